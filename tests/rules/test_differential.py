@@ -1,0 +1,173 @@
+"""The Rust core against the plain-Python reference, on drawn positions."""
+
+import random
+from collections import Counter
+from itertools import islice
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import sternhalma as sh
+from sternhalma import reference
+from sternhalma._reference_board import HOLES, LINES
+from support.holes import path_text
+from support.positions import KINDS, MAX_CHAINS, fens, house_rules, seeds, standard_rules
+
+REASONS = {
+    *("game_over", "pass_not_forced", "no_piece", "not_your_piece"),
+    *("revisit", "occupied", "step_in_chain", "not_a_jump", "unreachable", "no_support"),
+    *("obstructed", "target_lock", "no_foreign_stops", "finish_chains"),
+}
+
+every_kind = pytest.mark.parametrize("kind", KINDS)
+both_rule_sets = pytest.mark.parametrize(
+    "rules", [standard_rules, house_rules], ids=["standard", "house"]
+)
+
+
+def seeded(examples):
+    return settings(
+        max_examples=examples,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+
+
+def both(fen):
+    return sh.Position.from_fen(fen), reference.Position.from_fen(fen)
+
+
+def describe(position):
+    moves = position.legal_moves()
+    origins = [hole for color in position.colors for hole in position.pieces(color)]
+    return {
+        "fen": position.fen(),
+        "turn": position.turn,
+        "colors": position.colors,
+        "rules": position.rules,
+        "winner": position.winner,
+        "pieces": [position.pieces(color) for color in sh.Color],
+        "board": [position.color_at(hole) for hole in HOLES],
+        "moves": moves,
+        "count": position.count_moves(),
+        "paths": [position.path(move) for move in moves],
+        "destinations": [position.destinations(hole) for hole in origins],
+        "chains": [list(islice(position.jump_chains(hole), MAX_CHAINS)) for hole in origins],
+    }
+
+
+@every_kind
+@both_rule_sets
+@seeded(30)
+@given(data=st.data())
+def test_moves_paths_chains_and_winners_agree(kind, rules, data):
+    native, plain = both(data.draw(fens(kind, rules)))
+    assert describe(native) == describe(plain)
+    pieces = {color: plain.pieces(color) for color in plain.colors}
+    assert sh.Position.from_pieces(pieces, plain.turn, plain.rules) == native
+    for move in native.legal_moves()[::7]:
+        ours, theirs = native.play(move), plain.play(move)
+        assert (ours.fen(), ours.winner) == (theirs.fen(), theirs.winner)
+
+
+def perft_by_playing(position, depth):
+    if depth == 1:
+        return len(position.legal_moves())
+    return sum(perft_by_playing(position.play(m), depth - 1) for m in position.legal_moves())
+
+
+@every_kind
+@both_rule_sets
+@seeded(12)
+@given(data=st.data())
+def test_small_perfts_agree(kind, rules, data):
+    native, plain = both(data.draw(fens(kind, rules)))
+    for depth in (1, 2, 3, 4):
+        expected = plain.divide(depth)
+        assert native.divide(depth) == expected
+        assert native.perft(depth, threads=1) == sum(expected.values())
+        if sum(expected.values()) > 100:
+            break
+
+
+@every_kind
+@both_rule_sets
+@seeded(25)
+@given(data=st.data())
+def test_perft_counts_what_playing_the_moves_finds(kind, rules, data):
+    """Perft has its own routine for the last plies. This goes deeper than the reference can."""
+    position = sh.Position.from_fen(data.draw(fens(kind, rules)))
+    for depth in (2, 3, 4, 5):
+        expected = perft_by_playing(position, depth)
+        assert position.perft(depth, threads=1) == expected
+        if expected > (300 if position.rules.finish_chains else 3_000):
+            break
+    assert position.perft(depth, threads=2, hash_mb=1) == expected
+
+
+def hole_in_line(rng, hole):
+    line = rng.choice([line for line in LINES[hole] if line])
+    return line[min(rng.choice([0, 1, 1, 1, 2, 3, 3, 5]), len(line) - 1)]
+
+
+def mutate(rng, path):
+    cut = rng.randrange(1, len(path))
+    return rng.choice(
+        [
+            path,
+            path[: cut + 1],
+            (path[0], path[cut]),
+            (*path, rng.choice(path)),
+            (*path, hole_in_line(rng, path[-1])),
+            (*path[:cut], hole_in_line(rng, path[cut - 1]), *path[cut + 1 :]),
+            (*path[:cut], rng.choice(HOLES), *path[cut:]),
+        ]
+    )
+
+
+def attempts(rng, position):
+    """Paths that are legal, nearly legal, and random."""
+    pieces = {color: position.pieces(color) for color in position.colors}
+    origins = pieces[position.turn]
+    # Chains that only the other house rules forbid are the nearest misses of all.
+    lax_rules = sh.Rules(long_jumps=position.rules.long_jumps)
+    lax = reference.Position.from_pieces(pieces, position.turn, lax_rules)
+    chains = [chain for hole in origins for chain in islice(lax.jump_chains(hole), 20)]
+    yield ()
+    yield tuple(rng.choices(HOLES, k=rng.randint(2, 4)))
+    for origin in rng.choices(origins, k=4):
+        yield origin, rng.choice(HOLES)
+        yield origin, hole_in_line(rng, origin)
+    for chain in rng.choices(chains, k=20) if chains else []:
+        yield mutate(rng, chain)
+
+
+def verdict(position, move):
+    try:
+        after = position.play(move)
+    except sh.IllegalMoveError as error:
+        assert not position.is_legal(move)
+        return error.reason, error.segment
+    assert position.is_legal(move)
+    return "legal", position.path(move), after.fen()
+
+
+def test_refusals_agree_and_every_reason_is_reached():
+    reached = Counter()
+
+    @seeded(300)
+    @given(st.one_of([fens(kind, standard_rules | house_rules) for kind in KINDS]), seeds)
+    def compare(fen, seed):
+        native, plain = both(fen)
+        rng = random.Random(f"{seed} {fen}")
+        for path in attempts(rng, plain):
+            move = rng.choice([path, path_text(path), sh.Move(*path) if len(path) == 2 else path])
+            expected = verdict(plain, move)
+            assert verdict(native, move) == expected, path_text(path)
+            reached[expected[0]] += 1
+
+    compare()
+    assert set(reached) == REASONS | {"legal"}

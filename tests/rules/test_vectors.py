@@ -1,0 +1,60 @@
+"""The stored vectors, on both implementations."""
+
+import pytest
+
+import sternhalma as sh
+from sternhalma import reference
+from support import vectors
+from support.holes import holes, path_text
+
+ROWS = [
+    pytest.param(row, id=f"{name}:{line}")
+    for name in ("standard.jsonl", "house-rules.jsonl")
+    for line, row in enumerate(vectors.load(name), 1)
+]
+STARTS = [pytest.param(row, id=str(row["players"])) for row in vectors.load("start.jsonl")]
+
+
+def check_perft(position, counts, budget):
+    assert position.perft(0) == 1
+    for depth, count in enumerate(counts, 1):
+        if count <= budget:
+            assert position.perft(depth) == count, f"depth {depth}"
+
+
+@pytest.mark.parametrize("row", ROWS)
+def test_row(implementation, row):
+    position = implementation.from_fen(row["fen"])
+    assert position.fen() == row["fen"]
+    assert (position.winner and position.winner[0].upper()) == row["winner"]
+    assert [path_text(position.path(move)) for move in position.legal_moves()] == row["moves"]
+    assert position.count_moves() == len(row["moves"])
+
+    budget = 1_500 if implementation is reference.Position else 10**9
+    check_perft(position, row["perft"], budget)
+    if "chains" in row and row["chains"] <= budget:
+        origins = position.pieces(position.turn)
+        assert sum(1 for hole in origins for _ in position.jump_chains(hole)) == row["chains"]
+
+
+@pytest.mark.parametrize("row", STARTS)
+def test_start(implementation, row):
+    position = implementation.start(row["players"])
+    assert position.fen() == row["fen"]
+    check_perft(
+        position, row["perft"], 5_000 if implementation is reference.Position else 2 * 10**8
+    )
+
+
+def test_depth_seven_from_the_two_player_start():
+    assert sh.Position.start(2).perft(7) == 2_774_031_156
+
+
+def test_solitaire_is_won_on_the_last_move(implementation):
+    solitaire = vectors.load("solitaire.json")
+    position = implementation.from_fen(solitaire["fen"])
+    for move in solitaire["moves"]:
+        assert position.winner is None
+        position = position.play(move)
+        assert position.color_at(holes(move)[-1]) is sh.Color.RED
+    assert position.winner is sh.Color.RED
