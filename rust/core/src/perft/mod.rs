@@ -1,0 +1,165 @@
+//! Perft: counting the sequences of moves of a given length.
+
+mod table;
+mod walker;
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::thread;
+
+use crate::{Kernel, Move, PerftError, Position, SetupError, dispatch};
+use table::Table;
+use walker::Walker;
+
+/// Lets another thread watch long work, and stop it.
+#[derive(Debug, Default)]
+pub struct Progress {
+    stopped: AtomicBool,
+    done: AtomicU64,
+    total: AtomicU64,
+}
+
+impl Progress {
+    /// Asks the work to end soon.
+    pub fn stop(&self) {
+        self.stopped.store(true, Relaxed);
+    }
+
+    /// Whether [`Progress::stop`] was called.
+    #[inline(always)]
+    pub fn is_stopped(&self) -> bool {
+        self.stopped.load(Relaxed)
+    }
+
+    /// The parts of the work that are done, and their number in all.
+    pub fn parts(&self) -> (u64, u64) {
+        (self.done.load(Relaxed), self.total.load(Relaxed))
+    }
+
+    /// Announces more parts to do.
+    pub fn plan(&self, parts: u64) {
+        self.total.fetch_add(parts, Relaxed);
+    }
+
+    /// Reports parts as done.
+    pub fn complete(&self, parts: u64) {
+        self.done.fetch_add(parts, Relaxed);
+    }
+}
+
+/// The settings of a count. None of them but `depth` changes the result.
+#[derive(Clone, Copy, Debug)]
+pub struct Perft<'a> {
+    /// The length of the sequences, up to [`Perft::MAX_DEPTH`].
+    pub depth: u32,
+    /// The number of threads, from 1 to [`Perft::MAX_THREADS`].
+    pub threads: usize,
+    /// The size of the hash table in MiB, up to [`Perft::MAX_HASH_MB`], or 0 for none.
+    pub hash_mb: usize,
+    /// The move generator.
+    pub kernel: Kernel,
+    /// Where to report, and to look for a request to stop.
+    pub progress: Option<&'a Progress>,
+}
+
+/// A subtree to count, and the index of the root move that leads to it.
+type Job = (usize, Position);
+
+impl Perft<'_> {
+    /// The greatest depth.
+    pub const MAX_DEPTH: u32 = 20;
+    /// The most threads.
+    pub const MAX_THREADS: usize = 1024;
+    /// The largest hash table, in MiB.
+    pub const MAX_HASH_MB: usize = 1 << 20;
+
+    /// One thread, no hash table, and the active kernel.
+    pub fn new(depth: u32) -> Self {
+        Perft { depth, threads: 1, hash_mb: 0, kernel: Kernel::active(), progress: None }
+    }
+
+    /// The number of sequences. A won position has no move, and a forced pass is one.
+    pub fn count(&self, position: &Position) -> Result<u64, PerftError> {
+        if self.depth == 0 {
+            self.validate(0)?;
+            return Ok(1);
+        }
+        let counts = self.divide(position)?.into_iter().map(|(_, count)| count);
+        exact(counts.fold(0, u64::saturating_add))
+    }
+
+    /// The number of sequences that start with each move, in the order of the moves.
+    pub fn divide(&self, position: &Position) -> Result<Vec<(Move, u64)>, PerftError> {
+        self.validate(1)?;
+        let unwatched = Progress::default();
+        let progress = self.progress.unwrap_or(&unwatched);
+        let table = Table::new(self.hash_mb, progress)?;
+        let moves = position.moves().sorted();
+        let (jobs, depth) = self.split(position, &moves);
+        progress.plan(jobs.len() as u64);
+
+        let next_job = AtomicU64::new(0);
+        let counts: Vec<AtomicU64> = moves.iter().map(|_| AtomicU64::new(0)).collect();
+        let work = || {
+            let mut walker = Walker::new(table.as_ref(), progress);
+            while let Some((root, job)) = jobs.get(next_job.fetch_add(1, Relaxed) as usize) {
+                let count = dispatch!(self.kernel, |simd| walker.count(simd, job, depth));
+                let add = |sum: u64| Some(sum.saturating_add(count));
+                counts[*root].fetch_update(Relaxed, Relaxed, add).expect("`add` never declines");
+                progress.complete(1);
+            }
+        };
+        // Threads that live only for this call leave nothing behind to break after a fork.
+        thread::scope(|scope| {
+            for _ in 1..if depth > 1 { self.threads.min(jobs.len()) } else { 1 } {
+                if thread::Builder::new().spawn_scoped(scope, work).is_err() {
+                    break;
+                }
+            }
+            work();
+        });
+        if progress.is_stopped() {
+            return Err(PerftError::Stopped);
+        }
+        let counts = counts.into_iter().map(|count| exact(count.into_inner()));
+        moves.into_iter().zip(counts).map(|(first, count)| Ok((first, count?))).collect()
+    }
+
+    /// Cuts the tree into enough jobs to balance threads and to show progress. Returns their depth.
+    fn split(&self, position: &Position, moves: &[Move]) -> (Vec<Job>, u32) {
+        const ENOUGH_JOBS: usize = 500;
+        let children = moves.iter().map(|&first| position.play_unchecked(first));
+        let (mut jobs, mut depth): (Vec<Job>, _) = (children.enumerate().collect(), self.depth - 1);
+        while depth > 3 && jobs.len() < ENOUGH_JOBS {
+            for (root, parent) in std::mem::take(&mut jobs) {
+                parent.moves().for_each(|next| jobs.push((root, parent.play_unchecked(next))));
+            }
+            depth -= 1;
+        }
+        (jobs, depth)
+    }
+
+    fn validate(&self, least_depth: usize) -> Result<(), SetupError> {
+        let settings = [
+            ("depth", self.depth as usize, least_depth, Self::MAX_DEPTH as usize),
+            ("threads", self.threads, 1, Self::MAX_THREADS),
+            ("hash_mb", self.hash_mb, 0, Self::MAX_HASH_MB),
+        ];
+        for (name, value, least, most) in settings {
+            if !(least..=most).contains(&value) {
+                return Err(SetupError(format!(
+                    "{name} must be from {least} to {most}, not {value}"
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Sums saturate, so the largest value stands for an overflow.
+fn exact(count: u64) -> Result<u64, PerftError> {
+    if count == u64::MAX {
+        return Err(SetupError("the count does not fit 64 bits; use a smaller depth".into()).into());
+    }
+    Ok(count)
+}

@@ -1,0 +1,116 @@
+//! Counting the moves of all the children of a position, four children to a register.
+//!
+//! Siblings differ by one move, so a piece's flood takes about as many rounds in each of them.
+//! Flooding one piece in four siblings therefore wastes fewer lanes than flooding four pieces in
+//! one position, and its loop is easier to predict.
+
+use crate::flood::{Edges, ON_BOARD};
+use crate::hole_set::holes_of;
+use crate::kernel::{Simd, Words};
+use crate::{HoleMap, HoleSet, MAX_MOVES, Move, MoveSet, Position};
+
+/// Room for the children of any position, kept between calls so that it is not cleared each time.
+pub(crate) struct Siblings {
+    /// The occupied holes by group of four children, class and child.
+    taken: [[[u64; 4]; 4]; MAX_MOVES.div_ceil(4)],
+}
+
+impl Siblings {
+    pub fn new() -> Siblings {
+        Siblings { taken: [[[0; 4]; 4]; _] }
+    }
+
+    /// Perft(2) of `parent`, or `None` where some child might be won or have to pass, or where
+    /// the children's movers differ in their pieces or follow house rules.
+    #[inline(always)]
+    pub fn count<S: Simd>(&mut self, simd: S, parent: &Position, moves: &MoveSet) -> Option<u64> {
+        let replier = parent.after(parent.turn());
+        let plain = parent.rules().moves_are_standard() && replier != parent.turn();
+        if !plain || parent.may_end_next_ply() || moves.is_forced_pass() {
+            return None;
+        }
+
+        // A move opens one step for each replying piece beside its origin, and closes one for
+        // each beside its destination.
+        let occupied = parent.occupied();
+        let (mut beside, mut steps_before) = (HoleMap::filled(0u8), 0);
+        for &piece in parent.pieces(replier) {
+            steps_before += (HoleSet::around(piece) - occupied).len() as u64;
+            for direction in 0..6 {
+                beside[piece.neighbor(direction).unwrap_or(crate::Hole::NOWHERE)] += 1;
+            }
+        }
+        if steps_before <= 6 {
+            return None;
+        }
+
+        let (mut children, mut total) = (0, 0);
+        moves.for_each(|chosen| {
+            let Move::Piece(origin, destination) = chosen else { return };
+            total += steps_before + u64::from(beside[origin]) - u64::from(beside[destination]);
+            self.store(children, occupied ^ HoleSet::only(origin) ^ HoleSet::only(destination));
+            children += 1;
+        });
+        // A full board has no jump, so it pads the last group.
+        for spare in children..children.next_multiple_of(4) {
+            self.store(spare, HoleSet::BOARD);
+        }
+
+        let groups = &self.taken[..children.div_ceil(4)];
+        let pieces = parent.piece_set(replier).0;
+        Some(
+            total
+                + count_jumps::<S, 0>(simd, groups, pieces[0])
+                + count_jumps::<S, 1>(simd, groups, pieces[1])
+                + count_jumps::<S, 2>(simd, groups, pieces[2])
+                + count_jumps::<S, 3>(simd, groups, pieces[3]),
+        )
+    }
+
+    #[inline(always)]
+    fn store(&mut self, child: usize, occupied: HoleSet) {
+        for (words, word) in self.taken[child / 4].iter_mut().zip(occupied.0) {
+            words[child % 4] = word;
+        }
+    }
+}
+
+/// The jump moves of `pieces`, a part of the class `CLASS`, summed over all children.
+#[inline(always)]
+fn count_jumps<S: Simd, const CLASS: usize>(simd: S, groups: &[[[u64; 4]; 4]], pieces: u64) -> u64 {
+    let mut total = 0;
+    for piece in holes_of(CLASS, pieces) {
+        let origin = simd.load([piece.bit(); 4]);
+        for taken in groups {
+            let edges = edges_of_class::<S, CLASS>(simd, taken);
+            let mut reached = edges.hop(origin);
+            let mut new = reached;
+            while !new.is_zero() {
+                new = edges.hop(new).without(reached);
+                reached = reached | new;
+            }
+            total += reached.count_ones();
+        }
+    }
+    total
+}
+
+#[inline(always)]
+fn edges_of_class<S: Simd, const CLASS: usize>(simd: S, taken: &[[u64; 4]; 4]) -> Edges<S::Words> {
+    let (east, south_east) = (simd.load(taken[CLASS ^ 1]), simd.load(taken[CLASS ^ 2]));
+    let south_west = simd.load(taken[CLASS ^ 3]);
+    let [east, south_east, south_west] = match CLASS {
+        0 => [east, south_east, south_west.shift_up::<1>()],
+        1 => [east.shift_down::<1>(), south_east, south_west],
+        2 => [east, south_east.shift_down::<8>(), south_west.shift_down::<7>()],
+        _ => [east.shift_down::<1>(), south_east.shift_down::<8>(), south_west.shift_down::<8>()],
+    };
+    Edges {
+        free: simd.load([HoleSet::BOARD.0[CLASS]; 4]).without(simd.load(taken[CLASS])),
+        supported: [
+            east & simd.load([ON_BOARD[0][CLASS]; 4]),
+            south_east & simd.load([ON_BOARD[1][CLASS]; 4]),
+            south_west & simd.load([ON_BOARD[2][CLASS]; 4]),
+        ],
+    }
+}
