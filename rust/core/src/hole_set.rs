@@ -8,7 +8,6 @@ use crate::{Color, HOLES, Hole};
 
 /// A set of holes: one word for each parity class. It iterates class by class, not by number.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-#[repr(align(32))]
 pub struct HoleSet(pub(crate) [u64; 4]);
 
 impl HoleSet {

@@ -1,0 +1,55 @@
+"""Chinese Checkers for 2, 3, 4 and 6 players, with a vectorised Rust move generator."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from sternhalma import board
+from sternhalma._errors import (
+    IllegalMoveError,
+    NotationError,
+    RecordError,
+    SetupError,
+    SternhalmaError,
+)
+from sternhalma._game import Game
+from sternhalma._native import VERSION as _VERSION
+from sternhalma._native import Move, Ply, Position, kernel
+from sternhalma._values import Color, Rules
+
+__version__: str = _VERSION
+
+__all__ = [
+    "Color",
+    "Game",
+    "IllegalMoveError",
+    "Move",
+    "NotationError",
+    "Ply",
+    "Position",
+    "RecordError",
+    "Rules",
+    "SetupError",
+    "SternhalmaError",
+    "board",
+    "kernel",
+    "reference",
+]
+
+# These load on first use, which keeps NumPy and the extras out of `import sternhalma`.
+_LAZY_MODULES = {"reference"}
+_LAZY_NAMES: dict[str, str] = {}
+
+if TYPE_CHECKING:
+    from sternhalma import reference
+else:
+
+    def __getattr__(name: str) -> object:
+        if name in _LAZY_MODULES:
+            return importlib.import_module(f"sternhalma.{name}")
+        if name in _LAZY_NAMES:
+            module = importlib.import_module(f"sternhalma.{_LAZY_NAMES[name]}")
+            return globals().setdefault(name, getattr(module, name))
+        raise AttributeError(f"module 'sternhalma' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*__all__, *_LAZY_MODULES})

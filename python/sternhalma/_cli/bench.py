@@ -1,0 +1,50 @@
+"""`bench`: a quick table of this machine's rates."""
+
+import random
+import statistics
+import time
+from collections.abc import Callable
+
+import sternhalma as sh
+from sternhalma._cli.options import Json
+from sternhalma._cli.output import print_json, progress_bar
+
+_MIDDLE_GAME = "1/2/3/3R/3BBB7/3RRRR5/11/3BB5/2R1B4/2B1B2RR1/2R4R3/5B6/13/4/3/B1/1 B"
+_ROUNDS = 5
+
+
+def _python_loop(plies: int = 20_000) -> int:
+    choose = random.Random(0).choice
+    position = sh.Position.start()
+    for _ in range(plies):
+        position = position.play(choose(position.legal_moves()))
+    return plies
+
+
+def _rate(work: Callable[[], int]) -> float:
+    started = time.perf_counter()
+    return work() / (time.perf_counter() - started)
+
+
+def bench(as_json: Json = False) -> None:
+    """Measure this machine's rates."""
+    middle_game = sh.Position.from_fen(_MIDDLE_GAME)
+    jobs: list[tuple[str, str, Callable[[], int]]] = [
+        ("perft, one thread", "leaves", lambda: middle_game.perft(4, threads=1)),
+        ("perft, every core", "leaves", lambda: middle_game.perft(4)),
+        ("legal_moves and play from Python", "plies", _python_loop),
+    ]
+    rates: list[float] = []
+    with progress_bar("bench") as report:
+        for _, _, work in jobs:
+            rates.append(statistics.median(_rate(work) for _ in range(_ROUNDS)))
+            if report:
+                report(len(rates), len(jobs))
+    rows = [(name, unit, rate) for (name, unit, _), rate in zip(jobs, rates, strict=True)]
+    if as_json:
+        results = [{"name": name, "unit": unit, "per_second": rate} for name, unit, rate in rows]
+        print_json({"kernel": sh.kernel(), "results": results})
+        return
+    print(f"{sh.kernel()} kernel, median of {_ROUNDS} rounds")
+    for name, unit, rate in rows:
+        print(f"{name:<42}{rate / 1e6:>9,.2f}M {unit}/s")

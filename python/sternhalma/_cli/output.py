@@ -1,0 +1,45 @@
+"""What commands print: JSON, boards and progress."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from sternhalma import _diagram
+from sternhalma._native import Position
+
+
+def print_json(value: object) -> None:
+    """One JSON value on one line."""
+    print(json.dumps(value))
+
+
+def print_board(position: Position, caption: str | None = None) -> None:
+    """The diagram, in colour on a terminal."""
+    text = _diagram.diagram(position, caption)
+    if not sys.stdout.isatty():
+        print(text)
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    from sternhalma._svg import PALETTE
+
+    styled = Text(text)
+    for color, shade in PALETTE.items():
+        styled.highlight_regex(rf"(?<= ){_diagram.letter(color)}(?=[ \n])", f"bold {shade}")
+    Console().print(styled)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
+    """A `report(done, total)` that draws on standard error, or `None` if that is no terminal."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total or None)

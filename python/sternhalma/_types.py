@@ -1,0 +1,11 @@
+"""Names for the kinds of argument that the library takes."""
+
+from collections.abc import Iterable
+from typing import Literal, SupportsIndex, TypeAlias
+
+from sternhalma._native import Move
+
+HoleLike: TypeAlias = SupportsIndex | str
+MoveLike: TypeAlias = Move | str | Iterable[HoleLike]
+Concession: TypeAlias = Literal["resignation", "forfeit"]
+Termination: TypeAlias = Literal["finished", "truncated"] | Concession

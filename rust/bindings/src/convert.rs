@@ -1,0 +1,137 @@
+//! Python values as holes, routes, colours, rules and numbers, and back.
+
+use std::ops::RangeInclusive;
+
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyBool, PyBytes, PyDict, PyFrozenSet, PySet, PyString, PyTuple, PyType};
+use sternhalma_core::{Color, Hole, Perft, Route, Rules};
+
+use crate::errors::{NotationError, Raise, SetupError, shown};
+use crate::moves::PyMove;
+
+/// An argument that is converted by hand, for the sake of a clear error.
+pub type Arg<'a, 'py> = &'a Bound<'py, PyAny>;
+
+fn integer(value: Arg) -> Option<u64> {
+    if value.is_instance_of::<PyBool>() { None } else { value.extract().ok() }
+}
+
+/// An integer setting, NumPy's too, that must lie in `range`.
+pub fn number(name: &str, value: Arg, range: RangeInclusive<u64>) -> PyResult<u64> {
+    integer(value).filter(|number| range.contains(number)).ok_or_else(|| {
+        let (least, most, value) = (range.start(), range.end(), shown(value));
+        SetupError::new_err(format!(
+            "{name} must be a whole number from {least} to {most}, not {value}"
+        ))
+    })
+}
+
+/// `None` means every core.
+pub fn threads(value: Option<Arg>) -> PyResult<usize> {
+    let most = Perft::MAX_THREADS;
+    match value {
+        Some(value) => Ok(number("threads", value, 1..=most as u64)? as usize),
+        None => Ok(std::thread::available_parallelism().map_or(1, |cores| cores.get().min(most))),
+    }
+}
+
+pub fn players(value: Arg) -> PyResult<usize> {
+    integer(value).and_then(|players| players.try_into().ok()).ok_or_else(|| {
+        SetupError::new_err(format!("the game is for 2, 3, 4 or 6 players, not {}", shown(value)))
+    })
+}
+
+pub fn hole(value: Arg) -> PyResult<Hole> {
+    if let Ok(name) = value.cast::<PyString>() {
+        return name.to_string_lossy().parse().map_err(Raise::raise);
+    }
+    integer(value).and_then(|number| Hole::new(number.try_into().ok()?)).ok_or_else(|| {
+        NotationError::new_err(format!(
+            "{} is not a hole: give a number from 0 to 120, or a name such as e5",
+            shown(value)
+        ))
+    })
+}
+
+/// A `Move`, text, or a sequence of holes.
+pub fn route(value: Arg) -> PyResult<Route> {
+    if let Ok(chosen) = value.cast::<PyMove>() {
+        return Ok(chosen.get().0.into());
+    }
+    if let Ok(text) = value.cast::<PyString>() {
+        return text.to_string_lossy().parse().map_err(Raise::raise);
+    }
+    // These iterate, but not over holes in the order of a path.
+    let misleads = value.is_instance_of::<PyBytes>()
+        || value.is_instance_of::<PyDict>()
+        || value.is_instance_of::<PySet>()
+        || value.is_instance_of::<PyFrozenSet>();
+    let Some(items) = value.try_iter().ok().filter(|_| !misleads) else {
+        return Err(NotationError::new_err(format!(
+            "{} is not a move: give a Move, text such as c2-e8, or a sequence of holes",
+            shown(value)
+        )));
+    };
+    let holes = items.take(Route::MAX_HOLES + 1).map(|item| hole(&item?));
+    Route::new(holes.collect::<PyResult<_>>()?).map_err(Raise::raise)
+}
+
+pub fn holes_to_python<'py>(py: Python<'py>, holes: &[Hole]) -> PyResult<Bound<'py, PyTuple>> {
+    PyTuple::new(py, holes.iter().map(|hole| hole.number()))
+}
+
+fn color_class(py: Python<'_>) -> PyResult<&Bound<'_, PyType>> {
+    static CLASS: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+    CLASS.import(py, "sternhalma._values", "Color")
+}
+
+pub fn color(value: Arg) -> PyResult<Color> {
+    let named = |name: Arg| {
+        let name = name.cast::<PyString>().ok()?.to_str().ok()?;
+        Color::ALL.into_iter().find(|color| color.name() == name)
+    };
+    if let Some(color) = named(value) {
+        return Ok(color);
+    }
+    // The enum reads other spellings, and words the refusal.
+    let member = color_class(value.py())?.call1((value,))?;
+    named(&member).ok_or_else(|| SetupError::new_err(format!("{} is not a colour", shown(value))))
+}
+
+pub fn color_to_python(py: Python<'_>, color: Color) -> PyResult<&Py<PyAny>> {
+    static MEMBERS: PyOnceLock<Vec<Py<PyAny>>> = PyOnceLock::new();
+    let members = MEMBERS.get_or_try_init(py, || {
+        color_class(py)?.try_iter()?.map(|member| Ok(member?.unbind())).collect::<PyResult<_>>()
+    })?;
+    Ok(&members[color as usize])
+}
+
+fn rules_class(py: Python<'_>) -> PyResult<&Bound<'_, PyType>> {
+    static CLASS: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+    CLASS.import(py, "sternhalma._values", "Rules")
+}
+
+/// A `Rules`, its text, or `None` for the standard rules.
+pub fn rules(value: Option<Arg>) -> PyResult<Rules> {
+    let Some(value) = value else { return Ok(Rules::STANDARD) };
+    if !value.is_instance_of::<PyString>() && !value.is_instance(rules_class(value.py())?)? {
+        return Err(SetupError::new_err(format!(
+            "rules must be a Rules or text such as 'anti_block,target_lock', not {}",
+            shown(value)
+        )));
+    }
+    value.str()?.to_string_lossy().parse().map_err(Raise::raise)
+}
+
+pub fn rules_to_python(py: Python<'_>, rules: Rules) -> PyResult<Bound<'_, PyAny>> {
+    static PARSED: PyOnceLock<Py<PyDict>> = PyOnceLock::new();
+    let parsed = PARSED.get_or_init(py, || PyDict::new(py).unbind()).bind(py);
+    let text = rules.to_string();
+    if let Some(known) = parsed.get_item(&text)? {
+        return Ok(known);
+    }
+    let value = rules_class(py)?.call_method1("parse", (&text,))?;
+    parsed.set_item(text, &value)?;
+    Ok(value)
+}

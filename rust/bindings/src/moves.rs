@@ -1,0 +1,159 @@
+//! `Move` and `Ply`.
+
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyString, PyTuple, PyType};
+use sternhalma_core::{Color, HOLES, Hole, Move, Route};
+
+use crate::convert::{self, Arg};
+
+/// A move: its origin and its destination, as hole numbers. `Move.PASS` has `None` for both.
+#[pyclass(name = "Move", module = "sternhalma", frozen, eq, ord, hash)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PyMove(pub Move);
+
+impl PyMove {
+    fn holes(&self) -> Option<(Hole, Hole)> {
+        match self.0 {
+            Move::Piece(origin, destination) => Some((origin, destination)),
+            Move::Pass => None,
+        }
+    }
+}
+
+/// A move that reaches Python as a shared object. Creating objects is most of the cost of a list.
+pub struct Interned(pub Move);
+
+impl<'py> IntoPyObject<'py> for Interned {
+    type Target = PyMove;
+    type Output = Bound<'py, PyMove>;
+    type Error = PyErr;
+
+    #[inline]
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        static OBJECTS: [PyOnceLock<Py<PyMove>>; HOLES * HOLES + 1] =
+            [const { PyOnceLock::new() }; _];
+        let index = match self.0 {
+            Move::Piece(origin, destination) => origin.number() * HOLES + destination.number(),
+            Move::Pass => HOLES * HOLES,
+        };
+        Ok(OBJECTS[index].get_or_try_init(py, || Py::new(py, PyMove(self.0)))?.bind(py).clone())
+    }
+}
+
+#[pymethods]
+impl PyMove {
+    #[new]
+    fn new(origin: Arg, destination: Arg) -> PyResult<Self> {
+        Ok(PyMove(Move::Piece(convert::hole(origin)?, convert::hole(destination)?)))
+    }
+
+    #[classattr]
+    #[pyo3(name = "PASS")]
+    fn pass() -> Interned {
+        Interned(Move::Pass)
+    }
+
+    /// The move from the first hole of `text` to the last. No position is consulted.
+    #[classmethod]
+    fn parse(_class: &Bound<'_, PyType>, text: Arg) -> PyResult<Interned> {
+        Ok(Interned(convert::route(text)?.to_move()))
+    }
+
+    /// The hole that the piece leaves.
+    #[getter]
+    fn origin(&self) -> Option<usize> {
+        self.holes().map(|(origin, _)| origin.number())
+    }
+
+    /// The hole where the piece stops.
+    #[getter]
+    fn destination(&self) -> Option<usize> {
+        self.holes().map(|(_, destination)| destination.number())
+    }
+
+    fn __str__(&self) -> String {
+        self.0.to_string()
+    }
+
+    fn __repr__(&self) -> String {
+        match self.holes() {
+            Some((from, to)) => format!("Move({}, {})", from.number(), to.number()),
+            None => "Move.PASS".into(),
+        }
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
+        Ok((py.get_type::<PyMove>().getattr("parse")?, (self.0.to_string(),)))
+    }
+}
+
+/// One turn of a game: who moved, the path that was played, and a comment.
+#[pyclass(name = "Ply", module = "sternhalma", frozen)]
+pub struct PyPly {
+    pub color: Color,
+    pub path: Route,
+    pub comment: Option<Py<PyString>>,
+}
+
+#[pymethods]
+impl PyPly {
+    #[new]
+    #[pyo3(signature = (color, path, comment = None))]
+    fn new(color: Arg, path: Arg, comment: Option<Py<PyString>>) -> PyResult<Self> {
+        Ok(PyPly { color: convert::color(color)?, path: convert::route(path)?, comment })
+    }
+
+    /// The colour that moved.
+    #[getter]
+    fn color<'py>(&self, py: Python<'py>) -> PyResult<&'py Py<PyAny>> {
+        convert::color_to_python(py, self.color)
+    }
+
+    /// The origin and the destination.
+    #[getter]
+    fn r#move(&self) -> Interned {
+        Interned(self.path.to_move())
+    }
+
+    /// Every hole that the piece touched, by number. A pass has none.
+    #[getter]
+    fn path<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        convert::holes_to_python(py, self.path.holes())
+    }
+
+    /// The comment, or `""`.
+    #[getter]
+    fn comment<'py>(&self, py: Python<'py>) -> Bound<'py, PyString> {
+        self.comment.as_ref().map_or_else(|| PyString::new(py, ""), |text| text.bind(py).clone())
+    }
+
+    fn __eq__(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {
+        Ok((self.color, &self.path) == (other.color, &other.path)
+            && self.comment(py).as_any().eq(other.comment(py))?)
+    }
+
+    fn __hash__(&self, py: Python<'_>) -> PyResult<isize> {
+        self.arguments(py)?.hash()
+    }
+
+    fn __str__(&self) -> String {
+        self.path.to_string()
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+        let arguments = self.arguments(py)?;
+        let shown = if self.comment(py).is_empty()? { 2 } else { 3 };
+        Ok(format!("Ply{}", arguments.get_slice(0, shown).repr()?))
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, Py<PyTuple>)> {
+        Ok((py.get_type::<PyPly>(), self.arguments(py)?.unbind()))
+    }
+}
+
+impl PyPly {
+    fn arguments<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        (self.color.name(), self.path.to_string(), self.comment(py)).into_pyobject(py)
+    }
+}

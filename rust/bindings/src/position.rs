@@ -1,0 +1,299 @@
+//! `Position`.
+
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList, PyMapping, PyString, PyTuple, PyType};
+use sternhalma_core::{Color, Hole, JumpChains, MAX_PIECES, Perft, PerftError, Position, Rules};
+
+use crate::convert::{self, Arg};
+use crate::errors::{NotationError, Raise, SetupError, shown};
+use crate::moves::{Interned, PyPly};
+use crate::watch::watched;
+
+/// An immutable position: the pieces, the colour to move, and the house rules.
+#[pyclass(name = "Position", module = "sternhalma", frozen, eq, hash)]
+#[derive(PartialEq, Eq, Hash)]
+pub struct PyPosition(pub Position);
+
+#[pymethods]
+impl PyPosition {
+    /// The start of a game for 2, 3, 4 or 6 players.
+    #[classmethod]
+    #[pyo3(signature = (players = None, rules = None), text_signature = "($cls, players=2, rules=None)")]
+    fn start(
+        _class: &Bound<'_, PyType>,
+        players: Option<Arg>,
+        rules: Option<Arg>,
+    ) -> PyResult<Self> {
+        let players = players.map_or(Ok(2), convert::players)?;
+        Position::start(players, convert::rules(rules)?).map(Self).map_err(Raise::raise)
+    }
+
+    /// The position that a FEN describes.
+    #[classmethod]
+    fn from_fen(_class: &Bound<'_, PyType>, text: Arg) -> PyResult<Self> {
+        let refuse = |_| NotationError::new_err(format!("a FEN is text, not {}", shown(text)));
+        let text = text.cast::<PyString>().map_err(refuse)?;
+        text.to_string_lossy().parse().map(Self).map_err(Raise::raise)
+    }
+
+    /// The position with the holes given for each colour. The first in turn order moves by default.
+    #[classmethod]
+    #[pyo3(signature = (pieces, turn = None, rules = None))]
+    fn from_pieces(
+        _class: &Bound<'_, PyType>,
+        pieces: Arg,
+        turn: Option<Arg>,
+        rules: Option<Arg>,
+    ) -> PyResult<Self> {
+        let pieces = placements(pieces)?;
+        let first = pieces.iter().map(|&(color, _)| color).min().unwrap_or(Color::Red);
+        let turn = turn.map_or(Ok(first), convert::color)?;
+        Position::from_pieces(pieces, turn, convert::rules(rules)?).map(Self).map_err(Raise::raise)
+    }
+
+    /// The position as one line of text.
+    fn fen(&self) -> String {
+        self.0.to_string()
+    }
+
+    /// The colour to move.
+    #[getter]
+    fn turn<'py>(&self, py: Python<'py>) -> PyResult<&'py Py<PyAny>> {
+        convert::color_to_python(py, self.0.turn())
+    }
+
+    /// The colours on the board, in turn order from the top corner.
+    #[getter]
+    fn colors<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let colors = self.0.colors().map(|color| convert::color_to_python(py, color));
+        PyTuple::new(py, colors.collect::<PyResult<Vec<_>>>()?)
+    }
+
+    /// The house rules in force.
+    #[getter]
+    fn rules<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        convert::rules_to_python(py, self.0.rules())
+    }
+
+    /// The colour that has won, or `None`.
+    #[getter]
+    fn winner<'py>(&self, py: Python<'py>) -> PyResult<Option<&'py Py<PyAny>>> {
+        self.0.winner().map(|color| convert::color_to_python(py, color)).transpose()
+    }
+
+    /// The holes where `color` stands, sorted.
+    fn pieces<'py>(&self, py: Python<'py>, color: Arg) -> PyResult<Bound<'py, PyTuple>> {
+        let holes: Vec<Hole> = self.0.piece_set(convert::color(color)?).sorted().collect();
+        convert::holes_to_python(py, &holes)
+    }
+
+    /// The colour of the piece on `hole`, or `None`.
+    fn color_at<'py>(&self, py: Python<'py>, hole: Arg) -> PyResult<Option<&'py Py<PyAny>>> {
+        let owner = self.0.color_at(convert::hole(hole)?);
+        owner.map(|color| convert::color_to_python(py, color)).transpose()
+    }
+
+    /// Every legal move, sorted by origin and then destination. A forced pass is `[Move.PASS]`.
+    fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        let moves = self.consult(py, |position| position.moves().sorted());
+        PyList::new(py, moves.into_iter().map(Interned))
+    }
+
+    /// The number of legal moves, without making the list.
+    fn count_moves(&self, py: Python<'_>) -> usize {
+        self.consult(py, |position| position.moves().count())
+    }
+
+    /// The holes where the mover's piece on `origin` can end a move, sorted.
+    fn destinations<'py>(&self, py: Python<'py>, origin: Arg) -> PyResult<Bound<'py, PyTuple>> {
+        let origin = convert::hole(origin)?;
+        let holes = self.consult(py, |position| position.moves().destinations_from(origin));
+        convert::holes_to_python(py, &holes.sorted().collect::<Vec<_>>())
+    }
+
+    /// Whether `move` can be played. Something that is no move at all raises `NotationError`.
+    fn is_legal(&self, py: Python<'_>, r#move: Arg) -> PyResult<bool> {
+        let route = convert::route(r#move)?;
+        Ok(self.consult(py, |position| position.check(&route).is_ok()))
+    }
+
+    /// The canonical path of a legal move: the fewest jumps, then the lowest hole numbers.
+    fn path<'py>(&self, py: Python<'py>, r#move: Arg) -> PyResult<Bound<'py, PyTuple>> {
+        let route = convert::route(r#move)?;
+        let path = self.consult(py, |position| {
+            if route.holes().len() > 2 {
+                position.check(&route)?;
+            }
+            position.path(route.to_move())
+        });
+        convert::holes_to_python(py, path.map_err(Raise::raise)?.holes())
+    }
+
+    /// A lazy iterator over every legal chain of jumps from `origin`, as tuples of hole numbers.
+    fn jump_chains(&self, origin: Arg) -> PyResult<PyJumpChains> {
+        Ok(PyJumpChains(self.0.jump_chains(convert::hole(origin)?)))
+    }
+
+    /// The position after `move`: a `Move`, text, or a sequence of holes.
+    fn play(&self, py: Python<'_>, r#move: Arg) -> PyResult<Self> {
+        let route = convert::route(r#move)?;
+        self.consult(py, |position| position.play(&route)).map(Self).map_err(Raise::raise)
+    }
+
+    /// The position after `move`, and the ply with its full path.
+    fn _play_ply(
+        &self,
+        py: Python<'_>,
+        r#move: Arg,
+        comment: Option<Py<PyString>>,
+    ) -> PyResult<(Self, PyPly)> {
+        let route = convert::route(r#move)?;
+        let path = self.consult(py, |position| position.resolve(route)).map_err(Raise::raise)?;
+        let next = Self(self.0.play_unchecked(path.to_move()));
+        Ok((next, PyPly { color: self.0.turn(), path, comment }))
+    }
+
+    /// The number of sequences of `depth` moves.
+    ///
+    /// `threads=None` means every core, and `hash_mb` is the size of an optional hash table.
+    /// `progress` is called now and then with the parts of the work done and planned.
+    #[pyo3(
+        signature = (depth, threads = None, hash_mb = None, *, progress = None),
+        text_signature = "($self, depth, threads=None, hash_mb=0, *, progress=None)"
+    )]
+    fn perft(
+        &self,
+        depth: Arg,
+        threads: Option<Arg>,
+        hash_mb: Option<Arg>,
+        progress: Option<Arg>,
+    ) -> PyResult<u64> {
+        let settings = perft_settings(depth, 0, threads, hash_mb)?;
+        self.run_perft(depth.py(), settings, progress, |perft| perft.count(&self.0))
+    }
+
+    /// Perft split by the first move. It takes the same arguments.
+    #[pyo3(
+        signature = (depth, threads = None, hash_mb = None, *, progress = None),
+        text_signature = "($self, depth, threads=None, hash_mb=0, *, progress=None)"
+    )]
+    fn divide<'py>(
+        &self,
+        depth: Arg<'_, 'py>,
+        threads: Option<Arg>,
+        hash_mb: Option<Arg>,
+        progress: Option<Arg>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let (py, settings) = (depth.py(), perft_settings(depth, 1, threads, hash_mb)?);
+        let counts = PyDict::new(py);
+        for (first, count) in
+            self.run_perft(py, settings, progress, |perft| perft.divide(&self.0))?
+        {
+            counts.set_item(Interned(first), count)?;
+        }
+        Ok(counts)
+    }
+
+    /// The board as SVG, with the path of `move` drawn on it and a ring on each of `marks`.
+    #[pyo3(signature = (r#move = None, *, marks = None, size = None))]
+    fn svg<'py>(
+        this: &Bound<'py, Self>,
+        r#move: Option<Arg<'_, 'py>>,
+        marks: Option<Arg<'_, 'py>>,
+        size: Option<Arg<'_, 'py>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let drawing = this.py().import("sternhalma._svg")?;
+        drawing.call_method1("position_svg", (this, r#move, marks, size))
+    }
+
+    fn _repr_svg_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        Self::svg(this, None, None, None)
+    }
+
+    fn __str__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        this.py().import("sternhalma._diagram")?.call_method1("diagram", (this,))
+    }
+
+    fn __repr__(&self) -> String {
+        format!("Position.from_fen('{}')", self.0)
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
+        Ok((py.get_type::<Self>().getattr("from_fen")?, (self.fen(),)))
+    }
+}
+
+impl PyPosition {
+    /// Asks the rules. Only `finish_chains` can take long enough to be worth releasing the GIL.
+    pub fn consult<T: Send>(&self, py: Python<'_>, ask: impl FnOnce(&Position) -> T + Send) -> T {
+        if self.may_be_slow() { py.detach(|| ask(&self.0)) } else { ask(&self.0) }
+    }
+
+    fn may_be_slow(&self) -> bool {
+        self.0.rules().has(Rules::FINISH_CHAINS)
+    }
+
+    fn run_perft<T: Send>(
+        &self,
+        py: Python<'_>,
+        settings: Perft,
+        report: Option<Arg>,
+        run: impl FnOnce(Perft) -> Result<T, PerftError> + Send,
+    ) -> PyResult<T> {
+        let is_instant = settings.depth <= 3 && settings.hash_mb == 0 && !self.may_be_slow();
+        let outcome = if is_instant && report.is_none() {
+            run(Perft { threads: 1, ..settings })
+        } else {
+            watched(py, report, |progress| run(Perft { progress: Some(progress), ..settings }))?
+        };
+        outcome.map_err(Raise::raise)
+    }
+}
+
+fn perft_settings(
+    depth: Arg,
+    least_depth: u64,
+    threads: Option<Arg>,
+    hash_mb: Option<Arg>,
+) -> PyResult<Perft<'static>> {
+    let depth = convert::number("depth", depth, least_depth..=Perft::MAX_DEPTH.into())?;
+    let table_size = |size| convert::number("hash_mb", size, 0..=Perft::MAX_HASH_MB as u64);
+    Ok(Perft {
+        threads: convert::threads(threads)?,
+        hash_mb: hash_mb.map_or(Ok(0), table_size)? as usize,
+        ..Perft::new(depth as u32)
+    })
+}
+
+fn placements(pieces: Arg) -> PyResult<Vec<(Color, Hole)>> {
+    let refuse = |value| {
+        let value = shown(value);
+        SetupError::new_err(format!("pieces must map each colour to a list of holes, not {value}"))
+    };
+    let mut placed = Vec::new();
+    for item in pieces.cast::<PyMapping>().map_err(|_| refuse(pieces))?.items()? {
+        let (color, holes) = (convert::color(&item.get_item(0)?)?, item.get_item(1)?);
+        let is_text = holes.is_instance_of::<PyString>();
+        let holes = holes.try_iter().ok().filter(|_| !is_text).ok_or_else(|| refuse(pieces))?;
+        for hole in holes.take(MAX_PIECES + 1) {
+            placed.push((color, convert::hole(&hole?)?));
+        }
+    }
+    Ok(placed)
+}
+
+#[pyclass(name = "_JumpChains", module = "sternhalma")]
+struct PyJumpChains(JumpChains);
+
+#[pymethods]
+impl PyJumpChains {
+    fn __iter__(this: PyRef<'_, Self>) -> PyRef<'_, Self> {
+        this
+    }
+
+    fn __next__<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyTuple>>> {
+        // A consumer such as `list` runs no bytecode, so it would never notice Ctrl-C.
+        py.check_signals()?;
+        self.0.next_chain().map(|chain| convert::holes_to_python(py, chain)).transpose()
+    }
+}
