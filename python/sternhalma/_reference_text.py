@@ -1,19 +1,19 @@
 """Arguments and notation for the reference rules: holes, moves, FEN and the words of a refusal."""
 
 import re
-from collections.abc import Iterable, Mapping, Set
-from itertools import groupby
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import suppress
+from itertools import groupby, islice
 from operator import index
 from string import ascii_lowercase
 from typing import SupportsIndex
 
 from sternhalma._errors import IllegalMoveError, NotationError, SetupError
 from sternhalma._native import Move
-from sternhalma._reference_board import HOLES, ROWS
+from sternhalma._reference_board import HOLES, ROWS, SEATINGS
+from sternhalma._types import MoveLike
 from sternhalma._values import Color, Rules
 
-Hole = SupportsIndex | str
-AnyMove = Move | str | Iterable[Hole]
 Path = tuple[int, ...]
 
 _NAMES = [f"{ascii_lowercase[r]}{n + 1}" for r, row in enumerate(ROWS) for n in range(len(row))]
@@ -49,9 +49,23 @@ def refusal(path: Path, reason: str, segment: int | None = None) -> IllegalMoveE
 
 
 def _whole_number(value: object) -> int | None:
-    if isinstance(value, bool) or not isinstance(value, SupportsIndex):
-        return None
-    return index(value)
+    if isinstance(value, SupportsIndex) and not isinstance(value, bool):
+        with suppress(TypeError):  # NumPy arrays have the method, and refuse it
+            return index(value)
+    return None
+
+
+def _items(value: object) -> Iterator[object] | None:
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
+        with suppress(TypeError):
+            return iter(value)
+    return None
+
+
+def _shown(value: object) -> str:
+    with suppress(ValueError):  # Python will not print a huge integer
+        return f"{value!r:.40}"
+    return "that value"
 
 
 def read_count(name: str, value: object, low: int, high: int) -> int:
@@ -62,27 +76,42 @@ def read_count(name: str, value: object, low: int, high: int) -> int:
     return number
 
 
+def read_seating(players: object) -> tuple[Color, ...]:
+    """The colours that a number of players take."""
+    number = _whole_number(players)
+    if number is None or number not in SEATINGS:
+        raise SetupError(f"players must be 2, 3, 4 or 6, not {_shown(players)}")
+    return SEATINGS[number]
+
+
 def read_hole(value: object) -> int:
     """A hole's number, from its number or its name."""
-    hole = _SPELLINGS.get(value.strip().lower()) if isinstance(value, str) else _whole_number(value)
+    if isinstance(value, str):
+        hole = _SPELLINGS.get(re.sub("(?<![0-9])0+(?=[0-9])", "", value.strip().lower()))
+    else:
+        hole = _whole_number(value)
     if hole is None or hole not in HOLES:
-        raise NotationError(f"{value!r:.40} is not a hole; holes are a1 to q1, or 0 to 120")
+        raise NotationError(f"{_shown(value)} is not a hole; holes are a1 to q1, or 0 to 120")
     return hole
 
 
-def read_move(move: AnyMove) -> Path:
+def read_move(move: MoveLike) -> Path:
     """The holes that a move names: none for the pass, else two or more."""
-    holes: Iterable[object]
+    holes: Iterable[object] | None
     if isinstance(move, Move):
         holes = () if move == Move.PASS else (move.origin, move.destination)
     elif isinstance(move, str):
         text = move.strip().lower()
         holes = () if text == "pass" else re.split("->|[-\N{EN DASH}:x>→]", text)
-    elif isinstance(move, Iterable) and not isinstance(move, bytes | Set | Mapping):
-        holes = move
     else:
-        raise NotationError(f"{move!r:.40} is not a move; give a Move, text or a sequence of holes")
-    path = tuple(map(read_hole, holes))
+        holes = None if isinstance(move, Set) else _items(move)
+    if holes is None:
+        raise NotationError(
+            f"{_shown(move)} is not a move; give a Move, text or a sequence of holes"
+        )
+    path = tuple(map(read_hole, islice(holes, len(HOLES) + 1)))
+    if len(path) > len(HOLES):
+        raise NotationError(f"a move names at most {len(HOLES)} holes")
     if len(path) == 1:
         raise NotationError(f"a move needs a destination, not just {_NAMES[path[0]]}")
     return path
@@ -91,13 +120,13 @@ def read_move(move: AnyMove) -> Path:
 def read_pieces(pieces: object) -> dict[int, Color]:
     """The colour on each taken hole, from each colour's holes."""
     if not isinstance(pieces, Mapping):
-        raise SetupError(f"pieces must map each colour to its holes, not be {pieces!r:.40}")
+        raise SetupError(f"pieces must map each colour to its holes, not be {_shown(pieces)}")
     board: dict[int, Color] = {}
     for name, holes in pieces.items():
         color = Color(name)
-        if isinstance(holes, str | bytes) or not isinstance(holes, Iterable):
-            raise SetupError(f"{color} needs a list of holes, not {holes!r:.40}")
-        for hole in map(read_hole, holes):
+        if (items := _items(holes)) is None:
+            raise SetupError(f"{color} needs a list of holes, not {_shown(holes)}")
+        for hole in map(read_hole, items):
             if hole in board:
                 raise SetupError(f"two pieces stand on {_NAMES[hole]}")
             board[hole] = color
@@ -110,12 +139,12 @@ def read_rules(rules: Rules | str | None) -> Rules:
         return rules
     if rules is None or isinstance(rules, str):
         return Rules.parse(rules or "")
-    raise SetupError(f"rules must be a Rules or text, not {rules!r:.40}")
+    raise SetupError(f"rules must be a Rules or text, not {_shown(rules)}")
 
 
 def read_fen(text: str) -> tuple[dict[Color, list[int]], Color, Rules]:
     """Each colour's holes, the colour to move, and the rules."""
-    fields = text.split(maxsplit=2) if isinstance(text, str) else []
+    fields = text.upper().split(maxsplit=2) if isinstance(text, str) else []
     if len(fields) < 2:
         raise NotationError("a FEN is text that has the rows, a space, and the colour to move")
     rows = fields[0].split("/")

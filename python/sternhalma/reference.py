@@ -9,19 +9,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from operator import index
-from typing import Self, SupportsIndex
+from typing import Self, TypeVar
 
 from sternhalma import _reference_text as _text
 from sternhalma._errors import IllegalMoveError, SetupError
 from sternhalma._native import Move
-from sternhalma._reference_board import FOREIGN, HOME, LINES, NEIGHBORS, SEATINGS, TARGET, between
-from sternhalma._reference_text import AnyMove, Hole, Path
+from sternhalma._reference_board import FOREIGN, HOME, LINES, NEIGHBORS, TARGET, between
+from sternhalma._reference_text import Path
+from sternhalma._types import HoleLike, MoveLike
 from sternhalma._values import Color, Rules
 
 __all__ = ["Position"]
 
-_MAX_DEPTH = 64
+_MAX_DEPTH = 20
+_ColorName = TypeVar("_ColorName", bound=str)
 
 
 @dataclass(frozen=True)
@@ -108,10 +109,8 @@ class Position:
                     if not self._is_foreign_stop(landing):
                         yield (*chain, landing)
 
-    def _routes(self, origin: int) -> dict[int, Path]:
+    def _routes_from(self, origin: int) -> dict[int, Path]:
         """The canonical path to each destination: the fewest jumps, then the lowest holes."""
-        if not self._may_move(origin):
-            return {}
         # Only under finish_chains does the right to stop depend on the way there.
         finish = self.rules.finish_chains
         chains = self._chains((origin,)) if finish else self._shortest_chains(origin)
@@ -122,16 +121,19 @@ class Position:
                 routes[chain[-1]] = chain
         return routes
 
-    def _may_move(self, origin: int) -> bool:
-        return self.winner is None and self._board.get(origin) == self.turn
+    @cached_property
+    def _movable(self) -> tuple[int, ...]:
+        return self.pieces(self.turn) if self.winner is None else ()
+
+    @cached_property
+    def _routes(self) -> dict[int, dict[int, Path]]:
+        return {origin: self._routes_from(origin) for origin in self._movable}
 
     def legal_moves(self) -> list[Move]:
         """The moves, sorted: `[Move.PASS]` for a blocked colour, and none in a won position."""
         if self.winner is not None:
             return []
-        moves = [
-            Move(hole, end) for hole in self.pieces(self.turn) for end in self.destinations(hole)
-        ]
+        moves = [Move(hole, end) for hole, ends in self._routes.items() for end in sorted(ends)]
         return moves or [Move.PASS]
 
     def _after(self, move: Move) -> Self:
@@ -155,7 +157,7 @@ class Position:
             raise _text.refusal(path, "no_piece")
         if self._board[path[0]] != self.turn:
             raise _text.refusal(path, "not_your_piece")
-        if len(path) == 2 and path[1] in self._routes(path[0]):
+        if len(path) == 2 and path[1] in self._routes[path[0]]:
             return
         for segment, (start, end) in enumerate(pairwise(path)):
             reason = (
@@ -188,9 +190,7 @@ class Position:
     @classmethod
     def start(cls, players: int = 2, rules: Rules | str | None = None) -> Self:
         """The start position for 2, 3, 4 or 6 players."""
-        if not isinstance(players, SupportsIndex) or index(players) not in SEATINGS:
-            raise SetupError(f"players must be 2, 3, 4 or 6, not {players!r:.40}")
-        homes = {color: HOME[color] for color in SEATINGS[index(players)]}
+        homes = {color: HOME[color] for color in _text.read_seating(players)}
         return cls.from_pieces(homes, rules=rules)
 
     @classmethod
@@ -201,7 +201,7 @@ class Position:
     @classmethod
     def from_pieces(
         cls,
-        pieces: Mapping[Color, Iterable[Hole]] | Mapping[str, Iterable[Hole]],
+        pieces: Mapping[_ColorName, Iterable[HoleLike]],
         turn: Color | str | None = None,
         rules: Rules | str | None = None,
     ) -> Self:
@@ -231,7 +231,7 @@ class Position:
         color = Color(color)
         return tuple(sorted(hole for hole, owner in self._board.items() if owner is color))
 
-    def color_at(self, hole: Hole) -> Color | None:
+    def color_at(self, hole: HoleLike) -> Color | None:
         """The colour of the piece on a hole, or `None`."""
         return self._board.get(_text.read_hole(hole))
 
@@ -239,16 +239,16 @@ class Position:
         """The number of legal moves."""
         return len(self.legal_moves())
 
-    def destinations(self, origin: Hole) -> tuple[int, ...]:
+    def destinations(self, origin: HoleLike) -> tuple[int, ...]:
         """The holes that the mover's piece on `origin` can move to, sorted."""
-        return tuple(sorted(self._routes(_text.read_hole(origin))))
+        return tuple(sorted(self._routes.get(_text.read_hole(origin), ())))
 
-    def jump_chains(self, origin: Hole) -> Iterator[Path]:
+    def jump_chains(self, origin: HoleLike) -> Iterator[Path]:
         """Every legal chain of the mover's piece on `origin`, lazily and in sorted order."""
         hole = _text.read_hole(origin)
-        return self._chains((hole,)) if self._may_move(hole) else iter(())
+        return self._chains((hole,)) if hole in self._movable else iter(())
 
-    def is_legal(self, move: AnyMove) -> bool:
+    def is_legal(self, move: MoveLike) -> bool:
         """Whether `play` would accept the move. A malformed one raises `NotationError`."""
         try:
             self._check(_text.read_move(move))
@@ -256,13 +256,13 @@ class Position:
             return False
         return True
 
-    def path(self, move: AnyMove) -> Path:
+    def path(self, move: MoveLike) -> Path:
         """The canonical path of a legal move. The pass has `()`."""
         path = _text.read_move(move)
         self._check(path)
-        return self._routes(path[0])[path[-1]] if path else ()
+        return self._routes[path[0]][path[-1]] if path else ()
 
-    def play(self, move: AnyMove) -> Self:
+    def play(self, move: MoveLike) -> Self:
         """The position after a legal move: a `Move`, text, or a sequence of holes."""
         path = _text.read_move(move)
         self._check(path)
@@ -275,7 +275,7 @@ class Position:
             return self.count_moves() if depth else 1
         return sum(self.divide(depth).values())
 
-    def divide(self, depth: int) -> dict[Move, int]:
+    def divide(self, depth: int, threads: int | None = None, hash_mb: int = 0) -> dict[Move, int]:
         """`perft(depth)`, split by first move."""
         depth = _text.read_count("depth", depth, 1, _MAX_DEPTH)
         return {move: self._after(move).perft(depth - 1) for move in self.legal_moves()}

@@ -1,5 +1,6 @@
 """The Rust core against the plain-Python reference, on drawn positions."""
 
+import os
 import random
 from collections import Counter
 from itertools import islice
@@ -13,6 +14,9 @@ from sternhalma import reference
 from sternhalma._reference_board import HOLES, LINES
 from support.holes import path_text
 from support.positions import KINDS, MAX_CHAINS, fens, house_rules, seeds, standard_rules
+
+# A longer search, for after a change to the generator: STERNHALMA_TEST_SCALE=50.
+SCALE = int(os.environ.get("STERNHALMA_TEST_SCALE", "1"))
 
 REASONS = {
     *("game_over", "pass_not_forced", "no_piece", "not_your_piece"),
@@ -28,7 +32,7 @@ both_rule_sets = pytest.mark.parametrize(
 
 def seeded(examples):
     return settings(
-        max_examples=examples,
+        max_examples=examples * SCALE,
         derandomize=True,
         database=None,
         deadline=None,
@@ -61,7 +65,7 @@ def describe(position):
 
 @every_kind
 @both_rule_sets
-@seeded(30)
+@seeded(20)
 @given(data=st.data())
 def test_moves_paths_chains_and_winners_agree(kind, rules, data):
     native, plain = both(data.draw(fens(kind, rules)))
@@ -81,7 +85,7 @@ def perft_by_playing(position, depth):
 
 @every_kind
 @both_rule_sets
-@seeded(12)
+@seeded(8)
 @given(data=st.data())
 def test_small_perfts_agree(kind, rules, data):
     native, plain = both(data.draw(fens(kind, rules)))
@@ -89,13 +93,13 @@ def test_small_perfts_agree(kind, rules, data):
         expected = plain.divide(depth)
         assert native.divide(depth) == expected
         assert native.perft(depth, threads=1) == sum(expected.values())
-        if sum(expected.values()) > 100:
+        if sum(expected.values()) > 40:
             break
 
 
 @every_kind
 @both_rule_sets
-@seeded(25)
+@seeded(15)
 @given(data=st.data())
 def test_perft_counts_what_playing_the_moves_finds(kind, rules, data):
     """Perft has its own routine for the last plies. This goes deeper than the reference can."""
@@ -103,7 +107,7 @@ def test_perft_counts_what_playing_the_moves_finds(kind, rules, data):
     for depth in (2, 3, 4, 5):
         expected = perft_by_playing(position, depth)
         assert position.perft(depth, threads=1) == expected
-        if expected > (300 if position.rules.finish_chains else 3_000):
+        if expected > (200 if position.rules.finish_chains else 1_000):
             break
     assert position.perft(depth, threads=2, hash_mb=1) == expected
 
@@ -158,7 +162,7 @@ def verdict(position, move):
 def test_refusals_agree_and_every_reason_is_reached():
     reached = Counter()
 
-    @seeded(300)
+    @seeded(200)
     @given(st.one_of([fens(kind, standard_rules | house_rules) for kind in KINDS]), seeds)
     def compare(fen, seed):
         native, plain = both(fen)

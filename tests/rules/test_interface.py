@@ -19,6 +19,7 @@ ROWS = "R/RR/RRR/RRRR/13/12/11/10/9/10/11/12/13/BBBB/BBB/BB/B"
         *(f"c2{separator}e8" for separator in ("-", "\N{EN DASH}", ":", "x", ">", "->", "→")),
         " C2 X E8 ",
         "4-17",
+        "c02-017",
         sh.Move(4, 17),
         (4, 17),
         ["c2", 17],
@@ -32,8 +33,13 @@ def test_move_spellings(implementation, move):
 
 @pytest.mark.parametrize(
     "move",
-    ["", "c2", "c2-", "c2--e8", "c2-e14", "c0-e8", "r1-e8", "4-121", [4], [4, 121], [-1, 4]],
-    ids=repr,
+    [
+        *("", "c2", "c2-", "c2--e8", "c2-e14", "c0-e8", "r1-e8", "4-121"),
+        *([4], [4, 121], [-1, 4], None, 4, b"ab", {4, 17}, [True, 17], [4.0, 17], [4, 17] * 61),
+        np.array(4),
+        np.array([[4, 17]]),
+    ],
+    ids=lambda move: repr(move)[:20],
 )
 def test_a_malformed_move_is_a_notation_error(implementation, move):
     position = implementation.start()
@@ -47,7 +53,9 @@ def test_every_hole_name(implementation):
         assert implementation.from_pieces({"red": [name]}).pieces("red") == (hole,)
 
 
-@pytest.mark.parametrize("hole", [-1, 121, 10**30, "i10", "", "a1-b1"])
+@pytest.mark.parametrize(
+    "hole", [-1, 121, pytest.param(10**5000, id="huge"), None, "i10", "", "a1-b1"]
+)
 def test_a_malformed_hole_is_a_notation_error(implementation, hole):
     position = implementation.start()
     for method in (position.color_at, position.destinations, position.jump_chains):
@@ -117,6 +125,10 @@ def test_an_impossible_depth_is_a_setup_error(implementation, method, depth):
         getattr(implementation.start(), method)(depth)
 
 
+def test_a_fen_is_read_in_any_letter_case(implementation):
+    assert implementation.from_fen(f" {ROWS.lower()}  r\n") == implementation.start()
+
+
 def test_the_first_color_present_moves_by_default(place):
     position = place(orange="i5", green="i7 i6")
     assert position.colors == (sh.Color.GREEN, sh.Color.ORANGE)
@@ -135,8 +147,8 @@ def test_positions_are_immutable_hashable_and_picklable(implementation):
         position.turn = sh.Color.RED
 
 
-def test_the_reference_has_every_method_of_the_rules():
+def test_the_reference_has_every_method_but_the_drawing():
     def public(position):
         return {name for name in dir(position) if not name.startswith("_")}
 
-    assert public(reference.Position.start()) == public(sh.Position.start())
+    assert public(reference.Position.start()) == public(sh.Position.start()) - {"svg"}

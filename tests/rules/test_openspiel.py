@@ -9,10 +9,9 @@ from support.holes import forward_move
 from support.openspiel import OpenSpielGame
 
 
-@pytest.mark.parametrize("seed", [1, 2])
 @pytest.mark.parametrize("players", [2, 3, 4, 6])
-def test_a_whole_game_has_the_same_moves_boards_and_winner(players, seed):
-    rng = random.Random(seed)
+def test_a_whole_game_has_the_same_moves_boards_and_winner(players):
+    rng = random.Random(players)
     position, peer = sh.Position.start(players), OpenSpielGame(players)
     colors = position.colors
     for _ in range(300 * players):

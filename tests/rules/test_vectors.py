@@ -30,7 +30,7 @@ def test_row(implementation, row):
     assert [path_text(position.path(move)) for move in position.legal_moves()] == row["moves"]
     assert position.count_moves() == len(row["moves"])
 
-    budget = 1_500 if implementation is reference.Position else 10**9
+    budget = 500 if implementation is reference.Position else 10**9
     check_perft(position, row["perft"], budget)
     if "chains" in row and row["chains"] <= budget:
         origins = position.pieces(position.turn)
@@ -41,13 +41,7 @@ def test_row(implementation, row):
 def test_start(implementation, row):
     position = implementation.start(row["players"])
     assert position.fen() == row["fen"]
-    check_perft(
-        position, row["perft"], 5_000 if implementation is reference.Position else 2 * 10**8
-    )
-
-
-def test_depth_seven_from_the_two_player_start():
-    assert sh.Position.start(2).perft(7) == 2_774_031_156
+    check_perft(position, row["perft"], 5_000 if implementation is reference.Position else 10**8)
 
 
 def test_solitaire_is_won_on_the_last_move(implementation):

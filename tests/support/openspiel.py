@@ -1,6 +1,7 @@
 """OpenSpiel's `chinese_checkers`, which takes one hop an action, seen one whole move at a time."""
 
 import re
+from functools import cache
 from itertools import pairwise
 
 import pyspiel
@@ -45,9 +46,13 @@ def _hops(state):
     """Each legal action by its (start, landing). The pass is `(None, None)`."""
     hops = {}
     for action in state.legal_actions():
-        ends = tuple(map(int, re.findall(r"\d+", state.action_to_string(action))))
-        hops[ends or (None, None)] = action
+        hops[_ends(state.action_to_string(action))] = action
     return hops
+
+
+@cache
+def _ends(action_text):
+    return tuple(map(int, re.findall(r"\d+", action_text))) or (None, None)
 
 
 def _stops(state, action, landing):
