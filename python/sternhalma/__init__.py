@@ -19,6 +19,7 @@ from sternhalma._values import Color, Rules
 __version__: str = _VERSION
 
 __all__ = [
+    "Batch",
     "Color",
     "Game",
     "IllegalMoveError",
@@ -29,18 +30,29 @@ __all__ = [
     "RecordError",
     "Rules",
     "SetupError",
+    "SimulationResult",
+    "Step",
     "SternhalmaError",
     "board",
+    "encoding",
     "kernel",
     "reference",
+    "simulate",
 ]
 
 # These load on first use, which keeps NumPy and the extras out of `import sternhalma`.
-_LAZY_MODULES = {"reference"}
-_LAZY_NAMES: dict[str, str] = {}
+_LAZY_MODULES = {"encoding", "reference"}
+_LAZY_NAMES: dict[str, str] = {
+    "Batch": "_batch",
+    "Step": "_batch",
+    "SimulationResult": "_simulation",
+    "simulate": "_simulation",
+}
 
 if TYPE_CHECKING:
-    from sternhalma import reference
+    from sternhalma import encoding, reference
+    from sternhalma._batch import Batch, Step
+    from sternhalma._simulation import SimulationResult, simulate
 else:
 
     def __getattr__(name: str) -> object:

@@ -1,6 +1,9 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import ClassVar, Self, SupportsIndex, TypeVar, final
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sternhalma._types import HoleLike, MoveLike
 from sternhalma._values import Color, Rules
 
@@ -9,13 +12,21 @@ _ColorName = TypeVar("_ColorName", bound=str)
 __all__ = [
     "VERSION",
     "Move",
+    "NativeBatch",
     "Ply",
     "Position",
+    "agent_move",
+    "decode_action",
+    "encode_move",
     "hole_distance",
     "hole_number",
     "hole_table",
     "kernel",
+    "observe_position",
+    "play_games",
+    "replay_into",
     "rotate_hole",
+    "seat_agents",
     "whole_number",
 ]
 
@@ -27,6 +38,59 @@ def hole_number(hole: HoleLike) -> int: ...
 def hole_distance(first: HoleLike, second: HoleLike) -> int: ...
 def rotate_hole(hole: HoleLike, sixths: int) -> int: ...
 def whole_number(name: str, value: object, least: int, most: int) -> int: ...
+def seat_agents(start: Position, agents: list[str]) -> list[str]: ...
+def agent_move(position: Position, agent: str, seed: int) -> Move: ...
+def observe_position(position: Position) -> NDArray[np.uint8]: ...
+def encode_move(position: Position, chosen: MoveLike) -> int: ...
+def decode_action(position: Position, action: int) -> Move: ...
+def play_games(
+    start: Position,
+    agents: list[str],
+    seed: int,
+    games: tuple[int, int],
+    max_plies: int,
+    keep_moves: bool,
+    threads: int | None,
+    progress: Callable[[int, int], object] | None,
+) -> tuple[NDArray[np.int8], NDArray[np.int32], NDArray[np.uint8]]: ...
+def replay_into(
+    start: Position,
+    offsets: NDArray[np.int64],
+    moves: NDArray[np.uint8],
+    observations: NDArray[np.uint8],
+    masks: NDArray[np.bool],
+    actions: NDArray[np.int64],
+    seats: NDArray[np.int8],
+) -> None: ...
+
+@final
+class NativeBatch:
+    def __new__(
+        cls,
+        size: int,
+        starts: list[Position],
+        max_plies: int,
+        autoreset: bool,
+        seed: int,
+        threads: int | None,
+    ) -> Self: ...
+    def observe(self, out: NDArray[np.uint8]) -> None: ...
+    def action_mask(self, out: NDArray[np.bool]) -> None: ...
+    def legal_actions(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]: ...
+    def sample(self, agents: list[str], chosen: NDArray[np.uint8] | None) -> NDArray[np.int64]: ...
+    def step(
+        self,
+        actions: NDArray[np.int64],
+        may_rest: bool,
+        rewards: NDArray[np.float32],
+        terminated: NDArray[np.bool],
+        truncated: NDArray[np.bool],
+    ) -> NDArray[np.uint8]: ...
+    def reset(self, chosen: NDArray[np.uint8] | None) -> None: ...
+    def turn(self) -> NDArray[np.int8]: ...
+    def position(self, game: int) -> Position: ...
+    def save(self) -> tuple[list[Position], list[tuple[Position, int, bool]], int]: ...
+    def restore(self, games: list[tuple[Position, int, bool]], draws: int) -> None: ...
 
 @final
 class Move:

@@ -42,3 +42,12 @@ pub fn watched<T: Send>(
     tick(py)?;
     Ok(result)
 }
+
+/// [`watched`] for work that `is_long`. Other work is not worth a thread, and runs in place.
+pub fn watched_if<T: Send>(
+    py: Python<'_>,
+    is_long: bool,
+    work: impl FnOnce(&Progress) -> T + Send,
+) -> PyResult<T> {
+    if is_long { watched(py, None, work) } else { Ok(work(&Progress::default())) }
+}

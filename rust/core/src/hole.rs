@@ -113,7 +113,13 @@ impl Hole {
     /// Where this hole appears once the board is turned to put the home of `color` on top.
     #[inline(always)]
     pub const fn seen_by(self, color: Color) -> Hole {
-        VIEWS[color as usize][self.code()]
+        BY_NUMBER[self.number_seen_by(color)]
+    }
+
+    /// The number of [`Hole::seen_by`].
+    #[inline(always)]
+    pub const fn number_seen_by(self, color: Color) -> usize {
+        VIEWS[color as usize][self.code()] as usize
     }
 
     #[inline(always)]
@@ -212,11 +218,11 @@ static NEIGHBORS: [[Option<Hole>; 6]; 256] = hole_table!([None; 6], |hole| {
     around
 });
 
-static VIEWS: [[Hole; 256]; 6] = {
-    let mut views = [[Hole::NOWHERE; 256]; 6];
+static VIEWS: [[u8; 256]; 6] = {
+    let mut views = [[0; 256]; 6];
     let mut color = 0;
     while color < 6 {
-        views[color] = hole_table!(Hole::NOWHERE, |hole| hole.rotated(6 - color));
+        views[color] = hole_table!(u8::MAX, |hole| hole.rotated(6 - color).number() as u8);
         color += 1;
     }
     views

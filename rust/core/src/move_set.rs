@@ -124,6 +124,14 @@ impl MoveSet {
         self.steps(piece) | HoleSet(jumps)
     }
 
+    /// Whether the piece at index `piece` can go to `hole`.
+    #[inline(always)]
+    pub fn can_reach(&self, piece: usize, hole: Hole) -> bool {
+        let origin = self.origins[piece];
+        let jumps = (origin.class() == hole.class()) & (self.landings[piece] & hole.bit() != 0);
+        jumps | (HoleSet::around(origin).contains(hole) & self.can_step(piece, hole))
+    }
+
     /// Where the piece on `origin` can go; nowhere unless it is the mover's.
     pub fn destinations_from(&self, origin: Hole) -> HoleSet {
         let piece = self.origins().iter().position(|&hole| hole == origin);

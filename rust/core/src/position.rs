@@ -86,11 +86,30 @@ impl Position {
     /// Whatever has to depend on the position alone starts from here.
     #[must_use]
     pub fn normalized(mut self) -> Position {
-        for color in Color::ALL {
-            let size = self.pieces(color).len();
-            self.armies[color as usize][..size].sort_unstable_by_key(|hole| hole.seen_by(color));
+        for color in self.colors() {
+            self.normalize(color);
         }
         self
+    }
+
+    /// [`Position::normalized`] for one colour, in place.
+    #[inline(always)]
+    pub fn normalize(&mut self, color: Color) {
+        // Ranking by counting has no branch to mispredict. Padding ranks just after the pieces.
+        let army = *self.army(color);
+        let mut numbers = [u8::MAX; 16];
+        for (number, hole) in numbers.iter_mut().zip(&army[..MAX_PIECES]) {
+            *number = hole.number_seen_by(color) as u8;
+        }
+        let mut ranks = [0u8; 16];
+        for &other in &numbers[..MAX_PIECES] {
+            for (rank, &number) in ranks.iter_mut().zip(&numbers) {
+                *rank += u8::from(other < number);
+            }
+        }
+        for (&rank, &hole) in ranks.iter().zip(&army[..MAX_PIECES]) {
+            self.armies[color as usize][usize::from(rank) % 16] = hole;
+        }
     }
 
     /// The colour to move.

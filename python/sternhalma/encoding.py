@@ -1,0 +1,108 @@
+"""Positions and moves as numbers, in the mover's view.
+
+The board is turned until the mover's home is on top, and plane k holds the colour that moves k
+turns from now. An action is `piece * 121 + destination`, where `piece` ranks the mover's pieces by
+hole number in that view.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sternhalma import _native, board
+from sternhalma._errors import SetupError
+from sternhalma._native import Move, Position
+from sternhalma._types import MoveLike
+
+__all__ = ["ACTIONS", "PASS", "decode", "encode", "mirror", "observe", "to_grid"]
+
+_HOLES, _PIECES = 121, 10
+
+PASS = _PIECES * _HOLES
+"""The action of the pass."""
+
+ACTIONS = PASS + 1
+"""The number of actions."""
+
+_AXIAL = [board.axial(hole) for hole in board.HOLES]
+_GRID_COLUMNS, _GRID_ROWS = np.array(_AXIAL).T + 8
+_MIRRORED = np.array([board.hole_at(-q - r, r) for q, r in _AXIAL])
+
+
+def observe(position: Position) -> NDArray[np.uint8]:
+    """The position as planes of 0 and 1, with shape `(players, 121)`."""
+    return _native.observe_position(position).reshape(-1, _HOLES)
+
+
+def encode(position: Position, move: MoveLike) -> int:
+    """The action of a legal move."""
+    return _native.encode_move(position, move)
+
+
+def decode(position: Position, action: int) -> Move:
+    """The move of a legal action."""
+    return _native.decode_action(position, _native.whole_number("action", action, 0, PASS))
+
+
+def to_grid(observations: ArrayLike) -> NDArray[Any]:
+    """Spread the last axis, 121 holes, over a 17x17 grid: row `r + 8` and column `q + 8`.
+
+    A hole's six neighbours then lie within its 3x3 window. Cells off the board are 0.
+    """
+    planes = _planes(observations, 1)
+    grid = np.zeros((*planes.shape[:-1], 17, 17), planes.dtype)
+    grid[..., _GRID_ROWS, _GRID_COLUMNS] = planes
+    return grid
+
+
+def mirror(observations: ArrayLike, actions: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Both arguments reflected left to right, which gives equally valid training data.
+
+    `actions` holds one action for each observation, or else 1211 values for each, such as a mask
+    or a policy. A reflection reverses turn order, so more than two players are refused.
+    """
+    planes, actions = _planes(observations, 2), np.asarray(actions)
+    games = planes.shape[:-2]
+    if planes.shape[-2] not in (1, 2):
+        raise SetupError(
+            f"the mirror reverses turn order, so it is for one or two players, "
+            f"not {planes.shape[-2]}"
+        )
+    ranks, pieces = _mirrored_ranks(planes[..., 0, :] != 0)
+    if actions.shape == (*games, ACTIONS):
+        mirrored = actions.copy()
+        by_piece = actions[..., :PASS].reshape(*games, _PIECES, _HOLES)[..., _MIRRORED]
+        sources = np.argsort(ranks, axis=-1)[..., np.newaxis]
+        mirrored[..., :PASS] = np.take_along_axis(by_piece, sources, -2).reshape(*games, PASS)
+        return planes[..., _MIRRORED], mirrored
+    if actions.shape != games or actions.dtype.kind not in "iu":
+        raise SetupError(
+            f"actions must be integers of shape {games}, or have the shape {(*games, ACTIONS)}, "
+            f"not {actions.dtype} of shape {actions.shape}"
+        )
+    wide = actions.astype(np.int64)
+    piece, destination = np.divmod(np.where(wide == PASS, 0, wide), _HOLES)
+    if np.any((wide != PASS) & ((wide < 0) | (piece >= pieces))):
+        raise SetupError("an action is out of range, or names a piece that the mover does not have")
+    rank = np.take_along_axis(ranks, np.asarray(piece)[..., np.newaxis], -1)[..., 0]
+    return planes[..., _MIRRORED], np.where(
+        wide == PASS, PASS, rank * _HOLES + _MIRRORED[destination]
+    )
+
+
+def _planes(observations: ArrayLike, least_axes: int) -> NDArray[Any]:
+    planes = np.asarray(observations)
+    if planes.ndim < least_axes or planes.shape[-1] != _HOLES:
+        raise SetupError(
+            f"observations must have the shape (..., players, 121), not {planes.shape}"
+        )
+    return planes
+
+
+def _mirrored_ranks(mover: NDArray[np.bool]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rank that each of ten pieces has after the reflection, and how many are real."""
+    holes = np.argsort(~mover, axis=-1, kind="stable")[..., :_PIECES]
+    is_real = np.take_along_axis(mover, holes, -1)
+    order = np.argsort(np.where(is_real, _MIRRORED[holes], _HOLES), axis=-1, kind="stable")
+    return np.argsort(order, axis=-1), is_real.sum(axis=-1)

@@ -1,0 +1,186 @@
+//! The games behind `sternhalma.Batch`. The Python class checks and shapes the arrays.
+
+use std::sync::{Mutex, MutexGuard};
+
+use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
+use pyo3::prelude::*;
+use sternhalma_core::{HOLES, Position, Rules};
+use sternhalma_sim::encoding::ACTIONS;
+use sternhalma_sim::{Batch, BatchError, Outcomes};
+
+use crate::convert::{self, Arg};
+use crate::errors::{IllegalMoveError, Raise, SetupError};
+use crate::position::PyPosition;
+use crate::simulation::{Array, no_such_move, parse_agents, sized};
+use crate::watch::{watched, watched_if};
+
+/// Smaller batches keep the GIL, which can take longer to get back than their work takes.
+const LARGE: usize = 256;
+
+#[pyclass(module = "sternhalma._native", frozen)]
+pub struct NativeBatch(Mutex<Batch>);
+
+type Saved<P> = Vec<(P, u32, bool)>;
+
+impl Raise for BatchError {
+    fn raise(self) -> PyErr {
+        match &self {
+            BatchError::NoSuchMove(..) => no_such_move(self.to_string()),
+            BatchError::Illegal(_, _, refusal) => IllegalMoveError::new_err((
+                self.to_string(),
+                refusal.reason.name(),
+                refusal.segment,
+            )),
+        }
+    }
+}
+
+impl NativeBatch {
+    fn lock(&self) -> PyResult<MutexGuard<'_, Batch>> {
+        let busy = "this Batch is in use by another thread; give each thread its own";
+        self.0.try_lock().map_err(|_| SetupError::new_err(busy))
+    }
+}
+
+fn detached<T: Send>(py: Python<'_>, size: usize, work: impl FnOnce() -> T + Send) -> T {
+    if size >= LARGE { py.detach(work) } else { work() }
+}
+
+/// Whether a game is flagged. Without flags, all are.
+fn selection<'a>(
+    flags: &'a Option<PyReadonlyArray1<u8>>,
+) -> PyResult<impl Fn(usize) -> bool + Copy + use<'a>> {
+    let flags = flags.as_ref().map(|flags| flags.as_slice()).transpose()?;
+    Ok(move |game| flags.is_none_or(|flags: &[u8]| flags.get(game) > Some(&0)))
+}
+
+fn may_be_slow<'a>(mut starts: impl Iterator<Item = &'a Position>) -> bool {
+    starts.next().is_some_and(|start| start.rules().has(Rules::FINISH_CHAINS))
+}
+
+#[pymethods]
+impl NativeBatch {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        size: usize,
+        starts: Vec<Bound<'_, PyPosition>>,
+        max_plies: u32,
+        autoreset: bool,
+        seed: u64,
+        threads: Option<Arg>,
+    ) -> PyResult<Self> {
+        let threads = convert::threads(threads)?;
+        let starts: Vec<Position> = starts.iter().map(|start| start.get().0).collect();
+        let is_long = size > 100_000 || may_be_slow(starts.iter());
+        let batch = watched_if(py, is_long, |progress| Batch::new(size, &starts, progress))?;
+        let mut batch = batch.map_err(Raise::raise)?;
+        (batch.max_plies, batch.autoreset) = (max_plies, autoreset);
+        (batch.seed, batch.threads) = (seed, threads);
+        Ok(NativeBatch(Mutex::new(batch)))
+    }
+
+    fn observe(&self, py: Python<'_>, mut out: PyReadwriteArray1<u8>) -> PyResult<()> {
+        let batch = &*self.lock()?;
+        let out = sized(&mut out, batch.size() * batch.seats().count() * HOLES)?;
+        detached(py, batch.size(), || batch.observe(out));
+        Ok(())
+    }
+
+    fn action_mask(&self, py: Python<'_>, mut out: PyReadwriteArray1<bool>) -> PyResult<()> {
+        let batch = &*self.lock()?;
+        let out = sized(&mut out, batch.size() * ACTIONS)?;
+        detached(py, batch.size(), || batch.action_mask(out.as_chunks_mut().0));
+        Ok(())
+    }
+
+    fn legal_actions<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py, i64>, Array<'py, i64>)> {
+        let batch = &*self.lock()?;
+        let lists = detached(py, batch.size(), || batch.legal_actions());
+        let (offsets, actions) = lists.map_err(Raise::raise)?;
+        Ok((PyArray1::from_vec(py, offsets), PyArray1::from_vec(py, actions)))
+    }
+
+    /// Games that are not `chosen` get -1.
+    fn sample<'py>(
+        &self,
+        py: Python<'py>,
+        agents: Vec<String>,
+        chosen: Option<PyReadonlyArray1<u8>>,
+    ) -> PyResult<Array<'py, i64>> {
+        let (batch, agents) = (&mut *self.lock()?, parse_agents(&agents)?);
+        let mut actions = vec![-1; batch.size()];
+        let wanted = selection(&chosen)?;
+        let mut sample = |progress: &_| batch.sample(&agents, wanted, &mut actions, progress);
+        if agents.iter().any(|agent| agent.is_slow()) {
+            watched(py, None, sample)?
+        } else {
+            detached(py, batch.size(), || sample(&Default::default()))
+        }
+        .map_err(Raise::raise)?;
+        batch.draws = batch.draws.wrapping_add(1);
+        Ok(PyArray1::from_vec(py, actions))
+    }
+
+    /// With `may_rest`, a game whose action is -1 does not move. Returns the final observations.
+    fn step<'py>(
+        &self,
+        actions: PyReadonlyArray1<'py, i64>,
+        may_rest: bool,
+        mut rewards: PyReadwriteArray1<f32>,
+        mut terminated: PyReadwriteArray1<bool>,
+        mut truncated: PyReadwriteArray1<bool>,
+    ) -> PyResult<Array<'py, u8>> {
+        let (py, batch) = (actions.py(), &mut *self.lock()?);
+        let size = batch.size();
+        let out = Outcomes {
+            rewards: sized(&mut rewards, size * batch.seats().count())?,
+            terminated: sized(&mut terminated, size)?,
+            truncated: sized(&mut truncated, size)?,
+        };
+        let moves = batch.check(actions.as_slice()?, |action| may_rest && action == -1);
+        let moves = moves.map_err(Raise::raise)?;
+        let last_observations = if may_be_slow(batch.starts()) {
+            // Ctrl-C must leave the batch as it was, so the step works on a copy.
+            let mut next = batch.clone();
+            let observations = watched(py, None, |progress| next.step(&moves, out, progress))?;
+            *batch = next;
+            observations
+        } else {
+            detached(py, size, || batch.step(&moves, out, &Default::default()))
+        };
+        Ok(PyArray1::from_vec(py, last_observations))
+    }
+
+    fn reset(&self, chosen: Option<PyReadonlyArray1<u8>>) -> PyResult<()> {
+        self.lock()?.reset(selection(&chosen)?);
+        Ok(())
+    }
+
+    fn turn<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
+        let batch = self.lock()?;
+        let seats = batch.games().map(|(position, ..)| batch.seats().seat(position.turn()) as i8);
+        Ok(PyArray1::from_iter(py, seats))
+    }
+
+    fn position(&self, game: usize) -> PyResult<Option<PyPosition>> {
+        Ok(self.lock()?.position(game).map(PyPosition))
+    }
+
+    /// The starts, each game's position, plies and whether it has paid, and the samples so far.
+    fn save(&self) -> PyResult<(Vec<PyPosition>, Saved<PyPosition>, u64)> {
+        let batch = self.lock()?;
+        let games =
+            batch.games().map(|(position, plies, paid)| (PyPosition(position), plies, paid));
+        Ok((batch.starts().copied().map(PyPosition).collect(), games.collect(), batch.draws))
+    }
+
+    fn restore(&self, games: Saved<Bound<'_, PyPosition>>, draws: u64) -> PyResult<()> {
+        let games =
+            games.into_iter().map(|(position, plies, paid)| (position.get().0, plies, paid));
+        let mut batch = self.lock()?;
+        batch.restore(&games.collect::<Vec<_>>()).map_err(Raise::raise)?;
+        batch.draws = draws;
+        Ok(())
+    }
+}

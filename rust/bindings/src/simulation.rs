@@ -1,0 +1,140 @@
+//! Whole games, their replay, and single positions as numbers.
+
+use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
+use pyo3::prelude::*;
+use sternhalma_core::{HOLES, Kernel};
+use sternhalma_engine::{Agent, Player, Random};
+use sternhalma_sim::encoding::{self, ACTIONS};
+use sternhalma_sim::{Rows, Seats, Simulation};
+
+use crate::convert::{self, Arg};
+use crate::errors::{IllegalMoveError, Raise, SetupError};
+use crate::moves::Interned;
+use crate::position::PyPosition;
+use crate::watch::{watched, watched_if};
+
+/// A flat NumPy array that Rust made.
+pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+pub fn parse_agents(texts: &[String]) -> PyResult<Vec<Agent>> {
+    texts.iter().map(|text| text.parse().map_err(Raise::raise)).collect()
+}
+
+/// The agent of each seat, in its one spelling.
+#[pyfunction]
+pub fn seat_agents(start: &PyPosition, agents: Vec<String>) -> PyResult<Vec<String>> {
+    let seated = Seats::of(&start.0).assign(&parse_agents(&agents)?).map_err(Raise::raise)?;
+    Ok(seated.iter().map(Agent::to_string).collect())
+}
+
+/// The winners, plies and flattened moves of the games from `games[0]` up to `games[1]`.
+#[pyfunction]
+#[expect(clippy::too_many_arguments)]
+pub fn play_games<'py>(
+    start: &Bound<'py, PyPosition>,
+    agents: Vec<String>,
+    seed: u64,
+    games: (u64, u64),
+    max_plies: u32,
+    keep_moves: bool,
+    threads: Option<Arg>,
+    progress: Option<Arg>,
+) -> PyResult<(Array<'py, i8>, Array<'py, i32>, Array<'py, u8>)> {
+    let py = start.py();
+    let simulation = Simulation {
+        start: start.get().0,
+        agents: parse_agents(&agents)?,
+        seed,
+        games: games.0..games.1.max(games.0),
+        max_plies,
+        keep_moves,
+        threads: convert::threads(threads)?,
+        kernel: Kernel::active(),
+    };
+    let games =
+        watched(py, progress, |progress| simulation.run(progress))?.map_err(Raise::raise)?;
+    Ok((
+        PyArray1::from_vec(py, games.winners),
+        PyArray1::from_vec(py, games.plies),
+        PyArray1::from_vec(py, games.moves.into_flattened()),
+    ))
+}
+
+/// The move that `agent` chooses. Equal arguments give equal moves, timed searches aside.
+#[pyfunction]
+pub fn agent_move(position: &Bound<'_, PyPosition>, agent: &str, seed: u64) -> PyResult<Interned> {
+    let (py, position) = (position.py(), position.get().0.normalized());
+    let agent: Agent = agent.parse().map_err(Raise::raise)?;
+    if position.winner().is_some() {
+        return Err(IllegalMoveError::new_err((
+            "the game is over, so there is no move",
+            "game_over",
+        )));
+    }
+    watched_if(py, agent.is_slow(), |progress| {
+        let random = &mut Random::new(seed, 0, 0);
+        Interned(Player::new(agent).choose(&position, &position.moves(), random, progress))
+    })
+}
+
+/// Fills a row of each array for each of the flattened `moves`.
+#[pyfunction]
+pub fn replay_into(
+    start: &Bound<'_, PyPosition>,
+    offsets: PyReadonlyArray1<i64>,
+    moves: PyReadonlyArray1<u8>,
+    mut observations: PyReadwriteArray1<u8>,
+    mut masks: PyReadwriteArray1<bool>,
+    mut actions: PyReadwriteArray1<i64>,
+    mut seats: PyReadwriteArray1<i8>,
+) -> PyResult<()> {
+    let (py, start) = (start.py(), &start.get().0);
+    let (offsets, moves) = (offsets.as_slice()?, moves.as_slice()?.as_chunks().0);
+    let (plies, players) = (moves.len(), Seats::of(start).count());
+    let rows = Rows {
+        observations: sized(&mut observations, plies * players * HOLES)?,
+        masks: sized(&mut masks, plies * ACTIONS)?.as_chunks_mut().0,
+        actions: sized(&mut actions, plies)?,
+        seats: sized(&mut seats, plies)?,
+    };
+    let replay = |progress: &_| sternhalma_sim::replay(start, offsets, moves, rows, progress);
+    watched(py, None, replay)?.map_err(Raise::raise)
+}
+
+/// The items of a flat array that must have `length` of them.
+pub fn sized<'a, T: numpy::Element>(
+    array: &'a mut PyReadwriteArray1<T>,
+    length: usize,
+) -> PyResult<&'a mut [T]> {
+    match array.as_slice_mut()? {
+        items if items.len() == length => Ok(items),
+        items => Err(SetupError::new_err(format!("{length} items expected, not {}", items.len()))),
+    }
+}
+
+#[pyfunction]
+pub fn observe_position<'py>(position: &Bound<'py, PyPosition>) -> Array<'py, u8> {
+    let mut planes = vec![0; position.get().0.colors().count() * HOLES];
+    encoding::observe(&position.get().0, &mut planes);
+    PyArray1::from_vec(position.py(), planes)
+}
+
+#[pyfunction]
+pub fn encode_move(position: &PyPosition, chosen: Arg) -> PyResult<usize> {
+    let route = convert::route(chosen)?;
+    position.consult(chosen.py(), |position| position.check(&route)).map_err(Raise::raise)?;
+    Ok(encoding::encode(&position.0.normalized(), route.to_move()))
+}
+
+#[pyfunction]
+pub fn decode_action(py: Python<'_>, position: &PyPosition, action: i64) -> PyResult<Interned> {
+    let chosen = encoding::decode(&position.0.normalized(), action);
+    let chosen = chosen.ok_or_else(|| no_such_move(format!("action {action} names no move")))?;
+    position.consult(py, |position| position.check(&chosen.into())).map_err(Raise::raise)?;
+    Ok(Interned(chosen))
+}
+
+pub fn no_such_move(message: String) -> PyErr {
+    let why = "an action is piece * 121 + destination for one of the mover's pieces, or 1210";
+    IllegalMoveError::new_err((format!("{message}: {why}"), "no_piece"))
+}

@@ -1,0 +1,98 @@
+//! Agents: ways to choose a move, named by text.
+
+use std::fmt;
+use std::str::FromStr;
+
+use sternhalma_core::{Move, MoveSet, Position, Progress, SetupError};
+
+use crate::Random;
+use crate::greedy::Greedy;
+
+/// A way to choose moves.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Agent {
+    /// Every legal move is equally likely.
+    Random,
+    /// The move that gains the most ground.
+    Greedy {
+        /// The probability of a random move instead.
+        noise: f64,
+    },
+}
+
+const SPELLINGS: &str = "random, greedy, greedy:noise=0.1";
+
+impl Agent {
+    /// Whether one move can take long enough for a person to notice.
+    pub fn is_slow(self) -> bool {
+        !matches!(self, Agent::Random | Agent::Greedy { .. })
+    }
+}
+
+/// Reads `name` or `name:option=value`, in any letter case and with any spaces.
+impl FromStr for Agent {
+    type Err = SetupError;
+
+    fn from_str(text: &str) -> Result<Agent, SetupError> {
+        let refuse = |why: &str| {
+            let shown: String = text.chars().take(40).collect();
+            SetupError(format!("'{}' is not an agent: {why}", shown.escape_debug()))
+        };
+        let lower = text.to_ascii_lowercase();
+        let (name, setting) = lower.split_once(':').unwrap_or((&lower, ""));
+        let (option, value) = setting.split_once('=').unwrap_or((setting, ""));
+        match (name.trim(), option.trim(), value.trim()) {
+            ("random", "", "") => Ok(Agent::Random),
+            ("greedy", "", "") => Ok(Agent::Greedy { noise: 0.0 }),
+            ("greedy", "noise", value) => match value.parse() {
+                Ok(noise @ 0.0..=1.0) => Ok(Agent::Greedy { noise }),
+                _ => Err(refuse("noise is a probability from 0 to 1")),
+            },
+            _ => Err(refuse(&format!("write one like {SPELLINGS}"))),
+        }
+    }
+}
+
+/// One spelling for each agent.
+impl fmt::Display for Agent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Agent::Random => f.write_str("random"),
+            Agent::Greedy { noise: 0.0 } => f.write_str("greedy"),
+            Agent::Greedy { noise } => write!(f, "greedy:noise={noise}"),
+        }
+    }
+}
+
+/// An agent with its working memory, for one thread. Earlier moves never affect a choice.
+pub struct Player(Mind);
+
+enum Mind {
+    Random,
+    Greedy(Box<Greedy>),
+}
+
+impl Player {
+    /// A player that moves as `agent` says.
+    pub fn new(agent: Agent) -> Player {
+        Player(match agent {
+            Agent::Random => Mind::Random,
+            Agent::Greedy { noise } => Mind::Greedy(Box::new(Greedy::new(noise))),
+        })
+    }
+
+    /// One of `moves`, the moves of `position`, which is not won.
+    #[inline(always)]
+    pub fn choose(
+        &mut self,
+        position: &Position,
+        moves: &MoveSet,
+        random: &mut Random,
+        _progress: &Progress,
+    ) -> Move {
+        match &mut self.0 {
+            Mind::Random => moves.sample(|| random.bits()),
+            Mind::Greedy(greedy) => greedy.choose(position, moves, random),
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Reproducible random streams.
+
+use rand_core::{Rng, SeedableRng};
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
+
+/// A random stream, named by three numbers.
+#[derive(Clone, Debug)]
+pub struct Random(Xoshiro256PlusPlus);
+
+impl Random {
+    /// The stream of one `draw` in one `game`. Different arguments never give the same state.
+    #[inline(always)]
+    pub fn new(seed: u64, game: u64, draw: u64) -> Random {
+        // Each word is a bijection of its argument, given the word before it.
+        let (mut state, mut word) = ([0; 32], 0);
+        for (bytes, argument) in state.as_chunks_mut().0.iter_mut().zip([seed, game, draw, 0]) {
+            word = SplitMix64::seed_from_u64(word ^ argument).next_u64();
+            *bytes = word.to_le_bytes();
+        }
+        Random(Xoshiro256PlusPlus::from_seed(state))
+    }
+
+    /// 64 random bits.
+    #[inline(always)]
+    pub fn bits(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// A number from 0 up to, but not including, `bound`.
+    #[inline(always)]
+    pub fn below(&mut self, bound: usize) -> usize {
+        ((u128::from(self.bits()) * bound as u128) >> 64) as usize
+    }
+
+    /// True with the given probability.
+    #[inline(always)]
+    pub fn chance(&mut self, probability: f64) -> bool {
+        ((self.bits() >> 11) as f64) < probability * (1u64 << 53) as f64
+    }
+}

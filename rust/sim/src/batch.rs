@@ -1,0 +1,291 @@
+//! Many games that advance in step.
+
+use sternhalma_core::{HOLES, IllegalMove, Kernel, Move, Position, Progress, SetupError, dispatch};
+use sternhalma_engine::{Agent, Random};
+use thiserror::Error;
+
+use crate::encoding::{self, ACTIONS, PASS};
+use crate::slot::Slot;
+use crate::workers::Workers;
+use crate::{Seats, reserve, seats};
+
+/// Fewer games than this are not worth handing to another thread.
+const GAMES_PER_JOB: usize = 512;
+
+/// Why a step was refused. The batch is as it was.
+#[derive(Clone, Debug, Error)]
+pub enum BatchError {
+    /// The action is out of range, or names a piece that the mover does not have.
+    #[error("game {0}: action {1} names no move")]
+    NoSuchMove(usize, i64),
+    /// The rules refuse the action's move.
+    #[error("game {0}: action {1}: {2}")]
+    Illegal(usize, i64, IllegalMove),
+}
+
+/// Where a step reports, with a row for each game. All must start as zeros.
+pub struct Outcomes<'a> {
+    /// By game and seat: 1 for the winner, while the others share -1.
+    pub rewards: &'a mut [f32],
+    /// Whether the game is won.
+    pub terminated: &'a mut [bool],
+    /// Whether the game met the ply limit.
+    pub truncated: &'a mut [bool],
+}
+
+/// The state of one game: its position, its plies, and whether its end has been reported.
+pub type SavedGame = (Position, u32, bool);
+
+/// Games of one seating and one set of rules. Every slice argument has a row for each game.
+#[derive(Clone)]
+pub struct Batch {
+    slots: Vec<Slot>,
+    /// One start for all games, or one for each.
+    starts: Vec<Slot>,
+    seats: Seats,
+    /// Where a game is truncated.
+    pub max_plies: u32,
+    /// Whether a game that ends restarts in the same step.
+    pub autoreset: bool,
+    /// With a game's index and [`Batch::draws`], this names the random stream of a sample.
+    pub seed: u64,
+    /// The number of samples so far.
+    pub draws: u64,
+    /// The most threads to use.
+    pub threads: usize,
+    /// The move generator.
+    pub kernel: Kernel,
+}
+
+impl Batch {
+    /// `size` games from one start, or from one each, on one thread, without limit or autoreset.
+    ///
+    /// The batch means nothing if `progress` was stopped.
+    pub fn new(size: usize, starts: &[Position], progress: &Progress) -> Result<Batch, SetupError> {
+        let Some(first) = starts.first().filter(|_| size > 0 && [1, size].contains(&starts.len()))
+        else {
+            return Err(SetupError("a batch needs at least one game, and a start for each".into()));
+        };
+        let (seats, mut slots) = (Seats::of(first), Vec::new());
+        check_alike(first, starts.iter())?;
+        reserve(&mut slots, size, "a batch of this size")?;
+        let wanted = starts.iter().take_while(|_| !progress.is_stopped());
+        let starts: Vec<Slot> = wanted.map(Slot::new).collect();
+        slots.extend(starts.iter().cycle().take(size).take_while(|_| !progress.is_stopped()));
+        let (max_plies, kernel) = (u32::MAX, Kernel::active());
+        let (autoreset, seed, draws, threads) = (false, 0, 0, 1);
+        Ok(Batch { slots, starts, seats, max_plies, autoreset, seed, draws, threads, kernel })
+    }
+
+    /// The number of games.
+    pub fn size(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// The seats of every game.
+    pub fn seats(&self) -> Seats {
+        self.seats
+    }
+
+    /// The start of all games, or of each.
+    pub fn starts(&self) -> impl Iterator<Item = &Position> {
+        self.starts.iter().map(|slot| &slot.position)
+    }
+
+    /// The state of each game.
+    pub fn games(&self) -> impl ExactSizeIterator<Item = SavedGame> {
+        self.slots.iter().map(|slot| (slot.position, slot.plies, slot.is_paid))
+    }
+
+    /// The position of one game.
+    pub fn position(&self, game: usize) -> Option<Position> {
+        self.slots.get(game).map(|slot| slot.position)
+    }
+
+    /// Puts the games in the states that [`Batch::games`] gave.
+    pub fn restore(&mut self, games: &[SavedGame]) -> Result<(), SetupError> {
+        check_alike(&self.starts[0].position, games.iter().map(|(position, ..)| position))?;
+        if games.len() != self.size() {
+            return Err(SetupError(format!("{} games cannot fill this batch", games.len())));
+        }
+        for (slot, &(ref position, plies, is_paid)) in self.slots.iter_mut().zip(games) {
+            let is_over = position.winner().is_some() || plies >= self.max_plies;
+            *slot = Slot { plies, is_over, is_paid, ..Slot::new(position) };
+        }
+        Ok(())
+    }
+
+    /// Returns the games for which `chosen` holds to their starts.
+    pub fn reset(&mut self, chosen: impl Fn(usize) -> bool) {
+        for (game, slot) in self.slots.iter_mut().enumerate().filter(|(game, _)| chosen(*game)) {
+            *slot = self.starts[game % self.starts.len()];
+        }
+    }
+
+    /// Writes [`encoding::observe`] of each game.
+    pub fn observe(&self, observations: &mut [u8]) {
+        let width = self.seats.count() * HOLES;
+        let jobs =
+            self.slots.chunks(GAMES_PER_JOB).zip(observations.chunks_mut(GAMES_PER_JOB * width));
+        self.workers().map(jobs, |(slots, rows)| {
+            for (slot, planes) in slots.iter().zip(rows.chunks_exact_mut(width)) {
+                encoding::observe(&slot.position, planes);
+            }
+        });
+    }
+
+    /// Writes the legal actions of each game. One that is over offers only the pass.
+    pub fn action_mask(&self, masks: &mut [[bool; ACTIONS]]) {
+        let jobs = self.slots.chunks(GAMES_PER_JOB).zip(masks.chunks_mut(GAMES_PER_JOB));
+        self.workers().map(jobs, |(slots, masks)| {
+            dispatch!(self.kernel, |_simd| for (slot, mask) in slots.iter().zip(masks) {
+                if slot.is_over {
+                    *mask = std::array::from_fn(|action| action == PASS);
+                } else {
+                    encoding::mask(slot.position.turn(), &slot.moves, mask);
+                }
+            })
+        });
+    }
+
+    /// The same set as [`Batch::action_mask`]: game i has `actions[offsets[i]..offsets[i + 1]]`.
+    pub fn legal_actions(&self) -> Result<(Vec<i64>, Vec<i64>), SetupError> {
+        let (mut offsets, mut actions) = (vec![0], Vec::new());
+        dispatch!(self.kernel, |_simd| {
+            for slot in &self.slots {
+                reserve(&mut actions, ACTIONS, "the legal actions")?;
+                if slot.is_over {
+                    actions.push(PASS as i64);
+                } else {
+                    encoding::list(slot.position.turn(), &slot.moves, &mut actions);
+                }
+                offsets.push(actions.len() as i64);
+            }
+            Ok(())
+        })?;
+        Ok((offsets, actions))
+    }
+
+    /// Writes the action that the mover's agent chooses in each game that is `wanted`.
+    ///
+    /// Add one to [`Batch::draws`] for a fresh sample.
+    pub fn sample(
+        &self,
+        agents: &[Agent],
+        wanted: impl Fn(usize) -> bool + Sync,
+        actions: &mut [i64],
+        progress: &Progress,
+    ) -> Result<(), SetupError> {
+        let agents = self.seats.assign(agents)?;
+        let (workers, per_job) = if agents.iter().any(|agent| agent.is_slow()) {
+            (Workers::fresh(self.threads.min(self.size())), 1)
+        } else {
+            (self.workers(), GAMES_PER_JOB)
+        };
+        let jobs = self.slots.chunks(per_job).zip(actions.chunks_mut(per_job)).enumerate();
+        workers.map(jobs.take_while(|_| !progress.is_stopped()), |(job, (slots, actions))| {
+            if progress.is_stopped() {
+                return;
+            }
+            let mut players = seats::players(&agents);
+            let games =
+                (job * per_job..).zip(slots.iter().zip(actions)).filter(|(game, _)| wanted(*game));
+            dispatch!(self.kernel, |_simd| for (game, (slot, action)) in games {
+                let Slot { position, moves, .. } = slot;
+                let chosen = if slot.is_over {
+                    Move::Pass
+                } else {
+                    let random = &mut Random::new(self.seed, game as u64, self.draws);
+                    players[self.seats.seat(position.turn())]
+                        .choose(position, moves, random, progress)
+                };
+                *action = encoding::encode(position, chosen) as i64;
+            })
+        });
+        Ok(())
+    }
+
+    /// The move of each action, or the first refusal. Games for which `rests` holds get none.
+    pub fn check(
+        &self,
+        actions: &[i64],
+        rests: impl Fn(i64) -> bool,
+    ) -> Result<Vec<Option<Move>>, BatchError> {
+        let mut moves = Vec::with_capacity(self.size());
+        for (game, (slot, &action)) in self.slots.iter().zip(actions).enumerate() {
+            let chosen = slot.legal_move(action);
+            if chosen.is_none() && !rests(action) {
+                let chosen = encoding::decode(&slot.position, action);
+                return Err(match chosen.map(|chosen| slot.position.check(&chosen.into())) {
+                    Some(Err(refusal)) => BatchError::Illegal(game, action, refusal),
+                    _ => BatchError::NoSuchMove(game, action),
+                });
+            }
+            moves.push(chosen);
+        }
+        Ok(moves)
+    }
+
+    /// Plays the moves that [`Batch::check`] gave, and returns the last observation of each game
+    /// that restarted. The batch means nothing if `progress` was stopped.
+    pub fn step(&mut self, moves: &[Option<Move>], out: Outcomes, progress: &Progress) -> Vec<u8> {
+        let (workers, max_plies) = (self.workers(), self.max_plies);
+        let jobs = self.slots.chunks_mut(GAMES_PER_JOB).zip(moves.chunks(GAMES_PER_JOB));
+        workers.map(jobs, |(slots, moves)| {
+            // Two passes, so that a flood does not wait for the stores of its move.
+            dispatch!(self.kernel, |simd| {
+                for (slot, chosen) in slots.iter_mut().zip(moves) {
+                    if let Some(chosen) = chosen.filter(|_| !slot.is_over) {
+                        slot.play(chosen, max_plies);
+                    }
+                }
+                for (slot, chosen) in slots.iter_mut().zip(moves) {
+                    if chosen.is_some() && !slot.is_over && !progress.is_stopped() {
+                        slot.refresh_moves(simd);
+                    }
+                }
+            })
+        });
+        self.settle(out)
+    }
+
+    /// Reports the games that are over, and restarts them under autoreset.
+    fn settle(&mut self, out: Outcomes) -> Vec<u8> {
+        let (players, mut last_observations) = (self.seats.count(), Vec::new());
+        for (game, slot) in self.slots.iter_mut().enumerate().filter(|(_, slot)| slot.is_over) {
+            let winner = slot.position.winner();
+            (out.terminated[game], out.truncated[game]) = (winner.is_some(), winner.is_none());
+            if let Some(winner) = winner.filter(|_| !slot.is_paid) {
+                let rewards = &mut out.rewards[game * players..][..players];
+                rewards.fill(-1.0 / (players - 1).max(1) as f32);
+                rewards[self.seats.seat(winner)] = 1.0;
+            }
+            slot.is_paid = true;
+            if self.autoreset {
+                let filled = last_observations.len();
+                last_observations.resize(filled + players * HOLES, 0);
+                encoding::observe(&slot.position, &mut last_observations[filled..]);
+                *slot = self.starts[game % self.starts.len()];
+            }
+        }
+        last_observations
+    }
+
+    fn workers(&self) -> Workers {
+        Workers::shared(if self.size() > GAMES_PER_JOB { self.threads } else { 1 })
+    }
+}
+
+fn check_alike<'a>(
+    first: &Position,
+    mut positions: impl Iterator<Item = &'a Position>,
+) -> Result<(), SetupError> {
+    let kind = |position: &Position| (Seats::of(position), position.rules());
+    match positions.position(|position| kind(position) != kind(first)) {
+        Some(index) => Err(SetupError(format!(
+            "position {index} differs from the first in its colours or its rules; \
+             a batch has one seating and one set of rules"
+        ))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,105 @@
+//! Positions and moves as numbers, in the mover's view.
+//!
+//! The board is turned until the mover's home is on top. An action is `piece * 121 + destination`,
+//! where `piece` ranks the mover's pieces by hole number in that view. So every position given to
+//! this module has to be [normalized](Position::normalized).
+
+use std::sync::LazyLock;
+
+use sternhalma_core::{Color, HOLES, Hole, MAX_PIECES, Move, MoveSet, Position};
+
+/// The action of the pass.
+pub const PASS: usize = MAX_PIECES * HOLES;
+/// The number of actions.
+pub const ACTIONS: usize = PASS + 1;
+
+/// A move in two bytes: the numbers of its holes, or 255 twice for the pass.
+pub type StoredMove = [u8; 2];
+
+/// By colour, the hole that has each number in its view.
+static UNSEEN: LazyLock<[[Hole; HOLES]; 6]> =
+    LazyLock::new(|| Color::ALL.map(|color| Hole::ALL.map(|hole| hole.rotated(color as usize))));
+
+/// Fills one plane of 121 for each colour. Plane k holds the colour that moves k turns from now.
+#[inline(always)]
+pub fn observe(position: &Position, planes: &mut [u8]) {
+    planes.fill(0);
+    let (viewer, mut color) = (position.turn(), position.turn());
+    for plane in planes.as_chunks_mut::<HOLES>().0 {
+        for piece in position.pieces(color) {
+            plane[piece.number_seen_by(viewer)] = 1;
+        }
+        color = position.after(color);
+    }
+}
+
+/// Marks the actions of `moves`, the moves of `mover`.
+#[inline(always)]
+pub fn mask(mover: Color, moves: &MoveSet, mask: &mut [bool; ACTIONS]) {
+    mask.fill(false);
+    let rows = mask.as_chunks_mut::<HOLES>().0;
+    for (piece, (row, &origin)) in rows.iter_mut().zip(moves.origins()).enumerate() {
+        for direction in 0..6 {
+            // Off the board, the origin takes the write: it is never a destination.
+            let neighbor = origin.neighbor(direction).unwrap_or(origin);
+            row[neighbor.number_seen_by(mover)] = moves.can_step(piece, neighbor);
+        }
+        for landing in moves.jumps(piece) {
+            row[landing.number_seen_by(mover)] = true;
+        }
+    }
+    mask[PASS] = moves.is_forced_pass();
+}
+
+/// Appends the actions of `moves`, the moves of `mover`, in rising order.
+#[inline(always)]
+pub fn list(mover: Color, moves: &MoveSet, actions: &mut Vec<i64>) {
+    for piece in 0..moves.origins().len() {
+        let add = |numbers: u128, hole: Hole| numbers | 1 << hole.number_seen_by(mover);
+        let mut numbers = moves.destinations(piece).iter().fold(0, add);
+        while numbers != 0 {
+            actions.push((piece * HOLES) as i64 + i64::from(numbers.trailing_zeros()));
+            numbers &= numbers - 1;
+        }
+    }
+    if moves.is_forced_pass() {
+        actions.push(PASS as i64);
+    }
+}
+
+/// The action of a move of one of the mover's pieces.
+#[inline(always)]
+pub fn encode(position: &Position, chosen: Move) -> usize {
+    let Move::Piece(origin, destination) = chosen else { return PASS };
+    let mover = position.turn();
+    let piece = position.pieces(mover).iter().position(|&hole| hole == origin).unwrap_or_default();
+    piece * HOLES + destination.number_seen_by(mover)
+}
+
+/// The move that `action` names, legal or not; `None` if it is out of range or names no piece.
+#[inline(always)]
+pub fn decode(position: &Position, action: i64) -> Option<Move> {
+    let (action, mover) = (usize::try_from(action).ok()?, position.turn());
+    if action == PASS {
+        return Some(Move::Pass);
+    }
+    let origin = *position.pieces(mover).get(action / HOLES)?;
+    Some(Move::Piece(origin, UNSEEN[mover as usize][action % HOLES]))
+}
+
+/// A move as it is stored.
+#[inline(always)]
+pub fn store(chosen: Move) -> StoredMove {
+    match chosen {
+        Move::Piece(origin, destination) => [origin.number() as u8, destination.number() as u8],
+        Move::Pass => [u8::MAX; 2],
+    }
+}
+
+/// The move that was stored, or `None` for bytes that [`store`] never gives.
+pub fn restore(stored: StoredMove) -> Option<Move> {
+    match stored.map(|number| Hole::new(number.into())) {
+        [Some(origin), Some(destination)] => Some(Move::Piece(origin, destination)),
+        _ => (stored == store(Move::Pass)).then_some(Move::Pass),
+    }
+}

@@ -1,0 +1,24 @@
+//! Chinese Checkers in bulk: whole games, batches of games in step, and their arrays.
+
+mod batch;
+pub mod encoding;
+mod playout;
+mod replay;
+mod seats;
+mod slot;
+mod workers;
+
+pub use batch::{Batch, BatchError, Outcomes, SavedGame};
+pub use playout::{Games, Simulation};
+pub use replay::{Rows, replay};
+pub use seats::Seats;
+
+use sternhalma_core::SetupError;
+
+/// Makes room for `additional` items, or says that `what` does not fit.
+fn reserve<T>(items: &mut Vec<T>, additional: usize, what: &str) -> Result<(), SetupError> {
+    items.try_reserve(additional).map_err(|_| {
+        let gigabytes = additional as f64 * size_of::<T>() as f64 / 1e9;
+        SetupError(format!("there is not enough memory for {what}: it needs {gigabytes:.0} GB"))
+    })
+}

@@ -1,0 +1,62 @@
+//! Stored games as training rows.
+
+use sternhalma_core::{HOLES, Kernel, Position, Progress, SetupError, dispatch};
+
+use crate::Seats;
+use crate::encoding::{self, ACTIONS, StoredMove};
+
+/// Where a replay writes, with a row for each ply: the position before it, and the choice made.
+pub struct Rows<'a> {
+    /// As [`encoding::observe`] writes them.
+    pub observations: &'a mut [u8],
+    /// As [`encoding::mask`] writes them.
+    pub masks: &'a mut [[bool; ACTIONS]],
+    /// The action that was played.
+    pub actions: &'a mut [i64],
+    /// The mover's seat.
+    pub seats: &'a mut [i8],
+}
+
+/// Checks and replays games from `start`. Game i has `moves[offsets[i]..offsets[i + 1]]`.
+pub fn replay(
+    start: &Position,
+    offsets: &[i64],
+    moves: &[StoredMove],
+    rows: Rows,
+    progress: &Progress,
+) -> Result<(), SetupError> {
+    let ends = (offsets.first().copied(), offsets.last().copied());
+    if !offsets.is_sorted() || ends != (Some(0), Some(moves.len() as i64)) {
+        return Err(SetupError("the offsets must rise from 0 to the number of moves".into()));
+    }
+    let (start, seats) = (start.normalized(), Seats::of(start));
+    let width = seats.count() * HOLES;
+    dispatch!(Kernel::active(), |simd| {
+        for (game, bounds) in offsets.windows(2).enumerate() {
+            let mut position = start;
+            for (ply, row) in (bounds[0] as usize..bounds[1] as usize).enumerate() {
+                if progress.is_stopped() {
+                    return Ok(());
+                }
+                let (mover, legal) = (position.turn(), position.moves_with(simd));
+                let chosen = encoding::restore(moves[row]).filter(|&chosen| legal.contains(chosen));
+                let chosen = chosen.ok_or_else(|| refusal(&position, moves[row], game, ply))?;
+                encoding::observe(&position, &mut rows.observations[row * width..][..width]);
+                encoding::mask(mover, &legal, &mut rows.masks[row]);
+                rows.actions[row] = encoding::encode(&position, chosen) as i64;
+                rows.seats[row] = seats.seat(mover) as i8;
+                position.advance(chosen);
+                position.normalize(mover);
+            }
+        }
+        Ok(())
+    })
+}
+
+fn refusal(position: &Position, stored: StoredMove, game: usize, ply: usize) -> SetupError {
+    let why = match encoding::restore(stored).map(|chosen| position.check(&chosen.into())) {
+        Some(Err(illegal)) => illegal.to_string(),
+        _ => format!("{stored:?} is not a pair of holes"),
+    };
+    SetupError(format!("game {game}, ply {ply}: {why}"))
+}

@@ -1,0 +1,50 @@
+//! Seats: the colours of a game, numbered in turn order.
+
+use sternhalma_core::{Color, Position, SetupError};
+use sternhalma_engine::{Agent, Player};
+
+/// The seat of each colour in a position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Seats {
+    by_color: [Option<u8>; 6],
+    count: usize,
+}
+
+impl Seats {
+    /// The seats of the colours in `position`.
+    pub fn of(position: &Position) -> Seats {
+        let mut by_color = [None; 6];
+        for (seat, color) in (0..).zip(position.colors()) {
+            by_color[color as usize] = Some(seat);
+        }
+        Seats { by_color, count: position.colors().count() }
+    }
+
+    /// The number of players.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The seat of `color`, which is in the game.
+    #[inline(always)]
+    pub fn seat(&self, color: Color) -> usize {
+        self.by_color[color as usize].map_or(0, usize::from)
+    }
+
+    /// An agent for each seat, from one for all or one each.
+    pub fn assign(&self, agents: &[Agent]) -> Result<Vec<Agent>, SetupError> {
+        match *agents {
+            [agent] => Ok(vec![agent; self.count]),
+            _ if agents.len() == self.count => Ok(agents.to_vec()),
+            _ => Err(SetupError(format!(
+                "give one agent for all players or one for each of the {}, not {}",
+                self.count,
+                agents.len()
+            ))),
+        }
+    }
+}
+
+pub(crate) fn players(agents: &[Agent]) -> Vec<Player> {
+    agents.iter().copied().map(Player::new).collect()
+}

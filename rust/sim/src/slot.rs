@@ -1,0 +1,54 @@
+//! One game of a batch.
+
+use sternhalma_core::{Move, MoveSet, Position, Simd};
+
+use crate::encoding;
+
+/// A game with its legal moves, which masks, sampling and checking all share.
+#[derive(Clone, Copy)]
+pub(crate) struct Slot {
+    /// Always normalized.
+    pub position: Position,
+    pub moves: MoveSet,
+    pub plies: u32,
+    /// Whether the game is won or truncated.
+    pub is_over: bool,
+    /// Whether its end has been reported, with any reward.
+    pub is_paid: bool,
+}
+
+impl Slot {
+    pub fn new(position: &Position) -> Slot {
+        let position = position.normalized();
+        let is_over = position.winner().is_some();
+        Slot { position, moves: position.moves(), plies: 0, is_over, is_paid: false }
+    }
+
+    /// The move of `action` if it is legal. A game that is over takes any action as a pass.
+    #[inline(always)]
+    pub fn legal_move(&self, action: i64) -> Option<Move> {
+        if self.is_over {
+            return Some(Move::Pass);
+        }
+        encoding::decode(&self.position, action).filter(|&chosen| match chosen {
+            Move::Piece(_, destination) => {
+                self.moves.can_reach(action as usize / sternhalma_core::HOLES, destination)
+            }
+            Move::Pass => self.moves.is_forced_pass(),
+        })
+    }
+
+    #[inline(always)]
+    pub fn play(&mut self, chosen: Move, max_plies: u32) {
+        let mover = self.position.turn();
+        self.position.advance(chosen);
+        self.position.normalize(mover);
+        self.plies += 1;
+        self.is_over = self.position.winner().is_some() || self.plies >= max_plies;
+    }
+
+    #[inline(always)]
+    pub fn refresh_moves<S: Simd>(&mut self, simd: S) {
+        self.moves = self.position.moves_with(simd);
+    }
+}
