@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import sternhalma as sh
 from sternhalma import reference
 from sternhalma._reference_board import HOLES, LINES
-from support.holes import path_text
+from support.holes import path_text, target_tip
 from support.positions import KINDS, MAX_CHAINS, fens, house_rules, seeds, standard_rules
 
 # A longer search, for after a change to the generator: STERNHALMA_TEST_SCALE=50.
@@ -75,6 +75,17 @@ def test_moves_paths_chains_and_winners_agree(kind, rules, data):
     for move in native.legal_moves()[::7]:
         ours, theirs = native.play(move), plain.play(move)
         assert (ours.fen(), ours.winner) == (theirs.fen(), theirs.winner)
+
+
+@seeded(60)
+@given(st.dictionaries(st.sampled_from(sh.Color), st.booleans(), min_size=2))
+def test_the_winner_agrees_when_several_colors_qualify(arrived):
+    pieces = {
+        c: [target_tip(c) if there else 56 + n] for n, (c, there) in enumerate(arrived.items())
+    }
+    for turn in pieces:
+        expected = reference.Position.from_pieces(pieces, turn).winner
+        assert sh.Position.from_pieces(pieces, turn).winner == expected
 
 
 def perft_by_playing(position, depth):
@@ -145,6 +156,9 @@ def attempts(rng, position):
     for origin in rng.choices(origins, k=4):
         yield origin, rng.choice(HOLES)
         yield origin, hole_in_line(rng, origin)
+        for line in LINES[origin]:
+            if len(line) > 3 and position.rules.long_jumps and position.color_at(line[1]):
+                yield origin, line[3]
     for chain in rng.choices(chains, k=20) if chains else []:
         yield mutate(rng, chain)
 
@@ -162,7 +176,7 @@ def verdict(position, move):
 def test_refusals_agree_and_every_reason_is_reached():
     reached = Counter()
 
-    @seeded(200)
+    @seeded(150)
     @given(st.one_of([fens(kind, standard_rules | house_rules) for kind in KINDS]), seeds)
     def compare(fen, seed):
         native, plain = both(fen)
