@@ -36,12 +36,13 @@ __all__ = [
     "board",
     "encoding",
     "kernel",
+    "records",
     "reference",
     "simulate",
 ]
 
 # These load on first use, which keeps NumPy and the extras out of `import sternhalma`.
-_LAZY_MODULES = {"encoding", "reference"}
+_LAZY_MODULES = {"encoding", "records", "reference"}
 _LAZY_NAMES: dict[str, str] = {
     "Batch": "_batch",
     "Step": "_batch",
@@ -50,7 +51,7 @@ _LAZY_NAMES: dict[str, str] = {
 }
 
 if TYPE_CHECKING:
-    from sternhalma import encoding, reference
+    from sternhalma import encoding, records, reference
     from sternhalma._batch import Batch, Step
     from sternhalma._simulation import SimulationResult, simulate
 else:

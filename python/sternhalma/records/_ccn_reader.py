@@ -1,0 +1,300 @@
+"""Reading `.ccn`: cutting the text into games, and each game into a draft."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import cast
+
+from sternhalma._errors import RecordError
+from sternhalma._game import Game
+from sternhalma.records import _ccn_tokens as tokens
+from sternhalma.records import _schema as schema
+from sternhalma.records._draft import Draft, FaultError, check_version, replay, settle
+from sternhalma.records._lines import Line, Unreadable
+
+_Place = tuple[int, int]
+"""A line from 1, and an offset in it from 0."""
+
+_UNCLOSED = "this comment is never closed with }"
+
+
+@dataclass
+class _Text(Draft[_Place]):
+    """A draft, with what only this format has."""
+
+    numbers: list[tuple[int, int, _Place]] = field(default_factory=list)
+    """Each move number, with the index of the ply that it stands before."""
+    closing: tuple[str, _Place] | None = None
+    fault: FaultError | None = None
+    """The first problem of syntax. From there on the text is scanned only to find its end."""
+    is_reported: bool = False
+    has_tags: bool = False
+    has_moves: bool = False
+    is_closed: bool = False
+    size: int = 0
+    end: _Place = (1, 0)
+
+    def fail(self, reason: str, place: _Place) -> None:
+        self.fault = self.fault or FaultError(reason, place)
+
+
+def read_ccn(lines: Iterable[Line]) -> Iterator[Game | RecordError]:
+    """Each game, or in its place its first problem."""
+    for number, text in enumerate(_Scanner().scan(lines), 1):
+        try:
+            outcome: Game | RecordError = _game(text)
+        except FaultError as fault:
+            line, offset = cast(_Place, fault.place)
+            outcome = RecordError(fault.reason, number, line, offset + 1)
+            outcome.__cause__ = fault.__cause__
+        yield outcome
+
+
+def _game(text: _Text) -> Game:
+    if version := text.facts.get("Format"):
+        check_version(*version)
+    try:
+        game = replay(text)
+    except FaultError as fault:
+        # A wrong number before an illegal move tells more: a round is lost, or a game begins.
+        _check_numbers(text, None, before=cast(_Place, fault.place))
+        raise
+    _check_numbers(text, len(game.start.colors), before=None)
+    if text.fault:
+        raise text.fault
+    if not text.closing and not game.is_over:
+        if version:
+            reason = (
+                "the game stops without a result: the file is cut off, or a closing * is missing"
+            )
+            raise FaultError(reason, text.end)
+        if not text.moves and not {"Players", "FEN"}.intersection(text.facts):
+            raise FaultError("no moves follow; a game without any ends with *", text.end)
+    settle(game, text, text.closing)
+    return game
+
+
+def _check_numbers(text: _Text, players: int | None, before: _Place | None) -> None:
+    """Numbers count rounds, or plies. After a FEN they may go on from an earlier game."""
+    if "FEN" in text.facts:
+        return
+    seatings = (1, players) if players else (1, 2, 3, 4, 6)
+    for number, index, place in text.numbers:
+        if before and place > before:
+            return
+        for seats in reversed(seatings):
+            if number == index // seats + 1:
+                break
+        else:
+            cause = "end each game with * or its winner" if number == 1 else "is a move missing?"
+            raise FaultError(f"move number {number} stands before ply {index + 1}; {cause}", place)
+
+
+class _Scanner:
+    """Finds where games begin and end. A problem in one does not spill into the next."""
+
+    def __init__(self) -> None:
+        self._text = _Text()
+        self._ready: list[_Text] = []
+        self._title: tuple[str, _Place] | None = None
+        self._comment: list[str] | None = None
+        """The lines so far of a comment that is still open."""
+        self._comment_place = (1, 0)
+
+    def scan(self, lines: Iterable[Line]) -> Iterator[_Text]:
+        """Each game when it ends, or as soon as it has a fault."""
+        for number, line in lines:
+            if isinstance(line, Unreadable):
+                self._unreadable(number, line)
+            else:
+                self._line(number, line)
+            if self._text.is_closed and self._comment is None:
+                self._finish()
+            elif self._text.fault:
+                self._report()
+            yield from self._ready
+            self._ready.clear()
+        text = self._text
+        if self._comment is not None:
+            text.fail(_UNCLOSED, self._comment_place)
+        elif not self._has_begun() and text.comments:
+            text.fail("this comment belongs to no game", self._comment_place)
+        elif self._title:
+            self._refuse_title()
+        if self._has_begun():
+            self._report()
+        yield from self._ready
+
+    def _has_begun(self) -> bool:
+        text = self._text
+        return text.has_tags or text.has_moves or text.is_closed or text.fault is not None
+
+    def _report(self) -> None:
+        if not self._text.is_reported:
+            self._text.is_reported = True
+            self._ready.append(self._text)
+
+    def _finish(self) -> _Text:
+        self._report()
+        self._text = _Text()
+        return self._text
+
+    def _unreadable(self, number: int, line: Unreadable) -> None:
+        is_tag = line.start.lstrip().startswith("[")
+        if is_tag and self._text.has_moves:
+            self._finish()
+        self._text.fail(line.reason, (number, line.column - 1))
+        self._text.has_moves |= not is_tag and self._text.has_tags
+        self._title = self._comment = None
+
+    def _line(self, number: int, line: str) -> None:
+        offset = 0
+        if self._comment is not None:
+            offset = self._continue_comment(self._comment, line)
+        elif not line or line.isspace():
+            self._text.size += len(line) + 1 if self._has_begun() else 0
+            self._check_size(number)
+            return
+        elif not self._has_begun() and tokens.is_title(line):
+            if not self._title or tokens.names_a_hole(line[:1000]):
+                self._title = line[:1000].strip(), (number, len(line) - len(line.lstrip()))
+            return
+        self._tokens(number, line, offset)
+        self._text.size += len(line) + 1
+        self._text.end = number, len(line)
+        self._check_size(number)
+
+    def _check_size(self, number: int) -> None:
+        if self._text.size > schema.MAX_GAME:
+            self._text.fail(schema.GAME_TOO_LONG, (number, 0))
+
+    def _tokens(self, number: int, line: str, offset: int) -> None:
+        text = self._text
+        for token in tokens.TOKEN.finditer(line, offset):
+            kind = token.lastgroup
+            if kind is None:
+                return
+            word, place = token[kind], (number, token.start(kind))
+            if kind == "comment":
+                self._open_comment(word, place)
+                continue
+            if kind == "tag" or word[0] == "[":
+                self._tag(token, word, place)
+                text = self._text
+                continue
+            if text.is_closed and kind in ("move", "number"):
+                text = self._finish()
+            if not text.has_moves:
+                self._begin_moves(kind)
+            if kind == "result" and not text.is_closed:
+                text.closing, text.is_closed = (word, place), True
+            elif text.fault:
+                if len(line) > schema.MAX_TEXT:
+                    self._skip_long_line(line)
+                    return
+            elif len(text.moves) >= schema.MAX_PLIES:
+                text.moves.clear()
+                text.numbers.clear()
+                text.fail(schema.TOO_MANY_PLIES, place)
+            elif kind == "move":
+                text.moves.append((word, place))
+            elif kind == "number":
+                self._number(int(token["count"]), place)
+            elif text.is_closed:
+                text.fail(f"{schema.shown(word)} follows the result; put remarks in braces", place)
+            else:
+                text.fail(tokens.junk_reason(word), place)
+
+    def _skip_long_line(self, line: str) -> None:
+        """Only its last word matters to a game that has failed, and the refusal stays quick."""
+        last = tokens.TOKEN.match(line[-20:].rstrip().rpartition(" ")[2])
+        self._text.is_closed = bool(last and last.lastgroup == "result")
+
+    def _number(self, count: int, place: _Place) -> None:
+        text = self._text
+        if text.numbers and text.numbers[-1][1] == len(text.moves):
+            if text.numbers[-1][0] != count:
+                text.fail(f"no move follows the move number {text.numbers[-1][0]}", place)
+        else:
+            text.numbers.append((count, len(text.moves), place))
+
+    def _begin_moves(self, kind: str) -> None:
+        # Between tags, a stray word is a damaged tag, and the tags after it are the same game's.
+        self._text.has_moves = kind != "junk" or not self._text.has_tags
+        if self._title and tokens.names_a_hole(self._title[0]):
+            self._refuse_title()
+        self._title = None
+
+    def _refuse_title(self) -> None:
+        if self._title:
+            title, place = self._title
+            reason = "is neither moves, such as c2-e8, nor a title above a game"
+            self._text.fail(f"{schema.shown(title)} {reason}", place)
+
+    def _tag(self, token: re.Match[str], word: str, place: _Place) -> None:
+        text, name = self._text, token["name"]
+        reserved = name and schema.RESERVED.get(name.lower())
+        if text.has_moves or (reserved == "Format" and reserved in text.facts):
+            text = self._finish()
+        text.has_tags, self._title = True, None
+        if not name:
+            text.fail(tokens.junk_reason(word), place)
+            return
+        value = tokens.unescape(token["value"] or token["curly"] or "", '"')
+        if text.fault and reserved != "Format":
+            return
+        if reserved in text.facts or name in text.tags:
+            text.fail(f"the tag {schema.shown(name)} appears twice in one game", place)
+        elif reserved:
+            text.facts[reserved] = value[: schema.MAX_TEXT], place
+        elif len(text.tags) == schema.MAX_TAGS:
+            text.fail(schema.TOO_MANY_TAGS, place)
+        elif problem := schema.tag_problem(name, value):
+            text.fail(problem, place)
+        else:
+            text.tags[name] = value
+
+    def _open_comment(self, word: str, place: _Place) -> None:
+        self._comment_place = place
+        inside = _comment_text(word, 1)
+        if len(inside) + 1 < len(word):
+            self._add_comment(inside)
+        else:
+            self._comment = [inside]
+
+    def _continue_comment(self, parts: list[str], line: str) -> int:
+        """Take the part of `line` that is comment, and return the offset after it."""
+        text = self._text
+        if tokens.TAG_LINE.match(line):
+            text.fail(_UNCLOSED, self._comment_place)
+            self._comment = None
+            return 0
+        inside = _comment_text(line, 0)
+        if not text.fault:
+            parts.append(inside)
+        if len(inside) == len(line):
+            return len(line)
+        self._comment = None
+        # We write each comment on one line, so here a second brace means that one was forgotten.
+        if any("{" in part for part in parts):
+            text.fail("this comment is not closed before the next one opens", self._comment_place)
+        self._add_comment("\n".join(parts))
+        return len(inside) + 1
+
+    def _add_comment(self, escaped: str) -> None:
+        text = self._text
+        if text.fault or not escaped:
+            return
+        index = len(text.moves) - 1
+        comment = tokens.unescape(escaped[: 2 * schema.MAX_TEXT + 2], "}")
+        if index in text.comments:
+            comment = f"{text.comments[index]} {comment}"
+        if problem := schema.text_problem("the comment", comment):
+            text.fail(problem, self._comment_place)
+        else:
+            text.comments[index] = comment
+
+
+def _comment_text(line: str, start: int) -> str:
+    match = tokens.COMMENT_TEXT.match(line, start)
+    return match[0] if match else ""

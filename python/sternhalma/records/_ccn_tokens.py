@@ -1,0 +1,90 @@
+"""The words of a `.ccn` file, and what to say about one that is none of them."""
+
+import re
+
+from sternhalma._values import Color
+from sternhalma.records._draft import CHESS_RESULT
+from sternhalma.records._schema import TAG_NAME, shown
+
+# Quantifiers are possessive and bounded, so that no line makes a pattern backtrack far.
+# A hole is matched loosely, which leaves it to the move parser to say what is wrong with it.
+_HOLE = r"[a-zA-Z]?[0-9]{1,3}+(?![0-9])"
+_SEPARATOR = r"(?:->|[-–:xX>→])"
+_JOIN = rf"\s*+{_SEPARATOR}\s*+"
+_PATH = rf"{_HOLE}(?:{_JOIN}{_HOLE})++"
+_END = r"(?![^\s,{\[*\x1a])"
+_QUOTED = r'"(?P<value>(?:[^"\\]++|\\.)*+)"|[“„”](?P<curly>(?:[^“”\\]++|\\.)*+)[”“]'
+_TAG = rf"\[\s*+(?P<name>{TAG_NAME})\s*+(?:{_QUOTED})\s*+\]"
+_COMMENT_TEXT = r"(?:[^}\\]++|\\.?)*+"
+
+TOKEN = re.compile(
+    r"[\s,\x1a\ufeff]*+(?:"
+    rf"(?P<move>{_PATH}{_END}|(?i:pass){_END}|(?:1/2|½){_JOIN}(?:1/2|½))"
+    r"|(?P<number>(?P<count>[0-9]{1,9}+) ?(?:\.?\)|[.…]++))"
+    rf"|(?P<comment>\{{{_COMMENT_TEXT}\}}?)"
+    rf"|(?P<tag>{_TAG})"
+    rf"|(?P<result>\*{_END}|(?ai:{'|'.join(Color)})(?=[\s,]*+(?:$|[{{\[0-9\x1a])))"
+    r"|(?P<junk>\[.*+|[^\s,{]++)"
+    r"|$)"
+)
+COMMENT_TEXT = re.compile(_COMMENT_TEXT)
+TAG_LINE = re.compile(rf"\s*+{_TAG}")
+
+_NAME = r"[a-zA-Z][0-9]{1,2}+"
+_NUMBER = r"[0-9]++\s?[.)]++\s*+"
+_OPENS_WITH_MOVE = re.compile(rf"[\s,]*+(?:(?:{_NUMBER})?{_NAME}{_JOIN}{_HOLE}|{_NUMBER}{_PATH})")
+_NAMED_MOVE = re.compile(rf"\b{_NAME}(?:{_JOIN}{_NAME})++")
+_ANY_HOLE = re.compile(rf"\b{_NAME}")
+_ESCAPES = {"n": "\n", "r": "\r"}
+_ESCAPE = {'"': re.compile(r'\\([\\"nr])'), "}": re.compile(r"\\([\\}nr])")}
+
+
+def unescape(text: str, closer: str) -> str:
+    """Undo the escapes of a tag value or a comment. Any other backslash is itself."""
+    if "\\" not in text:
+        return text
+    return _ESCAPE[closer].sub(lambda escape: _ESCAPES.get(escape[1], escape[1]), text)
+
+
+def is_title(line: str) -> bool:
+    """Whether a line between games is prose. What may be a damaged game is not."""
+    start = line[:1000].strip()
+    if start.startswith(("[", "{")) or '"]' in start or _OPENS_WITH_MOVE.match(start):
+        return False
+    moves = len(_NAMED_MOVE.findall(start))
+    if moves > 1 or (moves and start.endswith("*")):
+        return False
+    kinds = [token.lastgroup for token in TOKEN.finditer(start)]
+    first_words = [kind for kind in kinds if kind != "number"][:2]
+    if first_words == ["move", "move"]:
+        return False
+    return "junk" in kinds or not {"move", "number"}.intersection(kinds)
+
+
+def names_a_hole(title: str) -> bool:
+    """Whether a title could be a mistyped move after all."""
+    return bool(_ANY_HOLE.search(title))
+
+
+def junk_reason(word: str) -> str:
+    """What is wrong with a word that is no token, as far as one can tell."""
+    text = shown(word)
+    if re.match(r"\[\s*+(\{|$)", word):
+        return "this looks like a JSON array; a .jsonl record has one game a line, with no brackets"
+    if word.startswith("[") or word.endswith("]"):
+        return f'{text} is not a tag: write [Name "value"] on one line, and \\" for a quote in it'
+    if word.startswith("("):
+        return f"{text}: records hold no variations; put remarks in braces, {{like this}}"
+    if word[0] in ";%#$" or word[-1] in ";!?+#":
+        return (
+            f"{text} is not a move: put remarks in braces, {{like this}}, and spaces between moves"
+        )
+    if word.endswith("}"):
+        return f"{text} closes a comment that is not open; write \\}} for a brace inside one"
+    if CHESS_RESULT.match(word) and len(word) < 9:
+        return f"{text} is a chess result; write the winning colour, or * if there is none"
+    if word.isdigit():
+        return f"{text} is not a move: a move number ends with a dot, and holes are joined by '-'"
+    if re.match(_SEPARATOR, word) or re.search(rf"{_SEPARATOR}$", word[-2:]):
+        return f"{text} is not a whole move: write all of a move on one line, such as q1-o3-m7"
+    return f"{text} is not a move: write holes joined by '-', such as c2-e8, or pass"

@@ -1,0 +1,202 @@
+"""A game as a record states it, and the replay that checks it. Both formats share this."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar, get_args
+
+from sternhalma import board
+from sternhalma._errors import NotationError, SetupError, SternhalmaError
+from sternhalma._game import Game
+from sternhalma._native import Move, Position
+from sternhalma._setup import MOST_PLIES
+from sternhalma._types import Concession
+from sternhalma._values import Color, Rules
+from sternhalma.records._schema import VERSION, shown
+
+Place = TypeVar("Place")
+"""Where a format found something. It turns that into a line and a column for an error."""
+
+CHESS_RESULT = re.compile(r"1\s*[-–:]\s*0|0\s*[-–:]\s*1|(?:1/2|½)\s*[-–:]\s*(?:1/2|½)")
+GAME_COMMENT = -1
+
+_TERMINATIONS = ("finished", "truncated", *get_args(Concession))
+
+
+class FaultError(Exception):
+    """A problem at a place in one game."""
+
+    def __init__(self, reason: str, place: object) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.place = place
+
+
+@dataclass
+class Draft(Generic[Place]):
+    """What has been read of one game. Nothing in it has met the rules yet."""
+
+    facts: dict[str, tuple[str, Place]] = field(default_factory=dict)
+    """The reserved tags, by their proper names."""
+    tags: dict[str, str] = field(default_factory=dict)
+    moves: list[tuple[str, Place]] = field(default_factory=list)
+    comments: dict[int, str] = field(default_factory=dict)
+    """By the index of the ply, or `GAME_COMMENT`."""
+
+
+def check_version(text: str, place: object) -> None:
+    """Refuse any format but ours. This comes first, as another may differ in everything."""
+    version = _whole_number("the format version", text, place)
+    if version > VERSION:
+        reason = f"this is format {version}, and this release reads up to format {VERSION}"
+        raise FaultError(f"{reason}; upgrade Sternhalma", place)
+
+
+def replay(draft: Draft[Place]) -> Game:
+    """The game after the draft's moves. `settle` then checks how it ended."""
+    limit = draft.facts.get("MaxPlies")
+    game = Game(start=_start(draft), max_plies=limit and _whole_number("the ply limit", *limit))
+    game.tags, game.comment = draft.tags, draft.comments.get(GAME_COMMENT, "")
+    play, comment_on = game.play, draft.comments.get
+    for index, (text, place) in enumerate(draft.moves):
+        try:
+            play(text, comment_on(index))
+        except SternhalmaError as error:
+            if CHESS_RESULT.fullmatch(text):
+                raise FaultError(f"{_chess_result(text)} (nor is it legal here)", place) from error
+            raise FaultError(str(error), place) from error
+    return game
+
+
+def settle(game: Game, draft: Draft[Place], closing: tuple[str, Place] | None = None) -> None:
+    """Apply a concession, and check each result that is stated: the tag, and `closing`."""
+    if _is_seating_open(draft) and len(draft.moves) == 2 and len(game.start.colors) > 3:
+        reason = 'two moves do not tell four players from six; add [Players "4"] or [Players "6"]'
+        raise FaultError(reason, draft.moves[1][1])
+    stated = [result for result in (draft.facts.get("Result"), closing) if result]
+    results = [(_winner(game, text, place), place) for text, place in stated]
+    if len(results) == 2 and results[0][0] != results[1][0]:
+        tag, end = (winner or "*" for winner, _ in results)
+        raise FaultError(f"the Result tag says {tag}, but the moves end with {end}", results[1][1])
+    if termination := draft.facts.get("Termination"):
+        _terminate(game, *termination, winner=results[0][0] if results else None)
+    if results and results[0][0] != game.winner:
+        winner, place = results[0]
+        raise FaultError(f"the result is {winner or '*'}, but {_state(game)}", place)
+
+
+@contextmanager
+def _at(place: object) -> Iterator[None]:
+    try:
+        yield
+    except SternhalmaError as error:
+        raise FaultError(str(error), place) from error
+
+
+def _whole_number(what: str, text: str, place: object) -> int:
+    if not re.fullmatch(r"[0-9]{1,10}", text.strip()) or not 1 <= int(text) <= MOST_PLIES:
+        reason = f"{what} must be a whole number from 1 to {MOST_PLIES}, not {shown(text)}"
+        raise FaultError(reason, place)
+    return int(text)
+
+
+def _start(draft: Draft[Place]) -> Position:
+    facts = draft.facts
+    rules = None
+    if "Rules" in facts:
+        with _at(facts["Rules"][1]):
+            rules = Rules.parse(facts["Rules"][0])
+    if _is_seating_open(draft):
+        return Position.start(_seating([text for text, _ in draft.moves[1:3]]), rules)
+    players = facts.get("Players") and _whole_number("the number of players", *facts["Players"])
+    if "FEN" not in facts:
+        with _at(facts["Players"][1]):
+            return Position.start(players or 2, rules)
+    with _at(facts["FEN"][1]):
+        start = Position.from_fen(facts["FEN"][0].upper())
+        if rules is not None and start.rules == Rules():
+            start = Position.from_fen(f"{start.fen()} {rules}")
+    if rules is not None and rules != start.rules:
+        reason = f"the rules are {str(rules) or 'standard'}, but the FEN has {start.rules}"
+        raise FaultError(reason, facts["Rules"][1])
+    if players and players != len(start.colors):
+        reason = f"Players is {players}, but the FEN has {len(start.colors)} colours"
+        raise FaultError(reason, facts["Players"][1])
+    return start
+
+
+def _is_seating_open(draft: Draft[Place]) -> bool:
+    return "Players" not in draft.facts and "FEN" not in draft.facts
+
+
+def _seating(second_and_third: list[str]) -> int:
+    """A colour's first move starts in its home. What fits no seating fails in the replay."""
+    match [_home_left(text) for text in second_and_third]:
+        case [Color.YELLOW, Color.BLUE]:
+            return 4
+        case [Color.YELLOW, *_]:
+            return 6
+        case [Color.GREEN, *_]:
+            return 3
+        case _:
+            return 2
+
+
+def _home_left(text: str) -> Color | None:
+    try:
+        origin = Move.parse(text).origin
+    except NotationError:
+        return None
+    return None if origin is None else board.corner(origin)
+
+
+def _chess_result(text: str) -> str:
+    return f"{shown(text)} is a chess result; write the winning colour, or * if there is none"
+
+
+def _winner(game: Game, text: str, place: object) -> Color | None:
+    text = text.strip()
+    if text == "*":
+        return None
+    if CHESS_RESULT.fullmatch(text):
+        raise FaultError(_chess_result(text), place)
+    try:
+        winner = Color(text)
+    except SetupError:
+        raise FaultError(
+            f"the result is the winning colour or *, not {shown(text)}", place
+        ) from None
+    if winner not in game.start.colors:
+        raise FaultError(f"the result is {winner}, but {winner} is not in this game", place)
+    return winner
+
+
+def _terminate(game: Game, text: str, place: object, winner: Color | None) -> None:
+    termination = text.strip().lower()
+    if termination not in _TERMINATIONS:
+        known = ", ".join(_TERMINATIONS)
+        raise FaultError(f"{shown(text)} is not a termination; they are {known}", place)
+    if termination in get_args(Concession) and not game.is_over:
+        colors = game.start.colors
+        if len(colors) == 2 and winner is None:
+            raise FaultError(f"a {termination} between two players needs a winner as result", place)
+        loser = next((color for color in colors if color != winner), colors[0])
+        game.concede(loser, "forfeit" if termination == "forfeit" else "resignation")
+    elif termination != game.termination:
+        raise FaultError(f"the termination is {termination}, but {_state(game)}", place)
+
+
+def _state(game: Game) -> str:
+    match game.termination:
+        case "finished":
+            return f"{game.winner} has won on the board"
+        case "truncated":
+            return f"the game was truncated at its limit of {game.max_plies} plies"
+        case None:
+            return (
+                "nobody has won on the board and no ply limit is reached; moves are missing, "
+                "or the termination should be resignation or forfeit"
+            )
+        case concession:
+            return f"a {concession} has a winner only between two players"

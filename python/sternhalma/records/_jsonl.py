@@ -1,0 +1,179 @@
+"""Reading and writing `.jsonl`: one JSON object a line."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, cast
+
+from sternhalma._errors import RecordError
+from sternhalma._game import Game
+from sternhalma._views import path_text
+from sternhalma.records import _schema as schema
+from sternhalma.records._draft import GAME_COMMENT, Draft, FaultError, check_version, replay, settle
+from sternhalma.records._lines import Line, Unreadable
+from sternhalma.records._schema import shown
+
+_Place = tuple[str | int, ...]
+"""The keys and indexes that lead to a value."""
+
+_FIELDS: dict[str, tuple[tuple[type, ...], str]] = {
+    "format": ((int, str), "a whole number"),
+    "fen": ((str,), "text"),
+    "max_plies": ((int,), "a whole number"),
+    "tags": ((dict,), "an object"),
+    "comment": ((str,), "text"),
+    "moves": ((list,), "a list"),
+    "comments": ((dict, list), "an object"),
+    "result": ((str,), "text"),
+    "termination": ((str,), "text"),
+}
+_FACTS = {"fen": "FEN", "max_plies": "MaxPlies", "result": "Result", "termination": "Termination"}
+_PUNCTUATION = re.compile(r"[\s,:]*")
+_BLANK = re.compile(r"\s*")
+_STRING_OR_ODD_SPACE = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|[^\S ]')
+# Other programs take these for line breaks, and JSON leaves them bare.
+_BREAKS = {ord(character): f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
+
+
+def jsonl_text(game: Game) -> str:
+    """One game, ending in a line break."""
+    history = game.history
+    record = {
+        "format": schema.VERSION,
+        "fen": game.start.fen(),
+        "max_plies": game.max_plies,
+        "tags": game.tags,
+        **({"comment": game.comment} if game.comment else {}),
+        "moves": [path_text(ply.path) for ply in history],
+        "comments": {index: ply.comment for index, ply in enumerate(history) if ply.comment},
+        "result": game.winner or "*",
+        "termination": game.termination,
+    }
+    line = json.dumps(record, ensure_ascii=False)
+    return (line if line.isascii() else line.translate(_BREAKS)) + "\n"
+
+
+def read_jsonl(lines: Iterable[Line]) -> Iterator[Game | RecordError]:
+    """Each game, or in its place its first problem."""
+    filled = (entry for entry in lines if isinstance(entry[1], Unreadable) or entry[1].strip())
+    for game, (number, line) in enumerate(filled, 1):
+        if isinstance(line, Unreadable):
+            yield RecordError(line.reason, game, number, line.column)
+            continue
+        try:
+            outcome: Game | RecordError = _game(_parse(line))
+        except json.JSONDecodeError as error:
+            reason = f"the line is not one whole JSON object: {error.msg.removesuffix(' at')}"
+            outcome = RecordError(reason, game, number, error.pos + 1)
+        except FaultError as fault:
+            column = _offset(_with_plain_spaces(line), cast(_Place, fault.place)) + 1
+            outcome = RecordError(fault.reason, game, number, column)
+            outcome.__cause__ = fault.__cause__
+        yield outcome
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise FaultError(f"the key {shown(key)} appears twice in one object", ())
+        found[key] = value
+    return found
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
+
+
+def _with_plain_spaces(line: str) -> str:
+    """JSON knows no non-breaking space between values. Offsets stay as they are."""
+    if line.isascii() or len(line) > schema.MAX_TEXT:
+        return line
+    return _STRING_OR_ODD_SPACE.sub(lambda found: found[1] or " ", line)
+
+
+def _parse(line: str) -> object:
+    try:
+        return _DECODER.decode(_with_plain_spaces(line))
+    except json.JSONDecodeError:
+        raise
+    except (RecursionError, ValueError):
+        raise FaultError("the line holds a value too deep or too long to be a game", ()) from None
+
+
+def _game(record: object) -> Game:
+    fields = _fields(record)
+    draft: Draft[_Place] = Draft()
+    for key, name in _FACTS.items():
+        if key in fields:
+            draft.facts[name] = str(fields[key]), (key,)
+    draft.tags = fields.get("tags", {})
+    if len(draft.tags) > schema.MAX_TAGS:
+        raise FaultError(schema.TOO_MANY_TAGS, ("tags",))
+    for name, value in draft.tags.items():
+        if problem := schema.tag_problem(name, value):
+            raise FaultError(problem, ("tags", name))
+    if len(fields["moves"]) > schema.MAX_PLIES:
+        raise FaultError(schema.TOO_MANY_PLIES, ("moves",))
+    for index, move in enumerate(fields["moves"]):
+        if not isinstance(move, str):
+            raise FaultError(f'a move is text such as "c2-e8", not {shown(move)}', ("moves", index))
+        draft.moves.append((move, ("moves", index)))
+    for index, comment, place in _comments(fields):
+        if problem := schema.text_problem("the comment", comment):
+            raise FaultError(problem, place)
+        draft.comments[index] = comment
+    game = replay(draft)
+    settle(game, draft)
+    return game
+
+
+def _fields(record: object) -> dict[str, Any]:
+    """The fields by their proper names, with types checked. A null is a field left out."""
+    if not isinstance(record, dict):
+        raise FaultError("each line of a .jsonl record is one JSON object, which is one game", ())
+    fields = _without_repeats([(key.lower(), value) for key, value in record.items()])
+    if fields.get("format") is not None:
+        check_version(str(fields["format"]), ("format",))
+    for key, value in fields.items():
+        if key not in _FIELDS:
+            reason = f"{shown(key)} is not a field of a game; keep your own facts in tags"
+            raise FaultError(reason, (key,))
+        types, described = _FIELDS[key]
+        if value is not None and type(value) not in types:
+            raise FaultError(f"{key} must be {described}, not {shown(value)}", (key,))
+    if fields.get("moves") is None:
+        raise FaultError("the game has no list of moves", ())
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _comments(fields: dict[str, Any]) -> Iterator[tuple[int, Any, _Place]]:
+    yield GAME_COMMENT, fields.get("comment", ""), ("comment",)
+    comments, plies = fields.get("comments", {}), len(fields["moves"])
+    for key, comment in comments.items() if isinstance(comments, dict) else enumerate(comments):
+        if not re.fullmatch(r"0|[1-9][0-9]{0,8}", str(key)) or int(key) >= plies:
+            reason = f"{shown(key)} is not the index of a move; the {plies} moves count from 0"
+            raise FaultError(reason, ("comments", key))
+        if comment is not None:
+            yield int(key), comment, ("comments", key)
+
+
+def _offset(line: str, place: _Place) -> int:
+    """Where a value starts in a line of valid JSON. The parser does not keep that."""
+
+    def skip(pattern: re.Pattern[str], offset: int) -> int:
+        gap = pattern.match(line, offset)
+        return gap.end() if gap else offset
+
+    offset = skip(_BLANK, 0)
+    for depth, wanted in enumerate(place):
+        is_object, index = line[offset] == "{", 0
+        offset = skip(_PUNCTUATION, offset + 1)
+        while True:
+            key: str | int = index
+            if is_object:
+                name, end = _DECODER.raw_decode(line, offset)
+                key, offset = name if depth else name.lower(), skip(_PUNCTUATION, end)
+            if key == wanted:
+                break
+            offset, index = skip(_PUNCTUATION, _DECODER.raw_decode(line, offset)[1]), index + 1
+    return offset

@@ -1,0 +1,72 @@
+"""What both formats may hold. Writers check it too, so that whatever is written can be read."""
+
+import re
+
+from sternhalma._game import Game
+
+VERSION = 1
+
+MAX_PLIES = 250_000
+MAX_TAGS = 1_000
+MAX_TEXT = 100_000
+"""Characters in one comment, tag name or tag value."""
+MAX_GAME = 10_000_000
+"""Characters in one game, and so in one line, since `.jsonl` has a game a line."""
+
+RESERVED = {
+    name.lower(): name
+    for name in ("Format", "Players", "Rules", "FEN", "MaxPlies", "Result", "Termination")
+}
+TAG_NAME = r'[^\s\[\]{}"“”„\\\x00-\x1f\ud800-\udfff]++'
+
+TOO_MANY_PLIES = f"the game has more than {MAX_PLIES:,} plies"
+TOO_MANY_TAGS = f"the game has more than {MAX_TAGS:,} tags"
+GAME_TOO_LONG = f"the game is longer than {MAX_GAME:,} characters"
+
+_TAG_NAME = re.compile(TAG_NAME)
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def shown(value: object) -> str:
+    """A user's value for a message: short, on one line, and without control characters."""
+    text = repr(value[:41] if isinstance(value, str) else value)
+    return text if len(text) <= 42 else f"{text[:40]}..."
+
+
+def text_problem(what: str, text: object) -> str | None:
+    """Why a record cannot hold this comment or tag value, if it cannot."""
+    if not isinstance(text, str):
+        return f"{what} must be text, not {shown(text)}"
+    if len(text) > MAX_TEXT:
+        return f"{what} is longer than {MAX_TEXT:,} characters"
+    if not text.isascii() and (half := _SURROGATE.search(text)):
+        return f"{what} holds {half[0]!r}, a lone surrogate, which is not a character"
+    return None
+
+
+def tag_problem(name: object, value: object) -> str | None:
+    """Why a record cannot hold this entry of `Game.tags`, if it cannot."""
+    if not isinstance(name, str) or not _TAG_NAME.fullmatch(name):
+        return f"{shown(name)} is not a tag name: use one word, without quotes or brackets"
+    if name.lower() in RESERVED:
+        return f"the tag {shown(name)} is reserved, since records derive it from the game"
+    return text_problem("a tag name", name) or text_problem(f"the tag {shown(name)}", value)
+
+
+def game_problem(game: object) -> str | None:
+    """Why a record cannot hold this game, if it cannot."""
+    if not isinstance(game, Game):
+        return f"{shown(game)} is not a Game"
+    history = game.history
+    if len(history) > MAX_PLIES:
+        return TOO_MANY_PLIES
+    if len(game.tags) > MAX_TAGS:
+        return TOO_MANY_TAGS
+    problems = [tag_problem(name, value) for name, value in game.tags.items()]
+    problems.append(text_problem("the game's comment", game.comment))
+    problems += [
+        text_problem(f"the comment on ply {number}", ply.comment)
+        for number, ply in enumerate(history, 1)
+        if ply.comment
+    ]
+    return next(filter(None, problems), None)

@@ -1,0 +1,149 @@
+"""Choosing the format, and moving games between it and paths, files and strings."""
+
+import gzip
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import IO, Any, Literal, TypeAlias
+
+from sternhalma._errors import RecordError, SetupError
+from sternhalma._files import replacing
+from sternhalma._game import Game
+from sternhalma.records import _schema as schema
+from sternhalma.records._ccn_reader import read_ccn
+from sternhalma.records._ccn_tokens import TAG_LINE
+from sternhalma.records._ccn_writer import ccn_text
+from sternhalma.records._jsonl import jsonl_text, read_jsonl
+from sternhalma.records._lines import Line, Unreadable, lines_of_file, lines_of_text
+from sternhalma.records._schema import shown
+
+Format: TypeAlias = Literal["ccn", "jsonl"]
+File: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes]
+OnError: TypeAlias = Callable[[RecordError], object]
+
+_JSON_OBJECT = re.compile(r'\s*+\{\s*+"\w++"\s*+:')
+
+
+def read(source: File, *, on_error: OnError | None = None) -> Iterator[Game]:
+    """Stream the games of a path or an open file, replaying each move.
+
+    The format, the encoding and any compression follow from the content. The first problem
+    raises `RecordError`. With `on_error`, each bad game's error goes to that function instead,
+    and reading goes on with the next game.
+    """
+    if isinstance(source, str) and ("\n" in source or source.startswith('[Format "')):
+        raise SetupError("read takes a path or an open file; for the text of a record, use loads")
+    if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
+        raise SetupError(f"source must be a path or an open file, not {shown(source)}")
+    return _games(_lines(source), format_of(source), _handler(on_error))
+
+
+def loads(text: str, *, on_error: OnError | None = None) -> list[Game]:
+    """The games in the text of a `.ccn` or `.jsonl` record. `on_error` is as for `read`."""
+    if not isinstance(text, str):
+        raise SetupError(f"loads takes text, not {shown(text)}; read takes paths and binary files")
+    return list(_games(lines_of_text(text), None, _handler(on_error)))
+
+
+def write(target: File, games: Game | Iterable[Game], *, format: Format | None = None) -> int:
+    """Stream games to a path or an open file, and return how many there were.
+
+    The format follows from the name: `.ccn` or `.jsonl`, and for a path also `.gz` after that.
+    A path is replaced only once every game is written. An open file is `.ccn` by default.
+    """
+    format = format or format_of(target)
+    if not isinstance(target, str | os.PathLike):
+        if not hasattr(target, "write"):
+            raise SetupError(f"target must be a path or an open file, not {shown(target)}")
+        return _write_all(target, _texts(games, format or "ccn"))
+    if format is None:
+        raise SetupError(
+            f"the name {shown(Path(target).name)} does not say which format to write; "
+            "end it in .ccn, .jsonl, .ccn.gz or .jsonl.gz"
+        )
+    texts = _texts(games, format)
+    with replacing(target) as file:
+        if Path(target).suffix.lower() != ".gz":
+            return _write_all(file, texts)
+        # With no name and no time in the header, the same games give the same bytes.
+        with gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) as packed:
+            return _write_all(packed, texts)
+
+
+def dumps(games: Game | Iterable[Game], *, format: Format = "ccn") -> str:
+    """The text of a record that holds the games."""
+    return "".join(_texts(games, format))
+
+
+def format_of(file: object) -> Format | None:
+    """The format that the name of a path or an open file promises."""
+    name = file if isinstance(file, str | os.PathLike) else getattr(file, "name", None)
+    if not isinstance(name, str | os.PathLike):
+        return None
+    plain = os.fsdecode(name).lower().removesuffix(".gz")
+    return "ccn" if plain.endswith(".ccn") else "jsonl" if plain.endswith(".jsonl") else None
+
+
+def _handler(on_error: OnError | None) -> OnError | None:
+    if on_error is not None and not callable(on_error):
+        raise SetupError(
+            f"on_error must be a function such as errors.append, not {shown(on_error)}"
+        )
+    return on_error
+
+
+def _lines(source: File) -> Iterator[Line]:
+    if isinstance(source, str | os.PathLike):
+        with Path(source).open("rb") as file:
+            yield from lines_of_file(file)
+    else:
+        yield from lines_of_file(source)
+
+
+def _games(lines: Iterator[Line], named: Format | None, on_error: OnError | None) -> Iterator[Game]:
+    for number, line in lines:
+        start = line.start if isinstance(line, Unreadable) else line
+        if isinstance(line, Unreadable) or line.strip():
+            is_json = _JSON_OBJECT.match(start) or (named == "jsonl" and not TAG_LINE.match(start))
+            reader = read_jsonl if is_json else read_ccn
+            for outcome in reader(chain([(number, line)], lines)):
+                if isinstance(outcome, Game):
+                    yield outcome
+                elif on_error is None:
+                    raise outcome
+                else:
+                    on_error(outcome)
+
+
+def _texts(games: Game | Iterable[Game], format: str) -> Iterator[str]:
+    if format not in ("ccn", "jsonl"):
+        raise SetupError(f"format is 'ccn' or 'jsonl', not {shown(format)}")
+    if not isinstance(games, Game | Iterable) or isinstance(games, str):
+        raise SetupError(f"games must be a Game or an iterable of them, not {shown(games)}")
+    each = [games] if isinstance(games, Game) else games
+    return (_text(game, number, format) for number, game in enumerate(each, 1))
+
+
+def _text(game: Game, number: int, format: str) -> str:
+    problem = schema.game_problem(game)
+    if not problem:
+        text = ccn_text(game) if format == "ccn" else jsonl_text(game)
+        if len(text) <= schema.MAX_GAME:
+            return f"\n{text}" if format == "ccn" and number > 1 else text
+    raise SetupError(f"game {number} cannot be written: {problem or schema.GAME_TOO_LONG}")
+
+
+def _write_all(file: Any, texts: Iterable[str]) -> int:
+    # Wrappers such as temporary files belong to no class that tells text from binary.
+    try:
+        file.write("")
+        is_binary = False
+    except TypeError:
+        is_binary = True
+    count = 0
+    for text in texts:
+        file.write(text.encode() if is_binary else text)
+        count += 1
+    return count
