@@ -1,0 +1,1 @@
+"""Refereed matches between agents and UGI engines."""
