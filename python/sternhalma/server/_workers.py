@@ -1,0 +1,146 @@
+"""Work that is too slow for the event loop: searches, and the rule `finish_chains`."""
+
+import asyncio
+import os
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import nullcontext
+from typing import TypeVar
+
+import sternhalma as sh
+from sternhalma.server._models import Analysis
+from sternhalma.server._problems import RefusalError
+from sternhalma.server._settings import Settings
+from sternhalma.server._views import Checkpoint, move_json
+
+T = TypeVar("T")
+
+_RULE_THREADS = 2
+_RULE_REQUESTS = 64
+_ANALYSES_A_THREAD = 4
+
+
+class _Pool:
+    """Threads, and a bound on the requests that may run on them or wait for them."""
+
+    def __init__(self, work: str, threads: int, most_requests: int) -> None:
+        self._work = work
+        self._executor = ThreadPoolExecutor(threads, f"sternhalma {work}")
+        self._places = most_requests
+
+    async def run(self, job: Callable[[threading.Event], T]) -> T:
+        """The result of `job(stop)`. Cancelling this call sets `stop`."""
+        stop = threading.Event()
+        try:
+            return await asyncio.wrap_future(self._executor.submit(job, stop))
+        finally:
+            stop.set()
+
+    async def run_or_refuse(self, job: Callable[[threading.Event], T]) -> T:
+        if not self._places:
+            detail = f"too many requests are waiting for {self._work}; try again shortly"
+            raise RefusalError(503, "busy", detail, retry_after=1)
+        self._places -= 1
+        try:
+            return await self.run(job)
+        finally:
+            self._places += 1
+
+    def close(self) -> None:
+        self._executor.shutdown(cancel_futures=True)
+
+
+def _checkpoint(stop: threading.Event, seconds: float | None) -> Checkpoint:
+    # Processor time, so that other load on the machine does not get a request refused.
+    started = time.thread_time()
+
+    def check() -> None:
+        if stop.is_set():
+            raise CancelledError
+        if seconds is not None and time.thread_time() - started > seconds:
+            detail = f"the chains of finish_chains here take more than the limit of {seconds:g} s"
+            raise RefusalError(422, "work_limit", detail)
+
+    return check
+
+
+def _carry_on() -> None:
+    """The checkpoint of work that takes microseconds."""
+
+
+def _spare_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, (cores or 1) - 1)
+
+
+class Workers:
+    """One pool for searches and one for the rules, so that no move waits for a search."""
+
+    def __init__(self, settings: Settings) -> None:
+        threads = settings.search_threads or _spare_cores()
+        self._settings = settings
+        self._rules = _Pool("finish_chains", _RULE_THREADS, _RULE_REQUESTS)
+        self._searches = _Pool("analysis", threads, threads * _ANALYSES_A_THREAD)
+        self._per_thread = threading.local()
+        # Computers queue here and not in the pool, so an analysis never waits for all of them,
+        self._computers = asyncio.Semaphore(threads)
+        # and games without people queue once more, so they cannot crowd out those with people.
+        self._unattended = asyncio.Semaphore(threads)
+
+    async def consult(
+        self, position: sh.Position, job: Callable[[Checkpoint], T], *, limited: bool = True
+    ) -> T:
+        """Run a job that asks the rules of `position`, off the loop if those can be slow.
+
+        A position that a game has already reached must open again, so it is not `limited`.
+        """
+        if not position.rules.finish_chains:
+            return job(_carry_on)
+        if not limited:
+            return await self._rules.run(lambda stop: job(_checkpoint(stop, None)))
+        seconds = self._settings.max_work_time
+        return await self._rules.run_or_refuse(lambda stop: job(_checkpoint(stop, seconds)))
+
+    async def analyze(self, position: sh.Position, seconds: float) -> Analysis:
+        def search(stop: threading.Event) -> Analysis:
+            result = self._engine().search(position, time=seconds, stop=stop)
+            return {
+                **move_json(position.path(result.move)),
+                "score": result.score,
+                "win_in": result.win_in,
+                "depth": result.depth,
+                "nodes": result.nodes,
+                "pv": [str(move) for move in result.pv],
+            }
+
+        return await self._searches.run_or_refuse(search)
+
+    async def choose(
+        self,
+        game: sh.Game,
+        level: int,
+        play: Callable[[sh.Move, Checkpoint], T],
+        *,
+        attended: bool,
+    ) -> T:
+        """What `play` makes of a computer's move. It waits for the pool, and is never refused."""
+
+        def search(stop: threading.Event) -> T:
+            seconds, seed = self._settings.max_search_time, int.from_bytes(os.urandom(4))
+            result = self._engine().search(game, level=level, time=seconds, seed=seed, stop=stop)
+            return play(result.move, _checkpoint(stop, None))
+
+        async with nullcontext() if attended else self._unattended, self._computers:
+            return await self._searches.run(search)
+
+    def _engine(self) -> "sh.Engine":
+        if not hasattr(self._per_thread, "engine"):
+            self._per_thread.engine = sh.Engine()
+        engine: sh.Engine = self._per_thread.engine
+        return engine
+
+    def close(self) -> None:
+        self._searches.close()
+        self._rules.close()

@@ -1,0 +1,80 @@
+"""A real server process on a free loopback port."""
+
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+
+# Should the tests die without stopping a server, the end of its standard input stops it.
+_TETHER = """
+import os, runpy, sys, threading
+threading.Thread(target=lambda: (os.read(0, 1), os._exit(1)), daemon=True).start()
+target = sys.argv.pop(1)
+(runpy.run_path if target.endswith(".py") else runpy.run_module)(target, run_name="__main__")
+"""
+
+
+class Server:
+    """`with Server(db, *flags) as server` runs `sternhalma serve`, by default with no rate limit.
+
+    `script` runs in place of the command. It gets the same flags, and has to print its address.
+    """
+
+    def __init__(self, db, *flags, script=None):
+        self.db = Path(db)
+        self.flags = [str(flag) for flag in flags]
+        self.port = 0
+        self._program = [str(script)] if script else ["sternhalma", "serve"]
+        self._log = self.db.with_name(f"{self.db.name}.log")
+        self._process = None
+
+    def start(self):
+        """Start the process, on the port and file that it had before."""
+        flags = ["--port", str(self.port), "--db", str(self.db), "--rate-limit", "0", *self.flags]
+        with self._log.open("ab") as log:
+            offset = log.tell()
+            self._process = subprocess.Popen(
+                [sys.executable, "-c", _TETHER, *self._program, *flags],
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+            )
+        deadline = time.monotonic() + 60
+        while not (found := re.search(rb"127\.0\.0\.1:(\d+)/", self._log.read_bytes()[offset:])):
+            if self._process.poll() is not None or time.monotonic() > deadline:
+                self._process.kill()
+                raise RuntimeError(f"the server did not start:\n{self.log()}")
+            time.sleep(0.02)
+        self.port = int(found[1])
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.ws_url = f"ws://127.0.0.1:{self.port}"
+        self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False, verify=False)
+        self.http.get("/v1/board")
+        return self
+
+    def stop(self, how=signal.SIGINT):
+        """End the process as Ctrl-C does, and return its exit status."""
+        self._process.send_signal(how)
+        try:
+            return self._process.wait(30)
+        finally:
+            self._process.kill()
+            self._process.stdin.close()
+            self.http.close()
+
+    def kill(self):
+        """End the process as `kill -9` does."""
+        self.stop(signal.SIGKILL)
+
+    def log(self):
+        """Everything that the server has printed."""
+        return self._log.read_text(encoding="utf-8")
+
+    __enter__ = start
+
+    def __exit__(self, *_):
+        self.kill()
