@@ -21,6 +21,7 @@ __version__: str = _VERSION
 __all__ = [
     "Batch",
     "Color",
+    "Engine",
     "Game",
     "IllegalMoveError",
     "Move",
@@ -29,6 +30,7 @@ __all__ = [
     "Position",
     "RecordError",
     "Rules",
+    "SearchResult",
     "SetupError",
     "SimulationResult",
     "Step",
@@ -46,6 +48,8 @@ _LAZY_MODULES = {"encoding", "records", "reference"}
 _LAZY_NAMES: dict[str, str] = {
     "Batch": "_batch",
     "Step": "_batch",
+    "Engine": "_engine",
+    "SearchResult": "_engine",
     "SimulationResult": "_simulation",
     "simulate": "_simulation",
 }
@@ -53,6 +57,7 @@ _LAZY_NAMES: dict[str, str] = {
 if TYPE_CHECKING:
     from sternhalma import encoding, records, reference
     from sternhalma._batch import Batch, Step
+    from sternhalma._engine import Engine, SearchResult
     from sternhalma._simulation import SimulationResult, simulate
 else:
 

@@ -93,6 +93,22 @@ class NativeBatch:
     def restore(self, games: list[tuple[Position, int, bool]], draws: int) -> None: ...
 
 @final
+class NativeEngine:
+    def __new__(cls, hash_mb: int, threads: int | None) -> Self: ...
+    def clear(self) -> None: ...
+    def search(
+        self,
+        position: Position,
+        depth: int | None,
+        nodes: int | None,
+        time: float | None,
+        level: int | None,
+        seed: int | None,
+        is_stopped: Callable[[], object] | None,
+        on_depth: Callable[[tuple[Move, int, int, int, list[Move], int | None]], object] | None,
+    ) -> tuple[Move, int, int, int, list[Move], int | None]: ...
+
+@final
 class Move:
     PASS: ClassVar[Move]
     def __new__(cls, origin: HoleLike, destination: HoleLike) -> Self: ...

@@ -3,6 +3,7 @@
 mod batch;
 mod board;
 mod convert;
+mod engine;
 mod errors;
 mod moves;
 mod position;
@@ -19,6 +20,8 @@ mod _native {
     use crate::batch::NativeBatch;
     #[pymodule_export]
     use crate::board::{hole_distance, hole_number, hole_table, rotate_hole, whole_number};
+    #[pymodule_export]
+    use crate::engine::NativeEngine;
     #[pymodule_export]
     use crate::moves::{PyMove, PyPly};
     #[pymodule_export]

@@ -7,6 +7,7 @@ use sternhalma_core::{Move, MoveSet, Position, Progress, SetupError};
 
 use crate::Random;
 use crate::greedy::Greedy;
+use crate::search::{Limits, SearchPlayer, SearchSetting};
 
 /// A way to choose moves.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,9 +19,13 @@ pub enum Agent {
         /// The probability of a random move instead.
         noise: f64,
     },
+    /// The engine's choice. [`Player::new`] panics on a setting that [`SearchSetting::limits`]
+    /// refuses; text is checked as it is read.
+    Search(SearchSetting),
 }
 
-const SPELLINGS: &str = "random, greedy, greedy:noise=0.1";
+const SPELLINGS: &str =
+    "random, greedy, greedy:noise=0.1, search:level=3, search:depth=4, search:time=0.1";
 
 impl Agent {
     /// Whether one move can take long enough for a person to notice.
@@ -48,9 +53,23 @@ impl FromStr for Agent {
                 Ok(noise @ 0.0..=1.0) => Ok(Agent::Greedy { noise }),
                 _ => Err(refuse("noise is a probability from 0 to 1")),
             },
+            ("search", "", "") => Ok(Agent::Search(SearchSetting::Level(3))),
+            ("search", "level", value) => search(value.parse().ok().map(SearchSetting::Level))
+                .ok_or_else(|| refuse(&format!("levels run from 1 to {}", Limits::MAX_LEVEL))),
+            ("search", "depth", value) => search(value.parse().ok().map(SearchSetting::Depth))
+                .ok_or_else(|| refuse(&format!("depths run from 1 to {}", Limits::MAX_DEPTH))),
+            ("search", "time", value) => {
+                let time = value.parse().ok().and_then(|seconds| Limits::seconds(seconds).ok());
+                search(time.map(SearchSetting::Time))
+                    .ok_or_else(|| refuse("time is in seconds, over 0 and at most a year"))
+            }
             _ => Err(refuse(&format!("write one like {SPELLINGS}"))),
         }
     }
+}
+
+fn search(setting: Option<SearchSetting>) -> Option<Agent> {
+    setting.filter(|setting| setting.limits().is_ok()).map(Agent::Search)
 }
 
 /// One spelling for each agent.
@@ -60,6 +79,11 @@ impl fmt::Display for Agent {
             Agent::Random => f.write_str("random"),
             Agent::Greedy { noise: 0.0 } => f.write_str("greedy"),
             Agent::Greedy { noise } => write!(f, "greedy:noise={noise}"),
+            Agent::Search(SearchSetting::Level(level)) => write!(f, "search:level={level}"),
+            Agent::Search(SearchSetting::Depth(depth)) => write!(f, "search:depth={depth}"),
+            Agent::Search(SearchSetting::Time(time)) => {
+                write!(f, "search:time={}", time.as_nanos() as f64 / 1e9)
+            }
         }
     }
 }
@@ -70,6 +94,7 @@ pub struct Player(Mind);
 enum Mind {
     Random,
     Greedy(Box<Greedy>),
+    Search(Box<SearchPlayer>),
 }
 
 impl Player {
@@ -78,6 +103,7 @@ impl Player {
         Player(match agent {
             Agent::Random => Mind::Random,
             Agent::Greedy { noise } => Mind::Greedy(Box::new(Greedy::new(noise))),
+            Agent::Search(setting) => Mind::Search(Box::new(SearchPlayer::new(setting))),
         })
     }
 
@@ -88,11 +114,12 @@ impl Player {
         position: &Position,
         moves: &MoveSet,
         random: &mut Random,
-        _progress: &Progress,
+        progress: &Progress,
     ) -> Move {
         match &mut self.0 {
             Mind::Random => moves.sample(|| random.bits()),
             Mind::Greedy(greedy) => greedy.choose(position, moves, random),
+            Mind::Search(search) => search.choose(position, random, progress),
         }
     }
 }

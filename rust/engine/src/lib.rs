@@ -3,6 +3,10 @@
 mod agent;
 mod greedy;
 mod random;
+mod search;
+#[cfg(feature = "tuning")]
+pub mod tuning;
 
 pub use agent::{Agent, Player};
 pub use random::Random;
+pub use search::{Analysis, Engine, Limits, SearchSetting};

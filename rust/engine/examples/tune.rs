@@ -1,0 +1,44 @@
+//! Tunes one of the engine's networks on self-play, and saves it after each round.
+//!
+//! ```text
+//! cargo run --release -p sternhalma-engine --features tuning --example tune -- \
+//!     FOLDER solo|duel|crowd POSITIONS DEPTH RATE SEED
+//! ```
+//!
+//! It goes on from the weights in FOLDER, or starts afresh if they are missing. The learning rate
+//! falls from RATE to a tenth of it. The crate embeds the files of `rust/engine/weights`.
+
+use std::error::Error;
+use std::fs;
+use std::path::Path;
+
+use sternhalma_engine::tuning::{Kind, Tuner};
+
+const ROUND: usize = 20_000;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [folder, name, positions, depth, rate, seed] = &arguments[..] else {
+        return Err("usage: tune FOLDER solo|duel|crowd POSITIONS DEPTH RATE SEED".into());
+    };
+    let kind = match name.as_str() {
+        "solo" => Kind::Solo,
+        "duel" => Kind::Duel,
+        "crowd" => Kind::Crowd,
+        _ => return Err(format!("{name} is not a network: choose solo, duel or crowd").into()),
+    };
+    let rounds = positions.parse::<usize>()?.div_ceil(ROUND);
+    let (depth, first_rate): (u32, f32) = (depth.parse()?, rate.parse()?);
+
+    let path = |name: &str| Path::new(folder).join(format!("{name}.bin"));
+    let (weights, solo) = (fs::read(path(name)).ok(), fs::read(path("solo")).ok());
+    let mut tuner = Tuner::new(kind, weights.as_deref(), solo.as_deref(), seed.parse()?);
+    fs::create_dir_all(folder)?;
+    for round in 0..rounds {
+        let rate = first_rate * (1.0 - 0.9 * round as f32 / rounds as f32);
+        let error = tuner.round(ROUND, depth, rate);
+        fs::write(path(name), tuner.weights())?;
+        println!("round {} of {rounds}: error {error:.3} moves", round + 1);
+    }
+    Ok(())
+}

@@ -1,0 +1,371 @@
+//! Two armies in contact: alpha-beta with a transposition table, reductions and pruning.
+//!
+//! The network is cheap enough to evaluate every child of a node, and those values order, reduce
+//! and prune the moves. A win scores as its margin and a prize, like any other lead, so the search
+//! has no use for mate distances and claims no proof.
+
+use std::cmp::Reverse;
+
+use sternhalma_core::{MAX_MOVES, Move, Position, Simd, compiled};
+
+use super::budget::Meter;
+use super::conduct::Candidate;
+use super::engine::Line;
+use super::geometry::{MoveList, View, scramble};
+use super::network::{Change, Head, Network, Sums};
+use super::table::{Bound, Entry, Table};
+use super::{INFINITE, MOVE, TEMPO};
+
+/// What a finished game adds to the winner's margin.
+const PRIZE: i32 = 2 * MOVE;
+/// Scores stay within this, whatever the network makes of a strange position.
+const LARGEST: i32 = 100 * MOVE;
+/// The deepest ply.
+const MAX_PLY: usize = 128;
+/// The low bits of a sort key, which hold the index of its move.
+const INDEX_BITS: u32 = 9;
+
+/// A position with what the search keeps up to date as it moves.
+struct Node {
+    position: Position,
+    key: u64,
+    mover: Sums,
+    waiter: Sums,
+    mover_view: &'static View,
+    waiter_view: &'static View,
+}
+
+impl Node {
+    #[inline(always)]
+    fn new(position: &Position, network: &Network) -> Node {
+        let (mover, waiter) = (position.turn(), position.after(position.turn()));
+        let (mover_view, waiter_view) = (View::of(mover), View::of(waiter));
+        let armies = mover_view.army_key(position.pieces(mover))
+            ^ waiter_view.army_key(position.pieces(waiter));
+        Node {
+            position: *position,
+            key: armies ^ if mover < waiter { 0 } else { Node::TURN_KEY },
+            mover: network.sums(position, mover),
+            waiter: network.sums(position, waiter),
+            mover_view,
+            waiter_view,
+        }
+    }
+
+    const TURN_KEY: u64 = scramble(u64::MAX);
+
+    #[inline(always)]
+    fn child(&self, network: &Network, chosen: Move) -> Node {
+        Node {
+            position: self.position.play_unchecked(chosen),
+            key: self.key ^ self.mover_view.move_key(chosen) ^ Node::TURN_KEY,
+            mover: network.changed(&self.waiter, Change::other(self.waiter_view, chosen)),
+            waiter: network.changed(&self.mover, Change::own(self.mover_view, chosen)),
+            mover_view: self.waiter_view,
+            waiter_view: self.mover_view,
+        }
+    }
+
+    /// The mover's lead after `chosen`, by the network alone.
+    #[inline(always)]
+    fn lead_after(&self, network: &Network, chosen: Move) -> i32 {
+        let (own, other) =
+            (Change::own(self.mover_view, chosen), Change::other(self.waiter_view, chosen));
+        let lead = network.cost_after(&self.waiter, other, Head::Moving)
+            - network.cost_after(&self.mover, own, Head::Waiting);
+        lead.clamp(-LARGEST, LARGEST)
+    }
+}
+
+/// One thread's search of one position.
+pub struct Duel<'a> {
+    network: &'a Network,
+    table: &'a Table,
+    root: Node,
+    /// The best first, with the network's opinion of each.
+    candidates: Vec<(Candidate, i32)>,
+    /// By ply, the last move that refuted something.
+    killers: [Move; MAX_PLY],
+}
+
+impl<'a> Duel<'a> {
+    #[inline(always)]
+    pub fn new(
+        position: &Position,
+        candidates: &[Candidate],
+        network: &'a Network,
+        table: &'a Table,
+    ) -> Duel<'a> {
+        let root = Node::new(position, network);
+        let mut rated = Vec::with_capacity(candidates.len());
+        for &candidate in candidates {
+            rated.push((candidate, root.lead_after(network, candidate.chosen)));
+        }
+        rated.sort_by_key(|(candidate, lead)| Reverse(lead + candidate.bonus));
+        Duel { network, table, root, candidates: rated, killers: [Move::Pass; MAX_PLY] }
+    }
+
+    /// Searches `depth` plies. If the budget ends first, this is the best of the moves that were
+    /// searched in full, which begin with the best of the last iteration.
+    pub fn deepen<S: Simd>(&mut self, simd: S, depth: u32, meter: &mut Meter) -> Option<Line> {
+        compiled!(simd, {
+            if depth == 1 {
+                meter.spend(self.candidates.len());
+                let (first, score) = self.candidates[0];
+                return Some(Line { moves: vec![first.chosen], score });
+            }
+            let (depth, mut alpha, mut best_score) = (depth as i32, -INFINITE, None);
+            for rank in 0..self.candidates.len() {
+                let (Candidate { chosen, bonus }, lead) = self.candidates[rank];
+                if rank > 0 && depth < 6 && lead + bonus + 2 * futility(depth) < alpha {
+                    continue;
+                }
+                let child = self.root.child(self.network, chosen);
+                let window = ((alpha - bonus).max(-INFINITE), INFINITE);
+                let reduction = (rank > 0).then(|| (reduction(depth, rank) - 1).max(0));
+                let score = self.try_move(simd, &child, lead, depth, 0, window, reduction, meter);
+                if meter.is_spent() {
+                    break;
+                }
+                if score + bonus > alpha {
+                    (alpha, best_score) = (score + bonus, Some(score));
+                    self.candidates[..=rank].rotate_right(1);
+                }
+            }
+            best_score.map(|score| Line { moves: self.best_line(depth as usize), score })
+        })
+    }
+
+    /// The score of the move that led to `child`. Any but a node's first move has a `reduction`,
+    /// and must first beat alpha in cheaper searches.
+    #[inline(always)]
+    #[allow(clippy::too_many_arguments)]
+    fn try_move<S: Simd>(
+        &mut self,
+        simd: S,
+        child: &Node,
+        lead: i32,
+        depth: i32,
+        ply: usize,
+        (alpha, beta): (i32, i32),
+        reduction: Option<i32>,
+        meter: &mut Meter,
+    ) -> i32 {
+        let mut search = |depth, beta: i32| {
+            -self.search(simd, child, -lead, depth, ply + 1, -beta, -alpha, meter)
+        };
+        if let Some(reduction) = reduction {
+            let mut score = search(depth - 1 - reduction, alpha + 1);
+            if score > alpha && reduction > 0 {
+                score = search(depth - 1, alpha + 1);
+            }
+            if score <= alpha || beta == alpha + 1 {
+                return score;
+            }
+        }
+        search(depth - 1, beta)
+    }
+
+    /// The mover's lead, of which `estimate` is the network's opinion.
+    #[allow(clippy::too_many_arguments)]
+    fn search<S: Simd>(
+        &mut self,
+        simd: S,
+        node: &Node,
+        estimate: i32,
+        depth: i32,
+        ply: usize,
+        alpha: i32,
+        beta: i32,
+        meter: &mut Meter,
+    ) -> i32 {
+        if let Some(winner) = node.position.winner() {
+            let sign = if winner == node.position.turn() { 1 } else { -1 };
+            return sign * ((sign * estimate).max(TEMPO) + PRIZE);
+        }
+        let is_scout = beta == alpha + 1;
+        if depth <= 0 || is_scout && estimate - futility(depth) >= beta {
+            return estimate;
+        }
+        if depth == 1 {
+            self.best_child(simd, node, ply, beta, meter)
+        } else {
+            self.expand(simd, node, depth, ply, (alpha, beta), meter)
+        }
+    }
+
+    /// The last ply, which needs no child positions.
+    fn best_child<S: Simd>(
+        &mut self,
+        simd: S,
+        node: &Node,
+        ply: usize,
+        beta: i32,
+        meter: &mut Meter,
+    ) -> i32 {
+        compiled!(simd, {
+            let (moves, killer) = (node.position.moves_with(simd), self.killers[ply % MAX_PLY]);
+            if killer != Move::Pass && moves.contains(killer) {
+                meter.spend(1);
+                let lead = node.lead_after(self.network, killer);
+                if lead >= beta {
+                    return lead;
+                }
+            }
+            let (mut list, mut best, mut seen) = (MoveList::new(), -INFINITE, 0);
+            for &chosen in list.fill(&moves, node.mover_view, 1) {
+                seen += 1;
+                best = best.max(node.lead_after(self.network, chosen));
+                if best >= beta {
+                    self.killers[ply % MAX_PLY] = chosen;
+                    break;
+                }
+            }
+            meter.spend(seen);
+            best
+        })
+    }
+
+    fn expand<S: Simd>(
+        &mut self,
+        simd: S,
+        node: &Node,
+        depth: i32,
+        ply: usize,
+        (floor, beta): (i32, i32),
+        meter: &mut Meter,
+    ) -> i32 {
+        compiled!(simd, {
+            let stored = self.table.get(node.key);
+            if let Some(entry) = stored
+                && beta == floor + 1
+                && i32::from(entry.depth) >= depth
+                && settles(entry, beta)
+            {
+                return entry.score.into();
+            }
+            let moves = node.position.moves_with(simd);
+            let (mut best_score, mut best) = (-INFINITE, Move::Pass);
+
+            // The stored move often refutes by itself, which spares evaluating the others.
+            let hint = stored.map(|entry| entry.best).filter(|&hint| moves.contains(hint));
+            if let Some(hint) = hint {
+                meter.spend(1);
+                let lead = node.lead_after(self.network, hint);
+                let (child, window) = (node.child(self.network, hint), (floor, beta));
+                best_score = self.try_move(simd, &child, lead, depth, ply, window, None, meter);
+                best = hint;
+            }
+
+            if best_score < beta && !meter.is_spent() {
+                let mut list = MoveList::new();
+                let list = list.fill(&moves, node.mover_view, if depth < 6 { 0 } else { -1 });
+                let mut keys = [0; MAX_MOVES];
+                let keys = &mut keys[..list.len()];
+                for (index, &chosen) in list.iter().enumerate() {
+                    keys[index] =
+                        node.lead_after(self.network, chosen) << INDEX_BITS | index as i32;
+                }
+                meter.spend(list.len());
+
+                for rank in 0..keys.len().min(breadth(depth)) {
+                    let (lead, index) = take_best(keys);
+                    let (chosen, alpha) = (list[index], floor.max(best_score));
+                    if Some(chosen) == hint {
+                        continue;
+                    }
+                    if lead + futility(depth - 1) <= alpha {
+                        if lead > best_score {
+                            (best_score, best) = (lead, hint.unwrap_or(chosen));
+                        }
+                        break;
+                    }
+                    let child = node.child(self.network, chosen);
+                    let reduction = (best_score > -INFINITE).then(|| reduction(depth, rank));
+                    let window = (alpha, beta);
+                    let score =
+                        self.try_move(simd, &child, lead, depth, ply, window, reduction, meter);
+                    if score > best_score {
+                        (best_score, best) = (score, chosen);
+                    }
+                    if score >= beta || meter.is_spent() {
+                        break;
+                    }
+                }
+            }
+
+            if !meter.is_spent() {
+                let bound = match best_score {
+                    score if score >= beta => Bound::AtLeast,
+                    score if score <= floor => Bound::AtMost,
+                    _ => Bound::Exact,
+                };
+                let entry = Entry { best, score: best_score as i16, depth: depth as u8, bound };
+                self.table.insert(node.key, entry);
+            }
+            best_score
+        })
+    }
+
+    /// Follows the table from the best move, and the network where the table ends.
+    #[inline(always)]
+    fn best_line(&self, length: usize) -> Vec<Move> {
+        let mut line = vec![self.candidates[0].0.chosen];
+        let mut node = self.root.child(self.network, line[0]);
+        while line.len() < length && node.position.winner().is_none() {
+            let (moves, mut list) = (node.position.moves(), MoveList::new());
+            let mut next = self.table.get(node.key).map(|entry| entry.best);
+            if !next.is_some_and(|stored| moves.contains(stored)) {
+                let mut best = -INFINITE;
+                for &chosen in list.fill(&moves, node.mover_view, 1) {
+                    let lead = node.lead_after(self.network, chosen);
+                    if lead > best {
+                        (best, next) = (lead, Some(chosen));
+                    }
+                }
+            }
+            let Some(next) = next else { break };
+            line.push(next);
+            node = node.child(self.network, next);
+        }
+        line
+    }
+}
+
+/// Whether a stored score says on which side of `beta` the true one lies.
+#[inline(always)]
+fn settles(entry: Entry, beta: i32) -> bool {
+    match entry.bound {
+        Bound::Exact => true,
+        Bound::AtLeast => i32::from(entry.score) >= beta,
+        Bound::AtMost => i32::from(entry.score) < beta,
+    }
+}
+
+/// Removes the largest sort key, and returns its lead and index.
+#[inline(always)]
+fn take_best(keys: &mut [i32]) -> (i32, usize) {
+    let key = keys.iter().copied().fold(i32::MIN, i32::max);
+    let index = (key & ((1 << INDEX_BITS) - 1)) as usize;
+    keys[index] = i32::MIN;
+    (key >> INDEX_BITS, index)
+}
+
+/// How far a search of `depth` plies can be expected to differ from the network.
+#[inline(always)]
+fn futility(depth: i32) -> i32 {
+    30 + 20 * depth
+}
+
+/// How many moves of a node are searched at all.
+#[inline(always)]
+fn breadth(depth: i32) -> usize {
+    (2 + 2 * depth) as usize
+}
+
+/// How many plies less the move of this rank gets at first.
+#[inline(always)]
+fn reduction(depth: i32, rank: usize) -> i32 {
+    let plies = (depth.ilog2() * (rank as u32 + 1).ilog2()).div_ceil(3) as i32;
+    plies.min(depth - 2)
+}

@@ -1,0 +1,112 @@
+//! The board as each colour sees it, hash keys, and lists of moves that go forward.
+
+use std::sync::LazyLock;
+
+use sternhalma_core::{Color, Hole, HoleMap, MAX_MOVES, Move, MoveSet, Position};
+
+/// What a search looks up for the pieces of one colour.
+pub struct View {
+    /// Hole numbers once the colour's home is on top.
+    pub number: HoleMap<u8>,
+    /// Rows from 0 at the tip of the home to 16 at the tip of the target.
+    pub row: HoleMap<i8>,
+    key: HoleMap<u64>,
+}
+
+impl View {
+    #[inline(always)]
+    pub fn of(color: Color) -> &'static View {
+        static VIEWS: LazyLock<[View; 6]> = LazyLock::new(|| Color::ALL.map(View::new));
+        &VIEWS[color as usize]
+    }
+
+    fn new(color: Color) -> View {
+        View {
+            number: HoleMap::from_fn(|hole| hole.seen_by(color).number() as u8),
+            row: HoleMap::from_fn(|hole| hole.seen_by(color).axial().1 + 8),
+            key: HoleMap::from_fn(|hole| scramble(128 * color as u64 + hole.number() as u64)),
+        }
+    }
+
+    /// The rows that a move gains.
+    #[inline(always)]
+    pub fn gain(&self, chosen: Move) -> i8 {
+        match chosen {
+            Move::Piece(origin, destination) => self.row[destination] - self.row[origin],
+            Move::Pass => 0,
+        }
+    }
+
+    /// The hash key of these pieces.
+    pub fn army_key(&self, pieces: &[Hole]) -> u64 {
+        pieces.iter().fold(0, |key, &hole| key ^ self.key[hole])
+    }
+
+    /// What a move changes in [`View::army_key`].
+    #[inline(always)]
+    pub fn move_key(&self, chosen: Move) -> u64 {
+        match chosen {
+            Move::Piece(origin, destination) => self.key[origin] ^ self.key[destination],
+            Move::Pass => 0,
+        }
+    }
+}
+
+/// The SplitMix64 finaliser: unrelated bits for each input.
+pub const fn scramble(input: u64) -> u64 {
+    let bits = input.wrapping_add(0x9E37_79B9_7F4A_7C15);
+    let bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    bits ^ (bits >> 31)
+}
+
+/// The position after `chosen` if every other colour then stands still.
+#[inline(always)]
+pub fn play_alone(position: &Position, chosen: Move) -> Position {
+    with_turn(position.play_unchecked(chosen), position.turn())
+}
+
+/// The same pieces with `color`, which is on the board, to move.
+#[inline(always)]
+pub fn with_turn(mut position: Position, color: Color) -> Position {
+    while position.turn() != color {
+        position.advance(Move::Pass);
+    }
+    position
+}
+
+/// Moves on the stack.
+pub struct MoveList {
+    moves: [Move; MAX_MOVES + 1],
+    len: usize,
+}
+
+impl MoveList {
+    /// A least gain that lets every move through.
+    pub const ANY_GAIN: i8 = -16;
+
+    #[inline(always)]
+    pub fn new() -> MoveList {
+        MoveList { moves: [Move::Pass; _], len: 0 }
+    }
+
+    /// Lists the moves that gain at least `least_gain` rows, or all of them if none does.
+    #[inline(always)]
+    pub fn fill(&mut self, moves: &MoveSet, view: &View, least_gain: i8) -> &[Move] {
+        for least_gain in [least_gain, MoveList::ANY_GAIN] {
+            let mut len = 0;
+            moves.for_each(
+                #[inline(always)]
+                |chosen| {
+                    self.moves[len] = chosen;
+                    len += usize::from(view.gain(chosen) >= least_gain);
+                },
+            );
+            self.len = len;
+            if len > 0 {
+                break;
+            }
+        }
+        &self.moves[..self.len]
+    }
+}

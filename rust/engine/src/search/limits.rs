@@ -1,0 +1,68 @@
+//! What a caller may ask of a search, and the five levels.
+
+use std::time::Duration;
+
+use sternhalma_core::{Move, SetupError};
+
+/// When a search ends, and how freely it chooses. It ends at the first limit that it meets.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The last iteration, up to [`Limits::MAX_DEPTH`].
+    pub depth: Option<u32>,
+    /// The positions to evaluate. The first iteration always runs to its end.
+    pub nodes: Option<u64>,
+    /// The time to take.
+    pub time: Option<Duration>,
+    /// The largest random bonus that a move gets at the root, in hundredths of a move.
+    pub noise: u16,
+    /// With the position, what decides the bonuses.
+    pub seed: u64,
+    /// The moves to choose among. Empty means all of them.
+    pub only: Vec<Move>,
+}
+
+impl Limits {
+    /// The greatest depth.
+    pub const MAX_DEPTH: u32 = 64;
+    /// The strongest level. The weakest is 1.
+    pub const MAX_LEVEL: u32 = 5;
+    /// The longest time, a year.
+    pub const MAX_SECONDS: f64 = 365.0 * 86_400.0;
+
+    /// The limits of a level. None of them is a time, so a level plays alike on every machine.
+    pub fn level(level: u32) -> Result<Limits, SetupError> {
+        let (depth, nodes, noise) = match level {
+            1 => (Some(1), None, 400),
+            2 => (Some(1), None, 120),
+            3 => (Some(2), None, 40),
+            4 => (None, Some(40_000), 10),
+            5 => (None, Some(4_000_000), 5),
+            _ => return Err(out_of_range("level", Limits::MAX_LEVEL.into(), level.into())),
+        };
+        Ok(Limits { depth, nodes, noise, ..Limits::default() })
+    }
+
+    /// A time limit from a number of seconds.
+    pub fn seconds(seconds: f64) -> Result<Duration, SetupError> {
+        if seconds > 0.0 && seconds <= Limits::MAX_SECONDS {
+            return Ok(Duration::from_secs_f64(seconds).max(Duration::from_nanos(1)));
+        }
+        Err(SetupError(format!("time must be over 0 seconds and at most a year, not {seconds:?}")))
+    }
+
+    /// Refuses a depth or a number of nodes that is out of range.
+    pub fn validate(&self) -> Result<(), SetupError> {
+        match (self.depth, self.nodes) {
+            (Some(depth), _) if !(1..=Limits::MAX_DEPTH).contains(&depth) => {
+                Err(out_of_range("depth", Limits::MAX_DEPTH.into(), depth.into()))
+            }
+            (_, Some(0)) => Err(SetupError("nodes must be at least 1, not 0".into())),
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(super) fn out_of_range(name: &str, most: u64, value: u64) -> SetupError {
+    SetupError(format!("{name} must be from 1 to {most}, not {value}"))
+}

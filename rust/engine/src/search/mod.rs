@@ -1,0 +1,32 @@
+//! The computer player.
+//!
+//! [`Engine`] deepens one of three searches, which `conduct` picks for the position: `duel` while
+//! two armies can still meet, `crowd` among more, and `race` once only the mover's own moves
+//! matter. All three judge positions with a `network`. Only `proof` claims a forced result.
+
+mod budget;
+pub(crate) mod conduct;
+mod crowd;
+mod duel;
+mod engine;
+pub(crate) mod geometry;
+mod limits;
+pub(crate) mod network;
+mod player;
+mod proof;
+mod race;
+mod table;
+
+pub use engine::{Analysis, Engine};
+pub use limits::Limits;
+pub(crate) use player::SearchPlayer;
+pub use player::SearchSetting;
+
+/// One move, in the unit of all scores and costs.
+pub(crate) const MOVE: i32 = 100;
+
+/// What having the move is worth when both sides need equally many.
+pub(crate) const TEMPO: i32 = MOVE / 2;
+
+/// Beyond any score.
+const INFINITE: i32 = 30_000;

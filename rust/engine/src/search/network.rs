@@ -1,0 +1,192 @@
+//! The evaluation: small neural networks that estimate how many moves a colour still needs.
+//!
+//! A network sees the board from one colour's home, as that colour's pieces and all the others.
+//! Its one hidden layer is a sum over pieces, so a move changes it by two rows of weights. The
+//! activation is a clipped square, whose cross terms carry what single holes cannot: a piece left
+//! behind the rest, the rungs of a ladder, and which holes of the target are filled first.
+//! All arithmetic is on integers, so every processor gives the same result.
+
+use std::sync::{Arc, LazyLock};
+
+use sternhalma_core::{Color, HOLES, Move, Position};
+
+use super::geometry::View;
+
+/// The width of the hidden layer.
+pub const HIDDEN: usize = 128;
+/// Where the inputs of other colours' pieces start. A colour's own start at 0.
+pub const OTHERS: u8 = 128;
+/// The input that is always on.
+pub const BIAS: u8 = HOLES as u8;
+/// The number of inputs. Every `u8` names one, which spares bounds checks.
+pub const INPUTS: usize = 256;
+/// The hidden value at which the activation saturates.
+pub const FULL: i16 = 256;
+/// The shift that turns the output sum into hundredths of a move.
+pub const OUTPUT_SHIFT: u32 = 15;
+
+/// Which of a network's two outputs to read.
+#[derive(Clone, Copy)]
+pub enum Head {
+    /// For a colour that has just moved.
+    Waiting,
+    /// For the colour to move. Only the duel network has it.
+    Moving,
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub struct Row(pub [i16; HIDDEN]);
+
+pub struct Network {
+    pub rows: [Row; INPUTS],
+    /// What each input adds to the cost directly.
+    pub direct: [i16; INPUTS],
+    pub heads: [Row; 2],
+}
+
+/// The hidden layer for one colour in one position.
+#[derive(Clone, Copy)]
+pub struct Sums {
+    hidden: Row,
+    direct: i32,
+}
+
+/// A move as the input that it turns off and the one that it turns on.
+#[derive(Clone, Copy)]
+pub struct Change(u8, u8);
+
+impl Change {
+    /// A move by the colour of `view`.
+    #[inline(always)]
+    pub fn own(view: &View, chosen: Move) -> Change {
+        match chosen {
+            Move::Piece(from, to) => Change(view.number[from], view.number[to]),
+            Move::Pass => Change(BIAS, BIAS),
+        }
+    }
+
+    /// A move by any other colour.
+    #[inline(always)]
+    pub fn other(view: &View, chosen: Move) -> Change {
+        let Change(off, on) = Change::own(view, chosen);
+        Change(off | OTHERS, on | OTHERS)
+    }
+}
+
+impl Network {
+    /// Reads little-endian 16-bit weights, in the order of the fields.
+    pub fn from_bytes(bytes: &[u8]) -> Arc<Network> {
+        assert_eq!(bytes.len(), size_of::<Network>(), "the weights are for another shape");
+        let mut weights = bytes.as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair));
+        let mut next = move || weights.next().unwrap_or(0);
+        let rows = std::array::from_fn(|_| Row(std::array::from_fn(|_| next())));
+        let direct = std::array::from_fn(|_| next());
+        let heads = std::array::from_fn(|_| Row(std::array::from_fn(|_| next())));
+        Arc::new(Network { rows, direct, heads })
+    }
+
+    /// The sums for the pieces of `color` as if they were alone on the board.
+    #[inline(always)]
+    pub fn sums_alone(&self, position: &Position, color: Color) -> Sums {
+        let (view, bias) = (View::of(color), usize::from(BIAS));
+        let mut sums = Sums { hidden: self.rows[bias], direct: self.direct[bias].into() };
+        for &hole in position.pieces(color) {
+            self.add(&mut sums, view.number[hole]);
+        }
+        sums
+    }
+
+    /// The sums for `color` among all the pieces.
+    #[inline(always)]
+    pub fn sums(&self, position: &Position, color: Color) -> Sums {
+        let (view, mut sums) = (View::of(color), self.sums_alone(position, color));
+        for other in Color::ALL {
+            if other != color {
+                for &hole in position.pieces(other) {
+                    self.add(&mut sums, view.number[hole] | OTHERS);
+                }
+            }
+        }
+        sums
+    }
+
+    #[inline(always)]
+    fn add(&self, sums: &mut Sums, input: u8) {
+        for (sum, weight) in sums.hidden.0.iter_mut().zip(&self.rows[usize::from(input)].0) {
+            *sum = sum.wrapping_add(*weight);
+        }
+        sums.direct += i32::from(self.direct[usize::from(input)]);
+    }
+
+    /// The sums after `change`.
+    #[inline(always)]
+    pub fn changed(&self, sums: &Sums, change: Change) -> Sums {
+        let (off, on) = (&self.rows[usize::from(change.0)].0, &self.rows[usize::from(change.1)].0);
+        let mut hidden = sums.hidden;
+        for (unit, sum) in hidden.0.iter_mut().enumerate() {
+            *sum = sum.wrapping_sub(off[unit]).wrapping_add(on[unit]);
+        }
+        Sums { hidden, direct: self.direct_after(sums, change) }
+    }
+
+    #[inline(always)]
+    fn direct_after(&self, sums: &Sums, Change(off, on): Change) -> i32 {
+        sums.direct - i32::from(self.direct[usize::from(off)])
+            + i32::from(self.direct[usize::from(on)])
+    }
+
+    /// The moves that the colour still needs, in hundredths.
+    #[inline(always)]
+    pub fn cost(&self, sums: &Sums, head: Head) -> i32 {
+        self.cost_after(sums, Change(BIAS, BIAS), head)
+    }
+
+    /// The cost after `change`, without storing the sums.
+    #[inline(always)]
+    pub fn cost_after(&self, sums: &Sums, change: Change, head: Head) -> i32 {
+        let (off, on) = (&self.rows[usize::from(change.0)].0, &self.rows[usize::from(change.1)].0);
+        let (hidden, weights) = (&sums.hidden.0, &self.heads[head as usize].0);
+        let mut total = 0i32;
+        for unit in 0..HIDDEN {
+            let level = hidden[unit].wrapping_sub(off[unit]).wrapping_add(on[unit]).clamp(0, FULL);
+            // Output weights fit 8 bits, so the first product fits 16 and the loop vectorises.
+            let product = i32::from(level.wrapping_mul(weights[unit])) * i32::from(level);
+            total = total.wrapping_add(product);
+        }
+        (total >> OUTPUT_SHIFT) + self.direct_after(sums, change)
+    }
+}
+
+/// A network for each kind of game.
+#[derive(Clone)]
+pub struct Networks {
+    /// One army by itself.
+    pub solo: Arc<Network>,
+    /// Two armies. Only the difference of their costs has a meaning.
+    pub duel: Arc<Network>,
+    /// Three armies or more.
+    pub crowd: Arc<Network>,
+}
+
+impl Networks {
+    /// The networks that ship with the crate.
+    pub fn tuned() -> Networks {
+        static TUNED: LazyLock<Networks> = LazyLock::new(|| Networks {
+            solo: Network::from_bytes(include_bytes!("../../weights/solo.bin")),
+            duel: Network::from_bytes(include_bytes!("../../weights/duel.bin")),
+            crowd: Network::from_bytes(include_bytes!("../../weights/crowd.bin")),
+        });
+        TUNED.clone()
+    }
+
+    /// What `color` needs to finish if nobody helps or hinders it.
+    #[inline(always)]
+    pub fn solo_cost(&self, position: &Position, color: Color) -> i32 {
+        let estimate = self.solo.cost(&self.solo.sums_alone(position, color), Head::Waiting);
+        match position.outstanding(color) {
+            0 => 0,
+            outside => estimate.max(super::MOVE * outside as i32),
+        }
+    }
+}

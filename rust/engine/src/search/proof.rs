@@ -1,0 +1,158 @@
+//! Proving that a colour wins within some plies, whatever all the others do.
+//!
+//! Every move is tried, backward ones too. The search stays small because a colour needs a move
+//! for each piece outside its target, and it gives up when it has used its allowance of nodes.
+
+use std::cmp::Reverse;
+
+use sternhalma_core::{Color, HoleSet, Move, Position, Rules, Simd, compiled};
+
+use super::budget::Meter;
+use super::geometry::{MoveList, View};
+
+/// A forced win.
+pub struct Proof {
+    pub winner: Color,
+    pub plies: u32,
+    /// A line to the win, in which the others hold out as long as they can.
+    pub line: Vec<Move>,
+}
+
+/// The allowance ran out, or the budget of the whole search.
+struct GaveUp;
+
+/// Looks for the quickest forced win of one position, a ply further at a time.
+pub struct Prover<'a> {
+    root: Position,
+    /// The moves that the mover may win by.
+    first_moves: &'a [Move],
+    /// Nobody can force a win in this many plies.
+    refuted: u32,
+    nodes_left: u64,
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(root: &Position, first_moves: &'a [Move]) -> Prover<'a> {
+        Prover { root: *root, first_moves, refuted: 0, nodes_left: 0 }
+    }
+
+    /// A win in one move, which is found whatever the budget.
+    pub fn immediate(&self) -> Option<Proof> {
+        let winner = self.root.turn();
+        let wins = |chosen: &&Move| self.root.play_unchecked(**chosen).winner() == Some(winner);
+        let &chosen = self.first_moves.iter().find(wins)?;
+        Some(Proof { winner, plies: 1, line: vec![chosen] })
+    }
+
+    /// Goes on from the last call, up to `plies` and for about `allowance` nodes.
+    pub fn prove<S: Simd>(
+        &mut self,
+        simd: S,
+        plies: u32,
+        allowance: u64,
+        meter: &mut Meter,
+    ) -> Option<Proof> {
+        self.nodes_left = allowance;
+        let root = self.root;
+        for plies in self.refuted + 1..=plies {
+            for winner in root.colors() {
+                if self.wins(simd, &root, winner, plies, true, meter).ok()? {
+                    // The line repeats a part of the work that has just been done.
+                    self.nodes_left = u64::MAX;
+                    let line = self.line(simd, winner, plies, meter).ok()?;
+                    return Some(Proof { winner, plies, line });
+                }
+            }
+            self.refuted = plies;
+        }
+        None
+    }
+
+    /// Whether `hero` forces a win within `plies`.
+    fn wins<S: Simd>(
+        &mut self,
+        simd: S,
+        position: &Position,
+        hero: Color,
+        plies: u32,
+        is_root: bool,
+        meter: &mut Meter,
+    ) -> Result<bool, GaveUp> {
+        if let Some(winner) = position.winner() {
+            return Ok(winner == hero);
+        }
+        if !is_within_reach(position, hero, plies) {
+            return Ok(false);
+        }
+        let is_heros_turn = position.turn() == hero;
+        for chosen in self.moves(simd, position, is_root && is_heros_turn, meter)? {
+            let child = position.play_unchecked(chosen);
+            if self.wins(simd, &child, hero, plies - 1, false, meter)? == is_heros_turn {
+                return Ok(is_heros_turn);
+            }
+        }
+        Ok(!is_heros_turn)
+    }
+
+    /// The moves of a position, those that gain most first.
+    fn moves<S: Simd>(
+        &mut self,
+        simd: S,
+        position: &Position,
+        is_restricted: bool,
+        meter: &mut Meter,
+    ) -> Result<Vec<Move>, GaveUp> {
+        let view = View::of(position.turn());
+        let mut moves = if is_restricted {
+            self.first_moves.to_vec()
+        } else {
+            let moves = compiled!(simd, position.moves_with(simd));
+            MoveList::new().fill(&moves, view, MoveList::ANY_GAIN).to_vec()
+        };
+        meter.spend(moves.len());
+        self.nodes_left = self.nodes_left.saturating_sub(moves.len() as u64);
+        if self.nodes_left == 0 || meter.is_spent() {
+            return Err(GaveUp);
+        }
+        moves.sort_by_key(|&chosen| Reverse(view.gain(chosen)));
+        Ok(moves)
+    }
+
+    /// The line of a win that takes exactly `plies`.
+    fn line<S: Simd>(
+        &mut self,
+        simd: S,
+        hero: Color,
+        plies: u32,
+        meter: &mut Meter,
+    ) -> Result<Vec<Move>, GaveUp> {
+        let (mut position, mut line) = (self.root, Vec::new());
+        for left in (0..plies).rev() {
+            let is_heros_turn = position.turn() == hero;
+            for chosen in self.moves(simd, &position, line.is_empty() && is_heros_turn, meter)? {
+                let child = position.play_unchecked(chosen);
+                let is_best = if is_heros_turn {
+                    self.wins(simd, &child, hero, left, false, meter)?
+                } else {
+                    left == 0 || !self.wins(simd, &child, hero, left - 1, false, meter)?
+                };
+                if is_best {
+                    position = child;
+                    line.push(chosen);
+                    break;
+                }
+            }
+        }
+        Ok(line)
+    }
+}
+
+/// Whether `plies` are enough to bring a piece to every hole that `hero` lacks.
+fn is_within_reach(position: &Position, hero: Color, plies: u32) -> bool {
+    let turns = std::iter::successors(Some(position.turn()), |&color| Some(position.after(color)));
+    let own_moves = turns.take(plies as usize).filter(|&color| color == hero).count();
+    // Rivals fill the target only if they must, but a proof may not miss that.
+    let empty = (HoleSet::target(hero) - position.occupied()).len();
+    position.outstanding(hero) <= own_moves
+        || position.rules().has(Rules::ANTI_BLOCK) && empty.max(1) <= plies as usize
+}

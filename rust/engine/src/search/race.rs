@@ -1,0 +1,274 @@
+//! A race: the shortest way home for one army, while every other piece stands still.
+//!
+//! A beam search keeps the positions of each length that the solo network likes best. Once a way
+//! is known, wider beams look only for a shorter one, and drop any position with more pieces
+//! outside the target than moves left. A beam that never had to drop anything else was
+//! exhaustive, so the known way is then the shortest.
+
+use sternhalma_core::{HoleSet, Move, Position, Rules, Simd, compiled};
+
+use super::budget::Meter;
+use super::conduct::{self, Candidate};
+use super::geometry::{MoveList, View, play_alone};
+use super::network::{Change, Head, Networks};
+use super::{INFINITE, MOVE};
+
+/// The widest beam, which bounds the memory of a search.
+pub const MAX_WIDTH: usize = 1 << 15;
+/// The longest way that is looked for.
+const MAX_LENGTH: usize = 100;
+/// What a move must save to be worth making, when no way home is open.
+const EFFORT: i32 = MOVE / 2;
+
+/// The moves of one colour.
+#[derive(Clone, Default)]
+pub struct Plan {
+    pub moves: Vec<Move>,
+    /// The cost that is left after them, or `None` if they win.
+    pub remainder: Option<i32>,
+}
+
+impl Plan {
+    /// The moves to the end of the game, in hundredths.
+    pub fn cost(&self) -> i32 {
+        MOVE * self.moves.len() as i32 + self.remainder.unwrap_or(0)
+    }
+
+    /// Orders plans: those that win by length, then the others by what they achieve.
+    fn rank(&self) -> i32 {
+        let length = self.moves.len() as i32;
+        self.remainder.map_or(length - INFINITE, |remainder| remainder + EFFORT * length)
+    }
+}
+
+/// A position of the beam, as the move that leads to it from the layer before.
+#[derive(Clone, Copy)]
+struct Link {
+    parent: u16,
+    chosen: Move,
+}
+
+/// The search of one position, which keeps its best plan from one beam to the next.
+pub struct Race<'a> {
+    networks: &'a Networks,
+    root: Position,
+    candidates: &'a [Candidate],
+    horizon: usize,
+    plan: Plan,
+    is_exact: bool,
+}
+
+impl<'a> Race<'a> {
+    /// Starts from the move that the network likes best.
+    #[inline(always)]
+    pub fn new(root: &Position, candidates: &'a [Candidate], networks: &'a Networks) -> Race<'a> {
+        let (mover, solo) = (root.turn(), &networks.solo);
+        let sums = solo.sums_alone(root, mover);
+        let (mut lowest, mut first) = (i32::MAX, Move::Pass);
+        for &Candidate { chosen, bonus } in candidates {
+            let cost = solo.cost_after(&sums, Change::own(View::of(mover), chosen), Head::Waiting);
+            let wins = root.play_unchecked(chosen).winner() == Some(mover);
+            let cost = if wins { -INFINITE } else { cost - bonus };
+            if cost < lowest {
+                (lowest, first) = (cost, chosen);
+            }
+        }
+        let next = root.play_unchecked(first);
+        let remainder = (next.winner() != Some(mover)).then(|| networks.solo_cost(&next, mover));
+
+        let expected = (networks.solo_cost(root, mover) / MOVE) as usize;
+        let is_barred =
+            !root.rules().has(Rules::ANTI_BLOCK) && !conduct::blockers(root, mover).is_empty();
+        let horizon = if is_barred { expected + 2 } else { 2 * expected + 10 }.min(MAX_LENGTH);
+        let plan = Plan { moves: vec![first], remainder };
+        Race { networks, root: *root, candidates, horizon, plan, is_exact: remainder.is_none() }
+    }
+
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// Whether no wider beam can find a better plan.
+    pub fn is_exact(&self) -> bool {
+        self.is_exact
+    }
+
+    /// Takes up the rest of an earlier plan, if it still wins.
+    pub fn resume(&mut self, moves: &[Move]) {
+        let is_allowed = |first| self.candidates.iter().any(|candidate| candidate.chosen == first);
+        let end = moves.iter().try_fold(self.root, |position, &chosen| {
+            position.moves().contains(chosen).then(|| play_alone(&position, chosen))
+        });
+        if moves.first().copied().is_some_and(is_allowed)
+            && end.is_some_and(|end| end.winner() == Some(self.root.turn()))
+        {
+            self.offer(Plan { moves: moves.to_vec(), remainder: None });
+        }
+    }
+
+    fn offer(&mut self, plan: Plan) {
+        if plan.rank() < self.plan.rank() {
+            self.plan = plan;
+        }
+    }
+
+    /// Looks for a better plan with a beam of `width` positions.
+    pub fn widen<S: Simd>(&mut self, simd: S, width: usize, meter: &mut Meter) {
+        let has_way = self.plan.remainder.is_none();
+        let longest = if has_way { self.plan.moves.len() - 1 } else { self.horizon };
+        let (mover, view) = (self.root.turn(), View::of(self.root.turn()));
+        let mut layer = vec![self.root];
+        let mut links: Vec<Vec<Link>> = Vec::new();
+        let mut beam = Beam::new(width.min(MAX_WIDTH));
+        beam.is_new(view.army_key(self.root.pieces(mover)));
+
+        for length in 1..=longest {
+            // Without a way to beat, the beam may be all there is to choose a move by.
+            let moves_left = if has_way { longest - length } else { MAX_LENGTH };
+            for (parent, position) in layer.iter().enumerate() {
+                let (parent, only) = (parent as u16, (length == 1).then_some(self.candidates));
+                if let Some(chosen) =
+                    self.expand(simd, position, parent, only, moves_left, &mut beam, meter)
+                {
+                    self.offer(Plan {
+                        moves: trace(&links, Link { parent, chosen }),
+                        remainder: None,
+                    });
+                    self.is_exact = !beam.has_overflowed;
+                    return;
+                }
+                if meter.is_spent() {
+                    return;
+                }
+            }
+            let survivors = beam.take();
+            let play = |link: &Link| play_alone(&layer[usize::from(link.parent)], link.chosen);
+            layer = survivors.iter().map(play).collect();
+            let Some(best) = layer.first() else { break };
+            if !has_way {
+                let remainder = Some(self.networks.solo_cost(best, mover));
+                self.offer(Plan { moves: trace(&links, survivors[0]), remainder });
+            }
+            links.push(survivors);
+        }
+        self.is_exact = !beam.has_overflowed;
+    }
+
+    /// Offers the children of `position` to the beam, or returns a move that wins.
+    #[allow(clippy::too_many_arguments)]
+    fn expand<S: Simd>(
+        &self,
+        simd: S,
+        position: &Position,
+        parent: u16,
+        only: Option<&[Candidate]>,
+        moves_left: usize,
+        beam: &mut Beam,
+        meter: &mut Meter,
+    ) -> Option<Move> {
+        compiled!(simd, {
+            let (mover, solo) = (position.turn(), &self.networks.solo);
+            let (view, target) = (View::of(mover), HoleSet::target(mover));
+            let (sums, key) =
+                (solo.sums_alone(position, mover), view.army_key(position.pieces(mover)));
+            let any_piece_fills = position.rules().has(Rules::ANTI_BLOCK);
+            let mut missing = position.outstanding(mover);
+            if any_piece_fills {
+                missing = missing.min((target - position.occupied()).len());
+            }
+
+            // A beam that is no longer exhaustive has no time for long retreats.
+            let least_gain = if beam.has_overflowed { -1 } else { MoveList::ANY_GAIN };
+            let (mut list, mut evaluated) = (MoveList::new(), 1);
+            for &chosen in list.fill(&position.moves_with(simd), view, least_gain) {
+                let Move::Piece(origin, destination) = chosen else { continue };
+                let missing = (missing + usize::from(target.contains(origin)))
+                    .saturating_sub(usize::from(target.contains(destination)));
+                let is_barred = |only: &[Candidate]| only.iter().all(|one| one.chosen != chosen);
+                if missing > moves_left || only.is_some_and(is_barred) {
+                    continue;
+                }
+                if missing == 0 || any_piece_fills {
+                    match position.play_unchecked(chosen).winner() {
+                        Some(winner) if winner == mover => return Some(chosen),
+                        Some(_) => continue,
+                        None => {}
+                    }
+                }
+                if beam.is_new(key ^ view.move_key(chosen)) {
+                    evaluated += 1;
+                    let cost = solo.cost_after(&sums, Change::own(view, chosen), Head::Waiting);
+                    beam.offer(cost, Link { parent, chosen });
+                }
+            }
+            meter.spend(evaluated);
+            None
+        })
+    }
+}
+
+/// The moves from the root to `last`, whose parent is in the last layer of `links`.
+fn trace(links: &[Vec<Link>], last: Link) -> Vec<Move> {
+    let (mut moves, mut link) = (vec![last.chosen], last);
+    for layer in links.iter().rev() {
+        link = layer[usize::from(link.parent)];
+        moves.push(link.chosen);
+    }
+    moves.reverse();
+    moves
+}
+
+/// Collects the cheapest positions of the next layer.
+struct Beam {
+    width: usize,
+    /// The cost, the order of arrival, which settles ties, and the position.
+    entries: Vec<(i32, u32, Link)>,
+    arrivals: u32,
+    /// The cost from which an entry cannot be among the best.
+    ceiling: i32,
+    /// Keys of positions met before. Forgetting one costs only a duplicate.
+    seen: Vec<u64>,
+    has_overflowed: bool,
+}
+
+impl Beam {
+    fn new(width: usize) -> Beam {
+        let seen = vec![0; (16 * width).next_power_of_two().clamp(1 << 8, 1 << 18)];
+        let entries = Vec::with_capacity(2 * width);
+        Beam { width, entries, arrivals: 0, ceiling: i32::MAX, seen, has_overflowed: false }
+    }
+
+    #[inline(always)]
+    fn is_new(&mut self, key: u64) -> bool {
+        let slot = key as usize & (self.seen.len() - 1);
+        std::mem::replace(&mut self.seen[slot], key) != key
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, cost: i32, link: Link) {
+        if cost < self.ceiling {
+            self.entries.push((cost, self.arrivals, link));
+            self.arrivals += 1;
+            if self.entries.len() == 2 * self.width {
+                self.trim();
+            }
+        }
+    }
+
+    fn trim(&mut self) {
+        if self.entries.len() > self.width {
+            let order = |&(cost, arrival, _): &(i32, u32, Link)| (cost, arrival);
+            self.ceiling = self.entries.select_nth_unstable_by_key(self.width, order).1.0;
+            self.entries.truncate(self.width);
+            self.has_overflowed = true;
+        }
+    }
+
+    /// Ends the layer, and returns it with the cheapest first.
+    fn take(&mut self) -> Vec<Link> {
+        self.trim();
+        self.entries.sort_unstable_by_key(|&(cost, arrival, _)| (cost, arrival));
+        (self.arrivals, self.ceiling) = (0, i32::MAX);
+        self.entries.drain(..).map(|(_, _, link)| link).collect()
+    }
+}

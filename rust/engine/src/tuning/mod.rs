@@ -1,0 +1,94 @@
+//! Tuning the networks on the results of self-play. `examples/tune.rs` runs it.
+//!
+//! This module serves the maintainers of the crate, and is no part of its stable interface.
+
+mod self_play;
+mod trainer;
+
+use std::sync::Arc;
+
+use crate::search::network::Network;
+use crate::{Engine, Random};
+use trainer::{Sample, Trainer};
+
+/// Which network to tune. The other two end their games with `Solo`, so it comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Kind {
+    Solo,
+    Duel,
+    Crowd,
+}
+
+/// Plays games with a network and fits it to their results, in turns.
+pub struct Tuner {
+    kind: Kind,
+    engine: Engine,
+    trainer: Trainer,
+    /// The latest positions, as a ring.
+    memory: Vec<Sample>,
+    stored: usize,
+    random: Random,
+}
+
+impl Tuner {
+    const MEMORY: usize = 600_000;
+    /// How often a position is learnt from, on average.
+    const REUSE: usize = 8;
+
+    /// Starts from the contents of a weights file, or from distances alone.
+    pub fn new(kind: Kind, weights: Option<&[u8]>, solo: Option<&[u8]>, seed: u64) -> Tuner {
+        let mut random = Random::new(seed, 0, 0);
+        let trainer = match weights {
+            Some(bytes) => Trainer::resume(&Network::from_bytes(bytes)),
+            None => Trainer::fresh(&mut random),
+        };
+        let mut engine = Engine::new(1, 1).expect("the settings are in range");
+        if let Some(solo) = solo {
+            engine.networks.solo = Network::from_bytes(solo);
+        }
+        Tuner { kind, engine, trainer, memory: Vec::new(), stored: 0, random }
+    }
+
+    /// Plays about `positions` positions at `depth`, then learns at `rate`. Returns the root mean
+    /// square error on the new positions before it learnt from them, in moves.
+    pub fn round(&mut self, positions: usize, depth: u32, rate: f32) -> f32 {
+        let networks = &mut self.engine.networks;
+        let (slot, play): (&mut Arc<Network>, self_play::Game) = match self.kind {
+            Kind::Solo => (&mut networks.solo, self_play::solo),
+            Kind::Duel => (&mut networks.duel, self_play::duel),
+            Kind::Crowd => (&mut networks.crowd, self_play::crowd),
+        };
+        *slot = Network::from_bytes(&self.trainer.to_bytes());
+        let mut samples = Vec::new();
+        while samples.len() < positions {
+            self.engine.clear();
+            play(&mut self.engine, depth, &mut self.random, &mut samples);
+        }
+        let error = self.trainer.error(&samples);
+        for &sample in &samples {
+            match self.memory.get_mut(self.stored % Tuner::MEMORY) {
+                Some(oldest) => *oldest = sample,
+                None => self.memory.push(sample),
+            }
+            self.stored += 1;
+        }
+        // Early games are played badly, so only the later half of them is remembered.
+        let recent = (self.stored / 2).max(samples.len()).min(self.memory.len());
+        for _ in 0..Tuner::REUSE * samples.len() / Trainer::BATCH {
+            let mut draw = || {
+                let sample =
+                    self.memory[(self.stored - 1 - self.random.below(recent)) % Tuner::MEMORY];
+                (sample, self.random.below(2) == 0)
+            };
+            let batch: Vec<_> = (0..Trainer::BATCH).map(|_| draw()).collect();
+            self.trainer.learn(&batch, rate);
+        }
+        error
+    }
+
+    /// The contents of a weights file.
+    pub fn weights(&self) -> Vec<u8> {
+        self.trainer.to_bytes()
+    }
+}

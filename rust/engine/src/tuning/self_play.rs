@@ -1,0 +1,149 @@
+//! The games that the networks learn from. Some start from scattered pieces and all hold random
+//! moves, so that the networks also know positions that good play avoids.
+
+use sternhalma_core::{Color, Hole, HoleSet, MAX_PIECES, Move, Position, Progress, Rules};
+
+use super::trainer::{Question, Sample};
+use crate::search::MOVE;
+use crate::search::conduct::have_passed;
+use crate::search::geometry::{MoveList, View};
+use crate::search::network::Head;
+use crate::{Analysis, Engine, Limits, Random};
+
+/// Plays one game at a depth, and adds its positions to the samples.
+pub type Game = fn(&mut Engine, u32, &mut Random, &mut Vec<Sample>);
+
+/// The weight of what happened later against a position's own estimate, as in TD(λ).
+const LAMBDA: f32 = 0.75;
+/// Where a game that does not end is cut off.
+const MAX_ROUNDS: usize = 70;
+
+/// Each position on a way home costs the rest of that way. Side branches start at random moves.
+pub fn solo(engine: &mut Engine, depth: u32, random: &mut Random, samples: &mut Vec<Sample>) {
+    let mut position = start(&[Color::Red], 30, random);
+    while position.winner().is_none() {
+        engine.clear();
+        let analysis = search(engine, &position, depth, 0, random);
+        let mut way = vec![position];
+        for (played, &chosen) in analysis.pv.iter().enumerate() {
+            let answer = (-analysis.score - MOVE * played as i32) as f32;
+            samples.push(Sample { position, question: Question::Cost(Color::Red), answer });
+            position.advance(chosen);
+            way.push(position);
+        }
+        position = way[1 + random.below(analysis.pv.len().min(12))];
+        for _ in 0..=random.below(2) {
+            if position.winner().is_none() {
+                position.advance(random_move(&position, random));
+            }
+        }
+        if analysis.win_in.is_none() {
+            break;
+        }
+    }
+}
+
+/// Each position's lead is that of the end of the game, blended with the searches on the way.
+pub fn duel(engine: &mut Engine, depth: u32, random: &mut Random, samples: &mut Vec<Sample>) {
+    let rival = if random.below(25) == 0 { Color::ALL[1 + random.below(5)] } else { Color::Blue };
+    let mut position = start(&[Color::Red, rival], 8, random);
+    let sloppiness = [4, 4, 4, 4, 4, 4, 10, 40];
+    let percent_random = [sloppiness[random.below(8)], sloppiness[random.below(8)]];
+    let opening = random.below(8);
+
+    let mut game = Vec::new();
+    while position.winner().is_none() && game.len() < 2 * MAX_ROUNDS {
+        let is_race = have_passed(&position);
+        let analysis = search(engine, &position, if is_race { 4 } else { depth }, 15, random);
+        if is_race {
+            let mut lead = analysis.score;
+            for &chosen in &analysis.pv {
+                game.push((position, lead, true));
+                position.advance(chosen);
+                lead = -lead;
+            }
+            break;
+        }
+        let is_random = game.len() < opening || random.below(100) < percent_random[game.len() % 2];
+        game.push((position, analysis.score, !is_random));
+        position.advance(if is_random { random_move(&position, random) } else { analysis.best });
+    }
+
+    let mut later: Option<f32> = None;
+    for (position, score, is_on_course) in game.into_iter().rev() {
+        let outcome = later.filter(|_| is_on_course).map_or(score as f32, |lead| -lead);
+        let answer = LAMBDA * outcome + (1.0 - LAMBDA) * score as f32;
+        samples.push(Sample { position, question: Question::Lead, answer });
+        later = Some(answer);
+    }
+}
+
+/// After each move a colour costs one more than after its next, and at the end what it needs alone.
+pub fn crowd(engine: &mut Engine, depth: u32, random: &mut Random, samples: &mut Vec<Sample>) {
+    let colors = Color::seating([3, 3, 4, 4, 6][random.below(5)]).expect("a standard seating");
+    let mut position = start(colors, 8, random);
+    let percent_random = [2, 2, 2, 5, 20][random.below(5)];
+
+    let mut game = Vec::new();
+    while position.winner().is_none() && game.len() < colors.len() * MAX_ROUNDS {
+        let (mover, is_random) = (position.turn(), random.below(100) < percent_random);
+        position.advance(match is_random {
+            true => random_move(&position, random),
+            false => search(engine, &position, depth, 10, random).best,
+        });
+        game.push((position, mover, is_random));
+    }
+
+    let networks = &engine.networks;
+    let mut later = Color::ALL.map(|color| Some(networks.solo_cost(&position, color) as f32));
+    for (position, mover, is_random) in game.into_iter().rev() {
+        let sums = networks.crowd.sums(&position, mover);
+        let mut cost = networks.crowd.cost(&sums, Head::Waiting) as f32;
+        if let Some(answer) = later[mover as usize] {
+            samples.push(Sample { position, question: Question::Cost(mover), answer });
+            cost = LAMBDA * answer + (1.0 - LAMBDA) * cost;
+        }
+        later[mover as usize] = (!is_random).then_some(cost + MOVE as f32);
+    }
+}
+
+fn search(
+    engine: &mut Engine,
+    position: &Position,
+    depth: u32,
+    noise: u16,
+    random: &mut Random,
+) -> Analysis {
+    let limits = Limits { depth: Some(depth), noise, seed: random.bits(), ..Limits::default() };
+    engine.search(position, &limits, &Progress::default(), |_| ()).expect("the game goes on")
+}
+
+/// A move that seldom goes backward.
+fn random_move(position: &Position, random: &mut Random) -> Move {
+    let (least_gain, mut list) = ([-2, 0, 0, 1, 1, 2][random.below(6)], MoveList::new());
+    let moves = list.fill(&position.moves(), View::of(position.turn()), least_gain);
+    moves[random.below(moves.len())]
+}
+
+/// The usual start, or with a chance of `percent_scattered` armies of any size around any row.
+fn start(colors: &[Color], percent_scattered: usize, random: &mut Random) -> Position {
+    let is_scattered = random.below(100) < percent_scattered;
+    let mut pieces: Vec<(Color, Hole)> = Vec::new();
+    for &color in colors {
+        if !is_scattered {
+            pieces.extend(HoleSet::home(color).iter().map(|hole| (color, hole)));
+            continue;
+        }
+        let size = if random.below(2) == 0 { MAX_PIECES } else { 1 + random.below(MAX_PIECES) };
+        let (wanted, middle) = (pieces.len() + size, random.below(17) as i8);
+        while pieces.len() < wanted {
+            let hole = Hole::ALL[random.below(Hole::ALL.len())];
+            let offset = usize::from(View::of(color).row[hole].abs_diff(middle));
+            let is_free = pieces.iter().all(|&(_, taken)| taken != hole);
+            if is_free && random.below(1 + offset.pow(3) / 4) == 0 {
+                pieces.push((color, hole));
+            }
+        }
+    }
+    Position::from_pieces(pieces, colors[0], Rules::STANDARD).expect("no hole is taken twice")
+}
