@@ -1,0 +1,98 @@
+"""`analyze`: the engine's best line, depth by depth."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+import sternhalma as sh
+from sternhalma._cli.options import Fen, HouseRules, Json, Players
+from sternhalma._cli.output import print_json
+from sternhalma._cli.positions import Moves
+from sternhalma._cli.saved import GameNumber, Load, game_from
+from sternhalma._errors import SetupError
+from sternhalma._native import Position, whole_number
+from sternhalma._replayed import replayed
+from sternhalma._views import path_text
+
+_ROW = "{:>5}  {:>10}  {:>13}  {:>7}  {}"
+
+
+def analyze(
+    moves: Moves = None,
+    fen: Fen = None,
+    players: Players = None,
+    rules: HouseRules = None,
+    load: Load = None,
+    number: GameNumber = None,
+    ply: Annotated[int | None, typer.Option(help="Stop --load after this many plies.")] = None,
+    depth: Annotated[int | None, typer.Option(help="Search this many plies deep.")] = None,
+    nodes: Annotated[int | None, typer.Option(help="Search this many positions.")] = None,
+    time: Annotated[float | None, typer.Option(help="Seconds; 1 if there is no limit.")] = None,
+    threads: Annotated[int, typer.Option(help="Search threads.")] = 1,
+    hash_mb: Annotated[int, typer.Option(help="Size of the hash table in MiB.")] = 16,
+    as_json: Json = False,
+) -> None:
+    """Find the best move, and show the best line by depth."""
+    if ply is not None and not load:
+        raise SetupError("--ply goes with --load")
+    source = game_from(load, number, fen, players, rules)
+    if ply is not None:
+        whole_number("--ply", ply, 0, len(source.history))
+    game = replayed(source, ply)
+    for move in moves or ():
+        game.play(move)
+    position = game.position
+    if position.winner:
+        advice = "; --ply chooses an earlier position" if load else ""
+        raise SetupError(f"there is nothing to analyze: {position.winner} has won{advice}")
+
+    engine = sh.Engine(hash_mb, threads)
+    found: list[sh.SearchResult] = []
+
+    def note(result: sh.SearchResult) -> None:
+        found.append(result)
+        if not as_json:
+            if len(found) == 1:
+                print(_ROW.format("depth", "score", "nodes", "seconds", "line"))
+            line = " ".join(map(str, result.pv))
+            figures = result.depth, _verdict(result), f"{result.nodes:,}", f"{result.time:.2f}"
+            print(_ROW.format(*figures, line), flush=True)
+
+    interrupted = False
+    try:
+        best = engine.search(game, depth=depth, nodes=nodes, time=time, on_depth=note)
+    except KeyboardInterrupt:
+        if not found:
+            raise
+        best, interrupted = found[-1], True
+    if as_json:
+        summary = _facts(position, best)
+        by_depth = [_facts(position, each) for each in found]
+        print_json({"fen": position.fen(), "turn": position.turn, **summary, "depths": by_depth})
+    else:
+        path = path_text(position.path(best.move))
+        print(f"Best for {position.turn}: {path} ({_verdict(best)})")
+    if interrupted:
+        raise typer.Exit(130)
+
+
+def _verdict(result: sh.SearchResult) -> str:
+    """The mover's lead in moves, or the plies to a proven result."""
+    if result.win_in is None:
+        return f"{result.score / 100:+.2f}"
+    return f"{'win' if result.win_in > 0 else 'loss'} in {abs(result.win_in)}"
+
+
+def _facts(position: Position, result: sh.SearchResult) -> dict[str, object]:
+    return {
+        "move": str(result.move),
+        "path": path_text(position.path(result.move)),
+        "score": result.score,
+        "win_in": result.win_in,
+        "depth": result.depth,
+        "nodes": result.nodes,
+        "seconds": result.time,
+        "pv": [str(move) for move in result.pv],
+    }

@@ -1,0 +1,69 @@
+"""`play`: a game in the terminal."""
+
+import contextlib
+import importlib
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import sternhalma as sh
+from sternhalma._cli.options import Fen, HouseRules, Players
+from sternhalma._cli.saved import GameNumber, Load, game_from
+from sternhalma._errors import SetupError
+from sternhalma._replayed import replayed
+
+_COMPUTERS_PLY_LIMIT = 1000
+
+
+def play(
+    seats: Annotated[
+        list[str] | None,
+        typer.Argument(help="Each seat in turn order: human, human:NAME, a level or an agent."),
+    ] = None,
+    fen: Fen = None,
+    players: Players = None,
+    rules: HouseRules = None,
+    level: Annotated[int | None, typer.Option(help="The computers' level, 1 to 5 (3).")] = None,
+    load: Load = None,
+    number: GameNumber = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save here after every move.")
+    ] = None,
+    max_plies: Annotated[int | None, typer.Option(help="Truncate the game here.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Makes the computers repeatable.")] = None,
+) -> None:
+    """Play in the terminal.
+
+    Without SEATS, you move first and the computer plays the other colours.
+    """
+    from sternhalma._play.seats import take_seats
+    from sternhalma._play.table import Table
+
+    if seats and players is None and fen is None and load is None and len(seats) > 1:
+        players = len(seats)
+    game = game_from(load, number, fen, players, rules)
+    seated = take_seats(game, seats or (), level)
+    played = len(game.history)
+    if max_plies is not None:
+        if max_plies <= played:
+            raise SetupError(f"--max-plies must be more than the {played} plies played so far")
+        game = replayed(game, max_plies=max_plies)
+    elif not (game.is_over or game.max_plies) and all(seat.agent for seat in seated.values()):
+        game = replayed(game, max_plies=played + _COMPUTERS_PLY_LIMIT)
+    if out and out.exists() and not (load and _is_whole_file(load, out)):
+        raise SetupError(
+            f"{out} exists; a game can replace only the file of one game that it loads"
+        )
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    if sys.stdin.isatty():
+        with contextlib.suppress(ImportError):
+            importlib.import_module("readline")  # Gives `input` editing and history.
+    Table(game, seated, seed, out).run()
+
+
+def _is_whole_file(load: Path, out: Path) -> bool:
+    return out.samefile(load) and sum(1 for _ in sh.records.read(load)) == 1

@@ -1,0 +1,35 @@
+"""Starting a command from a saved game."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import sternhalma as sh
+from sternhalma._cli.options import position_from
+from sternhalma._errors import SetupError
+from sternhalma._game import Game
+from sternhalma._setup import start_position
+
+Load = Annotated[Path | None, typer.Option("--load", metavar="FILE", help="A saved game.")]
+GameNumber = Annotated[
+    int | None, typer.Option("--game", help="Which game of --load; the first by default.")
+]
+
+
+def game_from(
+    load: Path | None, number: int | None, fen: str | None, players: int | None, rules: str | None
+) -> Game:
+    """The game that `--load` and `--game` name, or else a new one."""
+    if load is None:
+        if number is not None:
+            raise SetupError("--game goes with --load")
+        return Game(start=position_from(fen, players, rules))
+    if fen is not None:
+        raise SetupError("--load brings its own position, so it cannot go with --fen")
+    wanted, count = 1 if number is None else number, 0
+    for count, game in enumerate(sh.records.read(load), 1):
+        if count == wanted:
+            start_position(players, rules, game.start)
+            return game
+    raise SetupError(f"{load} has no game {wanted}; it holds {count}")

@@ -1,0 +1,72 @@
+"""`sternhalma analyze`."""
+
+import pytest
+
+import sternhalma as sh
+from sternhalma import reference
+from support.cli import run
+
+WIN_IN_THREE = sh.Position.from_pieces({"red": ["l5"], "blue": ["i5"]})
+
+
+@pytest.fixture
+def saved(tmp_path):
+    path = tmp_path / "games.ccn"
+    path.write_text("1. d1-e5 *\n\n1. c2-e8 o3-m9 2. c1-e7 *\n")
+    return path
+
+
+@pytest.mark.parametrize("players", [2, 3, 6])
+def test_json_agrees_with_the_engine_and_every_line_is_legal(players):
+    report = run("analyze", "c2-e8", "--players", players, "--depth", 3, "--json").json()
+    game = sh.Game(players)
+    game.play("c2-e8")
+    expected = sh.Engine().search(game, depth=3)
+    assert report["fen"] == game.position.fen()
+    assert (report["move"], report["score"]) == (str(expected.move), expected.score)
+    assert report["depths"][-1]["depth"] == report["depth"] == 3
+    for found in report["depths"]:
+        position = reference.Position.from_fen(report["fen"])
+        assert position.play(found["path"]) == position.play(found["pv"][0])
+        for move in found["pv"]:
+            position = position.play(move)
+
+
+def test_text_has_a_row_for_each_depth_and_the_best_move():
+    heading, *rows, best = run("analyze", "--depth", 3).out.splitlines()
+    assert heading.split() == ["depth", "score", "nodes", "seconds", "line"]
+    assert [row.split()[0] for row in rows] == ["1", "2", "3"]
+    assert sh.Move.parse(best.split()[3]) == sh.Move.parse(rows[-1].split()[4])
+
+
+def test_a_proven_win_is_named():
+    assert run("analyze", "--fen", WIN_IN_THREE.fen(), "--depth", 4).out.endswith("(win in 3)\n")
+
+
+def test_a_saved_game_is_analyzed_at_any_ply(saved):
+    def fen(*arguments):
+        return run("analyze", "--load", saved, *arguments, "--depth", 1, "--json").json()["fen"]
+
+    start = sh.Position.start()
+    assert fen() == start.play("d1-e5").fen()
+    assert fen("--game", 2, "--ply", 1, "n1-m5") == start.play("c2-e8").play("n1-m5").fen()
+    assert "holds 2" in run("analyze", "--load", saved, "--game", 3).refusal()
+    assert "--ply" in run("analyze", "--load", saved, "--ply", 2).refusal()
+    assert "players is 3" in run("analyze", "--load", saved, "--players", 3).refusal()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--depth", -1], "depth"),
+        (["--time", "nan"], "time"),
+        (["--threads", 0], "threads"),
+        (["--ply", 1], "--load"),
+        (["--game", 1], "--load"),
+        (["--load", "no-such-file.ccn"], "no-such-file.ccn"),
+        (["a1-q1"], "a1-q1"),
+        (["--fen", WIN_IN_THREE.fen(), "l5-m6", "i5-i6", "m6-n1"], "red has won"),
+    ],
+)
+def test_mistakes_are_named(arguments, cause):
+    assert cause in run("analyze", *arguments).refusal()

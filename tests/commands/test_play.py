@@ -1,0 +1,172 @@
+"""`sternhalma play`, with its input typed in advance."""
+
+import io
+import re
+from pathlib import Path
+
+import pytest
+
+import sternhalma as sh
+from sternhalma._play import screen
+from support.cli import run
+
+WIN_IN_ONE = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]}).fen()
+
+
+@pytest.fixture
+def play(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def play(typed, *arguments):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed.replace("; ", "\n") + "\n"))
+        outcome = run("play", *arguments)
+        assert (outcome.status, outcome.err) == (0, "")
+        return outcome.out
+
+    return play
+
+
+def saved(name="game-1.ccn"):
+    [game] = sh.records.read(name)
+    return game
+
+
+def test_the_computer_answers_and_the_game_is_saved(play):
+    out = play("c2-e8; save", "--level", 1)
+    mine, reply = saved().history
+    assert str(mine.move) == "c2-e8"
+    assert f"blue (level 1) played {'-'.join(map(sh.board.name, reply.path))}" in out
+
+
+@pytest.mark.parametrize("typed", ["c2-e8", " C2 e8 ", "c2 -> e8", "4 17", "\ufeffc2–e8\r"])
+def test_moves_are_read_as_typed(play, typed):
+    play(f"{typed}; save", "human", "human")
+    assert [str(ply.move) for ply in saved().history] == ["c2-e8"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("a1-q1", "illegal"),
+        ("pass", "illegal"),
+        ("z9-e5", "z9"),
+        ("[bold]dance", "'[bold]dance' is neither a move nor a command"),
+        ("i5", "red has no piece on i5"),
+        ("a1", "a1 cannot move"),
+        ("undo", "no move of yours"),
+        ("redo", "no move to redo"),
+        ("save no/such/folder.ccn", "Not saved"),
+        ("save a\x00b", "Not saved"),
+    ],
+)
+def test_a_mistake_is_explained_and_the_game_goes_on(play, typed, cause):
+    assert cause in play(f"{typed}; save")
+    assert saved().history == ()
+
+
+def test_undo_and_redo_step_over_the_computers(play):
+    play("c2-e8; save one; d1-e5; save two; undo; save back; redo; save on", "human", "greedy", "1")
+    assert len(saved("two.ccn").history) == 6
+    assert saved("back.ccn") == saved("one.ccn")
+    assert saved("on.ccn") == saved("two.ccn")
+
+
+def test_undo_keeps_the_computers_first_move(play):
+    assert "no move of yours" in play("o3-m9; undo; undo; save", "greedy", "human")
+    assert len(saved().history) == 1
+
+
+def test_a_win_is_announced_and_can_be_taken_back(play):
+    out = play("m5-n1; hint; save won; undo; save back", "human:Ada", "1", "--fen", WIN_IN_ONE)
+    assert "red (Ada) wins in 1 move." in out
+    assert "The game is over" in out
+    assert (saved("won.ccn").winner, saved("won.ccn").tags["Red"]) == ("red", "Ada")
+    assert saved("back.ccn").history == ()
+
+
+def test_a_resignation_is_recorded_and_undo_takes_back_only_that(play):
+    out = play("c2-e8; resign; save over; undo; save on", "human", "greedy")
+    assert "blue (greedy) wins by resignation." in out
+    assert saved("over.ccn").termination == "resignation"
+    assert (saved("on.ccn").termination, len(saved("on.ccn").history)) == (None, 2)
+
+
+def test_help_while_playing(play):
+    out = play("hint; c2; moves", "--fen", WIN_IN_ONE) + play(
+        "c2; d1-e5; history", "human", "human"
+    )
+    assert "Hint: m5-n1" in out
+    assert "c2 can go to e6, e8" in out
+    assert "m5-l4 m5-l5 m5-m4 m5-m6 m5-n1" in out
+    assert "1. d1-e5" in out
+
+
+def test_a_blocked_player_is_told_to_pass(play):
+    walled = sh.Position.from_pieces({"red": ["a1"], "blue": ["b1", "b2", "c1", "c3", "i5"]})
+    assert "must type pass" in play("pass; save", "human", "human", "--fen", walled.fen())
+    assert saved().history[0].move == sh.Move.PASS
+
+
+def test_computers_play_alone_and_repeatably(play):
+    seats = "greedy", "1", "greedy:noise=0.1", "2", "--seed", 5, "--max-plies", 24
+    assert play("", *seats, "--out", "a.ccn") == play("", *seats, "--out", "b.jsonl")
+    assert saved("a.ccn") == saved("b.jsonl")
+    assert (len(saved("a.ccn").history), saved("a.ccn").start) == (24, sh.Position.start(4))
+
+
+def test_computers_that_never_win_are_truncated(play):
+    assert "Truncated at the limit of 1000 plies" in play("", "random", "random", "--seed", 1)
+
+
+def test_a_loaded_game_keeps_its_seats_unless_told_otherwise(play):
+    play("o3-m9; save", "2", "human:Ada")
+    out = play("n1-m5", "--load", "game-1.ccn", "--out", "game-1.ccn", "--level", 1)
+    assert "blue (Ada) to move" in out
+    assert len(saved().history) == 5
+    assert (saved().tags["Red"], saved().tags["Blue"]) == ("level 1", "Ada")
+
+
+def test_other_files_are_replaced_only_on_request(play):
+    for name in "game-1.ccn", "mine.ccn":
+        Path(name).write_text("1. d1-e5 *\n\n1. d1-e6 *\n")
+    assert "save! mine replaces it" in play("save mine; save")
+    assert "exists" in run("play", "--out", "mine.ccn").refusal()
+    assert "exists" in run("play", "--load", "mine.ccn", "--out", "mine.ccn").refusal()
+    assert len(list(sh.records.read("mine.ccn"))) == len(list(sh.records.read("game-1.ccn"))) == 2
+    play("save! mine")
+    assert saved("mine.ccn") == saved("game-2.ccn")
+
+
+def test_leaving_an_unsaved_game_prints_its_position(play):
+    assert sh.Position.start().play("c2-e8").fen() in play("c2-e8; quit; save", "human", "human")
+    assert not Path("game-1.ccn").exists()
+
+
+def test_the_board_names_each_hole_in_its_place_and_colours_the_pieces():
+    position = sh.Position.start(6)
+    text = screen.draw(position, colored=True)
+    assert text.plain.split() == list(sh.board.NAMES)
+    looks = {text.plain[span.start : span.end].strip(): span.style for span in text.spans}
+    for color in position.colors:
+        named = [name for name, look in looks.items() if look == screen.style(color)]
+        assert named == [sh.board.name(hole) for hole in position.pieces(color)]
+    ends = [cell.end() for row in text.plain.splitlines() for cell in re.finditer(r"\S+", row)]
+    assert ends == [ends[60] + 4 * sh.board.xy(hole)[0] for hole in sh.board.HOLES]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("human", "2 seats (red, blue), not 1"),
+        ("human 1 1 1 1", "5"),
+        ("human 6", "levels are 1 to 5"),
+        ("human robot", "human:NAME"),
+        ("--level 0", "levels are 1 to 5"),
+        ("--level -1", "levels are 1 to 5"),
+        ("human 2 --level 3", "--level"),
+        ("--max-plies 0", "--max-plies"),
+        ("--out no/such/folder.ccn", "no/such"),
+    ],
+)
+def test_mistakes_are_named(arguments, cause):
+    assert cause in run("play", *arguments.split()).refusal()

@@ -1,0 +1,191 @@
+"""`sternhalma ugi`."""
+
+import queue
+import subprocess
+
+import pytest
+
+import sternhalma as sh
+from sternhalma import reference
+from sternhalma._ugi.protocol import parse
+from sternhalma._ugi.searcher import seconds_for
+from sternhalma._ugi.session import Session
+from support.cli import COMMAND
+
+START = sh.Position.start()
+WIN_IN_ONE = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]})
+
+
+def talk(*lines):
+    said = []
+    Session(START, said.append).run(lines)
+    return said
+
+
+def test_a_conversation_through_pipes():
+    script = b"ugi\r\nisready\nuginewgame\nposition startpos moves c2-e8\n\xff\ngo depth 3\n"
+    done = subprocess.run([*COMMAND, "ugi"], input=script, capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")
+    lines = done.stdout.decode("ascii").splitlines()
+    assert lines[0] == f"id name Sternhalma {sh.__version__}"
+    assert lines[lines.index("ugiok") + 1] == "readyok"
+    reports = [line.split() for line in lines if line.startswith("info depth")]
+    assert [words[2] for words in reports] == ["1", "2", "3"]
+    line = reports[-1][reports[-1].index("pv") + 1 :]
+    assert lines[-1] == f"bestmove {line[0]}"
+    position = reference.Position.start().play("c2-e8")
+    for move in line:
+        position = position.play(move)
+
+
+def test_every_declared_option_accepts_its_default():
+    declared = [line.split() for line in talk("ugi") if line.startswith("option")]
+    assert len(declared) == 6
+    settings = [f"setoption name {words[2]} value {words[6]}" for words in declared]
+    assert talk(*settings, "isready") == ["readyok"]
+
+
+@pytest.mark.parametrize(
+    ("position", "answers"),
+    [
+        ("startpos", ["true", "false", "none"]),
+        ("startpos moves c2-e8", ["false", "false", "none"]),
+        (f"fen {WIN_IN_ONE.fen()} moves m5-n1", ["false", "true", "p1win"]),
+        (
+            f"fen {sh.Position.from_pieces({'red': [60], 'blue': [0]}).fen()}",
+            ["true", "true", "p2win"],
+        ),
+    ],
+)
+def test_queries(position, answers):
+    said = talk(f"position {position}", "query p1turn", "query gameover", "query result")
+    assert said == [f"response {answer}" for answer in answers]
+
+
+def test_the_ply_limit_ends_a_game_without_a_draw():
+    limit, ask = "setoption name max_plies value 2", ("query gameover", "query result")
+    over = ["response true", "response none"]
+    assert talk(limit, "position startpos moves c2-e8", *ask)[0] == "response false"
+    assert talk(limit, "position startpos moves c2-e8 o3-m9", *ask) == over
+    assert talk(limit, "position startpos moves a1-q1 o3-m9", *ask)[1:] == over
+
+
+def test_a_runner_that_never_ends_games_is_safe_by_default():
+    shuffle = "position startpos moves" + " d1-e5 n1-m5 e5-d1 m5-n1" * 250
+    assert talk(shuffle, "query gameover") == ["response true"]
+    no_limit = "setoption name max_plies value 0"
+    assert talk(no_limit, shuffle, "query gameover") == ["response false"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "position startpos moves d1-e5 a1-q1",
+        "position startpos moves z9-e5",
+        "position fen R/RR R",
+        "position",
+        "go depth x",
+        "setoption name hash value 0",
+        "setoption name players value 5",
+        "setoption name rules value fast",
+        "setoption name colour value red",
+        "query \u2028winner",
+        "\x00",
+    ],
+)
+def test_a_malformed_line_gets_an_info_string_and_changes_nothing(line):
+    complaint, answer = talk("position startpos moves c2-e8", line, "query fen")
+    assert complaint.startswith("info string ")
+    assert complaint.isascii()
+    assert complaint.isprintable()
+    assert answer == f"response {START.play('c2-e8').fen()}"
+
+
+def test_options_say_what_startpos_means():
+    settings = "setoption name Rules value long_jumps", "setoption name players value 3"
+    said = talk(*settings, "query fen", "position startpos", "query fen")
+    assert said == [
+        f"response {each.fen()}" for each in (START, sh.Position.start(3, "long_jumps"))
+    ]
+
+
+def test_a_win_is_reported_as_mate():
+    *_, report, answer = talk(f"position fen {WIN_IN_ONE.fen()}", "go depth 2")
+    assert " score mate 1 " in report
+    assert WIN_IN_ONE.play(answer.split()[1]).winner == "red"
+
+
+def test_a_finished_game_still_gets_a_bestmove():
+    complaint, answer = talk(f"position fen {WIN_IN_ONE.fen()} moves m5-n1", "go depth 1")
+    assert complaint.startswith("info string ")
+    assert answer == "bestmove 0000"
+
+
+def test_a_forced_pass_is_a_move():
+    walled = sh.Position.from_pieces({"red": ["a1"], "blue": ["b1", "b2", "c1", "c3", "i5"]})
+    assert talk(f"position fen {walled.fen()}", "go depth 2")[-1] == "bestmove pass"
+
+
+@pytest.mark.parametrize(
+    "limits",
+    ["depth 0", "nodes 0", "movetime 0", "p1time -5 p2time 0", "p2time 1 depth 1 movestogo 0"]
+    + [f"{huge} {'9' * 18} nodes 50" for huge in ("depth", "movetime", "p1time")]
+    + [f"nodes {'9' * 18} depth 1"],
+)
+def test_extreme_limits_still_give_a_legal_move(limits):
+    name, move = talk(f"go {limits}")[-1].split()
+    assert name == "bestmove"
+    assert START.is_legal(move)
+
+
+def test_queued_searches_each_answer_for_their_own_position():
+    said = talk("go depth 3", "uginewgame", "position startpos moves c2-e8", "go depth 2")
+    first, second = (line.split()[1] for line in said if line.startswith("bestmove"))
+    assert START.is_legal(first)
+    assert START.play("c2-e8").is_legal(second)
+
+
+@pytest.mark.parametrize("ending", [["stop"], ["quit", "isready"], []])
+def test_an_infinite_search_ends_with_one_bestmove(ending):
+    said = talk("go infinite", *ending)
+    assert [line.split()[0] for line in said if not line.startswith("info depth")] == ["bestmove"]
+
+
+@pytest.mark.parametrize("position", [START, WIN_IN_ONE])
+def test_an_infinite_search_answers_isready_and_waits_for_stop(position):
+    said = queue.SimpleQueue()
+
+    def next_reply():
+        while (line := said.get(timeout=30)).startswith("info"):
+            pass
+        return line
+
+    def script():
+        yield "go infinite"
+        assert said.get(timeout=30).startswith("info depth")
+        yield "isready"
+        assert next_reply() == "readyok"
+        yield "query p1turn"
+        assert next_reply() == "response true"
+        yield "stop"
+        assert position.is_legal(next_reply().removeprefix("bestmove "))
+
+    Session(position, said.put).run(script())
+
+
+@pytest.mark.parametrize(
+    ("limits", "seconds"),
+    [
+        ("depth 3", None),
+        ("movetime 250", 0.25),
+        ("p1time 1 p2time 40000", 1.0),
+        ("p2time 40000 p1inc 9000 p2inc 1000", 1.8),
+        ("p2time 40000 movestogo 4", 10.0),
+        ("p2time 100 p2inc 5000", 0.04),
+        ("p2time 0", 0.001),
+    ],
+)
+def test_the_mover_spends_a_part_of_its_own_clock(limits, seconds):
+    game = sh.Game()
+    game.play("c2-e8")
+    assert seconds_for(game, parse(f"go {limits}")) == seconds
