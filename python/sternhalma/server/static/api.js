@@ -1,0 +1,50 @@
+// The HTTP API. URLs are relative, so the page works wherever the app is mounted.
+
+const TIMEOUT_MS = 20_000;
+
+/** A refusal by the server, or, with status 0, no answer. */
+export class ApiError extends Error {
+  constructor({ status, reason, detail }) {
+    super(detail);
+    this.status = status;
+    this.reason = reason;
+  }
+}
+
+async function send(method, path, { body, token } = {}) {
+  const headers = {};
+  if (body) headers["Content-Type"] = "application/json";
+  if (token) headers.Authorization = `Bearer ${token}`;
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const options = { method, headers, signal, cache: "no-store", body: JSON.stringify(body) };
+  let response;
+  try {
+    response = await fetch(`v1/${path}`, options);
+    if (response.ok) return await (path.endsWith("/record") ? response.blob() : response.json());
+  } catch {
+    throw new ApiError({ status: 0, detail: "The server cannot be reached." });
+  }
+  // A proxy's error page is not a problem document.
+  const problem = await response.json().catch(() => null);
+  const { status } = response;
+  throw new ApiError({ detail: `The server answered with error ${status}.`, ...problem, status });
+}
+
+const game = (id) => `games/${encodeURIComponent(id)}`;
+
+export const api = {
+  board: () => send("GET", "board"),
+  position: (body) => send("POST", "position", { body }),
+  analysis: (fen, time) => send("POST", "analysis", { body: { fen, time } }),
+  create: (body) => send("POST", "games", { body }),
+  game: (id) => send("GET", game(id)),
+  record: (id) => send("GET", `${game(id)}/record`),
+  heldSeats: (id, token) => send("GET", `${game(id)}/seats`, { token }),
+  claim: (id, color, token) => send("POST", `${game(id)}/seats/${color}`, { token }),
+  move: (id, body, token) => send("POST", `${game(id)}/moves`, { body, token }),
+  undo: (id, body, token) => send("POST", `${game(id)}/undo`, { body, token }),
+};
+
+export function eventsUrl(id) {
+  return new URL(`v1/${game(id)}/events`, document.baseURI).href.replace(/^http/, "ws");
+}

@@ -1,0 +1,62 @@
+// The entry point: loads the geometry, then shows the screen that the address names.
+
+import { api } from "./api.js";
+import { Board } from "./board.js";
+import { byId, toast } from "./dom.js";
+import { Geometry } from "./geometry.js";
+import { openLobby } from "./lobby.js";
+import { Room } from "./room.js";
+import { linkedGame } from "./sharing.js";
+import { Table } from "./table.js";
+
+const RETRY_MS = 2000;
+
+async function loadGeometry() {
+  for (;;) {
+    try {
+      return new Geometry(await api.board());
+    } catch {
+      byId("offline").hidden = false;
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+}
+
+function openGame(board, id, signal) {
+  let table = null;
+  const room = new Room(id, {
+    signal,
+    onChange() {
+      byId("offline").hidden = !room.lost;
+      if (!room.game) return;
+      document.body.dataset.screen = "game";
+      table ??= new Table(board, room, signal);
+      table.update();
+    },
+    onMissing() {
+      toast("This server has no such game. Check the link, or start a new one.");
+      history.replaceState(null, "", location.pathname + location.search);
+      route();
+    },
+  });
+}
+
+const board = new Board(byId("board"), await loadGeometry());
+// Aborting it ends the current screen's listeners, timers and socket.
+let visit = null;
+
+function route() {
+  visit?.abort();
+  visit = new AbortController();
+  const id = linkedGame();
+  document.title = "Sternhalma";
+  document.body.dataset.screen = id ? "loading" : "lobby";
+  byId("offline").hidden = true;
+  window.scrollTo(0, 0);
+  if (id) openGame(board, id, visit.signal);
+  else openLobby(board, visit.signal);
+}
+
+byId("open-help").addEventListener("click", () => byId("help").showModal());
+window.addEventListener("hashchange", route);
+route();

@@ -1,0 +1,124 @@
+// The board as SVG: the wood, the holes, routes, and the way it faces.
+
+import { svg } from "./dom.js";
+import { Pieces } from "./pieces.js";
+
+const RIM = 35;
+
+const polygon = (holes, name) =>
+  svg("polygon", { class: name, points: holes.map(({ x, y }) => `${x},${y}`).join(" ") });
+
+const circle = ({ x, y }, r, name) => svg("circle", { class: name, cx: x, cy: y, r });
+
+const placed = ({ x, y }, ...children) =>
+  svg("g", { transform: `translate(${x} ${y})` }, ...children);
+
+export class Board {
+  /** By hole name, the circles that take the focus and show destinations. */
+  spots = new Map();
+  #corners = new Map();
+  #goals = svg("g");
+  #trail = svg("g", { class: "trail" });
+  #branches = svg("g");
+  #preview = svg("g", { class: "preview" });
+  #sixths = 0;
+
+  constructor(root, geometry) {
+    this.root = root;
+    this.geometry = geometry;
+    this.pieces = new Pieces(geometry);
+    for (const color of geometry.colors) {
+      this.#corners.set(color, polygon(geometry.triangle(color), "corner unused"));
+    }
+    const spots = [...geometry.holes.values()].map((hole) => {
+      this.spots.set(hole.name, svg("circle", { class: "spot", r: 19, "data-hole": hole.name }));
+      return placed(hole, this.spots.get(hole.name));
+    });
+    const layers = [this.#goals, this.#trail, this.#branches, this.pieces.layer, this.#preview];
+    const picture = svg("g", { "aria-hidden": true }, ...this.#surface(), ...layers);
+    const underside = (name, y, margin) =>
+      placed({ x: 0, y }, svg("path", { class: `${name} turning`, d: geometry.outline(margin) }));
+    root.replaceChildren(
+      underside("slab-shadow", 13, RIM + 2),
+      underside("slab-edge", 8, RIM),
+      svg("g", { class: "turning" }, picture, ...spots),
+    );
+  }
+
+  #surface() {
+    const { geometry } = this;
+    const triangles = [0, 1].map((odd) => geometry.tips.filter((_, index) => index % 2 === odd));
+    return [
+      svg("path", { class: "slab", d: geometry.outline(RIM) }),
+      svg("path", { class: "grain", d: geometry.outline(RIM) }),
+      ...["inlay-edge", "inlay"].flatMap((name) => triangles.map((tips) => polygon(tips, name))),
+      ...this.#corners.values(),
+      svg("path", { class: "lattice", d: geometry.lattice() }),
+      ...[...geometry.holes.values()].map((hole) => circle(hole, 8.5, "hollow")),
+    ];
+  }
+
+  /** Lays out `{color: [hole, ...]}`, and engraves each colour's mark in its target. */
+  setUp(pieces) {
+    const { geometry } = this;
+    const goals = Object.keys(pieces).flatMap((color) =>
+      geometry.corners[color].target.map((name) =>
+        placed(geometry.at(name), svg("use", { class: "goal upright", href: `#mark-${color}` })),
+      ),
+    );
+    this.#goals.replaceChildren(...goals);
+    geometry.colors.forEach((home, index) => {
+      // A corner takes the colour that starts there, or else the one that heads there.
+      const user = [home, geometry.colors.at(index - 3)].find((color) => color in pieces);
+      this.#corners.get(home).setAttribute("class", `corner ${user ?? "unused"}`);
+    });
+    this.pieces.place(pieces);
+    this.showTrail(null);
+  }
+
+  /** Turns the short way round until the colour's home is `extra` sixths past the bottom. */
+  face(color, extra = 0) {
+    const ahead = this.geometry.sixthsToFace(color) + extra - this.#sixths;
+    this.#sixths += ahead - 6 * Math.floor((ahead + 2) / 6);
+    this.root.style.setProperty("--turn", `${this.#sixths * 60}deg`);
+    // The first orientation is taken at once; only later turns are animated.
+    requestAnimationFrame(() => requestAnimationFrame(() => this.root.classList.add("settled")));
+  }
+
+  /** The centre of a hole in the window's pixels. */
+  onScreen(hole) {
+    const { x, y, width, height } = this.spots.get(hole).getBoundingClientRect();
+    return { x: x + width / 2, y: y + height / 2 };
+  }
+
+  /** Marks the last move, a `{color, path}`. */
+  showTrail(ply) {
+    this.#trail.replaceChildren(...this.#route(ply, 0, true));
+  }
+
+  /** Marks the route that a move would take. */
+  showPreview(move) {
+    this.#preview.replaceChildren(...this.#route(move, 1, false));
+  }
+
+  /** Sketches every route of the picked piece, since a finger cannot hover. */
+  showBranches(color, paths) {
+    const d = paths.map((path) => this.geometry.curve(path)).join("");
+    this.#branches.replaceChildren(svg("path", { class: `route branches ${color}`, d }));
+  }
+
+  #route(move, firstLanding, ringed) {
+    if (!move?.path.length) return [];
+    const holes = move.path.map((name) => this.geometry.at(name));
+    const d = this.geometry.curve(move.path);
+    const route = svg(
+      "g",
+      { class: `route ${move.color}`, "data-path": move.path.join("-") },
+      svg("path", { class: "casing", d }),
+      svg("path", { class: "line", d }),
+      ...holes.slice(firstLanding, -1).map((hole) => circle(hole, 5, "landing")),
+    );
+    if (ringed) route.append(circle(holes.at(-1), 19.5, "end"));
+    return [route];
+  }
+}

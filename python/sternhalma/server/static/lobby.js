@@ -1,0 +1,123 @@
+// The first screen: set up a game, or go back to one.
+
+import { api } from "./api.js";
+import { byId, chip, html, setEnabled, setText } from "./dom.js";
+import { createRoom } from "./room.js";
+import { gameHash } from "./sharing.js";
+import { recentGames } from "./storage.js";
+import { capital, count, HOUSE_RULES, LEVELS } from "./words.js";
+
+const RECENT_GAMES = 4;
+
+const form = byId("setup");
+const field = (name) => form.elements[name].value;
+const seatMenus = () => [...byId("seating").querySelectorAll("select")];
+
+function chosenStart() {
+  const fen = field("fen").trim();
+  const rules = new FormData(form).getAll("rule");
+  return fen ? { fen } : { players: Number(field("players")), rules };
+}
+
+function chosenSeats() {
+  return Object.fromEntries(seatMenus().map(({ name, value }) => [name, Number(value) || value]));
+}
+
+function seatRow(color) {
+  const levels = Object.keys(LEVELS).map((level) => [level, `Computer, level ${level}`]);
+  const choices = [["here", "On this device"], ["online", "Someone online"], ...levels];
+  const options = choices.map(([value, text]) => html("option", { value }, text));
+  const menu = html("select", { name: color, "aria-label": capital(color) }, ...options);
+  return html("label", { class: "row" }, chip(color), html("b", {}, capital(color)), menu);
+}
+
+/** Seats the user first, and everyone else as the mode says. */
+function presetSeats() {
+  const others = { computer: field("level"), device: "here", online: "online" }[field("mode")];
+  seatMenus().forEach((menu, index) => {
+    menu.value = index ? others : "here";
+  });
+}
+
+function showChoices() {
+  byId("levels").hidden = field("mode") !== "computer";
+  setText("level-name", `· ${LEVELS[field("level")]}`);
+  for (const id of ["player-count", "rule-options"]) byId(id).disabled = "fen" in chosenStart();
+}
+
+function ruleOption([value, [name, effect]]) {
+  const box = html("input", { type: "checkbox", name: "rule", value });
+  return html("label", { class: "check" }, box, html("span", {}, name, html("small", {}, effect)));
+}
+
+function recentGame({ id, colors, players, plies, termination, seen }) {
+  const summary = `${count(players, "player")}, ${termination ? "over" : count(plies, "move")}`;
+  const when = new Date(seen).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const parts = [chip(colors[0]), html("span", {}, summary), html("small", {}, when)];
+  return html("li", {}, html("a", { href: gameHash(id) }, ...parts));
+}
+
+export function openLobby(board, signal) {
+  let previews = 0;
+  let starting = false;
+  const fail = (error) => setText("setup-error", capital(error.message));
+
+  /** Asks the server who plays, and shows the start. Returns it unless a newer choice was made. */
+  async function preview() {
+    previews += 1;
+    const [number, start] = [previews, chosenStart()];
+    const { pieces } = await api.position(start);
+    if (signal.aborted || number !== previews) return null;
+    const colors = Object.keys(pieces);
+    if (colors.join() !== Object.keys(chosenSeats()).join()) {
+      byId("seating").replaceChildren(...colors.map(seatRow));
+      presetSeats();
+    }
+    setText("setup-error", "");
+    board.setUp(pieces);
+    faceUser();
+    return start;
+  }
+
+  function faceUser() {
+    const menu = seatMenus().find(({ value }) => value === "here") ?? seatMenus()[0];
+    if (menu) board.face(menu.name);
+  }
+
+  function change({ target: { name } }) {
+    if (name === "mode") presetSeats();
+    if (name === "level") {
+      for (const menu of seatMenus()) if (menu.value in LEVELS) menu.value = field("level");
+    }
+    showChoices();
+    if (name === "players" || name === "fen") preview().catch(fail);
+    else faceUser();
+  }
+
+  async function submit(event) {
+    event.preventDefault();
+    if (starting) return;
+    starting = true;
+    setEnabled("start", false);
+    try {
+      const start = await preview();
+      if (start) location.hash = gameHash(await createRoom(start, chosenSeats()));
+    } catch (error) {
+      fail(error);
+    }
+    starting = false;
+    setEnabled("start", true);
+  }
+
+  if (!byId("rule-options").firstChild) {
+    byId("rule-options").append(...Object.entries(HOUSE_RULES).map(ruleOption));
+  }
+  form.addEventListener("change", change, { signal });
+  form.addEventListener("submit", submit, { signal });
+  const games = recentGames().slice(0, RECENT_GAMES);
+  byId("recent-games").replaceChildren(...games.map(recentGame));
+  byId("recent").hidden = !games.length;
+  showChoices();
+  faceUser();
+  preview().catch(fail);
+}

@@ -1,0 +1,88 @@
+// Says what is going on, and how the game ended.
+
+import { byId, chip, setText } from "./dom.js";
+import { capital, count, describePly, routeText } from "./words.js";
+
+const isMe = (room, color) => room.mine.length === 1 && room.mine[0] === color;
+
+function outcome(room) {
+  const { winner, history } = room.game;
+  if (!winner) {
+    const advice = `Nobody won within the limit of ${count(history.length, "move")}.`;
+    return { color: null, headline: "Game stopped", advice };
+  }
+  const moves = history.filter(({ color }) => color === winner).length;
+  const headline = isMe(room, winner) ? "You win!" : `${capital(winner)} wins`;
+  const advice = `${capital(winner)} got across in ${count(moves, "move")}.`;
+  return { color: winner, headline, advice };
+}
+
+function ownTurn(room, { picked, hint, pending, thinking }) {
+  const { turn, legal_moves: moves } = room.game;
+  const headline = isMe(room, turn) ? "Your move" : `${capital(turn)} to move`;
+  const own = { color: turn, headline, yours: true };
+  if (pending) return { ...own, advice: "Sending…" };
+  if (!moves[0].path.length) return { ...own, advice: "No marble can move.", action: "pass" };
+  if (thinking) return { ...own, advice: "Looking for a good move…" };
+  if (hint) return { ...own, advice: `Try ${hint[0]} to ${hint.at(-1)}.` };
+  return { ...own, advice: picked ? "Pick where it should go." : "Pick a marble." };
+}
+
+function otherTurn(room, color) {
+  const name = capital(color);
+  const { kind } = room.game.seats[color];
+  if (kind === "computer") return { color, headline: `${name} is thinking…`, advice: "" };
+  if (kind === "human") return { color, headline: `${name} to move`, advice: "" };
+  return { color, headline: `Waiting for ${name}`, advice: "Nobody has taken this seat yet." };
+}
+
+function describe(room, view) {
+  const { game } = room;
+  const last = view.shown.at(-1);
+  if (view.reviewing) {
+    const headline = last ? `Move ${view.shown.length} of ${game.history.length}` : "The start";
+    return {
+      color: last?.color,
+      headline,
+      advice: last ? routeText(last.path) : "",
+      action: "resume",
+    };
+  }
+  if (!room.mine.length && room.freeSeats.length && !game.termination) {
+    const advice = "Take a seat, or stay and watch.";
+    return { color: room.freeSeats[0], headline: "You are invited", advice, action: "join" };
+  }
+  if (view.moving && last) {
+    const headline = `${isMe(room, last.color) ? "You" : capital(last.color)} played`;
+    return { color: last.color, headline, advice: routeText(last.path) };
+  }
+  if (game.termination) return outcome(room);
+  if (room.myTurn) return ownTurn(room, view);
+  const waiting = otherTurn(room, game.turn);
+  return room.mine.length ? waiting : { ...waiting, advice: "You are watching." };
+}
+
+/** Draws the status card and the tab's title. Returns the colour that it speaks of. */
+export function showStatus(room, view) {
+  const { color, headline, advice, action, yours } = describe(room, view);
+  const last = view.shown.at(-1);
+  byId("status").className = ["card", color, yours && "yours"].filter(Boolean).join(" ");
+  byId("status-marble").replaceChildren(...(color ? [chip(color)] : []));
+  setText("headline", headline);
+  setText("advice", advice);
+  setText("announcement", last ? `${describePly(last)}.` : "");
+  if (action === "join") setText("join", `Join as ${capital(color)}`);
+  for (const id of ["pass", "join", "resume"]) byId(id).hidden = id !== action;
+  document.title = `${headline} · Sternhalma`;
+  return color;
+}
+
+export function showResult(room) {
+  const { color, headline, advice } = outcome(room);
+  byId("result-marble").replaceChildren(...(color ? [chip(color)] : []));
+  setText("result-title", headline);
+  setText("result-detail", advice);
+  byId("again").hidden = !room.mine.length;
+  byId("result").hidden = false;
+  byId(room.mine.length ? "again" : "dismiss").focus({ preventScroll: true });
+}

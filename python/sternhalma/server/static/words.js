@@ -1,0 +1,25 @@
+// How levels, rules, colours and moves are put into words.
+
+export const LEVELS = { 1: "Beginner", 2: "Casual", 3: "Steady", 4: "Strong", 5: "Strongest" };
+
+export const HOUSE_RULES = {
+  anti_block: ["No blocking", "A full target wins if at least one marble in it is yours."],
+  finish_chains: ["Finish chains", "A chain of jumps goes on until no jump is left."],
+  long_jumps: ["Long jumps", "Jump a distant marble and land as far behind it."],
+  no_foreign_stops: ["No foreign stops", "Stop in no corner but your home and your target."],
+  target_lock: ["Target lock", "A marble that has reached its target stays inside."],
+};
+
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
+export const routeText = (path) => path.join("–") || "pass";
+
+export const moveText = (path) => (path.length ? `${path[0]}–${path.at(-1)}` : "pass");
+
+export function describePly({ color, path }) {
+  if (!path.length) return `${capital(color)} passed`;
+  const jumps = path.length > 2 ? ` in ${path.length - 1} jumps` : "";
+  return `${capital(color)} moved ${path[0]} to ${path.at(-1)}${jumps}`;
+}
