@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import sternhalma
-from sternhalma._cli import analyze, bench, match, play, positions, records, serve, ugi
+from sternhalma._cli import analyze, bench, match, play, positions, records, serve, simulate, ugi
 from sternhalma._errors import SternhalmaError
 from sternhalma._extras import MissingExtraError
 
@@ -18,6 +18,7 @@ for _command in (
     positions.moves,
     positions.perft,
     bench.bench,
+    simulate.simulate,
     records.check,
     records.convert,
     records.replay,

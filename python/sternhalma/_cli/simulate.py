@@ -1,0 +1,100 @@
+"""`simulate`: whole games between native agents, summed up and optionally stored."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sternhalma._cli.options import Fen, HouseRules, Json, Players, Threads, position_from
+from sternhalma._cli.output import print_json, progress_bar
+from sternhalma._errors import SetupError
+from sternhalma._native import kernel, whole_number
+
+_SHARD_SIZE = 10_000
+_MOST_GAMES = 2**63 - 1
+
+
+def simulate(
+    games: Annotated[int, typer.Argument(help="How many games to play.")] = 10_000,
+    fen: Fen = None,
+    players: Players = None,
+    rules: HouseRules = None,
+    agents: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--agent",
+            "--agents",
+            metavar="AGENT",
+            help="Such as random, greedy (the default) or search:level=3. "
+            "Give it once for all seats, or once for each.",
+        ),
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="By default the folder's seed, or else a fresh one.")
+    ] = None,
+    max_plies: Annotated[int, typer.Option(help="Truncate a game at this length.")] = 1000,
+    first_game: Annotated[int, typer.Option(help="The number of the first game.")] = 0,
+    threads: Threads = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Store the games as Parquet, or complete such a folder."),
+    ] = None,
+    shard_size: Annotated[
+        int | None, typer.Option(help=f"Games in each file of --out; {_SHARD_SIZE:,} by default.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play the shards on this Dask cluster.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Play GAMES games between native agents, and report wins, lengths and speed."""
+    from sternhalma._cli import simulate_runs
+
+    for option, value in ("--scheduler", scheduler), ("--shard-size", shard_size):
+        if value is not None and out is None:
+            raise SetupError(f"{option} is for datasets, so it needs --out DIR")
+    games = whole_number("games", games, 1, _MOST_GAMES)
+    settings = {
+        "start": position_from(fen, players, rules),
+        "agents": agents or "greedy",
+        "seed": seed,
+        "max_plies": max_plies,
+        "first_game": whole_number("first_game", first_game, 0, _MOST_GAMES - games),
+        "threads": threads,
+    }
+    with progress_bar("simulate") as progress:
+        if out is None:
+            run = simulate_runs.in_memory(games, settings, progress)
+        else:
+            settings["shard_size"] = _SHARD_SIZE if shard_size is None else shard_size
+            run = simulate_runs.into_folder(out, games, settings, scheduler, progress)
+    report = run.report() | {"kernel": kernel(), "out": out and str(out)}
+    if as_json:
+        print_json(report)
+    else:
+        _print(report)
+
+
+def _print(report: dict[str, Any]) -> None:
+    games, lengths, played = report["games"], report["plies"], report["played"]
+    print(f"{games:,} {'game' if games == 1 else 'games'}, seed {report['seed']}")
+    width = max(len(seat["agent"]) for seat in report["seats"])
+    digits = max(len(f"{games:,}"), len("games"))
+    print(f"{'winner':<11}{'agent':<{width}}  {'games':>{digits}}     rate  95% interval")
+    shares = [(seat["color"], seat["agent"], seat["wins"]) for seat in report["seats"]]
+    for name, agent, share in [*shares, ("truncated", "", report["truncated"])]:
+        low, high = share["interval"]
+        figures = f"{share['games']:>{digits},}  {share['rate']:>7.2%}  {low:.2%} to {high:.2%}"
+        print(f"{name:<11}{agent:<{width}}  {figures}")
+    print(
+        f"plies: mean {lengths['mean']:,.1f}, median {lengths['median']:,}, "
+        f"from {lengths['min']:,} to {lengths['max']:,} (limit {report['max_plies']:,})"
+    )
+    if played["games"]:
+        print(
+            f"speed: {played['games_per_second']:,.0f} games/s, "
+            f"{played['plies_per_second']:,.0f} plies/s, {played['seconds']:.2f} s"
+        )
+    if report["out"]:
+        kept = games - played["games"]
+        print(f"{report['out']}: {played['games']:,} games added, {kept:,} were there already")

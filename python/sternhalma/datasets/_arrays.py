@@ -1,0 +1,138 @@
+"""Datasets as training arrays."""
+
+import dataclasses
+import itertools
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sternhalma._errors import SternhalmaError
+from sternhalma._native import Position, whole_number
+from sternhalma._simulation import replay, stored_game
+from sternhalma.datasets import _shards
+from sternhalma.datasets._games import fault, move_pairs
+from sternhalma.datasets._manifest import DatasetError, PathLike
+
+_MOST_ROWS = 2**20
+# Enough plies to hide the cost of a call, and few enough for their masks to stay in the cache.
+_PLIES_PER_REPLAY = 2048
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Examples:
+    """Training arrays with a row for each ply, in the mover's view."""
+
+    observation: NDArray[np.uint8]
+    """The position before the ply, with shape `(rows, players, 121)`."""
+    mask: NDArray[np.bool]
+    """The legal actions there, with shape `(rows, 1211)`."""
+    action: NDArray[np.int64]
+    """The action that was played."""
+    outcome: NDArray[np.float32]
+    """1 if the mover went on to win, its share of -1 if it lost, and 0 if nobody won."""
+    turn: NDArray[np.int8]
+    """The mover's seat."""
+    game: NDArray[np.int64]
+    """The number of the game."""
+
+    def __len__(self) -> int:
+        return len(self.action)
+
+
+Examples.__module__ = "sternhalma.datasets"
+_FIELDS = tuple(field.name for field in dataclasses.fields(Examples))
+
+
+class _Row(NamedTuple):
+    game: int
+    fen: str
+    plies: int
+    winner: str | None
+    moves: bytes
+
+
+def read_arrays(source: PathLike, batch_size: int = 4096) -> Iterator[Examples]:
+    """Replay a dataset folder, or one shard, in Rust, and stream its plies in order.
+
+    A batch has `batch_size` rows, except at the end and where the number of players changes.
+    """
+    batch_size = whole_number("batch_size", batch_size, 1, _MOST_ROWS)
+    return _streamed(_shards.listed(source), batch_size)
+
+
+def _streamed(shards: list[Path], batch_size: int) -> Iterator[Examples]:
+    pieces = (_replayed(shard, games) for shard in shards for games in _runs(shard))
+    for _, alike in itertools.groupby(pieces, lambda piece: piece.observation.shape[1]):
+        yield from _rebatched(alike, batch_size)
+
+
+def _runs(shard: Path) -> Iterator[list[_Row]]:
+    """The shard's games, in short runs that share a start."""
+    run: list[_Row] = []
+    plies = 0
+    for row in map(_Row._make, _shards.rows(shard, _Row._fields)):
+        if run and (row.fen != run[0].fen or plies >= _PLIES_PER_REPLAY):
+            yield run
+            run, plies = [], 0
+        if row.plies or row.moves:
+            run.append(row)
+            plies += row.plies
+    if run:
+        yield run
+
+
+def _replayed(shard: Path, games: list[_Row]) -> Examples:
+    try:
+        start = Position.from_fen(games[0].fen)
+        moves = np.concatenate([move_pairs(game.moves, game.plies) for game in games])
+        plies = [game.plies for game in games]
+        winners = np.repeat([_seat(start, game.winner) for game in games], plies)
+        observation, mask, action, turn = replay(start, np.cumsum([0, *plies]), moves)
+    except SternhalmaError:
+        for game in games:
+            _check(shard, game)
+        raise
+    outcome = np.where(turn == winners, 1, -1 / max(len(start.colors) - 1, 1)).astype(np.float32)
+    outcome[winners < 0] = 0
+    numbers = np.repeat([game.game for game in games], plies)
+    return Examples(observation, mask, action, outcome, turn, numbers)
+
+
+def _check(shard: Path, game: _Row) -> None:
+    """Go through one game alone, so that a fault gets that game's number."""
+    try:
+        start = Position.from_fen(game.fen)
+        _seat(start, game.winner)
+        stored_game(start, move_pairs(game.moves, game.plies), None)
+    except SternhalmaError as error:
+        raise fault(shard, game.game, error) from error
+
+
+def _seat(start: Position, winner: str | None) -> int:
+    if winner is None:
+        return -1
+    if winner not in start.colors:
+        raise DatasetError(f"the winner, {winner!r:.40}, is not in this game")
+    return start.colors.index(winner)
+
+
+def _rebatched(pieces: Iterable[Examples], batch_size: int) -> Iterator[Examples]:
+    parts: list[Examples] = []
+    room = batch_size
+    for piece in pieces:
+        taken = 0
+        while taken < len(piece):
+            parts.append(Examples(*(getattr(piece, name)[taken:][:room] for name in _FIELDS)))
+            taken, room = taken + len(parts[-1]), room - len(parts[-1])
+            if room == 0:
+                yield _joined(parts)
+                parts, room = [], batch_size
+    if parts:
+        yield _joined(parts)
+
+
+def _joined(parts: list[Examples]) -> Examples:
+    return Examples(*(np.concatenate([getattr(part, name) for part in parts]) for name in _FIELDS))

@@ -1,0 +1,148 @@
+"""`Game`s into a dataset, and out of it."""
+
+import itertools
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sternhalma._errors import SternhalmaError
+from sternhalma._files import replacing
+from sternhalma._game import Game
+from sternhalma._native import Move, Position
+from sternhalma._simulation import STORED_PASS, stored_game
+from sternhalma.datasets import _manifest, _shards
+from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
+
+
+def read(source: PathLike) -> Iterator[Game]:
+    """Stream the games of a dataset folder, or of one shard. Every move is checked."""
+    return itertools.chain.from_iterable(map(_read_shard, _shards.listed(source)))
+
+
+def write(folder: PathLike, games: Iterable[Game], *, shard_size: int = 10_000) -> int:
+    """Store games as a new dataset, with all that they hold, and return how many there were.
+
+    If anything fails, no dataset is left.
+    """
+    path, shard_size = Path(folder), _manifest.checked_shard_size(shard_size)
+    if not isinstance(games, Iterable):
+        raise DatasetError(f"games must be a list or a stream of Games, not {games!r:.40}")
+    _manifest.check_vacant(path)
+    rows, count = itertools.starmap(_row, enumerate(games)), 0
+    with _staging(path) as staging:
+        while chunk := list(itertools.islice(rows, shard_size)):
+            if count // shard_size == _manifest.MOST_SHARDS:
+                raise DatasetError(f"a dataset has at most {_manifest.MOST_SHARDS:,} shards")
+            with replacing(_manifest.shard_path(staging, count // shard_size)) as file:
+                file.write(_shards.from_rows(chunk))
+            count += len(chunk)
+        _manifest.check_vacant(path)
+        for shard in list(staging.iterdir()):
+            shard.rename(path / shard.name)
+        _manifest.store(path, Manifest(games=count, shard_size=shard_size))
+    return count
+
+
+def move_pairs(moves: bytes, plies: int) -> NDArray[np.uint8]:
+    """The `moves` of a row, as an origin and a destination for each ply."""
+    if len(moves) != 2 * plies:
+        raise DatasetError(f"{plies} plies are stated, but moves has {len(moves)} bytes")
+    return np.frombuffer(moves, np.uint8).reshape(-1, 2)
+
+
+def fault(shard: Path, game: int, error: SternhalmaError) -> DatasetError:
+    """`error` with the place where it was met."""
+    return DatasetError(f"{shard}, game {game}: {error}")
+
+
+@contextmanager
+def _staging(folder: Path) -> Iterator[Path]:
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with tempfile.TemporaryDirectory(prefix=".writing-", dir=folder) as staging:
+            yield Path(staging)
+    except BaseException:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()
+        raise
+
+
+def _row(number: int, game: Game) -> dict[str, Any]:
+    if not isinstance(game, Game):
+        raise DatasetError(f"game {number} is {game!r:.40}, not a Game")
+    history = game.history
+    comments = [(index, ply.comment) for index, ply in enumerate(history) if ply.comment]
+    for text in (game.comment, *itertools.chain(*game.tags.items())):
+        if not isinstance(text, str) or text != text.encode(errors="replace").decode():
+            raise DatasetError(f"game {number}: tags and comments must be text, not {text!r:.40}")
+    return {
+        "game": number,
+        "fen": game.start.fen(),
+        "max_plies": game.max_plies,
+        "plies": len(history),
+        "winner": game.winner and game.winner.value,
+        "termination": game.termination,
+        "moves": _moves(game),
+        "paths": [bytes(ply.path) for ply in history],
+        "comments": comments or None,
+        "comment": game.comment or None,
+        "tags": list(game.tags.items()) or None,
+    }
+
+
+def _moves(game: Game) -> bytes:
+    paths = (ply.path or (STORED_PASS,) for ply in game.history)
+    return bytes(hole for path in paths for hole in (path[0], path[-1]))
+
+
+def _read_shard(shard: Path) -> Iterator[Game]:
+    for number, *row in _shards.rows(shard):
+        try:
+            game = _game(*row)
+        except SternhalmaError as error:
+            raise fault(shard, number, error) from error
+        yield game
+
+
+def _game(
+    fen: str,
+    max_plies: int | None,
+    plies: int,
+    winner: str | None,
+    termination: str | None,
+    moves: bytes,
+    paths: list[bytes | None] | None,
+    comments: list[tuple[int, str | None]] | None,
+    comment: str | None,
+    tags: list[tuple[str, str | None]] | None,
+) -> Game:
+    start, pairs = Position.from_fen(fen), move_pairs(moves, plies)
+    if paths is None:
+        game = stored_game(start, pairs, max_plies)
+    else:
+        game = Game(start=start, max_plies=max_plies)
+        for path in paths:
+            game.play(tuple(path) if path else Move.PASS)
+        if _moves(game) != moves:
+            raise DatasetError("its paths and its moves disagree")
+    for index, text in comments or ():
+        if not 0 <= index < plies:
+            raise DatasetError(f"there is a comment on ply {index}, which was not played")
+        game.annotate(text or "", index)
+    game.comment, game.tags = comment or "", {name: value or "" for name, value in tags or ()}
+    if termination in ("resignation", "forfeit"):
+        loser = next((color for color in start.colors if color != winner), start.turn)
+        game.concede(loser, "forfeit" if termination == "forfeit" else "resignation")
+    if (winner, termination) != (game.winner, game.termination):
+        raise DatasetError(
+            f"the winner is given as {winner} and the termination as {termination}, "
+            f"but the moves give {game.winner} and {game.termination}"
+        )
+    return game

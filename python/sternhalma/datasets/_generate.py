@@ -1,0 +1,191 @@
+"""Simulating straight into a dataset, here or on an executor."""
+
+import itertools
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from sternhalma._errors import SetupError
+from sternhalma._files import replacing
+from sternhalma._native import VERSION, Position, whole_number
+from sternhalma._simulation import simulate
+from sternhalma._values import Rules
+from sternhalma.datasets import _manifest, _shards
+from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
+
+Progress: TypeAlias = Callable[[int, int], object]
+
+
+class Played(NamedTuple):
+    """What one call of `generate` added to the folder."""
+
+    games: int
+    plies: int
+
+
+Played.__module__ = "sternhalma.datasets"
+
+
+class _Shard(NamedTuple):
+    number: int
+    plies: int
+    parquet: bytes
+
+
+def generate(
+    folder: PathLike,
+    games: int,
+    players: int | None = None,
+    agents: str | Sequence[str] = "greedy",
+    seed: int | None = None,
+    *,
+    rules: Rules | str | None = None,
+    start: Position | None = None,
+    max_plies: int | None = 1000,
+    first_game: int = 0,
+    shard_size: int = 10_000,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    max_pending: int = 64,
+    progress: Progress | None = None,
+) -> Played:
+    """Play the games of `simulate` into a folder, or the part of them that it still lacks.
+
+    A folder that was begun with other settings is refused. Without a seed, the folder's is used,
+    or else a fresh one. With an `executor`, each shard is a job that takes one thread by default,
+    and at most `max_pending` are under way. Only this process writes to the folder.
+    """
+    path, shard_size = Path(folder), _manifest.checked_shard_size(shard_size)
+    games = whole_number("games", games, 0, _manifest.MOST_GAMES)
+    if games > shard_size * _manifest.MOST_SHARDS:
+        raise SetupError(
+            f"a dataset has at most {_manifest.MOST_SHARDS:,} shards; make them larger"
+        )
+    first_game = whole_number("first_game", first_game, 0, _manifest.MOST_GAMES - games)
+    max_pending = whole_number("max_pending", max_pending, 1, _manifest.MOST_SHARDS)
+    if executor is not None and not isinstance(executor, Executor):
+        raise SetupError(
+            f"executor must be a concurrent.futures.Executor, not {executor!r:.40}; "
+            "a Dask client has get_executor()"
+        )
+    found = _manifest.load(path)
+    if seed is None and found and found.simulation:
+        seed = found.simulation.get("seed")
+    checked = simulate(
+        0, players, agents, seed, rules=rules, start=start, max_plies=max_plies, threads=threads
+    )
+    simulation = {
+        "release": VERSION,
+        "fen": checked.start.fen(),
+        "agents": list(checked.agents),
+        "seed": checked.seed,
+        "max_plies": checked.max_plies,
+    }
+    manifest = Manifest(
+        games=games, shard_size=shard_size, first_game=first_game, simulation=simulation
+    )
+    if found is None:
+        _manifest.check_vacant(path)
+        path.mkdir(parents=True, exist_ok=True)
+        _manifest.store(path, manifest)
+    return _complete(path, manifest, threads, executor, max_pending, progress)
+
+
+def _complete(
+    folder: Path,
+    manifest: Manifest,
+    threads: int | None,
+    executor: Executor | None,
+    max_pending: int,
+    progress: Progress | None,
+) -> Played:
+    _check_same(folder, manifest)
+    absent = _shards.missing(folder, manifest)
+    kept = manifest.games - sum(len(manifest.numbers(number)) for number in absent)
+    games = plies = 0
+
+    def report(under_way: int = 0, _: int = 0) -> None:
+        if progress:
+            progress(kept + games + under_way, manifest.games)
+
+    if executor is None:
+        shards = (_play(manifest, number, threads, progress and report) for number in absent)
+    else:
+        shards = _play_on(executor, manifest, absent, threads or 1, max_pending)
+    report()
+    with closing(shards):
+        for shard in shards:
+            # Two runs that start together can both find the folder vacant. One stops here.
+            _check_same(folder, manifest)
+            with replacing(_manifest.shard_path(folder, shard.number)) as file:
+                file.write(shard.parquet)
+            games, plies = games + len(manifest.numbers(shard.number)), plies + shard.plies
+            report()
+    for left_by_a_kill in list(folder.glob(".games-*.parquet.*.tmp")):
+        left_by_a_kill.unlink(missing_ok=True)
+    return Played(games, plies)
+
+
+def _check_same(folder: Path, wanted: Manifest) -> None:
+    found = _manifest.load(folder)
+    if found is None:
+        raise DatasetError(f"{folder} lost its {_manifest.MANIFEST} during the run")
+    if found.simulation is None:
+        raise DatasetError(f"{folder} already holds a dataset; choose another folder")
+    if found != wanted:
+        differences = "; ".join(
+            f"{name} is {there} there and {here} here"
+            for name, there, here in found.differences(wanted)
+        )
+        raise DatasetError(
+            f"{folder} was begun with other settings ({differences}); "
+            "repeat those, or choose another folder"
+        )
+
+
+def _play(
+    manifest: Manifest, number: int, threads: int | None, progress: Progress | None = None
+) -> _Shard:
+    """One shard. It returns the file's bytes, so a worker needs no shared disk."""
+    settings, games = manifest.simulation, manifest.numbers(number)
+    assert settings is not None
+    if settings["release"] != VERSION:
+        raise DatasetError(
+            f"a worker has Sternhalma {VERSION}, but the run needs {settings['release']}, "
+            "since games depend on the release"
+        )
+    result = simulate(
+        len(games),
+        agents=settings["agents"],
+        seed=settings["seed"],
+        start=Position.from_fen(settings["fen"]),
+        max_plies=settings["max_plies"],
+        first_game=games.start,
+        threads=threads,
+        keep_moves=True,
+        progress=progress,
+    )
+    return _Shard(number, int(result.plies.sum()), _shards.from_result(result, settings))
+
+
+def _play_on(
+    executor: Executor, manifest: Manifest, numbers: Iterable[int], threads: int, max_pending: int
+) -> Generator[_Shard]:
+    """The shards as they finish. Jobs that are still pending when this closes are cancelled."""
+    waiting = iter(numbers)
+    pending: set[Future[_Shard]] = set()
+    try:
+        while True:
+            for number in itertools.islice(waiting, max_pending - len(pending)):
+                pending.add(executor.submit(_play, manifest, number, threads))
+            if not pending:
+                return
+            done, pending = wait(pending, return_when=FIRST_COMPLETED)
+            # Finished shards are handed on before a failure is raised, so that they are kept.
+            for job in sorted(done, key=lambda job: job.cancelled() or bool(job.exception())):
+                yield job.result()
+    finally:
+        for job in pending:
+            job.cancel()

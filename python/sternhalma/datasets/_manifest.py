@@ -1,0 +1,126 @@
+"""A dataset's folder: the manifest that says what belongs in it, and the names of its shards."""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+from sternhalma._errors import SternhalmaError
+from sternhalma._files import replacing
+from sternhalma._native import whole_number
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+FORMAT = 1
+# Parquet tools skip names that start with an underscore or a dot.
+MANIFEST = "_dataset.json"
+MOST_GAMES = 2**63 - 1
+MOST_SHARD_SIZE = 10_000_000
+MOST_SHARDS = 1_000_000
+_MOST_MANIFEST_BYTES = 2**16
+
+
+class DatasetError(SternhalmaError):
+    """A dataset that cannot be read, or a folder that cannot take one."""
+
+    __module__ = "sternhalma.datasets"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    """What a folder holds once it is complete."""
+
+    games: int
+    shard_size: int
+    first_game: int = 0
+    simulation: dict[str, Any] | None = None
+    """What decides the games of `generate`; `None` for those of `write`."""
+
+    @property
+    def shards(self) -> range:
+        """The indices of the shards."""
+        return range(-(-self.games // self.shard_size))
+
+    def numbers(self, shard: int) -> range:
+        """The numbers of the games in one shard."""
+        first = shard * self.shard_size
+        return range(self.first_game, self.first_game + self.games)[first : first + self.shard_size]
+
+    def differences(self, other: Self) -> Iterator[tuple[str, object, object]]:
+        """Each setting in which the two differ, with our value and the other's."""
+        ours, theirs = self._settings(), other._settings()
+        return (
+            (name, ours[name], theirs.get(name)) for name in ours if ours[name] != theirs.get(name)
+        )
+
+    def _settings(self) -> dict[str, Any]:
+        sizes = {"games": self.games, "first_game": self.first_game, "shard_size": self.shard_size}
+        return (self.simulation or {}) | sizes
+
+
+def shard_path(folder: Path, shard: int) -> Path:
+    """Where a shard is kept. The names sort in the order of the games."""
+    return folder / f"games-{shard:06}.parquet"
+
+
+def checked_header(text: bytes, source: Path) -> dict[str, Any]:
+    """The JSON object of a manifest or of a shard's metadata, if it is in a format that we read."""
+    try:
+        header = json.loads(text)
+        version = whole_number("format", header["format"], 1, MOST_GAMES)
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        why = error if isinstance(error, ValueError) else "it states no format"
+        raise DatasetError(f"{source} is damaged: {why}") from None
+    if version > FORMAT:
+        raise DatasetError(
+            f"{source} is in format {version}, and this release reads up to format {FORMAT}; "
+            "upgrade Sternhalma"
+        )
+    return dict(header)
+
+
+def load(folder: Path) -> Manifest | None:
+    """The folder's manifest, if it has one."""
+    path = folder / MANIFEST
+    if not path.exists():
+        return None
+    with path.open("rb") as file:
+        text = file.read(_MOST_MANIFEST_BYTES + 1)
+    if len(text) > _MOST_MANIFEST_BYTES:
+        raise DatasetError(f"{path} is damaged: it is over {_MOST_MANIFEST_BYTES:,} bytes long")
+    header = checked_header(text, path)
+    try:
+        if not isinstance(simulation := header.get("simulation"), dict | None):
+            raise SternhalmaError("simulation must be an object or null")
+        shard_size = checked_shard_size(header.get("shard_size"))
+        return Manifest(
+            games=whole_number("games", header.get("games"), 0, shard_size * MOST_SHARDS),
+            shard_size=shard_size,
+            first_game=whole_number("first_game", header.get("first_game"), 0, MOST_GAMES),
+            simulation=simulation,
+        )
+    except SternhalmaError as error:
+        raise DatasetError(f"{path} is damaged: {error}") from None
+
+
+def store(folder: Path, manifest: Manifest) -> None:
+    """Write the folder's manifest."""
+    with replacing(folder / MANIFEST) as file:
+        file.write(json.dumps({"format": FORMAT} | asdict(manifest), indent=1).encode() + b"\n")
+
+
+def checked_shard_size(shard_size: object) -> int:
+    """A checked `shard_size=`."""
+    return whole_number("shard_size", shard_size, 1, MOST_SHARD_SIZE)
+
+
+def check_vacant(folder: Path) -> None:
+    """Refuse a place where a new dataset would replace something, or mix with it."""
+    if folder.exists() and not folder.is_dir():
+        raise DatasetError(f"{folder} is a file, and a dataset is a folder")
+    if (folder / MANIFEST).exists():
+        raise DatasetError(f"{folder} already holds a dataset; choose another folder")
+    if any(folder.glob("*.parquet")):
+        raise DatasetError(f"{folder} already holds Parquet files; choose another folder")
