@@ -9,13 +9,14 @@ from sternhalma._errors import RecordError
 from sternhalma._game import Game
 from sternhalma.records import _ccn_tokens as tokens
 from sternhalma.records import _schema as schema
-from sternhalma.records._draft import Draft, FaultError, check_version, replay, settle
+from sternhalma.records._draft import Draft, FaultError, check_version, replay, settle, start_of
 from sternhalma.records._lines import Line, Unreadable
 
 _Place = tuple[int, int]
 """A line from 1, and an offset in it from 0."""
 
 _UNCLOSED = "this comment is never closed with }"
+_COMMENT_TOO_LONG = f"the comment is longer than {schema.MAX_TEXT:,} characters"
 
 
 @dataclass
@@ -53,13 +54,14 @@ def read_ccn(lines: Iterable[Line]) -> Iterator[Game | RecordError]:
 def _game(text: _Text) -> Game:
     if version := text.facts.get("Format"):
         check_version(*version)
+    start = start_of(text)
     try:
-        game = replay(text)
+        game = replay(text, start)
     except FaultError as fault:
         # A wrong number before an illegal move tells more: a round is lost, or a game begins.
-        _check_numbers(text, None, before=cast(_Place, fault.place))
+        _check_numbers(text, len(start.colors), before=cast(_Place, fault.place))
         raise
-    _check_numbers(text, len(game.start.colors), before=None)
+    _check_numbers(text, len(start.colors), before=None)
     if text.fault:
         raise text.fault
     if not text.closing and not game.is_over:
@@ -74,18 +76,14 @@ def _game(text: _Text) -> Game:
     return game
 
 
-def _check_numbers(text: _Text, players: int | None, before: _Place | None) -> None:
+def _check_numbers(text: _Text, players: int, before: _Place | None) -> None:
     """Numbers count rounds, or plies. After a FEN they may go on from an earlier game."""
     if "FEN" in text.facts:
         return
-    seatings = (1, players) if players else (1, 2, 3, 4, 6)
     for number, index, place in text.numbers:
         if before and place > before:
             return
-        for seats in reversed(seatings):
-            if number == index // seats + 1:
-                break
-        else:
+        if number not in (index // players + 1, index + 1):
             cause = "end each game with * or its winner" if number == 1 else "is a move missing?"
             raise FaultError(f"move number {number} stands before ply {index + 1}; {cause}", place)
 
@@ -100,6 +98,7 @@ class _Scanner:
         self._comment: list[str] | None = None
         """The lines so far of a comment that is still open."""
         self._comment_place = (1, 0)
+        self._comment_length = 0
 
     def scan(self, lines: Iterable[Line]) -> Iterator[_Text]:
         """Each game when it ends, or as soon as it has a fault."""
@@ -141,10 +140,10 @@ class _Scanner:
 
     def _unreadable(self, number: int, line: Unreadable) -> None:
         is_tag = line.start.lstrip().startswith("[")
-        if is_tag and self._text.has_moves:
+        if (is_tag and self._text.has_moves) or (line.ends_file and self._text.fault):
             self._finish()
         self._text.fail(line.reason, (number, line.column - 1))
-        self._text.has_moves |= not is_tag and self._text.has_tags
+        self._text.has_moves |= not is_tag
         self._title = self._comment = None
 
     def _line(self, number: int, line: str) -> None:
@@ -155,6 +154,8 @@ class _Scanner:
             self._text.size += len(line) + 1 if self._has_begun() else 0
             self._check_size(number)
             return
+        elif not self._has_begun() and line.strip() == "*":
+            self._text.fail("this * closes no game", (number, line.index("*")))
         elif not self._has_begun() and tokens.is_title(line):
             if not self._title or tokens.names_a_hole(line[:1000]):
                 self._title = line[:1000].strip(), (number, len(line) - len(line.lstrip()))
@@ -260,7 +261,7 @@ class _Scanner:
         if len(inside) + 1 < len(word):
             self._add_comment(inside)
         else:
-            self._comment = [inside]
+            self._comment, self._comment_length = [inside], len(inside)
 
     def _continue_comment(self, parts: list[str], line: str) -> int:
         """Take the part of `line` that is comment, and return the offset after it."""
@@ -270,8 +271,15 @@ class _Scanner:
             self._comment = None
             return 0
         inside = _comment_text(line, 0)
+        if parts == [""] and tokens.JSON_KEY.match(line):
+            reason = "this looks like indented JSON; a .jsonl record has one game a line"
+            text.fail(reason, self._comment_place)
         if not text.fault:
             parts.append(inside)
+            self._comment_length += len(inside) + 1
+            # An escape is two characters for one.
+            if self._comment_length > 2 * schema.MAX_TEXT:
+                text.fail(_COMMENT_TOO_LONG, self._comment_place)
         if len(inside) == len(line):
             return len(line)
         self._comment = None
@@ -287,12 +295,14 @@ class _Scanner:
             return
         index = len(text.moves) - 1
         comment = tokens.unescape(escaped[: 2 * schema.MAX_TEXT + 2], "}")
-        if index in text.comments:
-            comment = f"{text.comments[index]} {comment}"
         if problem := schema.text_problem("the comment", comment):
             text.fail(problem, self._comment_place)
-        else:
-            text.comments[index] = comment
+            return
+        if index in text.comments:
+            comment = f"{text.comments[index]} {comment}"
+        if len(comment) > schema.MAX_TEXT:
+            text.fail(_COMMENT_TOO_LONG, self._comment_place)
+        text.comments[index] = comment
 
 
 def _comment_text(line: str, start: int) -> str:

@@ -3,7 +3,7 @@
 import re
 
 from sternhalma._values import Color
-from sternhalma.records._draft import CHESS_RESULT
+from sternhalma.records._draft import CHESS_RESULT, chess_result_reason
 from sternhalma.records._schema import TAG_NAME, shown
 
 # Quantifiers are possessive and bounded, so that no line makes a pattern backtrack far.
@@ -28,6 +28,7 @@ TOKEN = re.compile(
     r"|$)"
 )
 COMMENT_TEXT = re.compile(_COMMENT_TEXT)
+JSON_KEY = re.compile(r'\s*+"(?:format|fen|moves)":')
 TAG_LINE = re.compile(rf"\s*+{_TAG}")
 
 _NAME = r"[a-zA-Z][0-9]{1,2}+"
@@ -82,7 +83,7 @@ def junk_reason(word: str) -> str:
     if word.endswith("}"):
         return f"{text} closes a comment that is not open; write \\}} for a brace inside one"
     if CHESS_RESULT.match(word) and len(word) < 9:
-        return f"{text} is a chess result; write the winning colour, or * if there is none"
+        return chess_result_reason(word)
     if word.isdigit():
         return f"{text} is not a move: a move number ends with a dot, and holes are joined by '-'"
     if re.match(_SEPARATOR, word) or re.search(rf"{_SEPARATOR}$", word[-2:]):

@@ -53,10 +53,10 @@ def check_version(text: str, place: object) -> None:
         raise FaultError(f"{reason}; upgrade Sternhalma", place)
 
 
-def replay(draft: Draft[Place]) -> Game:
+def replay(draft: Draft[Place], start: Position) -> Game:
     """The game after the draft's moves. `settle` then checks how it ended."""
     limit = draft.facts.get("MaxPlies")
-    game = Game(start=_start(draft), max_plies=limit and _whole_number("the ply limit", *limit))
+    game = Game(start=start, max_plies=limit and _whole_number("the ply limit", *limit))
     game.tags, game.comment = draft.tags, draft.comments.get(GAME_COMMENT, "")
     play, comment_on = game.play, draft.comments.get
     for index, (text, place) in enumerate(draft.moves):
@@ -64,7 +64,9 @@ def replay(draft: Draft[Place]) -> Game:
             play(text, comment_on(index))
         except SternhalmaError as error:
             if CHESS_RESULT.fullmatch(text):
-                raise FaultError(f"{_chess_result(text)} (nor is it legal here)", place) from error
+                raise FaultError(
+                    f"{chess_result_reason(text)} (nor is it legal here)", place
+                ) from error
             raise FaultError(str(error), place) from error
     return game
 
@@ -101,7 +103,8 @@ def _whole_number(what: str, text: str, place: object) -> int:
     return int(text)
 
 
-def _start(draft: Draft[Place]) -> Position:
+def start_of(draft: Draft[Place]) -> Position:
+    """The start that the tags state, or else the one that the first moves imply."""
     facts = draft.facts
     rules = None
     if "Rules" in facts:
@@ -151,7 +154,8 @@ def _home_left(text: str) -> Color | None:
     return None if origin is None else board.corner(origin)
 
 
-def _chess_result(text: str) -> str:
+def chess_result_reason(text: str) -> str:
+    """What to tell someone who wrote `1-0`."""
     return f"{shown(text)} is a chess result; write the winning colour, or * if there is none"
 
 
@@ -160,7 +164,7 @@ def _winner(game: Game, text: str, place: object) -> Color | None:
     if text == "*":
         return None
     if CHESS_RESULT.fullmatch(text):
-        raise FaultError(_chess_result(text), place)
+        raise FaultError(chess_result_reason(text), place)
     try:
         winner = Color(text)
     except SetupError:

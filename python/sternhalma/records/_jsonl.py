@@ -9,7 +9,15 @@ from sternhalma._errors import RecordError
 from sternhalma._game import Game
 from sternhalma._views import path_text
 from sternhalma.records import _schema as schema
-from sternhalma.records._draft import GAME_COMMENT, Draft, FaultError, check_version, replay, settle
+from sternhalma.records._draft import (
+    GAME_COMMENT,
+    Draft,
+    FaultError,
+    check_version,
+    replay,
+    settle,
+    start_of,
+)
 from sternhalma.records._lines import Line, Unreadable
 from sternhalma.records._schema import shown
 
@@ -122,7 +130,7 @@ def _game(record: object) -> Game:
         if problem := schema.text_problem("the comment", comment):
             raise FaultError(problem, place)
         draft.comments[index] = comment
-    game = replay(draft)
+    game = replay(draft, start_of(draft))
     settle(game, draft)
     return game
 

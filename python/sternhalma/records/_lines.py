@@ -33,6 +33,7 @@ class Unreadable(NamedTuple):
     reason: str
     column: int = 1
     start: str = ""
+    ends_file: bool = False
 
 
 Line = tuple[int, str | Unreadable]
@@ -55,7 +56,7 @@ def lines_of_file(file: IO[Any]) -> Iterator[Line]:
         if isinstance(head, bytes) and head.startswith(_GZIP):
             head, chunks = _peek(_gunzipped(chunks))
     except _DamagedError as error:
-        yield 1, Unreadable(str(error))
+        yield 1, Unreadable(str(error), ends_file=True)
         return
     if isinstance(head, str):
         yield from _lines(chunks)
@@ -147,11 +148,10 @@ def _lines(
 ) -> Iterator[Line]:
     number = 0
     try:
-        # A character takes up to four bytes.
-        for number, line in enumerate(_split(chunks, MAX_GAME * (4 if recode else 1)), 1):
-            yield number, _checked(line, recode)
+        for number, line in enumerate(_split(chunks, are_bytes=bool(recode)), 1):
+            yield number, _checked(line, recode) if isinstance(line, str) else line
     except _DamagedError as error:
-        yield number + 1, Unreadable(str(error))
+        yield number + 1, Unreadable(str(error), ends_file=True)
 
 
 def _checked(raw: str, recode: Callable[[bytes], str | Unreadable] | None) -> str | Unreadable:
@@ -159,14 +159,17 @@ def _checked(raw: str, recode: Callable[[bytes], str | Unreadable] | None) -> st
     if isinstance(line, Unreadable):
         return line
     if len(line) > MAX_GAME:
-        reason = f"the line is longer than {MAX_GAME:,} characters"
-        return Unreadable(reason, MAX_GAME + 1, line[:100])
+        return _too_long(line)
     # Files that were joined have marks at their seams: a byte order mark, or Ctrl-Z.
     return line.lstrip("\ufeff\x1a")
 
 
-def _split(chunks: Iterable[str], longest: int) -> Iterator[str]:
-    """Lines without their ends. One that passes `longest` is handed over at once, cut short."""
+def _too_long(start: str) -> Unreadable:
+    return Unreadable(f"the line is longer than {MAX_GAME:,} characters", MAX_GAME + 1, start[:100])
+
+
+def _split(chunks: Iterable[str], are_bytes: bool) -> Iterator[str | Unreadable]:
+    """Lines without their ends. One that is too long is refused before its end is looked for."""
     parts: list[str] = []
     length = 0
     after_return = False
@@ -174,14 +177,17 @@ def _split(chunks: Iterable[str], longest: int) -> Iterator[str]:
         text = chunk.removeprefix("\n") if after_return else chunk
         after_return = chunk.endswith("\r")
         first, *others = _LINE_END.sub("\n", text).split("\n")
-        if length <= longest:
+        if length <= MAX_GAME:
             parts.append(first)
-            length += len(first)
-            if others or length > longest:
-                yield "".join(parts)
+            # A lower bound is enough here, and a character takes up to four bytes.
+            length += len(first) // 4 if are_bytes and not first.isascii() else len(first)
+            if length > MAX_GAME:
+                yield _too_long("".join(parts[:100]))
                 parts = []
+            elif others:
+                yield "".join(parts)
         if others:
             yield from others[:-1]
-            parts, length = [others[-1]], len(others[-1])
+            parts, length = [others[-1]], 0
     if last := "".join(parts):
         yield last
