@@ -2,9 +2,11 @@
 
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import httpx
@@ -16,6 +18,20 @@ threading.Thread(target=lambda: (os.read(0, 1), os._exit(1)), daemon=True).start
 target = sys.argv.pop(1)
 (runpy.run_path if target.endswith(".py") else runpy.run_module)(target, run_name="__main__")
 """
+
+
+def wait_for(condition):
+    """Poll until the condition holds, for at most a minute."""
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+
+
+def sql(path, statement):
+    """The rows of one statement on a database file, as its operator might run it."""
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+        return connection.execute(statement).fetchall()
 
 
 class Server:

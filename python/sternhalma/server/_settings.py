@@ -1,6 +1,5 @@
 """What the operator of a server may choose."""
 
-import math
 import os
 import re
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from sternhalma._native import whole_number
 
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/?#*\s]+")
 _MOST = 2**31 - 1
+_MOST_SECONDS = 3600
 _RANGES = {
     "max_body_bytes": (1, _MOST),
     "max_plies": (1, _MOST),
@@ -63,8 +63,10 @@ class Settings:
             whole_number("search_threads", self.search_threads, 1, 1024)
         for name in ("max_search_time", "max_work_time"):
             seconds = getattr(self, name)
-            if not isinstance(seconds, int | float) or not 0 < seconds < math.inf:
-                raise SetupError(f"{name} must be a number of seconds above 0, not {seconds!r:.40}")
+            if not isinstance(seconds, int | float) or not 0 < seconds <= _MOST_SECONDS:
+                raise SetupError(
+                    f"{name} must be above 0 and at most {_MOST_SECONDS} s, not {seconds!r:.40}"
+                )
         given = [self.cors_origins] if isinstance(self.cors_origins, str) else self.cors_origins
         object.__setattr__(self, "cors_origins", tuple(map(_origin, given)))
 

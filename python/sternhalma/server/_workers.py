@@ -10,6 +10,7 @@ from contextlib import nullcontext
 from typing import TypeVar
 
 import sternhalma as sh
+from sternhalma._engine import Engine
 from sternhalma.server._models import Analysis
 from sternhalma.server._problems import RefusalError
 from sternhalma.server._settings import Settings
@@ -128,17 +129,17 @@ class Workers:
         """What `play` makes of a computer's move. It waits for the pool, and is never refused."""
 
         def search(stop: threading.Event) -> T:
-            seconds, seed = self._settings.max_search_time, int.from_bytes(os.urandom(4))
-            result = self._engine().search(game, level=level, time=seconds, seed=seed, stop=stop)
+            seconds = self._settings.max_search_time
+            result = self._engine().search(game, level=level, time=seconds, stop=stop)
             return play(result.move, _checkpoint(stop, None))
 
         async with nullcontext() if attended else self._unattended, self._computers:
             return await self._searches.run(search)
 
-    def _engine(self) -> "sh.Engine":
+    def _engine(self) -> Engine:
         if not hasattr(self._per_thread, "engine"):
-            self._per_thread.engine = sh.Engine()
-        engine: sh.Engine = self._per_thread.engine
+            self._per_thread.engine = Engine()
+        engine: Engine = self._per_thread.engine
         return engine
 
     def close(self) -> None:

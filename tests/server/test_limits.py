@@ -1,0 +1,176 @@
+"""Each stated limit, and its refusal."""
+
+import json
+import random
+import select
+import socket as sockets
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
+
+import pytest
+from websockets import ConnectionClosed
+
+import sternhalma as sh
+from sternhalma.server._guard import RateLimiter
+from sternhalma.server._problems import RefusalError
+from support import vectors
+from support.rooms import PATIENCE, RED_WINS_IN_ONE, Room, ok, receive, refusal
+from support.server import Server, sql, wait_for
+
+START = sh.Position.start().fen()
+JSON = {"Content-Type": "application/json"}
+
+
+def with_slow_chains(turn="R"):
+    """The vectors' position with the most moves, where a view takes a second or so."""
+    crowded = max(vectors.load("standard.jsonl"), key=lambda row: len(row["moves"]))
+    return f"{crowded['fen'].split()[0]} {turn} finish_chains,long_jumps"
+
+
+@pytest.fixture(scope="module")
+def strict(tmp_path_factory):
+    limits = {
+        "--max-body-bytes": 1000,
+        "--max-plies": 4,
+        "--max-sockets": 2,
+        "--max-work-time": 0.02,
+    }
+    flags = [word for pair in limits.items() for word in pair]
+    with Server(tmp_path_factory.mktemp("strict") / "games.db", *flags) as server:
+        yield server
+
+
+def test_body_size(strict):
+    def post(content):
+        return strict.http.post("/v1/position", content=content, headers=JSON)
+
+    ok(post(b"{}".ljust(1000)))
+    assert refusal(post(b"{}".ljust(1001))) == (413, "body_limit")
+    assert refusal(post(iter([b"{}", b" " * 600, b" " * 600]))) == (413, "body_limit")
+
+
+def test_a_large_body_is_refused_before_it_is_sent(strict):
+    with sockets.create_connection(("127.0.0.1", strict.port), PATIENCE) as connection:
+        connection.sendall(b"POST /v1/games HTTP/1.1\r\nHost: a\r\nContent-Length: 9999999\r\n\r\n")
+        assert connection.recv(12) == b"HTTP/1.1 413"
+
+
+def test_game_length(strict):
+    room, rng = Room(strict, "red", "blue"), random.Random(0)
+    state = room.created
+    for _ in range(4):
+        state = room.advance(state, rng)
+    assert (state["termination"], state["winner"], state["legal_moves"]) == ("truncated", None, [])
+    assert refusal(room.move("a1-b1", 4)) == (422, "game_over")
+    moves = [ply["move"] for ply in room.get()["history"]]
+    ok(strict.http.post("/v1/position", json={"moves": moves}))
+    too_long = strict.http.post("/v1/position", json={"moves": [*moves, "pass"]})
+    assert refusal(too_long) == (422, "ply_limit")
+
+
+def test_computers_stop_at_the_length_too(strict):
+    room = Room(strict, computers={"red": 1, "blue": 1})
+    assert room.wait_until(lambda state: state["termination"])["plies"] == 4
+
+
+def test_sockets(strict):
+    room = Room(strict)
+
+    def first_event():
+        with room.socket() as socket:
+            return receive(socket)["event"]
+
+    with room.socket() as first, room.socket() as second:
+        assert [receive(first)["event"], receive(second)["event"]] == ["game", "game"]
+        with room.socket() as third:
+            assert receive(third)["problem"]["reason"] == "socket_limit"
+            with pytest.raises(ConnectionClosed, match="4503"):
+                receive(third)
+    wait_for(lambda: first_event() == "game")
+
+
+def test_work_under_finish_chains(strict):
+    for route in ("/v1/position", "/v1/games"):
+        response = strict.http.post(route, json={"fen": with_slow_chains()})
+        assert refusal(response) == (422, "work_limit")
+    ok(strict.http.post("/v1/position", json={"rules": "finish_chains", "moves": ["d1-e5"]}))
+
+
+def test_a_move_that_leads_past_the_work_limit_is_not_played(strict):
+    room = Room(strict, "orange", fen=with_slow_chains(turn="O"))
+    assert refusal(room.move("e2-e1", 0)) == (422, "work_limit")
+    assert room.get()["plies"] == 0
+
+
+def test_slow_work_queues_within_a_bound_and_holds_up_no_move(serve):
+    server = serve("--search-threads", 1, "--max-search-time", 600, "--max-work-time", 600)
+    room = Room(server, "red", computers={"blue": 1})
+
+    def send(route, body):
+        connection = HTTPConnection("127.0.0.1", server.port, timeout=PATIENCE)
+        connections.enter_context(closing(connection))
+        connection.request("POST", route, json.dumps(body), JSON)
+        return connection
+
+    def refusals(waiting, patience):
+        ready, _, _ = select.select([one.sock for one in waiting], [], [], patience)
+        answered = [one for one in waiting if one.sock in ready]
+        waiting[:] = [one for one in waiting if one not in answered]
+        return [json.load(one.getresponse()).get("reason") for one in answered]
+
+    with ExitStack() as connections:
+        analyses = [send("/v1/analysis", {"fen": START, "time": 600}) for _ in range(5)]
+        assert refusals(analyses, PATIENCE) == ["busy"]
+        views = [send("/v1/position", {"fen": with_slow_chains()}) for _ in range(65)]
+        assert "busy" in refusals(views, PATIENCE)
+        ok(room.move("c2-e8", 0))
+        # The computer is still waiting for the one thread.
+        assert ok(room.undo(1))["plies"] == 0
+        assert refusals(analyses, 0) == []
+        assert len(refusals(views, 0)) < 32
+        server.kill()
+
+
+def test_rooms_count_while_they_are_in_play(serve):
+    server = serve("--max-rooms", 2)
+    ending, idle = Room(server, "red", fen=RED_WINS_IN_ONE), Room(server, "red")
+    assert refusal(server.http.post("/v1/games", json={})) == (503, "room_limit")
+    ok(ending.move("m5-n1", 0))
+    Room(server)
+    assert refusal(server.http.post("/v1/games", json={})) == (503, "room_limit")
+    sql(server.db, "UPDATE games SET changed = changed - 3600")
+    Room(server), Room(server)
+    ok(idle.move("c2-e8", 0))
+
+
+def test_request_rate(serve):
+    server = serve("--rate-limit", 1, "--cors-origin", "https://example.com")
+    room, origin = Room(server), {"Origin": "https://example.com"}
+    responses = [server.http.get(room.path, headers=origin) for _ in range(30)]
+    assert all(response.is_success for response in responses[:8])
+    refused = next(response for response in responses if response.is_error)
+    assert (refusal(refused), refused.headers["retry-after"]) == ((429, "rate_limit"), "1")
+    assert refused.headers["access-control-allow-origin"] == "https://example.com"
+    assert all(server.http.get("/").is_success for _ in range(5))
+
+    def socket_is_refused():
+        with room.socket() as socket:
+            return receive(socket).get("problem", {}).get("reason") == "rate_limit"
+
+    wait_for(socket_is_refused)
+
+
+def test_the_rate_is_per_client_and_recovers():
+    limiter = RateLimiter(5)
+
+    def admitted(client, now):
+        for count in range(100):
+            try:
+                limiter.admit(client, now)
+            except RefusalError:
+                return count
+        return None
+
+    assert [admitted("a", 0), admitted("b", 0)] == [50, 50]
+    assert [admitted("a", 0), admitted("a", 2), admitted("a", 11)] == [0, 10, 45]
+    assert admitted("b", 1000) == 50

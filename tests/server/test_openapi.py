@@ -1,0 +1,101 @@
+"""The OpenAPI document, held against the server that it describes."""
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, seed, settings
+from hypothesis import strategies as st
+from jsonschema_rs import validator_for
+from schemathesis import GenerationMode, checks
+
+import sternhalma as sh
+from support.rooms import Room, bearer, ok, receive
+from support.server import Server
+
+ROUTES = [
+    ("GET", "/v1/board"),
+    ("POST", "/v1/position"),
+    ("POST", "/v1/analysis"),
+    ("POST", "/v1/games"),
+    ("GET", "/v1/games/{id}"),
+    ("POST", "/v1/games/{id}/moves"),
+    ("POST", "/v1/games/{id}/undo"),
+    ("POST", "/v1/games/{id}/seats/{color}"),
+    ("GET", "/v1/games/{id}/seats"),
+    ("GET", "/v1/games/{id}/record"),
+]
+CHECKS = [
+    checks.not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_headers_conformance,
+    checks.response_schema_conformance,
+]
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """Short searches and games, since the fuzzer starts many."""
+    db = tmp_path_factory.mktemp("openapi") / "games.db"
+    with Server(db, "--max-search-time", 0.02, "--max-plies", 6) as running:
+        yield running
+        assert "Traceback" not in running.log()
+
+
+@pytest.fixture(scope="module")
+def document(server):
+    return ok(server.http.get("/openapi.json"))
+
+
+def test_the_document_is_complete(document):
+    schemathesis.openapi.from_dict(document).validate()
+    paths = document["paths"]
+    assert [(method.upper(), path) for path in paths for method in paths[path]] == ROUTES
+    assert all(route["description"] for path in paths.values() for route in path.values())
+    assert "HTTPValidationError" not in document["components"]["schemas"]
+
+
+@pytest.mark.parametrize(("method", "path"), ROUTES)
+def test_generated_requests_get_documented_answers(server, document, method, path):
+    operation = schemathesis.openapi.from_dict(document)[path][method]
+    room = Room(server, "red", "blue")
+    cases = operation.as_strategy()
+    if method == "POST":
+        cases |= operation.as_strategy(generation_mode=GenerationMode.NEGATIVE)
+
+    @seed(6)
+    @settings(
+        max_examples=40 if method == "POST" else 6,
+        phases=[Phase.generate],
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(cases, st.sampled_from([True, True, True, False]))
+    def check(case, in_a_real_room):
+        # Generated ids and tokens alone would never get past 404 and 403.
+        if in_a_real_room and "{id}" in path:
+            case.path_parameters = {**case.path_parameters, "id": room.created["id"]}
+            case.headers = bearer(room.token)
+        case.call_and_validate(base_url=server.url, checks=CHECKS)
+
+    check()
+
+
+def test_real_answers_and_events_match_their_schemas(server, document):
+    def conforms(name, value):
+        validator_for({"$ref": f"#/components/schemas/{name}", **document}).validate(value)
+
+    room = Room(server)
+    with room.socket() as socket:
+        room.token = ok(room.claim("red"))["token"]
+        conforms("Claim", ok(room.claim("blue", room.token)))
+        conforms("State", ok(room.move("c2-e8", 0)))
+        conforms("Game", room.get())
+        conforms("State", ok(room.undo(1)))
+        for _ in range(5):
+            conforms("Event", receive(socket))
+    fen = sh.Position.start().fen()
+    conforms("Analysis", ok(server.http.post("/v1/analysis", json={"fen": fen})))
+    room.path = "/v1/games/absent"
+    with room.socket() as socket:
+        conforms("Event", receive(socket))

@@ -1,0 +1,96 @@
+"""A client for one game on a test server."""
+
+import json
+from contextlib import contextmanager
+
+from websockets.sync.client import connect
+
+import sternhalma as sh
+from support.holes import forward_move
+
+PATIENCE = 60
+
+# Red wins with m5-n1, and blue is far from its target.
+RED_WINS_IN_ONE = sh.Position.from_pieces(
+    {"red": ["m5", "q1"], "blue": ["i1", "i9"]}, turn="red"
+).fen()
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+def ok(response, status=200):
+    assert response.status_code == status, response.text
+    return response.json()
+
+
+def refusal(response):
+    """The status and reason of a well-formed problem."""
+    assert response.headers["content-type"] == "application/problem+json", response.text
+    problem = response.json()
+    assert problem.keys() == {"type", "title", "status", "detail", "reason", "segment"}
+    assert problem["status"] == response.status_code
+    return problem["status"], problem["reason"]
+
+
+def receive(socket):
+    return json.loads(socket.recv(PATIENCE))
+
+
+def replayed(game):
+    """The library's game for the API's, which it has to agree with."""
+    replay = sh.Game(start=sh.Position.from_fen(game["start"]), max_plies=game["max_plies"])
+    for ply in game["history"]:
+        assert replay.play(ply["path"]).color == ply["color"]
+    assert (replay.position.fen(), replay.termination) == (game["fen"], game["termination"])
+    return replay
+
+
+class Room:
+    """Creates a game. `seats` are claimed for one `token`."""
+
+    def __init__(self, server, *seats, **setup):
+        self.server = server
+        self.created = ok(server.http.post("/v1/games", json=setup), 201)
+        self.path = f"/v1/games/{self.created['id']}"
+        self.token = None
+        for color in seats:
+            self.token = ok(self.claim(color, self.token))["token"]
+
+    def claim(self, color, token=None):
+        headers = bearer(token) if token else {}
+        return self.server.http.post(f"{self.path}/seats/{color}", headers=headers)
+
+    def get(self):
+        return ok(self.server.http.get(self.path))
+
+    def move(self, move, version, token=None):
+        return self._post("moves", {"move": move, "version": version}, token)
+
+    def undo(self, version, token=None):
+        return self._post("undo", {"version": version}, token)
+
+    def advance(self, state, rng, token=None):
+        """Play a move towards the target, and return the new state."""
+        move = forward_move(sh.Position.from_fen(state["fen"]), rng)
+        return ok(self.move(str(move), state["version"], token))
+
+    @contextmanager
+    def socket(self, **options):
+        url = f"{self.server.ws_url}{self.path}/events"
+        options = {"max_queue": None, "close_timeout": 0.1} | options
+        with connect(url, proxy=None, open_timeout=PATIENCE, **options) as socket:
+            yield socket
+
+    def wait_until(self, condition):
+        """The first state to meet the condition."""
+        with self.socket() as socket:
+            state = receive(socket)["game"]
+            while not condition(state):
+                state = receive(socket)["state"]
+        return state
+
+    def _post(self, route, body, token):
+        headers = bearer(token or self.token)
+        return self.server.http.post(f"{self.path}/{route}", json=body, headers=headers)
