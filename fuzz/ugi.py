@@ -2,6 +2,7 @@
 
 import io
 import sys
+import zlib
 
 import atheris
 
@@ -45,11 +46,13 @@ def check_parser(line: str) -> protocol.Command | None:
     return command
 
 
-def check(data: bytes) -> None:
+def check_session(lines: list[str]) -> None:
+    """A refused line changes nothing, and each `go` gets one legal move for its own position."""
     said: list[str] = []
     session = Session(START, said.append)
+    session.handle("setoption name hash value 1")
     searched: list[sh.Position] = []
-    for line in protocol.read_lines(io.BytesIO(expand(data))):
+    for line in lines:
         command = check_parser(line)
         if isinstance(command, protocol.SetOption) and command.name.lower() in ("hash", "threads"):
             continue  # These would take the machine's memory and cores at the fuzzer's whim.
@@ -67,6 +70,16 @@ def check(data: bytes) -> None:
     answers = [line.split() for line in said if line.startswith("bestmove")]
     for position, (_, move) in zip(searched, answers, strict=True):
         assert move == "0000" if position.winner else position.is_legal(move)
+
+
+def check(data: bytes) -> None:
+    lines = list(protocol.read_lines(io.BytesIO(expand(data))))
+    # A session costs as much as a hundred parses, so only some inputs get one.
+    if zlib.crc32(data) % 32 == 0:
+        check_session(lines)
+    else:
+        for line in lines:
+            check_parser(line)
 
 
 if __name__ == "__main__":

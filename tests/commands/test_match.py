@@ -1,5 +1,7 @@
 """`sternhalma match` between agents: openings, seats, scores and records."""
 
+import signal
+
 import pytest
 
 import sternhalma as sh
@@ -92,6 +94,26 @@ def test_openings_come_from_records(tmp_path):
     assert "game 1: players is 3" in run("match", *match, "--players", 3).refusal()
     book.write_text("")
     assert "holds no game" in run("match", *match).refusal()
+
+
+def test_ctrl_c_while_games_are_being_saved_loses_none(tmp_path, monkeypatch):
+    def interrupted(games):
+        for game in games:
+            signal.raise_signal(signal.SIGINT)
+            yield game
+
+    write, path = sh.records.write, tmp_path / "games.ccn"
+    monkeypatch.setattr(
+        sh.records, "write", lambda target, games: write(target, interrupted(games))
+    )
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        outcome = run("match", "greedy", "greedy", "--out", path)
+    finally:
+        assert signal.signal(signal.SIGINT, before) is signal.default_int_handler
+    assert outcome.status == 130
+    assert outcome.out.startswith("Interrupted.\n2 games from 1 opening")
+    assert len(list(sh.records.read(path))) == 2
 
 
 def test_an_existing_file_is_kept(tmp_path):

@@ -50,7 +50,7 @@ def test_a_sound_engine_plays_its_games_out(habit):
 )
 def test_a_fault_forfeits_one_game_and_the_match_goes_on(tmp_path, fault, kind, detail):
     out, engine = tmp_path / "games.jsonl", mock(fault, tmp_path / "marker")
-    limits = "--games", 4, "--time", 0.01, "--grace", 0.5
+    limits = "--games", 4, "--time", 0.01, "--grace", 0.5 if kind == "timeout" else 60
     report = run("match", engine, "greedy", *SHORT, *limits, "--out", out, "--json").json()
     [forfeit] = report["forfeits"]
     assert (forfeit["game"], forfeit["entrant"], forfeit["kind"]) == (1, 0, kind)
@@ -68,6 +68,14 @@ def test_among_three_a_forfeit_is_a_loss_though_nobody_wins():
     assert [each["wins"] for each in report["entrants"]] == [0, 0, 0]
     assert [each["score"]["value"] for each in report["entrants"]] == [0, 0.5, 0.5]
     assert [each["forfeits"] for each in report["entrants"]] == [3, 0, 0]
+
+
+def test_the_text_report_names_the_first_forfeits():
+    lines = run("match", mock("illegal"), "greedy", *SHORT, "--games", 6).out.splitlines()
+    assert lines[0].endswith("0 truncated, 6 forfeited")
+    assert "Mock forfeited 6 of the games." in lines
+    assert lines[-2].startswith("Game 5: Mock played 'i5-i6'")
+    assert "and 1 more" in lines[-1]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -128,8 +136,8 @@ def test_our_own_engine_plays_through_ugi(players):
 
 
 @posix_only
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_an_interrupted_match_keeps_its_finished_openings(tmp_path, jobs):
+@pytest.mark.parametrize(("jobs", "interrupt"), [(1, signal.SIGINT), (2, signal.SIGTERM)])
+def test_an_interrupted_match_keeps_its_finished_openings(tmp_path, jobs, interrupt):
     out = tmp_path / "games.ccn"
     arguments = "match", mock(), "greedy", *SHORT, "--games", 100_000, "--jobs", jobs, "--out", out
     command = [*COMMAND, *map(str, arguments), "--verbose", "--json"]
@@ -143,7 +151,7 @@ def test_an_interrupted_match_keeps_its_finished_openings(tmp_path, jobs):
         started = (line for line in match.stderr if "uginewgame" in line)
         for _ in range(30):
             next(started)
-        match.send_signal(signal.SIGINT)
+        match.send_signal(interrupt)
         report, errors = match.communicate(timeout=60)
     report = json.loads(report)
     assert (match.returncode, report["interrupted"]) == (130, True)

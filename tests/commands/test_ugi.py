@@ -1,7 +1,9 @@
 """`sternhalma ugi`."""
 
+import gc
 import queue
 import subprocess
+import weakref
 
 import pytest
 
@@ -36,6 +38,18 @@ def test_a_conversation_through_pipes():
     position = reference.Position.start().play("c2-e8")
     for move in line:
         position = position.play(move)
+
+
+def test_a_session_frees_its_hash_table_without_the_cycle_collector():
+    session = Session(START, print)
+    session.run(["go depth 1"])
+    remains = weakref.ref(session)
+    gc.disable()
+    try:
+        del session
+        assert remains() is None
+    finally:
+        gc.enable()
 
 
 def test_every_declared_option_accepts_its_default():

@@ -93,14 +93,11 @@ def match(
         standings = Standings(contest.names, seats)
 
         def play() -> Iterator[Game]:
-            try:
-                for played in contest.rounds(book):
-                    standings.add(played)
-                    yield from (each.game for each in played)
-                    if progress:
-                        progress(standings.openings, count)
-            except KeyboardInterrupt:
-                return  # What has been played is still saved and reported.
+            for played in contest.rounds(book):
+                standings.add(played)
+                yield from (each.game for each in played)
+                if progress:
+                    progress(standings.openings, count)
 
         if out:
             sh.records.write(out, play())

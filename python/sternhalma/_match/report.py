@@ -57,7 +57,7 @@ def as_text(standings: Standings, seed: int) -> Iterator[str]:
     )
     if not standings.games:
         return
-    heading = ["", "wins", "forfeits", "score [95%]", "Elo [95%]", "ms/move", "longest"]
+    heading = ["", "wins", "score [95%]", "Elo [95%]", "ms/move", "longest"]
     yield from _table([heading, *(_row(standings, each) for each in standings.entrants)])
     if standings.players > 2:
         yield f"A seat's fair share is {1 / standings.players:.1%}."
@@ -67,6 +67,9 @@ def as_text(standings: Standings, seed: int) -> Iterator[str]:
             yield f"  {each.name} scored {_percent(standings.score_of_all(each))}"
     if standings.replays:
         yield f"{standings.replays:,} of the openings replayed earlier games, and add no evidence."
+    for each in standings.entrants:
+        if each.forfeits:
+            yield f"{each.name} forfeited {each.forfeits:,} of the games."
     for game, forfeit in standings.forfeits[:_FORFEITS_SHOWN]:
         yield f"Game {game}: {standings.entrants[forfeit.entrant].name} {forfeit.detail}"
     if (more := len(standings.forfeits) - _FORFEITS_SHOWN) > 0:
@@ -78,7 +81,6 @@ def _row(standings: Standings, standing: Standing) -> list[str]:
     return [
         standing.name,
         f"{standing.wins:,}",
-        f"{standing.forfeits:,}",
         _percent(standings.score(standing)),
         "{:+z.0f} [{:+z.0f}, {:+z.0f}]".format(*lead) if lead else "-",
         f"{1e3 * standing.seconds / standing.moves:.1f}" if standing.moves else "-",

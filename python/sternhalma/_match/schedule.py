@@ -2,10 +2,11 @@
 
 import contextlib
 import queue
+import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Self
 
 from sternhalma._errors import SetupError
@@ -38,6 +39,7 @@ class Match:
         self.names: list[str] = []
         self._seats = seats
         self._cancelled = threading.Event()
+        self._playing = False
         self._tables = [Table(entrants, conditions, self._cancelled, log) for _ in range(jobs)]
         self._free: queue.SimpleQueue[Table] = queue.SimpleQueue()
 
@@ -50,14 +52,39 @@ class Match:
             self._pool = ThreadPoolExecutor(len(self._tables))
             stack.callback(self._pool.shutdown, cancel_futures=True)
             stack.callback(self._cancelled.set)
+            if threading.current_thread() is threading.main_thread():
+                for number in signal.SIGINT, signal.SIGTERM:
+                    if signal.getsignal(number) not in (signal.SIG_IGN, None):
+                        stack.callback(
+                            signal.signal, number, signal.signal(number, self._interrupt)
+                        )
             self._cleanup = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def rounds(self, openings: Iterable[Game]) -> Generator[list[Played]]:
-        """The games of each opening, in the order of the openings."""
+    def rounds(self, openings: Iterable[Game]) -> Iterator[list[Played]]:
+        """The games of each opening, in order. Ctrl-C or SIGTERM makes it end early."""
+        rounds = self._all_rounds(openings)
+        while not self._cancelled.is_set():
+            try:
+                self._playing = True
+                games = next(rounds)
+                self._playing = False
+            except (StopIteration, KeyboardInterrupt, CancelledError):
+                self._playing = False
+                return
+            yield games
+
+    def _interrupt(self, *_: object) -> None:
+        # Raising while the caller counts or saves games would lose them.
+        self._cancelled.set()
+        if self._playing:
+            self._playing = False
+            raise KeyboardInterrupt
+
+    def _all_rounds(self, openings: Iterable[Game]) -> Iterator[list[Played]]:
         if len(self._tables) == 1:
             # On the main thread, Ctrl-C reaches an agent in the middle of its search.
             yield from (self._round(*each) for each in enumerate(openings))

@@ -44,20 +44,25 @@ class Searcher:
         self._say = say
         self._thread = ThreadPoolExecutor(1)
         self._searches: list[_Search] = []
-        self._engine = sh.Engine()
-        self._size = (Options.hash, Options.threads)
+        # The protocol asks for no large allocation before the first isready.
+        self._engine: sh.Engine | None = None
+        self._size = (0, 0)
 
-    def prepare(self, options: Options) -> None:
-        """Resize the engine if the options ask for it. Earlier searches keep the old one."""
-        if self._size != (options.hash, options.threads):
+    def prepare(self, options: Options) -> sh.Engine:
+        """The engine, at the size that the options ask for. Earlier searches keep their own."""
+        if not self._engine or self._size != (options.hash, options.threads):
             self._size = (options.hash, options.threads)
             try:
                 self._engine = sh.Engine(*self._size)
             except (SternhalmaError, MemoryError) as error:
                 self._say(f"info string {error}; the engine keeps its size")
+                self._engine = self._engine or sh.Engine()
+        return self._engine
 
     def forget(self) -> None:
         """Clear what the engine has learnt, once the searches before this are done."""
+        if not self._engine:
+            return
         cleared = self._thread.submit(self._engine.clear)
         if all(search.done.done() for search in self._searches):
             cleared.result()
@@ -65,13 +70,13 @@ class Searcher:
     def go(self, game: Game, limits: Go, options: Options) -> None:
         """Queue a search. An infinite one ahead of it is stopped."""
         self._stop_infinite()
-        self.prepare(options)
+        engine = self.prepare(options)
         for search in self._searches:
             if search.done.done():
                 search.done.result()
         self._searches = [search for search in self._searches if not search.done.done()]
         stop = threading.Event()
-        done = self._thread.submit(self._search, self._engine, game, limits, options.level, stop)
+        done = self._thread.submit(self._search, engine, game, limits, options.level, stop)
         self._searches.append(_Search(done, stop, limits.infinite))
 
     def stop(self) -> None:

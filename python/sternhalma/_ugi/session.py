@@ -12,11 +12,22 @@ from sternhalma._ugi.protocol import Go, Query, SetOption, SetPosition, Signal, 
 from sternhalma._ugi.searcher import Searcher
 
 
+def _speaker(write: Callable[[str], None]) -> Callable[[str], None]:
+    """`write` for two threads, and for messages that quote whatever the runner sent."""
+    writing = threading.Lock()
+
+    def say(line: str) -> None:
+        with writing:
+            write(" ".join(line.split()).encode("ascii", "backslashreplace").decode())
+
+    return say
+
+
 class Session:
     """The state between the lines of a runner. A line that is refused changes none of it."""
 
     def __init__(self, start: Position, write: Callable[[str], None]) -> None:
-        self._write, self._writing = write, threading.Lock()
+        self._say = _speaker(write)
         self._options = Options(start)
         self._searcher = Searcher(self._say)
         self.game = Game(start=start)
@@ -58,11 +69,6 @@ class Session:
         except SternhalmaError as error:
             self._say(f"info string {error}")
         return True
-
-    def _say(self, line: str) -> None:
-        # Messages quote the runner's text, which must not break the line or its encoding.
-        with self._writing:
-            self._write(" ".join(line.split()).encode("ascii", "backslashreplace").decode())
 
     def _introduce(self) -> None:
         self._say(f"id name Sternhalma {sh.__version__}")
