@@ -42,7 +42,7 @@ BAD_CCN = [
         ("q1-o3-m7", "^q1-o3-\nm7", "on one line"),
         ("2. ", "^4. ", "is a move missing?"),
         ("2. c1-e7", "^1. c2-e8", "end each game with *"),
-        ("2. ", "2. ^3. ", "no move follows"),
+        ("2. ", "2. ^5. ", "is a move missing?"),
         ("{builds a ladder}", "^{builds", "never closed"),
         ("{builds a ladder}", "^{builds\n{a ladder}", "not closed before the next"),
         ("{builds a ladder}", "^ladder}", "not open"),
@@ -98,7 +98,7 @@ BAD_JSON = [
         ('{"format": 1', '^{"format": 1' + "0" * 5000, "too long"),
         ('{"format": 1', '^{"format": ' + "[" * 100000, "too deep"),
         ('"R/RR', '^"R/R', "invalid FEN"),
-        ("null", "^2.0", "max_plies must be a whole number"),
+        ("null", "^2.5", "max_plies must be a whole number"),
         ('"Ada"', "^7", "must be text"),
         ('"Ada"', '^"\\ud800"', "surrogate"),
         ('"Red": "Ada"', '"Result": ^"*"', "reserved"),
@@ -119,6 +119,13 @@ def test_a_problem_is_named_and_placed_and_spares_its_neighbours(text, cause):
     assert (error.game, error.line, error.column) == (2, line, column)
     first, handed, last = outcomes(text)
     assert (first, str(handed), last) == (clean_game(), str(error), clean_game())
+
+
+@pytest.mark.parametrize(("text", "cause"), BAD_CCN, ids=lambda text: text[-24:])
+def test_plain_moves_which_are_read_in_runs_fail_as_others_do(text, cause):
+    text = text.replace("^", "")
+    plain, tabbed = refusal(text), refusal(text.replace(" ", "\t"))
+    assert (plain.line, plain.column) == (tabbed.line, tabbed.column)
 
 
 def test_an_illegal_move_is_the_cause():
@@ -172,6 +179,13 @@ def test_files_that_are_damaged_or_something_else(data, cause):
     assert cause in str(refusal(data))
 
 
+@pytest.mark.parametrize("line", ["[", "```json", "// my games"])
+def test_text_among_json_lines(line):
+    first, error, last = outcomes(f"{JSON}{line}\n{JSON}")
+    assert first == last == clean_game()
+    assert "one JSON object a line" in error.reason
+
+
 def test_a_cut_is_reported_even_inside_a_bad_game():
     data = gzip.compress(CLEAN.replace('"Ada"', "Ada").encode().removesuffix(b"*\n"))[:-8]
     assert ["cut off" in error.reason for error in outcomes(data)] == [False, True]
@@ -204,7 +218,7 @@ class Endless(io.RawIOBase):
         ("c2-e8 {\n", "x" * 99 + "\n", "comment is longer than 100,000"),
         ("c2-e8 {", "x" * 100_001 + "}\n", "comment is longer than 100,000"),
         ("c2-e8 ", "{" + "x" * 999 + "}\n", "comment is longer than 100,000"),
-        ('[Red "', "x" * 100_001 + '"]\n', "'Red' is longer than 100,000"),
+        ('[Red "', "x" * 100_001 + '"]\n', "'Red': its value is longer than 100,000"),
         ("c2-e8 ", "o3-m9 " * 100 + "\n", "more than 250,000 plies"),
         ('[Red ""]', "".join(f'[T{n} ""]' for n in range(1000)) + "\n", "more than 1,000 tags"),
     ],

@@ -162,6 +162,12 @@ def test_bare_moves_and_json_by_hand():
     assert records.loads(MOVES) == records.loads(f"\n{line}\n\n") == [game]
 
 
+@pytest.mark.parametrize("number", ["1.0", '"1"'])
+def test_whole_numbers_as_other_programs_write_them(number):
+    line = f'{{"format": {number}, "max_plies": {number}, "moves": []}}'
+    assert records.loads(line) == [sh.Game(max_plies=1)]
+
+
 @pytest.mark.parametrize("text", ["", "\n \r\n", "\ufeff"])
 def test_an_empty_file_holds_no_games(text):
     assert records.loads(text) == outcomes(text.encode()) == []

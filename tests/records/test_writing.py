@@ -63,7 +63,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, name, failure):
         (game_of(tags={"Two words": ""}), "not a tag name"),
         (game_of(tags={"": ""}), "not a tag name"),
         (game_of(tags={7: ""}), "not a tag name"),
-        (game_of(tags={"Round": 7}), "'Round' must be text, not 7"),
+        (game_of(tags={"Round": 7}), "'Round': its value must be text, not 7"),
         (game_of(comment=None), "must be text"),
         (game_of(("c2-e8", "\udc80")), "ply 1 holds .* a lone surrogate"),
         (game_of(comment="x" * 100_001), "longer than 100,000"),

@@ -1,8 +1,9 @@
 """Reading `.ccn`: cutting the text into games, and each game into a draft."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import cast
 
 from sternhalma._errors import RecordError
@@ -23,8 +24,10 @@ _COMMENT_TOO_LONG = f"the comment is longer than {schema.MAX_TEXT:,} characters"
 class _Text(Draft[_Place]):
     """A draft, with what only this format has."""
 
-    numbers: list[tuple[int, int, _Place]] = field(default_factory=list)
-    """Each move number, with the index of the ply that it stands before."""
+    numbers: list[tuple[str, int]] = field(default_factory=list)
+    """Each move number with a dot, and the index of the ply that it stands before."""
+    runs: list[tuple[Sequence[str], _Place]] = field(default_factory=list)
+    """The moves and numbers again, in runs of words that stand one space apart."""
     closing: tuple[str, _Place] | None = None
     fault: FaultError | None = None
     """The first problem of syntax. From there on the text is scanned only to find its end."""
@@ -37,6 +40,32 @@ class _Text(Draft[_Place]):
 
     def fail(self, reason: str, place: _Place) -> None:
         self.fault = self.fault or FaultError(reason, place)
+
+    def add(self, words: Sequence[str], place: _Place) -> None:
+        """Take a run of moves and numbers."""
+        self.runs.append((words, place))
+        moves, numbers = self.moves, self.numbers
+        for word in words:
+            if word[-1] == ".":
+                numbers.append((word, len(moves)))
+            else:
+                moves.append(word)
+        if len(moves) > schema.MAX_PLIES or len(numbers) > schema.MAX_PLIES + 1:
+            self.fail(schema.TOO_MANY_PLIES, place)
+            self.moves, self.numbers, self.comments = [], [], {}
+
+    def place_of_move(self, index: int) -> _Place:
+        return next(islice(self._places(of_numbers=False), index, None))
+
+    def place_of_number(self, index: int) -> _Place:
+        return next(islice(self._places(of_numbers=True), index, None))
+
+    def _places(self, of_numbers: bool) -> Iterator[_Place]:
+        for words, (line, offset) in self.runs:
+            for word in words:
+                if word.endswith(".") == of_numbers:
+                    yield line, offset
+                offset += len(word) + 1
 
 
 def read_ccn(lines: Iterable[Line]) -> Iterator[Game | RecordError]:
@@ -80,10 +109,12 @@ def _check_numbers(text: _Text, players: int, before: _Place | None) -> None:
     """Numbers count rounds, or plies. After a FEN they may go on from an earlier game."""
     if "FEN" in text.facts:
         return
-    for number, index, place in text.numbers:
-        if before and place > before:
-            return
-        if number not in (index // players + 1, index + 1):
+    for count, (word, index) in enumerate(text.numbers):
+        number = int(word[:-1])
+        if number != index // players + 1 and number != index + 1:
+            place = text.place_of_number(count)
+            if before and place > before:
+                return
             cause = "end each game with * or its winner" if number == 1 else "is a move missing?"
             raise FaultError(f"move number {number} stands before ply {index + 1}; {cause}", place)
 
@@ -111,8 +142,8 @@ class _Scanner:
                 self._finish()
             elif self._text.fault:
                 self._report()
-            yield from self._ready
-            self._ready.clear()
+            while self._ready:
+                yield self._ready.pop(0)
         text = self._text
         if self._comment is not None:
             text.fail(_UNCLOSED, self._comment_place)
@@ -147,27 +178,33 @@ class _Scanner:
         self._title = self._comment = None
 
     def _line(self, number: int, line: str) -> None:
-        offset = 0
+        text = self._text
         if self._comment is not None:
-            offset = self._continue_comment(self._comment, line)
-        elif not line or line.isspace():
-            self._text.size += len(line) + 1 if self._has_begun() else 0
-            self._check_size(number)
+            self._tokens(number, line, self._continue_comment(self._comment, line))
+        elif text.has_moves and not text.fault and tokens.PLAIN_LINE.fullmatch(line):
+            text.add(line.split(), (number, 0))
+        elif text.has_tags or self._has_begun() or self._begins_game(number, line):
+            self._tokens(number, line, 0)
+        else:
             return
-        elif not self._has_begun() and line.strip() == "*":
-            self._text.fail("this * closes no game", (number, line.index("*")))
-        elif not self._has_begun() and tokens.is_title(line):
-            if not self._title or tokens.names_a_hole(line[:1000]):
-                self._title = line[:1000].strip(), (number, len(line) - len(line.lstrip()))
-            return
-        self._tokens(number, line, offset)
-        self._text.size += len(line) + 1
-        self._text.end = number, len(line)
-        self._check_size(number)
+        text = self._text
+        text.size += len(line) + 1
+        if line:
+            text.end = number, len(line)
+        if text.size > schema.MAX_GAME:
+            text.fail(schema.GAME_TOO_LONG, (number, 0))
 
-    def _check_size(self, number: int) -> None:
-        if self._text.size > schema.MAX_GAME:
-            self._text.fail(schema.GAME_TOO_LONG, (number, 0))
+    def _begins_game(self, number: int, line: str) -> bool:
+        """Between games a line may also be blank, or a title."""
+        words = line.strip()
+        place = number, len(line) - len(line.lstrip())
+        if words == "*":
+            self._text.fail("this * closes no game", place)
+        elif words and not tokens.is_title(words):
+            return True
+        elif words and (not self._title or tokens.names_a_hole(words[:1000])):
+            self._title = words[:1000], place
+        return words == "*"
 
     def _tokens(self, number: int, line: str, offset: int) -> None:
         text = self._text
@@ -183,7 +220,7 @@ class _Scanner:
                 self._tag(token, word, place)
                 text = self._text
                 continue
-            if text.is_closed and kind in ("move", "number"):
+            if text.is_closed and kind in ("plain", "move", "number"):
                 text = self._finish()
             if not text.has_moves:
                 self._begin_moves(kind)
@@ -193,14 +230,12 @@ class _Scanner:
                 if len(line) > schema.MAX_TEXT:
                     self._skip_long_line(line)
                     return
-            elif len(text.moves) >= schema.MAX_PLIES:
-                text.moves.clear()
-                text.numbers.clear()
-                text.fail(schema.TOO_MANY_PLIES, place)
+            elif kind == "plain":
+                text.add(word.split(), place)
             elif kind == "move":
-                text.moves.append((word, place))
+                text.add([word], place)
             elif kind == "number":
-                self._number(int(token["count"]), place)
+                text.add([token["count"] + "."], place)
             elif text.is_closed:
                 text.fail(f"{schema.shown(word)} follows the result; put remarks in braces", place)
             else:
@@ -210,14 +245,6 @@ class _Scanner:
         """Only its last word matters to a game that has failed, and the refusal stays quick."""
         last = tokens.TOKEN.match(line[-20:].rstrip().rpartition(" ")[2])
         self._text.is_closed = bool(last and last.lastgroup == "result")
-
-    def _number(self, count: int, place: _Place) -> None:
-        text = self._text
-        if text.numbers and text.numbers[-1][1] == len(text.moves):
-            if text.numbers[-1][0] != count:
-                text.fail(f"no move follows the move number {text.numbers[-1][0]}", place)
-        else:
-            text.numbers.append((count, len(text.moves), place))
 
     def _begin_moves(self, kind: str) -> None:
         # Between tags, a stray word is a damaged tag, and the tags after it are the same game's.

@@ -15,11 +15,14 @@ _PATH = rf"{_HOLE}(?:{_JOIN}{_HOLE})++"
 _END = r"(?![^\s,{\[*\x1a])"
 _QUOTED = r'"(?P<value>(?:[^"\\]++|\\.)*+)"|[“„”](?P<curly>(?:[^“”\\]++|\\.)*+)[”“]'
 _TAG = rf"\[\s*+(?P<name>{TAG_NAME})\s*+(?:{_QUOTED})\s*+\]"
+# Moves and numbers spelled as we write them are taken many at a time, for speed.
+_PLAIN = r"(?:[0-9]{1,9}+\. )?+[a-q][0-9]++-[-a-q0-9]++(?<=[0-9])(?: (?=[a-q0-9{])|$)"
 _COMMENT_TEXT = r"(?:[^}\\]++|\\.?)*+"
 
 TOKEN = re.compile(
     r"[\s,\x1a\ufeff]*+(?:"
-    rf"(?P<move>{_PATH}{_END}|(?i:pass){_END}|(?:1/2|½){_JOIN}(?:1/2|½))"
+    rf"(?P<plain>(?:{_PLAIN}){{1,100}}+)"
+    rf"|(?P<move>{_PATH}{_END}|(?i:pass){_END}|(?:1/2|½){_JOIN}(?:1/2|½))"
     r"|(?P<number>(?P<count>[0-9]{1,9}+) ?(?:\.?\)|[.…]++))"
     rf"|(?P<comment>\{{{_COMMENT_TEXT}\}}?)"
     rf"|(?P<tag>{_TAG})"
@@ -28,6 +31,7 @@ TOKEN = re.compile(
     r"|$)"
 )
 COMMENT_TEXT = re.compile(_COMMENT_TEXT)
+PLAIN_LINE = re.compile(rf"(?:{_PLAIN}){{1,100}}+")
 JSON_KEY = re.compile(r'\s*+"(?:format|fen|moves)":')
 TAG_LINE = re.compile(rf"\s*+{_TAG}")
 
@@ -56,10 +60,9 @@ def is_title(line: str) -> bool:
     if moves > 1 or (moves and start.endswith("*")):
         return False
     kinds = [token.lastgroup for token in TOKEN.finditer(start)]
-    first_words = [kind for kind in kinds if kind != "number"][:2]
-    if first_words == ["move", "move"]:
+    if [kind for kind in kinds if kind != "number"][:2] == ["move", "move"]:
         return False
-    return "junk" in kinds or not {"move", "number"}.intersection(kinds)
+    return "junk" in kinds or not {"plain", "move", "number"}.intersection(kinds)
 
 
 def names_a_hole(title: str) -> bool:

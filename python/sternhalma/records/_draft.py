@@ -1,6 +1,7 @@
 """A game as a record states it, and the replay that checks it. Both formats share this."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -34,15 +35,19 @@ class FaultError(Exception):
 
 
 @dataclass
-class Draft(Generic[Place]):
+class Draft(ABC, Generic[Place]):
     """What has been read of one game. Nothing in it has met the rules yet."""
 
     facts: dict[str, tuple[str, Place]] = field(default_factory=dict)
     """The reserved tags, by their proper names."""
     tags: dict[str, str] = field(default_factory=dict)
-    moves: list[tuple[str, Place]] = field(default_factory=list)
+    moves: list[str] = field(default_factory=list)
     comments: dict[int, str] = field(default_factory=dict)
     """By the index of the ply, or `GAME_COMMENT`."""
+
+    @abstractmethod
+    def place_of_move(self, index: int) -> Place:
+        """Where a move stands. Only an error asks, so this may be slow."""
 
 
 def check_version(text: str, place: object) -> None:
@@ -58,16 +63,16 @@ def replay(draft: Draft[Place], start: Position) -> Game:
     limit = draft.facts.get("MaxPlies")
     game = Game(start=start, max_plies=limit and _whole_number("the ply limit", *limit))
     game.tags, game.comment = draft.tags, draft.comments.get(GAME_COMMENT, "")
-    play, comment_on = game.play, draft.comments.get
-    for index, (text, place) in enumerate(draft.moves):
-        try:
-            play(text, comment_on(index))
-        except SternhalmaError as error:
-            if CHESS_RESULT.fullmatch(text):
-                raise FaultError(
-                    f"{chess_result_reason(text)} (nor is it legal here)", place
-                ) from error
-            raise FaultError(str(error), place) from error
+    try:
+        for text in draft.moves:
+            game.play(text)
+    except SternhalmaError as error:
+        is_result = CHESS_RESULT.fullmatch(text)
+        reason = f"{chess_result_reason(text)} (nor is it legal here)" if is_result else str(error)
+        raise FaultError(reason, draft.place_of_move(len(game.history))) from error
+    for index, comment in draft.comments.items():
+        if comment and index != GAME_COMMENT:
+            game.annotate(comment, index)
     return game
 
 
@@ -75,7 +80,7 @@ def settle(game: Game, draft: Draft[Place], closing: tuple[str, Place] | None = 
     """Apply a concession, and check each result that is stated: the tag, and `closing`."""
     if _is_seating_open(draft) and len(draft.moves) == 2 and len(game.start.colors) > 3:
         reason = 'two moves do not tell four players from six; add [Players "4"] or [Players "6"]'
-        raise FaultError(reason, draft.moves[1][1])
+        raise FaultError(reason, draft.place_of_move(1))
     stated = [result for result in (draft.facts.get("Result"), closing) if result]
     results = [(_winner(game, text, place), place) for text, place in stated]
     if len(results) == 2 and results[0][0] != results[1][0]:
@@ -111,7 +116,7 @@ def start_of(draft: Draft[Place]) -> Position:
         with _at(facts["Rules"][1]):
             rules = Rules.parse(facts["Rules"][0])
     if _is_seating_open(draft):
-        return Position.start(_seating([text for text, _ in draft.moves[1:3]]), rules)
+        return Position.start(_seating(draft.moves[1:3]), rules)
     players = facts.get("Players") and _whole_number("the number of players", *facts["Players"])
     if "FEN" not in facts:
         with _at(facts["Players"][1]):

@@ -27,7 +27,7 @@ _Place = tuple[str | int, ...]
 _FIELDS: dict[str, tuple[tuple[type, ...], str]] = {
     "format": ((int, str), "a whole number"),
     "fen": ((str,), "text"),
-    "max_plies": ((int,), "a whole number"),
+    "max_plies": ((int, str), "a whole number"),
     "tags": ((dict,), "an object"),
     "comment": ((str,), "text"),
     "moves": ((list,), "a list"),
@@ -41,6 +41,11 @@ _BLANK = re.compile(r"\s*")
 _STRING_OR_ODD_SPACE = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|[^\S ]')
 # Other programs take these for line breaks, and JSON leaves them bare.
 _BREAKS = {ord(character): f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
+
+
+class _Object(Draft[_Place]):
+    def place_of_move(self, index: int) -> _Place:
+        return "moves", index
 
 
 def jsonl_text(game: Game) -> str:
@@ -99,18 +104,21 @@ def _with_plain_spaces(line: str) -> str:
     return _STRING_OR_ODD_SPACE.sub(lambda found: found[1] or " ", line)
 
 
-def _parse(line: str) -> object:
+def _parse(line: str) -> dict[str, Any]:
+    if not line.lstrip().startswith("{"):
+        reason = "a .jsonl record has one JSON object a line, with no array or other text around"
+        raise FaultError(f"{shown(line.strip())} is not a game: {reason}", ())
     try:
-        return _DECODER.decode(_with_plain_spaces(line))
+        return dict(_DECODER.decode(_with_plain_spaces(line)))
     except json.JSONDecodeError:
         raise
     except (RecursionError, ValueError):
         raise FaultError("the line holds a value too deep or too long to be a game", ()) from None
 
 
-def _game(record: object) -> Game:
+def _game(record: dict[str, Any]) -> Game:
     fields = _fields(record)
-    draft: Draft[_Place] = Draft()
+    draft = _Object(moves=fields["moves"])
     for key, name in _FACTS.items():
         if key in fields:
             draft.facts[name] = str(fields[key]), (key,)
@@ -120,12 +128,11 @@ def _game(record: object) -> Game:
     for name, value in draft.tags.items():
         if problem := schema.tag_problem(name, value):
             raise FaultError(problem, ("tags", name))
-    if len(fields["moves"]) > schema.MAX_PLIES:
+    if len(draft.moves) > schema.MAX_PLIES:
         raise FaultError(schema.TOO_MANY_PLIES, ("moves",))
-    for index, move in enumerate(fields["moves"]):
+    for index, move in enumerate(draft.moves):
         if not isinstance(move, str):
             raise FaultError(f'a move is text such as "c2-e8", not {shown(move)}', ("moves", index))
-        draft.moves.append((move, ("moves", index)))
     for index, comment, place in _comments(fields):
         if problem := schema.text_problem("the comment", comment):
             raise FaultError(problem, place)
@@ -135,11 +142,13 @@ def _game(record: object) -> Game:
     return game
 
 
-def _fields(record: object) -> dict[str, Any]:
+def _fields(record: dict[str, Any]) -> dict[str, Any]:
     """The fields by their proper names, with types checked. A null is a field left out."""
-    if not isinstance(record, dict):
-        raise FaultError("each line of a .jsonl record is one JSON object, which is one game", ())
     fields = _without_repeats([(key.lower(), value) for key, value in record.items()])
+    for key, value in fields.items():
+        # Data frames turn a column of whole numbers with gaps into floats.
+        if isinstance(value, float) and value.is_integer():
+            fields[key] = int(value)
     if fields.get("format") is not None:
         check_version(str(fields["format"]), ("format",))
     for key, value in fields.items():

@@ -50,7 +50,9 @@ def tag_problem(name: object, value: object) -> str | None:
         return f"{shown(name)} is not a tag name: use one word, without quotes or brackets"
     if name.lower() in RESERVED:
         return f"the tag {shown(name)} is reserved, since records derive it from the game"
-    return text_problem("a tag name", name) or text_problem(f"the tag {shown(name)}", value)
+    if problem := text_problem("its name", name) or text_problem("its value", value):
+        return f"the tag {shown(name)}: {problem}"
+    return None
 
 
 def game_problem(game: object) -> str | None:
