@@ -50,6 +50,7 @@ def test_a_saved_game_is_analyzed_at_any_ply(saved):
     start = sh.Position.start()
     assert fen() == start.play("d1-e5").fen()
     assert fen("--game", 2, "--ply", 1, "n1-m5") == start.play("c2-e8").play("n1-m5").fen()
+    assert fen("--game", 2, "--ply", -3) == start.play("c2-e8").fen()
     assert "holds 2" in run("analyze", "--load", saved, "--game", 3).refusal()
     assert "--ply" in run("analyze", "--load", saved, "--ply", 2).refusal()
     assert "players is 3" in run("analyze", "--load", saved, "--players", 3).refusal()

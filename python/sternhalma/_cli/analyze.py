@@ -12,7 +12,7 @@ from sternhalma._cli.output import print_json
 from sternhalma._cli.positions import Moves
 from sternhalma._cli.saved import GameNumber, Load, game_from
 from sternhalma._errors import SetupError
-from sternhalma._native import Position, whole_number
+from sternhalma._native import Position
 from sternhalma._replayed import replayed
 from sternhalma._views import path_text
 
@@ -26,7 +26,9 @@ def analyze(
     rules: HouseRules = None,
     load: Load = None,
     number: GameNumber = None,
-    ply: Annotated[int | None, typer.Option(help="Stop --load after this many plies.")] = None,
+    ply: Annotated[
+        int | None, typer.Option(help="Stop --load after this many plies; -1 is the end.")
+    ] = None,
     depth: Annotated[int | None, typer.Option(help="Search this many plies deep.")] = None,
     nodes: Annotated[int | None, typer.Option(help="Search this many positions.")] = None,
     time: Annotated[float | None, typer.Option(help="Seconds; 1 if there is no limit.")] = None,
@@ -39,7 +41,10 @@ def analyze(
         raise SetupError("--ply goes with --load")
     source = game_from(load, number, fen, players, rules)
     if ply is not None:
-        whole_number("--ply", ply, 0, len(source.history))
+        last = len(source.history)
+        if not -last - 1 <= ply <= last:
+            raise SetupError(f"the game has no ply {ply}; --ply runs from 0 to {last}")
+        ply %= last + 1
     game = replayed(source, ply)
     for move in moves or ():
         game.play(move)

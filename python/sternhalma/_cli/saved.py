@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-import sternhalma as sh
 from sternhalma._cli.options import position_from
+from sternhalma._cli.records import _one_game
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
 from sternhalma._setup import start_position
 
 Load = Annotated[Path | None, typer.Option("--load", metavar="FILE", help="A saved game.")]
 GameNumber = Annotated[
-    int | None, typer.Option("--game", help="Which game of --load; the first by default.")
+    int | None, typer.Option("--game", min=1, help="Which game of --load; the first by default.")
 ]
 
 
@@ -27,9 +27,6 @@ def game_from(
         return Game(start=position_from(fen, players, rules))
     if fen is not None:
         raise SetupError("--load brings its own position, so it cannot go with --fen")
-    wanted, count = 1 if number is None else number, 0
-    for count, game in enumerate(sh.records.read(load), 1):
-        if count == wanted:
-            start_position(players, rules, game.start)
-            return game
-    raise SetupError(f"{load} has no game {wanted}; it holds {count}")
+    game = _one_game(load, number or 1)
+    start_position(players, rules, game.start)
+    return game
