@@ -76,8 +76,7 @@ def test_a_socket_that_stops_reading_is_dropped_and_holds_up_nobody(serve):
     for color in room.created["seats"]:
         room.token = ok(room.claim(color, room.token))["token"]
     narrow = sockets.socket()
-    narrow.setsockopt(sockets.SOL_SOCKET, sockets.SO_RCVBUF, 16_384)
-    narrow.setsockopt(sockets.IPPROTO_TCP, sockets.TCP_MAXSEG, 1024)
+    narrow.setsockopt(sockets.SOL_SOCKET, sockets.SO_RCVBUF, 32_768)
     narrow.connect(("127.0.0.1", server.port))
 
     def has_a_free_socket():
@@ -87,7 +86,7 @@ def test_a_socket_that_stops_reading_is_dropped_and_holds_up_nobody(serve):
     with room.socket(sock=narrow, max_queue=1) as slow, room.socket() as quick:
         receive(quick)
         assert not has_a_free_socket()
-        changes = BACKLOG + 50
+        changes = BACKLOG + 100
         for version in range(0, changes, 2):
             ok(room.move(crowded["moves"][0], version))
             ok(room.undo(version + 1))
@@ -95,8 +94,8 @@ def test_a_socket_that_stops_reading_is_dropped_and_holds_up_nobody(serve):
         versions = []
         with pytest.raises(ConnectionClosed):  # noqa: PT012
             receive(slow)
-            while True:
+            for _ in range(changes):
                 versions.append(receive(slow)["state"]["version"])
         assert versions == list(range(1, len(versions) + 1))
-        assert len(versions) < changes
+        assert 0 < len(versions) < 100
         wait_for(has_a_free_socket)

@@ -11,6 +11,7 @@ from fastapi import FastAPI
 from sternhalma._errors import SetupError
 
 _UNREAD_MILLISECONDS = 60_000
+_SEND_BUFFER_BYTES = 65_536
 _OPEN_FILES = 65_536
 
 
@@ -24,6 +25,8 @@ def listen(host: str, port: int) -> socket.socket:
         raise SetupError(f"cannot listen on {host!r:.60}, port {port}: {cause}") from error
     # asyncio turns off Nagle's algorithm, and its 40 ms delays, only where the protocol is named.
     listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, bound.detach())
+    # Left to itself, the system would hold megabytes for each client that has stopped reading.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
     if sys.platform == "linux":
         # A connection cannot close until its buffer drains, which a client could put off forever.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _UNREAD_MILLISECONDS)
