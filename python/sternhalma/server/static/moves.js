@@ -15,7 +15,9 @@ export class MoveList {
     this.#colors = colors;
     this.#onSelect = onSelect;
     this.#list.replaceChildren();
-    this.#list.style.setProperty("--columns", colors.length % 3 ? 2 : 3);
+    const columns = colors.length % 3 ? 2 : 3;
+    this.#list.style.setProperty("--columns", columns);
+    this.#list.style.setProperty("--lines", Math.ceil(colors.length / columns));
   }
 
   /** Lists `history`, and marks the last of its first `shown` plies. */
@@ -37,7 +39,9 @@ export class MoveList {
   }
 
   #add(ply) {
-    if (!this.#entries.length || ply.color === this.#colors[0]) this.#list.append(html("li"));
+    if (!this.#entries.length || ply.color === this.#colors[0]) {
+      this.#list.append(html("li", { value: this.#list.childElementCount + 1 }));
+    }
     const labels = { "aria-label": describePly(ply), title: routeText(ply.path) };
     const attributes = { type: "button", class: "quiet", tabindex: -1, ...labels };
     const button = html("button", attributes, chip(ply.color), moveText(ply.path));

@@ -2,8 +2,9 @@
 
 import { motionAllowed } from "./dom.js";
 
-// A round of six players and the move that began the next. Anything further is a leap.
-const MOST_ANIMATED = 7;
+// With more than a round of six to show, the board hurries; with more than two, it leaps.
+const HURRY_BEYOND = 6;
+const LEAP_BEYOND = 12;
 const PAUSE_MS = 220;
 
 const same = (a, b) => a.color === b.color && a.path.join() === b.path.join();
@@ -16,11 +17,14 @@ export class Playback {
   #goal;
   #onStep;
   #signal;
+  #unhurried;
 
   constructor(board, game, { onStep, signal }) {
     this.#board = board;
     this.#onStep = onStep;
     this.#signal = signal;
+    // Computers alone would finish before anyone saw a move, and nobody waits for their turn.
+    this.#unhurried = Object.values(game.seats).every(({ kind }) => kind === "computer");
     this.shown = [...game.history];
     board.setUp(game.pieces);
     board.showTrail(this.shown.at(-1));
@@ -47,9 +51,10 @@ export class Playback {
     await Promise.resolve();
     while (!this.#signal.aborted && this.#remaining().distance) {
       const { back, forward, distance } = this.#remaining();
-      if (this.#goal.leap || distance > MOST_ANIMATED * 2) this.#leap(back, forward);
+      const behind = this.#unhurried ? 0 : distance;
+      if (this.#goal.leap || behind > LEAP_BEYOND) this.#leap(back, forward);
       else if (back) await this.#takeBack();
-      else await this.#advance(forward[0], distance > MOST_ANIMATED ? 0.4 : 1);
+      else await this.#advance(forward[0], behind > HURRY_BEYOND ? 0.4 : 1);
     }
     this.moving = false;
     if (!this.#signal.aborted) this.#onStep();

@@ -127,7 +127,7 @@ export class Room {
       this.lost = false;
       this.#adopt(game);
     } else if (event === "problem") {
-      if (problem.status === 404) this.#missing();
+      if (problem.reason === "no_such_game") this.#missing();
     } else if (event === "seat") {
       this.#adopt({ ...this.game, seats: state.seats });
     } else if (state?.version > this.game.version) {
@@ -154,7 +154,7 @@ export class Room {
       if (behind || (this.lost && game.version === this.game.version)) this.#adopt(game);
       return behind;
     } catch (error) {
-      if (error.status === 404) this.#missing();
+      if (error.reason === "no_such_game") this.#missing();
       return false;
     }
   }

@@ -102,11 +102,11 @@ export class Table {
     setEnabled("undo", room.canUndo && !this.#sending);
     byId("undo").hidden = !room.holdsEveryHumanSeat || !room.mine.length;
     byId("hint").hidden = !room.mine.length;
-    byId("typed").hidden = !room.mine.length;
+    byId("typed").hidden = !room.mine.length || Boolean(room.game.termination);
     byId("typed-move").readOnly = !this.#canMove;
     byId("follow-option").hidden = room.mine.length < 2;
     for (const id of ["first", "back"]) setEnabled(id, this.#position > 0);
-    for (const id of ["next", "last"]) setEnabled(id, this.#cursor !== null);
+    for (const id of ["next", "last"]) setEnabled(id, this.#position < room.game.history.length);
   }
 
   #drawResult() {
@@ -129,7 +129,7 @@ export class Table {
   }
 
   get #position() {
-    return this.#cursor ?? this.#room.game.history.length;
+    return this.#cursor ?? this.#playback.shown.length;
   }
 
   #review(plies) {

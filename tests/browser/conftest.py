@@ -1,0 +1,60 @@
+"""A real server and a real Chromium. Any script error or outside request fails the test."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from browser.player import Player
+from support.server import Server
+
+# The headless shell is the same engine without a window, and takes half the processor time.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+# Only a failing test waits this long; a loaded machine may need much of it.
+PATIENCE_MS = 60_000
+
+
+# Not for the session: Playwright keeps an event loop running, which other tests would trip over.
+@pytest.fixture(scope="module")
+def chromium():
+    executable = next(filter(None, map(shutil.which, BROWSERS)), None)
+    if executable is None:
+        reason = "the browser board needs Chromium on PATH (apt-get install chromium)"
+        if os.environ.get("CI"):
+            pytest.fail(reason, pytrace=False)
+        pytest.skip(reason)
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=executable, args=["--disable-gpu"])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture(scope="module")
+def server(chromium, tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("board") / "games.db") as running:
+        yield running
+
+
+@pytest.fixture
+def visitor(chromium, server):
+    """Makes players, each with a browser profile of their own. Takes Playwright's options."""
+    players = []
+
+    def make(url=None, **options):
+        defaults = {"viewport": {"width": 1000, "height": 700}, "reduced_motion": "reduce"}
+        context = chromium.new_context(**defaults | options)
+        context.set_default_timeout(PATIENCE_MS)
+        players.append(Player(context.new_page(), url or f"{server.url}/"))
+        return players[-1]
+
+    yield make
+    for player in players:
+        player.page.context.close()
+    assert [fault for player in players for fault in player.faults] == []
+
+
+@pytest.fixture
+def player(visitor):
+    return visitor()

@@ -1,0 +1,111 @@
+"""Someone at the browser board, who acts only through what the page shows."""
+
+from urllib.parse import parse_qs, urlsplit
+
+from playwright.sync_api import expect
+
+import sternhalma as sh
+
+
+class Player:
+    def __init__(self, page, url):
+        self.page = page
+        self.url = url
+        self.faults = []
+        self.headline = page.locator("#headline")
+        self.moves = page.locator("#moves button")
+        page.on("pageerror", lambda error: self.faults.append(str(error)))
+        page.on("console", self._check_console)
+        page.on("request", self._check_request)
+
+    def _check_console(self, message):
+        # Chromium logs refused and failed requests, which some tests bring about.
+        expected = ("Failed to load resource", "WebSocket connection")
+        if message.type == "error" and not message.text.startswith(expected):
+            self.faults.append(message.text)
+
+    def _check_request(self, request):
+        if not request.url.startswith((self.url, "blob:")):
+            self.faults.append(f"request outside the app: {request.url}")
+
+    def set_up(self, mode, *, players=None, level=None, fen=None):
+        self.page.goto(self.url)
+        self.page.get_by_role("radio", name=mode).check()
+        if players:
+            self.page.get_by_role("group", name="Players").get_by_label(str(players)).check()
+        if level:
+            self.page.get_by_role("group", name="Level").get_by_label(str(level)).check()
+        if fen:
+            self.page.get_by_text("Start position", exact=True).click()
+            self.page.get_by_label("Start position as FEN").fill(fen)
+
+    def start(self, mode=None, **choices):
+        if mode:
+            self.set_up(mode, **choices)
+        self.press("Start game")
+        expect(self.headline).to_be_visible()
+
+    def join(self, host, color):
+        self.page.goto(host.page.locator("#link").input_value())
+        self.press(f"Take seat: {color}")
+        expect(self.seat(color)).to_contain_text("You")
+
+    @property
+    def game_id(self):
+        return parse_qs(urlsplit(self.page.url).fragment)["game"][0]
+
+    def stored_game(self):
+        return self.page.request.get(f"{self.url}v1/games/{self.game_id}").json()
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def press(self, name):
+        self.button(name).click()
+
+    def seat(self, color):
+        return self.page.locator(f"#seats > .{color.lower()}")
+
+    def hole(self, name, state=""):
+        return self.page.locator(f"[data-hole={name}]{state}")
+
+    def centre(self, name):
+        box = self.hole(name).bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def holes(self, state):
+        spots = self.page.locator(f"[data-hole]{state}")
+        return set(spots.evaluate_all("spots => spots.map(spot => spot.dataset.hole)"))
+
+    def play(self, move):
+        origin, *_, destination = move.split("-")
+        self.hole(origin, ".movable").click()
+        self.hole(destination, ".destination").click()
+
+    def settle(self, plies):
+        """Waits until the list holds this many moves and nothing is under way."""
+        expect(self.moves).to_have_count(plies)
+        expect(self.page.locator("#board")).to_have_attribute("aria-busy", "false")
+
+    def expect_position(self, position):
+        """Waits until the marbles are exactly those of the library's position."""
+        wanted = [
+            f".piece[data-color={color}][data-at={sh.board.name(hole)}]"
+            for color in position.colors
+            for hole in position.pieces(color)
+        ]
+        expect(self.page.locator(",".join(wanted))).to_have_count(len(wanted))
+        expect(self.page.locator(".piece")).to_have_count(len(wanted))
+
+    def lowest_hole(self):
+        return self.page.locator("[data-hole]").evaluate_all(
+            """spots => spots.reduce((a, b) =>
+                a.getBoundingClientRect().y > b.getBoundingClientRect().y ? a : b).dataset.hole"""
+        )
+
+
+def after(*moves, players=2):
+    position = sh.Position.start(players=players)
+    for move in moves:
+        position = position.play(move)
+    return position
