@@ -23,7 +23,7 @@ from support.rooms import Room
 from support.server import Server
 
 ROOMS = 200
-PLIES = 16
+PLIES = 10
 LONG_GAME = 1_600
 THERE_AND_BACK = ["d1-e5", "n1-m5", "e5-d1", "m5-n1"]
 PATIENCE = 120
@@ -101,10 +101,10 @@ def test_position(server, compare):
         latencies, seconds = asyncio.run(load(server, [requests[n::8] for n in range(8)]))
         return len(latencies), seconds
 
-    positions = [one for seed in range(16) for one in forward_game(seed, 49).positions]
+    positions = [one for seed in range(12) for one in forward_game(seed, 49).positions]
     requests = [post("/v1/position", {"fen": position.fen()}) for position in positions]
     baseline = {"empty route": lambda: rate([EMPTY] * len(requests))}
-    compare("server: /v1/position", lambda: rate(requests), baseline, "requests")
+    compare("server: /v1/position", lambda: rate(requests), baseline, "requests", rounds=5)
 
 
 def test_rooms(server, compare, figure):
@@ -142,8 +142,8 @@ def test_rooms(server, compare, figure):
         tails["empty"].append(p99(latencies))
         return len(latencies), seconds
 
-    label = f"server: {ROOMS} rooms, two sockets each"
-    compare(label, ours, {"empty route": empty}, "moves", rounds=3)
+    label = f"server: moves in {ROOMS} rooms, two sockets each"
+    compare(label, ours, {"empty route": empty}, "requests", rounds=3)
     ratios = [move / empty for move, empty in zip(tails["move"], tails["empty"], strict=True)]
     figure(f"{label}, p99", 1000 * statistics.median(tails["move"]), "ms")
     figure(f"{label}, p99 / empty route", statistics.median(ratios), "times")

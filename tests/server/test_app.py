@@ -109,7 +109,7 @@ def test_cors_admits_the_given_origins_only():
 def test_pages_may_load_nothing_from_elsewhere(server):
     page = server.http.get("/")
     assert page.headers["content-type"].startswith("text/html")
-    assert page.headers["content-security-policy"].startswith("default-src 'self';")
+    assert page.headers["content-security-policy"] == "default-src 'self'"
     assert [server.http.get(path).status_code for path in ("/docs", "/redoc")] == [404, 404]
     assert refusal(server.http.get("/static/%2e%2e/_app.py")) == (404, "not_found")
 

@@ -137,6 +137,12 @@ def test_refused_moves_change_nothing(server):
     assert room.get() == before
 
 
+def test_whole_numbers_may_have_a_point(server):
+    room = Room(server, "red", players=3.0, computers={"purple": 1.0})
+    assert refusal(room.move("c2-e8", 0.5)) == (422, "invalid_request")
+    assert ok(room.move([4.0, 17.0], 0.0))["turn"] == "green"
+
+
 def test_a_retry_plays_nothing(server):
     room = Room(server, "red")
     blue = ok(room.claim("blue"))["token"]

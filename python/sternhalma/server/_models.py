@@ -2,7 +2,15 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, StrictInt, StrictStr
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetPydanticSchema,
+    StrictInt,
+    StrictStr,
+)
 from pydantic_core import core_schema
 
 # Pydantic refuses `typing.TypedDict` before Python 3.12.
@@ -25,8 +33,16 @@ def _expecting(words: str) -> GetPydanticSchema:
     )
 
 
+def _without_point(value: object) -> object:
+    """JSON has one kind of number, and some clients write every 3 as 3.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+_WHOLE = BeforeValidator(_without_point)
+_Integer = Annotated[StrictInt, _WHOLE]
+
 MoveInput = Annotated[
-    StrictStr | list[StrictStr | StrictInt],
+    StrictStr | list[StrictStr | _Integer],
     _expecting('text such as "c2-e8", or a list of holes'),
     Field(
         description="Text or a list of holes. Two holes mean any legal route; more are the exact "
@@ -44,7 +60,7 @@ RulesInput = Annotated[
     ),
 ]
 Version = Annotated[
-    StrictInt, Field(ge=0, description="The version of the game as the client last saw it.")
+    StrictInt, Field(ge=0, description="The version of the game as the client last saw it."), _WHOLE
 ]
 
 
@@ -56,7 +72,7 @@ class _Setup(_Request):
     fen: StrictStr | None = Field(
         None, description="A position. It must agree with `players` and `rules`.", examples=[_START]
     )
-    players: StrictInt | None = Field(None, description="2 (the default), 3, 4 or 6.", examples=[2])
+    players: _Integer | None = Field(None, description="2 (the default), 3, 4 or 6.", examples=[2])
     rules: RulesInput = None
 
     def start(self) -> Position:
@@ -74,7 +90,7 @@ class PositionRequest(_Setup):
 class GameRequest(_Setup):
     """The start of a game, and which of its seats computers take."""
 
-    computers: dict[Color, Annotated[StrictInt, Field(ge=1, le=5)]] = Field(
+    computers: dict[Color, Annotated[StrictInt, Field(ge=1, le=5), _WHOLE]] = Field(
         default_factory=dict, description="A level from 1 to 5 by colour.", examples=[{"blue": 1}]
     )
 

@@ -2,11 +2,12 @@
 
 import asyncio
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import TypeVar
 
 import sternhalma as sh
@@ -21,6 +22,14 @@ T = TypeVar("T")
 _RULE_THREADS = 2
 _RULE_REQUESTS = 64
 _ANALYSES_A_THREAD = 4
+_NICENESS = 5
+
+
+def _give_way() -> None:
+    """When cores are short, the event loop goes first. Only Linux keeps a niceness by thread."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(_NICENESS)
 
 
 class _Pool:
@@ -28,7 +37,7 @@ class _Pool:
 
     def __init__(self, work: str, threads: int, most_requests: int) -> None:
         self._work = work
-        self._executor = ThreadPoolExecutor(threads, f"sternhalma {work}")
+        self._executor = ThreadPoolExecutor(threads, f"sternhalma {work}", _give_way)
         self._places = most_requests
 
     async def run(self, job: Callable[[threading.Event], T]) -> T:
