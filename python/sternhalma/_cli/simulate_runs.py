@@ -99,9 +99,10 @@ def in_memory(games: int, settings: dict[str, Any], progress: Progress) -> Run:
 
     started = time.perf_counter()
     while run.played_games < games:
-        part = {"seed": run.seed, "first_game": run.first_game + run.played_games}
+        part = settings.copy()
+        part.update(seed=run.seed, first_game=run.first_game + run.played_games)
         size = min(games - run.played_games, _GAMES_AT_A_TIME)
-        result = simulate(size, **settings | part, progress=progress and report)
+        result = simulate(size, **part, progress=progress and report)
         run.count(result.winners, result.plies)
         run.played_games += size
         run.played_plies += int(result.plies.sum())
@@ -136,6 +137,9 @@ def _cluster(address: str) -> Iterator[dict[str, Any]]:
     with needs_extra("cluster"):
         from distributed import Client, KilledWorker
 
+    if not address.strip():
+        # Dask would start a cluster of its own.
+        raise SetupError("no Dask scheduler is named: the address is empty")
     connect: Any = Client
     try:
         client = connect(address, set_as_default=False)

@@ -35,12 +35,15 @@ def write(folder: PathLike, games: Iterable[Game], *, shard_size: int = 10_000) 
     _manifest.check_vacant(path)
     rows, count = itertools.starmap(_row, enumerate(games)), 0
     with _staging(path) as staging:
-        while chunk := list(itertools.islice(rows, shard_size)):
-            if count // shard_size == _manifest.MOST_SHARDS:
-                raise DatasetError(f"a dataset has at most {_manifest.MOST_SHARDS:,} shards")
-            with replacing(_manifest.shard_path(staging, count // shard_size)) as file:
-                file.write(_shards.from_rows(chunk))
-            count += len(chunk)
+        for number in itertools.count():
+            added, parquet = _shards.from_rows(itertools.islice(rows, shard_size))
+            if not added:
+                break
+            if number == _manifest.MOST_SHARDS:
+                raise DatasetError(f"a dataset has at most {number:,} shards; make them larger")
+            with replacing(_manifest.shard_path(staging, number)) as file:
+                file.write(parquet)
+            count += added
         _manifest.check_vacant(path)
         for shard in list(staging.iterdir()):
             shard.rename(path / shard.name)

@@ -1,5 +1,6 @@
 """The Parquet schema of a shard, and the only code that touches PyArrow."""
 
+import itertools
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -59,9 +60,13 @@ def from_result(result: SimulationResult, simulation: dict[str, Any]) -> bytes:
     return _encoded(pa.table(arrays, schema=_SCHEMA), simulation)
 
 
-def from_rows(rows: list[dict[str, Any]]) -> bytes:
-    """The shard of games that were not simulated, given by column name."""
-    return _encoded(pa.Table.from_pylist(rows, _SCHEMA), None)
+def from_rows(rows: Iterator[dict[str, Any]]) -> tuple[int, bytes]:
+    """How many games there are in `rows`, and their shard. A row has a value for each column."""
+    batches = []
+    while chunk := list(itertools.islice(rows, _ROWS_AT_A_TIME)):
+        batches.append(pa.RecordBatch.from_pylist(chunk, _SCHEMA))
+    table = pa.Table.from_batches(batches, _SCHEMA)
+    return len(table), _encoded(table, None)
 
 
 def _encoded(table: Any, simulation: dict[str, Any] | None) -> bytes:
@@ -98,38 +103,54 @@ def listed(source: PathLike) -> list[Path]:
 
 def missing(folder: Path, manifest: Manifest) -> list[int]:
     """The shards that are not there. Those that are there must be the manifest's."""
-    absent = []
+    absent, unclaimed = [], set(folder.glob("games-*.parquet"))
     for shard in manifest.shards:
         path, numbers = _manifest.shard_path(folder, shard), manifest.numbers(shard)
-        if not path.exists():
+        if path not in unclaimed:
             absent.append(shard)
             continue
+        unclaimed.remove(path)
         with _opened(path) as (file, header):
             if header.get("simulation") != manifest.simulation:
                 raise DatasetError(f"{path} was made with other settings than {_manifest.MANIFEST}")
             if file.metadata.num_rows != len(numbers) or _first_number(file) != numbers[0]:
                 raise DatasetError(f"{path} does not hold games {numbers[0]} to {numbers[-1]}")
+    if unclaimed:
+        raise DatasetError(f"{min(unclaimed)} does not belong to the games of {_manifest.MANIFEST}")
     return absent
 
 
 def rows(path: Path, names: Sequence[str] = _SCHEMA.names) -> Iterator[tuple[Any, ...]]:
     """The values of the named columns for each game of a shard."""
-    with _opened(path) as (file, _):
-        for batch in file.iter_batches(_ROWS_AT_A_TIME, columns=names, use_threads=False):
-            yield from zip(*(batch[name].to_pylist() for name in names), strict=True)
+    for batch in _batches(path, names, _ROWS_AT_A_TIME):
+        try:
+            columns = [batch[name].to_pylist() for name in names]
+        except UnicodeError as error:
+            raise DatasetError(f"{path} is damaged: {error}") from error
+        yield from zip(*columns, strict=True)
 
 
 def outcomes(path: Path, colors: Sequence[str]) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
     """The `winners` and `plies` of a shard, as `simulate` gives them."""
-    with _opened(path) as (file, _):
-        table = file.read(["winner", "plies"], use_threads=False)
+    table = pa.Table.from_batches(_batches(path, ["winner", "plies"], _manifest.MOST_SHARD_SIZE))
     seats = pc.index_in(table["winner"], pa.array([*map(str, colors)])).fill_null(-1)
     return seats.to_numpy().astype(np.int8), table["plies"].to_numpy()
 
 
+def _batches(path: Path, names: Sequence[str], size: int) -> Iterator[Any]:
+    with _opened(path) as (file, _):
+        found, stated = 0, file.metadata.num_rows
+        for batch in file.iter_batches(size, columns=names, use_threads=False):
+            found += len(batch)
+            yield batch
+    # Checksums do not cover the counts in the footer, and PyArrow stops early at a wrong one.
+    if found != stated:
+        raise DatasetError(f"{path} is damaged: {found} of its {stated} games can be read")
+
+
 def _first_number(file: Any) -> object:
-    statistics = file.metadata.row_group(0).column(0).statistics
-    return statistics and statistics.min
+    batch = next(file.iter_batches(1, columns=["game"], use_threads=False), None)
+    return batch["game"][0].as_py() if batch else None
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """What the three environments share: spaces, checks of settings, and each seat's view."""
 
 from functools import cache
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from gymnasium import spaces
@@ -17,7 +17,7 @@ Planes: TypeAlias = NDArray[np.uint8]
 OnIllegal: TypeAlias = Literal["forfeit", "raise"]
 
 
-def planes_space(start: Position) -> spaces.Box:
+def planes_space(start: Position) -> spaces.Space[Any]:
     """The space of one observation."""
     return spaces.Box(0, 1, (len(start.colors), len(board.HOLES)), np.uint8)
 

@@ -28,9 +28,7 @@ class Learner:
     def __init__(
         self, start: Position, opponents: str | Sequence[str], seat: Seat, shaping: float
     ) -> None:
-        if not isinstance(shaping, Real) or not math.isfinite(shaping):
-            raise SetupError(f"shaping must be a finite number, not {shaping!r:.40}")
-        self.shaping = float(shaping)
+        self.shaping = _checked_shaping(shaping)
         self.players = len(start.colors)
         self.opponents = _checked_opponents(opponents, start)
         self._seat = _checked_seat(seat, self.players)
@@ -44,6 +42,12 @@ class Learner:
     def potential(self, observations: Planes) -> Any:
         """For each of the learner's views, the amount whose rise is the shaped reward."""
         return (observations[..., 0, :] @ _STEPS_TO_TIP) * (-self.shaping / _WHOLE_CROSSING)
+
+
+def _checked_shaping(shaping: object) -> float:
+    if not isinstance(shaping, Real) or not math.isfinite(shaping):
+        raise SetupError(f"shaping must be a finite number, not {shaping!r:.40}")
+    return float(shaping)
 
 
 def _checked_seat(seat: Seat, players: int) -> int | None:

@@ -1,0 +1,68 @@
+"""Training arrays, against the games replayed ply by ply."""
+
+import numpy as np
+import pytest
+
+import sternhalma as sh
+from sternhalma import datasets
+from support.datasets import varied_games
+from support.views import legal_actions, view
+
+
+def expected_rows(games, first_game=0):
+    for number, game in enumerate(games, first_game):
+        colors = game.start.colors
+        for position, ply in zip(game.positions, game.history, strict=False):
+            seat, outcome = colors.index(ply.color), 0
+            if game.winner:
+                outcome = 1 if game.winner == ply.color else np.float32(-1 / (len(colors) - 1))
+            action = sh.encoding.encode(position, ply.move)
+            seen = view(position, seat).tobytes(), legal_actions(position)
+            yield *seen, action, outcome, seat, number
+
+
+def found_rows(batches):
+    for batch in batches:
+        rest = batch.action, batch.outcome, batch.turn, batch.game
+        for planes, mask, *values in zip(batch.observation, batch.mask, *rest, strict=True):
+            yield planes.tobytes(), np.flatnonzero(mask).tolist(), *values
+
+
+@pytest.mark.parametrize(("players", "games", "max_plies"), [(2, 25, 115), (4, 2, 1000)])
+def test_each_ply_is_a_row(tmp_path, players, games, max_plies):
+    datasets.generate(
+        tmp_path, games, players, seed=1, max_plies=max_plies, first_game=9, shard_size=22
+    )
+    expected = list(expected_rows(datasets.read(tmp_path), first_game=9))
+    assert list(found_rows(datasets.read_arrays(tmp_path, 100))) == expected
+    assert {row[3] for row in expected} == ({1, -1, 0} if players == 2 else {1, np.float32(-1 / 3)})
+
+
+@pytest.mark.parametrize("batch_size", [1, 7, 20, 30, 4096])
+def test_batches_are_full_across_games_and_shards(tmp_path, batch_size):
+    datasets.generate(tmp_path, 6, 3, seed=1, max_plies=10, shard_size=2)
+    batches = list(datasets.read_arrays(tmp_path, batch_size))
+    full, rest = divmod(60, batch_size)
+    assert [len(batch) for batch in batches] == [batch_size] * full + [rest] * bool(rest)
+    rows = len(batches[0])
+    assert {name: (array.dtype, array.shape) for name, array in vars(batches[0]).items()} == {
+        "observation": (np.uint8, (rows, 3, 121)),
+        "mask": (bool, (rows, 1211)),
+        "action": (np.int64, (rows,)),
+        "outcome": (np.float32, (rows,)),
+        "turn": (np.int8, (rows,)),
+        "game": (np.int64, (rows,)),
+    }
+
+
+def test_games_of_mixed_starts_and_seatings(tmp_path):
+    datasets.write(tmp_path, varied_games())
+    batches = list(datasets.read_arrays(tmp_path))
+    assert [batch.observation.shape for batch in batches] == [(10, 2, 121), (1, 6, 121)]
+    assert list(found_rows(batches)) == list(expected_rows(varied_games()))
+
+
+@pytest.mark.parametrize("batch_size", [0, 10**12, 1.5, None])
+def test_a_bad_batch_size_is_refused_at_once(tmp_path, batch_size):
+    with pytest.raises(sh.SetupError, match="batch_size"):
+        datasets.read_arrays(tmp_path, batch_size)

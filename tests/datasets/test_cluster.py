@@ -1,0 +1,117 @@
+"""`--scheduler`, on a real Dask cluster on loopback."""
+
+import contextlib
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import dask
+import pytest
+from distributed import LocalCluster
+
+from support import cli
+from support.datasets import contents
+
+COMMAND = ["simulate", 120, "--players=3", "--seed=9", "--shard-size=10"]
+ANY_LOOPBACK_PORT = "127.0.0.1:0"
+
+# A worker with this preload never finishes its first shard, so it surely dies with one in hand.
+STALL = """
+import pathlib, time
+from sternhalma.datasets import _generate
+
+def stall(*arguments, **settings):
+    pathlib.Path("stalled").touch()
+    time.sleep(120)
+
+_generate.simulate = stall
+"""
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    with (
+        dask.config.set({"temporary-directory": str(tmp_path)}),
+        LocalCluster(
+            n_workers=0,
+            host="127.0.0.1",
+            scheduler_port=0,
+            dashboard_address=ANY_LOOPBACK_PORT,
+            scheduler_kwargs={"dashboard": False},
+        ) as cluster,
+    ):
+        yield cluster
+
+
+@contextlib.contextmanager
+def worker(cluster, folder, *options):
+    command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+    command += ["--host=127.0.0.1", f"--dashboard-address={ANY_LOOPBACK_PORT}", "--no-dashboard"]
+    command += ["--nthreads=1", "--no-nanny", "--death-timeout=60", f"--local-directory={folder}"]
+    with subprocess.Popen([*command, *options], cwd=folder) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_the_data_equals_a_local_runs_although_a_worker_is_killed(cluster, tmp_path):
+    local, remote = tmp_path / "local", tmp_path / "remote"
+    expected = cli.run(*COMMAND, "--out", local, "--json").json()
+    (tmp_path / "stall.py").write_text(STALL)
+
+    def kill_in_mid_job(process):
+        try:
+            wait_until((tmp_path / "stalled").exists)
+            wait_until(lambda: any(remote.glob("*.parquet")))
+            assert contents(local).keys() - {path.name for path in remote.iterdir()}
+        finally:
+            process.kill()
+
+    with (
+        worker(cluster, tmp_path),
+        worker(cluster, tmp_path, "--preload=stall.py") as doomed,
+        ThreadPoolExecutor(1) as background,
+    ):
+        wait_until(lambda: len(cluster.scheduler.workers) == 2)
+        killing = background.submit(kill_in_mid_job, doomed)
+        address = cluster.scheduler_address
+        report = cli.run(*COMMAND, "--out", remote, "--scheduler", address, "--json").json()
+        killing.result()
+        assert (doomed.wait(), len(cluster.scheduler.workers)) == (-9, 1)
+    assert contents(remote) == contents(local)
+    assert (report["seats"], report["plies"]) == (expected["seats"], expected["plies"])
+
+
+def test_a_scheduler_that_goes_away_is_reported(cluster, tmp_path):
+    def close_once_asked():
+        wait_until(lambda: cluster.scheduler.tasks)
+        cluster.close()
+
+    command = [*COMMAND, "--out", tmp_path / "games", "--scheduler", cluster.scheduler_address]
+    with ThreadPoolExecutor(1) as background:
+        closing = background.submit(close_once_asked)
+        outcome = cli.run(*command)
+        closing.result()
+    assert "repeat the command" in outcome.refusal()
+
+
+def test_an_address_without_a_scheduler_is_refused(tmp_path):
+    with (
+        socket.socket() as unanswered,
+        dask.config.set({"distributed.comm.timeouts.connect": "0.2s"}),
+    ):
+        unanswered.bind(("127.0.0.1", 0))
+        for address in f"127.0.0.1:{unanswered.getsockname()[1]}", "nonsense://127.0.0.1:0", "":
+            outcome = cli.run(*COMMAND, "--out", tmp_path / "games", "--scheduler", address)
+            assert "no Dask scheduler" in outcome.refusal()
+    assert not (tmp_path / "games").exists()

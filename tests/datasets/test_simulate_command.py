@@ -1,0 +1,119 @@
+"""`sternhalma simulate`, and the intervals that it prints."""
+
+import statistics
+import sys
+
+import pytest
+
+import sternhalma as sh
+from sternhalma._cli import simulate_runs
+from sternhalma._statistics import wilson_interval
+from support import cli
+
+SMALL = ["simulate", 101, "--seed", 3, "--max-plies", 115]
+
+
+def without_speed(report):
+    return {key: value for key, value in report.items() if key not in ("played", "out")}
+
+
+@pytest.mark.parametrize(
+    ("successes", "trials", "interval"),
+    [(81, 263, (0.2553, 0.3662)), (15, 148, (0.0624, 0.1605)), (1, 29, (0.0061, 0.1718))],
+)
+def test_wilson_intervals(successes, trials, interval):
+    low, high = wilson_interval(successes, trials)
+    assert (low, high) == pytest.approx(interval, abs=5e-5)
+    for end in low, high:
+        # The definition: the ends are where the score test just rejects.
+        z = (successes / trials - end) / (end * (1 - end) / trials) ** 0.5
+        assert abs(z) == pytest.approx(1.959964)
+
+
+def test_wilson_intervals_at_the_extremes():
+    assert wilson_interval(0, 20) == (0, pytest.approx(0.1611, abs=5e-5))
+    assert wilson_interval(20, 20) == (pytest.approx(0.8389, abs=5e-5), 1)
+    assert wilson_interval(0, 0) == (0, 1)
+
+
+def test_the_report_sums_up_simulates_games():
+    report = cli.run(*SMALL, "--first-game", 7, "--json").json()
+    result = sh.simulate(101, seed=3, max_plies=115, first_game=7)
+    plies = result.plies.tolist()
+    shares = [seat["wins"] for seat in report["seats"]] + [report["truncated"]]
+    for share, winner in zip(shares, [0, 1, -1], strict=True):
+        count = int((result.winners == winner).sum())
+        assert count > 0
+        interval = list(wilson_interval(count, 101))
+        assert share == {"games": count, "rate": count / 101, "interval": interval}
+    assert report["plies"] == {
+        "total": sum(plies),
+        "mean": sum(plies) / 101,
+        "median": statistics.median_low(plies),
+        "min": min(plies),
+        "max": 115,
+    }
+    played = report["played"]
+    assert (played["games"], played["plies_per_second"]) == (101, sum(plies) / played["seconds"])
+
+
+def test_the_totals_do_not_depend_on_chunks_or_shards(tmp_path, monkeypatch):
+    whole = without_speed(cli.run(*SMALL, "--json").json())
+    monkeypatch.setattr(simulate_runs, "_GAMES_AT_A_TIME", 40)
+    for options in [], ["--out", tmp_path, "--shard-size", 30]:
+        assert without_speed(cli.run(*SMALL, *options, "--json").json()) == whole
+
+
+def test_a_fresh_seed_is_reported_and_repeats_the_run(monkeypatch):
+    monkeypatch.setattr(simulate_runs, "_GAMES_AT_A_TIME", 10)
+    first = cli.run("simulate", 30, "--json").json()
+    again = cli.run("simulate", 30, "--seed", first["seed"], "--json").json()
+    assert without_speed(first) == without_speed(again)
+
+
+def test_the_text_report(tmp_path):
+    start = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]})
+    command = ["simulate", 20, "--fen", start.fen(), "--agent", "greedy", "--agent", "random"]
+    status, out, err = cli.run(*command, "--seed", 1, "--out", tmp_path)
+    assert (status, err) == (0, "")
+    lines = out.splitlines()
+    assert lines[:6] == [
+        "20 games, seed 1",
+        "winner     agent   games     rate  95% interval",
+        "red        greedy     20  100.00%  83.89% to 100.00%",
+        "blue       random      0    0.00%  0.00% to 16.11%",
+        "truncated              0    0.00%  0.00% to 16.11%",
+        "plies: mean 1.0, median 1, from 1 to 1 (limit 1,000)",
+    ]
+    assert "plies/s" in lines[6]
+    again = cli.run(*command, "--out", tmp_path).out.splitlines()
+    assert again == [*lines[:6], f"{tmp_path}: 0 games added, 20 were there already"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ([0], "games"),
+        (["--players", 5], "5"),
+        (["--agent", "clever"], "clever"),
+        (["--players", 3, "--agent", "greedy", "--agent", "random"], "each of the 3"),
+        (["--max-plies", 0], "max_plies"),
+        (["--threads", 0], "threads"),
+        (["--first-game", -1], "first_game"),
+        (["--shard-size", 5], "needs --out"),
+        (["--scheduler", "127.0.0.1:0"], "needs --out"),
+    ],
+)
+def test_mistakes_get_one_line(options, message):
+    assert message in cli.run("simulate", *options).refusal()
+
+
+def test_other_settings_in_the_same_folder_get_one_line(tmp_path):
+    assert cli.run(*SMALL, "--out", tmp_path).status == 0
+    assert "seed is 3 there and 4 here" in cli.run(*SMALL, "--seed", 4, "--out", tmp_path).refusal()
+
+
+def test_a_cluster_without_its_extra_names_the_command(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    outcome = cli.run(*SMALL, "--out", tmp_path, "--scheduler", "127.0.0.1:0")
+    assert 'pip install ".[cluster]"' in outcome.refusal()
