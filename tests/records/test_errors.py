@@ -84,6 +84,7 @@ BAD_CCN = [
     ("1. ^z2-e8 o3-m9 *\n", "not a hole"),
     ("^c2e8 o3-m9 c1-e7 *\n", "not a move"),
     ("^c2e8 o3m9\nc1-e7 *\n", "neither moves"),
+    ("4-17 ^117-1o6 *\n", "not a move"),
     ("^*\n", "no game"),
 ]
 BAD_JSON = [
@@ -215,6 +216,8 @@ class Endless(io.RawIOBase):
         ("c2-e8 ", "x", "line is longer than 10,000,000"),
         ('{"format": 1, "comment": "', "x", "line is longer than 10,000,000"),
         ("c2-e8\n", " " * 999 + "\n", "game is longer than 10,000,000"),
+        ("c2-e8\n", "\n", "more than 1,000,000 lines"),
+        ("c2-e8 ", "{}" * 100 + "\n", "more than 250,001 comments"),
         ("c2-e8 {\n", "x" * 99 + "\n", "comment is longer than 100,000"),
         ("c2-e8 {", "x" * 100_001 + "}\n", "comment is longer than 100,000"),
         ("c2-e8 ", "{" + "x" * 999 + "}\n", "comment is longer than 100,000"),
@@ -233,6 +236,12 @@ def test_reading_goes_on_after_a_line_that_is_too_long():
     long = CLEAN.replace("ladder", "x" * 10_100_000)
     error, game = outcomes(long + CLEAN)
     assert (error.line, game) == (6, clean_game())
+
+
+def test_reading_goes_on_inside_one_long_line():
+    line = (CLEAN.replace("o3-m9", "???") + CLEAN).replace("\n", " " * 10_000)
+    error, game = outcomes(line)
+    assert (error.game, game) == (1, clean_game())
 
 
 def test_json_has_the_same_limits():

@@ -36,6 +36,8 @@ class _Text(Draft[_Place]):
     has_moves: bool = False
     is_closed: bool = False
     size: int = 0
+    line_count: int = 0
+    comment_count: int = 0
     end: _Place = (1, 0)
 
     def fail(self, reason: str, place: _Place) -> None:
@@ -137,13 +139,13 @@ class _Scanner:
             if isinstance(line, Unreadable):
                 self._unreadable(number, line)
             else:
-                self._line(number, line)
+                if (offset := self._line(number, line)) is not None:
+                    yield from self._tokens(number, line, offset)
+                self._measure(number, line)
             if self._text.is_closed and self._comment is None:
                 self._finish()
-            elif self._text.fault:
-                self._report()
-            while self._ready:
-                yield self._ready.pop(0)
+            if self._ready or self._text.fault:
+                yield from self._due()
         text = self._text
         if self._comment is not None:
             text.fail(_UNCLOSED, self._comment_place)
@@ -158,6 +160,12 @@ class _Scanner:
     def _has_begun(self) -> bool:
         text = self._text
         return text.has_tags or text.has_moves or text.is_closed or text.fault is not None
+
+    def _due(self) -> list[_Text]:
+        if self._text.fault:
+            self._report()
+        due, self._ready = self._ready, []
+        return due
 
     def _report(self) -> None:
         if not self._text.is_reported:
@@ -177,22 +185,30 @@ class _Scanner:
         self._text.has_moves |= not is_tag
         self._title = self._comment = None
 
-    def _line(self, number: int, line: str) -> None:
+    def _line(self, number: int, line: str) -> int | None:
+        """Take what needs no tokens, and return the offset of the rest, if there is any."""
         text = self._text
         if self._comment is not None:
-            self._tokens(number, line, self._continue_comment(self._comment, line))
-        elif text.has_moves and not text.fault and tokens.PLAIN_LINE.fullmatch(line):
+            return self._continue_comment(self._comment, line)
+        if not line:
+            return None
+        if text.has_moves and not text.fault and tokens.PLAIN_LINE.fullmatch(line):
             text.add(line.split(), (number, 0))
-        elif text.has_tags or self._has_begun() or self._begins_game(number, line):
-            self._tokens(number, line, 0)
-        else:
-            return
+            return None
+        return 0 if text.has_tags or self._has_begun() or self._begins_game(number, line) else None
+
+    def _measure(self, number: int, line: str) -> None:
         text = self._text
+        if not (text.has_moves or text.has_tags or text.comment_count):
+            return
         text.size += len(line) + 1
+        text.line_count += 1
         if line:
             text.end = number, len(line)
         if text.size > schema.MAX_GAME:
             text.fail(schema.GAME_TOO_LONG, (number, 0))
+        elif text.line_count > schema.MAX_LINES:
+            text.fail(f"the game has more than {schema.MAX_LINES:,} lines", (number, 0))
 
     def _begins_game(self, number: int, line: str) -> bool:
         """Between games a line may also be blank, or a title."""
@@ -206,12 +222,15 @@ class _Scanner:
             self._title = words[:1000], place
         return words == "*"
 
-    def _tokens(self, number: int, line: str, offset: int) -> None:
+    def _tokens(self, number: int, line: str, offset: int) -> Iterator[_Text]:
         text = self._text
         for token in tokens.TOKEN.finditer(line, offset):
             kind = token.lastgroup
             if kind is None:
                 return
+            # A line can be long, and hold many games.
+            if self._ready or text.fault:
+                yield from self._due()
             word, place = token[kind], (number, token.start(kind))
             if kind == "comment":
                 self._open_comment(word, place)
@@ -227,9 +246,7 @@ class _Scanner:
             if kind == "result" and not text.is_closed:
                 text.closing, text.is_closed = (word, place), True
             elif text.fault:
-                if len(line) > schema.MAX_TEXT:
-                    self._skip_long_line(line)
-                    return
+                continue
             elif kind == "plain":
                 text.add(word.split(), place)
             elif kind == "move":
@@ -240,11 +257,6 @@ class _Scanner:
                 text.fail(f"{schema.shown(word)} follows the result; put remarks in braces", place)
             else:
                 text.fail(tokens.junk_reason(word), place)
-
-    def _skip_long_line(self, line: str) -> None:
-        """Only its last word matters to a game that has failed, and the refusal stays quick."""
-        last = tokens.TOKEN.match(line[-20:].rstrip().rpartition(" ")[2])
-        self._text.is_closed = bool(last and last.lastgroup == "result")
 
     def _begin_moves(self, kind: str) -> None:
         # Between tags, a stray word is a damaged tag, and the tags after it are the same game's.
@@ -284,6 +296,9 @@ class _Scanner:
 
     def _open_comment(self, word: str, place: _Place) -> None:
         self._comment_place = place
+        self._text.comment_count += 1
+        if self._text.comment_count > schema.MAX_COMMENTS:
+            self._text.fail(f"the game has more than {schema.MAX_COMMENTS:,} comments", place)
         inside = _comment_text(word, 1)
         if len(inside) + 1 < len(word):
             self._add_comment(inside)

@@ -62,6 +62,8 @@ def is_title(line: str) -> bool:
     kinds = [token.lastgroup for token in TOKEN.finditer(start)]
     if [kind for kind in kinds if kind != "number"][:2] == ["move", "move"]:
         return False
+    if kinds[0] == "move" and start.endswith("*"):
+        return False
     return "junk" in kinds or not {"plain", "move", "number"}.intersection(kinds)
 
 

@@ -7,6 +7,8 @@ from sternhalma._game import Game
 VERSION = 1
 
 MAX_PLIES = 250_000
+MAX_COMMENTS = MAX_PLIES + 1
+MAX_LINES = 4 * MAX_PLIES
 MAX_TAGS = 1_000
 MAX_TEXT = 100_000
 """Characters in one comment, tag name or tag value."""
