@@ -106,3 +106,18 @@ def test_the_whole_board_fits_every_screen(player):
         assert 0 <= box["y"] <= height - box["height"]
         assert box["width"] > 0.65 * min(width, height)
         assert player.page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_the_board_stays_put_under_a_long_status(visitor):
+    player = visitor(viewport={"width": 320, "height": 568})
+    ladder = {"red": ["m1"], "blue": ["m2", "m4", "m6", "m8", "m10", "m12"]}
+    player.start("Online", fen=sh.Position.from_pieces(ladder, turn="red").fen())
+    card = player.page.locator("#status")
+    height = card.bounding_box()["height"]
+    player.press("Take seat: Blue")
+    player.play("m1-m13")
+    player.play("m2-m1")
+    player.settle(2)
+    player.press("Previous move")
+    expect(card).to_contain_text("m11–m13")
+    assert card.bounding_box()["height"] == height

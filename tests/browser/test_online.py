@@ -1,9 +1,14 @@
 """Several browsers in one room, and what happens when a page, a network or the server goes."""
 
+import json
+from pathlib import Path
+
 from playwright.sync_api import expect
 
 import sternhalma as sh
 from browser.player import after
+
+FORMATS = Path(__file__).parents[1] / "data" / "formats"
 
 
 def test_two_browsers_play_in_one_room_while_a_third_watches(visitor):
@@ -86,6 +91,19 @@ def test_a_seat_outlasts_a_reload_and_a_visit_to_the_lobby(player):
     player.page.get_by_role("link", name="2 players, 2 moves").click()
     player.play("c1-e7")
     player.expect_position(after("c2-e8", "o3-m9", "c1-e7"))
+
+
+def test_a_seat_stored_in_format_1_still_plays(visitor, server):
+    game_id = server.http.post("/v1/games", json={}).json()["id"]
+    token = server.http.post(f"/v1/games/{game_id}/seats/red").json()["token"]
+    sample = (FORMATS / "browser-storage-1.json").read_text(encoding="utf-8")
+    entries = json.loads(sample.replace("GAME_ID", game_id).replace("SEAT_TOKEN", token))
+    stored = [{"name": key, "value": json.dumps(entry)} for key, entry in entries.items()]
+    player = visitor(storage_state={"origins": [{"origin": server.url, "localStorage": stored}]})
+    player.page.goto(player.url)
+    player.page.get_by_role("link", name="2 players, 0 moves").click()
+    player.play("c2-e8")
+    player.expect_position(after("c2-e8"))
 
 
 def test_play_goes_on_after_the_server_is_killed(visitor, server):

@@ -130,11 +130,11 @@ def test_review_shows_earlier_positions_and_changes_nothing(player):
     player.expect_position(after(*OPENING[:1]))
     assert player.holes(".movable") == set()
     player.page.keyboard.press("ArrowRight")
-    expect(player.headline).to_have_text("Move 2 of 4")
+    expect(player.headline).to_have_text("Move 2/4")
     player.expect_position(after(*OPENING[:2]))
     player.press("First position")
     player.expect_position(after())
-    player.press("Back to game")
+    player.press("Resume")
     player.expect_position(after(*OPENING))
     assert player.stored_game()["version"] == 4
 

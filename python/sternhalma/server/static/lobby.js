@@ -53,7 +53,7 @@ function ruleOption([value, [name, effect]]) {
 function recentGame({ id, colors, players, plies, termination, seen }) {
   const summary = `${count(players, "player")}, ${termination ? "over" : count(plies, "move")}`;
   const when = new Date(seen).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const parts = [chip(colors[0]), html("span", {}, summary), html("small", {}, when)];
+  const parts = [chip(colors[0]), html("span", {}, summary, html("small", {}, when))];
   return html("li", {}, html("a", { href: gameHash(id) }, ...parts));
 }
 

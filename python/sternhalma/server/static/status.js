@@ -40,7 +40,7 @@ function describe(room, view) {
   const { game } = room;
   const last = view.shown.at(-1);
   if (view.reviewing) {
-    const headline = last ? `Move ${view.shown.length} of ${game.history.length}` : "The start";
+    const headline = last ? `Move ${view.shown.length}/${game.history.length}` : "The start";
     return {
       color: last?.color,
       headline,
@@ -49,8 +49,8 @@ function describe(room, view) {
     };
   }
   if (!room.mine.length && room.freeSeats.length && !game.termination) {
-    const advice = "Take a seat, or stay and watch.";
-    return { color: room.freeSeats[0], headline: "You are invited", advice, action: "join" };
+    const advice = "A seat is free.";
+    return { color: room.freeSeats[0], headline: "Welcome", advice, action: "join" };
   }
   if (view.moving && last) {
     const headline = `${isMe(room, last.color) ? "You" : capital(last.color)} played`;
