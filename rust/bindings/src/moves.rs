@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyString, PyTuple, PyType};
+use pyo3::types::{PyList, PyString, PyTuple, PyType};
 use sternhalma_core::{Color, HOLES, Hole, Move, Route};
 
 use crate::convert::{self, Arg};
@@ -21,7 +21,34 @@ impl PyMove {
     }
 }
 
-/// A move that reaches Python as a shared object. Creating objects is most of the cost of a list.
+/// One object for each move. Creating objects would be most of the cost of a move list.
+struct Pool(Vec<Py<PyMove>>);
+
+impl Pool {
+    fn get(py: Python<'_>) -> PyResult<&Pool> {
+        static POOL: PyOnceLock<Pool> = PyOnceLock::new();
+        POOL.get_or_try_init(py, || {
+            let from = |origin| Hole::ALL.map(|destination| Move::Piece(origin, destination));
+            let moves = Hole::ALL.into_iter().flat_map(from).chain([Move::Pass]);
+            moves.map(|chosen| Py::new(py, PyMove(chosen))).collect::<PyResult<_>>().map(Pool)
+        })
+    }
+
+    #[inline]
+    fn object(&self, chosen: Move) -> &Py<PyMove> {
+        &self.0[match chosen {
+            Move::Piece(origin, destination) => origin.number() * HOLES + destination.number(),
+            Move::Pass => HOLES * HOLES,
+        }]
+    }
+}
+
+pub fn move_list<'py>(py: Python<'py>, moves: &[Move]) -> PyResult<Bound<'py, PyList>> {
+    let pool = Pool::get(py)?;
+    PyList::new(py, moves.iter().map(|&chosen| pool.object(chosen)))
+}
+
+/// A move that reaches Python as its shared object.
 pub struct Interned(pub Move);
 
 impl<'py> IntoPyObject<'py> for Interned {
@@ -29,15 +56,8 @@ impl<'py> IntoPyObject<'py> for Interned {
     type Output = Bound<'py, PyMove>;
     type Error = PyErr;
 
-    #[inline]
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        static OBJECTS: [PyOnceLock<Py<PyMove>>; HOLES * HOLES + 1] =
-            [const { PyOnceLock::new() }; _];
-        let index = match self.0 {
-            Move::Piece(origin, destination) => origin.number() * HOLES + destination.number(),
-            Move::Pass => HOLES * HOLES,
-        };
-        Ok(OBJECTS[index].get_or_try_init(py, || Py::new(py, PyMove(self.0)))?.bind(py).clone())
+        Ok(Pool::get(py)?.object(self.0).bind(py).clone())
     }
 }
 

@@ -6,7 +6,7 @@ use sternhalma_core::{Color, Hole, JumpChains, MAX_PIECES, Perft, PerftError, Po
 
 use crate::convert::{self, Arg};
 use crate::errors::{NotationError, Raise, SetupError, shown};
-use crate::moves::{Interned, PyPly};
+use crate::moves::{Interned, PyPly, move_list};
 use crate::watch::watched;
 
 /// An immutable position: the pieces, the colour to move, and the house rules.
@@ -96,7 +96,7 @@ impl PyPosition {
     /// Every legal move, sorted by origin and then destination. A forced pass is `[Move.PASS]`.
     fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         let moves = self.consult(py, |position| position.moves().sorted());
-        PyList::new(py, moves.into_iter().map(Interned))
+        move_list(py, &moves)
     }
 
     /// The number of legal moves, without making the list.

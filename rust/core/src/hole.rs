@@ -89,7 +89,15 @@ impl Hole {
     /// The next hole in one of the [`DIRECTIONS`].
     #[inline(always)]
     pub const fn neighbor(self, direction: usize) -> Option<Hole> {
-        NEIGHBORS[self.code()][direction]
+        let neighbor = NEIGHBORS[self.code()][direction];
+        if neighbor.code() == self.code() { None } else { Some(neighbor) }
+    }
+
+    /// The next hole in each direction, or this one where the board ends. Code without branches
+    /// can then treat the edge like any other taken hole.
+    #[inline(always)]
+    pub const fn neighbors_or_self(self) -> &'static [Hole; 6] {
+        &NEIGHBORS[self.code()]
     }
 
     /// The fewest steps to `other` on an empty board.
@@ -207,12 +215,14 @@ static PLACES: [Place; 256] = {
     places
 };
 
-static NEIGHBORS: [[Option<Hole>; 6]; 256] = hole_table!([None; 6], |hole| {
+static NEIGHBORS: [[Hole; 6]; 256] = hole_table!([Hole::NOWHERE; 6], |hole| {
     let (q, r) = hole.axial();
-    let mut around = [None; 6];
+    let mut around = [hole; 6];
     let mut direction = 0;
     while direction < 6 {
-        around[direction] = Hole::at(q + DIRECTIONS[direction].0, r + DIRECTIONS[direction].1);
+        if let Some(next) = Hole::at(q + DIRECTIONS[direction].0, r + DIRECTIONS[direction].1) {
+            around[direction] = next;
+        }
         direction += 1;
     }
     around

@@ -83,13 +83,18 @@ impl HoleSet {
 
     /// The holes by rising number.
     pub fn sorted(self) -> impl Iterator<Item = Hole> {
-        let mut numbers = self.iter().fold(0u128, |numbers, hole| numbers | 1 << hole.number());
-        std::iter::from_fn(move || {
-            let hole = Hole::new(numbers.trailing_zeros() as usize)?;
-            numbers &= numbers - 1;
-            Some(hole)
-        })
+        numbered_holes(self.iter().fold(0, |numbers, hole| numbers | 1 << hole.number()))
     }
+}
+
+/// The holes whose numbers are the bits of `numbers`, rising.
+#[inline(always)]
+pub(crate) fn numbered_holes(mut numbers: u128) -> impl Iterator<Item = Hole> {
+    std::iter::from_fn(move || {
+        let hole = Hole::new(numbers.trailing_zeros() as usize)?;
+        numbers &= numbers - 1;
+        Some(hole)
+    })
 }
 
 /// The holes in `word`, a part of the class `class`. Within a class, bits rise with hole numbers.

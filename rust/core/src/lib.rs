@@ -16,6 +16,7 @@ mod perft;
 mod position;
 mod referee;
 mod rules;
+mod sampling;
 mod siblings;
 
 pub use chains::JumpChains;

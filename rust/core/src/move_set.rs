@@ -1,26 +1,33 @@
 //! The legal moves of a position, as a destination set for each piece.
 
-use crate::flood::{self, Landings};
-use crate::hole_set::holes_of;
+use crate::flood::{self, Edges, Landings};
+use crate::hole_set::{holes_of, numbered_holes};
 use crate::jumps::JumpGraph;
 use crate::position::Army;
-use crate::{Color, Hole, HoleSet, Kernel, MAX_PIECES, Move, Position, Rules, Simd};
+use crate::sampling::{locate, nth_hole};
+use crate::{Color, HOLES, Hole, HoleSet, Kernel, MAX_PIECES, Move, Position, Rules, Simd};
 use crate::{dispatch, finished_chains};
 
 /// No position has more moves: each piece has at most 6 steps and 36 other holes in its class.
 pub const MAX_MOVES: usize = 42 * MAX_PIECES;
 
+static CLASSES: [HoleSet; 4] = [
+    HoleSet([!0, 0, 0, 0]),
+    HoleSet([0, !0, 0, 0]),
+    HoleSet([0, 0, !0, 0]),
+    HoleSet([0, 0, 0, !0]),
+];
+
 /// The legal moves of a position. Counting and sampling them builds no list.
 #[derive(Clone, Copy)]
 pub struct MoveSet {
-    /// Where a step may end.
-    open: HoleSet,
+    /// Where a step may end: for a free piece, and for one that is locked in its target.
+    room: [HoleSet; 2],
     landings: Landings,
     origins: Army,
     /// The number of pieces, or 0 in a won position.
     size: usize,
-    /// The corner that pieces may not step out of.
-    locked: Option<Color>,
+    is_locked: [bool; 16],
 }
 
 impl Position {
@@ -34,16 +41,29 @@ impl Position {
     pub fn moves_with<S: Simd>(&self, simd: S) -> MoveSet {
         let origins = self.army(self.turn());
         let mut moves = MoveSet {
-            open: HoleSet::BOARD - self.occupied(),
+            room: [HoleSet::BOARD - self.occupied(), HoleSet::EMPTY],
             landings: flood::landings(simd, self.occupied(), origins),
             origins: *origins,
             size: self.pieces(self.turn()).len(),
-            locked: None,
+            is_locked: [false; 16],
         };
         if self.winner().is_some() || !self.rules().moves_are_standard() {
             moves.apply_special_rules(self);
         }
         moves
+    }
+
+    /// Whether `chosen` is a legal move. This floods one piece at most, under the standard rules.
+    pub fn is_legal(&self, chosen: Move) -> bool {
+        let is_plain = self.rules().moves_are_standard() && self.winner().is_none();
+        let (Move::Piece(origin, destination), true) = (chosen, is_plain) else {
+            return self.moves().contains(chosen);
+        };
+        self.army(self.turn()).contains(&origin)
+            && ((HoleSet::around(origin) - self.occupied()).contains(destination)
+                || dispatch!(Kernel::active(), |simd| {
+                    Edges::by_class(simd, self.occupied()).connects(simd, origin, destination)
+                }))
     }
 
     /// The holes where the mover may end a move.
@@ -62,13 +82,14 @@ impl MoveSet {
     #[cold]
     fn apply_special_rules(&mut self, position: &Position) {
         if position.winner().is_some() {
-            (self.size, self.landings, self.open) = (0, Landings::default(), HoleSet::EMPTY);
+            (self.size, self.landings) = (0, Landings::default());
             return;
         }
         let (rules, stops) = (position.rules(), position.stops());
-        self.open = self.open & stops;
-        self.locked = rules.has(Rules::TARGET_LOCK).then_some(position.turn().opposite());
-        let lock = self.locked.map_or(HoleSet::EMPTY, HoleSet::home);
+        let target = HoleSet::target(position.turn());
+        let lock = if rules.has(Rules::TARGET_LOCK) { target } else { HoleSet::EMPTY };
+        self.room = [self.room[0] & stops, self.room[0] & lock];
+        self.is_locked = self.origins.map(|origin| lock.contains(origin));
         for (&origin, landings) in self.origins[..self.size].iter().zip(&mut self.landings) {
             let meets_lock = (*landings | origin.bit()) & lock.0[origin.class()] != 0;
             let has_choice = rules.has(Rules::FINISH_CHAINS) && landings.count_ones() > 1;
@@ -93,21 +114,13 @@ impl MoveSet {
     /// Where the piece at index `piece` of [`MoveSet::origins`] can step.
     #[inline(always)]
     pub fn steps(&self, piece: usize) -> HoleSet {
-        let origin = self.origins[piece];
-        let steps = HoleSet::around(origin) & self.open;
-        match self.locked {
-            Some(corner) if origin.corner() == Some(corner) => steps & HoleSet::home(corner),
-            _ => steps,
-        }
+        HoleSet::around(self.origins[piece]) & self.room[usize::from(self.is_locked[piece])]
     }
 
     /// Whether the piece at index `piece` can step to `neighbor`, which is next to it.
     #[inline(always)]
     pub fn can_step(&self, piece: usize, neighbor: Hole) -> bool {
-        let is_held = self.locked.is_some()
-            && self.origins[piece].corner() == self.locked
-            && neighbor.corner() != self.locked;
-        self.open.contains(neighbor) & !is_held
+        self.room[usize::from(self.is_locked[piece])].contains(neighbor)
     }
 
     /// Where the piece at index `piece` can end a chain of jumps, by rising hole number.
@@ -116,12 +129,18 @@ impl MoveSet {
         holes_of(self.origins[piece].class(), self.landings[piece])
     }
 
+    /// The holes of `wanted` among [`MoveSet::jumps`].
+    #[inline(always)]
+    pub fn jumps_into(&self, piece: usize, wanted: &HoleSet) -> impl Iterator<Item = Hole> + use<> {
+        let class = self.origins[piece].class();
+        holes_of(class, self.landings[piece] & wanted.0[class])
+    }
+
     /// Where the piece at index `piece` can go.
     #[inline(always)]
     pub fn destinations(&self, piece: usize) -> HoleSet {
-        let class = self.origins[piece].class();
-        let jumps = [0, 1, 2, 3].map(|other| if other == class { self.landings[piece] } else { 0 });
-        self.steps(piece) | HoleSet(jumps)
+        self.steps(piece)
+            | (HoleSet([self.landings[piece]; 4]) & CLASSES[self.origins[piece].class()])
     }
 
     /// Whether the piece at index `piece` can go to `hole`.
@@ -130,6 +149,25 @@ impl MoveSet {
         let origin = self.origins[piece];
         let jumps = (origin.class() == hole.class()) & (self.landings[piece] & hole.bit() != 0);
         jumps | (HoleSet::around(origin).contains(hole) & self.can_step(piece, hole))
+    }
+
+    /// [`MoveSet::destinations`] as a flag for each hole, by its number in the view of `viewer`.
+    #[inline(always)]
+    pub fn flag_destinations<S: Simd>(
+        &self,
+        simd: S,
+        piece: usize,
+        viewer: Color,
+        flags: &mut [bool; HOLES],
+    ) {
+        if simd.spread(self.destinations(piece), viewer, flags) {
+            return;
+        }
+        flags.fill(false);
+        for &neighbor in self.origins[piece].neighbors_or_self() {
+            flags[neighbor.number_seen_by(viewer)] = self.can_step(piece, neighbor);
+        }
+        self.jumps(piece).for_each(|landing| flags[landing.number_seen_by(viewer)] = true);
     }
 
     /// Where the piece on `origin` can go; nowhere unless it is the mover's.
@@ -156,7 +194,7 @@ impl MoveSet {
     }
 
     #[inline(always)]
-    fn count_jumps(&self) -> usize {
+    pub(crate) fn count_jumps(&self) -> usize {
         self.landings[..MAX_PIECES].iter().map(|word| word.count_ones() as usize).sum()
     }
 
@@ -171,13 +209,7 @@ impl MoveSet {
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(Move)) {
         for (piece, &origin) in self.origins().iter().enumerate() {
-            // Gathering the steps first keeps their unpredictable tests out of the branches.
-            let (mut steps, mut count) = ([Hole::NOWHERE; 8], 0);
-            for direction in 0..6 {
-                let neighbor = origin.neighbor(direction).unwrap_or(Hole::NOWHERE);
-                steps[count % 8] = neighbor;
-                count += usize::from(self.can_step(piece, neighbor));
-            }
+            let (steps, count) = self.step_list(piece);
             for &destination in &steps[..count] {
                 visit(Move::Piece(origin, destination));
             }
@@ -190,15 +222,44 @@ impl MoveSet {
         }
     }
 
+    /// The steps of a piece by rising hole number, and how many there are. Gathering them takes
+    /// no branch that could be mispredicted.
+    #[inline(always)]
+    fn step_list(&self, piece: usize) -> ([Hole; 8], usize) {
+        const READING_ORDER: [usize; 6] = [4, 5, 3, 0, 2, 1];
+        let neighbors = self.origins[piece].neighbors_or_self();
+        let (mut steps, mut count) = ([Hole::NOWHERE; 8], 0);
+        for direction in READING_ORDER {
+            steps[count % 8] = neighbors[direction];
+            count += usize::from(self.can_step(piece, neighbors[direction]));
+        }
+        (steps, count)
+    }
+
     /// The moves, sorted by origin and then destination.
     pub fn sorted(&self) -> Vec<Move> {
-        let mut pieces: [usize; MAX_PIECES] = std::array::from_fn(|piece| piece);
-        let pieces = &mut pieces[..self.origins().len()];
-        pieces.sort_unstable_by_key(|&piece| self.origins[piece]);
+        let (mut piece_on, mut origins) = ([0; 128], 0);
+        for (piece, origin) in (0u8..).zip(self.origins()) {
+            piece_on[origin.number() % 128] = piece;
+            origins |= 1 << origin.number();
+        }
         let mut moves = Vec::with_capacity(128);
-        for &mut piece in pieces {
-            let origin = self.origins[piece];
-            moves.extend(self.destinations(piece).sorted().map(|to| Move::Piece(origin, to)));
+        for origin in numbered_holes(origins) {
+            let (piece, first) = (usize::from(piece_on[origin.number() % 128]), moves.len());
+            let (steps, count) = self.step_list(piece);
+            moves.extend_from_slice(&steps.map(|step| Move::Piece(origin, step)));
+            moves.truncate(first + count);
+            for landing in self.jumps(piece) {
+                let (jump, mut place) = (Move::Piece(origin, landing), moves.len());
+                moves.push(jump);
+                while place > first
+                    && matches!(moves[place - 1], Move::Piece(_, to) if to > landing)
+                {
+                    moves[place] = moves[place - 1];
+                    place -= 1;
+                }
+                moves[place] = jump;
+            }
         }
         if self.is_forced_pass() {
             moves.push(Move::Pass);
@@ -206,41 +267,12 @@ impl MoveSet {
         moves
     }
 
-    /// A move drawn uniformly with the random bits of `random`, or the pass if there is no other.
+    /// The jump move at `index`, piece by piece.
     #[inline(always)]
-    pub fn sample(&self, mut random: impl FnMut() -> u64) -> Move {
-        let below = |bits: u32, bound: usize| ((u64::from(bits) * bound as u64) >> 32) as usize;
-        // Draw among the jumps and all six directions of each piece, and draw again on a blocked
-        // direction. Then steps need no counting, and a step does not wait for the flood.
-        let (directions, jumps) = (6 * self.origins().len(), self.count_jumps());
-        if jumps == 0 && (self.size == 0 || self.is_forced_pass()) {
-            return Move::Pass;
-        }
-        loop {
-            let bits = random();
-            let (kind, which) = ((bits >> 32) as u32, bits as u32);
-            if below(kind, directions + jumps) >= directions {
-                return self.nth_jump(below(which, jumps));
-            }
-            let step = below(which, directions);
-            let (piece, origin) = (step / 6, self.origins[step / 6]);
-            let neighbor = origin.neighbor(step % 6).unwrap_or(Hole::NOWHERE);
-            if self.can_step(piece, neighbor) {
-                return Move::Piece(origin, neighbor);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn nth_jump(&self, index: usize) -> Move {
-        let (mut piece, mut skipped, mut total) = (0, 0, 0);
-        for word in &self.landings[..MAX_PIECES - 1] {
-            total += word.count_ones() as usize;
-            piece += usize::from(total <= index);
-            skipped = if total <= index { total } else { skipped };
-        }
-        let word = (skipped..index).fold(self.landings[piece], |word, _| word & (word - 1));
+    pub(crate) fn nth_jump(&self, index: usize) -> Move {
+        let counts = self.landings.map(|word| word.count_ones() as usize);
+        let (piece, index) = locate(&counts[..MAX_PIECES], index);
         let origin = self.origins[piece];
-        Move::Piece(origin, Hole::lowest(origin.class(), word))
+        Move::Piece(origin, nth_hole(origin.class(), self.landings[piece], index))
     }
 }

@@ -35,7 +35,7 @@ impl Position {
             message: format!("{route} is illegal: {why}"),
         };
         let holes = route.holes();
-        if holes.len() <= 2 && self.moves().contains(route.to_move()) {
+        if holes.len() <= 2 && self.is_legal(route.to_move()) {
             return Ok(());
         }
         self.check_mover(holes.first().copied()).map_err(|fault| refuse(None, fault))?;

@@ -4,7 +4,7 @@
 //! Flooding one piece in four siblings therefore wastes fewer lanes than flooding four pieces in
 //! one position, and its loop is easier to predict.
 
-use crate::flood::{Edges, ON_BOARD};
+use crate::flood::{Edges, Flood, ON_BOARD};
 use crate::hole_set::holes_of;
 use crate::kernel::{Simd, Words};
 use crate::{HoleMap, HoleSet, MAX_MOVES, Move, MoveSet, Position};
@@ -12,7 +12,7 @@ use crate::{HoleMap, HoleSet, MAX_MOVES, Move, MoveSet, Position};
 /// Room for the children of any position, kept between calls so that it is not cleared each time.
 pub(crate) struct Siblings {
     /// The occupied holes by group of four children, class and child.
-    taken: [[[u64; 4]; 4]; MAX_MOVES.div_ceil(4)],
+    taken: [[[u64; 4]; 4]; 2 * MAX_MOVES.div_ceil(8)],
 }
 
 impl Siblings {
@@ -36,27 +36,29 @@ impl Siblings {
         let (mut beside, mut steps_before) = (HoleMap::filled(0u8), 0);
         for &piece in parent.pieces(replier) {
             steps_before += (HoleSet::around(piece) - occupied).len() as u64;
-            for direction in 0..6 {
-                beside[piece.neighbor(direction).unwrap_or(crate::Hole::NOWHERE)] += 1;
+            for &neighbor in piece.neighbors_or_self() {
+                beside[neighbor] += 1;
             }
         }
         if steps_before <= 6 {
             return None;
         }
 
-        let (mut children, mut total) = (0, 0);
+        let groups = &mut self.taken[..2 * moves.count().div_ceil(8)];
+        groups.fill(occupied.0.map(|word| [word; 4]));
+        let (mut child, mut total) = (0, 0);
         moves.for_each(|chosen| {
             let Move::Piece(origin, destination) = chosen else { return };
             total += steps_before + u64::from(beside[origin]) - u64::from(beside[destination]);
-            self.store(children, occupied ^ HoleSet::only(origin) ^ HoleSet::only(destination));
-            children += 1;
+            groups[child / 4][origin.class()][child % 4] ^= origin.bit();
+            groups[child / 4][destination.class()][child % 4] ^= destination.bit();
+            child += 1;
         });
-        // A full board has no jump, so it pads the last group.
-        for spare in children..children.next_multiple_of(4) {
-            self.store(spare, HoleSet::BOARD);
+        // A full board has no jump, so it pads the last groups.
+        for spare in child..4 * groups.len() {
+            groups[spare / 4].iter_mut().for_each(|words| words[spare % 4] = u64::MAX);
         }
 
-        let groups = &self.taken[..children.div_ceil(4)];
         let pieces = parent.piece_set(replier).0;
         Some(
             total
@@ -66,33 +68,27 @@ impl Siblings {
                 + count_jumps::<S, 3>(simd, groups, pieces[3]),
         )
     }
-
-    #[inline(always)]
-    fn store(&mut self, child: usize, occupied: HoleSet) {
-        for (words, word) in self.taken[child / 4].iter_mut().zip(occupied.0) {
-            words[child % 4] = word;
-        }
-    }
 }
 
 /// The jump moves of `pieces`, a part of the class `CLASS`, summed over all children.
 #[inline(always)]
 fn count_jumps<S: Simd, const CLASS: usize>(simd: S, groups: &[[[u64; 4]; 4]], pieces: u64) -> u64 {
-    let mut total = 0;
-    for piece in holes_of(CLASS, pieces) {
-        let origin = simd.load([piece.bit(); 4]);
-        for taken in groups {
-            let edges = edges_of_class::<S, CLASS>(simd, taken);
-            let mut reached = edges.hop(origin);
-            let mut new = reached;
-            while !new.is_zero() {
-                new = edges.hop(new).without(reached);
-                reached = reached | new;
-            }
-            total += reached.count_ones();
+    if pieces == 0 {
+        return 0;
+    }
+    let mut totals = simd.load([0; 4]);
+    for [first, second] in groups.as_chunks().0 {
+        let edges =
+            [edges_of_class::<S, CLASS>(simd, first), edges_of_class::<S, CLASS>(simd, second)];
+        for piece in holes_of(CLASS, pieces) {
+            let origin = simd.load([piece.bit(); 4]);
+            let (mut first, mut second) =
+                (Flood::new(edges[0], origin), Flood::new(edges[1], origin));
+            while !(first.grow() | second.grow()).is_zero() {}
+            totals = totals.add_ones_of(first.reached()).add_ones_of(second.reached());
         }
     }
-    total
+    totals.to_array().iter().sum()
 }
 
 #[inline(always)]

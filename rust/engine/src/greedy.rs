@@ -6,23 +6,60 @@ use sternhalma_core::{Color, Hole, HoleMap, HoleSet, MAX_MOVES, Move, MoveSet, P
 
 use crate::Random;
 
-/// By colour, what it costs to have a piece on each hole.
-///
-/// The cost grows faster than the distance to the target's tip, so the rear moves first. A piece
-/// left at home would be walled in by the arriving rival, and then nobody could win.
-static COSTS: LazyLock<[HoleMap<i16>; 6]> = LazyLock::new(|| {
+/// What a hole means to one colour.
+#[derive(Clone, Copy)]
+struct Prospect {
+    /// This grows faster than the distance to the target's tip, so the rear moves first. A piece
+    /// left at home would be walled in by the arriving rival, and then nobody could win.
+    cost: i16,
+    /// The holes that are nearer to the tip.
+    nearer: HoleSet,
+    /// The neighbours among them, padded with the hole itself.
+    forward: [Hole; 2],
+}
+
+static PROSPECTS: LazyLock<[HoleMap<Prospect>; 6]> = LazyLock::new(|| {
     let tip = Hole::ALL[120];
     Color::ALL.map(|color| {
-        HoleMap::from_fn(|hole| {
-            let distance = hole.seen_by(color).distance(tip) as i16;
-            distance * (distance + 2)
-        })
+        let distance = |hole: Hole| hole.seen_by(color).distance(tip) as i16;
+        let mut map =
+            HoleMap::filled(Prospect { cost: 0, nearer: HoleSet::EMPTY, forward: [tip; 2] });
+        for hole in Hole::ALL {
+            let own = distance(hole);
+            let nearer: HoleSet = Hole::ALL.into_iter().filter(|&to| distance(to) < own).collect();
+            let mut steps = (nearer & HoleSet::around(hole)).iter();
+            let forward = [(); 2].map(|()| steps.next().unwrap_or(hole));
+            map[hole] = Prospect { cost: own * (own + 2), nearer, forward };
+        }
+        map
     })
 });
 
 pub(crate) struct Greedy {
     noise: f64,
     ties: [Move; MAX_MOVES + 1],
+}
+
+/// Keeps the moves with the greatest gain, if that is positive.
+struct Contest<'a> {
+    ties: &'a mut [Move; MAX_MOVES + 1],
+    count: usize,
+    best: i16,
+}
+
+impl Contest<'_> {
+    #[inline(always)]
+    fn enter(&mut self, from: Hole, to: Hole, gain: i16) {
+        self.count *= usize::from(gain <= self.best);
+        self.best = self.best.max(gain);
+        self.ties[self.count] = Move::Piece(from, to);
+        self.count += usize::from(gain == self.best);
+    }
+
+    #[inline(always)]
+    fn winner(self, random: &mut Random) -> Option<Move> {
+        (self.count > 0).then(|| self.ties[random.below(self.count)])
+    }
 }
 
 impl Greedy {
@@ -35,11 +72,18 @@ impl Greedy {
         if self.noise > 0.0 && random.chance(self.noise) {
             return moves.sample(|| random.bits());
         }
-        let costs = &COSTS[position.turn() as usize];
-        match self.best(moves, random, |from, to| costs[from] - costs[to]) {
-            Some(chosen) => chosen,
-            None => self.sidestep(position, moves, random),
+        let (prospects, mut contest) = (&PROSPECTS[position.turn() as usize], self.contest());
+        for (piece, &from) in moves.origins().iter().enumerate() {
+            let Prospect { cost, ref nearer, forward } = prospects[from];
+            for to in forward {
+                let gain = (cost - prospects[to].cost) * i16::from(moves.can_step(piece, to));
+                contest.enter(from, to, gain);
+            }
+            for to in moves.jumps_into(piece, nearer) {
+                contest.enter(from, to, cost - prospects[to].cost);
+            }
         }
+        contest.winner(random).unwrap_or_else(|| self.sidestep(position, moves, random))
     }
 
     /// When nothing goes forward, brings a piece nearer to a hole that is still to be filled.
@@ -48,31 +92,23 @@ impl Greedy {
     fn sidestep(&mut self, position: &Position, moves: &MoveSet, random: &mut Random) -> Move {
         let target = HoleSet::target(position.turn());
         let vacant = target - position.occupied();
-        let remoteness = |hole: Hole| vacant.iter().map(|goal| hole.distance(goal) as i16).min();
-        let gain = |from: Hole, to: Hole| match (remoteness(from), remoteness(to)) {
-            (Some(before), Some(after)) if !target.contains(from) => before - after,
-            _ => 0,
-        };
-        self.best(moves, random, gain).unwrap_or_else(|| moves.sample(|| random.bits()))
+        let remoteness =
+            |hole: Hole| vacant.iter().map(|goal| hole.distance(goal)).min().unwrap_or(0) as i16;
+        let mut contest = self.contest();
+        for (piece, &from) in
+            moves.origins().iter().enumerate().filter(|(_, from)| !target.contains(**from))
+        {
+            let before = remoteness(from);
+            moves
+                .destinations(piece)
+                .iter()
+                .for_each(|to| contest.enter(from, to, before - remoteness(to)));
+        }
+        contest.winner(random).unwrap_or_else(|| moves.sample(|| random.bits()))
     }
 
-    /// One of the moves with the greatest gain, if that is positive.
     #[inline(always)]
-    fn best(
-        &mut self,
-        moves: &MoveSet,
-        random: &mut Random,
-        gain: impl Fn(Hole, Hole) -> i16,
-    ) -> Option<Move> {
-        let (mut best, mut count) = (1, 0);
-        moves.for_each(|candidate| {
-            let Move::Piece(from, to) = candidate else { return };
-            let gain = gain(from, to);
-            count = if gain > best { 0 } else { count };
-            best = best.max(gain);
-            self.ties[count] = candidate;
-            count += usize::from(gain == best);
-        });
-        (count > 0).then(|| self.ties[random.below(count)])
+    fn contest(&mut self) -> Contest<'_> {
+        Contest { ties: &mut self.ties, count: 0, best: 1 }
     }
 }

@@ -138,11 +138,11 @@ impl Batch {
     pub fn action_mask(&self, masks: &mut [[bool; ACTIONS]]) {
         let jobs = self.slots.chunks(GAMES_PER_JOB).zip(masks.chunks_mut(GAMES_PER_JOB));
         self.workers().map(jobs, |(slots, masks)| {
-            dispatch!(self.kernel, |_simd| for (slot, mask) in slots.iter().zip(masks) {
+            dispatch!(self.kernel, |simd| for (slot, mask) in slots.iter().zip(masks) {
                 if slot.is_over {
                     *mask = std::array::from_fn(|action| action == PASS);
                 } else {
-                    encoding::mask(slot.position.turn(), &slot.moves, mask);
+                    encoding::mask(simd, slot.position.turn(), &slot.moves, mask);
                 }
             })
         });

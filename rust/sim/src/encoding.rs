@@ -6,7 +6,7 @@
 
 use std::sync::LazyLock;
 
-use sternhalma_core::{Color, HOLES, Hole, MAX_PIECES, Move, MoveSet, Position};
+use sternhalma_core::{Color, HOLES, Hole, MAX_PIECES, Move, MoveSet, Position, Simd};
 
 /// The action of the pass.
 pub const PASS: usize = MAX_PIECES * HOLES;
@@ -35,19 +35,12 @@ pub fn observe(position: &Position, planes: &mut [u8]) {
 
 /// Marks the actions of `moves`, the moves of `mover`.
 #[inline(always)]
-pub fn mask(mover: Color, moves: &MoveSet, mask: &mut [bool; ACTIONS]) {
-    mask.fill(false);
-    let rows = mask.as_chunks_mut::<HOLES>().0;
-    for (piece, (row, &origin)) in rows.iter_mut().zip(moves.origins()).enumerate() {
-        for direction in 0..6 {
-            // Off the board, the origin takes the write: it is never a destination.
-            let neighbor = origin.neighbor(direction).unwrap_or(origin);
-            row[neighbor.number_seen_by(mover)] = moves.can_step(piece, neighbor);
-        }
-        for landing in moves.jumps(piece) {
-            row[landing.number_seen_by(mover)] = true;
-        }
+pub fn mask<S: Simd>(simd: S, mover: Color, moves: &MoveSet, mask: &mut [bool; ACTIONS]) {
+    let (rows, unused) = mask.as_chunks_mut::<HOLES>().0.split_at_mut(moves.origins().len());
+    for (piece, row) in rows.iter_mut().enumerate() {
+        moves.flag_destinations(simd, piece, mover, row);
     }
+    unused.fill([false; HOLES]);
     mask[PASS] = moves.is_forced_pass();
 }
 
@@ -55,8 +48,11 @@ pub fn mask(mover: Color, moves: &MoveSet, mask: &mut [bool; ACTIONS]) {
 #[inline(always)]
 pub fn list(mover: Color, moves: &MoveSet, actions: &mut Vec<i64>) {
     for piece in 0..moves.origins().len() {
-        let add = |numbers: u128, hole: Hole| numbers | 1 << hole.number_seen_by(mover);
-        let mut numbers = moves.destinations(piece).iter().fold(0, add);
+        let mut numbers = 0u128;
+        moves
+            .destinations(piece)
+            .iter()
+            .for_each(|hole| numbers |= 1 << hole.number_seen_by(mover));
         while numbers != 0 {
             actions.push((piece * HOLES) as i64 + i64::from(numbers.trailing_zeros()));
             numbers &= numbers - 1;

@@ -100,8 +100,17 @@ impl Simulation {
             let (mut position, mut random, mut plies) =
                 (start, Random::new(self.seed, number, 0), 0);
             while position.winner().is_none() && plies < self.max_plies && !progress.is_stopped() {
-                let (moves, player) = (position.moves_with(simd), seats.seat(position.turn()));
-                let chosen = players[player].choose(&position, &moves, &mut random, progress);
+                let seat = seats.seat(position.turn());
+                let chosen = if matches!(agents[seat], Agent::Random) {
+                    position.random_move(simd, || random.bits())
+                } else {
+                    players[seat].choose(
+                        &position,
+                        &position.moves_with(simd),
+                        &mut random,
+                        progress,
+                    )
+                };
                 position.advance(chosen);
                 plies += 1;
                 if self.keep_moves {

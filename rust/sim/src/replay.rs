@@ -42,7 +42,7 @@ pub fn replay(
                 let chosen = encoding::restore(moves[row]).filter(|&chosen| legal.contains(chosen));
                 let chosen = chosen.ok_or_else(|| refusal(&position, moves[row], game, ply))?;
                 encoding::observe(&position, &mut rows.observations[row * width..][..width]);
-                encoding::mask(mover, &legal, &mut rows.masks[row]);
+                encoding::mask(simd, mover, &legal, &mut rows.masks[row]);
                 rows.actions[row] = encoding::encode(&position, chosen) as i64;
                 rows.seats[row] = seats.seat(mover) as i8;
                 position.advance(chosen);

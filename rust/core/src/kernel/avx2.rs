@@ -9,7 +9,7 @@ use std::mem::transmute;
 use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::{Simd, Words};
-use crate::Hole;
+use crate::{Color, HOLES, Hole, HoleSet};
 
 /// Proof that the processor has AVX2, BMI1, BMI2, LZCNT and POPCNT.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,7 +90,46 @@ impl Simd for Avx2 {
             ]
         })
     }
+
+    #[inline(always)]
+    fn spread(self, holes: HoleSet, viewer: Color, flags: &mut [bool; HOLES]) -> bool {
+        let [a, b, c, d] = holes.0;
+        let (low, high) = (vector([a, b, a, b]), vector([c, d, c, d]));
+        for (&first, picks) in SPREAD_STARTS.iter().zip(&SPREADS[viewer as usize]) {
+            // SAFETY: both types are 96 bytes in which every pattern is valid.
+            let [from_low, from_high, bits]: [__m256i; 3] = unsafe { transmute(*picks) };
+            let ones = proven!({
+                let bytes = _mm256_or_si256(
+                    _mm256_shuffle_epi8(low, from_low),
+                    _mm256_shuffle_epi8(high, from_high),
+                );
+                _mm256_min_epu8(_mm256_and_si256(bytes, bits), _mm256_set1_epi8(1))
+            });
+            // SAFETY: after the minimum with 1, every byte is a valid `bool`.
+            let part: [bool; 32] = unsafe { transmute(ones) };
+            flags[first..][..32].copy_from_slice(&part);
+        }
+        true
+    }
 }
+
+/// Four runs of 32 flags that cover the board.
+const SPREAD_STARTS: [usize; 4] = [0, 32, 64, HOLES - 32];
+
+/// By viewer and run, where each flag is in a set: its byte in the low half or in the high half,
+/// and its bit there. A shuffle turns the index 128 into zero.
+static SPREADS: [[[[u8; 32]; 3]; 4]; 6] = {
+    let mut spreads = [[[[128; 32]; 3]; 4]; 6];
+    let mut index = 0;
+    while index < 6 * 4 * 32 {
+        let (viewer, run, flag) = (index / 128, index / 32 % 4, index % 32);
+        let code = Hole::ALL[SPREAD_STARTS[run] + flag].rotated(viewer).code();
+        spreads[viewer][run][code / 128][flag] = (code / 8 % 16) as u8;
+        spreads[viewer][run][2][flag] = 1 << (code % 8);
+        index += 1;
+    }
+    spreads
+};
 
 macro_rules! operator {
     ($operator:ident, $method:ident, $intrinsic:ident) => {
@@ -131,6 +170,17 @@ impl Words for Register {
     }
 
     #[inline(always)]
+    fn row_up(self) -> Register {
+        // Byte shifts run on the shuffle units, which a flood otherwise leaves idle.
+        Register(proven!(_mm256_bslli_epi128::<1>(self.0)))
+    }
+
+    #[inline(always)]
+    fn row_down(self) -> Register {
+        Register(proven!(_mm256_bsrli_epi128::<1>(self.0)))
+    }
+
+    #[inline(always)]
     fn shift_each_down(self, counts: [u64; 4]) -> Register {
         Register(proven!(_mm256_srlv_epi64(self.0, vector(counts))))
     }
@@ -156,7 +206,16 @@ impl Words for Register {
     }
 
     #[inline(always)]
-    fn count_ones(self) -> u64 {
-        self.to_array().iter().map(|word| u64::from(word.count_ones())).sum()
+    fn add_ones_of(self, other: Register) -> Register {
+        const ONES_OF_0_TO_7: u64 = 0x0302_0201_0201_0100;
+        const ONES_OF_8_TO_15: u64 = 0x0403_0302_0302_0201;
+        Register(proven!({
+            let table = vector([ONES_OF_0_TO_7, ONES_OF_8_TO_15, ONES_OF_0_TO_7, ONES_OF_8_TO_15]);
+            let low = _mm256_and_si256(other.0, _mm256_set1_epi8(15));
+            let high = _mm256_and_si256(_mm256_srli_epi16::<4>(other.0), _mm256_set1_epi8(15));
+            let ones =
+                _mm256_add_epi8(_mm256_shuffle_epi8(table, low), _mm256_shuffle_epi8(table, high));
+            _mm256_add_epi64(self.0, _mm256_sad_epu8(ones, _mm256_setzero_si256()))
+        }))
     }
 }

@@ -14,7 +14,7 @@ use std::sync::LazyLock;
 pub use avx2::Avx2;
 pub use portable::Portable;
 
-use crate::Hole;
+use crate::{Color, HOLES, Hole, HoleSet};
 
 /// An instruction set that this processor is known to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,6 +113,14 @@ pub trait Simd: Copy + Send + Sync {
     /// For each of `by_class`, the word of each hole's class.
     #[doc(hidden)]
     fn of_classes(self, by_class: [Self::Words; 4], holes: [Hole; 4]) -> [Self::Words; 4];
+
+    /// Writes a flag for each hole, by its number in the view of `viewer`. Returns false, and
+    /// writes nothing, if the instruction set has no quick way.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn spread(self, _holes: HoleSet, _viewer: Color, _flags: &mut [bool; HOLES]) -> bool {
+        false
+    }
 }
 
 /// Four 64-bit words, worked on side by side.
@@ -124,6 +132,10 @@ pub trait Words:
     fn without(self, removed: Self) -> Self;
     fn shift_up<const BITS: i32>(self) -> Self;
     fn shift_down<const BITS: i32>(self) -> Self;
+    /// Shifts up by 8. The top bytes must be zero.
+    fn row_up(self) -> Self;
+    /// Shifts down by 8. The top bytes become anything.
+    fn row_down(self) -> Self;
     /// Shifts each word down by its own count.
     fn shift_each_down(self, counts: [u64; 4]) -> Self;
     /// Shifts each word up by its own count.
@@ -131,6 +143,6 @@ pub trait Words:
     /// Puts word `i ^ FLIP` in place `i`.
     fn exchange<const FLIP: usize>(self) -> Self;
     fn is_zero(self) -> bool;
-    /// The number of set bits in all four words.
-    fn count_ones(self) -> u64;
+    /// Adds to each word the number of set bits in its counterpart.
+    fn add_ones_of(self, other: Self) -> Self;
 }

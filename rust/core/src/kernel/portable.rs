@@ -82,6 +82,16 @@ impl Words for Array {
     }
 
     #[inline(always)]
+    fn row_up(self) -> Array {
+        self.shift_up::<8>()
+    }
+
+    #[inline(always)]
+    fn row_down(self) -> Array {
+        self.shift_down::<8>()
+    }
+
+    #[inline(always)]
     fn shift_each_down(self, counts: [u64; 4]) -> Array {
         each!(|i| self.0[i] >> counts[i])
     }
@@ -102,7 +112,7 @@ impl Words for Array {
     }
 
     #[inline(always)]
-    fn count_ones(self) -> u64 {
-        self.0.iter().map(|word| u64::from(word.count_ones())).sum()
+    fn add_ones_of(self, other: Array) -> Array {
+        each!(|i| self.0[i] + u64::from(other.0[i].count_ones()))
     }
 }

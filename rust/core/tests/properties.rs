@@ -1,0 +1,128 @@
+//! The crate's several routes to the same answer, held against each other.
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use sternhalma_core::{Color, HOLES, Hole, Kernel, Move, Perft, Position, Route, Rules, dispatch};
+
+fn rules() -> impl Strategy<Value = Rules> {
+    let mix = prop::sample::subsequence(Rules::NAMED.to_vec(), 0..=5);
+    let mix = mix.prop_map(|mix| mix.iter().fold(Rules::STANDARD, |all, &(_, rule)| all | rule));
+    prop_oneof![Just(Rules::STANDARD), mix]
+}
+
+fn positions() -> impl Strategy<Value = Position> {
+    let holes = Just(Hole::ALL.to_vec()).prop_shuffle();
+    let colors = prop::sample::subsequence(Color::ALL.to_vec(), 1..=6).prop_shuffle();
+    let sizes = prop::array::uniform6(prop_oneof![Just(10usize), 1..=10usize]);
+    (holes, colors, sizes, rules()).prop_map(|(holes, colors, sizes, rules)| {
+        let owners = colors.iter().zip(sizes).flat_map(|(&color, size)| vec![color; size]);
+        Position::from_pieces(owners.zip(holes), colors[0], rules).unwrap()
+    })
+}
+
+/// The moves with their canonical paths, from a walk over every chain instead of a flood.
+fn moves_by_walking(position: &Position) -> BTreeMap<Move, Route> {
+    let mut best = BTreeMap::<Move, Route>::new();
+    for &origin in position.pieces(position.turn()) {
+        for chain in position.jump_chains(origin) {
+            let known = best.entry(chain.to_move()).or_insert_with(|| chain.clone());
+            if chain.holes().len() < known.holes().len() {
+                *known = chain;
+            }
+        }
+    }
+    best
+}
+
+fn is_jump(chosen: &Move) -> bool {
+    matches!(chosen, Move::Piece(from, to) if from.distance(*to) > 1)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 300,
+        rng_seed: RngSeed::Fixed(121),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn both_kernels_flood_what_the_chains_reach(position in positions()) {
+        let walked = moves_by_walking(&position);
+        for kernel in [Kernel::best(), Kernel::PORTABLE] {
+            let moves = dispatch!(kernel, |simd| position.moves_with(simd)).sorted();
+            prop_assert!(moves.iter().filter(|chosen| is_jump(chosen)).eq(walked.keys()));
+        }
+        for (chosen, path) in walked {
+            prop_assert_eq!(position.check(&path), Ok(()));
+            prop_assert_eq!(position.path(chosen), Ok(path));
+        }
+    }
+
+    #[test]
+    fn every_form_of_the_moves_agrees(position in positions()) {
+        let (moves, mut visited) = (position.moves(), Vec::new());
+        moves.for_each(|chosen| visited.push(chosen));
+        visited.sort();
+        prop_assert_eq!(&visited, &moves.sorted());
+        prop_assert_eq!(visited.len(), moves.count());
+        for (piece, &origin) in moves.origins().iter().enumerate() {
+            for kernel in [Kernel::best(), Kernel::PORTABLE] {
+                let (viewer, mut flags) = (position.turn(), [true; HOLES]);
+                dispatch!(kernel, |simd| moves.flag_destinations(simd, piece, viewer, &mut flags));
+                for hole in Hole::ALL {
+                    let is_listed = visited.contains(&Move::Piece(origin, hole));
+                    prop_assert_eq!(flags[hole.number_seen_by(viewer)], is_listed);
+                    prop_assert_eq!(moves.can_reach(piece, hole), is_listed);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_move_is_legal_exactly_if_it_is_generated(position in positions(), origin in 0..HOLES) {
+        let moves = position.moves().sorted();
+        for origin in [Hole::ALL[origin], position.pieces(position.turn())[0]] {
+            for chosen in Hole::ALL.map(|to| Move::Piece(origin, to)).into_iter().chain([Move::Pass]) {
+                prop_assert_eq!(position.check(&chosen.into()).is_ok(), moves.contains(&chosen));
+            }
+        }
+    }
+
+    #[test]
+    fn siblings_count_as_they_do_one_by_one(position in positions()) {
+        // A root is split by its moves, so the count of siblings starts one ply down.
+        let mut deeper = 0;
+        position.moves().for_each(|first| {
+            deeper += Perft::new(2).count(&position.play_unchecked(first)).unwrap();
+        });
+        for kernel in [Kernel::best(), Kernel::PORTABLE] {
+            prop_assert_eq!(Perft { kernel, ..Perft::new(3) }.count(&position), Ok(deeper));
+        }
+    }
+
+    #[test]
+    fn a_played_position_equals_its_fen(position in positions(), seed in any::<u64>()) {
+        let (mut position, mut bits) = (position, seed);
+        while position.winner().is_none() && bits % 16 != 0 {
+            let chosen = dispatch!(Kernel::best(), |simd| position.random_move(simd, || {
+                bits = bits.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1).rotate_left(32);
+                bits
+            }));
+            position = position.play(&chosen.into()).unwrap();
+            let read: Position = position.to_string().parse().unwrap();
+            prop_assert_eq!((read, read.winner()), (position, position.winner()));
+        }
+    }
+
+    #[test]
+    fn text_that_reads_is_written_back_to_the_same_value(
+        words in prop::collection::vec(prop::sample::select(&["a1", "E5", "60", "q", "é", "-", "->", "x", " ", "9"][..]), 0..7),
+    ) {
+        if let Ok(route) = words.concat().parse::<Route>() {
+            prop_assert_eq!(route.to_string().parse(), Ok(route));
+        }
+    }
+}
