@@ -1,32 +1,45 @@
-"""What a colour sees, worked out hole by hole, and positions that end an episode at once."""
+"""The mover's view, worked out from drawing coordinates and the reference alone."""
+
+import cmath
+from functools import cache
 
 import numpy as np
 
 import sternhalma as sh
 
-RED_WINS_NEXT = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]})
-BLUE_WINS_NEXT = sh.Position.from_pieces({"red": ["i5"], "blue": ["e5"]})
-RED_MUST_PASS = sh.Position.from_pieces({"red": ["a1"], "blue": ["b1", "b2", "c1", "c3", "i5"]})
-ILLEGAL = 60
-"""From any start, the mover's rearmost piece cannot reach the centre."""
+ROWS = [1, 2, 3, 4, 13, 12, 11, 10, 9, 10, 11, 12, 13, 4, 3, 2, 1]
+POINTS = [
+    complex(column - (length - 1) / 2, (row - 8) * 3**0.5 / 2)
+    for row, length in enumerate(ROWS)
+    for column in range(length)
+]
 
 
-def view(position, seat):
-    colors = position.colors
-    sixths = -list(sh.Color).index(colors[seat])
-    planes = np.zeros((len(colors), 121), np.uint8)
-    for plane, color in enumerate(colors[seat:] + colors[:seat]):
-        planes[plane, [sh.board.rotate(hole, sixths) for hole in position.pieces(color)]] = 1
+def nearest(point):
+    return min(range(121), key=lambda hole: abs(POINTS[hole] - point))
+
+
+@cache
+def view(color):
+    """Each hole's number once the board is turned back to put the home of `color` on top."""
+    turn = cmath.exp(-1j * cmath.pi / 3 * list(sh.Color).index(color))
+    return [nearest(point * turn) for point in POINTS]
+
+
+def observation(position):
+    seat, seen = position.colors.index(position.turn), view(position.turn)
+    planes = np.zeros((len(position.colors), 121), np.uint8)
+    for plane, color in zip(planes, position.colors[seat:] + position.colors[:seat], strict=True):
+        plane[[seen[hole] for hole in position.pieces(color)]] = 1
     return planes
 
 
-def legal_actions(position):
-    return sorted(sh.encoding.encode(position, move) for move in position.legal_moves())
-
-
-def action(position, move):
-    return sh.encoding.encode(position, move)
-
-
-def greedy_action(position):
-    return int(sh.Batch.from_positions([position], seed=0).sample("greedy")[0])
+def moves_by_action(position):
+    seen = view(position.turn)
+    ranked = sorted(position.pieces(position.turn), key=seen.__getitem__)
+    return {
+        1210
+        if move == sh.Move.PASS
+        else ranked.index(move.origin) * 121 + seen[move.destination]: move
+        for move in position.legal_moves()
+    }

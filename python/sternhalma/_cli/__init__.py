@@ -28,7 +28,9 @@ for _command in (
     ugi.ugi,
     serve.serve,
 ):
-    app.command()(_command)
+    # So that `perft -1` is told about its depth, and not about an unknown option.
+    _settings = {"ignore_unknown_options": _command is positions.perft}
+    app.command(context_settings=_settings)(_command)
 
 
 @app.callback(invoke_without_command=True)

@@ -13,12 +13,26 @@ _MIDDLE_GAME = "1/2/3/3R/3BBB7/3RRRR5/11/3BB5/2R1B4/2B1B2RR1/2R4R3/5B6/13/4/3/B1
 _ROUNDS = 5
 
 
-def _python_loop(plies: int = 20_000) -> int:
+def _python_loop(plies: int = 10_000) -> int:
     choose = random.Random(0).choice
     position = sh.Position.start()
     for _ in range(plies):
         position = position.play(choose(position.legal_moves()))
     return plies
+
+
+def _playouts(agent: str, games: int) -> int:
+    return int(sh.simulate(games, agents=agent, seed=0, threads=1).plies.sum())
+
+
+def _batch_steps(size: int = 1024, steps: int = 100) -> int:
+    batch = sh.Batch(size, seed=0, threads=1)
+    observations, masks = batch.observe(), batch.action_mask()
+    for _ in range(steps):
+        batch.observe(out=observations)
+        batch.action_mask(out=masks)
+        batch.step(batch.sample("random"))
+    return size * steps
 
 
 def _rate(work: Callable[[], int]) -> float:
@@ -33,6 +47,9 @@ def bench(as_json: Json = False) -> None:
         ("perft, one thread", "leaves", lambda: middle_game.perft(4, threads=1)),
         ("perft, every core", "leaves", lambda: middle_game.perft(4)),
         ("legal_moves and play from Python", "plies", _python_loop),
+        ("random playouts, one thread", "plies", lambda: _playouts("random", 300)),
+        ("greedy playouts, one thread", "plies", lambda: _playouts("greedy", 1000)),
+        ("batch with observations, one thread", "steps", _batch_steps),
     ]
     rates: list[float] = []
     with progress_bar("bench") as report:

@@ -1,0 +1,43 @@
+from xml.etree import ElementTree
+
+import pytest
+
+import sternhalma as sh
+
+
+def elements(svg, kind):
+    return [node for node in ElementTree.fromstring(svg).iter() if kind in node.get("class", "")]
+
+
+def test_the_diagram_is_labelled():
+    lines = str(sh.Position.start(6, "anti_block")).splitlines()
+    assert lines[0] == "a              R"
+    assert lines[4] == "e  O O O O . . . . . Y Y Y Y"
+    assert lines[8] == "i      . . . . . . . . ."
+    assert lines[17:] == ["red to move (anti_block)"]
+
+
+def test_notebooks_get_every_piece():
+    svg = sh.Position.start(3)._repr_svg_()
+    assert [len(elements(svg, color)) for color in sh.Color] == [10, 0, 10, 0, 10, 0]
+    assert elements(svg, "path") == []
+
+
+def test_a_move_is_drawn_along_its_path():
+    game = sh.Game()
+    for move in "c2-e8", "o3-m9", "c1-e7":
+        game.play(move)
+    before = game.position.svg("q1-m7", marks=["m7", 60], size=200)
+    game.play("q1-m7")
+    for svg in before, game.svg():
+        [path] = elements(svg, "path")
+        assert path[0].get("points") == "0.0,207.8 30.0,155.9 0.0,103.9"
+    assert len(elements(before, "mark")) == 2
+    assert ElementTree.fromstring(before).get("width") == "200"
+
+
+def test_an_illegal_move_or_size_is_not_drawn():
+    with pytest.raises(sh.IllegalMoveError):
+        sh.Position.start().svg("a1-i5")
+    with pytest.raises(sh.SetupError, match="size"):
+        sh.Position.start().svg(size='"><script>')

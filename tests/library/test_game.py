@@ -1,0 +1,141 @@
+import copy
+import pickle
+
+import pytest
+
+import sternhalma as sh
+from support import vectors
+
+SOLITAIRE = vectors.load("solitaire.json")
+RING = sh.Position.from_pieces({"red": ["i5"], "blue": ["i6", "j6", "j7"]})
+
+
+def played(*moves, **settings):
+    game = sh.Game(**settings)
+    for move in moves:
+        game.play(move)
+    return game
+
+
+def test_a_ply_tells_what_was_played():
+    ply = sh.Game().play("c2-e8")
+    assert (ply.color, ply.move, ply.path) == (sh.Color.RED, sh.Move(4, 17), (4, 17))
+    assert (ply.comment, str(ply), repr(ply)) == ("", "c2-e8", "Ply('red', 'c2-e8')")
+
+
+def test_endpoints_get_the_canonical_path():
+    game = played("c2-e8", "o3-m9", "c1-e7")
+    assert str(game.play("q1-m7")) == "q1-o3-m7"
+
+
+def test_an_exact_path_is_kept_though_it_is_not_canonical():
+    game = sh.Game(start=RING)
+    assert str(game.play("i5-i7-k7")) == "i5-i7-k7"
+    game.undo()
+    assert str(game.redo()) == "i5-i7-k7"
+    assert len(RING.path("i5-k7")) == 2
+
+
+def test_undo_and_redo_retrace_the_game():
+    game = played("c2-e8", "o3-m9")
+    history, positions = game.history, game.positions
+    assert (game.undo(), game.undo()) == history[::-1]
+    assert game.position == game.start == sh.Position.start()
+    with pytest.raises(IndexError, match="undo"):
+        game.undo()
+    assert (game.redo(), game.redo()) == history
+    assert game.positions == positions
+    with pytest.raises(IndexError, match="redo"):
+        game.redo()
+
+
+def test_only_a_legal_move_drops_the_redo_line():
+    game = played("c2-e8")
+    game.undo()
+    with pytest.raises(sh.IllegalMoveError):
+        game.play("a1-a1")
+    assert str(game.copy().redo()) == "c2-e8"
+    game.play("d1-e5")
+    with pytest.raises(IndexError):
+        game.redo()
+
+
+def test_a_win_ends_the_game_even_on_the_last_allowed_ply():
+    start = sh.Position.from_fen(SOLITAIRE["fen"])
+    game = played(*SOLITAIRE["moves"], start=start, max_plies=27)
+    assert (game.winner, game.termination, game.truncated) == ("red", "finished", False)
+    assert game.legal_moves() == []
+
+
+def test_the_ply_limit_truncates():
+    game = played("c2-e8", "o3-m9", max_plies=2)
+    assert (game.winner, game.termination, game.is_over) == (None, "truncated", True)
+    assert game.legal_moves() == []
+    with pytest.raises(sh.IllegalMoveError, match="truncated") as caught:
+        game.play("c1-e7")
+    assert caught.value.reason == "game_over"
+    game.undo()
+    assert not game.is_over
+
+
+@pytest.mark.parametrize(("players", "winner"), [(2, "blue"), (3, None), (6, None)])
+@pytest.mark.parametrize("termination", ["resignation", "forfeit"])
+def test_conceding(players, winner, termination):
+    game = played("c2-e8", players=players)
+    game.concede("red", termination)
+    assert (game.winner, game.termination, game.legal_moves()) == (winner, termination, [])
+    for refused in (lambda: game.play(game.position.legal_moves()[0]), lambda: game.concede("red")):
+        with pytest.raises(sh.IllegalMoveError, match="the game is over"):
+            refused()
+    game.undo()
+    assert (game.winner, game.is_over) == (None, False)
+
+
+@pytest.mark.parametrize("arguments", [("green",), ("pink",), ("red", "draw")])
+def test_a_bad_concession_changes_nothing(arguments):
+    game = sh.Game()
+    with pytest.raises(sh.SetupError, match=arguments[-1]):
+        game.concede(*arguments)
+    assert not game.is_over
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        ({"players": 5}, "not 5"),
+        ({"players": 3, "start": RING}, "players is 3"),
+        ({"rules": "long_jumps", "start": RING}, "rules is long_jumps"),
+        ({"rules": "flying"}, "flying"),
+        ({"start": RING.fen()}, "from_fen"),
+        ({"max_plies": 0}, "max_plies"),
+        ({"max_plies": 1.5}, "max_plies"),
+    ],
+)
+def test_bad_settings(settings, named):
+    with pytest.raises(sh.SetupError, match=named):
+        sh.Game(**settings)
+
+
+def test_comments():
+    game = sh.Game()
+    game.play("c2-e8", comment="first")
+    game.play("o3-m9")
+    game.annotate("second")
+    assert [ply.comment for ply in game.history] == ["first", "second"]
+    with pytest.raises(IndexError):
+        game.annotate("third", 2)
+
+
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda g: pickle.loads(pickle.dumps(g))]
+)
+def test_a_copy_is_whole_and_independent(clone):
+    game = played("c2-e8", "o3-m9", rules="anti_block", max_plies=9)
+    game.tags["Red"] = "Ada"
+    undone = game.undo()
+    twin = clone(game)
+    assert twin == game
+    assert twin.redo() == undone
+    twin.tags["Red"] = "Bea"
+    assert twin != game
+    assert (len(game.history), game.tags) == (1, {"Red": "Ada"})

@@ -1,0 +1,94 @@
+"""Ctrl-C, the GIL, forks and imports, each in an interpreter of its own."""
+
+import os
+import textwrap
+
+import pytest
+
+from support import cli
+
+posix_only = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and signals")
+PRELUDE = """
+import os, signal, threading, sternhalma as sh
+crowd = sh.Position.from_fen(
+    "1/2/3/1BP1/5Y1G5/2OBOBPYPY2/1G1O1G1Y1B1/1OGBYGPBY1/1G1BRP1B1/1GPOOYYOB1/1P1Y1G1G1O1/"
+    "3PPBPOO3/5Y1G5/4/3/2/1 R finish_chains"
+)
+"""
+
+
+def run(code, **environment):
+    return cli.python(PRELUDE + textwrap.dedent(code), **environment)
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "endless",
+    [
+        "sh.Position.start().perft(12, threads=1)",
+        "sh.Position.start().divide(12, threads=3, hash_mb=8)",
+        "crowd.perft(12)",
+        "sh.simulate(10**7, agents='random')",
+        "sh.simulate(1000, players=6, agents='random', max_plies=None)",
+        "sh.Batch(100).sample('search:time=100')",
+    ],
+)
+def test_ctrl_c_stops_a_long_call(endless):
+    # The signal comes from a Python thread, so it is sent only if the call releases the GIL.
+    code = f"""
+        sh.Batch, sh.simulate
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+            {endless}
+        except KeyboardInterrupt:
+            print("stopped", sh.Position.start().perft(4))
+    """
+    assert run(code) == "stopped 115600"
+
+
+@posix_only
+def test_threaded_work_goes_on_after_a_fork():
+    code = """
+        def work():
+            batch = sh.Batch(2048, seed=1, threads=2)
+            batch.step(batch.sample("greedy"))
+            games = sh.simulate(50, seed=1, threads=2)
+            perft = sh.Position.start().perft(5, threads=2)
+            return perft, batch.observe().tobytes(), games.plies.tobytes()
+
+        before = work()
+        if (child := os.fork()) == 0:
+            signal.alarm(60)
+            os._exit(0 if work() == before else 1)
+        print(os.waitpid(child, 0)[1])
+    """
+    assert run(code) == "0"
+
+
+def test_both_kernels_play_the_same_games():
+    code = """
+        import hashlib
+        digest = hashlib.sha256()
+        for players in 2, 6:
+            for agent in "random", "greedy:noise=0.1":
+                digest.update(sh.simulate(20, players, agent, 1, keep_moves=True).moves)
+                batch = sh.Batch(20, players, 1)
+                for _ in range(100):
+                    batch.step(batch.sample(agent))
+                    digest.update(batch.action_mask())
+        print(sh.kernel(), digest.hexdigest())
+    """
+    kernel, digest = run(code, STERNHALMA_KERNEL="portable").split()
+    assert (kernel, digest) == ("portable", run(code, STERNHALMA_KERNEL="").split()[1])
+
+
+def test_the_import_and_the_help_load_nothing_heavy():
+    code = """
+        import sys
+        from sternhalma import _cli
+        _cli.run(["--help"])
+        heavy = "numpy pyarrow gymnasium pettingzoo dask fastapi uvicorn rich".split()
+        print([name for name in heavy if name in sys.modules])
+    """
+    assert run(code).endswith("[]")

@@ -1,0 +1,86 @@
+import copy
+import pickle
+
+import numpy as np
+import pytest
+
+import sternhalma as sh
+from support.vectors import DATA
+
+VALUES = [
+    sh.Move("c2", "e8"),
+    sh.Move.PASS,
+    sh.Color.PURPLE,
+    sh.Rules(long_jumps=True, anti_block=True),
+    sh.Position.start(3, "target_lock"),
+    sh.Ply("red", "q1-o3-m7", "a ladder"),
+]
+
+
+@pytest.mark.parametrize("value", VALUES, ids=repr)
+def test_values_survive_copy_and_pickle(value):
+    for twin in copy.copy(value), copy.deepcopy(value), pickle.loads(pickle.dumps(value)):
+        assert (twin, hash(twin)) == (value, hash(value))
+    assert b"sternhalma._" not in pickle.dumps(value), "a pickle must name no private module"
+
+
+def test_errors_survive_pickle():
+    with pytest.raises(sh.IllegalMoveError) as caught:
+        sh.Position.start().play("d1-f4")
+    twin = pickle.loads(pickle.dumps(caught.value))
+    assert (str(twin), twin.reason, twin.segment) == (str(caught.value), "no_support", 0)
+    twin = pickle.loads(pickle.dumps(sh.RecordError("why", 1, 2, 3)))
+    assert (twin.reason, twin.game, twin.line, twin.column) == ("why", 1, 2, 3)
+
+
+def test_version_1_pickles_open():
+    stored = pickle.loads((DATA / "formats" / "pickles-v1.pkl").read_bytes())
+    assert stored["values"] == VALUES
+    game, batch, result = stored["game"], stored["batch"], stored["result"]
+    assert [(str(ply), ply.comment) for ply in game.history] == [("c2-e8", "first")]
+    assert (game.tags, game.comment, game.max_plies) == ({"Red": "Ada"}, "hello", 50)
+    assert str(game.redo()) == "o3-m9"
+    assert (stored["conceded"].winner, stored["conceded"].termination) == ("blue", "forfeit")
+    assert [batch.position(0), batch.position(1)] == [sh.Position.start().play("c2-e8")] * 2
+    assert batch.step(batch.sample()).truncated.all()
+    assert (len(result), result.seed, len(result.game(1).history)) == (2, 5, 4)
+
+
+@pytest.mark.parametrize("value", [sh.Game(), sh.Batch(1)], ids=["game", "batch"])
+def test_a_pickle_of_a_later_format_is_refused(value):
+    with pytest.raises(sh.SetupError, match="format 2"):
+        value.__setstate__(value.__getstate__() | {"version": 2})
+
+
+def test_moves_sort_by_number_with_the_pass_last():
+    moves = [sh.Move(0, 1), sh.Move(0, 120), sh.Move(1, 0), sh.Move(120, 119), sh.Move.PASS]
+    assert sorted(moves[::-1]) == moves
+    assert (sh.Move.PASS.origin, sh.Move.PASS.destination) == (None, None)
+
+
+def test_moves_are_immutable():
+    with pytest.raises(AttributeError):
+        sh.Move(4, 17).origin = 5
+
+
+def test_numpy_integers_are_holes():
+    start = sh.Position.start()
+    assert start.play(np.array([4, 17], np.uint8)) == start.play("c2-e8")
+    assert sh.Move(np.int64(4), "E8") == sh.Move.parse("c2 → e8")
+
+
+def test_equal_positions_need_not_share_a_history():
+    first = sh.Position.start().play("d1-e6").play("n1-m5").play("d2-e7")
+    second = sh.Position.start().play("d2-e6").play("n1-m5").play("d1-d2")
+    second = second.play("m5-m6").play("d2-e7")
+    first = first.play("m5-m6").play("e6-e5").play("m6-m7").play("e5-e6").play("m7-l6")
+    first = first.play("e6-e5").play("l6-m6").play("e5-e6")
+    assert (first, hash(first)) == (second, hash(second))
+
+
+def test_rules_read_and_write_their_text():
+    rules = sh.Rules.parse(" Target-Lock, anti_block ")
+    assert rules == sh.Rules(anti_block=True, target_lock=True)
+    assert str(rules) == "anti_block,target_lock"
+    with pytest.raises(sh.SetupError, match="anti_block must be True or False"):
+        sh.Rules(anti_block="no")

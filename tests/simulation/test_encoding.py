@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+
+import sternhalma as sh
+from sternhalma import encoding
+from support import vectors, views
+
+POSITIONS = [sh.Position.from_fen(row["fen"]) for row in vectors.load("standard.jsonl")]
+DUELS = [position for position in POSITIONS if position.colors == ("red", "blue")]
+REFLECTED = [views.nearest(-point.conjugate()) for point in views.POINTS]
+
+
+def reflected(position):
+    pieces = {c: [REFLECTED[hole] for hole in position.pieces(c)] for c in position.colors}
+    return sh.Position.from_pieces(pieces, position.turn)
+
+
+def test_every_color_sees_its_home_on_top():
+    assert {position.turn for position in POSITIONS} >= set(sh.Color) - {"orange"}
+    for position in [*POSITIONS, sh.Position.from_fen(POSITIONS[-1].fen()[:-1] + "O")]:
+        assert np.array_equal(encoding.observe(position), views.observation(position))
+        for action, move in views.moves_by_action(position).items():
+            assert encoding.encode(position, move) == action
+            assert encoding.decode(position, action) == move
+
+
+def test_only_legal_moves_are_coded():
+    start = sh.Position.start()
+    for refused in (lambda: encoding.encode(start, "a1-i5"), lambda: encoding.decode(start, 60)):
+        with pytest.raises(sh.IllegalMoveError, match="a1-i5"):
+            refused()
+    with pytest.raises(sh.SetupError, match="action must be"):
+        encoding.decode(start, 1211)
+
+
+def test_the_grid_keeps_neighbors_within_a_window():
+    grids = encoding.to_grid(np.eye(121, dtype=np.float32))
+    assert (grids.shape, grids.dtype, grids.sum(axis=0).max()) == ((121, 17, 17), np.float32, 1)
+    cells = np.argwhere(grids)[:, 1:]
+    assert cells[60].tolist() == [8, 8]
+    for hole in sh.board.HOLES:
+        assert np.abs(cells[list(sh.board.neighbors(hole))] - cells[hole]).max() == 1
+
+
+def test_the_mirror_reflects_observations_and_actions_together():
+    for position in filter(sh.Position.count_moves, DUELS):
+        moves, twin = views.moves_by_action(position), reflected(position)
+        observations = np.stack([encoding.observe(position)] * len(moves))
+        planes, actions = encoding.mirror(observations, list(moves))
+        assert (planes == encoding.observe(twin)).all()
+        expected = [sh.Move(REFLECTED[m.origin], REFLECTED[m.destination]) for m in moves.values()]
+        assert [encoding.decode(twin, action) for action in actions] == expected
+
+
+def test_the_mirror_takes_masks_and_single_observations():
+    batch, twins = sh.Batch.from_positions(DUELS), sh.Batch.from_positions(map(reflected, DUELS))
+    assert np.array_equal(
+        encoding.mirror(batch.observe(), batch.action_mask())[1], twins.action_mask()
+    )
+    assert encoding.mirror(batch.observe()[0], 1210)[1] == 1210
+
+
+@pytest.mark.parametrize(
+    ("shape", "actions", "named"),
+    [
+        ((1, 3, 121), [0], "turn order"),
+        ((1, 2, 120), [0], "shape"),
+        ((1, 2, 121), [0, 0], "shape"),
+        ((1, 2, 121), [0.0], "integers"),
+        ((1, 2, 121), [1211], "out of range"),
+    ],
+)
+def test_the_mirror_refuses(shape, actions, named):
+    with pytest.raises(sh.SetupError, match=named):
+        encoding.mirror(np.ones(shape, np.uint8), actions)
