@@ -1,0 +1,86 @@
+"""Python loops, playouts and batches, beside OpenSpiel driven from Python."""
+
+import random
+
+import numpy as np
+import pyspiel
+import pytest
+
+import sternhalma as sh
+
+GAME_LENGTH = 1000
+
+
+def openspiel(players, arrays=False):
+    """OpenSpiel's random loop. A ply there may take several actions; each action is counted."""
+    game = pyspiel.load_game("chinese_checkers", {"players": players})
+    choose, actions = random.Random(1).choice, 3_000 if arrays else 30_000
+
+    def run():
+        state = game.new_initial_state()
+        for _ in range(actions):
+            if state.is_terminal():
+                state = game.new_initial_state()
+            if arrays:
+                np.asarray(state.observation_tensor(), np.float32)
+                np.asarray(state.legal_actions_mask(), np.int8)
+            state.apply_action(choose(state.legal_actions()))
+        return actions
+
+    return {"OpenSpiel": run}
+
+
+def position_loop():
+    choose = random.Random(1).choice
+    for _ in range(30):
+        position = sh.Position.start()
+        for _ in range(GAME_LENGTH):
+            position = position.play(choose(position.legal_moves()))
+    return 30 * GAME_LENGTH
+
+
+def game_loop():
+    choose = random.Random(1).choice
+    for _ in range(30):
+        game = sh.Game()
+        for _ in range(GAME_LENGTH):
+            game.play(choose(game.legal_moves()))
+    return 30 * GAME_LENGTH
+
+
+@pytest.mark.parametrize(("name", "loop"), [("Position", position_loop), ("Game", game_loop)])
+def test_python_loop(compare, name, loop):
+    compare(f"Python loop on {name}", loop, openspiel(2), "plies", rounds=11)
+
+
+def playouts(players, agent, threads=1):
+    games = 2000 if agent == "random" else 4000
+    return lambda: int(sh.simulate(games, players, agent, 1, threads=threads).plies.sum())
+
+
+@pytest.mark.parametrize("agent", ["random", "greedy"])
+@pytest.mark.parametrize("players", [2, 6])
+def test_playouts(compare, players, agent):
+    label = f"{agent} playouts, {players} players"
+    compare(label, playouts(players, agent), openspiel(players), "plies", rounds=11)
+
+
+@pytest.mark.parametrize("players", [2, 6])
+def test_two_threads(compare, players):
+    label, one = f"playouts, {players} players, two threads", playouts(players, "random")
+    compare(label, playouts(players, "random", 2), {"one thread": one}, "plies", rounds=11)
+
+
+@pytest.mark.parametrize("players", [2, 6])
+def test_batch(compare, players):
+    batch = sh.Batch(1024, players, seed=1, threads=1)
+    observations, masks = batch.observe(), batch.action_mask()
+
+    def run():
+        for _ in range(GAME_LENGTH):
+            batch.observe(out=observations)
+            batch.action_mask(out=masks)
+            batch.step(batch.sample("random"))
+        return GAME_LENGTH * len(batch)
+
+    compare(f"batch step, {players} players", run, openspiel(players, arrays=True), "steps", 11)
