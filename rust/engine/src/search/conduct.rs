@@ -8,7 +8,7 @@ use sternhalma_core::{Color, Hole, HoleSet, MAX_PIECES, Move, Position, Rules};
 
 use super::MOVE;
 use super::geometry::{View, scramble};
-use super::network::Networks;
+use super::network::{Change, Head, Networks};
 
 /// The kinds of search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +85,18 @@ pub fn keep_sporting(position: &Position, moves: &mut Vec<Move>) {
             awaited.iter().any(|blocker| has_way_out(blocker, occupied, View::of(mover)))
         });
     }
+}
+
+/// Narrows `moves` to those that gain a row, or stay in theirs and shorten the way home, as far as
+/// there are any. An army that moves so never stands the same twice, however well blocking pays.
+pub fn keep_advancing(position: &Position, moves: &mut Vec<Move>, networks: &Networks) {
+    let (view, solo) = (View::of(position.turn()), &networks.solo);
+    let sums = solo.sums_alone(position, position.turn());
+    let cost = solo.cost(&sums, Head::Waiting);
+    prefer(moves, |chosen| match view.gain(chosen) {
+        0 => solo.cost_after(&sums, Change::own(view, chosen), Head::Waiting) < cost,
+        gain => gain > 0,
+    });
 }
 
 fn prefer(moves: &mut Vec<Move>, is_wanted: impl Fn(Move) -> bool) {

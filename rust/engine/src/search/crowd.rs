@@ -5,11 +5,11 @@
 //! way, and so never spoils. Predictions fail more often the further they reach, so each round
 //! trusts the rounds behind it only in part.
 
-use sternhalma_core::{Color, MAX_MOVES, Move, Position, Simd, compiled};
+use sternhalma_core::{MAX_MOVES, Move, Position, Simd, compiled};
 
 use super::budget::Meter;
 use super::conduct::Candidate;
-use super::engine::Line;
+use super::deepening::Line;
 use super::geometry::{MoveList, View};
 use super::network::{Change, Head, Network};
 use super::{INFINITE, MOVE, TEMPO};
@@ -164,7 +164,7 @@ fn rate<'r, S: Simd>(
     meter: &mut Meter,
 ) -> &'r mut [(i32, Move)] {
     let count = compiled!(simd, {
-        let mover: Color = position.turn();
+        let mover = position.turn();
         let (view, sums, mut list) =
             (View::of(mover), network.sums(position, mover), MoveList::new());
         let list = list.fill(&position.moves_with(simd), view, least_gain);

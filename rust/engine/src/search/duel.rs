@@ -10,7 +10,7 @@ use sternhalma_core::{MAX_MOVES, Move, Position, Simd, compiled};
 
 use super::budget::Meter;
 use super::conduct::Candidate;
-use super::engine::Line;
+use super::deepening::Line;
 use super::geometry::{MoveList, View, scramble};
 use super::network::{Change, Head, Network, Sums};
 use super::table::{Bound, Entry, Table};
@@ -259,7 +259,7 @@ impl<'a> Duel<'a> {
 
             if best_score < beta && !meter.is_spent() {
                 let mut list = MoveList::new();
-                let list = list.fill(&moves, node.mover_view, if depth < 6 { 0 } else { -1 });
+                let list = list.fill(&moves, node.mover_view, 0);
                 let mut keys = [0; MAX_MOVES];
                 let keys = &mut keys[..list.len()];
                 for (index, &chosen) in list.iter().enumerate() {
@@ -354,7 +354,7 @@ fn take_best(keys: &mut [i32]) -> (i32, usize) {
 /// How far a search of `depth` plies can be expected to differ from the network.
 #[inline(always)]
 fn futility(depth: i32) -> i32 {
-    30 + 20 * depth
+    20 + 15 * depth
 }
 
 /// How many moves of a node are searched at all.

@@ -1,4 +1,4 @@
-//! Iterative deepening over the search that a position calls for.
+//! The engine, which sets up the search that a position calls for.
 
 use std::thread;
 use std::time::Duration;
@@ -6,42 +6,17 @@ use std::time::Duration;
 use sternhalma_core::{Kernel, Move, Position, Progress, Rules, SetupError, Simd};
 use sternhalma_core::{compiled, dispatch};
 
+use super::TEMPO;
 use super::budget::{Budget, Meter};
 use super::conduct::{self, Candidate, Phase};
 use super::crowd::{self, Crowd};
+use super::deepening::{Analysis, Deepening, Line};
 use super::duel::Duel;
 use super::geometry::with_turn;
 use super::limits::{Limits, out_of_range};
 use super::network::Networks;
-use super::proof::{Proof, Prover};
-use super::race::{MAX_WIDTH, Plan, Race};
+use super::race::{Plan, Race};
 use super::table::Table;
-use super::{MOVE, TEMPO};
-
-/// What a search found.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Analysis {
-    /// The move to play.
-    pub best: Move,
-    /// The mover's lead over the best rival in hundredths of a move. Without a rival, it is minus
-    /// the moves that are left.
-    pub score: i32,
-    /// The plies to a proven win, negative for a loss.
-    pub win_in: Option<i32>,
-    /// The last iteration that was finished.
-    pub depth: u32,
-    /// The positions that were evaluated.
-    pub nodes: u64,
-    /// The expected line of play, which starts with `best`.
-    pub pv: Vec<Move>,
-}
-
-/// The result of one iteration.
-pub(super) struct Line {
-    pub moves: Vec<Move>,
-    pub score: i32,
-}
 
 /// A computer player that remembers its work from one search to the next.
 ///
@@ -111,28 +86,27 @@ impl Engine {
         let allowed = allowed_moves(&root, &limits.only)?;
         let mut sporting = allowed.clone();
         conduct::keep_sporting(&root, &mut sporting);
+        let phase = conduct::phase(&root, &self.networks);
+        if phase != Phase::Race {
+            conduct::keep_advancing(&root, &mut sporting, &self.networks);
+        }
         let candidates = conduct::candidates(&root, &sporting, limits.noise, limits.seed);
 
         if std::mem::replace(&mut self.rules, root.rules()) != root.rules() {
             self.clear();
         }
         self.table.age();
-        let mut deepening = Deepening {
-            root,
-            last_depth: limits.depth.unwrap_or(Limits::MAX_DEPTH),
-            meter: budget.meter(),
-            prover: Prover::new(&root, &allowed),
-            proof: None,
-            on_depth: &mut on_depth,
-        };
+        let last_depth = limits.depth.unwrap_or(Limits::MAX_DEPTH);
+        let mut deepening =
+            Deepening::new(root, &allowed, last_depth, budget.meter(), &mut on_depth);
         let mut analysis = dispatch!(Kernel::active(), |simd| {
-            match conduct::phase(&root, &self.networks) {
+            match phase {
                 Phase::Duel => self.duel(simd, &mut deepening, &candidates, &budget),
                 Phase::Crowd => self.crowd(simd, &mut deepening, &candidates),
                 Phase::Race => self.race(simd, &mut deepening, &candidates),
             }
         });
-        analysis.nodes = deepening.meter.nodes();
+        analysis.nodes = deepening.nodes();
         Ok(analysis)
     }
 
@@ -187,17 +161,14 @@ impl Engine {
         deepening.run(simd, |depth, meter| (crowd.deepen(simd, depth, meter), false))
     }
 
-    /// Each iteration doubles the width of the beam.
     fn race<S: Simd>(
         &mut self,
         simd: S,
         deepening: &mut Deepening,
         candidates: &[Candidate],
     ) -> Analysis {
-        /// Ways of up to this many moves are ruled out exactly, from iteration 6 on.
-        const EXACT_MOVES: u32 = 4;
         /// The rival's plan only serves the score and the line, so a narrow beam will do.
-        const RIVAL_WIDTH: usize = 256;
+        const RIVAL_DEPTH: u32 = 8;
 
         let (root, networks) = (deepening.root, &self.networks);
         let (mover, rival) = (root.turn(), root.after(root.turn()));
@@ -207,43 +178,15 @@ impl Engine {
         let mut theirs = (root.colors().count() == 2)
             .then(|| compiled!(simd, Race::new(&their_root, &their_moves, networks)));
 
-        let mut widest = 0;
+        own.resume(&self.plans[mover as usize]);
+
         let analysis = deepening.run(simd, |depth, meter| {
-            let width = (1 << depth.min(30)).min(MAX_WIDTH);
-            if depth == 1 {
-                meter.spend(candidates.len());
-            } else {
-                own.resume(&self.plans[mover as usize]);
-                if !own.is_exact() && width > widest {
-                    own.widen(simd, width, meter);
-                    widest = width;
-                }
-                let is_short =
-                    own.plan().cost() <= MOVE * (1 + EXACT_MOVES.min(1 + depth / 2)) as i32;
-                if is_short
-                    && own.plan().remainder.is_none()
-                    && !own.is_exact()
-                    && widest < MAX_WIDTH
-                {
-                    own.widen(simd, MAX_WIDTH, meter);
-                    widest = MAX_WIDTH;
-                }
-                if let Some(theirs) = &mut theirs
-                    && !theirs.is_exact()
-                    && width <= RIVAL_WIDTH
-                {
-                    theirs.widen(simd, width, meter);
-                }
+            let mut is_final = own.deepen(simd, depth, meter);
+            if let Some(theirs) = theirs.as_mut().filter(|_| depth <= RIVAL_DEPTH) {
+                is_final &= theirs.deepen(simd, depth, meter);
             }
-            let line = race_line(
-                simd,
-                &root,
-                own.plan(),
-                theirs.as_ref().map(Race::plan),
-                networks,
-                meter,
-            );
-            (Some(line), own.is_exact() && depth > 4 || width == MAX_WIDTH)
+            let their_plan = theirs.as_ref().map(Race::plan);
+            (Some(race_line(simd, &root, own.plan(), their_plan, networks, meter)), is_final)
         });
         self.plans[mover as usize] = own.plan().moves[1..].to_vec();
         analysis
@@ -292,77 +235,4 @@ fn race_line<S: Simd>(
         .map(Plan::cost)
         .or_else(|| rivals.map(|rival| networks.solo_cost(root, rival)).min());
     Line { moves, score: rival_cost.map_or(0, |cost| cost + TEMPO) - own.cost() }
-}
-
-/// The loop that all three searches share.
-struct Deepening<'a> {
-    root: Position,
-    last_depth: u32,
-    meter: Meter<'a>,
-    prover: Prover<'a>,
-    proof: Option<Proof>,
-    on_depth: &'a mut dyn FnMut(&Analysis),
-}
-
-impl Deepening<'_> {
-    /// `iterate` returns its line, if it got as far as one, and whether that line is final.
-    fn run<S: Simd>(
-        &mut self,
-        simd: S,
-        mut iterate: impl FnMut(u32, &mut Meter) -> (Option<Line>, bool),
-    ) -> Analysis {
-        self.proof = self.prover.immediate();
-        let mut line = Line { moves: Vec::new(), score: 0 };
-        let mut finished = 0;
-        for depth in 1..=self.last_depth {
-            let (deeper, is_final) = iterate(depth, &mut self.meter);
-            line = deeper.unwrap_or(line);
-            if depth > 1 && self.meter.is_spent() {
-                break;
-            }
-            finished = depth;
-            self.prove(simd, depth, is_final);
-            let analysis = self.analysis(&line, depth);
-            (self.on_depth)(&analysis);
-            self.meter.report();
-            let is_won = self.proof.as_ref().is_some_and(|proof| proof.winner == self.root.turn());
-            if is_final || is_won || self.meter.is_spent() {
-                break;
-            }
-        }
-        self.analysis(&line, finished)
-    }
-
-    /// Gives the prover a share of the work, and a large one when nothing else is left to do.
-    fn prove<S: Simd>(&mut self, simd: S, depth: u32, is_final: bool) {
-        const LEAST_NODES: u64 = 10_000;
-        const FINAL_NODES: u64 = 2_000_000;
-        // Alone on the board, the race is its own proof.
-        if self.proof.is_none() && self.root.colors().count() > 1 {
-            let (plies, allowance) = if is_final || depth == self.last_depth {
-                (self.last_depth, FINAL_NODES)
-            } else {
-                (depth, LEAST_NODES + self.meter.nodes() / 4)
-            };
-            self.proof = self.prover.prove(simd, plies, allowance, &mut self.meter);
-        }
-    }
-
-    fn analysis(&self, line: &Line, depth: u32) -> Analysis {
-        let (mut pv, mut score) = (line.moves.clone(), line.score);
-        let mut win_in = None;
-        if self.root.colors().count() == 1 {
-            let end = pv.iter().fold(self.root, |position, &next| position.play_unchecked(next));
-            win_in = end.winner().map(|_| pv.len() as i32);
-        } else if let Some(proof) = &self.proof {
-            let plies = proof.plies as i32;
-            if proof.winner == self.root.turn() {
-                (pv, score, win_in) = (proof.line.clone(), score.max(TEMPO), Some(plies));
-            } else {
-                // The loser keeps racing, even if another move would put the end off.
-                (score, win_in) = (score.min(-TEMPO), Some(-plies));
-            }
-        }
-        Analysis { best: pv[0], score, win_in, depth, nodes: self.meter.nodes(), pv }
-    }
 }

@@ -78,7 +78,6 @@ pub fn with_turn(mut position: Position, color: Color) -> Position {
 /// Moves on the stack.
 pub struct MoveList {
     moves: [Move; MAX_MOVES + 1],
-    len: usize,
 }
 
 impl MoveList {
@@ -87,14 +86,14 @@ impl MoveList {
 
     #[inline(always)]
     pub fn new() -> MoveList {
-        MoveList { moves: [Move::Pass; _], len: 0 }
+        MoveList { moves: [Move::Pass; _] }
     }
 
     /// Lists the moves that gain at least `least_gain` rows, or all of them if none does.
     #[inline(always)]
     pub fn fill(&mut self, moves: &MoveSet, view: &View, least_gain: i8) -> &[Move] {
+        let mut len = 0;
         for least_gain in [least_gain, MoveList::ANY_GAIN] {
-            let mut len = 0;
             moves.for_each(
                 #[inline(always)]
                 |chosen| {
@@ -102,11 +101,10 @@ impl MoveList {
                     len += usize::from(view.gain(chosen) >= least_gain);
                 },
             );
-            self.len = len;
             if len > 0 {
                 break;
             }
         }
-        &self.moves[..self.len]
+        &self.moves[..len]
     }
 }

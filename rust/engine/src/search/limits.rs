@@ -36,8 +36,8 @@ impl Limits {
             1 => (Some(1), None, 400),
             2 => (Some(1), None, 120),
             3 => (Some(2), None, 40),
-            4 => (None, Some(40_000), 10),
-            5 => (None, Some(4_000_000), 5),
+            4 => (None, Some(20_000), 10),
+            5 => (None, Some(2_000_000), 5),
             _ => return Err(out_of_range("level", Limits::MAX_LEVEL.into(), level.into())),
         };
         Ok(Limits { depth, nodes, noise, ..Limits::default() })

@@ -7,6 +7,7 @@
 mod budget;
 pub(crate) mod conduct;
 mod crowd;
+mod deepening;
 mod duel;
 mod engine;
 pub(crate) mod geometry;
@@ -17,7 +18,8 @@ mod proof;
 mod race;
 mod table;
 
-pub use engine::{Analysis, Engine};
+pub use deepening::Analysis;
+pub use engine::Engine;
 pub use limits::Limits;
 pub(crate) use player::SearchPlayer;
 pub use player::SearchSetting;

@@ -14,7 +14,9 @@ use super::network::{Change, Head, Networks};
 use super::{INFINITE, MOVE};
 
 /// The widest beam, which bounds the memory of a search.
-pub const MAX_WIDTH: usize = 1 << 15;
+const MAX_WIDTH: usize = 1 << 15;
+/// Ways of up to this many moves are ruled out exactly, from iteration 6 on.
+const EXACT_MOVES: usize = 4;
 /// The longest way that is looked for.
 const MAX_LENGTH: usize = 100;
 /// What a move must save to be worth making, when no way home is open.
@@ -55,6 +57,9 @@ pub struct Race<'a> {
     candidates: &'a [Candidate],
     horizon: usize,
     plan: Plan,
+    /// The width of the last beam.
+    width: usize,
+    /// Whether no wider beam can find a better plan.
     is_exact: bool,
 }
 
@@ -81,16 +86,33 @@ impl<'a> Race<'a> {
             !root.rules().has(Rules::ANTI_BLOCK) && !conduct::blockers(root, mover).is_empty();
         let horizon = if is_barred { expected + 2 } else { 2 * expected + 10 }.min(MAX_LENGTH);
         let plan = Plan { moves: vec![first], remainder };
-        Race { networks, root: *root, candidates, horizon, plan, is_exact: remainder.is_none() }
+        Race {
+            networks,
+            root: *root,
+            candidates,
+            horizon,
+            plan,
+            width: 0,
+            is_exact: remainder.is_none(),
+        }
     }
 
     pub fn plan(&self) -> &Plan {
         &self.plan
     }
 
-    /// Whether no wider beam can find a better plan.
-    pub fn is_exact(&self) -> bool {
-        self.is_exact
+    /// Doubles the width of the beam, and returns whether the plan is final.
+    pub fn deepen<S: Simd>(&mut self, simd: S, depth: u32, meter: &mut Meter) -> bool {
+        if depth == 1 {
+            meter.spend(self.candidates.len());
+            return self.is_exact;
+        }
+        self.widen(simd, 1 << depth.min(MAX_WIDTH.ilog2()), meter);
+        let is_short = self.plan.moves.len() - 1 <= EXACT_MOVES.min(1 + depth as usize / 2);
+        if is_short && self.plan.remainder.is_none() {
+            self.widen(simd, MAX_WIDTH, meter);
+        }
+        self.is_exact || self.width == MAX_WIDTH
     }
 
     /// Takes up the rest of an earlier plan, if it still wins.
@@ -113,13 +135,17 @@ impl<'a> Race<'a> {
     }
 
     /// Looks for a better plan with a beam of `width` positions.
-    pub fn widen<S: Simd>(&mut self, simd: S, width: usize, meter: &mut Meter) {
+    fn widen<S: Simd>(&mut self, simd: S, width: usize, meter: &mut Meter) {
+        if self.is_exact || width <= self.width || meter.is_spent() {
+            return;
+        }
+        self.width = width;
         let has_way = self.plan.remainder.is_none();
         let longest = if has_way { self.plan.moves.len() - 1 } else { self.horizon };
         let (mover, view) = (self.root.turn(), View::of(self.root.turn()));
         let mut layer = vec![self.root];
         let mut links: Vec<Vec<Link>> = Vec::new();
-        let mut beam = Beam::new(width.min(MAX_WIDTH));
+        let mut beam = Beam::new(width);
         beam.is_new(view.army_key(self.root.pieces(mover)));
 
         for length in 1..=longest {

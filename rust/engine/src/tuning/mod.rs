@@ -34,7 +34,7 @@ pub struct Tuner {
 impl Tuner {
     const MEMORY: usize = 600_000;
     /// How often a position is learnt from, on average.
-    const REUSE: usize = 8;
+    const REUSE: usize = 6;
 
     /// Starts from the contents of a weights file, or from distances alone.
     pub fn new(kind: Kind, weights: Option<&[u8]>, solo: Option<&[u8]>, seed: u64) -> Tuner {

@@ -54,7 +54,7 @@ pub fn duel(engine: &mut Engine, depth: u32, random: &mut Random, samples: &mut 
     let mut game = Vec::new();
     while position.winner().is_none() && game.len() < 2 * MAX_ROUNDS {
         let is_race = have_passed(&position);
-        let analysis = search(engine, &position, if is_race { 4 } else { depth }, 15, random);
+        let analysis = search(engine, &position, if is_race { 3 } else { depth }, 15, random);
         if is_race {
             let mut lead = analysis.score;
             for &chosen in &analysis.pv {

@@ -1,0 +1,124 @@
+//! The loop that deepens a search, tries for a proof beside it, and reports.
+
+use sternhalma_core::{Move, Position, Simd};
+
+use super::TEMPO;
+use super::budget::Meter;
+use super::proof::{Proof, Prover};
+
+/// What a search found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Analysis {
+    /// The move to play.
+    pub best: Move,
+    /// The mover's lead over the best rival in hundredths of a move. Without a rival, it is minus
+    /// the moves that are left.
+    pub score: i32,
+    /// The plies to a proven win, negative for a loss.
+    pub win_in: Option<i32>,
+    /// The last iteration that was finished.
+    pub depth: u32,
+    /// The positions that were evaluated.
+    pub nodes: u64,
+    /// The expected line of play, which starts with `best`.
+    pub pv: Vec<Move>,
+}
+
+/// The result of one iteration.
+pub struct Line {
+    pub moves: Vec<Move>,
+    pub score: i32,
+}
+
+/// The loop that all three searches share.
+pub struct Deepening<'a> {
+    pub root: Position,
+    pub last_depth: u32,
+    meter: Meter<'a>,
+    prover: Prover<'a>,
+    proof: Option<Proof>,
+    on_depth: &'a mut dyn FnMut(&Analysis),
+}
+
+impl<'a> Deepening<'a> {
+    /// A forced win may start with any of `allowed`.
+    pub fn new(
+        root: Position,
+        allowed: &'a [Move],
+        last_depth: u32,
+        meter: Meter<'a>,
+        on_depth: &'a mut dyn FnMut(&Analysis),
+    ) -> Deepening<'a> {
+        let prover = Prover::new(&root, allowed);
+        Deepening { root, last_depth, meter, proof: prover.immediate(), prover, on_depth }
+    }
+
+    /// The nodes of all threads so far.
+    pub fn nodes(&self) -> u64 {
+        self.meter.nodes()
+    }
+
+    /// `iterate` returns its line, if it got as far as one, and whether that line is final.
+    pub fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        mut iterate: impl FnMut(u32, &mut Meter) -> (Option<Line>, bool),
+    ) -> Analysis {
+        let mut line = Line { moves: Vec::new(), score: 0 };
+        let mut finished = 0;
+        for depth in 1..=self.last_depth {
+            let (deeper, is_final) = iterate(depth, &mut self.meter);
+            line = deeper.unwrap_or(line);
+            if depth > 1 && self.meter.is_spent() {
+                break;
+            }
+            finished = depth;
+            self.prove(simd, depth, is_final);
+            let analysis = self.analysis(&line, depth);
+            (self.on_depth)(&analysis);
+            self.meter.report();
+            let is_won = self.proof.as_ref().is_some_and(|proof| proof.winner == self.root.turn());
+            if is_final || is_won || self.meter.is_spent() {
+                break;
+            }
+        }
+        self.analysis(&line, finished)
+    }
+
+    /// Gives the prover a share of the work, and a large one when nothing else is left to do.
+    fn prove<S: Simd>(&mut self, simd: S, depth: u32, is_final: bool) {
+        const LEAST_NODES: u64 = 5_000;
+        const FINAL_NODES: u64 = 1_000_000;
+        /// Longer proofs are out of reach.
+        const MOST_ROUNDS: u32 = 4;
+        // Alone on the board, the race is its own proof.
+        if self.proof.is_none() && self.root.colors().count() > 1 {
+            let (plies, allowance) = if is_final || depth == self.last_depth {
+                (self.last_depth, FINAL_NODES)
+            } else {
+                (depth, LEAST_NODES + self.meter.nodes() / 16)
+            };
+            let plies = plies.min(MOST_ROUNDS * self.root.colors().count() as u32);
+            self.proof = self.prover.prove(simd, plies, allowance, &mut self.meter);
+        }
+    }
+
+    fn analysis(&self, line: &Line, depth: u32) -> Analysis {
+        let (mut pv, mut score) = (line.moves.clone(), line.score);
+        let mut win_in = None;
+        if self.root.colors().count() == 1 {
+            let end = pv.iter().fold(self.root, |position, &next| position.play_unchecked(next));
+            win_in = end.winner().map(|_| pv.len() as i32);
+        } else if let Some(proof) = &self.proof {
+            let plies = proof.plies as i32;
+            if proof.winner == self.root.turn() {
+                (pv, score, win_in) = (proof.line.clone(), score.max(TEMPO), Some(plies));
+            } else {
+                // The loser keeps racing, even if another move would put the end off.
+                (score, win_in) = (score.min(-TEMPO), Some(-plies));
+            }
+        }
+        Analysis { best: pv[0], score, win_in, depth, nodes: self.meter.nodes(), pv }
+    }
+}
