@@ -6,7 +6,7 @@ import pytest
 import sternhalma as sh
 from sternhalma import datasets
 from support.datasets import varied_games
-from support.views import legal_actions, view
+from support.episodes import legal_actions, view
 
 
 def expected_rows(games, first_game=0):

@@ -92,6 +92,16 @@ def test_the_data_equals_a_local_runs_although_a_worker_is_killed(cluster, tmp_p
     assert (report["seats"], report["plies"]) == (expected["seats"], expected["plies"])
 
 
+def test_a_worker_without_the_library_is_named(cluster, tmp_path):
+    (tmp_path / "bare.py").write_text("import sys; sys.modules['sternhalma'] = None")
+    command = [*COMMAND, "--out", tmp_path / "games", "--scheduler", cluster.scheduler_address]
+    with worker(cluster, tmp_path, "--preload=bare.py"):
+        wait_until(lambda: cluster.scheduler.workers)
+        [address] = cluster.scheduler.workers
+        assert f"the worker at {address} needs Sternhalma" in cli.run(*command).refusal()
+    assert not (tmp_path / "games").exists()
+
+
 def test_a_scheduler_that_goes_away_is_reported(cluster, tmp_path):
     def close_once_asked():
         wait_until(lambda: cluster.scheduler.tasks)

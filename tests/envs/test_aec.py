@@ -12,7 +12,7 @@ from pettingzoo.test import api_test, render_test, seed_test
 
 import sternhalma as sh
 from sternhalma.envs import ChineseCheckersAECEnv
-from support.views import ILLEGAL, RED_MUST_PASS, greedy_action, legal_actions, view
+from support.episodes import ILLEGAL, RED_MUST_PASS, greedy_action, legal_actions, view
 
 make = functools.partial(pettingzoo.make, "aec", "sternhalma/ChineseCheckers-v0")
 pytestmark = pytest.mark.filterwarnings("error")

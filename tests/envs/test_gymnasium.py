@@ -11,7 +11,7 @@ from gymnasium.utils.env_checker import check_env
 import sternhalma as sh
 from sternhalma._svg import PALETTE
 from support import cli
-from support.views import (
+from support.episodes import (
     BLUE_WINS_NEXT,
     ILLEGAL,
     RED_MUST_PASS,

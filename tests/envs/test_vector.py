@@ -10,7 +10,7 @@ from gymnasium.wrappers import vector as wrappers
 
 import sternhalma as sh
 from sternhalma.envs import ChineseCheckersVectorEnv
-from support.views import ILLEGAL, RED_WINS_NEXT, legal_actions, view
+from support.episodes import ILLEGAL, RED_WINS_NEXT, legal_actions, view
 
 ID = "sternhalma/ChineseCheckers-v0"
 pytestmark = pytest.mark.filterwarnings("error")

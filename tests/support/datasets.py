@@ -4,8 +4,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import sternhalma as sh
+from support.episodes import RED_MUST_PASS
 from support.records import NEARLY_WON, WINNING_MOVE, clean_game, game_of
-from support.views import RED_MUST_PASS
 
 TWO_ROUTES = sh.Position.from_pieces({"red": ["i3"], "blue": ["i4", "h4", "h5"]})
 

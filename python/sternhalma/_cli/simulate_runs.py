@@ -1,5 +1,6 @@
 """The runs behind `simulate`, and their totals. None holds all its games in memory."""
 
+import pkgutil
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from sternhalma._errors import SetupError
 from sternhalma._extras import needs_extra
-from sternhalma._native import Position
+from sternhalma._native import VERSION, Position
 from sternhalma._simulation import simulate
 from sternhalma._statistics import wilson_interval
 
@@ -146,6 +147,7 @@ def _cluster(address: str) -> Iterator[dict[str, Any]]:
     except (OSError, ValueError) as error:
         raise SetupError(f"no Dask scheduler answers at {address!r:.80}: {error}") from error
     with client:
+        _check_installations(client)
         # Two jobs a thread keep each worker busy; the floor is for workers that join later.
         max_pending = max(2 * sum(client.nthreads().values()), 64)
         try:
@@ -153,3 +155,20 @@ def _cluster(address: str) -> Iterator[dict[str, Any]]:
         except (CancelledError, KilledWorker) as error:
             why = str(error) or "the connection to the scheduler was lost"
             raise SetupError(f"the cluster failed: {why}; repeat the command to go on") from error
+
+
+def _check_installations(client: Any) -> None:
+    """A worker that cannot import its job would die of it, and leave the run waiting."""
+    # The probe is a function of the standard library, so that every process can load it.
+    probe = pkgutil.resolve_name, "sternhalma.datasets._generate:VERSION"
+    answers = client.run(*probe, on_error="return")
+    found = {f"the worker at {address}": answer for address, answer in answers.items()}
+    try:
+        found["the scheduler"] = client.run_on_scheduler(*probe)
+    except ImportError as error:
+        found["the scheduler"] = error
+    for who, answer in found.items():
+        # An OSError is from a worker that has just left, which Dask copes with.
+        if answer != VERSION and not isinstance(answer, OSError):
+            has = f"it has {answer}" if isinstance(answer, str) else answer
+            raise SetupError(f"{who} needs Sternhalma {VERSION} with the cluster extra: {has}")

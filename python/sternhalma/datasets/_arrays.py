@@ -17,8 +17,8 @@ from sternhalma.datasets._games import fault, move_pairs
 from sternhalma.datasets._manifest import DatasetError, PathLike
 
 _MOST_ROWS = 2**20
-# Enough plies to hide the cost of a call, and few enough for their masks to stay in the cache.
-_PLIES_PER_REPLAY = 2048
+# Each replay starts a thread, which this many plies make up for.
+_PLIES_PER_REPLAY = 8192
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
