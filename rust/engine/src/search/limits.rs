@@ -33,7 +33,7 @@ impl Limits {
     /// The limits of a level. None of them is a time, so a level plays alike on every machine.
     pub fn level(level: u32) -> Result<Limits, SetupError> {
         let (depth, nodes, noise) = match level {
-            1 => (Some(1), None, 400),
+            1 => (Some(1), None, 700),
             2 => (Some(1), None, 120),
             3 => (Some(2), None, 40),
             4 => (None, Some(20_000), 10),
