@@ -69,3 +69,9 @@ def test_bench_names_the_kernel():
 )
 def test_a_mistake_gets_one_line(arguments, named):
     assert named in cli.run(*arguments).refusal()
+
+
+@pytest.mark.parametrize("command", [[], ["show"], ["perft"]])
+def test_h_asks_for_help(command):
+    assert cli.run(*command, "-h") == cli.run(*command, "--help")
+    assert cli.run(*command, "-h").out.startswith("Usage: sternhalma")

@@ -7,11 +7,27 @@ from typing import Annotated
 import typer
 
 import sternhalma
-from sternhalma._cli import analyze, bench, match, play, positions, records, serve, simulate, ugi
+from sternhalma._cli import (
+    analyze,
+    bench,
+    match,
+    play,
+    positions,
+    records,
+    serve,
+    simulate,
+    streams,
+    ugi,
+)
 from sternhalma._errors import SternhalmaError
 from sternhalma._extras import MissingExtraError
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 
 for _command in (
     positions.show,
@@ -50,12 +66,17 @@ def run(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. A user's mistake is one line and status 2."""
     try:
         status: int | None = app(arguments, prog_name="sternhalma", standalone_mode=False)
+        sys.stdout.flush()
     except typer.Abort:
         return 130
     except typer.TyperException as error:
         message = error.format_message()
+    except BrokenPipeError:
+        # The reader has seen enough. Typer ends in the same way when this happens in a command.
+        return 1
     except OSError as error:
-        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        cause = error.strerror or str(error)
+        message = f"{error.filename}: {cause}" if error.filename else cause
     except (SternhalmaError, MissingExtraError) as error:
         message = str(error)
     else:
@@ -66,4 +87,8 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 def main() -> None:
     """The console script."""
-    sys.exit(run())
+    streams.prepare()
+    try:
+        sys.exit(run())
+    finally:
+        streams.drop_unwritable_output()

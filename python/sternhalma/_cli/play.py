@@ -2,7 +2,6 @@
 
 import contextlib
 import importlib
-import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -57,8 +56,6 @@ def play(
         raise SetupError(
             f"{out} exists; a game can replace only the file of one game that it loads"
         )
-    if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="replace")
     if sys.stdin.isatty():
         with contextlib.suppress(ImportError):
             importlib.import_module("readline")  # Gives `input` editing and history.

@@ -1,6 +1,5 @@
 """What `replay` shows of a game: the position after any ply, and keys to step between them."""
 
-import sys
 from collections.abc import Iterable
 
 import typer
@@ -20,10 +19,8 @@ _QUIT = {"q", "Q", "\x1b", ""}
 
 
 def printable(text: str) -> str:
-    """Text from a file as one line that cannot steer the terminal, or fail in its encoding."""
-    line = "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in text)
-    encoding = sys.stdout.encoding or "utf-8"
-    return line.encode(encoding, "backslashreplace").decode(encoding)
+    """Text from a file as one line that cannot steer the terminal."""
+    return "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in text)
 
 
 class Viewer:
