@@ -53,6 +53,18 @@ def test_the_rest_come_home_while_a_rival_blocks_the_target(limits):
     assert max(steps[hole] for hole in red) <= 6
 
 
+@pytest.mark.parametrize("limits", [{"depth": 4}, {"nodes": 100_000}], ids=str)
+def test_a_rival_that_moves_to_and_fro_is_not_mirrored(limits):
+    fen = "B/BB/1B1/BBBB/4R8/5B6/4B6/3R6/9/10/6R4/12/7R5/3R/1RR/RR/R R no_foreign_stops"
+    game, engine, armies = sh.Game(start=sh.Position.from_fen(fen)), sh.Engine(1), []
+    for shuffle in ["e5-e7", "e7-e5"] * 2:
+        if game.position.is_legal(shuffle):
+            game.play(shuffle)
+            game.play(engine.search(game, **limits).move)
+            armies.append(game.position.pieces("blue"))
+    assert len(set(armies)) == len(armies)
+
+
 @pytest.mark.parametrize("players", [2, 3, 4, 6])
 def test_self_play_ends_and_no_army_stands_the_same_twice(players):
     result = sh.simulate(3, players=players, agents="search:depth=2", seed=1, keep_moves=True)

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import sternhalma as sh
+from support.vectors import DATA
 
 START = sh.Position.start()
 SOLITAIRE = sh.Position.from_fen("R/RR/RRR/RRRR/13/12/11/10/9/10/11/12/13/4/3/2/1 R")
@@ -128,6 +129,13 @@ def test_engines_and_results_survive_copy_and_pickle():
     for twin in (copy.deepcopy(engine), pickle.loads(pickle.dumps(engine))):
         assert repr(twin) == "Engine(hash_mb=2, threads=1)"
         assert twin.search(START, depth=3) == result
+
+
+def test_pickles_of_the_first_release_open():
+    engine, result = pickle.loads((DATA / "formats" / "engine-v1.pkl").read_bytes())
+    move = sh.Move.parse("d1-e5")
+    assert repr(engine) == "Engine(hash_mb=2, threads=3)"
+    assert (result, result.time) == (sh.SearchResult(move, 50, 1, 14, (move,), None, 0), 0.25)
 
 
 @pytest.mark.parametrize(

@@ -48,9 +48,15 @@ pub fn phase(position: &Position, networks: &Networks) -> Phase {
 
 /// Whether two opposite armies have each other wholly behind them.
 pub fn have_passed(position: &Position) -> bool {
+    position.after(position.turn()) == position.turn().opposite() && !has_rival_ahead(position)
+}
+
+/// Whether a rival stands where it could get in the mover's way.
+pub fn has_rival_ahead(position: &Position) -> bool {
     let (mover, view) = (position.turn(), View::of(position.turn()));
-    let rows = |color| position.pieces(color).iter().map(|&hole| view.row[hole]);
-    position.after(mover) == mover.opposite() && rows(mover).min() > rows(mover.opposite()).max()
+    let rear = position.pieces(mover).iter().map(|&hole| view.row[hole]).min();
+    let rivals = position.occupied() - position.piece_set(mover);
+    rivals.iter().any(|hole| Some(view.row[hole]) >= rear)
 }
 
 /// The other colours' pieces in the target of `color`, if they leave it too little room.

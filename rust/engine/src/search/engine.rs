@@ -87,7 +87,8 @@ impl Engine {
         let mut sporting = allowed.clone();
         conduct::keep_sporting(&root, &mut sporting);
         let phase = conduct::phase(&root, &self.networks);
-        if phase != Phase::Race {
+        // A rival that moves to and fro could otherwise make a race do the same.
+        if phase != Phase::Race || conduct::has_rival_ahead(&root) {
             conduct::keep_advancing(&root, &mut sporting, &self.networks);
         }
         let candidates = conduct::candidates(&root, &sporting, limits.noise, limits.seed);

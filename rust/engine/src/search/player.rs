@@ -45,8 +45,11 @@ impl SearchPlayer {
     /// A player with this setting, which must be in range.
     pub fn new(setting: SearchSetting) -> SearchPlayer {
         let limits = setting.limits().expect("an agent's setting is checked when it is read");
-        let is_light = limits.depth.is_some_and(|depth| depth <= 6)
-            || limits.nodes.is_some_and(|nodes| nodes <= 100_000);
+        let is_light = match setting {
+            SearchSetting::Level(_) => true,
+            SearchSetting::Depth(depth) => depth <= 12,
+            SearchSetting::Time(time) => time <= Duration::from_millis(200),
+        };
         let engine = Engine::new(if is_light { 1 } else { 8 }, 1).expect("a few MiB are free");
         SearchPlayer { engine, limits }
     }
