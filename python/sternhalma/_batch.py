@@ -6,15 +6,16 @@ from typing import Any, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sternhalma._agents import agent_texts
 from sternhalma._errors import SetupError
 from sternhalma._native import NativeBatch, Position, whole_number
 from sternhalma._setup import MOST_PLIES, check_pickle_version, ply_limit, start_position
-from sternhalma._simulation import agent_texts, chosen_seed, game_index
+from sternhalma._simulation import chosen_seed, game_index
 from sternhalma._values import Color, Rules
 from sternhalma.encoding import ACTIONS
 
 _PICKLE_VERSION = 1
-_MOST_GAMES = 2**31 - 1
+_LARGEST_SIZE = 2**31 - 1
 _Item = TypeVar("_Item", bound=np.generic)
 
 
@@ -84,7 +85,7 @@ class Batch:
         threads: int | None,
         autoreset: bool,
     ) -> None:
-        size = whole_number("size", size, 1, _MOST_GAMES)
+        size = whole_number("size", size, 1, _LARGEST_SIZE)
         seed, max_plies, autoreset = chosen_seed(seed), ply_limit(max_plies), bool(autoreset)
         self._games = NativeBatch(size, starts, max_plies or MOST_PLIES, autoreset, seed, threads)
         self._size, self._colors = size, starts[0].colors

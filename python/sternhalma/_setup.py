@@ -4,6 +4,7 @@ from sternhalma._errors import SetupError
 from sternhalma._native import Position, whole_number
 from sternhalma._values import Rules
 
+MOST_GAMES = 2**63 - 1
 MOST_PLIES = 2**31 - 1
 
 

@@ -2,35 +2,27 @@
 
 import operator
 import secrets
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sternhalma import _native
+from sternhalma._agents import agent_texts
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
 from sternhalma._native import Move, Position, whole_number
-from sternhalma._setup import MOST_PLIES, ply_limit, start_position
+from sternhalma._setup import MOST_GAMES, MOST_PLIES, ply_limit, start_position
 from sternhalma._values import Color, Rules
 from sternhalma.encoding import ACTIONS
 
 STORED_PASS = 255
-_MOST_GAMES = 2**63 - 1
 
 
 def chosen_seed(seed: int | None) -> int:
     """A checked `seed=`, or a fresh one for `None`."""
     return secrets.randbits(63) if seed is None else whole_number("seed", seed, 0, 2**64 - 1)
-
-
-def agent_texts(agents: str | Sequence[str]) -> list[str]:
-    """`agents=` as a list: one text for all seats, or one for each."""
-    texts = [agents] if isinstance(agents, str) or not isinstance(agents, Iterable) else [*agents]
-    if not all(isinstance(text, str) for text in texts):
-        raise SetupError(f"an agent is text such as 'random' or 'greedy', not {agents!r:.40}")
-    return [text.encode(errors="replace").decode() for text in texts]
 
 
 def stored_game(start: Position, moves: NDArray[np.uint8], max_plies: int | None) -> Game:
@@ -107,8 +99,8 @@ def simulate(
     planned.
     """
     start = start_position(players, rules, start)
-    games = whole_number("games", games, 0, _MOST_GAMES)
-    first_game = whole_number("first_game", first_game, 0, _MOST_GAMES - games)
+    games = whole_number("games", games, 0, MOST_GAMES)
+    first_game = whole_number("first_game", first_game, 0, MOST_GAMES - games)
     seated = _native.seat_agents(start, agent_texts(agents))
     seed, max_plies = chosen_seed(seed), ply_limit(max_plies)
     numbers = (first_game, first_game + games)

@@ -156,3 +156,14 @@ def test_mistakes_are_named(arguments, cause):
 def test_positions_without_a_contest_are_refused(pieces, cause):
     fen = sh.Position.from_pieces(pieces).fen()
     assert cause in run("match", "greedy", "greedy", "--fen", fen).refusal()
+
+
+def test_openings_come_from_a_dataset(tmp_path):
+    sh.datasets.write(tmp_path / "book", sh.records.loads("c2-e8 o3-m9 *"))
+    _, games = played(tmp_path, "greedy", "greedy", "--openings", tmp_path / "book")
+    assert [str(game.history[1].move) for game in games] == ["o3-m9", "o3-m9"]
+
+
+@pytest.mark.parametrize("command", ["match", "play"])
+def test_an_agent_that_is_not_valid_text_is_refused(command):
+    assert "is not an agent" in run(command, "gr\udce9edy", "random").refusal()

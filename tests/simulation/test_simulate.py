@@ -142,3 +142,9 @@ def test_a_game_needs_kept_moves_and_a_real_index():
 def test_bad_settings(settings, named):
     with pytest.raises(sh.SetupError, match=named):
         sh.simulate(**{"games": 1} | settings)
+
+
+@pytest.mark.parametrize("agents", [{"greedy", "random"}, {"red": "greedy", "blue": "random"}])
+def test_agents_without_a_turn_order_are_refused(agents):
+    with pytest.raises(sh.SetupError, match="list in turn order"):
+        sh.simulate(1, agents=agents)

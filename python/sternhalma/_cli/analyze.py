@@ -11,6 +11,7 @@ from sternhalma._cli.options import Fen, HouseRules, Json, Players
 from sternhalma._cli.output import print_json
 from sternhalma._cli.positions import Moves
 from sternhalma._cli.saved import GameNumber, Load, game_from
+from sternhalma._cli.sources import plies_before
 from sternhalma._errors import SetupError
 from sternhalma._native import Position
 from sternhalma._replayed import replayed
@@ -40,12 +41,7 @@ def analyze(
     if ply is not None and not load:
         raise SetupError("--ply goes with --load")
     source = game_from(load, number, fen, players, rules)
-    if ply is not None:
-        last = len(source.history)
-        if not -last - 1 <= ply <= last:
-            raise SetupError(f"the game has no ply {ply}; --ply runs from 0 to {last}")
-        ply %= last + 1
-    game = replayed(source, ply)
+    game = replayed(source, None if ply is None else plies_before(source, ply))
     for move in moves or ():
         game.play(move)
     position = game.position

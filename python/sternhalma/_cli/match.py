@@ -15,6 +15,7 @@ import typer
 import sternhalma as sh
 from sternhalma._cli.options import Fen, HouseRules, Json, Players, position_from
 from sternhalma._cli.output import print_json, progress_bar
+from sternhalma._cli.sources import games_in
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
 from sternhalma._native import whole_number
@@ -52,7 +53,9 @@ def match(
     grace: Annotated[float, _option("The overrun that forfeits a game (1).", "SECONDS")] = 1.0,
     timeout: Annotated[float, _option("The wait for an untimed answer (30).", "SECONDS")] = 30.0,
     opening_plies: Annotated[int | None, _option("Opening length (2 for each seat).", "N")] = None,
-    openings: Annotated[Path | None, _option("Take the openings from records.", "FILE")] = None,
+    openings: Annotated[
+        Path | None, _option("Take the openings from stored games.", "FILE")
+    ] = None,
     max_plies: Annotated[int, _option("Truncate a game here (1000).", "N")] = 1000,
     seed: Annotated[int | None, _option("Seeds the openings and the agents.", "N")] = None,
     jobs: Annotated[int, _option("Games in play at once (1).", "N")] = 1,
@@ -133,7 +136,7 @@ def _openings(
         raise SetupError("--openings brings its own positions, so it cannot go with --fen")
     book: Iterator[Game]
     if path:
-        listed = read_openings(path, plies, players, rules)
+        listed = read_openings(path, games_in(path), plies, players, rules)
         seats, plies = len(listed[0].start.colors), max(len(game.history) for game in listed)
         book, default_games = itertools.cycle(listed), seats * len(listed)
     else:

@@ -1,12 +1,26 @@
-"""What commands print: JSON, boards and progress."""
+"""What commands put out: JSON, boards, drawings and progress."""
 
 import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from sternhalma import _diagram
 from sternhalma._native import Position
+
+
+def counted(number: int, noun: str) -> str:
+    """Such as `1 game` or `1,000 games`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def write_svg(path: Path, drawing: str) -> None:
+    """Save a drawing, whole or not at all."""
+    from sternhalma._files import replacing
+
+    with replacing(path) as file:
+        file.write(drawing.encode())
 
 
 def print_json(value: object) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from sternhalma._cli.options import Fen, HouseRules, Json, Players, Threads, position_from
-from sternhalma._cli.output import print_board, print_json, progress_bar
+from sternhalma._cli.output import print_board, print_json, progress_bar, write_svg
 from sternhalma._game import Game
 from sternhalma._native import kernel
 from sternhalma._views import legal_paths, path_text, pieces_by_name
@@ -36,7 +36,7 @@ def show(
     game = _game_after(moves, fen, players, rules)
     position = game.position
     if svg:
-        svg.write_text(game.svg(), encoding="utf-8")
+        write_svg(svg, game.svg())
     if as_json:
         facts = {"fen": position.fen(), "turn": position.turn, "winner": position.winner}
         print_json(facts | {"pieces": pieces_by_name(position)})

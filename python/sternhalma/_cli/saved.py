@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from sternhalma._cli.options import position_from
-from sternhalma._cli.records import _one_game
+from sternhalma._cli.sources import one_game
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
 from sternhalma._setup import start_position
@@ -27,6 +27,6 @@ def game_from(
         return Game(start=position_from(fen, players, rules))
     if fen is not None:
         raise SetupError("--load brings its own position, so it cannot go with --fen")
-    game = _one_game(load, number or 1)
+    game = one_game(load, number or 1)
     start_position(players, rules, game.start)
     return game

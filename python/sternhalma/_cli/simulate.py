@@ -6,12 +6,12 @@ from typing import Annotated, Any
 import typer
 
 from sternhalma._cli.options import Fen, HouseRules, Json, Players, Threads, position_from
-from sternhalma._cli.output import print_json, progress_bar
+from sternhalma._cli.output import counted, print_json, progress_bar
 from sternhalma._errors import SetupError
 from sternhalma._native import kernel, whole_number
+from sternhalma._setup import MOST_GAMES
 
 _SHARD_SIZE = 10_000
-_MOST_GAMES = 2**63 - 1
 
 
 def simulate(
@@ -53,13 +53,13 @@ def simulate(
     for option, value in ("--scheduler", scheduler), ("--shard-size", shard_size):
         if value is not None and out is None:
             raise SetupError(f"{option} is for datasets, so it needs --out DIR")
-    games = whole_number("games", games, 1, _MOST_GAMES)
+    games = whole_number("games", games, 1, MOST_GAMES)
     settings = {
         "start": position_from(fen, players, rules),
         "agents": agents or "greedy",
         "seed": seed,
         "max_plies": max_plies,
-        "first_game": whole_number("first_game", first_game, 0, _MOST_GAMES - games),
+        "first_game": whole_number("first_game", first_game, 0, MOST_GAMES - games),
         "threads": threads,
     }
     with progress_bar("simulate") as progress:
@@ -77,7 +77,7 @@ def simulate(
 
 def _print(report: dict[str, Any]) -> None:
     games, lengths, played = report["games"], report["plies"], report["played"]
-    print(f"{games:,} {'game' if games == 1 else 'games'}, seed {report['seed']}")
+    print(f"{counted(games, 'game')}, seed {report['seed']}")
     width = max(len(seat["agent"]) for seat in report["seats"])
     digits = max(len(f"{games:,}"), len("games"))
     print(f"{'winner':<11}{'agent':<{width}}  {'games':>{digits}}     rate  95% interval")
@@ -96,5 +96,5 @@ def _print(report: dict[str, Any]) -> None:
             f"{played['plies_per_second']:,.0f} plies/s, {played['seconds']:.2f} s"
         )
     if report["out"]:
-        kept = games - played["games"]
-        print(f"{report['out']}: {played['games']:,} games added, {kept:,} were there already")
+        added, kept = counted(played["games"], "game"), games - played["games"]
+        print(f"{report['out']}: {added} added, {kept:,} were there already")

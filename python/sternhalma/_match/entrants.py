@@ -8,8 +8,8 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sternhalma._agents import checked_agent
 from sternhalma._errors import SetupError
-from sternhalma._native import Position, seat_agents
 from sternhalma._ugi.protocol import SetOption
 
 _OWN_ENGINE = (sys.executable, "-P", "-m", "sternhalma", "ugi")
@@ -50,7 +50,7 @@ def _command(text: str) -> tuple[str, ...]:
         return _OWN_ENGINE
     if not text.lower().startswith("ugi:"):
         try:
-            seat_agents(Position.start(), [text])
+            checked_agent(text)
         except SetupError as error:
             raise SetupError(f"{error}; an external engine is ugi:COMMAND") from None
         return ()

@@ -1,10 +1,9 @@
 """The openings of a match. Each is played once from every seat."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import sternhalma as sh
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
 from sternhalma._native import Position
@@ -38,11 +37,11 @@ def random_openings(start: Position, plies: int, seed: int) -> Iterator[Game]:
 
 
 def read_openings(
-    path: Path, plies: int | None, players: int | None, rules: str | None
+    path: Path, games: Iterable[Game], plies: int | None, players: int | None, rules: str | None
 ) -> list[Game]:
-    """The games of a record file, cut to `plies`. Those that reach one position count once."""
+    """The games of `path`, cut to `plies`. Those that reach one position count once."""
     openings: dict[Position, Game] = {}
-    for number, game in enumerate(sh.records.read(path), 1):
+    for number, game in enumerate(games, 1):
         try:
             start_position(players, rules, game.start)
         except SetupError as error:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sternhalma._agents import checked_agent
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
-from sternhalma._native import Position, seat_agents
 from sternhalma._values import Color
 
 _LEVEL = re.compile(r"-?[0-9]{1,20}")
@@ -34,7 +34,7 @@ def read_seat(text: str) -> Seat:
             raise SetupError(f"the levels are 1 to 5, not {found[0]}")
         return Seat(f"search:level={int(found[0])}")
     try:
-        agent = seat_agents(Position.start(), [text])[0]
+        agent = checked_agent(text)
     except SetupError as error:
         raise SetupError(f"{error}; a seat may also be human, human:NAME or a level") from None
     return Seat(agent)

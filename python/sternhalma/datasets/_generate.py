@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 from sternhalma._errors import SetupError
 from sternhalma._files import replacing
 from sternhalma._native import VERSION, Position, whole_number
+from sternhalma._setup import MOST_GAMES
 from sternhalma._simulation import simulate
 from sternhalma._values import Rules
 from sternhalma.datasets import _manifest, _shards
@@ -58,12 +59,12 @@ def generate(
     and at most `max_pending` are under way. Only this process writes to the folder.
     """
     path, shard_size = Path(folder), _manifest.checked_shard_size(shard_size)
-    games = whole_number("games", games, 0, _manifest.MOST_GAMES)
+    games = whole_number("games", games, 0, MOST_GAMES)
     if games > shard_size * _manifest.MOST_SHARDS:
         raise SetupError(
             f"a dataset has at most {_manifest.MOST_SHARDS:,} shards; make them larger"
         )
-    first_game = whole_number("first_game", first_game, 0, _manifest.MOST_GAMES - games)
+    first_game = whole_number("first_game", first_game, 0, MOST_GAMES - games)
     max_pending = whole_number("max_pending", max_pending, 1, _manifest.MOST_SHARDS)
     if executor is not None and not isinstance(executor, Executor):
         raise SetupError(

@@ -10,13 +10,13 @@ from typing import Any, Self, TypeAlias
 from sternhalma._errors import SternhalmaError
 from sternhalma._files import replacing
 from sternhalma._native import whole_number
+from sternhalma._setup import MOST_GAMES
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 FORMAT = 1
 # Parquet tools skip names that start with an underscore or a dot.
 MANIFEST = "_dataset.json"
-MOST_GAMES = 2**63 - 1
 MOST_SHARD_SIZE = 10_000_000
 MOST_SHARDS = 1_000_000
 _MOST_MANIFEST_BYTES = 2**16

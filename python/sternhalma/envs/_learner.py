@@ -7,10 +7,10 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from sternhalma import _native, board
+from sternhalma import board
+from sternhalma._agents import agent_texts, checked_agent
 from sternhalma._errors import SetupError
 from sternhalma._native import Position, whole_number
-from sternhalma._simulation import agent_texts
 from sternhalma.envs._common import Planes
 
 Seat: TypeAlias = int | Literal["random"]
@@ -60,7 +60,7 @@ def _checked_seat(seat: Seat, players: int) -> int | None:
 
 def _checked_opponents(opponents: str | Sequence[str], start: Position) -> list[str]:
     """An agent for each opponent, in turn order after the learner."""
-    texts = [_native.seat_agents(start, [text])[0] for text in agent_texts(opponents)]
+    texts = [checked_agent(text) for text in agent_texts(opponents)]
     wanted = len(start.colors) - 1
     if len(texts) not in (1, wanted):
         raise SetupError(

@@ -1,0 +1,78 @@
+"""Stored games as commands name them: a record, a dataset, or `-` for standard input."""
+
+import sys
+from collections.abc import Callable, Generator, Iterator
+from functools import partial
+from pathlib import Path
+
+import sternhalma
+from sternhalma._cli.output import counted, progress_bar
+from sternhalma._errors import RecordError, SetupError, SternhalmaError
+from sternhalma._game import Game
+
+STREAM = Path("-")
+
+
+def games_in(
+    source: Path, on_error: Callable[[RecordError], object] | None = None
+) -> Iterator[Game]:
+    """The games of one source. Only a record can be read past a fault."""
+    if source == STREAM:
+        return sternhalma.records.read(sys.stdin.buffer, on_error=on_error)
+    if _is_dataset(source):
+        from sternhalma import datasets
+
+        return datasets.read(source)
+    return sternhalma.records.read(source, on_error=on_error)
+
+
+def all_games(
+    sources: list[Path], label: str, on_error: Callable[[Path, SternhalmaError], object]
+) -> Generator[Game, None, None]:
+    """The games of each source in turn, under a progress bar."""
+    with progress_bar(label) as report:
+        for done, source in enumerate(sources):
+            if report:
+                report(done, len(sources) if len(sources) > 1 else 0)
+            try:
+                yield from games_in(source, partial(on_error, source))
+            except SternhalmaError as error:
+                if not _is_dataset(source):
+                    raise
+                on_error(source, error)
+
+
+def _is_dataset(source: Path) -> bool:
+    return source != STREAM and (source.is_dir() or source.suffix.lower() == ".parquet")
+
+
+def one_game(source: Path, number: int) -> Game:
+    """Bad games count, so that the numbers are those of `check`, but only this one must be good."""
+    seen = 0
+
+    def skip(error: RecordError) -> None:
+        nonlocal seen
+        seen += 1
+        if seen == number:
+            raise SternhalmaError(located(source, error))
+
+    for game in games_in(source, skip):
+        seen += 1
+        if seen == number:
+            return game
+    raise SetupError(f"{source} has no game {number}; it holds {counted(seen, 'game')}")
+
+
+def located(source: Path, error: SternhalmaError) -> str:
+    """An error as one line that names its file."""
+    if isinstance(error, RecordError):
+        return f"{source}: {error}"
+    return " ".join(str(error).splitlines())
+
+
+def plies_before(game: Game, ply: int) -> int:
+    """A checked `--ply`, counted from the start. -1 is the end."""
+    last = len(game.history)
+    if not -last - 1 <= ply <= last:
+        raise SetupError(f"the game has no ply {ply}; --ply runs from 0 to {last}")
+    return ply % (last + 1)
