@@ -4,7 +4,7 @@
 //! can still happen depends only on the current hole and on the *room*: the untouched holes that
 //! are still within reach. Both searches here visit each such state once.
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Hole;
 use crate::jumps::JumpGraph;
@@ -12,7 +12,7 @@ use crate::jumps::JumpGraph;
 /// The holes of `stops` where a finished chain can end.
 pub(crate) fn ends(graph: &JumpGraph, stops: u64) -> u64 {
     let candidates = graph.landings() & stops;
-    let mut search = EndSearch { graph, unproven: candidates, visited: HashSet::new() };
+    let mut search = EndSearch { graph, unproven: candidates, visited: FxHashSet::default() };
     search.visit(graph.origin(), graph.landings());
     candidates & !search.unproven
 }
@@ -21,7 +21,7 @@ struct EndSearch<'a> {
     graph: &'a JumpGraph,
     /// The holes where no finished chain has been seen to end.
     unproven: u64,
-    visited: HashSet<(Hole, u64)>,
+    visited: FxHashSet<(Hole, u64)>,
 }
 
 impl EndSearch<'_> {
@@ -46,7 +46,8 @@ impl EndSearch<'_> {
 /// The finished chain to `destination` with the fewest jumps, then the lowest hole numbers.
 pub(crate) fn shortest(graph: &JumpGraph, destination: Hole) -> Option<Vec<Hole>> {
     let room = graph.landings();
-    let mut search = PathSearch { graph, destination, chain: Vec::new(), too_few: HashMap::new() };
+    let mut search =
+        PathSearch { graph, destination, chain: Vec::new(), too_few: FxHashMap::default() };
     (1..=room.count_ones()).find(|&jumps| search.extend(graph.origin(), room, jumps))?;
     search.chain.push(graph.origin());
     search.chain.reverse();
@@ -59,7 +60,7 @@ struct PathSearch<'a> {
     /// The landings of the chain that was found, last first.
     chain: Vec<Hole>,
     /// For a state, the largest number of jumps known not to be enough.
-    too_few: HashMap<(Hole, u64), u32>,
+    too_few: FxHashMap<(Hole, u64), u32>,
 }
 
 impl PathSearch<'_> {

@@ -3,6 +3,7 @@
 use crate::flood::{self, Edges, Landings};
 use crate::hole_set::{holes_of, numbered_holes};
 use crate::jumps::JumpGraph;
+use crate::kernel::Portable;
 use crate::position::Army;
 use crate::sampling::{locate, nth_hole};
 use crate::{Color, HOLES, Hole, HoleSet, Kernel, MAX_PIECES, Move, Position, Rules, Simd};
@@ -10,6 +11,9 @@ use crate::{dispatch, finished_chains};
 
 /// No position has more moves: each piece has at most 6 steps and 36 other holes in its class.
 pub const MAX_MOVES: usize = 42 * MAX_PIECES;
+
+/// The directions, so that the neighbours of a hole come by rising number.
+const READING_ORDER: [usize; 6] = [4, 5, 3, 0, 2, 1];
 
 static CLASSES: [HoleSet; 4] = [
     HoleSet([!0, 0, 0, 0]),
@@ -39,6 +43,12 @@ impl Position {
     /// The legal moves, for use inside [`dispatch!`].
     #[inline(always)]
     pub fn moves_with<S: Simd>(&self, simd: S) -> MoveSet {
+        self.moves_among(simd, &HoleSet::BOARD, &HoleSet::BOARD)
+    }
+
+    /// Moves that are exact between `from` and `to`. House rules skip the work for any others.
+    #[inline(always)]
+    fn moves_among<S: Simd>(&self, simd: S, from: &HoleSet, to: &HoleSet) -> MoveSet {
         let origins = self.army(self.turn());
         let mut moves = MoveSet {
             room: [HoleSet::BOARD - self.occupied(), HoleSet::EMPTY],
@@ -48,17 +58,20 @@ impl Position {
             is_locked: [false; 16],
         };
         if self.winner().is_some() || !self.rules().moves_are_standard() {
-            moves.apply_special_rules(self);
+            moves.apply_special_rules(self, from, to);
         }
         moves
     }
 
-    /// Whether `chosen` is a legal move. This floods one piece at most, under the standard rules.
+    /// Whether `chosen` is a legal move. This is quicker than generating them all.
     pub fn is_legal(&self, chosen: Move) -> bool {
-        let is_plain = self.rules().moves_are_standard() && self.winner().is_none();
-        let (Move::Piece(origin, destination), true) = (chosen, is_plain) else {
-            return self.moves().contains(chosen);
+        let Move::Piece(origin, destination) = chosen else {
+            return self.moves().is_forced_pass();
         };
+        if !self.rules().moves_are_standard() || self.winner().is_some() {
+            let (from, to) = (HoleSet::only(origin), HoleSet::only(destination));
+            return self.moves_among(Portable, &from, &to).contains(chosen);
+        }
         self.army(self.turn()).contains(&origin)
             && ((HoleSet::around(origin) - self.occupied()).contains(destination)
                 || dispatch!(Kernel::active(), |simd| {
@@ -80,17 +93,21 @@ impl Position {
 impl MoveSet {
     /// Turns the standard moves into those of a won position, or of house rules.
     #[cold]
-    fn apply_special_rules(&mut self, position: &Position) {
+    fn apply_special_rules(&mut self, position: &Position, from: &HoleSet, to: &HoleSet) {
         if position.winner().is_some() {
             (self.size, self.landings) = (0, Landings::default());
             return;
         }
-        let (rules, stops) = (position.rules(), position.stops());
+        let (rules, stops) = (position.rules(), position.stops() & *to);
         let target = HoleSet::target(position.turn());
         let lock = if rules.has(Rules::TARGET_LOCK) { target } else { HoleSet::EMPTY };
         self.room = [self.room[0] & stops, self.room[0] & lock];
         self.is_locked = self.origins.map(|origin| lock.contains(origin));
         for (&origin, landings) in self.origins[..self.size].iter().zip(&mut self.landings) {
+            if !from.contains(origin) || stops.0[origin.class()] == 0 {
+                *landings = 0;
+                continue;
+            }
             let meets_lock = (*landings | origin.bit()) & lock.0[origin.class()] != 0;
             let has_choice = rules.has(Rules::FINISH_CHAINS) && landings.count_ones() > 1;
             if rules.has(Rules::LONG_JUMPS) || *landings != 0 && (meets_lock || has_choice) {
@@ -226,7 +243,6 @@ impl MoveSet {
     /// no branch that could be mispredicted.
     #[inline(always)]
     fn step_list(&self, piece: usize) -> ([Hole; 8], usize) {
-        const READING_ORDER: [usize; 6] = [4, 5, 3, 0, 2, 1];
         let neighbors = self.origins[piece].neighbors_or_self();
         let (mut steps, mut count) = ([Hole::NOWHERE; 8], 0);
         for direction in READING_ORDER {
@@ -243,24 +259,27 @@ impl MoveSet {
             piece_on[origin.number() % 128] = piece;
             origins |= 1 << origin.number();
         }
-        let mut moves = Vec::with_capacity(128);
+        let (mut moves, mut length) = (vec![Move::Pass; MAX_MOVES + 1], 0);
         for origin in numbered_holes(origins) {
-            let (piece, first) = (usize::from(piece_on[origin.number() % 128]), moves.len());
-            let (steps, count) = self.step_list(piece);
-            moves.extend_from_slice(&steps.map(|step| Move::Piece(origin, step)));
-            moves.truncate(first + count);
+            let (piece, first) = (usize::from(piece_on[origin.number() % 128]), length);
+            for direction in READING_ORDER {
+                let neighbor = origin.neighbors_or_self()[direction];
+                moves[length] = Move::Piece(origin, neighbor);
+                length += usize::from(self.can_step(piece, neighbor));
+            }
             for landing in self.jumps(piece) {
-                let (jump, mut place) = (Move::Piece(origin, landing), moves.len());
-                moves.push(jump);
+                let mut place = length;
                 while place > first
                     && matches!(moves[place - 1], Move::Piece(_, to) if to > landing)
                 {
                     moves[place] = moves[place - 1];
                     place -= 1;
                 }
-                moves[place] = jump;
+                moves[place] = Move::Piece(origin, landing);
+                length += 1;
             }
         }
+        moves.truncate(length);
         if self.is_forced_pass() {
             moves.push(Move::Pass);
         }

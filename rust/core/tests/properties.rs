@@ -106,7 +106,10 @@ proptest! {
     #[test]
     fn a_played_position_equals_its_fen(position in positions(), seed in any::<u64>()) {
         let (mut position, mut bits) = (position, seed);
-        while position.winner().is_none() && bits % 16 != 0 {
+        for _ in 0..20 {
+            if position.winner().is_some() {
+                break;
+            }
             let chosen = dispatch!(Kernel::best(), |simd| position.random_move(simd, || {
                 bits = bits.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1).rotate_left(32);
                 bits
