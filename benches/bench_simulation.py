@@ -12,22 +12,33 @@ GAME_LENGTH = 1000
 
 
 def openspiel(players, arrays=False):
-    """OpenSpiel's random loop. A ply there may take several actions; each action is counted."""
+    """OpenSpiel's random loop. It counts steps with `arrays`, and otherwise plies."""
     game = pyspiel.load_game("chinese_checkers", {"players": players})
-    choose, actions = random.Random(1).choice, 3_000 if arrays else 30_000
+    actions = 3_000 if arrays else 30_000
 
-    def run():
-        state = game.new_initial_state()
+    def run(count_plies=False):
+        choose, state, plies = random.Random(1).choice, game.new_initial_state(), 0
         for _ in range(actions):
             if state.is_terminal():
                 state = game.new_initial_state()
             if arrays:
                 np.asarray(state.observation_tensor(), np.float32)
                 np.asarray(state.legal_actions_mask(), np.int8)
+            if count_plies:
+                mover = state.current_player()
             state.apply_action(choose(state.legal_actions()))
-        return actions
+            if count_plies:
+                plies += state.current_player() != mover
+        return plies
 
-    return {"OpenSpiel": run}
+    # An action there is one hop. Plies are counted in an untimed run of the same moves.
+    count = actions if arrays else run(count_plies=True)
+
+    def timed():
+        run()
+        return count
+
+    return {"OpenSpiel": timed}
 
 
 def position_loop():

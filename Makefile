@@ -1,0 +1,61 @@
+# Each target sets up what it needs from Python 3.11+ and a Rust toolchain.
+PYTHON ?= python3
+
+BARE := .venv-demo/bin
+FULL := .venv/bin
+WHEELS := target/wheel
+SOURCES := pyproject.toml Cargo.toml Cargo.lock \
+	$(shell find python rust -not -path '*__pycache__*' -not -name '*.so')
+LOOSE_RUST := benches/mailbox.rs $(wildcard fuzz/targets/*.rs)
+
+.PHONY: demo test lint bench clean
+
+demo: $(BARE)/.installed
+	$(BARE)/sternhalma show
+	$(BARE)/sternhalma perft 7
+
+test: $(FULL)/.installed
+	cargo test --locked --workspace --exclude sternhalma-bindings --all-features
+	STERNHALMA_KERNEL=portable $(FULL)/pytest -q -n logical --maxprocesses 4 tests/rules
+	$(FULL)/pytest -q -n logical --maxprocesses 4 --dist loadfile
+
+lint: $(FULL)/.installed
+	cargo fmt --all --check
+	rustfmt --edition 2024 --check $(LOOSE_RUST)
+	PYO3_PYTHON=$(abspath $(FULL)/python) \
+		cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
+	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
+	clippy-driver --edition 2024 -D warnings --emit metadata --out-dir target benches/mailbox.rs
+	$(FULL)/ruff check
+	$(FULL)/ruff format --check
+	$(FULL)/mypy
+	$(FULL)/python -m mypy.stubtest sternhalma._native
+
+bench: $(FULL)/.installed
+	$(FULL)/pytest -q benches --benchmark-quiet --figures target/figures.json
+	cargo bench --locked -p sternhalma-kernel-bench
+	$(FULL)/python benches/chart.py target/figures.json docs/images/speed.svg
+
+clean:
+	rm -rf target .venv .venv-demo
+
+.venv/bin/pip .venv-demo/bin/pip:
+	$(PYTHON) -m venv $(@:/bin/pip=)
+
+$(WHEELS)/.built: $(SOURCES) | $(BARE)/pip
+	rm -rf $(WHEELS)
+	$(BARE)/pip wheel --no-deps --wheel-dir $(WHEELS) .
+	touch $@
+
+# The version stays the same between builds, so the old wheel has to go first.
+$(BARE)/.installed: $(WHEELS)/.built
+	$(BARE)/pip uninstall -qqy sternhalma
+	$(BARE)/pip install -q $(WHEELS)/*.whl
+	touch $@
+
+$(FULL)/.installed: $(WHEELS)/.built | $(FULL)/pip
+	$(FULL)/pip uninstall -qqy sternhalma
+	$(FULL)/pip install -q 'pip>=25.1'
+	$(FULL)/pip install -q "$$(echo $(WHEELS)/*.whl)[cluster,data,rl,server]" \
+		--group test --group bench --group lint
+	touch $@
