@@ -16,6 +16,7 @@ from sternhalma.encoding import ACTIONS
 
 _PICKLE_VERSION = 1
 _LARGEST_SIZE = 2**31 - 1
+_OWN_STATE = frozenset({"_games", "_size", "_colors", "_settings"})
 _Item = TypeVar("_Item", bound=np.generic)
 
 
@@ -147,7 +148,8 @@ class Batch:
         return self._step(actions, may_rest=True)
 
     def _step(self, actions: ArrayLike, may_rest: bool) -> Step:
-        chosen = np.require(self._per_game("actions", actions, "iu", "integers"), np.int64, "CA")
+        given = self._per_game("actions", actions, "iu", "integers")
+        chosen = np.require(given, np.int64, ("C", "A"))
         players = len(self._colors)
         rewards = np.zeros((self._size, players), np.float32)
         terminated, truncated = np.zeros(self._size, np.bool), np.zeros(self._size, np.bool)
@@ -179,12 +181,15 @@ class Batch:
     def __getstate__(self) -> dict[str, Any]:
         starts, games, draws = self._games.save()
         state = {"starts": starts, "games": games, "draws": draws, "settings": self._settings}
-        return {"version": _PICKLE_VERSION, **state}
+        # Users' own attributes, such as those of a subclass, travel as they are.
+        attributes = {key: value for key, value in vars(self).items() if key not in _OWN_STATE}
+        return {"version": _PICKLE_VERSION, **state, "attributes": attributes}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_pickle_version("Batch", state["version"], _PICKLE_VERSION)
         self._build(state["starts"], **state["settings"])
         self._games.restore(state["games"], state["draws"])
+        vars(self).update(state.get("attributes", {}))
 
 
 def _buffer(

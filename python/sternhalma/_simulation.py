@@ -132,6 +132,6 @@ def replay(
         np.empty(plies, np.int64),
         np.empty(plies, np.int8),
     )
-    bounds = np.require(offsets, np.int64, "CA")
+    bounds = np.require(offsets, np.int64, ("C", "A"))
     _native.replay_into(start, bounds, flat, rows[0].reshape(-1), rows[1].reshape(-1), *rows[2:])
     return rows

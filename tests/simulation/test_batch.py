@@ -231,3 +231,12 @@ def test_a_second_thread_is_refused_and_corrupts_nothing():
     assert set(batch.turn) == {len(steps) % 2}
     rebuilt = sh.Batch.from_positions(positions(batch))
     assert np.array_equal(rebuilt.action_mask(), batch.action_mask())
+
+
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda batch: pickle.loads(pickle.dumps(batch))]
+)
+def test_a_users_attributes_survive_copy_and_pickle(duplicate):
+    batch = sh.Batch(2)
+    batch.returns = [1.5, 0.0]
+    assert duplicate(batch).returns == [1.5, 0.0]
