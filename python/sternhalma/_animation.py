@@ -69,16 +69,14 @@ def _trail(ply: Ply, round_number: int) -> str:
     if not ply.path:
         return caption
     return (
-        f'<polyline points="{_svg._points(ply.path)}" fill="none" stroke-width="5" opacity=".6" '
+        f'<polyline points="{_svg.points(ply.path)}" fill="none" stroke-width="5" opacity=".6" '
         f'stroke="{_svg.PALETTE[ply.color]}" stroke-linecap="round" stroke-linejoin="round"/>'
         f"{caption}"
     )
 
 
 def _caption(text: str) -> str:
-    return (
-        f'<text x="205" y="232" font-size="13" text-anchor="end" fill="{_svg._INK}">{text}</text>'
-    )
+    return f'<text x="205" y="232" font-size="13" text-anchor="end" fill="{_svg.INK}">{text}</text>'
 
 
 def _title(game: Game) -> str:

@@ -6,6 +6,7 @@ from sternhalma._values import Rules
 
 MOST_GAMES = 2**63 - 1
 MOST_PLIES = 2**31 - 1
+STANDARD_STARTS = tuple(Position.start(players) for players in (2, 3, 4, 6))
 
 
 def start_position(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from sternhalma import board
 from sternhalma._diagram import letter, status
+from sternhalma._errors import SetupError
 from sternhalma._native import Position, whole_number
 from sternhalma._types import HoleLike, MoveLike
 from sternhalma._values import Color
@@ -17,7 +18,9 @@ PALETTE = {
     Color.PURPLE: "#8347b5",
     Color.ORANGE: "#f08a24",
 }
-_INK = "#2b2620"
+PAPER, HOLE, INK = "#fbf7ee", "#a8936b", "#2b2620"
+LIGHT = (Color.YELLOW, Color.ORANGE)
+"""The colours that need dark letters."""
 _WIDTH, _HEIGHT = 450, 490
 
 
@@ -37,10 +40,10 @@ def point(hole: HoleLike) -> tuple[float, float]:
 def piece(color: Color, hole: HoleLike | None = None) -> str:
     """A piece, on `hole` or at the origin. Its letter tells it apart without its hue."""
     x, y = (0, 0) if hole is None else point(hole)
-    ink = _INK if color in (Color.YELLOW, Color.ORANGE) else "#fff"
+    ink = INK if color in LIGHT else "#fff"
     return (
         f'<g class="piece {color}" transform="translate({x} {y})">'
-        f'<circle r="11.5" fill="{PALETTE[color]}" stroke="{_INK}" stroke-opacity=".55"/>'
+        f'<circle r="11.5" fill="{PALETTE[color]}" stroke="{INK}" stroke-opacity=".55"/>'
         f'<text y="4.2" font-size="12" font-weight="bold" fill="{ink}">{letter(color)}</text></g>'
     )
 
@@ -53,7 +56,7 @@ def document(body: Iterable[str], title: str, size: int | None = None) -> Svg:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{left} {top} {_WIDTH} {_HEIGHT}" '
         f'width="{width}" height="{round(width * _HEIGHT / _WIDTH)}" role="img" '
         f'font-family="sans-serif" text-anchor="middle"><title>{title}</title>'
-        f'<rect x="{left}" y="{top}" width="{_WIDTH}" height="{_HEIGHT}" rx="14" fill="#fbf7ee"/>'
+        f'<rect x="{left}" y="{top}" width="{_WIDTH}" height="{_HEIGHT}" rx="14" fill="{PAPER}"/>'
         f"{''.join(_empty_board())}{''.join(body)}</svg>"
     )
 
@@ -66,7 +69,7 @@ def draw(
 ) -> Svg:
     """The position, with `path` drawn as it is given and a ring on each of `marks`."""
     pieces = [piece(color, hole) for color in position.colors for hole in position.pieces(color)]
-    rings = [_circle(hole, 12.5, f'class="mark" fill="none" stroke="{_INK}"') for hole in marks]
+    rings = [_circle(hole, 12.5, f'class="mark" fill="none" stroke="{INK}"') for hole in marks]
     return document([*pieces, *rings, _arrow(path)], f"Chinese Checkers, {status(position)}", size)
 
 
@@ -75,10 +78,13 @@ def position_svg(
 ) -> Svg:
     """What `Position.svg` returns. The move must be legal."""
     path = () if move is None else position._play_ply(move, None)[1].path
+    if isinstance(marks, str) or not isinstance(marks, Iterable | None):
+        raise SetupError(f"marks must be a list of holes, not {marks!r:.40}")
     return draw(position, path, () if marks is None else marks, size)
 
 
-def _points(holes: Iterable[HoleLike]) -> str:
+def points(holes: Iterable[HoleLike]) -> str:
+    """The centres of holes, as the `points` of a polygon or polyline."""
     return " ".join("{},{}".format(*point(hole)) for hole in holes)
 
 
@@ -90,7 +96,7 @@ def _circle(hole: HoleLike, radius: float, style: str, inner: str = "") -> str:
 def _empty_board() -> Iterable[str]:
     def shape(holes: Iterable[HoleLike], color: str, width: int, opacity: float = 1) -> str:
         return (
-            f'<polygon points="{_points(holes)}" fill="{color}" stroke="{color}" '
+            f'<polygon points="{points(holes)}" fill="{color}" stroke="{color}" '
             f'stroke-width="{width}" stroke-linejoin="round" opacity="{opacity}"/>'
         )
 
@@ -100,7 +106,7 @@ def _empty_board() -> Iterable[str]:
         corner = [board.rotate(hole, sixths) for hole in ("a1", "d1", "d4")]
         yield shape(corner, PALETTE[color], 26, 0.25)
     for hole, name in enumerate(board.NAMES):
-        yield _circle(hole, 5, 'fill="#a8936b"', f"<title>{name}</title>")
+        yield _circle(hole, 5, f'fill="{HOLE}"', f"<title>{name}</title>")
         if name[1:] == "1":
             y = round(point(hole)[1] + 4, 1)
             yield f'<text x="-215" y="{y}" font-size="12" fill="#756a58">{name[0]}</text>'
@@ -109,13 +115,13 @@ def _empty_board() -> Iterable[str]:
 def _arrow(path: Sequence[int]) -> str:
     if not path:
         return ""
-    dots = [_circle(hole, 4, f'fill="{_INK}"') for hole in path[1:-1]]
+    dots = [_circle(hole, 4, f'fill="{INK}"') for hole in path[1:-1]]
     (x0, y0), (x1, y1) = point(path[-2]), point(path[-1])
     length = board.distance(path[-2], path[-1]) * SPACING
     dx, dy = (x1 - x0) / length, (y1 - y0) / length
     return (
-        f'<g class="path" opacity=".8"><polyline points="{_points(path)}" fill="none" '
-        f'stroke="{_INK}" stroke-width="3" stroke-linecap="round" stroke-linejoin="round"/>'
-        f'{"".join(dots)}<path d="M5 0L-8 6.5V-6.5Z" fill="{_INK}" '
+        f'<g class="path" opacity=".8"><polyline points="{points(path)}" fill="none" '
+        f'stroke="{INK}" stroke-width="3" stroke-linecap="round" stroke-linejoin="round"/>'
+        f'{"".join(dots)}<path d="M5 0L-8 6.5V-6.5Z" fill="{INK}" '
         f'transform="matrix({dx:.3f} {dy:.3f} {-dy:.3f} {dx:.3f} {x1} {y1})"/></g>'
     )

@@ -41,3 +41,9 @@ def test_an_illegal_move_or_size_is_not_drawn():
         sh.Position.start().svg("a1-i5")
     with pytest.raises(sh.SetupError, match="size"):
         sh.Position.start().svg(size='"><script>')
+
+
+@pytest.mark.parametrize("marks", ["e5", "17", 17])
+def test_one_hole_is_not_a_list_of_marks(marks):
+    with pytest.raises(sh.SetupError, match="list of holes"):
+        sh.Position.start().svg(marks=marks)

@@ -7,16 +7,15 @@ from rich.text import Text
 from sternhalma import board
 from sternhalma._diagram import letter
 from sternhalma._native import Position
-from sternhalma._svg import PALETTE
+from sternhalma._svg import LIGHT, PALETTE
 from sternhalma._values import Color
 
 _CELL = 4
-_LIGHT = (Color.YELLOW, Color.ORANGE)
 
 
 def style(color: Color) -> str:
     """How a colour's pieces and name are shown."""
-    return f"bold {'#000000' if color in _LIGHT else '#ffffff'} on {PALETTE[color]}"
+    return f"bold {'#000000' if color in LIGHT else '#ffffff'} on {PALETTE[color]}"
 
 
 def draw(

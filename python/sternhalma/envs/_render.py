@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sternhalma import board
 from sternhalma._errors import SetupError
 from sternhalma._native import Position
-from sternhalma._svg import PALETTE
+from sternhalma._svg import HOLE, INK, PALETTE, PAPER
 
 Image: TypeAlias = NDArray[np.uint8]
 
@@ -17,7 +17,6 @@ _MODES = ("ansi", "human", "rgb_array")
 # Video encoders want multiples of 16.
 _HEIGHT, _WIDTH, _SPACING = 448, 400, 28
 _REACH = _SPACING // 2
-_PAPER, _HOLE, _INK = "#fbf7ee", "#a8936b", "#2b2620"
 
 
 def render_metadata() -> dict[str, Any]:
@@ -45,18 +44,18 @@ def _picture(position: Position) -> Image:
     image = _empty_board().copy()
     for color in position.colors:
         for hole in position.pieces(color):
-            _disc(image, hole, 11.5, _INK)
+            _disc(image, hole, 11.5, INK)
             _disc(image, hole, 10.5, PALETTE[color])
     return image
 
 
 @cache
 def _empty_board() -> Image:
-    image = np.full((_HEIGHT, _WIDTH, 3), _rgb(_PAPER))
+    image = np.full((_HEIGHT, _WIDTH, 3), _rgb(PAPER))
     for hole in board.HOLES:
         if corner := board.corner(hole):
             _disc(image, hole, 13, PALETTE[corner], opacity=0.25)
-        _disc(image, hole, 4.5, _HOLE)
+        _disc(image, hole, 4.5, HOLE)
     return image
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from sternhalma._game import Game
-from sternhalma._native import Position
+from sternhalma._setup import STANDARD_STARTS
 from sternhalma._views import path_text
 from sternhalma.records._schema import VERSION
 
 _WIDTH = 79
-_STARTS = {Position.start(players).fen() for players in (2, 3, 4, 6)}
+_STARTS = {start.fen() for start in STANDARD_STARTS}
 _ESCAPES = {
     closer: str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r", closer: f"\\{closer}"})
     for closer in '"}'

@@ -8,6 +8,7 @@ from sternhalma import board
 from sternhalma._errors import IllegalMoveError, NotationError, SetupError
 from sternhalma._game import Game
 from sternhalma._native import Position, whole_number
+from sternhalma._setup import STANDARD_STARTS
 
 # An action is `hole * 6 + direction`: up left, up right, left, right, down left, down right.
 _DIRECTIONS = ((0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1))
@@ -24,7 +25,7 @@ def to_openspiel(game: Game) -> list[int]:
         raise SetupError(f"to_openspiel takes a Game, not {game!r:.40}")
     if str(game.start.rules):
         raise SetupError(f"OpenSpiel has no house rules, and this game has {game.start.rules}")
-    if game.start not in [Position.start(players) for players in (2, 3, 4, 6)]:
+    if game.start not in STANDARD_STARTS:
         raise SetupError("OpenSpiel has only the standard starts, and this game has its own")
     actions = []
     for position, ply in zip(game.positions, game.history, strict=False):
