@@ -44,7 +44,7 @@ __all__ = [
 ]
 
 # These load on first use, which keeps NumPy and the extras out of `import sternhalma`.
-_LAZY_MODULES = {"datasets", "encoding", "envs", "records", "reference"}
+_LAZY_MODULES = {"datasets", "encoding", "envs", "records", "reference", "server"}
 _LAZY_NAMES: dict[str, str] = {
     "Batch": "_batch",
     "Step": "_batch",
@@ -58,6 +58,7 @@ if TYPE_CHECKING:
     from sternhalma import datasets as datasets
     from sternhalma import encoding, records, reference
     from sternhalma import envs as envs
+    from sternhalma import server as server
     from sternhalma._batch import Batch, Step
     from sternhalma._engine import Engine, SearchResult
     from sternhalma._simulation import SimulationResult, simulate
@@ -72,5 +73,5 @@ else:
         raise AttributeError(f"module 'sternhalma' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        # Without `datasets` and `envs`, since `help()` reads every name and they need extras.
+        # Without the modules that need extras, since `help()` reads every name.
         return sorted(__all__)

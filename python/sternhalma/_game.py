@@ -106,6 +106,11 @@ class Game:
 
     def play(self, move: MoveLike, comment: str | None = None) -> Ply:
         """Play a `Move`, text or a sequence of holes. Two holes get the canonical path."""
+        if comment is not None and not isinstance(comment, str):
+            raise SetupError(
+                f"the comment must be text, not {comment!r:.40}; "
+                "a move is one argument, as in play((4, 17))"
+            )
         if self._concession or len(self._plies) == self._max_plies:
             raise self._game_over(f"{Move.parse(move)} is illegal")
         position, ply = self._positions[-1]._play_ply(move, comment)
@@ -134,6 +139,8 @@ class Game:
 
     def annotate(self, comment: str, index: int = -1) -> Ply:
         """Set the comment of `history[index]`, the last ply by default."""
+        if not isinstance(comment, str):
+            raise SetupError(f"the comment must be text, not {comment!r:.40}")
         if not -len(self._plies) <= index < len(self._plies):
             raise IndexError(f"there is no ply {index} to annotate")
         ply = self._plies[index]

@@ -47,6 +47,8 @@ class Rules:
     @classmethod
     def parse(cls, text: str) -> Self:
         """Read names joined by commas. `""` and `"standard"` mean no house rule."""
+        if not isinstance(text, str):
+            raise SetupError(f"rules are text such as 'anti_block,target_lock', not {text!r:.40}")
         names = set(text.lower().replace("-", "_").replace(",", " ").split()) - {"standard"}
         if unknown := sorted(names.difference(_RULE_NAMES)):
             known = ", ".join(_RULE_NAMES)

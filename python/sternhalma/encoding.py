@@ -32,17 +32,18 @@ _MIRRORED = np.array([board.hole_at(-q - r, r) for q, r in _AXIAL])
 
 def observe(position: Position) -> NDArray[np.uint8]:
     """The position as planes of 0 and 1, with shape `(players, 121)`."""
-    return _native.observe_position(position).reshape(-1, _HOLES)
+    return _native.observe_position(_checked(position)).reshape(-1, _HOLES)
 
 
 def encode(position: Position, move: MoveLike) -> int:
     """The action of a legal move."""
-    return _native.encode_move(position, move)
+    return _native.encode_move(_checked(position), move)
 
 
 def decode(position: Position, action: int) -> Move:
     """The move of a legal action."""
-    return _native.decode_action(position, _native.whole_number("action", action, 0, PASS))
+    action = _native.whole_number("action", action, 0, PASS)
+    return _native.decode_action(_checked(position), action)
 
 
 def to_grid(observations: ArrayLike) -> NDArray[Any]:
@@ -89,6 +90,12 @@ def mirror(observations: ArrayLike, actions: ArrayLike) -> tuple[NDArray[Any], N
     return planes[..., _MIRRORED], np.where(
         wide == PASS, PASS, rank * _HOLES + _MIRRORED[destination]
     )
+
+
+def _checked(position: Position) -> Position:
+    if not isinstance(position, Position):
+        raise SetupError(f"this takes a Position, such as game.position, not {position!r:.40}")
+    return position
 
 
 def _planes(observations: ArrayLike, least_axes: int) -> NDArray[Any]:

@@ -82,7 +82,7 @@ def failing_stream():
         (lambda: [clean_game(), clean_game(), "c2-e8"], "game 2 is 'c2-e8', not a Game"),
         (lambda: [game_of(tags={"Round": 1})], "must be text, not 1"),
         (lambda: [game_of(comment="\udc80")], "must be text"),
-        (clean_game, "a list or a stream"),
+        (lambda: None, "a Game or an iterable"),
     ],
 )
 def test_a_failed_write_leaves_nothing(tmp_path, games, message):
@@ -203,3 +203,8 @@ def test_a_game_that_contradicts_itself(tmp_path, values, message):
     rewrite(tmp_path / FIRST, 0, **values)
     with pytest.raises(datasets.DatasetError, match=message):
         list(datasets.read(tmp_path))
+
+
+def test_one_game_is_written_as_records_write_it(tmp_path):
+    assert datasets.write(tmp_path, clean_game()) == 1
+    assert list(datasets.read(tmp_path)) == [clean_game()]

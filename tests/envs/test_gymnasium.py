@@ -271,3 +271,8 @@ def test_a_missing_extra_is_named():
     envs, datasets = cli.python(code).splitlines()
     assert 'pip install ".[rl]"' in envs
     assert 'pip install ".[data]"' in datasets
+
+
+def test_a_numpy_seed_is_a_seed():
+    env = sh.envs.ChineseCheckersEnv(players=6, seat=5)
+    assert np.array_equal(env.reset(seed=np.int64(3))[0], env.reset(seed=3)[0])

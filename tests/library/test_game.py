@@ -139,3 +139,12 @@ def test_a_copy_is_whole_and_independent(clone):
     twin.tags["Red"] = "Bea"
     assert twin != game
     assert (len(game.history), game.tags) == (1, {"Red": "Ada"})
+
+
+def test_a_comment_must_be_text():
+    game = played("c2-e8")
+    with pytest.raises(sh.SetupError, match="a move is one argument"):
+        game.play(116, 103)
+    with pytest.raises(sh.SetupError, match="must be text, not 0"):
+        game.annotate(0)
+    assert game == played("c2-e8")

@@ -92,3 +92,7 @@ def test_the_import_and_the_help_load_nothing_heavy():
         print([name for name in heavy if name in sys.modules])
     """
     assert run(code).endswith("[]")
+
+
+def test_the_server_loads_on_first_use_like_the_other_modules():
+    assert cli.python("import sternhalma as sh; print(sh.server.Settings().db)") == "sternhalma.db"

@@ -54,7 +54,8 @@ def test_a_pickle_of_a_later_format_is_refused(value):
 
 def test_moves_sort_by_number_with_the_pass_last():
     moves = [sh.Move(0, 1), sh.Move(0, 120), sh.Move(1, 0), sh.Move(120, 119), sh.Move.PASS]
-    assert sorted(moves[::-1]) == moves
+    backwards = moves[::-1]
+    assert sorted(backwards) == moves
     assert (sh.Move.PASS.origin, sh.Move.PASS.destination) == (None, None)
 
 
@@ -84,3 +85,9 @@ def test_rules_read_and_write_their_text():
     assert str(rules) == "anti_block,target_lock"
     with pytest.raises(sh.SetupError, match="anti_block must be True or False"):
         sh.Rules(anti_block="no")
+
+
+@pytest.mark.parametrize("value", [None, b"anti_block", ["anti_block"]])
+def test_rules_are_parsed_only_from_text(value):
+    with pytest.raises(sh.SetupError, match="rules are text"):
+        sh.Rules.parse(value)

@@ -73,3 +73,12 @@ def test_the_mirror_takes_masks_and_single_observations():
 def test_the_mirror_refuses(shape, actions, named):
     with pytest.raises(sh.SetupError, match=named):
         encoding.mirror(np.ones(shape, np.uint8), actions)
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments"),
+    [(encoding.observe, []), (encoding.encode, ["c2-e8"]), (encoding.decode, [501])],
+)
+def test_a_game_is_not_a_position(function, arguments):
+    with pytest.raises(sh.SetupError, match=r"game\.position"):
+        function(sh.Game(), *arguments)

@@ -24,14 +24,15 @@ def read(source: PathLike) -> Iterator[Game]:
     return itertools.chain.from_iterable(map(_read_shard, _shards.listed(source)))
 
 
-def write(folder: PathLike, games: Iterable[Game], *, shard_size: int = 10_000) -> int:
+def write(folder: PathLike, games: Game | Iterable[Game], *, shard_size: int = 10_000) -> int:
     """Store games as a new dataset, with all that they hold, and return how many there were.
 
     If anything fails, no dataset is left.
     """
     path, shard_size = Path(folder), _manifest.checked_shard_size(shard_size)
+    games = [games] if isinstance(games, Game) else games
     if not isinstance(games, Iterable):
-        raise DatasetError(f"games must be a list or a stream of Games, not {games!r:.40}")
+        raise DatasetError(f"games must be a Game or an iterable of them, not {games!r:.40}")
     _manifest.check_vacant(path)
     rows, count = itertools.starmap(_row, enumerate(games)), 0
     with _staging(path) as staging:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sternhalma import board
 from sternhalma._errors import SetupError
-from sternhalma._native import Position
+from sternhalma._native import Position, whole_number
 from sternhalma._setup import start_position
 from sternhalma._values import Color, Rules
 
@@ -30,6 +30,11 @@ def playable_start(
     if position.winner:
         raise SetupError(f"an episode cannot start where {position.winner} has already won")
     return position
+
+
+def checked_seed(seed: int | None) -> int | None:
+    """The `seed=` of `reset` as an `int`, since Gymnasium refuses NumPy's integers."""
+    return None if seed is None else whole_number("seed", seed, 0, 2**64 - 1)
 
 
 def forfeits(on_illegal: OnIllegal) -> bool:

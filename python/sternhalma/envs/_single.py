@@ -13,7 +13,7 @@ from sternhalma._native import Position, agent_move, whole_number
 from sternhalma._values import Rules
 from sternhalma.encoding import ACTIONS, PASS
 from sternhalma.envs import _render
-from sternhalma.envs._common import OnIllegal, Planes, planes_space, playable_start
+from sternhalma.envs._common import OnIllegal, Planes, checked_seed, planes_space, playable_start
 from sternhalma.envs._episode import Episode
 from sternhalma.envs._learner import Learner, Seat
 
@@ -59,7 +59,7 @@ class ChineseCheckersEnv(gymnasium.Env[Planes, SupportsIndex]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Planes, dict[str, Any]]:
         """Start a game, and play it up to the learner's first turn."""
-        super().reset(seed=seed)
+        super().reset(seed=checked_seed(seed))
         self._episode.restart()
         self._seat, self._has_ended = int(self._learner.seats(1, self.np_random)[0]), False
         return self._hand_over()

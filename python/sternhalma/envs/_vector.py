@@ -15,7 +15,7 @@ from sternhalma._native import Position, whole_number
 from sternhalma._values import Rules
 from sternhalma.encoding import ACTIONS
 from sternhalma.envs import _render
-from sternhalma.envs._common import OnIllegal, Planes, planes_space, playable_start
+from sternhalma.envs._common import OnIllegal, Planes, checked_seed, planes_space, playable_start
 from sternhalma.envs._learner import Learner, Seat
 from sternhalma.envs._learner_batch import Flags, LearnerBatch
 
@@ -69,7 +69,7 @@ class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
         """Start every game, or those where `options["reset_mask"]` is true."""
         chosen = (options or {}).get("reset_mask")
         if chosen is None:
-            super().reset(seed=None if seed is None else whole_number("seed", seed, 0, 2**64 - 1))
+            super().reset(seed=checked_seed(seed))
             self._games.restart(self.np_random)
             self._ended.fill(False)
         elif seed is None:
