@@ -21,6 +21,8 @@ class _Flag(Protocol):
 class SearchResult:
     """What a search found."""
 
+    __module__ = "sternhalma"
+
     move: Move
     """The move to play."""
     score: int
@@ -43,6 +45,8 @@ class Engine:
     An engine remembers its work from one search to the next, and runs one search at a time.
     A copy, a pickle or a forked process gets the settings without the memory.
     """
+
+    __module__ = "sternhalma"
 
     def __init__(self, hash_mb: int = 16, threads: int | None = 1) -> None:
         self._settings = (hash_mb, threads)

@@ -86,7 +86,7 @@ impl MoveList {
 
     #[inline(always)]
     pub fn new() -> MoveList {
-        MoveList { moves: [Move::Pass; _] }
+        MoveList { moves: [Move::Pass; MAX_MOVES + 1] }
     }
 
     /// Lists the moves that gain at least `least_gain` rows, or all of them if none does.
