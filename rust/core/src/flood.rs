@@ -4,12 +4,12 @@
 //! support always lies in another class, so the mover never supports itself, and one set of edge
 //! masks serves every piece.
 
-use crate::kernel::{Simd, Words};
+use crate::kernel::{Bits, Simd, Words};
 use crate::position::Army;
-use crate::{DIRECTIONS, HOLES, Hole, HoleSet};
+use crate::{DIRECTIONS, HOLES, Hole, HoleSet, MAX_PIECES};
 
-/// One word for each piece, rounded up to whole registers.
-pub(crate) type Landings = [u64; 12];
+/// One word for each piece.
+pub(crate) type Landings = [u64; MAX_PIECES];
 
 /// By axis and class, the holes from which a jump up that axis stays on the board.
 pub(crate) const ON_BOARD: [[u64; 4]; 3] = {
@@ -26,7 +26,7 @@ pub(crate) const ON_BOARD: [[u64; 4]; 3] = {
     masks
 };
 
-/// The jumps that exist, for four floods side by side.
+/// The jumps that exist, for one flood in each word of `W`.
 #[derive(Clone, Copy)]
 pub(crate) struct Edges<W> {
     /// The empty holes.
@@ -35,36 +35,28 @@ pub(crate) struct Edges<W> {
     pub supported: [W; 3],
 }
 
-/// Four floods side by side.
-pub(crate) struct Flood<W> {
-    edges: Edges<W>,
-    frontier: W,
-    unreached: W,
-}
-
-impl<W: Words> Flood<W> {
+impl<W: Bits> Edges<W> {
+    /// The holes one jump from `from`, empty or not.
     #[inline(always)]
-    pub fn new(edges: Edges<W>, origins: W) -> Self {
-        Flood { edges, frontier: origins, unreached: edges.free }
+    pub fn hop(&self, from: W) -> W {
+        let [east, south_east, south_west] = self.supported;
+        across::<W, 1>(from, east)
+            | (from & south_east).row_up()
+            | (from.row_down() & south_east)
+            | across::<W, 7>(from, south_west)
     }
 
-    /// Jumps once more, and returns the holes that are new.
+    /// The empty holes that one or more jumps from `origins` reach.
     #[inline(always)]
-    pub fn grow(&mut self) -> W {
-        let hops = self.edges.hop(self.frontier);
-        self.frontier = hops & self.unreached;
-        self.unreached = self.unreached.without(hops);
-        self.frontier
-    }
-
-    #[inline(always)]
-    pub fn reached(&self) -> W {
-        self.edges.free ^ self.unreached
+    pub fn reach(self, origins: W) -> W {
+        let mut flood = Flood::new(self, origins).grown().grown();
+        while !flood.grow().is_zero() {}
+        flood.reached()
     }
 }
 
 #[inline(always)]
-fn across<W: Words, const SHIFT: i32>(from: W, supported: W) -> W {
+fn across<W: Bits, const SHIFT: i32>(from: W, supported: W) -> W {
     (from & supported).shift_up::<SHIFT>() | (from.shift_down::<SHIFT>() & supported)
 }
 
@@ -84,57 +76,78 @@ impl<W: Words> Edges<W> {
         }
     }
 
-    /// The holes one jump from `from`, empty or not.
+    /// From edges by class, those of the class of `hole`.
     #[inline(always)]
-    pub fn hop(&self, from: W) -> W {
+    fn around(&self, hole: Hole) -> Edges<u64> {
         let [east, south_east, south_west] = self.supported;
-        across::<W, 1>(from, east)
-            | (from & south_east).row_up()
-            | (from.row_down() & south_east)
-            | across::<W, 7>(from, south_west)
+        let pick = |words: W| words.to_array()[hole.class()];
+        Edges { free: pick(self.free), supported: [pick(east), pick(south_east), pick(south_west)] }
     }
 
-    /// The empty holes that one or more jumps from `origins` reach.
+    /// From edges by class, those of the class of each of `holes`.
     #[inline(always)]
-    pub fn reach(self, origins: W) -> W {
-        let mut flood = Flood::new(self, origins);
-        flood.grow();
-        flood.grow();
-        while !flood.grow().is_zero() {}
-        flood.reached()
+    fn around_each<S: Simd<Words = W>>(&self, simd: S, holes: [Hole; 4]) -> Self {
+        let [east, south_east, south_west] = self.supported;
+        let [free, supported @ ..] =
+            simd.of_classes([self.free, east, south_east, south_west], holes);
+        Edges { free, supported }
     }
 
-    /// Whether a chain leads from `origin` to `destination`, with edges that are by class.
+    /// From edges by class, whether a chain leads from `origin` to `destination`.
     #[inline(always)]
-    pub fn connects<S: Simd<Words = W>>(self, simd: S, origin: Hole, destination: Hole) -> bool {
-        HoleSet(self.reach(simd.load(HoleSet::only(origin).0)).to_array()).contains(destination)
+    pub fn connect(&self, origin: Hole, destination: Hole) -> bool {
+        origin.class() == destination.class()
+            && self.around(origin).reach(origin.bit()) & destination.bit() != 0
+    }
+}
+
+/// One flood in each word of `W`.
+pub(crate) struct Flood<W> {
+    edges: Edges<W>,
+    frontier: W,
+    unreached: W,
+}
+
+impl<W: Bits> Flood<W> {
+    #[inline(always)]
+    pub fn new(edges: Edges<W>, origins: W) -> Self {
+        Flood { edges, frontier: origins, unreached: edges.free }
+    }
+
+    /// Jumps once more, and returns the holes that are new.
+    #[inline(always)]
+    pub fn grow(&mut self) -> W {
+        let hops = self.edges.hop(self.frontier);
+        self.frontier = hops & self.unreached;
+        self.unreached = self.unreached.without(hops);
+        self.frontier
+    }
+
+    /// The flood one jump later. An early round is cheaper to make than to test for.
+    #[inline(always)]
+    fn grown(mut self) -> Self {
+        self.grow();
+        self
+    }
+
+    #[inline(always)]
+    pub fn reached(&self) -> W {
+        self.edges.free ^ self.unreached
     }
 }
 
 /// The holes that each piece of `army` reaches by one or more jumps, as a word of its class.
 #[inline(always)]
 pub(crate) fn landings<S: Simd>(simd: S, occupied: HoleSet, army: &Army) -> Landings {
-    let Edges { free, supported: [east, south_east, south_west] } = Edges::by_class(simd, occupied);
-    let by_class = [free, east, south_east, south_west];
-    let (quartets, _) = army.as_chunks::<4>();
-    let mut floods = [
-        flood_from(simd, by_class, quartets[0]),
-        flood_from(simd, by_class, quartets[1]),
-        flood_from(simd, by_class, quartets[2]),
-    ];
-    while !(floods[0].grow() | floods[1].grow() | floods[2].grow()).is_zero() {}
-    let mut landings = [0; 12];
-    for (words, flood) in landings.as_chunks_mut().0.iter_mut().zip(&floods) {
-        *words = flood.reached().to_array();
-    }
-    landings
-}
-
-/// The floods of four pieces after their first jump, which is made without a test.
-#[inline(always)]
-fn flood_from<S: Simd>(simd: S, by_class: [S::Words; 4], pieces: [Hole; 4]) -> Flood<S::Words> {
-    let [free, supported @ ..] = simd.of_classes(by_class, pieces);
-    let mut flood = Flood::new(Edges { free, supported }, simd.bits(pieces));
-    flood.grow();
-    flood
+    let edges = Edges::by_class(simd, occupied);
+    let [a, b, c, d, e, f, g, h, ninth, tenth, ..] = *army;
+    let (low, high) = ([a, b, c, d], [e, f, g, h]);
+    let mut low = Flood::new(edges.around_each(simd, low), simd.bits(low)).grown();
+    let mut high = Flood::new(edges.around_each(simd, high), simd.bits(high)).grown();
+    // The last two pieces would leave a register half empty, while the integer units are idle.
+    let mut ninth = Flood::new(edges.around(ninth), ninth.bit()).grown();
+    let mut tenth = Flood::new(edges.around(tenth), tenth.bit()).grown();
+    while !((low.grow() | high.grow()).is_zero() & (ninth.grow() | tenth.grow()).is_zero()) {}
+    let ([a, b, c, d], [e, f, g, h]) = (low.reached().to_array(), high.reached().to_array());
+    [a, b, c, d, e, f, g, h, ninth.reached(), tenth.reached()]
 }

@@ -75,7 +75,7 @@ impl Position {
         self.army(self.turn()).contains(&origin)
             && ((HoleSet::around(origin) - self.occupied()).contains(destination)
                 || dispatch!(Kernel::active(), |simd| {
-                    Edges::by_class(simd, self.occupied()).connects(simd, origin, destination)
+                    Edges::by_class(simd, self.occupied()).connect(origin, destination)
                 }))
     }
 
@@ -212,7 +212,7 @@ impl MoveSet {
 
     #[inline(always)]
     pub(crate) fn count_jumps(&self) -> usize {
-        self.landings[..MAX_PIECES].iter().map(|word| word.count_ones() as usize).sum()
+        self.landings.iter().map(|word| word.count_ones() as usize).sum()
     }
 
     /// The number of moves. A forced pass is one, and a won position has none.
@@ -290,7 +290,7 @@ impl MoveSet {
     #[inline(always)]
     pub(crate) fn nth_jump(&self, index: usize) -> Move {
         let counts = self.landings.map(|word| word.count_ones() as usize);
-        let (piece, index) = locate(&counts[..MAX_PIECES], index);
+        let (piece, index) = locate(&counts, index);
         let origin = self.origins[piece];
         Move::Piece(origin, nth_hole(origin.class(), self.landings[piece], index))
     }

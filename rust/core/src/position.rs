@@ -87,29 +87,11 @@ impl Position {
     #[must_use]
     pub fn normalized(mut self) -> Position {
         for color in self.colors() {
-            self.normalize(color);
+            let size = self.pieces(color).len();
+            let army = &mut self.armies[color as usize][..size];
+            army.sort_unstable_by_key(|hole| hole.number_seen_by(color));
         }
         self
-    }
-
-    /// [`Position::normalized`] for one colour, in place.
-    #[inline(always)]
-    pub fn normalize(&mut self, color: Color) {
-        // Ranking by counting has no branch to mispredict. Padding ranks just after the pieces.
-        let army = *self.army(color);
-        let mut numbers = [u8::MAX; 16];
-        for (number, hole) in numbers.iter_mut().zip(&army[..MAX_PIECES]) {
-            *number = hole.number_seen_by(color) as u8;
-        }
-        let mut ranks = [0u8; 16];
-        for &other in &numbers[..MAX_PIECES] {
-            for (rank, &number) in ranks.iter_mut().zip(&numbers) {
-                *rank += u8::from(other < number);
-            }
-        }
-        for (&rank, &hole) in ranks.iter().zip(&army[..MAX_PIECES]) {
-            self.armies[color as usize][usize::from(rank) % 16] = hole;
-        }
     }
 
     /// The colour to move.
@@ -190,13 +172,44 @@ impl Position {
     /// [`Position::play_unchecked`] in place.
     #[inline(always)]
     pub fn advance(&mut self, chosen: Move) {
+        if let Move::Piece(origin, destination) = chosen {
+            for piece in &mut self.armies[self.turn as usize] {
+                *piece = if *piece == origin { destination } else { *piece };
+            }
+        }
+        self.end_turn(chosen);
+    }
+
+    /// [`Position::advance`] that keeps a [normalized](Position::normalized) position so.
+    #[inline(always)]
+    pub fn advance_normalized(&mut self, chosen: Move) {
+        if let Move::Piece(origin, destination) = chosen {
+            // Ranks are counted rather than searched for, so no branch can be mispredicted.
+            let (mover, army) = (self.turn, &mut self.armies[self.turn as usize]);
+            let (from, to) = (origin.number_seen_by(mover), destination.number_seen_by(mover));
+            let (mut old_rank, mut new_rank) = (0, 0);
+            for piece in &army[..MAX_PIECES] {
+                old_rank += usize::from(piece.number_seen_by(mover) < from);
+                new_rank += usize::from(piece.number_seen_by(mover) < to);
+            }
+            new_rank -= usize::from(from < to);
+            let before = *army;
+            for (rank, piece) in army[..MAX_PIECES].iter_mut().enumerate() {
+                let among_others = rank - usize::from(rank > new_rank);
+                *piece = before[among_others + usize::from(among_others >= old_rank)];
+            }
+            army[new_rank] = destination;
+        }
+        self.end_turn(chosen);
+    }
+
+    /// All of a move but its change to the mover's list of pieces.
+    #[inline(always)]
+    fn end_turn(&mut self, chosen: Move) {
         let mover = self.turn;
         self.turn = self.after(mover);
         let Move::Piece(origin, destination) = chosen else { return };
         self.occupied = self.occupied ^ HoleSet::only(origin) ^ HoleSet::only(destination);
-        for piece in &mut self.armies[mover as usize] {
-            *piece = if *piece == origin { destination } else { *piece };
-        }
         let in_target = |hole: Hole| u8::from(hole.corner() == Some(mover.opposite()));
         let outstanding = &mut self.outstanding[mover as usize];
         *outstanding = *outstanding + in_target(origin) - in_target(destination);

@@ -72,7 +72,7 @@ impl Position {
                         let (index, count) = (index as u32, jumpers[class].count_ones());
                         let from = nth_hole(class, jumpers[class], (index % count) as usize);
                         let to = nth_hole(class, reached[class], (index / count) as usize);
-                        if edges.connects(simd, from, to) {
+                        if edges.connect(from, to) {
                             return Move::Piece(from, to);
                         }
                     }

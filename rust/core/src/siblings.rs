@@ -6,18 +6,20 @@
 
 use crate::flood::{Edges, Flood, ON_BOARD};
 use crate::hole_set::holes_of;
-use crate::kernel::{Simd, Words};
+use crate::kernel::{Bits, Simd, Words};
 use crate::{HoleMap, HoleSet, MAX_MOVES, Move, MoveSet, Position};
+
+const GROUPS: usize = 2 * MAX_MOVES.div_ceil(8);
 
 /// Room for the children of any position, kept between calls so that it is not cleared each time.
 pub(crate) struct Siblings {
     /// The occupied holes by group of four children, class and child.
-    taken: [[[u64; 4]; 4]; 2 * MAX_MOVES.div_ceil(8)],
+    taken: [[[u64; 4]; 4]; GROUPS],
 }
 
 impl Siblings {
     pub fn new() -> Siblings {
-        Siblings { taken: [[[0; 4]; 4]; _] }
+        Siblings { taken: [[[0; 4]; 4]; GROUPS] }
     }
 
     /// Perft(2) of `parent`, or `None` where some child might be won or have to pass, or where

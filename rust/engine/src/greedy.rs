@@ -64,7 +64,7 @@ impl Contest<'_> {
 
 impl Greedy {
     pub fn new(noise: f64) -> Greedy {
-        Greedy { noise, ties: [Move::Pass; _] }
+        Greedy { noise, ties: [Move::Pass; MAX_MOVES + 1] }
     }
 
     #[inline(always)]

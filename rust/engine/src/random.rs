@@ -12,11 +12,14 @@ impl Random {
     #[inline(always)]
     pub fn new(seed: u64, game: u64, draw: u64) -> Random {
         // Each word is a bijection of its argument, given the word before it.
-        let (mut state, mut word) = ([0; 32], 0);
-        for (bytes, argument) in state.as_chunks_mut().0.iter_mut().zip([seed, game, draw, 0]) {
-            word = SplitMix64::seed_from_u64(word ^ argument).next_u64();
-            *bytes = word.to_le_bytes();
-        }
+        let mix = |bits| SplitMix64::seed_from_u64(bits).next_u64();
+        let first = mix(seed);
+        let second = mix(first ^ game);
+        let third = mix(second ^ draw);
+        let mut state = [0; 32];
+        state.copy_from_slice(
+            [first, second, third, mix(third)].map(u64::to_le_bytes).as_flattened(),
+        );
         Random(Xoshiro256PlusPlus::from_seed(state))
     }
 

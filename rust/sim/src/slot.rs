@@ -40,9 +40,7 @@ impl Slot {
 
     #[inline(always)]
     pub fn play(&mut self, chosen: Move, max_plies: u32) {
-        let mover = self.position.turn();
-        self.position.advance(chosen);
-        self.position.normalize(mover);
+        self.position.advance_normalized(chosen);
         self.plies += 1;
         self.is_over = self.position.winner().is_some() || self.plies >= max_plies;
     }

@@ -8,7 +8,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::{Simd, Words};
+use super::{Bits, Simd, Words};
 use crate::{Color, HOLES, Hole, HoleSet};
 
 /// Proof that the processor has AVX2, BMI1, BMI2, LZCNT and POPCNT.
@@ -147,13 +147,7 @@ operator!(BitAnd, bitand, _mm256_and_si256);
 operator!(BitOr, bitor, _mm256_or_si256);
 operator!(BitXor, bitxor, _mm256_xor_si256);
 
-impl Words for Register {
-    #[inline(always)]
-    fn to_array(self) -> [u64; 4] {
-        // SAFETY: both types are 32 bytes in which every pattern is valid.
-        unsafe { transmute(self.0) }
-    }
-
+impl Bits for Register {
     #[inline(always)]
     fn without(self, removed: Register) -> Register {
         Register(proven!(_mm256_andnot_si256(removed.0, self.0)))
@@ -181,6 +175,19 @@ impl Words for Register {
     }
 
     #[inline(always)]
+    fn is_zero(self) -> bool {
+        proven!(_mm256_testz_si256(self.0, self.0)) == 1
+    }
+}
+
+impl Words for Register {
+    #[inline(always)]
+    fn to_array(self) -> [u64; 4] {
+        // SAFETY: both types are 32 bytes in which every pattern is valid.
+        unsafe { transmute(self.0) }
+    }
+
+    #[inline(always)]
     fn shift_each_down(self, counts: [u64; 4]) -> Register {
         Register(proven!(_mm256_srlv_epi64(self.0, vector(counts))))
     }
@@ -198,11 +205,6 @@ impl Words for Register {
             3 => _mm256_permute4x64_epi64::<0b00_01_10_11>(self.0),
             _ => self.0,
         }))
-    }
-
-    #[inline(always)]
-    fn is_zero(self) -> bool {
-        proven!(_mm256_testz_si256(self.0, self.0)) == 1
     }
 
     #[inline(always)]

@@ -123,26 +123,39 @@ pub trait Simd: Copy + Send + Sync {
     }
 }
 
-/// Four 64-bit words, worked on side by side.
+/// One or more 64-bit words, with what a flood does to each.
 #[doc(hidden)]
-pub trait Words:
+pub trait Bits:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
 {
-    fn to_array(self) -> [u64; 4];
     fn without(self, removed: Self) -> Self;
     fn shift_up<const BITS: i32>(self) -> Self;
     fn shift_down<const BITS: i32>(self) -> Self;
+    fn is_zero(self) -> bool;
+
     /// Shifts up by 8. The top bytes must be zero.
-    fn row_up(self) -> Self;
+    #[inline(always)]
+    fn row_up(self) -> Self {
+        self.shift_up::<8>()
+    }
+
     /// Shifts down by 8. The top bytes become anything.
-    fn row_down(self) -> Self;
+    #[inline(always)]
+    fn row_down(self) -> Self {
+        self.shift_down::<8>()
+    }
+}
+
+/// Four 64-bit words, worked on side by side.
+#[doc(hidden)]
+pub trait Words: Bits {
+    fn to_array(self) -> [u64; 4];
     /// Shifts each word down by its own count.
     fn shift_each_down(self, counts: [u64; 4]) -> Self;
     /// Shifts each word up by its own count.
     fn shift_each_up(self, counts: [u64; 4]) -> Self;
     /// Puts word `i ^ FLIP` in place `i`.
     fn exchange<const FLIP: usize>(self) -> Self;
-    fn is_zero(self) -> bool;
     /// Adds to each word the number of set bits in its counterpart.
     fn add_ones_of(self, other: Self) -> Self;
 }

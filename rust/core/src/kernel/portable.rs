@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::{Simd, Words};
+use super::{Bits, Simd, Words};
 use crate::Hole;
 
 /// The instruction set that every processor has.
@@ -60,12 +60,7 @@ operator!(BitAnd, bitand);
 operator!(BitOr, bitor);
 operator!(BitXor, bitxor);
 
-impl Words for Array {
-    #[inline(always)]
-    fn to_array(self) -> [u64; 4] {
-        self.0
-    }
-
+impl Bits for Array {
     #[inline(always)]
     fn without(self, removed: Array) -> Array {
         each!(|i| self.0[i] & !removed.0[i])
@@ -82,13 +77,15 @@ impl Words for Array {
     }
 
     #[inline(always)]
-    fn row_up(self) -> Array {
-        self.shift_up::<8>()
+    fn is_zero(self) -> bool {
+        (self.0[0] | self.0[2]) | (self.0[1] | self.0[3]) == 0
     }
+}
 
+impl Words for Array {
     #[inline(always)]
-    fn row_down(self) -> Array {
-        self.shift_down::<8>()
+    fn to_array(self) -> [u64; 4] {
+        self.0
     }
 
     #[inline(always)]
@@ -107,12 +104,29 @@ impl Words for Array {
     }
 
     #[inline(always)]
-    fn is_zero(self) -> bool {
-        (self.0[0] | self.0[2]) | (self.0[1] | self.0[3]) == 0
+    fn add_ones_of(self, other: Array) -> Array {
+        each!(|i| self.0[i] + u64::from(other.0[i].count_ones()))
+    }
+}
+
+impl Bits for u64 {
+    #[inline(always)]
+    fn without(self, removed: u64) -> u64 {
+        self & !removed
     }
 
     #[inline(always)]
-    fn add_ones_of(self, other: Array) -> Array {
-        each!(|i| self.0[i] + u64::from(other.0[i].count_ones()))
+    fn shift_up<const BITS: i32>(self) -> u64 {
+        self << BITS
+    }
+
+    #[inline(always)]
+    fn shift_down<const BITS: i32>(self) -> u64 {
+        self >> BITS
+    }
+
+    #[inline(always)]
+    fn is_zero(self) -> bool {
+        self == 0
     }
 }
