@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import ClassVar, Self, SupportsIndex, TypeVar, final
+from typing import ClassVar, Never, Self, SupportsIndex, TypeVar, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -141,6 +141,7 @@ class Ply:
 
 @final
 class Position:
+    def __new__(cls, *_args: Never, **_kwargs: Never) -> Self: ...
     @classmethod
     def start(cls, players: SupportsIndex = 2, rules: Rules | str | None = None) -> Position: ...
     @classmethod

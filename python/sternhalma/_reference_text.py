@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from typing import SupportsIndex
 
 from sternhalma._errors import IllegalMoveError, NotationError, SetupError
-from sternhalma._native import Move
+from sternhalma._native import Move, Ply
 from sternhalma._reference_board import HOLES, ROWS, SEATINGS
 from sternhalma._types import MoveLike
 from sternhalma._values import Color, Rules
@@ -100,6 +100,8 @@ def read_move(move: MoveLike) -> Path:
     holes: Iterable[object] | None
     if isinstance(move, Move):
         holes = () if move == Move.PASS else (move.origin, move.destination)
+    elif isinstance(move, Ply):
+        holes = move.path
     elif isinstance(move, str):
         text = move.strip().lower()
         holes = () if text == "pass" else re.split("->|[-\N{EN DASH}:x>→]", text)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Literal, SupportsIndex, TypeAlias
 
-from sternhalma._native import Move
+from sternhalma._native import Move, Ply
 
 HoleLike: TypeAlias = SupportsIndex | str
-MoveLike: TypeAlias = Move | str | Iterable[HoleLike]
+MoveLike: TypeAlias = Move | Ply | str | Iterable[HoleLike]
 Concession: TypeAlias = Literal["resignation", "forfeit"]
 Termination: TypeAlias = Literal["finished", "truncated"] | Concession

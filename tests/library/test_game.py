@@ -148,3 +148,8 @@ def test_a_comment_must_be_text():
     with pytest.raises(sh.SetupError, match="must be text, not 0"):
         game.annotate(0)
     assert game == played("c2-e8")
+
+
+def test_a_ply_can_be_played_again():
+    ply = sh.Game(start=RING).play("i5-i7-k7")
+    assert sh.Game(start=RING).play(ply) == ply

@@ -48,3 +48,8 @@ def test_a_count_past_64_bits_is_refused():
 def test_absurd_settings_are_refused(name, value):
     with pytest.raises(sh.SetupError, match=f"{name} must be a whole number"):
         START.perft(**{"depth": 1, name: value})
+
+
+def test_progress_must_be_callable():
+    with pytest.raises(sh.SetupError, match="progress must be"):
+        START.perft(1, progress=True)

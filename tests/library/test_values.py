@@ -91,3 +91,14 @@ def test_rules_read_and_write_their_text():
 def test_rules_are_parsed_only_from_text(value):
     with pytest.raises(sh.SetupError, match="rules are text"):
         sh.Rules.parse(value)
+
+
+def test_the_position_constructor_points_to_the_class_methods():
+    with pytest.raises(TypeError, match="from_fen"):
+        sh.Position(sh.Position.start().fen())
+
+
+@pytest.mark.parametrize("holes", ["a1", b"a1", {1: 2}, 5])
+def test_pieces_come_as_a_collection_of_holes(holes):
+    with pytest.raises(sh.SetupError, match="list of holes"):
+        sh.Position.from_pieces({"red": holes})

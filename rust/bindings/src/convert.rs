@@ -4,11 +4,13 @@ use std::ops::RangeInclusive;
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyBool, PyBytes, PyDict, PyFrozenSet, PySet, PyString, PyTuple, PyType};
+use pyo3::types::{
+    PyBool, PyBytes, PyDict, PyFrozenSet, PyIterator, PySet, PyString, PyTuple, PyType,
+};
 use sternhalma_core::{Color, Hole, Perft, Route, Rules};
 
 use crate::errors::{NotationError, Raise, SetupError, shown};
-use crate::moves::PyMove;
+use crate::moves::{PyMove, PyPly};
 
 /// An argument that is converted by hand, for the sake of a clear error.
 pub type Arg<'a, 'py> = &'a Bound<'py, PyAny>;
@@ -54,7 +56,15 @@ pub fn hole(value: Arg) -> PyResult<Hole> {
     })
 }
 
-/// A `Move`, text, or a sequence of holes.
+/// The items of a collection of holes. Text, bytes and dicts iterate too, but not over holes.
+pub fn hole_items<'py>(value: Arg<'_, 'py>) -> Option<Bound<'py, PyIterator>> {
+    let misleads = value.is_instance_of::<PyString>()
+        || value.is_instance_of::<PyBytes>()
+        || value.is_instance_of::<PyDict>();
+    value.try_iter().ok().filter(|_| !misleads)
+}
+
+/// A `Move`, a `Ply`, text, or a sequence of holes.
 pub fn route(value: Arg) -> PyResult<Route> {
     if let Ok(chosen) = value.cast::<PyMove>() {
         return Ok(chosen.get().0.into());
@@ -62,12 +72,11 @@ pub fn route(value: Arg) -> PyResult<Route> {
     if let Ok(text) = value.cast::<PyString>() {
         return text.to_string_lossy().parse().map_err(Raise::raise);
     }
-    // These iterate, but not over holes in the order of a path.
-    let misleads = value.is_instance_of::<PyBytes>()
-        || value.is_instance_of::<PyDict>()
-        || value.is_instance_of::<PySet>()
-        || value.is_instance_of::<PyFrozenSet>();
-    let Some(items) = value.try_iter().ok().filter(|_| !misleads) else {
+    if let Ok(ply) = value.cast::<PyPly>() {
+        return Ok(ply.get().path.clone());
+    }
+    let is_unordered = value.is_instance_of::<PySet>() || value.is_instance_of::<PyFrozenSet>();
+    let Some(items) = hole_items(value).filter(|_| !is_unordered) else {
         return Err(NotationError::new_err(format!(
             "{} is not a move: give a Move, text such as c2-e8, or a sequence of holes",
             shown(value)

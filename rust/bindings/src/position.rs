@@ -1,5 +1,6 @@
 //! `Position`.
 
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyMapping, PyString, PyTuple, PyType};
 use sternhalma_core::{Color, Hole, JumpChains, MAX_PIECES, Perft, PerftError, Position, Rules};
@@ -16,6 +17,12 @@ pub struct PyPosition(pub Position);
 
 #[pymethods]
 impl PyPosition {
+    #[new]
+    #[pyo3(signature = (*_args, **_kwargs))]
+    fn new(_args: Arg, _kwargs: Option<Arg>) -> PyResult<Self> {
+        Err(PyTypeError::new_err("make a Position with Position.start, from_fen or from_pieces"))
+    }
+
     /// The start of a game for 2, 3, 4 or 6 players.
     #[classmethod]
     #[pyo3(signature = (players = None, rules = None), text_signature = "($cls, players=2, rules=None)")]
@@ -273,8 +280,7 @@ fn placements(pieces: Arg) -> PyResult<Vec<(Color, Hole)>> {
     let mut placed = Vec::new();
     for item in pieces.cast::<PyMapping>().map_err(|_| refuse(pieces))?.items()? {
         let (color, holes) = (convert::color(&item.get_item(0)?)?, item.get_item(1)?);
-        let is_text = holes.is_instance_of::<PyString>();
-        let holes = holes.try_iter().ok().filter(|_| !is_text).ok_or_else(|| refuse(pieces))?;
+        let holes = convert::hole_items(&holes).ok_or_else(|| refuse(pieces))?;
         for hole in holes.take(MAX_PIECES + 1) {
             placed.push((color, convert::hole(&hole?)?));
         }

@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use sternhalma_core::Progress;
 
 use crate::convert::Arg;
+use crate::errors::{SetupError, shown};
 
 const TICK: Duration = Duration::from_millis(50);
 
@@ -20,6 +21,12 @@ pub fn watched<T: Send>(
     report: Option<Arg>,
     work: impl FnOnce(&Progress) -> T + Send,
 ) -> PyResult<T> {
+    if let Some(report) = report.filter(|report| !report.is_callable()) {
+        return Err(SetupError::new_err(format!(
+            "progress must be a function, not {}",
+            shown(report)
+        )));
+    }
     let progress = &Progress::default();
     let report = report.map(|report| report.clone().unbind());
     let tick = |py: Python<'_>| {
