@@ -13,6 +13,7 @@ __all__ = [
     "VERSION",
     "Move",
     "NativeBatch",
+    "NativeEngine",
     "Ply",
     "Position",
     "agent_move",

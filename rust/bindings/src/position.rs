@@ -7,7 +7,7 @@ use sternhalma_core::{Color, Hole, JumpChains, MAX_PIECES, Perft, PerftError, Po
 
 use crate::convert::{self, Arg};
 use crate::errors::{NotationError, Raise, SetupError, shown};
-use crate::moves::{Interned, PyPly, move_list};
+use crate::moves::{Interned, PyMove, PyPly, move_list};
 use crate::watch::watched;
 
 /// An immutable position: the pieces, the colour to move, and the house rules.
@@ -143,6 +143,13 @@ impl PyPosition {
 
     /// The position after `move`: a `Move`, text, or a sequence of holes.
     fn play(&self, py: Python<'_>, r#move: Arg) -> PyResult<Self> {
+        // A legal `Move` is the case that loops are made of, and it needs no route.
+        if let Ok(chosen) = r#move.cast_exact::<PyMove>().map(|chosen| chosen.get().0)
+            && !self.may_be_slow()
+            && self.0.is_legal(chosen)
+        {
+            return Ok(Self(self.0.play_unchecked(chosen)));
+        }
         let route = convert::route(r#move)?;
         self.consult(py, |position| position.play(&route)).map(Self).map_err(Raise::raise)
     }
