@@ -1,6 +1,7 @@
 //! The legal moves of a position, as a destination set for each piece.
 
 use crate::flood::{self, Edges, Landings};
+use crate::hole::hole_table;
 use crate::hole_set::{holes_of, numbered_holes};
 use crate::jumps::JumpGraph;
 use crate::kernel::Portable;
@@ -14,6 +15,18 @@ pub const MAX_MOVES: usize = 42 * MAX_PIECES;
 
 /// The directions, so that the neighbours of a hole come by rising number.
 const READING_ORDER: [usize; 6] = [4, 5, 3, 0, 2, 1];
+
+/// By hole, the holes of its class on its row.
+static ROWS: [u64; 256] = hole_table!(0, |hole| {
+    let (mut row, mut q) = (0, -8 + (hole.axial().0 & 1));
+    while q <= 8 {
+        if let Some(other) = Hole::at(q, hole.axial().1) {
+            row |= other.bit();
+        }
+        q += 2;
+    }
+    row
+});
 
 static CLASSES: [HoleSet; 4] = [
     HoleSet([!0, 0, 0, 0]),
@@ -254,29 +267,40 @@ impl MoveSet {
 
     /// The moves, sorted by origin and then destination.
     pub fn sorted(&self) -> Vec<Move> {
+        dispatch!(Kernel::active(), |_simd| self.sort())
+    }
+
+    #[inline(always)]
+    fn sort(&self) -> Vec<Move> {
         let (mut piece_on, mut origins) = ([0; 128], 0);
         for (piece, origin) in (0u8..).zip(self.origins()) {
             piece_on[origin.number() % 128] = piece;
             origins |= 1 << origin.number();
         }
-        let (mut moves, mut length) = (vec![Move::Pass; MAX_MOVES + 1], 0);
+        let room = 6 * MAX_PIECES + self.count_jumps() + 1;
+        let (mut moves, mut length) = (vec![Move::Pass; room], 0);
         for origin in numbered_holes(origins) {
-            let (piece, first) = (usize::from(piece_on[origin.number() % 128]), length);
-            for direction in READING_ORDER {
-                let neighbor = origin.neighbors_or_self()[direction];
-                moves[length] = Move::Piece(origin, neighbor);
-                length += usize::from(self.can_step(piece, neighbor));
-            }
-            for landing in self.jumps(piece) {
-                let mut place = length;
-                while place > first
-                    && matches!(moves[place - 1], Move::Piece(_, to) if to > landing)
-                {
-                    moves[place] = moves[place - 1];
-                    place -= 1;
+            let piece = usize::from(piece_on[origin.number() % 128]);
+            let (neighbors, landings) = (origin.neighbors_or_self(), self.landings[piece]);
+            // Landings lie on every second row. So those before the origin's row come first and
+            // those after it last, and those on it flank the two neighbours there.
+            let row = ROWS[origin.code()];
+            let before = origin.bit() - 1;
+            let groups = [
+                landings & before & !row,
+                landings & before & row,
+                landings & !before & row,
+                landings & !before & !row,
+            ];
+            for (group, word) in groups.into_iter().enumerate() {
+                for landing in holes_of(origin.class(), word) {
+                    moves[length] = Move::Piece(origin, landing);
+                    length += 1;
                 }
-                moves[place] = Move::Piece(origin, landing);
-                length += 1;
+                for &direction in READING_ORDER.iter().skip(2 * group).take(2) {
+                    moves[length] = Move::Piece(origin, neighbors[direction]);
+                    length += usize::from(self.can_step(piece, neighbors[direction]));
+                }
             }
         }
         moves.truncate(length);
