@@ -10,7 +10,8 @@ const DIRECTIONS: [(i32, i32); 6] = [(2, 0), (1, 1), (-1, 1), (-2, 0), (-1, -1),
 const OFF_BOARD: u8 = 255;
 
 struct Board {
-    neighbors: [[u8; 6]; 121],
+    /// A row for every byte, which spares the bounds checks.
+    neighbors: [[u8; 6]; 256],
     /// By colour, the holes of its target.
     targets: [u128; 6],
 }
@@ -20,7 +21,7 @@ impl Board {
         let row = |(y, &length): (i32, &i32)| (0..length).map(move |i| (2 * i + 1 - length, y));
         let holes: Vec<(i32, i32)> = (-8..).zip(&ROWS).flat_map(row).collect();
         let find = |place| holes.iter().position(|&hole| hole == place);
-        let mut board = Board { neighbors: [[OFF_BOARD; 6]; 121], targets: [0; 6] };
+        let mut board = Board { neighbors: [[OFF_BOARD; 6]; 256], targets: [0; 6] };
         for (hole, &(x, y)) in holes.iter().enumerate() {
             board.neighbors[hole] =
                 DIRECTIONS.map(|(dx, dy)| find((x + dx, y + dy)).map_or(OFF_BOARD, |at| at as u8));
@@ -74,13 +75,15 @@ impl State {
         self.pieces[self.last as usize].iter().all(|&hole| target >> hole & 1 == 1)
     }
 
-    fn generate(&self, board: &Board, moves: &mut [Move; 512]) -> usize {
-        let is_empty = |hole: u8| hole != OFF_BOARD && !self.taken[hole as usize];
+    /// Hands each move to `store` with its index, and returns their number.
+    #[inline(always)]
+    fn generate(&self, board: &Board, mut store: impl FnMut(usize, Move)) -> usize {
+        let is_empty = |hole: u8| self.taken.get(hole as usize) == Some(&false);
         let (mut count, mut stack) = (0, [0; 40]);
         for (piece, &origin) in self.pieces[self.turn as usize].iter().enumerate() {
             for neighbor in board.neighbors[origin as usize] {
                 if is_empty(neighbor) {
-                    moves[count] = (piece as u8, neighbor);
+                    store(count, (piece as u8, neighbor));
                     count += 1;
                 }
             }
@@ -90,13 +93,14 @@ impl State {
                 height -= 1;
                 let from = stack[height] as usize;
                 for (direction, &support) in board.neighbors[from].iter().enumerate() {
-                    if support == OFF_BOARD || !self.taken[support as usize] {
+                    if self.taken.get(support as usize) != Some(&true) {
                         continue;
                     }
                     let landing = board.neighbors[support as usize][direction];
                     if is_empty(landing) && touched >> landing & 1 == 0 {
                         touched |= 1 << landing;
-                        (moves[count], stack[height]) = ((piece as u8, landing), landing);
+                        store(count, (piece as u8, landing));
+                        stack[height] = landing;
                         (count, height) = (count + 1, height + 1);
                     }
                 }
@@ -122,9 +126,11 @@ impl State {
         if self.is_won(board) {
             return 0;
         }
-        match self.generate(board, moves) {
+        if deeper.is_empty() {
+            return self.generate(board, |_, _| ()).max(1) as u64;
+        }
+        match self.generate(board, |index, chosen| moves[index] = chosen) {
             0 => self.play(None).perft(board, deeper),
-            count if deeper.is_empty() => count as u64,
             count => moves[..count].iter().map(|&m| self.play(Some(m)).perft(board, deeper)).sum(),
         }
     }
