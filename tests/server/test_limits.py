@@ -13,7 +13,6 @@ from websockets import ConnectionClosed
 import sternhalma as sh
 from sternhalma.server._guard import RateLimiter
 from sternhalma.server._problems import RefusalError
-from support import vectors
 from support.rooms import PATIENCE, RED_WINS_IN_ONE, Room, ok, receive, refusal
 from support.server import Server, sql, wait_for
 
@@ -22,9 +21,14 @@ JSON = {"Content-Type": "application/json"}
 
 
 def with_slow_chains(turn="R"):
-    """The vectors' position with the most moves, where a view takes a second or so."""
-    crowded = max(vectors.load("standard.jsonl"), key=lambda row: len(row["moves"]))
-    return f"{crowded['fen'].split()[0]} {turn} finish_chains,long_jumps"
+    """The slowest position known: red's moves take hundreds of milliseconds to generate."""
+    rows = (
+        "1/1G/1R1/2Y1/O2B4Y4/GGBG1Y4BY/3G1R1B1R1/Y1B3BYB1/4G2Y1/1BRR4YR/3B3R3/5PY3PG/"
+        "1R2G2P1R1BR/1G1P/1Y1/G1/1"
+    )
+    if turn == "O":
+        rows = rows.replace("O2B", "1O1B")
+    return f"{rows} {turn} finish_chains,long_jumps"
 
 
 @pytest.fixture(scope="module")
