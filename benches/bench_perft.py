@@ -52,7 +52,8 @@ def geometric_mean_rate(generator):
 @pytest.mark.parametrize("kernel", sorted({sh.kernel(), "portable"}))
 def test_perft(compare, mailbox, kernel):
     baselines = {"mailbox": geometric_mean_rate(mailbox)}
-    compare(f"perft, {kernel}", geometric_mean_rate(native(kernel)), baselines, "leaves")
+    ours = geometric_mean_rate(native(kernel))
+    compare(f"perft, {kernel}", ours, baselines, "leaves", rounds=21)
 
 
 def test_two_threads(compare):
@@ -89,7 +90,7 @@ def test_house_rule_games(compare, rule):
     def play(rules):
         return lambda: int(sh.simulate(500, seed=1, rules=rules, threads=1).plies.sum())
 
-    compare(f"greedy games, {rule}", play(rule), {"standard": play("")}, "plies")
+    compare(f"greedy games, {rule}", play(rule), {"standard": play("")}, "plies", 21)
 
 
 @pytest.mark.parametrize("what", ["legal moves", "canonical paths"])
