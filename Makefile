@@ -17,6 +17,7 @@ demo: $(BARE)/.installed
 test: $(FULL)/.installed
 	cargo test --locked --workspace --exclude sternhalma-bindings --all-features
 	STERNHALMA_KERNEL=portable $(FULL)/pytest -q -n logical --maxprocesses 4 tests/rules
+	STERNHALMA_KERNEL=avx2 $(FULL)/pytest -q tests/rules/test_vectors.py
 	$(FULL)/pytest -q -n logical --maxprocesses 4 --dist loadfile
 
 lint: $(FULL)/.installed

@@ -4,7 +4,7 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use sternhalma_core::{Kernel, Perft, Position, dispatch};
+use sternhalma_core::{Generator, Kernel, MoveSet, Perft, Position, dispatch};
 
 fn benchmark_positions() -> Vec<Position> {
     let rows = include_str!("../../tests/data/bench.jsonl").lines();
@@ -30,13 +30,19 @@ fn kernels(criterion: &mut Criterion) {
 
     let mut group = criterion.benchmark_group("positions");
     group.throughput(Throughput::Elements(count as u64));
-    let mut kernels = vec![Kernel::best(), Kernel::PORTABLE];
-    kernels.dedup();
-    for kernel in kernels {
+    for kernel in Kernel::available() {
         group.bench_function(format!("one at a time/{}", kernel.name()), |timer| {
             timer.iter(|| {
                 dispatch!(kernel, |simd| for position in &unrelated {
                     black_box(&position.moves_with(simd));
+                })
+            })
+        });
+        let (mut generator, mut sets) = (Generator::default(), [MoveSet::NONE; 256]);
+        group.bench_function(format!("pooled/{}", kernel.name()), |timer| {
+            timer.iter(|| {
+                dispatch!(kernel, |simd| for positions in unrelated.chunks(sets.len()) {
+                    generator.renew(simd, positions.iter().zip(black_box(&mut sets)));
                 })
             })
         });

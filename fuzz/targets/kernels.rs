@@ -1,7 +1,9 @@
-//! Both kernels give the same moves and counts, and the referee accepts each move's path.
+//! All kernels give the same moves and counts, and the referee accepts each move's path.
 #![no_main]
 
+use sternhalma_core::kernel::Portable;
 use sternhalma_core::{Color, HOLES, Hole, Kernel, MAX_PIECES, Perft, Position, Rules, dispatch};
+use sternhalma_core::{Generator, Move, MoveSet, Sampler};
 
 fn position(bytes: &[u8]) -> Option<Position> {
     let (&[rule_bits, turn], holes) = bytes.split_first_chunk()?;
@@ -18,19 +20,35 @@ fn position(bytes: &[u8]) -> Option<Position> {
     Position::from_pieces(pieces, Color::ALL[turn as usize % 6], rules).ok()
 }
 
+fn mixed(bits: u64) -> u64 {
+    bits.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1).rotate_left(32)
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some(position) = position(bytes) else { return };
-    let kernels = [Kernel::best(), Kernel::PORTABLE];
-    let [moves, portable] =
-        kernels.map(|kernel| dispatch!(kernel, |simd| position.moves_with(simd)).sorted());
-    assert_eq!(moves, portable);
+    let moves = position.moves_with(Portable).sorted();
+    for kernel in Kernel::available() {
+        assert_eq!(dispatch!(kernel, |simd| position.moves_with(simd)).sorted(), moves);
+        let (mut pooled, mut drawn) = (MoveSet::NONE, [Move::Pass]);
+        let mut bits = bytes.iter().fold(1, |bits, &byte| mixed(bits ^ u64::from(byte)));
+        dispatch!(kernel, |simd| {
+            Generator::default().renew(simd, [(&position, &mut pooled)].into_iter());
+            let random = |_| {
+                bits = mixed(bits);
+                bits
+            };
+            Sampler::default().draw(simd, &[position], random, &mut drawn);
+        });
+        assert_eq!(pooled.sorted(), moves);
+        assert!(moves.is_empty() || moves.contains(&drawn[0]));
+    }
     for &chosen in &moves {
         assert_eq!(position.check(&position.path(chosen).unwrap()), Ok(()));
     }
     if [Rules::STANDARD, Rules::ANTI_BLOCK].contains(&position.rules()) && moves.len() < 40 {
         let one_by_one = |&first| Perft::new(2).count(&position.play_unchecked(first)).unwrap();
         let expected = moves.iter().map(one_by_one).sum();
-        for kernel in kernels {
+        for kernel in Kernel::available() {
             assert_eq!(Perft { kernel, ..Perft::new(3) }.count(&position), Ok(expected));
         }
     }

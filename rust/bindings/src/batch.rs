@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
-use sternhalma_core::{HOLES, Position, Rules};
+use sternhalma_core::{HOLES, Position};
 use sternhalma_sim::encoding::ACTIONS;
 use sternhalma_sim::{Batch, BatchError, Outcomes};
 
@@ -55,7 +55,7 @@ fn selection<'a>(
 }
 
 fn may_be_slow<'a>(mut starts: impl Iterator<Item = &'a Position>) -> bool {
-    starts.next().is_some_and(|start| start.rules().has(Rules::FINISH_CHAINS))
+    starts.next().is_some_and(|start| start.rules().may_be_slow())
 }
 
 #[pymethods]

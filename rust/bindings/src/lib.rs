@@ -35,7 +35,7 @@ mod _native {
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-    /// The move generator in use: `"avx2"` or `"portable"`.
+    /// The move generator in use: `"avx512"`, `"avx2"` or `"portable"`.
     #[pyfunction]
     fn kernel() -> &'static str {
         sternhalma_core::Kernel::active().name()

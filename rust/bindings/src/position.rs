@@ -3,7 +3,7 @@
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyMapping, PyString, PyTuple, PyType};
-use sternhalma_core::{Color, Hole, JumpChains, MAX_PIECES, Perft, PerftError, Position, Rules};
+use sternhalma_core::{Color, Hole, JumpChains, MAX_PIECES, Perft, PerftError, Position};
 
 use crate::convert::{self, Arg};
 use crate::errors::{NotationError, Raise, SetupError, shown};
@@ -145,7 +145,7 @@ impl PyPosition {
     fn play(&self, py: Python<'_>, r#move: Arg) -> PyResult<Self> {
         // A legal `Move` is the case that loops are made of, and it needs no route.
         if let Ok(chosen) = r#move.cast_exact::<PyMove>().map(|chosen| chosen.get().0)
-            && !self.may_be_slow()
+            && !self.0.rules().may_be_slow()
             && self.0.is_legal(chosen)
         {
             return Ok(Self(self.0.play_unchecked(chosen)));
@@ -240,11 +240,7 @@ impl PyPosition {
 impl PyPosition {
     /// Asks the rules. Only `finish_chains` can take long enough to be worth releasing the GIL.
     pub fn consult<T: Send>(&self, py: Python<'_>, ask: impl FnOnce(&Position) -> T + Send) -> T {
-        if self.may_be_slow() { py.detach(|| ask(&self.0)) } else { ask(&self.0) }
-    }
-
-    fn may_be_slow(&self) -> bool {
-        self.0.rules().has(Rules::FINISH_CHAINS)
+        if self.0.rules().may_be_slow() { py.detach(|| ask(&self.0)) } else { ask(&self.0) }
     }
 
     fn run_perft<T: Send>(
@@ -254,7 +250,8 @@ impl PyPosition {
         report: Option<Arg>,
         run: impl FnOnce(Perft) -> Result<T, PerftError> + Send,
     ) -> PyResult<T> {
-        let is_instant = settings.depth <= 3 && settings.hash_mb == 0 && !self.may_be_slow();
+        let is_instant =
+            settings.depth <= 3 && settings.hash_mb == 0 && !self.0.rules().may_be_slow();
         let outcome = if is_instant && report.is_none() {
             run(Perft { threads: 1, ..settings })
         } else {

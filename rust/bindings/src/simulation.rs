@@ -2,7 +2,7 @@
 
 use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
-use sternhalma_core::{HOLES, Kernel, Rules};
+use sternhalma_core::{HOLES, Kernel};
 use sternhalma_engine::{Agent, Player, Random};
 use sternhalma_sim::encoding::{self, ACTIONS};
 use sternhalma_sim::{Rows, Seats, Simulation};
@@ -98,7 +98,7 @@ pub fn replay_into(
         seats: sized(&mut seats, plies)?,
     };
     let replay = |progress: &_| sternhalma_sim::replay(start, offsets, moves, rows, progress);
-    let is_long = plies > 10_000 || start.rules().has(Rules::FINISH_CHAINS);
+    let is_long = plies > 10_000 || start.rules().may_be_slow();
     watched_if(py, is_long, replay)?.map_err(Raise::raise)
 }
 

@@ -23,6 +23,7 @@ pub(crate) const ROW_LENGTHS: [usize; 17] =
 /// A jump changes both axial coordinates by an even amount, so a chain stays within one of four
 /// parity classes, and each class fits a `u64`. A hole is stored as `64 * class + bit`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(transparent)]
 pub struct Hole(NonZeroU8);
 
 #[derive(Clone, Copy)]

@@ -48,6 +48,12 @@ impl HoleSet {
         HoleSet::home(color.opposite())
     }
 
+    /// The corner that holds `hole`, or else the whole board. This takes no branch.
+    #[inline(always)]
+    pub(crate) fn corner_or_board(hole: Hole) -> HoleSet {
+        CORNERS[hole.corner().map_or(6, |color| color as usize)]
+    }
+
     /// This set and `hole`.
     #[must_use]
     pub const fn with(mut self, hole: Hole) -> HoleSet {
@@ -122,8 +128,10 @@ static SURROUNDINGS: [HoleSet; 256] = hole_table!(HoleSet::EMPTY, |hole| {
     around
 });
 
-static CORNERS: [HoleSet; 6] = {
-    let (mut corners, mut number) = ([HoleSet::EMPTY; 6], 0);
+/// The home of each colour, and then the whole board.
+static CORNERS: [HoleSet; 7] = {
+    let (mut corners, mut number) = ([HoleSet::EMPTY; 7], 0);
+    corners[6] = HoleSet::BOARD;
     while number < HOLES {
         let hole = Hole::ALL[number];
         if let Some(color) = hole.corner() {

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod army;
 mod chains;
 mod color;
 mod errors;
@@ -14,19 +15,24 @@ mod move_set;
 mod moves;
 mod perft;
 mod position;
+mod progress;
+mod queue;
 mod referee;
 mod rules;
 mod sampling;
 mod siblings;
 
+pub use army::MAX_PIECES;
 pub use chains::JumpChains;
 pub use color::Color;
 pub use errors::{FenError, IllegalMove, NotationError, PerftError, Reason, SetupError};
 pub use hole::{DIRECTIONS, HOLES, Hole, HoleMap};
 pub use hole_set::HoleSet;
 pub use kernel::{Kernel, Simd};
-pub use move_set::{MAX_MOVES, MoveSet};
+pub use move_set::{Generator, MAX_MOVES, MoveSet};
 pub use moves::{Move, Route};
-pub use perft::{Perft, Progress};
-pub use position::{MAX_PIECES, Position};
+pub use perft::Perft;
+pub use position::Position;
+pub use progress::Progress;
 pub use rules::Rules;
+pub use sampling::{SAMPLED_TOGETHER, Sampler};

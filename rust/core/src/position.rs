@@ -3,13 +3,8 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use crate::{Color, Hole, HoleSet, Move, Rules, SetupError};
-
-/// The most pieces that a colour may have.
-pub const MAX_PIECES: usize = 10;
-
-/// A colour's pieces, padded with [`Hole::NOWHERE`] to the width of a vector register.
-pub(crate) type Army = [Hole; 16];
+use crate::army::Army;
+use crate::{Color, Hole, HoleSet, MAX_PIECES, Move, Rules, SetupError, Simd};
 
 /// A valid position: one to six colours with one to ten pieces each, a turn, and the rules.
 #[derive(Clone, Copy)]
@@ -40,7 +35,7 @@ impl Position {
     ) -> Result<Position, SetupError> {
         let mut position = Position {
             occupied: HoleSet::EMPTY,
-            armies: [[Hole::NOWHERE; 16]; 6],
+            armies: [Army::EMPTY; 6],
             sizes: [0; 6],
             outstanding: [0; 6],
             successors: Color::ALL,
@@ -112,6 +107,12 @@ impl Position {
         self.winner
     }
 
+    /// Whether the game goes on, and no house rule changes its moves.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.winner.is_none() && self.rules.moves_are_standard()
+    }
+
     /// The colours on the board, clockwise from the top.
     pub fn colors(&self) -> impl Iterator<Item = Color> + use<> {
         let sizes = self.sizes;
@@ -148,6 +149,12 @@ impl Position {
         usize::from(self.outstanding[color as usize])
     }
 
+    /// The place in [`Position::pieces`] of the mover's piece on `hole`.
+    #[inline(always)]
+    pub fn piece_on(&self, hole: Hole) -> Option<usize> {
+        self.army(self.turn).place_of(hole)
+    }
+
     /// The colour of the piece on `hole`.
     pub fn color_at(&self, hole: Hole) -> Option<Color> {
         self.colors().find(|&color| self.pieces(color).contains(&hole))
@@ -173,32 +180,16 @@ impl Position {
     #[inline(always)]
     pub fn advance(&mut self, chosen: Move) {
         if let Move::Piece(origin, destination) = chosen {
-            for piece in &mut self.armies[self.turn as usize] {
-                *piece = if *piece == origin { destination } else { *piece };
-            }
+            self.armies[self.turn as usize].shift(origin, destination);
         }
         self.end_turn(chosen);
     }
 
     /// [`Position::advance`] that keeps a [normalized](Position::normalized) position so.
     #[inline(always)]
-    pub fn advance_normalized(&mut self, chosen: Move) {
+    pub fn advance_normalized<S: Simd>(&mut self, simd: S, chosen: Move) {
         if let Move::Piece(origin, destination) = chosen {
-            // Ranks are counted rather than searched for, so no branch can be mispredicted.
-            let (mover, army) = (self.turn, &mut self.armies[self.turn as usize]);
-            let (from, to) = (origin.number_seen_by(mover), destination.number_seen_by(mover));
-            let (mut old_rank, mut new_rank) = (0, 0);
-            for piece in &army[..MAX_PIECES] {
-                old_rank += usize::from(piece.number_seen_by(mover) < from);
-                new_rank += usize::from(piece.number_seen_by(mover) < to);
-            }
-            new_rank -= usize::from(from < to);
-            let before = *army;
-            for (rank, piece) in army[..MAX_PIECES].iter_mut().enumerate() {
-                let among_others = rank - usize::from(rank > new_rank);
-                *piece = before[among_others + usize::from(among_others >= old_rank)];
-            }
-            army[new_rank] = destination;
+            self.armies[self.turn as usize].shift_in_order(simd, origin, destination, self.turn);
         }
         self.end_turn(chosen);
     }
@@ -221,7 +212,7 @@ impl Position {
 
     #[inline(always)]
     fn fills_corner(&self, hole: Hole) -> bool {
-        hole.corner().is_some_and(|corner| (HoleSet::home(corner) - self.occupied).is_empty())
+        (HoleSet::corner_or_board(hole) - self.occupied).is_empty()
     }
 
     /// Whether the mover's next move could end the game. False alarms are allowed.

@@ -40,6 +40,11 @@ impl Rules {
         self.0 & rules.0 == rules.0
     }
 
+    /// Whether the moves of one position can take long enough for a person to notice.
+    pub const fn may_be_slow(self) -> bool {
+        self.has(Rules::FINISH_CHAINS)
+    }
+
     /// Whether pieces move as in the standard game.
     #[inline(always)]
     pub(crate) const fn moves_are_standard(self) -> bool {

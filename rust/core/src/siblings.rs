@@ -1,7 +1,7 @@
-//! Counting the moves of all the children of a position, four children to a register.
+//! Counting the moves of all the children of a position, eight children at a time.
 //!
 //! Siblings differ by one move, so a piece's flood takes about as many rounds in each of them.
-//! Flooding one piece in four siblings therefore wastes fewer lanes than flooding four pieces in
+//! Flooding one piece in eight siblings therefore wastes fewer lanes than flooding eight pieces in
 //! one position, and its loop is easier to predict.
 
 use crate::flood::{Edges, Flood, ON_BOARD};
@@ -9,17 +9,20 @@ use crate::hole_set::holes_of;
 use crate::kernel::{Bits, Simd, Words};
 use crate::{HoleMap, HoleSet, MAX_MOVES, Move, MoveSet, Position};
 
-const GROUPS: usize = 2 * MAX_MOVES.div_ceil(8);
+const GROUPS: usize = MAX_MOVES.div_ceil(8);
+
+/// The occupied holes of eight children, by class and child.
+type Group = [[u64; 8]; 4];
 
 /// Room for the children of any position, kept between calls so that it is not cleared each time.
+#[repr(align(64))]
 pub(crate) struct Siblings {
-    /// The occupied holes by group of four children, class and child.
-    taken: [[[u64; 4]; 4]; GROUPS],
+    taken: [Group; GROUPS],
 }
 
 impl Siblings {
     pub fn new() -> Siblings {
-        Siblings { taken: [[[0; 4]; 4]; GROUPS] }
+        Siblings { taken: [Group::default(); GROUPS] }
     }
 
     /// Perft(2) of `parent`, or `None` where some child might be won or have to pass, or where
@@ -46,19 +49,19 @@ impl Siblings {
             return None;
         }
 
-        let groups = &mut self.taken[..2 * moves.count().div_ceil(8)];
-        groups.fill(occupied.0.map(|word| [word; 4]));
+        let groups = &mut self.taken[..moves.count().div_ceil(8)];
+        groups.fill(occupied.0.map(|word| [word; 8]));
         let (mut child, mut total) = (0, 0);
         moves.for_each(|chosen| {
             let Move::Piece(origin, destination) = chosen else { return };
             total += steps_before + u64::from(beside[origin]) - u64::from(beside[destination]);
-            groups[child / 4][origin.class()][child % 4] ^= origin.bit();
-            groups[child / 4][destination.class()][child % 4] ^= destination.bit();
+            groups[child / 8][origin.class()][child % 8] ^= origin.bit();
+            groups[child / 8][destination.class()][child % 8] ^= destination.bit();
             child += 1;
         });
-        // A full board has no jump, so it pads the last groups.
-        for spare in child..4 * groups.len() {
-            groups[spare / 4].iter_mut().for_each(|words| words[spare % 4] = u64::MAX);
+        // A full board has no jump, so it pads the last group.
+        for spare in child..8 * groups.len() {
+            groups[spare / 8].iter_mut().for_each(|words| words[spare % 8] = u64::MAX);
         }
 
         let pieces = parent.piece_set(replier).0;
@@ -74,29 +77,26 @@ impl Siblings {
 
 /// The jump moves of `pieces`, a part of the class `CLASS`, summed over all children.
 #[inline(always)]
-fn count_jumps<S: Simd, const CLASS: usize>(simd: S, groups: &[[[u64; 4]; 4]], pieces: u64) -> u64 {
+fn count_jumps<S: Simd, const CLASS: usize>(simd: S, groups: &[Group], pieces: u64) -> u64 {
     if pieces == 0 {
         return 0;
     }
-    let mut totals = simd.load([0; 4]);
-    for [first, second] in groups.as_chunks().0 {
-        let edges =
-            [edges_of_class::<S, CLASS>(simd, first), edges_of_class::<S, CLASS>(simd, second)];
+    let mut totals = simd.load_wide([0; 8]);
+    for group in groups {
+        let edges = edges_of_class::<S, CLASS>(simd, group);
         for piece in holes_of(CLASS, pieces) {
-            let origin = simd.load([piece.bit(); 4]);
-            let (mut first, mut second) =
-                (Flood::new(edges[0], origin), Flood::new(edges[1], origin));
-            while !(first.grow() | second.grow()).is_zero() {}
-            totals = totals.add_ones_of(first.reached()).add_ones_of(second.reached());
+            let mut flood = Flood::new(edges, simd.load_wide([piece.bit(); 8]));
+            while !flood.grow().is_zero() {}
+            totals = totals.add_ones_of(flood.reached());
         }
     }
     totals.to_array().iter().sum()
 }
 
 #[inline(always)]
-fn edges_of_class<S: Simd, const CLASS: usize>(simd: S, taken: &[[u64; 4]; 4]) -> Edges<S::Words> {
-    let (east, south_east) = (simd.load(taken[CLASS ^ 1]), simd.load(taken[CLASS ^ 2]));
-    let south_west = simd.load(taken[CLASS ^ 3]);
+fn edges_of_class<S: Simd, const CLASS: usize>(simd: S, taken: &Group) -> Edges<S::Wide> {
+    let (east, south_east) = (simd.load_wide(taken[CLASS ^ 1]), simd.load_wide(taken[CLASS ^ 2]));
+    let south_west = simd.load_wide(taken[CLASS ^ 3]);
     let [east, south_east, south_west] = match CLASS {
         0 => [east, south_east, south_west.shift_up::<1>()],
         1 => [east.shift_down::<1>(), south_east, south_west],
@@ -104,11 +104,11 @@ fn edges_of_class<S: Simd, const CLASS: usize>(simd: S, taken: &[[u64; 4]; 4]) -
         _ => [east.shift_down::<1>(), south_east.shift_down::<8>(), south_west.shift_down::<8>()],
     };
     Edges {
-        free: simd.load([HoleSet::BOARD.0[CLASS]; 4]).without(simd.load(taken[CLASS])),
+        free: simd.load_wide([HoleSet::BOARD.0[CLASS]; 8]).without(simd.load_wide(taken[CLASS])),
         supported: [
-            east & simd.load([ON_BOARD[0][CLASS]; 4]),
-            south_east & simd.load([ON_BOARD[1][CLASS]; 4]),
-            south_west & simd.load([ON_BOARD[2][CLASS]; 4]),
+            east & simd.load_wide([ON_BOARD[0][CLASS]; 8]),
+            south_east & simd.load_wide([ON_BOARD[1][CLASS]; 8]),
+            south_west & simd.load_wide([ON_BOARD[2][CLASS]; 8]),
         ],
     }
 }

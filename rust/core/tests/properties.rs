@@ -4,7 +4,14 @@ use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use sternhalma_core::kernel::Portable;
 use sternhalma_core::{Color, HOLES, Hole, Kernel, Move, Perft, Position, Route, Rules, dispatch};
+use sternhalma_core::{Generator, MoveSet, SAMPLED_TOGETHER, Sampler};
+
+fn seeded(cases: u32) -> ProptestConfig {
+    let rng_seed = RngSeed::Fixed(121);
+    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
+}
 
 fn rules() -> impl Strategy<Value = Rules> {
     let mix = prop::sample::subsequence(Rules::NAMED.to_vec(), 0..=5);
@@ -40,18 +47,31 @@ fn is_jump(chosen: &Move) -> bool {
     matches!(chosen, Move::Piece(from, to) if from.distance(*to) > 1)
 }
 
+/// A stream of bits for each game.
+fn streams(seed: u64) -> impl FnMut(usize) -> u64 {
+    let mut states: [u64; SAMPLED_TOGETHER] = std::array::from_fn(|game| seed ^ game as u64);
+    move |game| {
+        let state = &mut states[game];
+        *state = state.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1).rotate_left(32);
+        *state
+    }
+}
+
+/// Games of every kind side by side, among them a won one and a forced pass.
+fn crowds(most: usize) -> impl Strategy<Value = Vec<Position>> {
+    let fixed = |fen: &str| Just(fen.parse::<Position>().unwrap());
+    let won = fixed("B/2/3/4/13/12/11/10/4R4/10/11/12/13/4/3/2/1 R");
+    let stuck = fixed("R/BB/B1B/4/13/12/11/10/4B4/10/11/12/13/4/3/2/1 R");
+    prop::collection::vec(prop_oneof![20 => positions(), 1 => won, 1 => stuck], 0..=most)
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 300,
-        rng_seed: RngSeed::Fixed(121),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(300))]
 
     #[test]
-    fn both_kernels_flood_what_the_chains_reach(position in positions()) {
+    fn every_kernel_floods_what_the_chains_reach(position in positions()) {
         let walked = moves_by_walking(&position);
-        for kernel in [Kernel::best(), Kernel::PORTABLE] {
+        for kernel in Kernel::available() {
             let moves = dispatch!(kernel, |simd| position.moves_with(simd)).sorted();
             prop_assert!(moves.iter().filter(|chosen| is_jump(chosen)).eq(walked.keys()));
         }
@@ -69,7 +89,7 @@ proptest! {
         prop_assert_eq!(&visited, &moves.sorted());
         prop_assert_eq!(visited.len(), moves.count());
         for (piece, &origin) in moves.origins().iter().enumerate() {
-            for kernel in [Kernel::best(), Kernel::PORTABLE] {
+            for kernel in Kernel::available() {
                 let (viewer, mut flags) = (position.turn(), [true; HOLES]);
                 dispatch!(kernel, |simd| moves.flag_destinations(simd, piece, viewer, &mut flags));
                 for hole in Hole::ALL {
@@ -98,25 +118,37 @@ proptest! {
         position.moves().for_each(|first| {
             deeper += Perft::new(2).count(&position.play_unchecked(first)).unwrap();
         });
-        for kernel in [Kernel::best(), Kernel::PORTABLE] {
+        for kernel in Kernel::available() {
             prop_assert_eq!(Perft { kernel, ..Perft::new(3) }.count(&position), Ok(deeper));
         }
     }
 
     #[test]
-    fn a_played_position_equals_its_fen(position in positions(), seed in any::<u64>()) {
-        let (mut position, mut bits) = (position, seed);
+    fn a_played_position_equals_its_fen(mut position in positions(), seed in any::<u64>()) {
+        let mut random = streams(seed);
         for _ in 0..20 {
             if position.winner().is_some() {
                 break;
             }
-            let chosen = dispatch!(Kernel::best(), |simd| position.random_move(simd, || {
-                bits = bits.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1).rotate_left(32);
-                bits
-            }));
-            position = position.play(&chosen.into()).unwrap();
+            position = position.play(&position.moves().sample(|| random(0)).into()).unwrap();
             let read: Position = position.to_string().parse().unwrap();
             prop_assert_eq!((read, read.winner()), (position, position.winner()));
+        }
+    }
+
+    #[test]
+    fn a_move_keeps_the_pieces_in_order(position in positions()) {
+        for chosen in position.moves().sorted() {
+            let expected = position.play_unchecked(chosen).normalized();
+            for kernel in Kernel::available() {
+                let mut next = position;
+                dispatch!(kernel, |simd| next.advance_normalized(simd, chosen));
+                prop_assert_eq!(next.pieces(position.turn()), expected.pieces(position.turn()));
+            }
+        }
+        for hole in Hole::ALL {
+            let place = position.pieces(position.turn()).iter().position(|&piece| piece == hole);
+            prop_assert_eq!(position.piece_on(hole), place);
         }
     }
 
@@ -126,6 +158,49 @@ proptest! {
     ) {
         if let Ok(route) = words.concat().parse::<Route>() {
             prop_assert_eq!(route.to_string().parse(), Ok(route));
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn pooled_positions_get_their_own_moves(first in crowds(100), second in crowds(100)) {
+        for kernel in Kernel::available() {
+            // The second crowd meets what the first left in the generator and in the sets.
+            let (mut generator, mut sets) = (Generator::default(), [MoveSet::NONE; 100]);
+            for crowd in [&first, &second] {
+                dispatch!(kernel, |simd| generator.renew(simd, crowd.iter().zip(&mut sets)));
+                for (position, moves) in crowd.iter().zip(&sets) {
+                    prop_assert_eq!(moves.sorted(), position.moves().sorted());
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn sets_are_sampled_together_as_alone(crowd in crowds(SAMPLED_TOGETHER), seed in any::<u64>()) {
+        let sets: Vec<MoveSet> = crowd.iter().map(Position::moves).collect();
+        let (mut together, mut random) = (vec![Move::Pass; sets.len()], streams(seed));
+        MoveSet::sample_each(&Vec::from_iter(&sets), streams(seed), &mut together);
+        for (game, moves) in sets.iter().enumerate() {
+            prop_assert_eq!(together[game], moves.sample(|| random(game)));
+        }
+    }
+
+    #[test]
+    fn a_drawn_move_is_legal_in_any_company(crowd in crowds(SAMPLED_TOGETHER), seed in any::<u64>()) {
+        let mut sampler = Sampler::default();
+        for kernel in Kernel::available() {
+            let (mut together, mut random) = (vec![Move::Pass; crowd.len()], streams(seed));
+            dispatch!(kernel, |simd| sampler.draw(simd, &crowd, streams(seed), &mut together));
+            for (game, (&position, chosen)) in crowd.iter().zip(together).enumerate() {
+                let mut alone = [Move::Pass];
+                sampler.draw(Portable, &[position], |_| random(game), &mut alone);
+                prop_assert_eq!([chosen], alone);
+                prop_assert_eq!(position.is_legal(chosen), position.winner().is_none());
+            }
         }
     }
 }

@@ -8,5 +8,5 @@ mod search;
 pub mod tuning;
 
 pub use agent::{Agent, Player};
-pub use random::Random;
+pub use random::{Random, Seed};
 pub use search::{Analysis, Engine, Limits, SearchSetting};

@@ -7,20 +7,40 @@ use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 #[derive(Clone, Debug)]
 pub struct Random(Xoshiro256PlusPlus);
 
-impl Random {
-    /// The stream of one `draw` in one `game`. Different arguments never give the same state.
+/// The first state of a [`Random`].
+///
+/// Making a stream reads all of it at once, which is slow just after its words were written. So a
+/// caller that needs many streams makes all their seeds first.
+#[derive(Clone, Copy, Debug)]
+pub struct Seed([[u8; 8]; 4]);
+
+impl Seed {
+    /// The seed of one `draw` in one `game`. Different arguments never give the same.
     #[inline(always)]
-    pub fn new(seed: u64, game: u64, draw: u64) -> Random {
+    pub fn new(seed: u64, game: u64, draw: u64) -> Seed {
         // Each word is a bijection of its argument, given the word before it.
         let mix = |bits| SplitMix64::seed_from_u64(bits).next_u64();
         let first = mix(seed);
         let second = mix(first ^ game);
         let third = mix(second ^ draw);
+        Seed([first, second, third, mix(third)].map(u64::to_le_bytes))
+    }
+}
+
+impl From<&Seed> for Random {
+    #[inline(always)]
+    fn from(seed: &Seed) -> Random {
         let mut state = [0; 32];
-        state.copy_from_slice(
-            [first, second, third, mix(third)].map(u64::to_le_bytes).as_flattened(),
-        );
+        state.copy_from_slice(seed.0.as_flattened());
         Random(Xoshiro256PlusPlus::from_seed(state))
+    }
+}
+
+impl Random {
+    /// The stream of [`Seed::new`].
+    #[inline(always)]
+    pub fn new(seed: u64, game: u64, draw: u64) -> Random {
+        Random::from(&Seed::new(seed, game, draw))
     }
 
     /// 64 random bits.

@@ -1,9 +1,13 @@
 //! Many games that advance in step.
 
-use sternhalma_core::{HOLES, IllegalMove, Kernel, Move, Position, Progress, SetupError, dispatch};
-use sternhalma_engine::{Agent, Random};
+use sternhalma_core::{
+    Generator, HOLES, IllegalMove, Kernel, Move, Position, Progress, SAMPLED_TOGETHER, SetupError,
+    dispatch,
+};
+use sternhalma_engine::{Agent, Random, Seed};
 use thiserror::Error;
 
+use crate::draws::Draws;
 use crate::encoding::{self, ACTIONS, PASS};
 use crate::slot::Slot;
 use crate::workers::Workers;
@@ -187,19 +191,27 @@ impl Batch {
             if progress.is_stopped() {
                 return;
             }
-            let mut players = seats::players(&agents);
-            let games =
-                (job * per_job..).zip(slots.iter().zip(actions)).filter(|(game, _)| wanted(*game));
-            dispatch!(self.kernel, |_simd| for (game, (slot, action)) in games {
-                let Slot { position, moves, .. } = slot;
-                let chosen = if slot.is_over {
-                    Move::Pass
-                } else {
-                    let random = &mut Random::new(self.seed, game as u64, self.draws);
-                    players[self.seats.seat(position.turn())]
-                        .choose(position, moves, random, progress)
-                };
-                *action = encoding::encode(position, chosen) as i64;
+            let (mut players, mut draws) = (seats::players(&agents), Draws::new());
+            let mut games = (job * per_job..).zip(slots.iter().zip(actions));
+            let (seed, draw) = (self.seed, self.draws);
+            dispatch!(self.kernel, |_simd| for _ in 0..slots.len().div_ceil(SAMPLED_TOGETHER) {
+                for (game, (slot, action)) in games.by_ref().take(SAMPLED_TOGETHER) {
+                    if !wanted(game) {
+                        continue;
+                    }
+                    let Slot { position, moves, .. } = slot;
+                    let seat = self.seats.seat(position.turn());
+                    if slot.is_over {
+                        *action = PASS as i64;
+                    } else if agents[seat] == Agent::Random {
+                        draws.add(slot, Seed::new(seed, game as u64, draw), action);
+                    } else {
+                        let random = &mut Random::new(seed, game as u64, draw);
+                        let chosen = players[seat].choose(position, moves, random, progress);
+                        *action = encoding::encode(position, chosen) as i64;
+                    }
+                }
+                draws.finish();
             })
         });
         Ok(())
@@ -236,14 +248,15 @@ impl Batch {
             dispatch!(self.kernel, |simd| {
                 for (slot, chosen) in slots.iter_mut().zip(moves) {
                     if let Some(chosen) = chosen.filter(|_| !slot.is_over) {
-                        slot.play(chosen, max_plies);
+                        slot.play(simd, chosen, max_plies);
                     }
                 }
-                for (slot, chosen) in slots.iter_mut().zip(moves) {
-                    if chosen.is_some() && !slot.is_over && !progress.is_stopped() {
-                        slot.refresh_moves(simd);
-                    }
-                }
+                let moved = slots
+                    .iter_mut()
+                    .zip(moves)
+                    .filter(|(slot, chosen)| chosen.is_some() && !slot.is_over);
+                let moved = moved.map(|(slot, _)| (&slot.position, &mut slot.moves));
+                Generator::default().renew(simd, moved.take_while(|_| !progress.is_stopped()));
             })
         });
         self.settle(out)

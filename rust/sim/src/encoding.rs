@@ -67,9 +67,8 @@ pub fn list(mover: Color, moves: &MoveSet, actions: &mut Vec<i64>) {
 #[inline(always)]
 pub fn encode(position: &Position, chosen: Move) -> usize {
     let Move::Piece(origin, destination) = chosen else { return PASS };
-    let mover = position.turn();
-    let piece = position.pieces(mover).iter().position(|&hole| hole == origin).unwrap_or_default();
-    piece * HOLES + destination.number_seen_by(mover)
+    position.piece_on(origin).unwrap_or_default() * HOLES
+        + destination.number_seen_by(position.turn())
 }
 
 /// The move that `action` names, legal or not; `None` if it is out of range or names no piece.

@@ -1,7 +1,9 @@
 //! Chinese Checkers in bulk: whole games, batches of games in step, and their arrays.
 
 mod batch;
+mod draws;
 pub mod encoding;
+mod lockstep;
 mod playout;
 mod replay;
 mod seats;

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use sternhalma_core::{Kernel, Position, Progress, SetupError, Simd, dispatch};
+use sternhalma_core::{Kernel, Position, Progress, SAMPLED_TOGETHER, SetupError, Simd, dispatch};
 use sternhalma_engine::{Agent, Random};
 
 use crate::encoding::{self, StoredMove};
+use crate::lockstep::Lockstep;
 use crate::workers::Workers;
-use crate::{Seats, reserve, seats};
+use crate::{Seats, reserve};
 
 /// A run of games. Game number n depends on neither `games`, `threads` nor `kernel`.
 #[derive(Clone, Debug)]
@@ -53,11 +54,13 @@ impl Simulation {
         reserve(&mut all.winners, total, "the results of these games")?;
         progress.plan(total as u64);
 
-        let is_slow = agents.iter().any(|agent| agent.is_slow());
-        let per_job = if is_slow { 1 } else { (total / (8 * self.threads)).clamp(1, 16) };
+        let is_slow =
+            agents.iter().any(|agent| agent.is_slow()) || self.start.rules().may_be_slow();
+        let per_job =
+            if is_slow { 1 } else { total.div_ceil(self.threads).clamp(1, SAMPLED_TOGETHER) };
         let workers = Workers::fresh(self.threads.min(total));
         // Waves bound the memory that is in flight, and show early how long the games are.
-        for wave in parts(self.games.clone(), 256 * per_job * self.threads) {
+        for wave in parts(self.games.clone(), (256 * per_job).min(4096) * self.threads) {
             let play = |numbers| {
                 dispatch!(self.kernel, |simd| self.play(simd, &agents, numbers, progress))
             };
@@ -94,33 +97,26 @@ impl Simulation {
         if progress.is_stopped() {
             return Ok(games);
         }
-        let (start, seats) = (self.start.normalized(), Seats::of(&self.start));
-        let mut players = seats::players(agents);
-        for number in numbers {
-            let (mut position, mut random, mut plies) =
-                (start, Random::new(self.seed, number, 0), 0);
-            while position.winner().is_none() && plies < self.max_plies && !progress.is_stopped() {
-                let seat = seats.seat(position.turn());
-                let chosen = if matches!(agents[seat], Agent::Random) {
-                    position.random_move(simd, || random.bits())
-                } else {
-                    players[seat].choose(
-                        &position,
-                        &position.moves_with(simd),
-                        &mut random,
-                        progress,
-                    )
-                };
-                position.advance(chosen);
-                plies += 1;
-                if self.keep_moves {
-                    reserve(&mut games.moves, 1, KEPT_MOVES)?;
-                    games.moves.push(encoding::store(chosen));
-                }
+        let randoms = numbers.map(|number| Random::new(self.seed, number, 0));
+        let mut running = Lockstep::new(&self.start, agents, randoms.collect());
+        games.winners = vec![-1; running.len()];
+        games.plies = vec![self.max_plies as i32; running.len()];
+        let mut kept = vec![Vec::new(); running.len()];
+        for ply in 0.. {
+            running.retire_won(|game, seat| {
+                (games.winners[game], games.plies[game]) = (seat as i8, ply as i32);
+            });
+            if running.len() == 0 || ply == self.max_plies || progress.is_stopped() {
+                break;
             }
-            games.winners.push(position.winner().map_or(-1, |color| seats.seat(color) as i8));
-            games.plies.push(plies as i32);
+            running.advance(simd, progress);
+            for (game, chosen) in running.last_moves().filter(|_| self.keep_moves) {
+                reserve(&mut kept[game], 1, KEPT_MOVES)?;
+                kept[game].push(encoding::store(chosen));
+            }
         }
+        reserve(&mut games.moves, kept.iter().map(Vec::len).sum(), KEPT_MOVES)?;
+        kept.into_iter().for_each(|moves| games.moves.extend(moves));
         progress.complete(games.plies.len() as u64);
         Ok(games)
     }

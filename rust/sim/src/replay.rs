@@ -45,7 +45,7 @@ pub fn replay(
                 encoding::mask(simd, mover, &legal, &mut rows.masks[row]);
                 rows.actions[row] = encoding::encode(&position, chosen) as i64;
                 rows.seats[row] = seats.seat(mover) as i8;
-                position.advance_normalized(chosen);
+                position.advance_normalized(simd, chosen);
             }
         }
         Ok(())

@@ -39,14 +39,9 @@ impl Slot {
     }
 
     #[inline(always)]
-    pub fn play(&mut self, chosen: Move, max_plies: u32) {
-        self.position.advance_normalized(chosen);
+    pub fn play<S: Simd>(&mut self, simd: S, chosen: Move, max_plies: u32) {
+        self.position.advance_normalized(simd, chosen);
         self.plies += 1;
         self.is_over = self.position.winner().is_some() || self.plies >= max_plies;
-    }
-
-    #[inline(always)]
-    pub fn refresh_moves<S: Simd>(&mut self, simd: S) {
-        self.moves = self.position.moves_with(simd);
     }
 }

@@ -1,4 +1,4 @@
-//! The AVX2 kernel, and the only `unsafe` code in the project.
+//! The AVX2 kernel.
 //!
 //! An [`Avx2`] comes only from a successful feature test, and a [`Register`] only from an
 //! [`Avx2`]. So holding either proves that the instructions exist.
@@ -8,7 +8,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::{Bits, Simd, Words};
+use super::{Bits, Pair, Simd, Words};
 use crate::{Color, HOLES, Hole, HoleSet};
 
 /// Proof that the processor has AVX2, BMI1, BMI2, LZCNT and POPCNT.
@@ -16,7 +16,7 @@ use crate::{Color, HOLES, Hole, HoleSet};
 pub struct Avx2(());
 
 #[derive(Clone, Copy)]
-pub struct Register(__m256i);
+pub struct Register(pub(super) __m256i);
 
 impl Avx2 {
     pub(super) fn detect() -> Option<Avx2> {
@@ -32,10 +32,11 @@ impl Avx2 {
 /// Runs intrinsics that take no pointer, in a method whose `self` is the proof.
 macro_rules! proven {
     ($intrinsics:expr) => {
-        // SAFETY: `self` is an `Avx2` or a `Register`, so the processor has the instructions.
+        // SAFETY: `self` is a kernel or its register, so the processor has the instructions.
         unsafe { $intrinsics }
     };
 }
+pub(super) use proven;
 
 #[inline(always)]
 fn vector(words: [u64; 4]) -> __m256i {
@@ -43,13 +44,16 @@ fn vector(words: [u64; 4]) -> __m256i {
     unsafe { transmute(words) }
 }
 
+/// The codes of the holes, in the low half of a vector.
 #[inline(always)]
-fn packed_codes(holes: [Hole; 4]) -> i32 {
-    i32::from_le_bytes(holes.map(|hole| hole.code() as u8))
+pub(super) fn codes(holes: [Hole; 8]) -> __m128i {
+    // SAFETY: a `Hole` is one byte, and any 16 bytes are a vector.
+    unsafe { transmute([transmute::<[Hole; 8], u64>(holes), 0]) }
 }
 
 impl Simd for Avx2 {
     type Words = Register;
+    type Wide = Pair<Register>;
 
     #[inline(always)]
     fn enter<R>(self, work: impl FnOnce() -> R) -> R {
@@ -67,28 +71,45 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn bits(self, holes: [Hole; 4]) -> Register {
-        Register(proven!({
-            let codes = _mm256_cvtepu8_epi64(_mm_cvtsi32_si128(packed_codes(holes)));
-            _mm256_sllv_epi64(vector([1; 4]), _mm256_and_si256(codes, vector([63; 4])))
-        }))
+    fn load_wide(self, [a, b, c, d, e, f, g, h]: [u64; 8]) -> Pair<Register> {
+        Pair(self.load([a, b, c, d]), self.load([e, f, g, h]))
     }
 
     #[inline(always)]
-    fn of_classes(self, [a, b, c, d]: [Register; 4], holes: [Hole; 4]) -> [Register; 4] {
+    fn bits(self, holes: [Hole; 8]) -> Pair<Register> {
+        proven!({
+            let low = _mm_and_si128(codes(holes), _mm_set1_epi8(63));
+            let high = _mm_bsrli_si128::<4>(low);
+            Pair(
+                Register(_mm256_sllv_epi64(vector([1; 4]), _mm256_cvtepu8_epi64(low))),
+                Register(_mm256_sllv_epi64(vector([1; 4]), _mm256_cvtepu8_epi64(high))),
+            )
+        })
+    }
+
+    #[inline(always)]
+    fn of_classes(self, by_class: Register, holes: [Hole; 8]) -> Pair<Register> {
         proven!({
             // The permutation moves half-words, so class k asks for halves 2k and 2k + 1.
-            let codes = _mm_cvtsi32_si128(packed_codes(holes));
-            let doubled = _mm256_cvtepu8_epi32(_mm_unpacklo_epi8(codes, codes));
-            let low = _mm256_andnot_si256(_mm256_set1_epi32(1), _mm256_srli_epi32::<5>(doubled));
-            let halves = _mm256_or_si256(low, vector([1 << 32; 4]));
-            [
-                Register(_mm256_permutevar8x32_epi32(a.0, halves)),
-                Register(_mm256_permutevar8x32_epi32(b.0, halves)),
-                Register(_mm256_permutevar8x32_epi32(c.0, halves)),
-                Register(_mm256_permutevar8x32_epi32(d.0, halves)),
-            ]
+            let doubled = _mm_srli_epi16::<5>(_mm_unpacklo_epi8(codes(holes), codes(holes)));
+            let low = _mm_or_si128(_mm_and_si128(doubled, _mm_set1_epi8(6)), _mm_set1_epi16(256));
+            let high = _mm_bsrli_si128::<8>(low);
+            Pair(
+                Register(_mm256_permutevar8x32_epi32(by_class.0, _mm256_cvtepu8_epi32(low))),
+                Register(_mm256_permutevar8x32_epi32(by_class.0, _mm256_cvtepu8_epi32(high))),
+            )
         })
+    }
+
+    #[inline(always)]
+    fn shuffle(self, holes: [Hole; 16], places: &[u8; 16]) -> [Hole; 16] {
+        // SAFETY: a `Hole` is one byte, and any 16 bytes are a vector.
+        let codes: __m128i = unsafe { transmute(holes) };
+        // SAFETY: any 16 bytes are a vector.
+        let places: __m128i = unsafe { transmute(*places) };
+        let picked = proven!(_mm_shuffle_epi8(codes, _mm_and_si128(places, _mm_set1_epi8(15))));
+        // SAFETY: with no place over 15, every byte is one of `holes`.
+        unsafe { transmute(picked) }
     }
 
     #[inline(always)]
@@ -178,34 +199,6 @@ impl Bits for Register {
     fn is_zero(self) -> bool {
         proven!(_mm256_testz_si256(self.0, self.0)) == 1
     }
-}
-
-impl Words for Register {
-    #[inline(always)]
-    fn to_array(self) -> [u64; 4] {
-        // SAFETY: both types are 32 bytes in which every pattern is valid.
-        unsafe { transmute(self.0) }
-    }
-
-    #[inline(always)]
-    fn shift_each_down(self, counts: [u64; 4]) -> Register {
-        Register(proven!(_mm256_srlv_epi64(self.0, vector(counts))))
-    }
-
-    #[inline(always)]
-    fn shift_each_up(self, counts: [u64; 4]) -> Register {
-        Register(proven!(_mm256_sllv_epi64(self.0, vector(counts))))
-    }
-
-    #[inline(always)]
-    fn exchange<const FLIP: usize>(self) -> Register {
-        Register(proven!(match FLIP {
-            1 => _mm256_permute4x64_epi64::<0b10_11_00_01>(self.0),
-            2 => _mm256_permute4x64_epi64::<0b01_00_11_10>(self.0),
-            3 => _mm256_permute4x64_epi64::<0b00_01_10_11>(self.0),
-            _ => self.0,
-        }))
-    }
 
     #[inline(always)]
     fn add_ones_of(self, other: Register) -> Register {
@@ -218,6 +211,41 @@ impl Words for Register {
             let ones =
                 _mm256_add_epi8(_mm256_shuffle_epi8(table, low), _mm256_shuffle_epi8(table, high));
             _mm256_add_epi64(self.0, _mm256_sad_epu8(ones, _mm256_setzero_si256()))
+        }))
+    }
+}
+
+impl Words for Register {
+    type Array = [u64; 4];
+
+    #[inline(always)]
+    fn to_array(self) -> [u64; 4] {
+        // SAFETY: both types are 32 bytes in which every pattern is valid.
+        unsafe { transmute(self.0) }
+    }
+
+    #[inline(always)]
+    fn alike(self, words: [u64; 4]) -> Register {
+        Register(vector(words))
+    }
+
+    #[inline(always)]
+    fn shift_each_down(self, counts: Register) -> Register {
+        Register(proven!(_mm256_srlv_epi64(self.0, counts.0)))
+    }
+
+    #[inline(always)]
+    fn shift_each_up(self, counts: Register) -> Register {
+        Register(proven!(_mm256_sllv_epi64(self.0, counts.0)))
+    }
+
+    #[inline(always)]
+    fn exchange<const FLIP: usize>(self) -> Register {
+        Register(proven!(match FLIP {
+            1 => _mm256_permute4x64_epi64::<0b10_11_00_01>(self.0),
+            2 => _mm256_permute4x64_epi64::<0b01_00_11_10>(self.0),
+            3 => _mm256_permute4x64_epi64::<0b00_01_10_11>(self.0),
+            _ => self.0,
         }))
     }
 }

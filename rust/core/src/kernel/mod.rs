@@ -1,18 +1,21 @@
-//! The two instruction sets that the move generator is compiled for, and the choice between them.
+//! The instruction sets that the move generator is compiled for, and the choice between them.
 //!
 //! The generator is written once, over [`Simd`]. [`dispatch!`](crate::dispatch) compiles a piece
 //! of code for each kernel and picks at run time, so it belongs outside a hot loop.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod portable;
+mod words;
 
-use std::ops::{BitAnd, BitOr, BitXor};
 use std::sync::LazyLock;
 
-#[cfg(target_arch = "x86_64")]
-pub use avx2::Avx2;
 pub use portable::Portable;
+pub(crate) use words::{Bits, Pair, Words};
+#[cfg(target_arch = "x86_64")]
+pub use {avx2::Avx2, avx512::Avx512};
 
 use crate::{Color, HOLES, Hole, HoleSet};
 
@@ -24,37 +27,49 @@ pub enum Kernel {
     /// AVX2, with the bit instructions of its generation.
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
+    /// AVX-512, as in Ice Lake, Zen 4 and later.
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx512),
 }
 
 impl Kernel {
     /// The kernel that runs anywhere.
     pub const PORTABLE: Kernel = Kernel::Portable(Portable);
 
-    /// The fastest kernel that this processor can run.
-    pub fn best() -> Kernel {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = Avx2::detect() {
-            return Kernel::Avx2(avx2);
-        }
-        Kernel::PORTABLE
+    /// The kernels that this processor can run, the fastest first.
+    pub fn available() -> impl Iterator<Item = Kernel> {
+        [
+            #[cfg(target_arch = "x86_64")]
+            Avx512::detect().map(Kernel::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            Avx2::detect().map(Kernel::Avx2),
+            Some(Kernel::PORTABLE),
+        ]
+        .into_iter()
+        .flatten()
     }
 
-    /// The kernel in use: the best, unless `STERNHALMA_KERNEL` is `portable` at the first call.
+    /// The kernel in use: the fastest, unless `STERNHALMA_KERNEL` names another that is available
+    /// at the first call.
     #[inline]
     pub fn active() -> Kernel {
         static ACTIVE: LazyLock<Kernel> = LazyLock::new(|| {
             let wanted = std::env::var("STERNHALMA_KERNEL").unwrap_or_default();
-            if wanted.eq_ignore_ascii_case("portable") { Kernel::PORTABLE } else { Kernel::best() }
+            let named =
+                Kernel::available().find(|kernel| wanted.eq_ignore_ascii_case(kernel.name()));
+            named.or_else(|| Kernel::available().next()).unwrap_or(Kernel::PORTABLE)
         });
         *ACTIVE
     }
 
-    /// `avx2` or `portable`.
+    /// `avx512`, `avx2` or `portable`.
     pub const fn name(self) -> &'static str {
         match self {
             Kernel::Portable(_) => "portable",
             #[cfg(target_arch = "x86_64")]
             Kernel::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Kernel::Avx512(_) => "avx512",
         }
     }
 }
@@ -74,6 +89,8 @@ macro_rules! dispatch {
             $crate::Kernel::Portable($simd) => $crate::compiled!($simd, $body),
             #[cfg(target_arch = "x86_64")]
             $crate::Kernel::Avx2($simd) => $crate::compiled!($simd, $body),
+            #[cfg(target_arch = "x86_64")]
+            $crate::Kernel::Avx512($simd) => $crate::compiled!($simd, $body),
         }
     };
 }
@@ -97,7 +114,15 @@ macro_rules! compiled {
 pub trait Simd: Copy + Send + Sync {
     /// Four words in one register.
     #[doc(hidden)]
-    type Words: Words;
+    type Words: Words<Array = [u64; 4]>;
+
+    /// Eight words, in one register or two.
+    #[doc(hidden)]
+    type Wide: Words<Array = [u64; 8]>;
+
+    /// Whether that is one register.
+    #[doc(hidden)]
+    const IS_WIDE: bool = false;
 
     /// Calls `work` from a function with the instruction set enabled.
     #[doc(hidden)]
@@ -106,13 +131,23 @@ pub trait Simd: Copy + Send + Sync {
     #[doc(hidden)]
     fn load(self, words: [u64; 4]) -> Self::Words;
 
+    #[doc(hidden)]
+    fn load_wide(self, words: [u64; 8]) -> Self::Wide;
+
     /// Each hole alone, as a word of its class.
     #[doc(hidden)]
-    fn bits(self, holes: [Hole; 4]) -> Self::Words;
+    fn bits(self, holes: [Hole; 8]) -> Self::Wide;
 
-    /// For each of `by_class`, the word of each hole's class.
+    /// From a word for each class, the word of each hole's class.
     #[doc(hidden)]
-    fn of_classes(self, by_class: [Self::Words; 4], holes: [Hole; 4]) -> [Self::Words; 4];
+    fn of_classes(self, by_class: Self::Words, holes: [Hole; 8]) -> Self::Wide;
+
+    /// The hole at each of `places`, taken modulo 16.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn shuffle(self, holes: [Hole; 16], places: &[u8; 16]) -> [Hole; 16] {
+        places.map(|place| holes[usize::from(place) % 16])
+    }
 
     /// Writes a flag for each hole, by its number in the view of `viewer`. Returns false, and
     /// writes nothing, if the instruction set has no quick way.
@@ -121,41 +156,4 @@ pub trait Simd: Copy + Send + Sync {
     fn spread(self, _holes: HoleSet, _viewer: Color, _flags: &mut [bool; HOLES]) -> bool {
         false
     }
-}
-
-/// One or more 64-bit words, with what a flood does to each.
-#[doc(hidden)]
-pub trait Bits:
-    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
-{
-    fn without(self, removed: Self) -> Self;
-    fn shift_up<const BITS: i32>(self) -> Self;
-    fn shift_down<const BITS: i32>(self) -> Self;
-    fn is_zero(self) -> bool;
-
-    /// Shifts up by 8. The top bytes must be zero.
-    #[inline(always)]
-    fn row_up(self) -> Self {
-        self.shift_up::<8>()
-    }
-
-    /// Shifts down by 8. The top bytes become anything.
-    #[inline(always)]
-    fn row_down(self) -> Self {
-        self.shift_down::<8>()
-    }
-}
-
-/// Four 64-bit words, worked on side by side.
-#[doc(hidden)]
-pub trait Words: Bits {
-    fn to_array(self) -> [u64; 4];
-    /// Shifts each word down by its own count.
-    fn shift_each_down(self, counts: [u64; 4]) -> Self;
-    /// Shifts each word up by its own count.
-    fn shift_each_up(self, counts: [u64; 4]) -> Self;
-    /// Puts word `i ^ FLIP` in place `i`.
-    fn exchange<const FLIP: usize>(self) -> Self;
-    /// Adds to each word the number of set bits in its counterpart.
-    fn add_ones_of(self, other: Self) -> Self;
 }

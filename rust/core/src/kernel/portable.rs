@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::{Bits, Simd, Words};
+use super::{Bits, Pair, Simd, Words};
 use crate::Hole;
 
 /// The instruction set that every processor has.
@@ -21,6 +21,7 @@ macro_rules! each {
 
 impl Simd for Portable {
     type Words = Array;
+    type Wide = Pair<Array>;
 
     #[inline(always)]
     fn enter<R>(self, work: impl FnOnce() -> R) -> R {
@@ -33,14 +34,18 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
-    fn bits(self, holes: [Hole; 4]) -> Array {
-        each!(|i| holes[i].bit())
+    fn load_wide(self, words: [u64; 8]) -> Pair<Array> {
+        Pair(each!(|i| words[i]), each!(|i| words[4 + i]))
     }
 
     #[inline(always)]
-    fn of_classes(self, [a, b, c, d]: [Array; 4], holes: [Hole; 4]) -> [Array; 4] {
-        let pick = |by_class: Array| each!(|i| by_class.0[holes[i].class()]);
-        [pick(a), pick(b), pick(c), pick(d)]
+    fn bits(self, holes: [Hole; 8]) -> Pair<Array> {
+        self.load_wide(holes.map(Hole::bit))
+    }
+
+    #[inline(always)]
+    fn of_classes(self, by_class: Array, holes: [Hole; 8]) -> Pair<Array> {
+        self.load_wide(holes.map(|hole| by_class.0[hole.class()]))
     }
 }
 
@@ -80,53 +85,38 @@ impl Bits for Array {
     fn is_zero(self) -> bool {
         (self.0[0] | self.0[2]) | (self.0[1] | self.0[3]) == 0
     }
+
+    #[inline(always)]
+    fn add_ones_of(self, other: Array) -> Array {
+        each!(|i| self.0[i].add_ones_of(other.0[i]))
+    }
 }
 
 impl Words for Array {
+    type Array = [u64; 4];
+
     #[inline(always)]
     fn to_array(self) -> [u64; 4] {
         self.0
     }
 
     #[inline(always)]
-    fn shift_each_down(self, counts: [u64; 4]) -> Array {
-        each!(|i| self.0[i] >> counts[i])
+    fn alike(self, words: [u64; 4]) -> Array {
+        Array(words)
     }
 
     #[inline(always)]
-    fn shift_each_up(self, counts: [u64; 4]) -> Array {
-        each!(|i| self.0[i] << counts[i])
+    fn shift_each_down(self, counts: Array) -> Array {
+        each!(|i| self.0[i] >> counts.0[i])
+    }
+
+    #[inline(always)]
+    fn shift_each_up(self, counts: Array) -> Array {
+        each!(|i| self.0[i] << counts.0[i])
     }
 
     #[inline(always)]
     fn exchange<const FLIP: usize>(self) -> Array {
         each!(|i| self.0[i ^ FLIP])
-    }
-
-    #[inline(always)]
-    fn add_ones_of(self, other: Array) -> Array {
-        each!(|i| self.0[i] + u64::from(other.0[i].count_ones()))
-    }
-}
-
-impl Bits for u64 {
-    #[inline(always)]
-    fn without(self, removed: u64) -> u64 {
-        self & !removed
-    }
-
-    #[inline(always)]
-    fn shift_up<const BITS: i32>(self) -> u64 {
-        self << BITS
-    }
-
-    #[inline(always)]
-    fn shift_down<const BITS: i32>(self) -> u64 {
-        self >> BITS
-    }
-
-    #[inline(always)]
-    fn is_zero(self) -> bool {
-        self == 0
     }
 }

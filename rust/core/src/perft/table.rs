@@ -5,8 +5,7 @@
 
 use std::sync::Mutex;
 
-use super::Progress;
-use crate::{PerftError, Position, SetupError};
+use crate::{PerftError, Position, Progress, SetupError};
 
 /// Three bit planes that give each hole's colour, and the depth in bits that no hole uses.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

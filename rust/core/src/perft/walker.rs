@@ -1,9 +1,8 @@
 //! One thread's walk over the game tree.
 
-use super::Progress;
 use super::table::{Key, Table};
 use crate::siblings::Siblings;
-use crate::{Position, Simd, compiled};
+use crate::{Position, Progress, Simd, compiled};
 
 pub(super) struct Walker<'a> {
     table: Option<&'a Table>,

@@ -1,0 +1,132 @@
+//! Standard jumps as a flood fill over the parity classes.
+//!
+//! Within a class, a jump east, south-east or south-west is a shift up by 1, 8 or 7 bits. A
+//! support always lies in another class, so the mover never supports itself, and one set of edge
+//! masks serves every piece.
+
+mod pieces;
+mod pool;
+
+use crate::kernel::{Bits, Words};
+use crate::{DIRECTIONS, HOLES, Hole, HoleSet};
+pub(crate) use pieces::{Landings, connects, landings};
+pub(crate) use pool::Pool;
+
+/// By axis and class, the holes from which a jump up that axis stays on the board.
+pub(crate) const ON_BOARD: [[u64; 4]; 3] = {
+    let mut masks = [[0; 4]; 3];
+    let mut index = 0;
+    while index < 3 * HOLES {
+        let (axis, hole) = (index / HOLES, Hole::ALL[index % HOLES]);
+        let ((q, r), (dq, dr)) = (hole.axial(), DIRECTIONS[axis]);
+        if Hole::at(q + 2 * dq, r + 2 * dr).is_some() {
+            masks[axis][hole.class()] |= hole.bit();
+        }
+        index += 1;
+    }
+    masks
+};
+
+/// The jumps that exist, for one flood in each word of `W`.
+#[derive(Clone, Copy)]
+pub(crate) struct Edges<W> {
+    /// The empty holes.
+    pub free: W,
+    /// By axis, the holes with a support next to them in the upward direction.
+    pub supported: [W; 3],
+}
+
+impl<W> Edges<W> {
+    #[inline(always)]
+    pub fn map<T>(&self, change: impl Fn(&W) -> T) -> Edges<T> {
+        let [east, south_east, south_west] = &self.supported;
+        let supported = [change(east), change(south_east), change(south_west)];
+        Edges { free: change(&self.free), supported }
+    }
+}
+
+impl<W: Bits> Edges<W> {
+    /// The holes one jump from `from`, empty or not.
+    #[inline(always)]
+    pub fn hop(&self, from: W) -> W {
+        let [east, south_east, south_west] = self.supported;
+        across::<W, 1>(from, east)
+            | (from & south_east).row_up()
+            | (from.row_down() & south_east)
+            | across::<W, 7>(from, south_west)
+    }
+}
+
+#[inline(always)]
+fn across<W: Bits, const SHIFT: i32>(from: W, supported: W) -> W {
+    (from & supported).shift_up::<SHIFT>() | (from.shift_down::<SHIFT>() & supported)
+}
+
+impl<W: Words> Edges<W> {
+    /// The jumps of whole boards, one class to a word.
+    #[inline(always)]
+    pub fn by_class(taken: W) -> Self {
+        let east = taken.exchange::<1>().shift_each_down(taken.alike([0, 1, 0, 1]));
+        let south_east = taken.exchange::<2>().shift_each_down(taken.alike([0, 0, 8, 8]));
+        let south_west = taken.exchange::<3>().shift_each_up(taken.alike([1, 0, 0, 0]));
+        Edges {
+            free: taken.alike(HoleSet::BOARD.0).without(taken),
+            supported: [
+                east & taken.alike(ON_BOARD[0]),
+                south_east & taken.alike(ON_BOARD[1]),
+                south_west.shift_each_down(taken.alike([0, 0, 7, 8])) & taken.alike(ON_BOARD[2]),
+            ],
+        }
+    }
+}
+
+/// One flood in each word of `W`.
+#[derive(Clone, Copy)]
+pub(crate) struct Flood<W> {
+    edges: Edges<W>,
+    frontier: W,
+    unreached: W,
+}
+
+impl<W> Flood<W> {
+    #[inline(always)]
+    pub fn map<T>(&self, change: impl Fn(&W) -> T) -> Flood<T> {
+        let (frontier, unreached) = (change(&self.frontier), change(&self.unreached));
+        Flood { edges: self.edges.map(change), frontier, unreached }
+    }
+}
+
+impl<W: Words> Flood<W> {
+    #[inline(always)]
+    pub fn to_arrays(self) -> Flood<W::Array> {
+        self.map(|words| words.to_array())
+    }
+}
+
+impl<W: Bits> Flood<W> {
+    #[inline(always)]
+    pub fn new(edges: Edges<W>, origins: W) -> Self {
+        Flood { edges, frontier: origins, unreached: edges.free }
+    }
+
+    /// Jumps once more, and returns the holes that are new.
+    #[inline(always)]
+    pub fn grow(&mut self) -> W {
+        let hops = self.edges.hop(self.frontier);
+        self.frontier = hops & self.unreached;
+        self.unreached = self.unreached.without(hops);
+        self.frontier
+    }
+
+    /// The flood one jump later. An early round is cheaper to make than to test for.
+    #[inline(always)]
+    pub fn grown(mut self) -> Self {
+        self.grow();
+        self
+    }
+
+    #[inline(always)]
+    pub fn reached(&self) -> W {
+        self.edges.free ^ self.unreached
+    }
+}

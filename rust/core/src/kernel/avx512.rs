@@ -1,0 +1,199 @@
+//! The AVX-512 kernel.
+//!
+//! An [`Avx512`] comes only from a successful feature test, and a [`WideRegister`] only from an
+//! [`Avx512`]. So holding either proves that the instructions exist.
+#![allow(unsafe_code)]
+
+use std::arch::x86_64::*;
+use std::mem::transmute;
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use super::avx2::{Register, codes, proven};
+use super::{Avx2, Bits, Simd, Words};
+use crate::{Color, HOLES, Hole, HoleSet};
+
+/// Proof that the processor has all of [`Avx2`], and AVX-512 F, BW, VL, VBMI and VPOPCNTDQ.
+///
+/// The last two leave out the first processors with AVX-512, which slow their clocks for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Avx512(Avx2);
+
+#[derive(Clone, Copy)]
+pub struct WideRegister(__m512i);
+
+impl Avx512 {
+    pub(super) fn detect() -> Option<Avx512> {
+        // The compiler takes AVX-512 to imply FMA and F16C.
+        let present = is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512vl")
+            && is_x86_feature_detected!("avx512vbmi")
+            && is_x86_feature_detected!("avx512vpopcntdq")
+            && is_x86_feature_detected!("fma")
+            && is_x86_feature_detected!("f16c");
+        Avx2::detect().filter(|_| present).map(Avx512)
+    }
+}
+
+#[inline(always)]
+fn vector(words: [u64; 8]) -> __m512i {
+    // SAFETY: both types are 64 bytes in which every pattern is valid.
+    unsafe { transmute(words) }
+}
+
+impl Simd for Avx512 {
+    type Words = Register;
+    type Wide = WideRegister;
+    const IS_WIDE: bool = true;
+
+    #[inline(always)]
+    fn enter<R>(self, work: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        #[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vpopcntdq")]
+        fn with_features<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: `detect` found these features before it made `self`.
+        unsafe { with_features(work) }
+    }
+
+    #[inline(always)]
+    fn load(self, words: [u64; 4]) -> Register {
+        self.0.load(words)
+    }
+
+    #[inline(always)]
+    fn load_wide(self, words: [u64; 8]) -> WideRegister {
+        WideRegister(vector(words))
+    }
+
+    #[inline(always)]
+    fn bits(self, holes: [Hole; 8]) -> WideRegister {
+        // A rotation counts modulo 64, which drops the class.
+        WideRegister(proven!(_mm512_rolv_epi64(
+            _mm512_set1_epi64(1),
+            _mm512_cvtepu8_epi64(codes(holes))
+        )))
+    }
+
+    #[inline(always)]
+    fn of_classes(self, by_class: Register, holes: [Hole; 8]) -> WideRegister {
+        WideRegister(proven!({
+            let classes = _mm512_srli_epi64::<6>(_mm512_cvtepu8_epi64(codes(holes)));
+            _mm512_permutexvar_epi64(classes, _mm512_castsi256_si512(by_class.0))
+        }))
+    }
+
+    #[inline(always)]
+    fn shuffle(self, holes: [Hole; 16], places: &[u8; 16]) -> [Hole; 16] {
+        self.0.shuffle(holes, places)
+    }
+
+    #[inline(always)]
+    fn spread(self, holes: HoleSet, viewer: Color, flags: &mut [bool; HOLES]) -> bool {
+        for (&first, picks) in SPREAD_STARTS.iter().zip(&SPREADS[viewer as usize]) {
+            // SAFETY: both types are 128 bytes in which every pattern is valid.
+            let [places, bits]: [__m512i; 2] = unsafe { transmute(*picks) };
+            let ones = proven!({
+                let set = _mm512_castsi256_si512(self.load(holes.0).0);
+                let bytes = _mm512_permutexvar_epi8(places, set);
+                _mm512_min_epu8(_mm512_and_si512(bytes, bits), _mm512_set1_epi8(1))
+            });
+            // SAFETY: after the minimum with 1, every byte is a valid `bool`.
+            let part: [bool; 64] = unsafe { transmute(ones) };
+            flags[first..][..64].copy_from_slice(&part);
+        }
+        true
+    }
+}
+
+/// Two runs of 64 flags that cover the board.
+const SPREAD_STARTS: [usize; 2] = [0, HOLES - 64];
+
+/// By viewer and run, where each flag is in a set: its byte, and its bit there.
+static SPREADS: [[[[u8; 64]; 2]; 2]; 6] = {
+    let mut spreads = [[[[0; 64]; 2]; 2]; 6];
+    let mut index = 0;
+    while index < 6 * 2 * 64 {
+        let (viewer, run, flag) = (index / 128, index / 64 % 2, index % 64);
+        let code = Hole::ALL[SPREAD_STARTS[run] + flag].rotated(viewer).code();
+        spreads[viewer][run][0][flag] = (code / 8) as u8;
+        spreads[viewer][run][1][flag] = 1 << (code % 8);
+        index += 1;
+    }
+    spreads
+};
+
+macro_rules! operator {
+    ($operator:ident, $method:ident, $intrinsic:ident) => {
+        impl $operator for WideRegister {
+            type Output = WideRegister;
+
+            #[inline(always)]
+            fn $method(self, other: WideRegister) -> WideRegister {
+                WideRegister(proven!($intrinsic(self.0, other.0)))
+            }
+        }
+    };
+}
+operator!(BitAnd, bitand, _mm512_and_si512);
+operator!(BitOr, bitor, _mm512_or_si512);
+operator!(BitXor, bitxor, _mm512_xor_si512);
+
+impl Bits for WideRegister {
+    #[inline(always)]
+    fn without(self, removed: Self) -> Self {
+        WideRegister(proven!(_mm512_andnot_si512(removed.0, self.0)))
+    }
+
+    #[inline(always)]
+    fn shift_up<const BITS: i32>(self) -> Self {
+        WideRegister(proven!(_mm512_sllv_epi64(self.0, _mm512_set1_epi64(BITS.into()))))
+    }
+
+    #[inline(always)]
+    fn shift_down<const BITS: i32>(self) -> Self {
+        WideRegister(proven!(_mm512_srlv_epi64(self.0, _mm512_set1_epi64(BITS.into()))))
+    }
+
+    #[inline(always)]
+    fn is_zero(self) -> bool {
+        proven!(_mm512_test_epi64_mask(self.0, self.0)) == 0
+    }
+
+    #[inline(always)]
+    fn add_ones_of(self, other: Self) -> Self {
+        WideRegister(proven!(_mm512_add_epi64(self.0, _mm512_popcnt_epi64(other.0))))
+    }
+}
+
+impl Words for WideRegister {
+    type Array = [u64; 8];
+
+    #[inline(always)]
+    fn to_array(self) -> [u64; 8] {
+        // SAFETY: both types are 64 bytes in which every pattern is valid.
+        unsafe { transmute(self.0) }
+    }
+
+    #[inline(always)]
+    fn alike(self, [a, b, c, d]: [u64; 4]) -> Self {
+        WideRegister(vector([a, b, c, d, a, b, c, d]))
+    }
+
+    #[inline(always)]
+    fn shift_each_down(self, counts: Self) -> Self {
+        WideRegister(proven!(_mm512_srlv_epi64(self.0, counts.0)))
+    }
+
+    #[inline(always)]
+    fn shift_each_up(self, counts: Self) -> Self {
+        WideRegister(proven!(_mm512_sllv_epi64(self.0, counts.0)))
+    }
+
+    #[inline(always)]
+    fn exchange<const FLIP: usize>(self) -> Self {
+        let places = vector(std::array::from_fn(|place| (place ^ FLIP) as u64));
+        WideRegister(proven!(_mm512_permutexvar_epi64(places, self.0)))
+    }
+}
