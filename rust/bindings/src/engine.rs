@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use pyo3::prelude::*;
 use pyo3::types::PyBool;
 use sternhalma_core::{Position, Progress};
-use sternhalma_engine::{Analysis, Engine, Limits, SearchSetting};
+use sternhalma_engine::{Analysis, Engine, Limits};
 
 use crate::convert::{self, Arg};
 use crate::errors::{Raise, SetupError, shown};
@@ -91,7 +91,7 @@ fn limits(
     limits.nodes = limits.nodes.into_iter().chain(number("nodes", nodes, 1, u64::MAX)?).min();
     limits.time = time.map(seconds).transpose()?;
     if let Some(seed) = number("seed", seed, 0, u64::MAX)? {
-        (limits.seed, limits.noise) = (seed, limits.noise.max(SearchSetting::VARIETY));
+        (limits.seed, limits.noise) = (seed, limits.noise.max(Limits::VARIETY));
     }
     Ok(limits)
 }

@@ -19,8 +19,7 @@ pub enum Agent {
         /// The probability of a random move instead.
         noise: f64,
     },
-    /// The engine's choice. [`Player::new`] panics on a setting that [`SearchSetting::limits`]
-    /// refuses; text is checked as it is read.
+    /// The engine's choice.
     Search(SearchSetting),
 }
 
@@ -53,23 +52,23 @@ impl FromStr for Agent {
                 Ok(noise @ 0.0..=1.0) => Ok(Agent::Greedy { noise }),
                 _ => Err(refuse("noise is a probability from 0 to 1")),
             },
-            ("search", "", "") => Ok(Agent::Search(SearchSetting::Level(3))),
-            ("search", "level", value) => search(value.parse().ok().map(SearchSetting::Level))
+            ("search", "", "") => Ok(Agent::Search(SearchSetting::default())),
+            ("search", "level", value) => search(value, SearchSetting::level)
                 .ok_or_else(|| refuse(&format!("levels run from 1 to {}", Limits::MAX_LEVEL))),
-            ("search", "depth", value) => search(value.parse().ok().map(SearchSetting::Depth))
+            ("search", "depth", value) => search(value, SearchSetting::depth)
                 .ok_or_else(|| refuse(&format!("depths run from 1 to {}", Limits::MAX_DEPTH))),
-            ("search", "time", value) => {
-                let time = value.parse().ok().and_then(|seconds| Limits::seconds(seconds).ok());
-                search(time.map(SearchSetting::Time))
-                    .ok_or_else(|| refuse("time is in seconds, over 0 and at most a year"))
-            }
+            ("search", "time", value) => search(value, SearchSetting::seconds)
+                .ok_or_else(|| refuse("time is in seconds, over 0 and at most a year")),
             _ => Err(refuse(&format!("write one like {SPELLINGS}"))),
         }
     }
 }
 
-fn search(setting: Option<SearchSetting>) -> Option<Agent> {
-    setting.filter(|setting| setting.limits().is_ok()).map(Agent::Search)
+fn search<T: FromStr>(
+    value: &str,
+    setting: fn(T) -> Result<SearchSetting, SetupError>,
+) -> Option<Agent> {
+    setting(value.parse().ok()?).ok().map(Agent::Search)
 }
 
 /// One spelling for each agent.
@@ -79,11 +78,7 @@ impl fmt::Display for Agent {
             Agent::Random => f.write_str("random"),
             Agent::Greedy { noise: 0.0 } => f.write_str("greedy"),
             Agent::Greedy { noise } => write!(f, "greedy:noise={noise}"),
-            Agent::Search(SearchSetting::Level(level)) => write!(f, "search:level={level}"),
-            Agent::Search(SearchSetting::Depth(depth)) => write!(f, "search:depth={depth}"),
-            Agent::Search(SearchSetting::Time(time)) => {
-                write!(f, "search:time={}", time.as_nanos() as f64 / 1e9)
-            }
+            Agent::Search(setting) => write!(f, "search:{setting}"),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What only the Rust interface of the search offers. The rest is tested from Python.
 
 use sternhalma_core::{Move, Position, Progress, Rules};
-use sternhalma_engine::{Agent, Engine, Limits, Player, Random};
+use sternhalma_engine::{Agent, Engine, Limits, Player, Random, SearchSetting};
 
 fn starts() -> [Position; 3] {
     let solitaire = "R/RR/RRR/RRRR/13/12/11/10/9/10/11/12/13/4/3/2/1 R".parse().unwrap();
@@ -40,4 +40,19 @@ fn search_agents_are_written_as_they_are_read() {
     for text in ["search:level=5", "search:depth=4", "search:time=0.1", "search:time=0.007"] {
         assert_eq!(text.parse::<Agent>().unwrap().to_string(), text);
     }
+}
+
+#[test]
+fn a_setting_that_is_out_of_range_cannot_be_built() {
+    let refused = [
+        ("level", [0, Limits::MAX_LEVEL + 1].map(SearchSetting::level)),
+        ("depth", [0, Limits::MAX_DEPTH + 1].map(SearchSetting::depth)),
+        ("time", [0.0, f64::NAN].map(SearchSetting::seconds)),
+    ];
+    for (name, settings) in refused {
+        for setting in settings {
+            assert!(setting.unwrap_err().to_string().starts_with(name));
+        }
+    }
+    assert_eq!("search".parse::<Agent>().unwrap(), Agent::Search(SearchSetting::level(3).unwrap()));
 }

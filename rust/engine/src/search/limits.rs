@@ -27,8 +27,10 @@ impl Limits {
     pub const MAX_DEPTH: u32 = 64;
     /// The strongest level. The weakest is 1.
     pub const MAX_LEVEL: u32 = 5;
+    /// Enough noise to choose at random among equal moves, so that games differ.
+    pub const VARIETY: u16 = 5;
     /// The longest time, a year.
-    pub const MAX_SECONDS: f64 = 365.0 * 86_400.0;
+    const MAX_SECONDS: f64 = 365.0 * 86_400.0;
 
     /// The limits of a level. None of them is a time, so a level plays alike on every machine.
     pub fn level(level: u32) -> Result<Limits, SetupError> {
@@ -52,7 +54,7 @@ impl Limits {
     }
 
     /// Refuses a depth or a number of nodes that is out of range.
-    pub fn validate(&self) -> Result<(), SetupError> {
+    pub(crate) fn validate(&self) -> Result<(), SetupError> {
         match (self.depth, self.nodes) {
             (Some(depth), _) if !(1..=Limits::MAX_DEPTH).contains(&depth) => {
                 Err(out_of_range("depth", Limits::MAX_DEPTH.into(), depth.into()))

@@ -16,13 +16,14 @@ pub(crate) mod network;
 mod player;
 mod proof;
 mod race;
+mod setting;
 mod table;
 
 pub use deepening::Analysis;
 pub use engine::Engine;
 pub use limits::Limits;
 pub(crate) use player::SearchPlayer;
-pub use player::SearchSetting;
+pub use setting::SearchSetting;
 
 /// One move, in the unit of all scores and costs.
 pub(crate) const MOVE: i32 = 100;
