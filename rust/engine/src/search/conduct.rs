@@ -7,8 +7,8 @@
 use sternhalma_core::{Color, Hole, HoleSet, MAX_PIECES, Move, Position, Rules};
 
 use super::MOVE;
-use super::geometry::{View, scramble};
 use super::network::{Change, Head, Networks};
+use super::view::{View, scramble};
 
 /// The kinds of search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

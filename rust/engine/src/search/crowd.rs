@@ -10,8 +10,9 @@ use sternhalma_core::{MAX_MOVES, Move, Position, Simd, compiled};
 use super::budget::Meter;
 use super::conduct::Candidate;
 use super::deepening::Line;
-use super::geometry::{MoveList, View};
+use super::move_list::MoveList;
 use super::network::{Change, Head, Network};
+use super::view::View;
 use super::{INFINITE, MOVE, TEMPO};
 
 /// The weight, in percent, of a deeper result against the network's own opinion.

@@ -11,9 +11,10 @@ use sternhalma_core::{MAX_MOVES, Move, Position, Simd, compiled};
 use super::budget::Meter;
 use super::conduct::Candidate;
 use super::deepening::Line;
-use super::geometry::{MoveList, View, scramble};
+use super::move_list::MoveList;
 use super::network::{Change, Head, Network, Sums};
 use super::table::{Bound, Entry, Table};
+use super::view::{View, scramble};
 use super::{INFINITE, MOVE, TEMPO};
 
 /// What a finished game adds to the winner's margin.

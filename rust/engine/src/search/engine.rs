@@ -6,16 +6,15 @@ use std::time::Duration;
 use sternhalma_core::{Kernel, Move, Position, Progress, Rules, SetupError, Simd};
 use sternhalma_core::{compiled, dispatch};
 
-use super::TEMPO;
-use super::budget::{Budget, Meter};
+use super::budget::Budget;
 use super::conduct::{self, Candidate, Phase};
-use super::crowd::{self, Crowd};
-use super::deepening::{Analysis, Deepening, Line};
+use super::crowd::Crowd;
+use super::deepening::{Analysis, Deepening};
 use super::duel::Duel;
-use super::geometry::with_turn;
 use super::limits::{Limits, out_of_range};
 use super::network::Networks;
-use super::race::{Plan, Race};
+use super::race::{Race, with_turn};
+use super::race_line::race_line;
 use super::table::Table;
 
 /// A computer player that remembers its work from one search to the next.
@@ -44,7 +43,7 @@ impl Engine {
     /// The largest hash table, in MiB.
     pub const MAX_HASH_MB: usize = 1 << 16;
     /// The most threads.
-    pub const MAX_THREADS: usize = 1024;
+    const MAX_THREADS: usize = 1024;
 
     /// An engine with a hash table of `hash_mb` MiB. Threads serve two armies in contact.
     pub fn new(hash_mb: usize, threads: usize) -> Result<Engine, SetupError> {
@@ -205,35 +204,4 @@ fn allowed_moves(root: &Position, only: &[Move]) -> Result<Vec<Move>, SetupError
     }
     moves.retain(|chosen| only.is_empty() || only.contains(chosen));
     Ok(moves)
-}
-
-/// Plays the plans against each other for as long as they stay legal. Colours without one play
-/// what the crowd network predicts.
-fn race_line<S: Simd>(
-    simd: S,
-    root: &Position,
-    own: &Plan,
-    theirs: Option<&Plan>,
-    networks: &Networks,
-    meter: &mut Meter,
-) -> Line {
-    let mover = root.turn();
-    let (mut position, mut moves) = (root.play_unchecked(own.moves[0]), vec![own.moves[0]]);
-    let mut own_moves = own.moves[1..].iter().copied();
-    let mut their_moves = theirs.map(|plan| plan.moves.iter().copied());
-    while position.winner().is_none() && own_moves.len() > 0 {
-        let next = match &mut their_moves {
-            _ if position.turn() == mover => own_moves.next(),
-            Some(planned) => planned.next(),
-            None => Some(crowd::predict(simd, &networks.crowd, &position, meter)),
-        };
-        let Some(next) = next.filter(|&next| position.moves().contains(next)) else { break };
-        position.advance(next);
-        moves.push(next);
-    }
-    let rivals = root.colors().filter(|&color| color != mover);
-    let rival_cost = theirs
-        .map(Plan::cost)
-        .or_else(|| rivals.map(|rival| networks.solo_cost(root, rival)).min());
-    Line { moves, score: rival_cost.map_or(0, |cost| cost + TEMPO) - own.cost() }
 }

@@ -4,20 +4,23 @@
 //! two armies can still meet, `crowd` among more, and `race` once only the mover's own moves
 //! matter. All three judge positions with a `network`. Only `proof` claims a forced result.
 
+mod beam;
 mod budget;
 pub(crate) mod conduct;
 mod crowd;
 mod deepening;
 mod duel;
 mod engine;
-pub(crate) mod geometry;
 mod limits;
+pub(crate) mod move_list;
 pub(crate) mod network;
 mod player;
 mod proof;
 mod race;
+mod race_line;
 mod setting;
 mod table;
+pub(crate) mod view;
 
 pub use deepening::Analysis;
 pub use engine::Engine;

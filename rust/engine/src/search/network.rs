@@ -10,7 +10,7 @@ use std::sync::{Arc, LazyLock};
 
 use sternhalma_core::{Color, HOLES, Move, Position};
 
-use super::geometry::View;
+use super::view::View;
 
 /// The width of the hidden layer.
 pub const HIDDEN: usize = 128;

@@ -8,7 +8,8 @@ use std::cmp::Reverse;
 use sternhalma_core::{Color, HoleSet, Move, Position, Rules, Simd, compiled};
 
 use super::budget::Meter;
-use super::geometry::{MoveList, View};
+use super::move_list::MoveList;
+use super::view::View;
 
 /// A forced win.
 pub struct Proof {

@@ -5,12 +5,14 @@
 //! outside the target than moves left. A beam that never had to drop anything else was
 //! exhaustive, so the known way is then the shortest.
 
-use sternhalma_core::{HoleSet, Move, Position, Rules, Simd, compiled};
+use sternhalma_core::{Color, HoleSet, Move, Position, Rules, Simd, compiled};
 
+use super::beam::{Beam, Link, trace};
 use super::budget::Meter;
 use super::conduct::{self, Candidate};
-use super::geometry::{MoveList, View, play_alone};
+use super::move_list::MoveList;
 use super::network::{Change, Head, Networks};
+use super::view::View;
 use super::{INFINITE, MOVE};
 
 /// The widest beam, which bounds the memory of a search.
@@ -41,13 +43,6 @@ impl Plan {
         let length = self.moves.len() as i32;
         self.remainder.map_or(length - INFINITE, |remainder| remainder + EFFORT * length)
     }
-}
-
-/// A position of the beam, as the move that leads to it from the layer before.
-#[derive(Clone, Copy)]
-struct Link {
-    parent: u16,
-    chosen: Move,
 }
 
 /// The search of one position, which keeps its best plan from one beam to the next.
@@ -146,7 +141,7 @@ impl<'a> Race<'a> {
         let mut layer = vec![self.root];
         let mut links: Vec<Vec<Link>> = Vec::new();
         let mut beam = Beam::new(width);
-        beam.is_new(view.army_key(self.root.pieces(mover)));
+        beam.visit(view.army_key(self.root.pieces(mover)));
 
         for length in 1..=longest {
             // Without a way to beat, the beam may be all there is to choose a move by.
@@ -160,7 +155,7 @@ impl<'a> Race<'a> {
                         moves: trace(&links, Link { parent, chosen }),
                         remainder: None,
                     });
-                    self.is_exact = !beam.has_overflowed;
+                    self.is_exact = !beam.has_overflowed();
                     return;
                 }
                 if meter.is_spent() {
@@ -177,7 +172,7 @@ impl<'a> Race<'a> {
             }
             links.push(survivors);
         }
-        self.is_exact = !beam.has_overflowed;
+        self.is_exact = !beam.has_overflowed();
     }
 
     /// Offers the children of `position` to the beam, or returns a move that wins.
@@ -204,7 +199,7 @@ impl<'a> Race<'a> {
             }
 
             // A beam that is no longer exhaustive has no time for long retreats.
-            let least_gain = if beam.has_overflowed { -1 } else { MoveList::ANY_GAIN };
+            let least_gain = if beam.has_overflowed() { -1 } else { MoveList::ANY_GAIN };
             let (mut list, mut evaluated) = (MoveList::new(), 1);
             for &chosen in list.fill(&position.moves_with(simd), view, least_gain) {
                 let Move::Piece(origin, destination) = chosen else { continue };
@@ -221,7 +216,7 @@ impl<'a> Race<'a> {
                         None => {}
                     }
                 }
-                if beam.is_new(key ^ view.move_key(chosen)) {
+                if beam.visit(key ^ view.move_key(chosen)) {
                     evaluated += 1;
                     let cost = solo.cost_after(&sums, Change::own(view, chosen), Head::Waiting);
                     beam.offer(cost, Link { parent, chosen });
@@ -233,68 +228,17 @@ impl<'a> Race<'a> {
     }
 }
 
-/// The moves from the root to `last`, whose parent is in the last layer of `links`.
-fn trace(links: &[Vec<Link>], last: Link) -> Vec<Move> {
-    let (mut moves, mut link) = (vec![last.chosen], last);
-    for layer in links.iter().rev() {
-        link = layer[usize::from(link.parent)];
-        moves.push(link.chosen);
-    }
-    moves.reverse();
-    moves
+/// The position after `chosen` if every other colour then stands still.
+#[inline(always)]
+fn play_alone(position: &Position, chosen: Move) -> Position {
+    with_turn(position.play_unchecked(chosen), position.turn())
 }
 
-/// Collects the cheapest positions of the next layer.
-struct Beam {
-    width: usize,
-    /// The cost, the order of arrival, which settles ties, and the position.
-    entries: Vec<(i32, u32, Link)>,
-    arrivals: u32,
-    /// The cost from which an entry cannot be among the best.
-    ceiling: i32,
-    /// Keys of positions met before. Forgetting one costs only a duplicate.
-    seen: Vec<u64>,
-    has_overflowed: bool,
-}
-
-impl Beam {
-    fn new(width: usize) -> Beam {
-        let seen = vec![0; (16 * width).next_power_of_two().clamp(1 << 8, 1 << 18)];
-        let entries = Vec::with_capacity(2 * width);
-        Beam { width, entries, arrivals: 0, ceiling: i32::MAX, seen, has_overflowed: false }
+/// The same pieces with `color`, which is on the board, to move.
+#[inline(always)]
+pub fn with_turn(mut position: Position, color: Color) -> Position {
+    while position.turn() != color {
+        position.advance(Move::Pass);
     }
-
-    #[inline(always)]
-    fn is_new(&mut self, key: u64) -> bool {
-        let slot = key as usize & (self.seen.len() - 1);
-        std::mem::replace(&mut self.seen[slot], key) != key
-    }
-
-    #[inline(always)]
-    fn offer(&mut self, cost: i32, link: Link) {
-        if cost < self.ceiling {
-            self.entries.push((cost, self.arrivals, link));
-            self.arrivals += 1;
-            if self.entries.len() == 2 * self.width {
-                self.trim();
-            }
-        }
-    }
-
-    fn trim(&mut self) {
-        if self.entries.len() > self.width {
-            let order = |&(cost, arrival, _): &(i32, u32, Link)| (cost, arrival);
-            self.ceiling = self.entries.select_nth_unstable_by_key(self.width, order).1.0;
-            self.entries.truncate(self.width);
-            self.has_overflowed = true;
-        }
-    }
-
-    /// Ends the layer, and returns it with the cheapest first.
-    fn take(&mut self) -> Vec<Link> {
-        self.trim();
-        self.entries.sort_unstable_by_key(|&(cost, arrival, _)| (cost, arrival));
-        (self.arrivals, self.ceiling) = (0, i32::MAX);
-        self.entries.drain(..).map(|(_, _, link)| link).collect()
-    }
+    position
 }

@@ -6,8 +6,9 @@ use sternhalma_core::{Color, Hole, HoleSet, MAX_PIECES, Move, Position, Progress
 use super::trainer::{Question, Sample};
 use crate::search::MOVE;
 use crate::search::conduct::have_passed;
-use crate::search::geometry::{MoveList, View};
+use crate::search::move_list::MoveList;
 use crate::search::network::Head;
+use crate::search::view::View;
 use crate::{Analysis, Engine, Limits, Random};
 
 /// Plays one game at a depth, and adds its positions to the samples.

@@ -4,8 +4,8 @@ use sternhalma_core::{Color, HOLES, Hole, Kernel, Position, dispatch};
 
 use crate::Random;
 use crate::search::MOVE;
-use crate::search::geometry::View;
 use crate::search::network::{BIAS, FULL, HIDDEN, Head, INPUTS, Network, OTHERS, OUTPUT_SHIFT};
+use crate::search::view::View;
 
 /// A position, and what a network should say of it, in hundredths of a move.
 #[derive(Clone, Copy)]

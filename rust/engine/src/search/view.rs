@@ -1,8 +1,8 @@
-//! The board as each colour sees it, hash keys, and lists of moves that go forward.
+//! The board as each colour sees it: hole numbers, rows and hash keys.
 
 use std::sync::LazyLock;
 
-use sternhalma_core::{Color, Hole, HoleMap, MAX_MOVES, Move, MoveSet, Position};
+use sternhalma_core::{Color, Hole, HoleMap, Move};
 
 /// What a search looks up for the pieces of one colour.
 pub struct View {
@@ -58,53 +58,4 @@ pub const fn scramble(input: u64) -> u64 {
     let bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
     bits ^ (bits >> 31)
-}
-
-/// The position after `chosen` if every other colour then stands still.
-#[inline(always)]
-pub fn play_alone(position: &Position, chosen: Move) -> Position {
-    with_turn(position.play_unchecked(chosen), position.turn())
-}
-
-/// The same pieces with `color`, which is on the board, to move.
-#[inline(always)]
-pub fn with_turn(mut position: Position, color: Color) -> Position {
-    while position.turn() != color {
-        position.advance(Move::Pass);
-    }
-    position
-}
-
-/// Moves on the stack.
-pub struct MoveList {
-    moves: [Move; MAX_MOVES + 1],
-}
-
-impl MoveList {
-    /// A least gain that lets every move through.
-    pub const ANY_GAIN: i8 = -16;
-
-    #[inline(always)]
-    pub fn new() -> MoveList {
-        MoveList { moves: [Move::Pass; MAX_MOVES + 1] }
-    }
-
-    /// Lists the moves that gain at least `least_gain` rows, or all of them if none does.
-    #[inline(always)]
-    pub fn fill(&mut self, moves: &MoveSet, view: &View, least_gain: i8) -> &[Move] {
-        let mut len = 0;
-        for least_gain in [least_gain, MoveList::ANY_GAIN] {
-            moves.for_each(
-                #[inline(always)]
-                |chosen| {
-                    self.moves[len] = chosen;
-                    len += usize::from(view.gain(chosen) >= least_gain);
-                },
-            );
-            if len > 0 {
-                break;
-            }
-        }
-        &self.moves[..len]
-    }
 }

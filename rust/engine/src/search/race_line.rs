@@ -1,0 +1,40 @@
+//! The expected line and the score of a race, from plans that each ignore the other colours.
+
+use sternhalma_core::{Position, Simd};
+
+use super::budget::Meter;
+use super::deepening::Line;
+use super::network::Networks;
+use super::race::Plan;
+use super::{TEMPO, crowd};
+
+/// Plays the plans against each other for as long as they stay legal. Colours without one play
+/// what the crowd network predicts.
+pub fn race_line<S: Simd>(
+    simd: S,
+    root: &Position,
+    own: &Plan,
+    theirs: Option<&Plan>,
+    networks: &Networks,
+    meter: &mut Meter,
+) -> Line {
+    let mover = root.turn();
+    let (mut position, mut moves) = (root.play_unchecked(own.moves[0]), vec![own.moves[0]]);
+    let mut own_moves = own.moves[1..].iter().copied();
+    let mut their_moves = theirs.map(|plan| plan.moves.iter().copied());
+    while position.winner().is_none() && own_moves.len() > 0 {
+        let next = match &mut their_moves {
+            _ if position.turn() == mover => own_moves.next(),
+            Some(planned) => planned.next(),
+            None => Some(crowd::predict(simd, &networks.crowd, &position, meter)),
+        };
+        let Some(next) = next.filter(|&next| position.moves().contains(next)) else { break };
+        position.advance(next);
+        moves.push(next);
+    }
+    let rivals = root.colors().filter(|&color| color != mover);
+    let rival_cost = theirs
+        .map(Plan::cost)
+        .or_else(|| rivals.map(|rival| networks.solo_cost(root, rival)).min());
+    Line { moves, score: rival_cost.map_or(0, |cost| cost + TEMPO) - own.cost() }
+}
