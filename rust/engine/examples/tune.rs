@@ -9,8 +9,8 @@
 //! falls from RATE to a tenth of it. The crate embeds the files of `rust/engine/weights`.
 
 use std::error::Error;
-use std::fs;
 use std::path::Path;
+use std::{fs, io};
 
 use sternhalma_engine::tuning::{Kind, Tuner};
 
@@ -31,14 +31,19 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (depth, first_rate): (u32, f32) = (depth.parse()?, rate.parse()?);
 
     let path = |name: &str| Path::new(folder).join(format!("{name}.bin"));
-    let (weights, solo) = (fs::read(path(name)).ok(), fs::read(path("solo")).ok());
-    let mut tuner = Tuner::new(kind, weights.as_deref(), solo.as_deref(), seed.parse()?);
+    let (weights, solo) = (read_if_present(&path(name))?, read_if_present(&path("solo"))?);
+    let mut tuner = Tuner::new(kind, weights.as_deref(), solo.as_deref(), seed.parse()?)?;
     fs::create_dir_all(folder)?;
     for round in 0..rounds {
         let rate = first_rate * (1.0 - 0.9 * round as f32 / rounds as f32);
-        let error = tuner.round(ROUND, depth, rate);
+        let error = tuner.round(ROUND, depth, rate)?;
         fs::write(path(name), tuner.weights())?;
         println!("round {} of {rounds}: error {error:.3} moves", round + 1);
     }
     Ok(())
+}
+
+/// A file that cannot be read must not pass for a missing one, which would be overwritten.
+fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    path.try_exists()?.then(|| fs::read(path)).transpose()
 }

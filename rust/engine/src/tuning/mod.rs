@@ -7,8 +7,10 @@ mod trainer;
 
 use std::sync::Arc;
 
+use sternhalma_core::SetupError;
+
 use crate::search::network::Network;
-use crate::{Engine, Random};
+use crate::{Engine, Random, SearchSetting};
 use trainer::{Sample, Trainer};
 
 /// Which network to tune. The other two end their games with `Solo`, so it comes first.
@@ -36,23 +38,33 @@ impl Tuner {
     /// How often a position is learnt from, on average.
     const REUSE: usize = 6;
 
-    /// Starts from the contents of a weights file, or from distances alone.
-    pub fn new(kind: Kind, weights: Option<&[u8]>, solo: Option<&[u8]>, seed: u64) -> Tuner {
+    /// Starts from the contents of a weights file, or from distances alone. `solo` replaces the
+    /// network that ends the games.
+    pub fn new(
+        kind: Kind,
+        weights: Option<&[u8]>,
+        solo: Option<&[u8]>,
+        seed: u64,
+    ) -> Result<Tuner, SetupError> {
         let mut random = Random::new(seed, 0, 0);
         let trainer = match weights {
-            Some(bytes) => Trainer::resume(&Network::from_bytes(bytes)),
+            Some(bytes) => Trainer::resume(&*read_network(bytes)?),
             None => Trainer::fresh(&mut random),
         };
-        let mut engine = Engine::new(1, 1).expect("the settings are in range");
+        let mut engine = Engine::new(1, 1)?;
         if let Some(solo) = solo {
-            engine.networks.solo = Network::from_bytes(solo);
+            engine.networks.solo = read_network(solo)?;
         }
-        Tuner { kind, engine, trainer, memory: Vec::new(), stored: 0, random }
+        Ok(Tuner { kind, engine, trainer, memory: Vec::new(), stored: 0, random })
     }
 
     /// Plays about `positions` positions at `depth`, then learns at `rate`. Returns the root mean
     /// square error on the new positions before it learnt from them, in moves.
-    pub fn round(&mut self, positions: usize, depth: u32, rate: f32) -> f32 {
+    pub fn round(&mut self, positions: usize, depth: u32, rate: f32) -> Result<f32, SetupError> {
+        SearchSetting::depth(depth)?;
+        if !(rate > 0.0 && rate <= 1.0) {
+            return Err(SetupError(format!("the rate must be over 0 and at most 1, not {rate}")));
+        }
         let networks = &mut self.engine.networks;
         let (slot, play): (&mut Arc<Network>, self_play::Game) = match self.kind {
             Kind::Solo => (&mut networks.solo, self_play::solo),
@@ -84,11 +96,19 @@ impl Tuner {
             let batch: Vec<_> = (0..Trainer::BATCH).map(|_| draw()).collect();
             self.trainer.learn(&batch, rate);
         }
-        error
+        Ok(error)
     }
 
     /// The contents of a weights file.
     pub fn weights(&self) -> Vec<u8> {
         self.trainer.to_bytes()
     }
+}
+
+fn read_network(bytes: &[u8]) -> Result<Arc<Network>, SetupError> {
+    let (expected, found) = (size_of::<Network>(), bytes.len());
+    if found != expected {
+        return Err(SetupError(format!("a weights file has {expected} bytes, not {found}")));
+    }
+    Ok(Network::from_bytes(bytes))
 }

@@ -1,0 +1,33 @@
+//! The tuner, on a few games.
+#![cfg(feature = "tuning")]
+
+use sternhalma_engine::tuning::{Kind, Tuner};
+
+const DUEL: &[u8] = include_bytes!("../weights/duel.bin");
+
+#[test]
+fn a_fresh_network_learns() {
+    for kind in [Kind::Solo, Kind::Duel, Kind::Crowd] {
+        let mut tuner = Tuner::new(kind, None, None, 1).unwrap();
+        let errors = [(); 4].map(|()| tuner.round(3_000, 2, 0.002).unwrap());
+        assert!(errors[3] < errors[0], "{kind:?}: {errors:?}");
+    }
+}
+
+#[test]
+fn a_bad_depth_or_rate_is_refused_and_leaves_the_weights_as_they_were_read() {
+    let mut tuner = Tuner::new(Kind::Duel, Some(DUEL), None, 1).unwrap();
+    for (depth, rate, cause) in [(0, 0.1, "depth"), (1, f32::NAN, "rate"), (1, -0.1, "rate")] {
+        assert!(tuner.round(100, depth, rate).unwrap_err().to_string().contains(cause));
+    }
+    assert!(tuner.weights() == DUEL);
+}
+
+#[test]
+fn a_file_of_the_wrong_size_is_refused() {
+    let cut_short = Some(&DUEL[..100]);
+    for (weights, solo) in [(cut_short, None), (None, cut_short)] {
+        let error = Tuner::new(Kind::Duel, weights, solo, 1).err().unwrap();
+        assert!(error.to_string().ends_with("bytes, not 100"));
+    }
+}
