@@ -15,7 +15,8 @@ pub struct Analysis {
     /// The mover's lead over the best rival in hundredths of a move. Without a rival, it is minus
     /// the moves that are left.
     pub score: i32,
-    /// The plies to a proven win, negative for a loss.
+    /// The plies to a proven win, negative for a loss. Without a rival, it is the length of the
+    /// shortest way that was found.
     pub win_in: Option<i32>,
     /// The last iteration that was finished.
     pub depth: u32,

@@ -21,10 +21,11 @@ use super::{INFINITE, MOVE, TEMPO};
 const PRIZE: i32 = 2 * MOVE;
 /// Scores stay within this, whatever the network makes of a strange position.
 const LARGEST: i32 = 100 * MOVE;
-/// The deepest ply.
+/// More than any ply, and a power of two, so that a remainder spares the bounds check.
 const MAX_PLY: usize = 128;
 /// The low bits of a sort key, which hold the index of its move.
 const INDEX_BITS: u32 = 9;
+const _: () = assert!(MAX_MOVES <= 1 << INDEX_BITS);
 
 /// A position with what the search keeps up to date as it moves.
 struct Node {
