@@ -1,4 +1,4 @@
-"""The engine's speed, punctuality, memory and solitaire."""
+"""The engine's speed, threads, punctuality, memory and solitaire."""
 
 import statistics
 import time
@@ -25,6 +25,18 @@ def test_speed(figure, players):
         nodes = engine.search(position, nodes=1_000_000).nodes
         rates.append(nodes / (time.process_time() - started))
     figure(f"engine, {players} players", statistics.median(rates), "nodes/CPU s")
+
+
+def test_two_threads(compare):
+    """The time to a fixed depth, while the armies are in contact. It needs two idle cores."""
+    in_contact = positions(2)[:4]
+
+    def searches(threads):
+        results = [sh.Engine(threads=threads).search(each, depth=16) for each in in_contact]
+        return len(results), sum(result.time for result in results)
+
+    baselines = {"1 thread": lambda: searches(1)}
+    compare("engine to depth 16, 2 threads", lambda: searches(2), baselines, "searches")
 
 
 @pytest.mark.parametrize("seconds", [0.01, 0.1])
