@@ -21,6 +21,12 @@ impl PyMove {
     }
 }
 
+/// The object of the pass. It is made on import, which should not have to wait for the pool.
+fn the_pass(py: Python<'_>) -> PyResult<Py<PyMove>> {
+    static PASS: PyOnceLock<Py<PyMove>> = PyOnceLock::new();
+    Ok(PASS.get_or_try_init(py, || Py::new(py, PyMove(Move::Pass)))?.clone_ref(py))
+}
+
 /// One object for each move. Creating objects would be most of the cost of a move list.
 struct Pool(Vec<Py<PyMove>>);
 
@@ -29,8 +35,9 @@ impl Pool {
         static POOL: PyOnceLock<Pool> = PyOnceLock::new();
         POOL.get_or_try_init(py, || {
             let from = |origin| Hole::ALL.map(|destination| Move::Piece(origin, destination));
-            let moves = Hole::ALL.into_iter().flat_map(from).chain([Move::Pass]);
-            moves.map(|chosen| Py::new(py, PyMove(chosen))).collect::<PyResult<_>>().map(Pool)
+            let moves = Hole::ALL.into_iter().flat_map(from);
+            let objects = moves.map(|chosen| Py::new(py, PyMove(chosen)));
+            objects.chain([the_pass(py)]).collect::<PyResult<_>>().map(Pool)
         })
     }
 
@@ -70,8 +77,8 @@ impl PyMove {
 
     #[classattr]
     #[pyo3(name = "PASS")]
-    fn pass() -> Interned {
-        Interned(Move::Pass)
+    fn pass(py: Python<'_>) -> PyResult<Py<PyMove>> {
+        the_pass(py)
     }
 
     /// The move from the first hole of `text` to the last. No position is consulted.
