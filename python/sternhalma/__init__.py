@@ -3,7 +3,6 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from sternhalma import board
 from sternhalma._errors import (
     IllegalMoveError,
     NotationError,
@@ -44,7 +43,7 @@ __all__ = [
 ]
 
 # These load on first use, which keeps NumPy and the extras out of `import sternhalma`.
-_LAZY_MODULES = {"datasets", "encoding", "envs", "records", "reference", "server"}
+_LAZY_MODULES = {"board", "datasets", "encoding", "envs", "records", "reference", "server"}
 _LAZY_NAMES: dict[str, str] = {
     "Batch": "_batch",
     "Step": "_batch",
@@ -55,8 +54,8 @@ _LAZY_NAMES: dict[str, str] = {
 }
 
 if TYPE_CHECKING:
+    from sternhalma import board, encoding, records, reference
     from sternhalma import datasets as datasets
-    from sternhalma import encoding, records, reference
     from sternhalma import envs as envs
     from sternhalma import server as server
     from sternhalma._batch import Batch, Step

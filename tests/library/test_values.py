@@ -1,10 +1,12 @@
 import copy
+import itertools
 import pickle
 
 import numpy as np
 import pytest
 
 import sternhalma as sh
+from support.positions import RULE_NAMES
 from support.vectors import DATA
 
 VALUES = [
@@ -62,6 +64,31 @@ def test_moves_sort_by_number_with_the_pass_last():
 def test_moves_are_immutable():
     with pytest.raises(AttributeError):
         sh.Move(4, 17).origin = 5
+
+
+def test_the_pass_is_one_object():
+    assert sh.Move.parse("pass") is sh.Move.PASS
+    assert sh.Ply("red", "pass").move is sh.Move.PASS
+
+
+def test_rules_are_immutable():
+    rules = sh.Rules(long_jumps=True)
+    for name in "long_jumps", "long_jump":
+        with pytest.raises(AttributeError):
+            setattr(rules, name, False)
+    with pytest.raises(AttributeError):
+        del rules.long_jumps
+    assert rules.long_jumps is True
+
+
+def test_rules_compare_by_their_flags():
+    flags = list(itertools.product([False, True], repeat=len(RULE_NAMES)))
+    every = [sh.Rules(**dict(zip(RULE_NAMES, each, strict=True))) for each in flags]
+    assert [tuple(getattr(rules, name) for name in RULE_NAMES) for rules in every] == flags
+    assert all(first < second for first, second in itertools.pairwise(every))
+    assert len({*every, *(sh.Rules.parse(str(rules)) for rules in every)}) == 32
+    assert every[0] <= sh.Rules() <= every[1]
+    assert sh.Rules() != ""
 
 
 def test_numpy_integers_are_holes():
