@@ -8,6 +8,10 @@ import pytest
 from support import cli
 
 posix_only = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and signals")
+HEAVY = {
+    *("dask", "fastapi", "gymnasium", "numpy", "pettingzoo", "pyarrow", "rich", "uvicorn"),
+    *("asyncio", "json", "sqlite3", "statistics"),
+}
 PRELUDE = """
 import os, signal, threading, sternhalma as sh
 crowd = sh.Position.from_fen(
@@ -83,15 +87,22 @@ def test_both_kernels_play_the_same_games():
     assert (kernel, digest) == ("portable", run(code, STERNHALMA_KERNEL="").split()[1])
 
 
-def test_the_import_and_the_help_load_nothing_heavy():
-    code = """
-        import sys
-        from sternhalma import _cli
-        _cli.run(["--help"])
-        heavy = "numpy pyarrow gymnasium pettingzoo dask fastapi uvicorn rich".split()
-        print([name for name in heavy if name in sys.modules])
-    """
-    assert run(code).endswith("[]")
+def modules_loaded_by(code):
+    """Apart from those that the interpreter starts with, which depend on what is installed."""
+    script = f"import sys; bare = {{*sys.modules}}; {code}; print('\\n', *{{*sys.modules}} - bare)"
+    return set(cli.python(script).splitlines()[-1].split())
+
+
+def test_the_import_loads_nothing_heavy():
+    loaded = modules_loaded_by("import sternhalma")
+    assert "sternhalma._native" in loaded
+    assert loaded & {*HEAVY, "dataclasses", "inspect", "re", "typer", "typing"} == set()
+
+
+def test_the_help_loads_nothing_heavy():
+    loaded = modules_loaded_by("from sternhalma import _cli; _cli.run(['--help'])")
+    assert "typer" in loaded
+    assert loaded & {*HEAVY, "sternhalma.records"} == set()
 
 
 def test_the_server_loads_on_first_use_like_the_other_modules():

@@ -1,5 +1,6 @@
 """The `sternhalma` command. Each module here holds a few commands and imports its tools lazily."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -92,3 +93,5 @@ def main() -> None:
         sys.exit(run())
     finally:
         streams.drop_unwritable_output()
+        # Collecting Typer's objects on the way out would be a tenth of a short command's time.
+        gc.freeze()

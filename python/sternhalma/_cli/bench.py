@@ -1,7 +1,5 @@
 """`bench`: a quick table of this machine's rates."""
 
-import random
-import statistics
 import time
 from collections.abc import Callable
 
@@ -14,6 +12,8 @@ _ROUNDS = 5
 
 
 def _python_loop(plies: int = 10_000) -> int:
+    import random
+
     choose = random.Random(0).choice
     position = sh.Position.start()
     for _ in range(plies):
@@ -42,6 +42,8 @@ def _rate(work: Callable[[], int]) -> float:
 
 def bench(as_json: Json = False) -> None:
     """Measure this machine's rates."""
+    import statistics
+
     middle_game = sh.Position.from_fen(_MIDDLE_GAME)
     jobs: list[tuple[str, str, Callable[[], int]]] = [
         ("perft, one thread", "leaves", lambda: middle_game.perft(4, threads=1)),

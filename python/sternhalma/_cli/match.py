@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import random
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -65,6 +64,8 @@ def match(
     as_json: Json = False,
 ) -> None:
     """Play a match, and report score and Elo."""
+    import random
+
     from sternhalma._match import report
     from sternhalma._match.entrants import read_entrants
     from sternhalma._match.referee import Conditions

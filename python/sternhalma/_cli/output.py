@@ -1,6 +1,5 @@
 """What commands put out: JSON, boards, drawings and progress."""
 
-import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,6 +24,8 @@ def write_svg(path: Path, drawing: str) -> None:
 
 def print_json(value: object) -> None:
     """One JSON value on one line."""
+    import json
+
     print(json.dumps(value))
 
 
