@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import re
 
 import pytest
@@ -166,6 +167,14 @@ def test_bare_moves_and_json_by_hand():
 def test_whole_numbers_as_other_programs_write_them(number):
     line = f'{{"format": {number}, "max_plies": {number}, "moves": []}}'
     assert records.loads(line) == [sh.Game(max_plies=1)]
+
+
+@pytest.mark.parametrize("space", " \t\xa0\u2003\x1c\x1d\x1e\x1f")
+def test_any_space_around_a_number(space):
+    one, two, nine = (f"{space}{number}{space}" for number in (1, 2, 9))
+    as_ccn = f'[Format "{one}"] [Players "{two}"] [MaxPlies "{nine}"] *'
+    as_json = json.dumps({"format": one, "max_plies": nine, "moves": []})
+    assert records.loads(as_ccn) == records.loads(as_json) == [sh.Game(max_plies=9)]
 
 
 @pytest.mark.parametrize("text", ["", "\n \r\n", "\ufeff"])

@@ -102,10 +102,11 @@ def _at(place: object) -> Iterator[None]:
 
 
 def _whole_number(what: str, text: str, place: object) -> int:
-    if not re.fullmatch(r"[0-9]{1,10}", text.strip()) or not 1 <= int(text) <= MOST_PLIES:
+    digits = text.strip()
+    if not re.fullmatch(r"[0-9]{1,10}", digits) or not 1 <= int(digits) <= MOST_PLIES:
         reason = f"{what} must be a whole number from 1 to {MOST_PLIES}, not {shown(text)}"
         raise FaultError(reason, place)
-    return int(text)
+    return int(digits)
 
 
 def start_of(draft: Draft[Place]) -> Position:
