@@ -6,17 +6,24 @@ python fuzz/records.py -max_total_time=180
 
 import gzip
 import io
-import sys
-import tempfile
 from pathlib import Path
 
 import atheris
+import campaign
 
 with atheris.instrument_imports(include=["sternhalma"]):
     from sternhalma import RecordError, records
 
 SAMPLES = Path(__file__).parents[1] / "tests" / "data" / "formats"
-WORDS = ["pass", "1-0", "->", "red", "blue", "forfeit", "finished", "null", "[Rules ", "\r\n", "1)"]
+WORDS = [
+    *("pass", "1-0", "1/2-1/2", "->", "→", "1)", "1...", " *\n", "\r\n", "\ufeff", "“", "PAR1"),
+    *(" c2-e8 ", " o3-m9 ", " e10-e9 ", " m10-m9 ", " m5-n1 ", "red", "blue", "green"),
+    *("forfeit", "resignation", "finished", "truncated", "anti_block", "long_jumps"),
+    *('[Format "2"]', '[Players "3"]', '[Rules "target_lock"]', '[MaxPlies "2"]'),
+    *('[Result "red"]', '[Termination "forfeit"]', '[FEN "', '[Red "Ada"]'),
+    *('"result": "red", ', '"termination": "forfeit", ', '"max_plies": 2, ', '"comment": "a", '),
+    *("null", "true", "1.0", "1e999", "NaN", "[]", "{}", "\\ud800", "\\u2028"),
+]
 
 
 def read_and_rewrite(data: bytes) -> None:
@@ -35,20 +42,10 @@ def seeds() -> list[bytes]:
     texts = ["Title\n1) c2 x e8, o3→m9 {a\nb} *\n", '{"moves": ["4-17"], "comments": ["a"]}\n']
     for game in records.read(SAMPLES / "record-1.ccn"):
         texts += [records.dumps(game), records.dumps(game, format="jsonl")]
+    texts.append((SAMPLES / "record-1.ccn").read_text("utf-8"))
     saved = [texts[0].encode("utf-16"), gzip.compress(texts[0].encode())]
-    return [*saved, *(text.encode() for text in [*texts, " ".join(WORDS)])]
-
-
-def main() -> None:
-    corpus = Path(tempfile.gettempdir()) / "sternhalma-fuzz-records"
-    corpus.mkdir(exist_ok=True)
-    for number, seed in enumerate(seeds()):
-        (corpus / f"seed-{number}").write_bytes(seed)
-    atheris.Setup(
-        [sys.argv[0], "-max_len=1000", "-timeout=10", *sys.argv[1:], str(corpus)], read_and_rewrite
-    )
-    atheris.Fuzz()
+    return [*saved, *(text.encode() for text in texts)]
 
 
 if __name__ == "__main__":
-    main()
+    campaign.run("records", read_and_rewrite, seeds(), WORDS, longest=1000)

@@ -1,36 +1,34 @@
 """Fuzz the UGI line parser, and the session behind it: `python fuzz/ugi.py -max_total_time=180`."""
 
 import io
-import sys
-import zlib
 
 import atheris
+import campaign
 
 with atheris.instrument_imports(include=["sternhalma"]):
     import sternhalma as sh
     from sternhalma._ugi import protocol
     from sternhalma._ugi.session import Session
 
-# A byte from 128 up stands for one of these, which takes the fuzzer past the keywords.
-WORDS = [
-    *("\nugi", "\nisready", "\nuginewgame", "\nstop", "\nquery", "\ngo", "\nposition"),
-    *("\nsetoption name", "\nposition startpos moves", "\nposition fen", "value", "moves"),
-    *("depth", "nodes", "movetime", "movestogo", "infinite", "p1time", "p2time", "p1inc", "p6inc"),
-    *("level", "players", "rules", "max_plies", "anti_block", "long_jumps,target_lock", "<empty>"),
-    *("c2-e8", "o3-m9", "d1-e5", "n1-m5", "m5-n1", "pass", "0", "1", "3", "-1", "9" * 18),
-    *protocol.QUESTIONS,
-    sh.Position.start(3).fen(),
-    sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]}).fen(),
-    sh.Position.from_pieces({"red": ["i5"]}).fen(),
-]
 START = sh.Position.start()
-
-
-def expand(data: bytes) -> bytes:
-    return b"".join(
-        f" {WORDS[byte - 128]} ".encode() if 0 <= byte - 128 < len(WORDS) else bytes([byte])
-        for byte in data
-    )
+NEARLY_WON = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]}).fen()
+SOLITAIRE = sh.Position.from_pieces({"red": ["i5"]}).fen()
+WORDS = [
+    *("\nugi\n", "\nisready\n", "\nuginewgame\n", "\nstop\n", "\nquery ", "\ngo ", "\nposition "),
+    *("\nsetoption name ", " value ", " startpos ", " fen ", " moves ", " infinite "),
+    *(" depth 1", " nodes 3", " movetime 0", " movestogo 1", " p1time 1", " p2time -1", " p6inc 3"),
+    *("level", "players", "rules", "max_plies", "anti_block", "long_jumps,target_lock", "<empty>"),
+    *(" c2-e8", " o3-m9", " d1-e5", " n1-m5", " m5-n1", " pass", "9" * 18),
+    *(*protocol.QUESTIONS, sh.Position.start(3).fen(), NEARLY_WON, SOLITAIRE),
+]
+SEEDS = [
+    "ugi\nisready\nuginewgame\nposition startpos moves c2-e8\ngo p1time 9 p2time 9 p2inc 1",
+    "setoption name players value 6\nsetoption name level value 1\nuginewgame\ngo infinite",
+    f"position fen {NEARLY_WON} moves m5-n1\nquery result\nquery gameover\ngo depth 1",
+    f"position fen {SOLITAIRE}\nquery fen\nquery p1turn\ngo nodes 9",
+]
+# A search costs as much as dozens of other lines, and the fuzzer is fond of repeating a line.
+MOST_SEARCHES = 2
 
 
 def check_parser(line: str) -> protocol.Command | None:
@@ -58,6 +56,8 @@ def check_session(lines: list[str]) -> None:
             continue  # These would take the machine's memory and cores at the fuzzer's whim.
         before = session.game.copy()
         if isinstance(command, protocol.Go):
+            if len(searched) == MOST_SEARCHES:
+                continue
             searched.append(before.position)
         session.handle(line)
         if command != protocol.Signal("uginewgame") and session.game != before:
@@ -73,15 +73,8 @@ def check_session(lines: list[str]) -> None:
 
 
 def check(data: bytes) -> None:
-    lines = list(protocol.read_lines(io.BytesIO(expand(data))))
-    # A session costs as much as a hundred parses, so only some inputs get one.
-    if zlib.crc32(data) % 32 == 0:
-        check_session(lines)
-    else:
-        for line in lines:
-            check_parser(line)
+    check_session(list(protocol.read_lines(io.BytesIO(data))))
 
 
 if __name__ == "__main__":
-    atheris.Setup(sys.argv, check)
-    atheris.Fuzz()
+    campaign.run("ugi", check, (seed.encode() for seed in SEEDS), WORDS, longest=200)
