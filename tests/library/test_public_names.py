@@ -1,0 +1,77 @@
+"""What is public has to keep working, so nothing becomes public without a change here."""
+
+import importlib
+import inspect
+import pkgutil
+
+import pytest
+
+import sternhalma as sh
+
+# Each module's names, and after a colon the members that a class adds to its foreign bases.
+POSITION = """color_at colors count_moves destinations divide fen from_fen from_pieces is_legal
+    jump_chains legal_moves path perft pieces play rules start turn winner"""
+PUBLIC = {
+    "sternhalma": [
+        "board encoding kernel records reference simulate",
+        "IllegalMoveError NotationError RecordError SetupError SternhalmaError",
+        """Batch: action_mask colors from_positions legal_actions observe position reset sample
+            step turn""",
+        "Color: BLUE GREEN ORANGE PURPLE RED YELLOW",
+        "Engine: clear search",
+        """Game: annotate comment concede copy history is_over legal_moves max_plies play position
+            positions redo start svg tags termination truncated turn undo winner""",
+        "Move: PASS destination origin parse",
+        "Ply: color comment move path",
+        f"Position: {POSITION} svg",
+        "Rules: anti_block finish_chains long_jumps no_foreign_stops parse target_lock",
+        "SearchResult: depth move nodes pv score time win_in",
+        """SimulationResult: agents colors first_game game max_plies moves offsets plies seed
+            start winners""",
+        "Step: final_observation rewards terminated truncated",
+    ],
+    "sternhalma.board": [
+        "HOLES NAMES axial corner distance hole_at home name neighbors number rotate target xy"
+    ],
+    "sternhalma.datasets": [
+        "DatasetError generate read read_arrays write",
+        "Examples: action game mask observation outcome turn",
+        "Played: games plies",
+    ],
+    "sternhalma.encoding": ["ACTIONS PASS decode encode mirror observe to_grid"],
+    "sternhalma.envs": [
+        """ChineseCheckersAECEnv: action_space close game metadata observation_space observe render
+            reset state step""",
+        "ChineseCheckersEnv: action_masks game metadata render reset step",
+        "ChineseCheckersVectorEnv: action_masks metadata position render reset step",
+    ],
+    "sternhalma.records": ["dumps from_openspiel loads read to_openspiel write"],
+    "sternhalma.reference": [f"Position: {POSITION}"],
+    "sternhalma.server": [
+        "create_app",
+        """Settings: cors_origins db max_body_bytes max_plies max_rooms max_search_time max_sockets
+            max_work_time rate_limit search_threads""",
+    ],
+}
+
+
+def own_members(value):
+    classes = value.__mro__ if inspect.isclass(value) else ()
+    ours = [each for each in classes if each.__module__.startswith("sternhalma")]
+    names = {name for each in ours for name in [*vars(each), *inspect.get_annotations(each)]}
+    return {name for name in names if not name.startswith("_")}
+
+
+def test_the_public_modules():
+    found = pkgutil.walk_packages(sh.__path__, "sternhalma.")
+    assert {"sternhalma", *(each.name for each in found if "._" not in each.name)} == set(PUBLIC)
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_the_public_names(name):
+    promised = {}
+    for entry in PUBLIC[name]:
+        owners, _, members = entry.partition(":")
+        promised |= dict.fromkeys(owners.split(), frozenset(members.split()))
+    module = importlib.import_module(name)
+    assert {each: own_members(getattr(module, each)) for each in module.__all__} == promised
