@@ -24,6 +24,7 @@ WORDS = [
 SEEDS = [
     "ugi\nisready\nuginewgame\nposition startpos moves c2-e8\ngo p1time 9 p2time 9 p2inc 1",
     "setoption name players value 6\nsetoption name level value 1\nuginewgame\ngo infinite",
+    "setoption name rules value long_jumps\nposition startpos moves d1-e5\ngo movetime 1",
     f"position fen {NEARLY_WON} moves m5-n1\nquery result\nquery gameover\ngo depth 1",
     f"position fen {SOLITAIRE}\nquery fen\nquery p1turn\ngo nodes 9",
 ]
