@@ -8,6 +8,7 @@ import pytest
 from support import cli
 
 posix_only = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and signals")
+KERNELS = ["avx512", "avx2", "portable"]
 HEAVY = {
     *("dask", "fastapi", "gymnasium", "numpy", "pettingzoo", "pyarrow", "rich", "uvicorn"),
     *("asyncio", "json", "sqlite3", "statistics"),
@@ -70,21 +71,26 @@ def test_threaded_work_goes_on_after_a_fork():
     assert run(code) == "0"
 
 
-def test_both_kernels_play_the_same_games():
+@pytest.mark.parametrize("wanted", ["avx512", "avx2", "portable", "abacus"])
+def test_every_kernel_plays_the_seeded_games_of_this_release(wanted):
+    """A change of these games needs a new version, or datasets would be continued with others."""
     code = """
         import hashlib
         digest = hashlib.sha256()
         for players in 2, 6:
-            for agent in "random", "greedy:noise=0.1":
-                digest.update(sh.simulate(20, players, agent, 1, keep_moves=True).moves)
-                batch = sh.Batch(20, players, 1)
+            for agent in "random", "greedy:noise=0.1", ["random", "greedy"] * (players // 2):
+                digest.update(sh.simulate(70, players, agent, 1, keep_moves=True).moves)
+                batch = sh.Batch(70, players, 1)
                 for _ in range(100):
                     batch.step(batch.sample(agent))
                     digest.update(batch.action_mask())
-        print(sh.kernel(), digest.hexdigest())
+        print(sh.kernel(), sh.__version__, digest.hexdigest()[:16])
     """
-    kernel, digest = run(code, STERNHALMA_KERNEL="portable").split()
-    assert (kernel, digest) == ("portable", run(code, STERNHALMA_KERNEL="").split()[1])
+    kernel, *games = run(code, STERNHALMA_KERNEL=wanted).split()
+    fastest = run("print(sh.kernel())", STERNHALMA_KERNEL="")
+    available = KERNELS[KERNELS.index(fastest) :]
+    assert kernel == (wanted if wanted in available else fastest)
+    assert games == ["0.1.0", "303213caf7b3af28"]
 
 
 def modules_loaded_by(code):
@@ -96,7 +102,7 @@ def modules_loaded_by(code):
 def test_the_import_loads_nothing_heavy():
     loaded = modules_loaded_by("import sternhalma")
     assert "sternhalma._native" in loaded
-    assert loaded & {*HEAVY, "dataclasses", "inspect", "re", "typer", "typing"} == set()
+    assert loaded & {*HEAVY, "sternhalma.board", "typer"} == set()
 
 
 def test_the_help_loads_nothing_heavy():

@@ -18,7 +18,7 @@ pub struct Limits {
     pub noise: u16,
     /// With the position, what decides the bonuses.
     pub seed: u64,
-    /// The moves to choose among. Empty means all of them.
+    /// The moves to choose among, as for a rival on a smaller board. Empty means all of them.
     pub only: Vec<Move>,
 }
 
