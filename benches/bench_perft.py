@@ -15,6 +15,7 @@ MANY_CHAINS = next(
     row for row in vectors.load("standard.jsonl") if row["about"] == "very many chains"
 )
 DEPTH = 4
+KERNELS = ["avx512", "avx2", "portable"]
 
 
 @pytest.fixture(scope="session")
@@ -49,7 +50,7 @@ def geometric_mean_rate(generator):
     return run
 
 
-@pytest.mark.parametrize("kernel", sorted({sh.kernel(), "portable"}))
+@pytest.mark.parametrize("kernel", KERNELS[KERNELS.index(sh.kernel()) :])
 def test_perft(compare, mailbox, kernel):
     baselines = {"mailbox": geometric_mean_rate(mailbox)}
     ours = geometric_mean_rate(native(kernel))

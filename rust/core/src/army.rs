@@ -62,13 +62,13 @@ impl Army {
         destination: Hole,
         owner: Color,
     ) {
-        let (from, to) = (origin.number_seen_by(owner), destination.number_seen_by(owner));
-        let (mut old, mut new) = (0, 0);
-        for piece in &self.0[..MAX_PIECES] {
-            old += usize::from(piece.number_seen_by(owner) < from);
-            new += usize::from(piece.number_seen_by(owner) < to);
-        }
-        let new = new.saturating_sub(usize::from(from < to));
+        let Some(old) = self.place_of(origin) else { return };
+        let to = destination.number_seen_by(owner);
+        let is_before = |piece: Hole| usize::from(piece.number_seen_by(owner) < to);
+        // A search by threes, and then within the three. The padding sorts last.
+        let three = 3 * (is_before(self.0[2]) + is_before(self.0[5]) + is_before(self.0[8]));
+        let before = three + is_before(self.0[three]) + is_before(self.0[three + 1]);
+        let new = before.saturating_sub(is_before(origin));
         self.0 = simd.shuffle(self.0, &REORDERINGS[old][new]);
         self.0[new] = destination;
     }

@@ -20,7 +20,6 @@ mod queue;
 mod referee;
 mod rules;
 mod sampling;
-mod siblings;
 
 pub use army::MAX_PIECES;
 pub use chains::JumpChains;

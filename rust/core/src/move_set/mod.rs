@@ -137,7 +137,8 @@ impl MoveSet {
     /// The number of moves. A forced pass is one, and a won position has none.
     #[inline(always)]
     pub fn count(&self) -> usize {
-        let steps: usize = (0..self.origins().len()).map(|piece| self.steps(piece).len()).sum();
+        // Padding has no step, and with a fixed count the compiler emits no slow gather.
+        let steps: usize = (0..MAX_PIECES).map(|piece| self.steps(piece).len()).sum();
         (steps + self.count_jumps()).max(usize::from(self.size > 0))
     }
 

@@ -1,5 +1,6 @@
 //! Perft: counting the sequences of moves of a given length.
 
+mod siblings;
 mod table;
 mod walker;
 

@@ -1,7 +1,7 @@
 //! One thread's walk over the game tree.
 
+use super::siblings::Siblings;
 use super::table::{Key, Table};
-use crate::siblings::Siblings;
 use crate::{Position, Progress, Simd, compiled};
 
 pub(super) struct Walker<'a> {
