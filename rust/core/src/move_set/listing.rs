@@ -64,7 +64,9 @@ impl MoveSet {
             origins |= 1 << origin.number();
         }
         let room = 6 * MAX_PIECES + self.count_jumps() + 1;
-        let (mut moves, mut length) = (vec![Move::Pass; room], 0);
+        // Unlike the pass, this has no undefined byte, so the fill is a plain `memset`.
+        let blank = Move::Piece(Hole::NOWHERE, Hole::NOWHERE);
+        let (mut moves, mut length) = (vec![blank; room], 0);
         for origin in numbered_holes(origins) {
             let piece = usize::from(piece_on[origin.number() % 128]);
             let (neighbors, landings) = (origin.neighbors_or_self(), self.landings[piece]);
