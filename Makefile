@@ -34,6 +34,8 @@ lint: $(FULL)/.installed
 
 bench: $(FULL)/.installed
 	$(FULL)/pytest -q benches --benchmark-quiet --figures target/figures.json
+	STERNHALMA_KERNEL=avx2 $(FULL)/pytest -q benches/bench_simulation.py --benchmark-quiet \
+		-k 'test_playouts or test_batch'
 	cargo bench --locked -p sternhalma-kernel-bench
 	$(FULL)/python benches/chart.py target/figures.json docs/images/speed.svg
 

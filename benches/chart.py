@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 BARS = [
+    ("Perft, AVX-512", "a mailbox generator", "perft, avx512 / mailbox"),
     ("Perft, AVX2", "a mailbox generator", "perft, avx2 / mailbox"),
     ("Perft, portable", "a mailbox generator", "perft, portable / mailbox"),
     ("Plain Python loop", "OpenSpiel", "Python loop on Position / OpenSpiel"),

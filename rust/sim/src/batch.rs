@@ -1,8 +1,7 @@
 //! Many games that advance in step.
 
 use sternhalma_core::{
-    Generator, HOLES, IllegalMove, Kernel, Move, Position, Progress, SAMPLED_TOGETHER, SetupError,
-    dispatch,
+    Generator, HOLES, IllegalMove, Kernel, Move, Position, Progress, SetupError, dispatch,
 };
 use sternhalma_engine::{Agent, Random, Seed};
 use thiserror::Error;
@@ -192,13 +191,11 @@ impl Batch {
                 return;
             }
             let (mut players, mut draws) = (seats::players(&agents), Draws::new());
-            let mut games = (job * per_job..).zip(slots.iter().zip(actions));
+            let games =
+                (job * per_job..).zip(slots.iter().zip(actions)).filter(|(game, _)| wanted(*game));
             let (seed, draw) = (self.seed, self.draws);
-            dispatch!(self.kernel, |_simd| for _ in 0..slots.len().div_ceil(SAMPLED_TOGETHER) {
-                for (game, (slot, action)) in games.by_ref().take(SAMPLED_TOGETHER) {
-                    if !wanted(game) {
-                        continue;
-                    }
+            dispatch!(self.kernel, |_simd| {
+                for (game, (slot, action)) in games {
                     let Slot { position, moves, .. } = slot;
                     let seat = self.seats.seat(position.turn());
                     if slot.is_over {

@@ -24,9 +24,12 @@ impl<'a> Draws<'a> {
         }
     }
 
-    /// Adds a game, of at most [`SAMPLED_TOGETHER`] between two calls of [`Draws::finish`].
+    /// Adds a game, whose action is written by [`Draws::finish`] at the latest.
     #[inline(always)]
     pub fn add(&mut self, slot: &'a Slot, seed: Seed, action: &'a mut i64) {
+        if self.games.len() == SAMPLED_TOGETHER {
+            self.finish();
+        }
         self.seeds.push(seed);
         self.games.push((slot, action));
         self.moves.push(&slot.moves);

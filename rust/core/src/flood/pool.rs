@@ -41,13 +41,8 @@ impl<const LANES: usize> Pool<LANES> {
         while growing.len() > 0 {
             let mut still_growing = Queue::EMPTY;
             for register in growing.iter() {
-                let mut flood = self
-                    .0
-                    .map(
-                        #[inline(always)]
-                        |lanes| simd.load_wide(lanes.as_chunks().0[register]),
-                    )
-                    .grown();
+                let words = self.0.map(|lanes| lanes.as_chunks().0[register]);
+                let mut flood = words.map(|&words| simd.load_wide(words)).grown();
                 still_growing.push_if(!flood.grow().is_zero(), register);
                 self.0.frontier.as_chunks_mut().0[register] = flood.frontier.to_array();
                 self.0.unreached.as_chunks_mut().0[register] = flood.unreached.to_array();

@@ -16,6 +16,7 @@ const LANES: usize = 4 * SAMPLED_TOGETHER;
 /// Draws random moves in many games at once, for a caller that needs nothing else of the moves.
 ///
 /// It holds only working memory, which is worth keeping between calls.
+// In this order, the pools pass their alignment on to the arrays.
 #[repr(C)]
 pub struct Sampler {
     shared: Pool<LANES>,
