@@ -29,6 +29,31 @@ fn positions() -> impl Strategy<Value = Position> {
     })
 }
 
+/// Colours packed into one corner, where a single move can win, or leave a colour without a move.
+fn huddles() -> impl Strategy<Value = Position> {
+    let colors = prop::sample::subsequence(Color::ALL.to_vec(), 2..=3).prop_shuffle();
+    let sizes = prop::array::uniform3(prop_oneof![1..=2usize, 1..=10usize]);
+    let rules = prop::sample::select(vec![Rules::STANDARD, Rules::ANTI_BLOCK]);
+    let jitters = prop::collection::vec(0..8u32, HOLES);
+    (colors, sizes, rules, jitters, 0..6usize).prop_map(|(colors, sizes, rules, jitters, turns)| {
+        let (mut holes, tip) = (Hole::ALL, Hole::ALL[0].rotated(turns));
+        holes.sort_by_key(|hole| 4 * hole.distance(tip) + jitters[hole.number()]);
+        let owners = colors.iter().zip(sizes).flat_map(|(&color, size)| vec![color; size]);
+        Position::from_pieces(owners.zip(holes), colors[colors.len() - 1], rules).unwrap()
+    })
+}
+
+/// A root is split by its moves, so the count of siblings starts one ply down.
+fn assert_siblings_count_as_one_by_one(root: &Position) {
+    let mut deeper = 0;
+    root.moves().for_each(|first| {
+        deeper += Perft::new(2).count(&root.play_unchecked(first)).unwrap();
+    });
+    for kernel in Kernel::available() {
+        assert_eq!(Perft { kernel, ..Perft::new(3) }.count(root), Ok(deeper), "{root}");
+    }
+}
+
 /// The moves with their canonical paths, from a walk over every chain instead of a flood.
 fn moves_by_walking(position: &Position) -> BTreeMap<Move, Route> {
     let mut best = BTreeMap::<Move, Route>::new();
@@ -113,14 +138,7 @@ proptest! {
 
     #[test]
     fn siblings_count_as_they_do_one_by_one(position in positions()) {
-        // A root is split by its moves, so the count of siblings starts one ply down.
-        let mut deeper = 0;
-        position.moves().for_each(|first| {
-            deeper += Perft::new(2).count(&position.play_unchecked(first)).unwrap();
-        });
-        for kernel in Kernel::available() {
-            prop_assert_eq!(Perft { kernel, ..Perft::new(3) }.count(&position), Ok(deeper));
-        }
+        assert_siblings_count_as_one_by_one(&position);
     }
 
     #[test]
@@ -202,5 +220,49 @@ proptest! {
                 prop_assert_eq!(position.is_legal(chosen), position.winner().is_none());
             }
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(3000))]
+
+    #[test]
+    fn siblings_count_wins_and_passes_as_they_do_one_by_one(position in huddles()) {
+        assert_siblings_count_as_one_by_one(&position);
+    }
+}
+
+#[test]
+fn one_move_can_close_the_last_steps_of_two_pieces() {
+    // After any move of red, yellow's d2-b2 leaves green only the pass.
+    let fen = "G/G1/YYY/YYY1/13/12/11/10/4R4/10/11/12/13/4/3/2/1 R";
+    assert_siblings_count_as_one_by_one(&fen.parse().unwrap());
+}
+
+/// Red has more than 255 moves here.
+const LATTICE: &str = "1/P1/2R/1YY1/1O2R3R2P1/OOBB1GGGYBOO/1P1P1B1G1B1/3P2OB1P/R1R1RY2R/\
+    1G4OP1G/1B1P1O1O1Y1/BYBYB2P2GY/1P1Y2R1R1R2/G1O1/1Y1/GG/1";
+
+#[test]
+fn hundreds_of_siblings_count_as_they_do_one_by_one() {
+    assert_siblings_count_as_one_by_one(&format!("{LATTICE} O").parse().unwrap());
+}
+
+#[test]
+fn the_sampler_draws_every_move_equally_often() {
+    const EXPECTED: usize = 4 * SAMPLED_TOGETHER;
+    let position: Position = format!("{LATTICE} R").parse().unwrap();
+    let (moves, crowd) = (position.moves().sorted(), [position; SAMPLED_TOGETHER]);
+    for kernel in Kernel::available() {
+        let (mut sampler, mut random) = (Sampler::default(), streams(121));
+        let (mut seen, mut drawn) = (BTreeMap::new(), [Move::Pass; SAMPLED_TOGETHER]);
+        for _ in 0..EXPECTED * moves.len() / SAMPLED_TOGETHER {
+            dispatch!(kernel, |simd| sampler.draw(simd, &crowd, &mut random, &mut drawn));
+            drawn.iter().for_each(|&chosen| *seen.entry(chosen).or_insert(0usize) += 1);
+        }
+        assert!(seen.keys().eq(&moves));
+        let squares: usize = seen.values().map(|count| count.abs_diff(EXPECTED).pow(2)).sum();
+        let chi_squared = squares / EXPECTED;
+        assert!(chi_squared < moves.len() + 4 * (2 * moves.len()).isqrt(), "{chi_squared}");
     }
 }
