@@ -52,6 +52,22 @@ def test_a_game_depends_only_on_the_seed_and_its_number(agent):
     assert run(5000, seed=8) != whole
 
 
+@pytest.mark.parametrize("rules", [None, "anti_block", "target_lock"])
+@pytest.mark.parametrize("agents", ["random", ["greedy:noise=0.9", "random"]])
+def test_games_that_end_at_different_plies_play_as_they_do_alone(rules, agents):
+    start = sh.Position.from_pieces({"red": ["m7"], "blue": ["e7"]}, rules=rules)
+
+    def run(games, **settings):
+        limits = {"max_plies": 7, "threads": 1, "keep_moves": True}
+        return arrays(sh.simulate(games, None, agents, 1, start=start, **limits, **settings))
+
+    winners, plies, moves = run(201)
+    alone = [run(1, first_game=number) for number in range(201)]
+    for column, together in enumerate([winners, plies, moves]):
+        assert together == [item for game in alone for item in game[column]]
+    assert {(0, 1), (1, 2), (0, 7), (-1, 7)} <= set(zip(winners, plies, strict=True))
+
+
 def test_streams_do_not_overlap_between_seeds():
     results = [
         sh.simulate(20, 2, "random", seed, max_plies=20, keep_moves=True) for seed in range(20)
