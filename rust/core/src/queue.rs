@@ -16,8 +16,10 @@ impl Queue {
         Queue { indices: std::array::from_fn(|index| index as u8), length: count }
     }
 
+    /// `index` must not be in the queue yet, so that there is room to write it even if unwanted.
     #[inline(always)]
     pub fn push_if(&mut self, wanted: bool, index: usize) {
+        debug_assert!(self.iter().all(|queued| queued != index));
         self.indices[self.length % Queue::CAPACITY] = index as u8;
         self.length += usize::from(wanted);
     }

@@ -253,7 +253,8 @@ impl Batch {
                     .zip(moves)
                     .filter(|(slot, chosen)| chosen.is_some() && !slot.is_over);
                 let moved = moved.map(|(slot, _)| (&slot.position, &mut slot.moves));
-                Generator::default().renew(simd, moved.take_while(|_| !progress.is_stopped()));
+                Box::<Generator>::default()
+                    .renew(simd, moved.take_while(|_| !progress.is_stopped()));
             })
         });
         self.settle(out)

@@ -16,8 +16,9 @@ pub(crate) struct Lockstep<'a> {
     seats: Seats,
     agents: &'a [Agent],
     players: Vec<Player>,
-    generator: Box<Generator>,
-    sampler: Box<Sampler>,
+    /// Large, so made only for an agent that needs them.
+    generator: Option<Box<Generator>>,
+    sampler: Option<Box<Sampler>>,
 }
 
 impl<'a> Lockstep<'a> {
@@ -33,8 +34,8 @@ impl<'a> Lockstep<'a> {
             seats: Seats::of(start),
             agents,
             players: seats::players(agents),
-            generator: Box::default(),
-            sampler: Box::default(),
+            generator: None,
+            sampler: None,
         }
     }
 
@@ -68,9 +69,11 @@ impl<'a> Lockstep<'a> {
         };
         if self.agents[seat] == Agent::Random {
             let randoms = &mut randoms[..];
-            self.sampler.draw(simd, positions, |index| randoms[index].bits(), chosen);
+            let sampler = self.sampler.get_or_insert_default();
+            sampler.draw(simd, positions, |index| randoms[index].bits(), chosen);
         } else {
-            self.generator.renew(simd, positions.iter().zip(moves.iter_mut()));
+            let generator = self.generator.get_or_insert_default();
+            generator.renew(simd, positions.iter().zip(moves.iter_mut()));
             let games = positions.iter().zip(moves.iter()).zip(randoms);
             for (((position, moves), random), chosen) in games.zip(chosen.iter_mut()) {
                 *chosen = self.players[seat].choose(position, moves, random, progress);

@@ -42,6 +42,8 @@ pub struct Games {
     pub moves: Vec<StoredMove>,
 }
 
+/// For each thread.
+const MOST_GAMES_IN_FLIGHT: usize = 4096;
 const KEPT_MOVES: &str = "the moves of these games";
 
 impl Simulation {
@@ -60,7 +62,8 @@ impl Simulation {
             if is_slow { 1 } else { total.div_ceil(self.threads).clamp(1, SAMPLED_TOGETHER) };
         let workers = Workers::fresh(self.threads.min(total));
         // Waves bound the memory that is in flight, and show early how long the games are.
-        for wave in parts(self.games.clone(), (256 * per_job).min(4096) * self.threads) {
+        let per_wave = (256 * per_job).min(MOST_GAMES_IN_FLIGHT) * self.threads;
+        for wave in parts(self.games.clone(), per_wave) {
             let play = |numbers| {
                 dispatch!(self.kernel, |simd| self.play(simd, &agents, numbers, progress))
             };
@@ -105,6 +108,7 @@ impl Simulation {
         for ply in 0.. {
             running.retire_won(|game, seat| {
                 (games.winners[game], games.plies[game]) = (seat as i8, ply as i32);
+                progress.complete(1);
             });
             if running.len() == 0 || ply == self.max_plies || progress.is_stopped() {
                 break;
@@ -117,7 +121,7 @@ impl Simulation {
         }
         reserve(&mut games.moves, kept.iter().map(Vec::len).sum(), KEPT_MOVES)?;
         kept.into_iter().for_each(|moves| games.moves.extend(moves));
-        progress.complete(games.plies.len() as u64);
+        progress.complete(running.len() as u64);
         Ok(games)
     }
 }

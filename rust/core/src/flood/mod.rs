@@ -7,13 +7,13 @@
 mod pieces;
 mod pool;
 
-use crate::kernel::{Bits, Words};
+use crate::kernel::{Bits, Simd, Words};
 use crate::{DIRECTIONS, HOLES, Hole, HoleSet};
 pub(crate) use pieces::{Landings, connects, landings};
 pub(crate) use pool::Pool;
 
 /// By axis and class, the holes from which a jump up that axis stays on the board.
-pub(crate) const ON_BOARD: [[u64; 4]; 3] = {
+const ON_BOARD: [[u64; 4]; 3] = {
     let mut masks = [[0; 4]; 3];
     let mut index = 0;
     while index < 3 * HOLES {
@@ -75,6 +75,32 @@ impl<W: Words> Edges<W> {
                 east & taken.alike(ON_BOARD[0]),
                 south_east & taken.alike(ON_BOARD[1]),
                 south_west.shift_each_down(taken.alike([0, 0, 7, 8])) & taken.alike(ON_BOARD[2]),
+            ],
+        }
+    }
+
+    /// The same for one class of eight boards, which `taken` holds by class and board.
+    #[inline(always)]
+    pub fn of_class<S: Simd<Wide = W>, const CLASS: usize>(simd: S, taken: &[[u64; 8]; 4]) -> Self {
+        let (east, south_east) =
+            (simd.load_wide(taken[CLASS ^ 1]), simd.load_wide(taken[CLASS ^ 2]));
+        let south_west = simd.load_wide(taken[CLASS ^ 3]);
+        let [east, south_east, south_west] = match CLASS {
+            0 => [east, south_east, south_west.shift_up::<1>()],
+            1 => [east.shift_down::<1>(), south_east, south_west],
+            2 => [east, south_east.shift_down::<8>(), south_west.shift_down::<7>()],
+            _ => {
+                [east.shift_down::<1>(), south_east.shift_down::<8>(), south_west.shift_down::<8>()]
+            }
+        };
+        Edges {
+            free: simd
+                .load_wide([HoleSet::BOARD.0[CLASS]; 8])
+                .without(simd.load_wide(taken[CLASS])),
+            supported: [
+                east & simd.load_wide([ON_BOARD[0][CLASS]; 8]),
+                south_east & simd.load_wide([ON_BOARD[1][CLASS]; 8]),
+                south_west & simd.load_wide([ON_BOARD[2][CLASS]; 8]),
             ],
         }
     }

@@ -6,8 +6,8 @@
 
 use std::arch::x86_64::*;
 use std::mem::transmute;
-use std::ops::{BitAnd, BitOr, BitXor};
 
+use super::words::bit_operators;
 use super::{Bits, Pair, Simd, Words};
 use crate::{Color, HOLES, Hole, HoleSet};
 
@@ -152,21 +152,12 @@ static SPREADS: [[[[u8; 32]; 3]; 4]; 6] = {
     spreads
 };
 
-macro_rules! operator {
-    ($operator:ident, $method:ident, $intrinsic:ident) => {
-        impl $operator for Register {
-            type Output = Register;
-
-            #[inline(always)]
-            fn $method(self, other: Register) -> Register {
-                Register(proven!($intrinsic(self.0, other.0)))
-            }
-        }
-    };
-}
-operator!(BitAnd, bitand, _mm256_and_si256);
-operator!(BitOr, bitor, _mm256_or_si256);
-operator!(BitXor, bitxor, _mm256_xor_si256);
+bit_operators!(
+    Register,
+    |a, b| Register(proven!(_mm256_and_si256(a.0, b.0))),
+    Register(proven!(_mm256_or_si256(a.0, b.0))),
+    Register(proven!(_mm256_xor_si256(a.0, b.0)))
+);
 
 impl Bits for Register {
     #[inline(always)]

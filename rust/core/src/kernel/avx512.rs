@@ -6,9 +6,9 @@
 
 use std::arch::x86_64::*;
 use std::mem::transmute;
-use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::avx2::{Register, codes, proven};
+use super::words::bit_operators;
 use super::{Avx2, Bits, Simd, Words};
 use crate::{Color, HOLES, Hole, HoleSet};
 
@@ -124,21 +124,12 @@ static SPREADS: [[[[u8; 64]; 2]; 2]; 6] = {
     spreads
 };
 
-macro_rules! operator {
-    ($operator:ident, $method:ident, $intrinsic:ident) => {
-        impl $operator for WideRegister {
-            type Output = WideRegister;
-
-            #[inline(always)]
-            fn $method(self, other: WideRegister) -> WideRegister {
-                WideRegister(proven!($intrinsic(self.0, other.0)))
-            }
-        }
-    };
-}
-operator!(BitAnd, bitand, _mm512_and_si512);
-operator!(BitOr, bitor, _mm512_or_si512);
-operator!(BitXor, bitxor, _mm512_xor_si512);
+bit_operators!(
+    WideRegister,
+    |a, b| WideRegister(proven!(_mm512_and_si512(a.0, b.0))),
+    WideRegister(proven!(_mm512_or_si512(a.0, b.0))),
+    WideRegister(proven!(_mm512_xor_si512(a.0, b.0)))
+);
 
 impl Bits for WideRegister {
     #[inline(always)]

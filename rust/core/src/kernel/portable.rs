@@ -1,7 +1,6 @@
 //! The kernel in plain Rust. The compiler maps it to SSE2 or NEON where it can.
 
-use std::ops::{BitAnd, BitOr, BitXor};
-
+use super::words::bit_operators;
 use super::{Bits, Pair, Simd, Words};
 use crate::Hole;
 
@@ -49,21 +48,12 @@ impl Simd for Portable {
     }
 }
 
-macro_rules! operator {
-    ($operator:ident, $method:ident) => {
-        impl $operator for Array {
-            type Output = Array;
-
-            #[inline(always)]
-            fn $method(self, other: Array) -> Array {
-                each!(|i| self.0[i].$method(other.0[i]))
-            }
-        }
-    };
-}
-operator!(BitAnd, bitand);
-operator!(BitOr, bitor);
-operator!(BitXor, bitxor);
+bit_operators!(
+    Array,
+    |a, b| each!(|i| a.0[i] & b.0[i]),
+    each!(|i| a.0[i] | b.0[i]),
+    each!(|i| a.0[i] ^ b.0[i])
+);
 
 impl Bits for Array {
     #[inline(always)]

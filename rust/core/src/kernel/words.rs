@@ -41,25 +41,37 @@ pub trait Words: Bits {
     fn exchange<const FLIP: usize>(self) -> Self;
 }
 
-/// Two registers as one, so that the processor has two chains of work to overlap.
-#[derive(Clone, Copy)]
-pub struct Pair<W>(pub W, pub W);
-
-macro_rules! operator {
-    ($operator:ident, $method:ident) => {
-        impl<W: Bits> $operator for Pair<W> {
+/// Implements `&`, `|` and `^`, in that order, for words that may be generic over other [`Bits`].
+macro_rules! bit_operators {
+    ($words:ty $(where $inner:ident)?, |$a:ident, $b:ident| $and:expr, $or:expr, $xor:expr) => {
+        bit_operators!(@ BitAnd::bitand for $words $(where $inner)?, |$a, $b| $and);
+        bit_operators!(@ BitOr::bitor for $words $(where $inner)?, |$a, $b| $or);
+        bit_operators!(@ BitXor::bitxor for $words $(where $inner)?, |$a, $b| $xor);
+    };
+    (@ $operator:ident::$method:ident for $words:ty $(where $inner:ident)?, |$a:ident, $b:ident| $body:expr) => {
+        impl$(<$inner: Bits>)? std::ops::$operator for $words {
             type Output = Self;
 
             #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                Pair(self.0.$method(other.0), self.1.$method(other.1))
+            fn $method(self, $b: Self) -> Self {
+                let $a = self;
+                $body
             }
         }
     };
 }
-operator!(BitAnd, bitand);
-operator!(BitOr, bitor);
-operator!(BitXor, bitxor);
+pub(super) use bit_operators;
+
+/// Two registers as one, so that the processor has two chains of work to overlap.
+#[derive(Clone, Copy)]
+pub struct Pair<W>(pub W, pub W);
+
+bit_operators!(
+    Pair<W> where W,
+    |a, b| Pair(a.0 & b.0, a.1 & b.1),
+    Pair(a.0 | b.0, a.1 | b.1),
+    Pair(a.0 ^ b.0, a.1 ^ b.1)
+);
 
 impl<W: Bits> Bits for Pair<W> {
     #[inline(always)]

@@ -3,13 +3,14 @@
 //! Siblings differ by one move. So a piece's flood takes about as many rounds in each of them,
 //! which wastes few lanes, and it is the parent's flood again wherever the moves are far from it.
 
-use crate::flood::{self, Edges, Flood, ON_BOARD};
+use crate::flood::{self, Edges, Flood};
 use crate::hole_set::holes_of;
 use crate::kernel::{Bits, Simd, Words};
 use crate::{Color, Hole, HoleMap, HoleSet, MAX_MOVES, Move, MoveSet, Position};
 
 /// Eight children. A lane without a child holds the parent.
 #[derive(Clone, Copy, Default)]
+// A class is then one cache line.
 #[repr(C, align(64))]
 struct Group {
     /// The occupied holes, by class and child.
@@ -31,11 +32,11 @@ impl Group {
 }
 
 /// Room for the children of any position, kept between calls so that it is not cleared each time.
-pub(super) struct Siblings([Group; MAX_MOVES.div_ceil(8)]);
+pub(super) struct Siblings(Vec<Group>);
 
 impl Siblings {
     pub fn new() -> Siblings {
-        Siblings([Group::default(); MAX_MOVES.div_ceil(8)])
+        Siblings(vec![Group::default(); MAX_MOVES.div_ceil(8)])
     }
 
     /// Perft(2) of `parent`, or `None` where some child might be won or have to pass, or where
@@ -59,6 +60,7 @@ impl Siblings {
             }
         }
         let steps_before: u64 = steps_by_class.to_array().iter().sum();
+        // A move closes at most six, so with more than that no child has to pass.
         if steps_before <= 6 {
             return None;
         }
@@ -116,7 +118,7 @@ fn count_jumps<S: Simd>(
 fn flood_disturbed<S: Simd, const CLASS: usize>(simd: S, groups: &[Group]) -> u64 {
     let mut totals = simd.load_wide([0; 8]);
     for group in groups {
-        let edges = edges_of_class::<S, CLASS>(simd, &group.taken);
+        let edges = Edges::of_class::<S, CLASS>(simd, &group.taken);
         for piece in holes_of(CLASS, group.disturbed.0[CLASS]) {
             let mut flood = Flood::new(edges, simd.load_wide([piece.bit(); 8]));
             while !flood.grow().is_zero() {}
@@ -124,24 +126,4 @@ fn flood_disturbed<S: Simd, const CLASS: usize>(simd: S, groups: &[Group]) -> u6
         }
     }
     totals.to_array().iter().sum()
-}
-
-#[inline(always)]
-fn edges_of_class<S: Simd, const CLASS: usize>(simd: S, taken: &[[u64; 8]; 4]) -> Edges<S::Wide> {
-    let (east, south_east) = (simd.load_wide(taken[CLASS ^ 1]), simd.load_wide(taken[CLASS ^ 2]));
-    let south_west = simd.load_wide(taken[CLASS ^ 3]);
-    let [east, south_east, south_west] = match CLASS {
-        0 => [east, south_east, south_west.shift_up::<1>()],
-        1 => [east.shift_down::<1>(), south_east, south_west],
-        2 => [east, south_east.shift_down::<8>(), south_west.shift_down::<7>()],
-        _ => [east.shift_down::<1>(), south_east.shift_down::<8>(), south_west.shift_down::<8>()],
-    };
-    Edges {
-        free: simd.load_wide([HoleSet::BOARD.0[CLASS]; 8]).without(simd.load_wide(taken[CLASS])),
-        supported: [
-            east & simd.load_wide([ON_BOARD[0][CLASS]; 8]),
-            south_east & simd.load_wide([ON_BOARD[1][CLASS]; 8]),
-            south_west & simd.load_wide([ON_BOARD[2][CLASS]; 8]),
-        ],
-    }
 }

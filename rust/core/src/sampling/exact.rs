@@ -26,7 +26,7 @@ impl MoveSet {
     }
 
     /// The moves that [`MoveSet::sample`] draws in several games, but sooner. `random` takes the
-    /// index of a game.
+    /// index of a game. Only for a forced pass does this use more bits.
     ///
     /// # Panics
     /// Unless `chosen` is as long as `games`, and at most [`SAMPLED_TOGETHER`](super::SAMPLED_TOGETHER).

@@ -79,7 +79,8 @@ fn draw_each(
     random: &mut impl FnMut(usize) -> u64,
     chosen: &mut [Move],
 ) -> Queue {
-    /// After this many refusals the superset is a poor one, or there is no move.
+    /// After this many refusals the superset is a poor one, or there is no move. Seeded games
+    /// depend on the number.
     const ATTEMPTS: usize = 16;
     assert!(chosen.len() <= SAMPLED_TOGETHER, "too many games to sample together");
     let (mut waiting, mut left) = (Queue::EMPTY, Queue::EMPTY);

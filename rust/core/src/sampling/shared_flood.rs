@@ -51,11 +51,13 @@ impl Sampler {
         chosen: &mut [Move],
     ) {
         assert_eq!(positions.len(), chosen.len());
-        if positions.iter().any(Position::is_plain) {
+        let left = if positions.iter().any(Position::is_plain) {
             self.flood(simd, positions);
-        }
-        let mut games = Flooded { simd, positions, sampler: self };
-        for game in draw_each(&mut games, &mut random, chosen).iter() {
+            draw_each(&mut Flooded { simd, positions, sampler: self }, &mut random, chosen)
+        } else {
+            Queue::up_to(positions.len())
+        };
+        for game in left.iter() {
             chosen[game] = positions[game].moves().sample(|| random(game));
         }
     }
