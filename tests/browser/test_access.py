@@ -108,6 +108,13 @@ def test_the_whole_board_fits_every_screen(player):
         assert player.page.evaluate("document.documentElement.scrollWidth") <= width
 
 
+def test_a_wide_font_does_not_widen_the_page(visitor):
+    player = visitor(viewport={"width": 320, "height": 568})
+    player.start("Online", players=6)
+    player.page.evaluate("document.querySelector('header').style.letterSpacing = '2px'")
+    assert player.page.evaluate("document.documentElement.scrollWidth") == 320
+
+
 def test_the_board_stays_put_under_a_long_status(visitor):
     player = visitor(viewport={"width": 320, "height": 568})
     ladder = {"red": ["m1"], "blue": ["m2", "m4", "m6", "m8", "m10", "m12"]}
