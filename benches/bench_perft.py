@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import sternhalma as sh
-from support import cli, vectors
+from support import cli, kernels, vectors
 
 ROWS = vectors.load("bench.jsonl")
 POSITIONS = [sh.Position.from_fen(row["fen"]) for row in ROWS]
@@ -15,7 +15,6 @@ MANY_CHAINS = next(
     row for row in vectors.load("standard.jsonl") if row["about"] == "very many chains"
 )
 DEPTH = 4
-KERNELS = ["avx512", "avx2", "portable"]
 
 
 @pytest.fixture(scope="session")
@@ -50,7 +49,7 @@ def geometric_mean_rate(generator):
     return run
 
 
-@pytest.mark.parametrize("kernel", KERNELS[KERNELS.index(sh.kernel()) :])
+@pytest.mark.parametrize("kernel", kernels.available(sh.kernel()))
 def test_perft(compare, mailbox, kernel):
     baselines = {"mailbox": geometric_mean_rate(mailbox)}
     ours = geometric_mean_rate(native(kernel))

@@ -5,10 +5,9 @@ import textwrap
 
 import pytest
 
-from support import cli
+from support import cli, kernels
 
 posix_only = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and signals")
-KERNELS = ["avx512", "avx2", "portable"]
 HEAVY = {
     *("dask", "fastapi", "gymnasium", "numpy", "pettingzoo", "pyarrow", "rich", "uvicorn"),
     *("asyncio", "json", "sqlite3", "statistics"),
@@ -71,7 +70,7 @@ def test_threaded_work_goes_on_after_a_fork():
     assert run(code) == "0"
 
 
-@pytest.mark.parametrize("wanted", ["avx512", "avx2", "portable", "abacus"])
+@pytest.mark.parametrize("wanted", [*kernels.FASTEST_FIRST, "abacus"])
 def test_every_kernel_plays_the_seeded_games_of_this_release(wanted):
     """A change of these games needs a new version, or datasets would be continued with others."""
     code = """
@@ -88,8 +87,7 @@ def test_every_kernel_plays_the_seeded_games_of_this_release(wanted):
     """
     kernel, *games = run(code, STERNHALMA_KERNEL=wanted).split()
     fastest = run("print(sh.kernel())", STERNHALMA_KERNEL="")
-    available = KERNELS[KERNELS.index(fastest) :]
-    assert kernel == (wanted if wanted in available else fastest)
+    assert kernel == (wanted if wanted in kernels.available(fastest) else fastest)
     assert games == ["0.1.0", "303213caf7b3af28"]
 
 

@@ -25,8 +25,8 @@ impl<'a> Budget<'a> {
             progress,
             deadline: limits.time.and_then(|time| Instant::now().checked_add(time)),
             most_nodes: limits.nodes.unwrap_or(u64::MAX),
-            // Under this rule a single list of moves can take milliseconds.
-            stride: if rules.has(Rules::FINISH_CHAINS) { 1 } else { 512 },
+            // Under slow rules a single list of moves can take milliseconds.
+            stride: if rules.may_be_slow() { 1 } else { 512 },
             nodes: AtomicU64::new(0),
             is_closed: AtomicBool::new(false),
         }
