@@ -41,7 +41,7 @@ impl MoveSet {
         is_locked: [false; 16],
     };
 
-    /// The mover's pieces, as [`Position::pieces`] lists them; none in a won position.
+    /// The mover's pieces, as [`crate::Position::pieces`] lists them; none in a won position.
     #[inline(always)]
     pub fn origins(&self) -> &[Hole] {
         &self.origins[..self.size.min(MAX_PIECES)]
