@@ -26,9 +26,13 @@ lint: $(FULL)/.installed
 	PYO3_PYTHON=$(abspath $(FULL)/python) \
 		cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
 	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
+	PYO3_PYTHON=$(abspath $(FULL)/python) RUSTDOCFLAGS='-D warnings' \
+		cargo doc --locked --workspace --no-deps --all-features --document-private-items
+	RUSTDOCFLAGS='-D warnings' cargo doc --locked -p sternhalma-core --no-deps
 	clippy-driver --edition 2024 -D warnings --emit metadata --out-dir target benches/mailbox.rs
 	$(FULL)/ruff check
 	$(FULL)/ruff format --check
+	$(FULL)/lint-imports --no-cache --no-logo
 	$(FULL)/mypy
 	$(FULL)/python -m mypy.stubtest sternhalma._native
 

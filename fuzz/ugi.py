@@ -7,8 +7,8 @@ import campaign
 
 with atheris.instrument_imports(include=["sternhalma"]):
     import sternhalma as sh
-    from sternhalma._ugi import protocol
-    from sternhalma._ugi.session import Session
+    from sternhalma.ugi import _protocol as protocol
+    from sternhalma.ugi._session import Session
 
 START = sh.Position.start()
 NEARLY_WON = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]}).fen()

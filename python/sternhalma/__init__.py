@@ -3,19 +3,23 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from sternhalma._errors import (
+from sternhalma._base import (
+    Color,
     IllegalMoveError,
     NotationError,
     RecordError,
+    Rules,
     SetupError,
     SternhalmaError,
 )
+from sternhalma._base.pickling import _unpickle as _unpickle
+from sternhalma._draw import attach_to_position as _attach_drawing
 from sternhalma._game import Game
 from sternhalma._native import VERSION as _VERSION
 from sternhalma._native import Move, Ply, Position, kernel
-from sternhalma._values import Color, Rules
 
 __version__: str = _VERSION
+_attach_drawing()
 
 __all__ = [
     "Batch",
@@ -45,12 +49,12 @@ __all__ = [
 # These load on first use, which keeps NumPy and the extras out of `import sternhalma`.
 _LAZY_MODULES = {"board", "datasets", "encoding", "envs", "records", "reference", "server"}
 _LAZY_NAMES: dict[str, str] = {
-    "Batch": "_batch",
-    "Step": "_batch",
-    "Engine": "_engine",
-    "SearchResult": "_engine",
-    "SimulationResult": "_simulation",
-    "simulate": "_simulation",
+    "Batch": "batch",
+    "Step": "batch",
+    "Engine": "engine",
+    "SearchResult": "engine",
+    "SimulationResult": "simulation",
+    "simulate": "simulation",
 }
 
 if TYPE_CHECKING:
@@ -58,16 +62,16 @@ if TYPE_CHECKING:
     from sternhalma import datasets as datasets
     from sternhalma import envs as envs
     from sternhalma import server as server
-    from sternhalma._batch import Batch, Step
-    from sternhalma._engine import Engine, SearchResult
-    from sternhalma._simulation import SimulationResult, simulate
+    from sternhalma._compute.batch import Batch, Step
+    from sternhalma._compute.engine import Engine, SearchResult
+    from sternhalma._compute.simulation import SimulationResult, simulate
 else:
 
     def __getattr__(name: str) -> object:
         if name in _LAZY_MODULES:
             return importlib.import_module(f"sternhalma.{name}")
         if name in _LAZY_NAMES:
-            module = importlib.import_module(f"sternhalma.{_LAZY_NAMES[name]}")
+            module = importlib.import_module(f"sternhalma._compute.{_LAZY_NAMES[name]}")
             return globals().setdefault(name, getattr(module, name))
         raise AttributeError(f"module 'sternhalma' has no attribute {name!r}")
 

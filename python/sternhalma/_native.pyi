@@ -4,12 +4,22 @@ from typing import ClassVar, Never, Self, SupportsIndex, TypeVar, final
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._types import HoleLike, MoveLike
-from sternhalma._values import Color, Rules
+from sternhalma._base import Color, HoleLike, MoveLike, Progress, Rules
 
 _ColorName = TypeVar("_ColorName", bound=str)
 
 __all__ = [
+    "ACTIONS",
+    "DEFAULT_LEVEL",
+    "HOLES",
+    "MOST_DEPTH",
+    "MOST_HASH_MB",
+    "MOST_LEVEL",
+    "MOST_PIECES",
+    "MOST_PLIES",
+    "PASS",
+    "SEATINGS",
+    "STORED_PASS",
     "VERSION",
     "Move",
     "NativeBatch",
@@ -26,13 +36,28 @@ __all__ = [
     "observe_position",
     "play_games",
     "replay_into",
+    "rewards",
     "rotate_hole",
     "seat_agents",
+    "shown",
     "whole_number",
 ]
 
+ACTIONS: int
+DEFAULT_LEVEL: int
+HOLES: int
+MOST_DEPTH: int
+MOST_HASH_MB: int
+MOST_LEVEL: int
+MOST_PIECES: int
+MOST_PLIES: int
+PASS: int
+SEATINGS: list[int]
+STORED_PASS: int
 VERSION: str
 
+def shown(value: object, limit: int = ...) -> str: ...
+def rewards(players: int, winner: int | None) -> list[float]: ...
 def kernel() -> str: ...
 def hole_table() -> list[tuple[str, tuple[int, int], list[int], str | None]]: ...
 def hole_number(hole: HoleLike) -> int: ...
@@ -52,7 +77,7 @@ def play_games(
     max_plies: int,
     keep_moves: bool,
     threads: int | None,
-    progress: Callable[[int, int], object] | None,
+    progress: Progress | None,
 ) -> tuple[NDArray[np.int8], NDArray[np.int32], NDArray[np.uint8]]: ...
 def replay_into(
     start: Position,
@@ -179,7 +204,7 @@ class Position:
         threads: SupportsIndex | None = None,
         hash_mb: SupportsIndex = 0,
         *,
-        progress: Callable[[int, int], object] | None = None,
+        progress: Progress | None = None,
     ) -> int: ...
     def divide(
         self,
@@ -187,7 +212,7 @@ class Position:
         threads: SupportsIndex | None = None,
         hash_mb: SupportsIndex = 0,
         *,
-        progress: Callable[[int, int], object] | None = None,
+        progress: Progress | None = None,
     ) -> dict[Move, int]: ...
     def svg(
         self,

@@ -3,9 +3,8 @@
 import math
 import operator
 
-from sternhalma import _native
-from sternhalma._types import HoleLike
-from sternhalma._values import Color
+from sternhalma._base import Color, HoleLike
+from sternhalma._native import hole_distance, hole_number, hole_table, rotate_hole
 
 __all__ = [
     "HOLES",
@@ -23,7 +22,7 @@ __all__ = [
     "xy",
 ]
 
-_TABLE = _native.hole_table()
+_TABLE = hole_table()
 
 HOLES = range(len(_TABLE))
 """The hole numbers, 0 to 120 in reading order."""
@@ -40,7 +39,7 @@ _HOMES = {color: tuple(hole for hole in HOLES if _CORNERS[hole] is color) for co
 
 def number(hole: HoleLike) -> int:
     """The hole's number."""
-    return _native.hole_number(hole)
+    return hole_number(hole)
 
 
 def name(hole: HoleLike) -> str:
@@ -71,12 +70,12 @@ def neighbors(hole: HoleLike) -> tuple[int, ...]:
 
 def distance(first: HoleLike, second: HoleLike) -> int:
     """The fewest steps between two holes on an empty board."""
-    return _native.hole_distance(first, second)
+    return hole_distance(first, second)
 
 
 def rotate(hole: HoleLike, sixths: int = 1) -> int:
     """Where the hole lands when the board turns clockwise by `sixths` of a circle."""
-    return _native.rotate_hole(hole, operator.index(sixths) % 6)
+    return rotate_hole(hole, operator.index(sixths) % 6)
 
 
 def corner(hole: HoleLike) -> Color | None:

@@ -2,7 +2,7 @@
 
 The board is turned until the mover's home is on top, and plane k holds the colour that moves k
 turns from now. An action is `piece * 121 + destination`, where `piece` ranks the mover's pieces by
-hole number in that view.
+hole number in that view. `ACTIONS` is the number of actions, and `PASS` the action of the pass.
 """
 
 from typing import Any
@@ -10,20 +10,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sternhalma import _native, board
-from sternhalma._errors import SetupError
-from sternhalma._native import Move, Position
-from sternhalma._types import MoveLike
+from sternhalma import board
+from sternhalma._base import MoveLike, SetupError, shown, whole_number
+from sternhalma._native import (
+    ACTIONS,
+    HOLES,
+    MOST_PIECES,
+    PASS,
+    Move,
+    Position,
+    decode_action,
+    encode_move,
+    observe_position,
+)
 
 __all__ = ["ACTIONS", "PASS", "decode", "encode", "mirror", "observe", "to_grid"]
 
-_HOLES, _PIECES = 121, 10
-
-PASS = _PIECES * _HOLES
-"""The action of the pass."""
-
-ACTIONS = PASS + 1
-"""The number of actions."""
 
 _AXIAL = [board.axial(hole) for hole in board.HOLES]
 _GRID_COLUMNS, _GRID_ROWS = np.array(_AXIAL).T + 8
@@ -32,18 +34,18 @@ _MIRRORED = np.array([board.hole_at(-q - r, r) for q, r in _AXIAL])
 
 def observe(position: Position) -> NDArray[np.uint8]:
     """The position as planes of 0 and 1, with shape `(players, 121)`."""
-    return _native.observe_position(_checked(position)).reshape(-1, _HOLES)
+    return observe_position(_checked(position)).reshape(-1, HOLES)
 
 
 def encode(position: Position, move: MoveLike) -> int:
     """The action of a legal move."""
-    return _native.encode_move(_checked(position), move)
+    return encode_move(_checked(position), move)
 
 
 def decode(position: Position, action: int) -> Move:
     """The move of a legal action."""
-    action = _native.whole_number("action", action, 0, PASS)
-    return _native.decode_action(_checked(position), action)
+    action = whole_number("action", action, 0, PASS)
+    return decode_action(_checked(position), action)
 
 
 def to_grid(observations: ArrayLike) -> NDArray[Any]:
@@ -73,7 +75,7 @@ def mirror(observations: ArrayLike, actions: ArrayLike) -> tuple[NDArray[Any], N
     ranks, pieces = _mirrored_ranks(planes[..., 0, :] != 0)
     if actions.shape == (*games, ACTIONS):
         mirrored = actions.copy()
-        by_piece = actions[..., :PASS].reshape(*games, _PIECES, _HOLES)[..., _MIRRORED]
+        by_piece = actions[..., :PASS].reshape(*games, MOST_PIECES, HOLES)[..., _MIRRORED]
         sources = np.argsort(ranks, axis=-1)[..., np.newaxis]
         mirrored[..., :PASS] = np.take_along_axis(by_piece, sources, -2).reshape(*games, PASS)
         return planes[..., _MIRRORED], mirrored
@@ -83,24 +85,24 @@ def mirror(observations: ArrayLike, actions: ArrayLike) -> tuple[NDArray[Any], N
             f"not {actions.dtype} of shape {actions.shape}"
         )
     wide = actions.astype(np.int64)
-    piece, destination = np.divmod(np.where(wide == PASS, 0, wide), _HOLES)
+    piece, destination = np.divmod(np.where(wide == PASS, 0, wide), HOLES)
     if np.any((wide != PASS) & ((wide < 0) | (piece >= pieces))):
         raise SetupError("an action is out of range, or names a piece that the mover does not have")
     rank = np.take_along_axis(ranks, np.asarray(piece)[..., np.newaxis], -1)[..., 0]
     return planes[..., _MIRRORED], np.where(
-        wide == PASS, PASS, rank * _HOLES + _MIRRORED[destination]
+        wide == PASS, PASS, rank * HOLES + _MIRRORED[destination]
     )
 
 
 def _checked(position: Position) -> Position:
     if not isinstance(position, Position):
-        raise SetupError(f"this takes a Position, such as game.position, not {position!r:.40}")
+        raise SetupError(f"this takes a Position, such as game.position, not {shown(position)}")
     return position
 
 
 def _planes(observations: ArrayLike, least_axes: int) -> NDArray[Any]:
     planes = np.asarray(observations)
-    if planes.ndim < least_axes or planes.shape[-1] != _HOLES:
+    if planes.ndim < least_axes or planes.shape[-1] != HOLES:
         raise SetupError(
             f"observations must have the shape (..., players, 121), not {planes.shape}"
         )
@@ -109,7 +111,7 @@ def _planes(observations: ArrayLike, least_axes: int) -> NDArray[Any]:
 
 def _mirrored_ranks(mover: NDArray[np.bool]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """The rank that each of ten pieces has after the reflection, and how many are real."""
-    holes = np.argsort(~mover, axis=-1, kind="stable")[..., :_PIECES]
+    holes = np.argsort(~mover, axis=-1, kind="stable")[..., :MOST_PIECES]
     is_real = np.take_along_axis(mover, holes, -1)
-    order = np.argsort(np.where(is_real, _MIRRORED[holes], _HOLES), axis=-1, kind="stable")
+    order = np.argsort(np.where(is_real, _MIRRORED[holes], HOLES), axis=-1, kind="stable")
     return np.argsort(order, axis=-1), is_real.sum(axis=-1)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import sternhalma as sh
-from sternhalma._play import screen
+from sternhalma._cli.terminal import screen
 from support.cli import run
 
 WIN_IN_ONE = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]}).fen()

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from sternhalma._match.rating import Estimate, elo, share
-from sternhalma._statistics import wilson_interval
+from sternhalma._base.statistics import wilson_interval
+from sternhalma.match._rating import Estimate, elo, share
 
 
 def width(estimate):

@@ -9,9 +9,9 @@ import pytest
 
 import sternhalma as sh
 from sternhalma import reference
-from sternhalma._ugi.protocol import parse
-from sternhalma._ugi.searcher import seconds_for
-from sternhalma._ugi.session import Session
+from sternhalma.ugi._protocol import parse
+from sternhalma.ugi._searcher import seconds_for
+from sternhalma.ugi._session import Session
 from support.cli import COMMAND
 
 START = sh.Position.start()

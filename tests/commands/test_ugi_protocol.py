@@ -5,7 +5,7 @@ import io
 import pytest
 
 import sternhalma as sh
-from sternhalma._ugi.protocol import (
+from sternhalma.ugi._protocol import (
     LONGEST_LINE,
     Go,
     Query,

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 import sternhalma as sh
+from sternhalma._base.statistics import wilson_interval
 from sternhalma._cli import simulate_runs
-from sternhalma._statistics import wilson_interval
 from support import cli
 
 SMALL = ["simulate", 101, "--seed", 3, "--max-plies", 115]

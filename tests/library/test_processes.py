@@ -83,12 +83,16 @@ def test_every_kernel_plays_the_seeded_games_of_this_release(wanted):
                 for _ in range(100):
                     batch.step(batch.sample(agent))
                     digest.update(batch.action_mask())
-        print(sh.kernel(), sh.__version__, digest.hexdigest()[:16])
+        searched = hashlib.sha256()
+        for players in 2, 6:
+            for agent in "search:level=2", "search:depth=3":
+                searched.update(sh.simulate(2, players, agent, 1, keep_moves=True).moves)
+        print(sh.kernel(), sh.__version__, digest.hexdigest()[:16], searched.hexdigest()[:16])
     """
     kernel, *games = run(code, STERNHALMA_KERNEL=wanted).split()
     fastest = run("print(sh.kernel())", STERNHALMA_KERNEL="")
     assert kernel == (wanted if wanted in kernels.available(fastest) else fastest)
-    assert games == ["0.1.0", "303213caf7b3af28"]
+    assert games == ["0.1.0", "303213caf7b3af28", "188cb55479ea42b5"]
 
 
 def modules_loaded_by(code):

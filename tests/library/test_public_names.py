@@ -19,8 +19,8 @@ PUBLIC = {
             step turn""",
         "Color: BLUE GREEN ORANGE PURPLE RED YELLOW",
         "Engine: clear search",
-        """Game: annotate comment concede copy history is_over legal_moves max_plies play position
-            positions redo start svg tags termination truncated turn undo winner""",
+        """Game: animate annotate comment concede copy history is_over legal_moves max_plies play
+            position positions redo start svg tags termination truncated turn undo winner""",
         "Move: PASS destination origin parse",
         "Ply: color comment move path",
         f"Position: {POSITION} svg",
@@ -45,6 +45,8 @@ PUBLIC = {
         "ChineseCheckersEnv: action_masks game metadata render reset step",
         "ChineseCheckersVectorEnv: action_masks metadata position render reset step",
     ],
+    "sternhalma.match": [],
+    "sternhalma.ugi": [],
     "sternhalma.records": ["dumps from_openspiel loads read to_openspiel write"],
     "sternhalma.reference": [f"Position: {POSITION}"],
     "sternhalma.server": [

@@ -14,7 +14,8 @@ from xml.etree import ElementTree
 import pytest
 
 import sternhalma as sh
-from sternhalma import _svg, records
+from sternhalma import records
+from sternhalma._draw import svg
 from support.cli import COMMAND, run
 from support.records import CLEAN, clean_game, game_of, played
 
@@ -150,7 +151,7 @@ def test_the_animation_moves_each_piece_along_the_path_played():
     game = played(5, 60, players=3)
     records.write("a.ccn", game)
     run("replay", "a.ccn", "--svg", "a.svg", "--seconds", 2)
-    holes = {"{} {}".format(*_svg.point(hole)): hole for hole in sh.board.HOLES}
+    holes = {"{} {}".format(*svg.point(hole)): hole for hole in sh.board.HOLES}
     paths = [[] for _ in game.history]
     for motion in ElementTree.parse("a.svg").iter(f"{SVG}animateTransform"):
         assert motion.get("dur") == "130.000s"

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import sternhalma as sh
 from sternhalma import reference
-from sternhalma._reference_board import HOLES, LINES
+from sternhalma.reference._board import HOLES, LINES
 from support.holes import path_text, target_tip
 from support.positions import KINDS, MAX_CHAINS, fens, house_rules, seeds, standard_rules
 

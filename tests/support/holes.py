@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from sternhalma._reference_board import HOLES, NEIGHBORS, TARGET
+from sternhalma.reference._board import HOLES, NEIGHBORS, TARGET
 
 _ROW_LENGTHS = [1, 2, 3, 4, 13, 12, 11, 10, 9, 10, 11, 12, 13, 4, 3, 2, 1]
 NAMES = [

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import sternhalma as sh
 from sternhalma import reference
-from sternhalma._reference_board import HOLES, LINES, SEATINGS
+from sternhalma.reference._board import HOLES, LINES, SEATINGS
 from support.holes import distances, forward_move, target_tip
 
 RULE_NAMES = [field.name for field in fields(sh.Rules)]

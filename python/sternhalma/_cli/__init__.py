@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 import sternhalma
+from sternhalma._base import MissingExtraError, SternhalmaError
 from sternhalma._cli import (
     analyze,
     bench,
@@ -20,8 +21,6 @@ from sternhalma._cli import (
     streams,
     ugi,
 )
-from sternhalma._errors import SternhalmaError
-from sternhalma._extras import MissingExtraError
 
 app = typer.Typer(
     add_completion=False,

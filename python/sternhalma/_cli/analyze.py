@@ -7,15 +7,15 @@ from typing import Annotated
 import typer
 
 import sternhalma as sh
+from sternhalma._base import SetupError
 from sternhalma._cli.options import Fen, HouseRules, Json, Players
 from sternhalma._cli.output import print_json
 from sternhalma._cli.positions import Moves
 from sternhalma._cli.saved import GameNumber, Load, game_from
 from sternhalma._cli.sources import plies_before
-from sternhalma._errors import SetupError
+from sternhalma._draw.names import path_text
+from sternhalma._game import replayed
 from sternhalma._native import Position
-from sternhalma._replayed import replayed
-from sternhalma._views import path_text
 
 _ROW = "{:>5}  {:>10}  {:>13}  {:>7}  {}"
 

@@ -12,16 +12,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import sternhalma as sh
+from sternhalma._base import SetupError, shown, whole_number
 from sternhalma._cli.options import Fen, HouseRules, Json, Players, position_from
 from sternhalma._cli.output import print_json, progress_bar
 from sternhalma._cli.sources import games_in
-from sternhalma._errors import SetupError
 from sternhalma._game import Game
-from sternhalma._native import whole_number
-from sternhalma._setup import MOST_PLIES
+from sternhalma._native import MOST_PLIES
 
 if TYPE_CHECKING:
-    from sternhalma._ugi.protocol import Go
+    from sternhalma.ugi._protocol import Go
 
 _DEFAULT_GAMES = 100
 _DEFAULT_SECONDS = 0.1
@@ -66,11 +65,11 @@ def match(
     """Play a match, and report score and Elo."""
     import random
 
-    from sternhalma._match import report
-    from sternhalma._match.entrants import read_entrants
-    from sternhalma._match.referee import Conditions
-    from sternhalma._match.schedule import Match, lineup
-    from sternhalma._match.standings import Standings
+    from sternhalma.match import _report as report
+    from sternhalma.match._entrants import read_entrants
+    from sternhalma.match._referee import Conditions
+    from sternhalma.match._schedule import Match, lineup
+    from sternhalma.match._standings import Standings
 
     field = read_entrants(entrants, option or ())
     if not any(each.command for each in field) and {time, depth, nodes, clock} != {None}:
@@ -129,7 +128,7 @@ def _openings(
     seed: int,
 ) -> tuple[int, int, Iterable[Game]]:
     """The number of seats, the number of openings, and the openings."""
-    from sternhalma._match.openings import random_openings, read_openings
+    from sternhalma.match._openings import random_openings, read_openings
 
     if plies is not None:
         whole_number("--opening-plies", plies, 0, 1000)
@@ -155,7 +154,7 @@ def _openings(
 def _limits(
     time: float | None, depth: int | None, nodes: int | None, clock: str | None, seats: int
 ) -> Go:
-    from sternhalma._ugi.protocol import Go
+    from sternhalma.ugi._protocol import Go
 
     if sum(limit is not None for limit in (time, depth, nodes, clock)) > 1:
         raise SetupError("UGI has one kind of limit a search: --time, --depth, --nodes or --clock")
@@ -168,7 +167,7 @@ def _limits(
             movetime=round(1e3 * _seconds("--time", _DEFAULT_SECONDS if time is None else time))
         )
     if not (parts := _CLOCK.fullmatch(clock.strip())):
-        raise SetupError(f"--clock is seconds and an increment, as in 10+0.1, not {clock!r:.40}")
+        raise SetupError(f"--clock is seconds and an increment, as in 10+0.1, not {shown(clock)}")
     base, increment = (
         _seconds("--clock", float(parts[1])),
         _seconds("--clock", float(parts[2] or 0), 0),

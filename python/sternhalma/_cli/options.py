@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from sternhalma._game import start_position
 from sternhalma._native import Position
-from sternhalma._setup import start_position
 
 Fen = Annotated[str | None, typer.Option("--fen", metavar="FEN", help="The position.")]
 Players = Annotated[

@@ -5,18 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sternhalma import _diagram
+from sternhalma._draw import diagram
 from sternhalma._native import Position
-
-
-def counted(number: int, noun: str) -> str:
-    """Such as `1 game` or `1,000 games`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def write_svg(path: Path, drawing: str) -> None:
     """Save a drawing, whole or not at all."""
-    from sternhalma._files import replacing
+    from sternhalma._base.files import replacing
 
     with replacing(path) as file:
         file.write(drawing.encode())
@@ -31,18 +26,18 @@ def print_json(value: object) -> None:
 
 def print_board(position: Position, caption: str | None = None) -> None:
     """The diagram, in colour on a terminal."""
-    text = _diagram.diagram(position, caption)
+    text = diagram.diagram(position, caption)
     if not sys.stdout.isatty():
         print(text)
         return
     from rich.console import Console
     from rich.text import Text
 
-    from sternhalma._svg import PALETTE
+    from sternhalma._draw.svg import PALETTE
 
     styled = Text(text)
     for color, shade in PALETTE.items():
-        styled.highlight_regex(rf"(?<= ){_diagram.letter(color)}(?=[ \n])", f"bold {shade}")
+        styled.highlight_regex(rf"(?<= ){diagram.letter(color)}(?=[ \n])", f"bold {shade}")
     Console().print(styled)
 
 

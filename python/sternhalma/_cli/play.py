@@ -9,10 +9,10 @@ from typing import Annotated
 import typer
 
 import sternhalma as sh
+from sternhalma._base import SetupError
 from sternhalma._cli.options import Fen, HouseRules, Players
 from sternhalma._cli.saved import GameNumber, Load, game_from
-from sternhalma._errors import SetupError
-from sternhalma._replayed import replayed
+from sternhalma._game import replayed
 
 _COMPUTERS_PLY_LIMIT = 1000
 
@@ -38,8 +38,8 @@ def play(
 
     Without SEATS, you move first and the computer plays the other colours.
     """
-    from sternhalma._play.seats import take_seats
-    from sternhalma._play.table import Table
+    from sternhalma._cli.terminal.game import TerminalGame
+    from sternhalma._cli.terminal.seats import take_seats
 
     if seats and players is None and fen is None and load is None and len(seats) > 1:
         players = len(seats)
@@ -59,7 +59,7 @@ def play(
     if sys.stdin.isatty():
         with contextlib.suppress(ImportError):
             importlib.import_module("readline")  # Gives `input` editing and history.
-    Table(game, seated, seed, out).run()
+    TerminalGame(game, seated, seed, out).run()
 
 
 def _is_whole_file(load: Path, out: Path) -> bool:

@@ -8,9 +8,9 @@ import typer
 
 from sternhalma._cli.options import Fen, HouseRules, Json, Players, Threads, position_from
 from sternhalma._cli.output import print_board, print_json, progress_bar, write_svg
+from sternhalma._draw.names import legal_paths, path_text, pieces_by_name
 from sternhalma._game import Game
 from sternhalma._native import kernel
-from sternhalma._views import legal_paths, path_text, pieces_by_name
 
 Moves = Annotated[list[str] | None, typer.Argument(help="Moves to play first, such as c2-e8.")]
 

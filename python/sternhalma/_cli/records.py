@@ -8,11 +8,11 @@ from typing import Annotated, Literal
 import typer
 
 import sternhalma
+from sternhalma._base import RecordError, SetupError, SternhalmaError, counted, printable
 from sternhalma._cli.options import Json
-from sternhalma._cli.output import counted, print_json, write_svg
+from sternhalma._cli.output import print_json, write_svg
 from sternhalma._cli.sources import STREAM, all_games, located, one_game, plies_before
-from sternhalma._cli.viewer import Viewer, printable
-from sternhalma._errors import RecordError, SetupError, SternhalmaError
+from sternhalma._cli.viewer import Viewer
 
 _SOURCE_HELP = (
     "A .ccn or .jsonl record, gzipped or not; a Parquet dataset; or - for standard input."
@@ -117,11 +117,11 @@ def replay(
     shown = range(len(game.history) + 1) if ply is None else [plies_before(game, ply)]
     viewer = Viewer(game)
     if svg:
-        from sternhalma._animation import animate
-
         if svg.exists() and source != STREAM and svg.samefile(source):
             raise SetupError(f"--svg would overwrite the record {source}")
-        drawing = animate(game, seconds, size) if ply is None else viewer.svg(shown[0], size)
+        drawing = (
+            game.animate(seconds=seconds, size=size) if ply is None else viewer.svg(shown[0], size)
+        )
         write_svg(svg, drawing)
     if as_json:
         print_json(viewer.facts(shown))

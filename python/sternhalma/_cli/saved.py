@@ -5,11 +5,10 @@ from typing import Annotated
 
 import typer
 
+from sternhalma._base import SetupError
 from sternhalma._cli.options import position_from
 from sternhalma._cli.sources import one_game
-from sternhalma._errors import SetupError
-from sternhalma._game import Game
-from sternhalma._setup import start_position
+from sternhalma._game import Game, start_position
 
 Load = Annotated[Path | None, typer.Option("--load", metavar="FILE", help="A saved game.")]
 GameNumber = Annotated[

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sternhalma._extras import needs_extra
+from sternhalma._base import needs_extra
 from sternhalma.server import Settings, create_app
 
 

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
+from sternhalma._base import SetupError, counted, whole_number
 from sternhalma._cli.options import Fen, HouseRules, Json, Players, Threads, position_from
-from sternhalma._cli.output import counted, print_json, progress_bar
-from sternhalma._errors import SetupError
-from sternhalma._native import kernel, whole_number
-from sternhalma._setup import MOST_GAMES
+from sternhalma._cli.output import print_json, progress_bar
+from sternhalma._game import MOST_GAMES
+from sternhalma._native import kernel
 
 _SHARD_SIZE = 10_000
 

@@ -13,11 +13,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._errors import SetupError
-from sternhalma._extras import needs_extra
+from sternhalma._base import SetupError, needs_extra, shown
+from sternhalma._base.statistics import wilson_interval
+from sternhalma._compute.simulation import simulate
 from sternhalma._native import VERSION, Position
-from sternhalma._simulation import simulate
-from sternhalma._statistics import wilson_interval
 
 Progress: TypeAlias = Callable[[int, int], None] | None
 
@@ -145,7 +144,7 @@ def _cluster(address: str) -> Iterator[dict[str, Any]]:
     try:
         client = connect(address, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise SetupError(f"no Dask scheduler answers at {address!r:.80}: {error}") from error
+        raise SetupError(f"no Dask scheduler answers at {shown(address, 80)}: {error}") from error
     with client:
         _check_installations(client)
         # Two jobs a thread keep each worker busy; the floor is for workers that join later.

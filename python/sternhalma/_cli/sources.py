@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 import sternhalma
-from sternhalma._cli.output import counted, progress_bar
-from sternhalma._errors import RecordError, SetupError, SternhalmaError
+from sternhalma._base import RecordError, SetupError, SternhalmaError, counted
+from sternhalma._cli.output import progress_bar
 from sternhalma._game import Game
 
 STREAM = Path("-")

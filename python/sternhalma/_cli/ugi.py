@@ -10,8 +10,8 @@ def ugi(fen: Fen = None, players: Players = None, rules: HouseRules = None) -> N
 
     It reads commands on standard input. The options say what "startpos" means.
     """
-    from sternhalma._ugi.protocol import read_lines
-    from sternhalma._ugi.session import Session
+    from sternhalma.ugi._protocol import read_lines
+    from sternhalma.ugi._session import Session
 
     session = Session(position_from(fen, players, rules), lambda line: print(line, flush=True))
     session.run(read_lines(sys.stdin.buffer))

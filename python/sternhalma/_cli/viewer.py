@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 import typer
 
+from sternhalma._base import printable
 from sternhalma._cli.output import print_board
-from sternhalma._diagram import status
+from sternhalma._draw.diagram import status
+from sternhalma._draw.names import path_text
 from sternhalma._game import Game
-from sternhalma._views import path_text
 
 _HELP = "right, n or space: next   left or p: back   g: start   G: end   q: quit"
 # Arrow keys arrive as one of two escape sequences on Unix, and as a scan code on Windows.
@@ -16,11 +17,6 @@ _BACK = {"p", "b", "\x7f", "\x1b[D", "\x1bOD", "\xe0K"}
 _START = {"g", "\x1b[H", "\x1bOH", "\xe0G"}
 _END = {"G", "\x1b[F", "\x1bOF", "\xe0O"}
 _QUIT = {"q", "Q", "\x1b", ""}
-
-
-def printable(text: str) -> str:
-    """Text from a file as one line that cannot steer the terminal."""
-    return "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in text)
 
 
 class Viewer:
@@ -33,7 +29,7 @@ class Viewer:
 
     def svg(self, played: int, size: int | None) -> str:
         """One position, with the path that led to it."""
-        from sternhalma._svg import draw
+        from sternhalma._draw.svg import draw
 
         path = self._history[played - 1].path if played else ()
         return draw(self._positions[played], path, size=size)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._errors import SternhalmaError
-from sternhalma._native import Position, whole_number
-from sternhalma._simulation import replay, stored_game
+from sternhalma._base import SternhalmaError, pickled_in, shown, whole_number
+from sternhalma._compute.simulation import replay, stored_game
+from sternhalma._native import Position, rewards
 from sternhalma.datasets import _shards
 from sternhalma.datasets._games import fault, move_pairs
 from sternhalma.datasets._manifest import DatasetError, PathLike
@@ -21,6 +21,7 @@ _MOST_ROWS = 2**20
 _PLIES_PER_REPLAY = 8192
 
 
+@pickled_in("sternhalma.datasets")
 @dataclasses.dataclass(frozen=True, eq=False)
 class Examples:
     """Training arrays with a row for each ply, in the mover's view."""
@@ -42,7 +43,6 @@ class Examples:
         return len(self.action)
 
 
-Examples.__module__ = "sternhalma.datasets"
 _FIELDS = tuple(field.name for field in dataclasses.fields(Examples))
 
 
@@ -95,8 +95,9 @@ def _replayed(shard: Path, games: list[_Row]) -> Examples:
         for game in games:
             _check(shard, game)
         raise
-    outcome = np.where(turn == winners, 1, -1 / max(len(start.colors) - 1, 1)).astype(np.float32)
-    outcome[winners < 0] = 0
+    players = len(start.colors)
+    by_winner = [rewards(players, winner) for winner in (*range(players), None)]
+    outcome = np.array(by_winner, np.float32)[winners, turn]
     numbers = np.repeat([game.game for game in games], plies)
     return Examples(observation, mask, action, outcome, turn, numbers)
 
@@ -115,7 +116,7 @@ def _seat(start: Position, winner: str | None) -> int:
     if winner is None:
         return -1
     if winner not in start.colors:
-        raise DatasetError(f"the winner, {winner!r:.40}, is not in this game")
+        raise DatasetError(f"the winner, {shown(winner)}, is not in this game")
     return start.colors.index(winner)
 
 

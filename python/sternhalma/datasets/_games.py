@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._errors import SternhalmaError
-from sternhalma._files import replacing
+from sternhalma._base import SternhalmaError, shown
+from sternhalma._base.files import replacing
+from sternhalma._compute.simulation import stored_game
 from sternhalma._game import Game
-from sternhalma._native import Move, Position
-from sternhalma._simulation import STORED_PASS, stored_game
+from sternhalma._native import STORED_PASS, Move, Position
 from sternhalma.datasets import _manifest, _shards
 from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
 
@@ -32,7 +32,7 @@ def write(folder: PathLike, games: Game | Iterable[Game], *, shard_size: int = 1
     path, shard_size = Path(folder), _manifest.checked_shard_size(shard_size)
     games = [games] if isinstance(games, Game) else games
     if not isinstance(games, Iterable):
-        raise DatasetError(f"games must be a Game or an iterable of them, not {games!r:.40}")
+        raise DatasetError(f"games must be a Game or an iterable of them, not {shown(games)}")
     _manifest.check_vacant(path)
     rows, count = itertools.starmap(_row, enumerate(games)), 0
     with _staging(path) as staging:
@@ -80,12 +80,12 @@ def _staging(folder: Path) -> Iterator[Path]:
 
 def _row(number: int, game: Game) -> dict[str, Any]:
     if not isinstance(game, Game):
-        raise DatasetError(f"game {number} is {game!r:.40}, not a Game")
+        raise DatasetError(f"game {number} is {shown(game)}, not a Game")
     history = game.history
     comments = [(index, ply.comment) for index, ply in enumerate(history) if ply.comment]
     for text in (game.comment, *itertools.chain(*game.tags.items())):
         if not isinstance(text, str) or text != text.encode(errors="replace").decode():
-            raise DatasetError(f"game {number}: tags and comments must be text, not {text!r:.40}")
+            raise DatasetError(f"game {number}: tags and comments must be text, not {shown(text)}")
     return {
         "game": number,
         "fen": game.start.fen(),

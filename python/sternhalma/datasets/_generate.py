@@ -1,32 +1,27 @@
 """Simulating straight into a dataset, here or on an executor."""
 
 import itertools
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-from sternhalma._errors import SetupError
-from sternhalma._files import replacing
-from sternhalma._native import VERSION, Position, whole_number
-from sternhalma._setup import MOST_GAMES
-from sternhalma._simulation import simulate
-from sternhalma._values import Rules
+from sternhalma._base import Progress, Rules, SetupError, pickled_in, shown, whole_number
+from sternhalma._base.files import replacing
+from sternhalma._compute.simulation import simulate
+from sternhalma._game import MOST_GAMES
+from sternhalma._native import VERSION, Position
 from sternhalma.datasets import _manifest, _shards
 from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
 
-Progress: TypeAlias = Callable[[int, int], object]
 
-
+@pickled_in("sternhalma.datasets")
 class Played(NamedTuple):
     """What one call of `generate` added to the folder."""
 
     games: int
     plies: int
-
-
-Played.__module__ = "sternhalma.datasets"
 
 
 class _Shard(NamedTuple):
@@ -68,7 +63,7 @@ def generate(
     max_pending = whole_number("max_pending", max_pending, 1, _manifest.MOST_SHARDS)
     if executor is not None and not isinstance(executor, Executor):
         raise SetupError(
-            f"executor must be a concurrent.futures.Executor, not {executor!r:.40}; "
+            f"executor must be a concurrent.futures.Executor, not {shown(executor)}; "
             "a Dask client has get_executor()"
         )
     found = _manifest.load(path)

@@ -7,10 +7,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from sternhalma._errors import SternhalmaError
-from sternhalma._files import replacing
-from sternhalma._native import whole_number
-from sternhalma._setup import MOST_GAMES
+from sternhalma._base import SternhalmaError, pickled_in, whole_number
+from sternhalma._base.files import replacing
+from sternhalma._game import MOST_GAMES
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -22,10 +21,9 @@ MOST_SHARDS = 1_000_000
 _MOST_MANIFEST_BYTES = 2**16
 
 
+@pickled_in("sternhalma.datasets")
 class DatasetError(SternhalmaError):
     """A dataset that cannot be read, or a folder that cannot take one."""
-
-    __module__ = "sternhalma.datasets"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._extras import needs_extra
-from sternhalma._simulation import SimulationResult
+from sternhalma._base import needs_extra
+from sternhalma._compute.simulation import SimulationResult
 from sternhalma.datasets import _manifest
 from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
 

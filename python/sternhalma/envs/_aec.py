@@ -9,23 +9,20 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
 from sternhalma import encoding
-from sternhalma._errors import SetupError
+from sternhalma._base import Rules, SetupError, pickled_in, shown, whole_number
 from sternhalma._game import Game
-from sternhalma._native import Position, whole_number
-from sternhalma._setup import MOST_PLIES
-from sternhalma._values import Rules
+from sternhalma._native import MOST_PLIES, Position
 from sternhalma.envs import _render
 from sternhalma.envs._common import OnIllegal, planes_space, playable_start
 from sternhalma.envs._episode import Episode
 
 
+@pickled_in("sternhalma.envs")
 class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
     """Every seat is an agent, from `player_0` on, and sees the board from its own side.
 
     `max_cycles` is PettingZoo's limit, in rounds; it takes the place of `max_plies`.
     """
-
-    __module__ = "sternhalma.envs"
 
     metadata = _render.render_metadata() | {
         "name": "chinese_checkers_v0",
@@ -91,7 +88,7 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
         """The agent's view. Its mask is empty unless the agent is to move."""
         if agent not in self.possible_agents:
             known = ", ".join(self.possible_agents)
-            raise SetupError(f"{agent!r:.40} is not an agent; the agents are {known}")
+            raise SetupError(f"{shown(agent)} is not an agent; the agents are {known}")
         seat = self.possible_agents.index(agent)
         if seat == self._episode.mover and not self.game.is_over:
             mask = self._episode.mask().view(np.int8)

@@ -8,10 +8,9 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from sternhalma import board
-from sternhalma._errors import SetupError
-from sternhalma._native import Position, whole_number
-from sternhalma._setup import start_position
-from sternhalma._values import Color, Rules
+from sternhalma._base import Color, Rules, SetupError, shown, whole_number
+from sternhalma._game import start_position
+from sternhalma._native import Position
 
 Planes: TypeAlias = NDArray[np.uint8]
 OnIllegal: TypeAlias = Literal["forfeit", "raise"]
@@ -40,7 +39,7 @@ def checked_seed(seed: int | None) -> int | None:
 def forfeits(on_illegal: OnIllegal) -> bool:
     """Whether a checked `on_illegal=` asks for a forfeit."""
     if on_illegal not in ("forfeit", "raise"):
-        raise SetupError(f"on_illegal is 'forfeit' or 'raise', not {on_illegal!r:.40}")
+        raise SetupError(f"on_illegal is 'forfeit' or 'raise', not {shown(on_illegal)}")
     return on_illegal == "forfeit"
 
 

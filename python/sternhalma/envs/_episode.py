@@ -5,11 +5,10 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from sternhalma import encoding
-from sternhalma._batch import Batch
-from sternhalma._errors import IllegalMoveError
-from sternhalma._game import Game
-from sternhalma._native import Position
-from sternhalma._setup import ply_limit
+from sternhalma._base import IllegalMoveError
+from sternhalma._compute.batch import Batch
+from sternhalma._game import Game, ply_limit
+from sternhalma._native import Position, rewards
 from sternhalma.envs._common import OnIllegal, Planes, forfeits, seen_from
 
 
@@ -59,5 +58,5 @@ class Episode:
     def reward(self, seat: int) -> float:
         """1 for the winner, and the others share -1. If a forfeit has no winner, it costs 1."""
         if winner := self.game.winner:
-            return 1.0 if self._colors[seat] == winner else -1 / (len(self._colors) - 1)
+            return rewards(len(self._colors), self._colors.index(winner))[seat]
         return -1.0 if self.game.termination == "forfeit" and seat == self.mover else 0.0

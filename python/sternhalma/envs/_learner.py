@@ -8,9 +8,9 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from sternhalma import board
-from sternhalma._agents import agent_texts, checked_agent
-from sternhalma._errors import SetupError
-from sternhalma._native import Position, whole_number
+from sternhalma._base import SetupError, shown, whole_number
+from sternhalma._compute.agents import agent_texts, checked_agent
+from sternhalma._native import Position
 from sternhalma.envs._common import Planes
 
 Seat: TypeAlias = int | Literal["random"]
@@ -46,7 +46,7 @@ class Learner:
 
 def _checked_shaping(shaping: object) -> float:
     if not isinstance(shaping, Real) or not math.isfinite(shaping):
-        raise SetupError(f"shaping must be a finite number, not {shaping!r:.40}")
+        raise SetupError(f"shaping must be a finite number, not {shown(shaping)}")
     return float(shaping)
 
 
@@ -54,7 +54,7 @@ def _checked_seat(seat: Seat, players: int) -> int | None:
     if not isinstance(seat, str):
         return whole_number("seat", seat, 0, players - 1)
     if seat != "random":
-        raise SetupError(f"seat is a number from 0 to {players - 1} or 'random', not {seat!r:.40}")
+        raise SetupError(f"seat is a number from 0 to {players - 1} or 'random', not {shown(seat)}")
     return None
 
 

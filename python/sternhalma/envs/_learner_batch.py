@@ -6,8 +6,8 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import ArrayLike, NDArray
 
-from sternhalma._batch import Batch
-from sternhalma._errors import IllegalMoveError, SetupError
+from sternhalma._base import IllegalMoveError, SetupError
+from sternhalma._compute.batch import Batch
 from sternhalma._native import Position
 from sternhalma.encoding import ACTIONS, PASS
 from sternhalma.envs._common import OnIllegal, Planes, forfeits, seen_from

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sternhalma import board
-from sternhalma._errors import SetupError
+from sternhalma._base import SetupError, shown
+from sternhalma._draw.svg import HOLE, INK, PALETTE, PAPER
 from sternhalma._native import Position
-from sternhalma._svg import HOLE, INK, PALETTE, PAPER
 
 Image: TypeAlias = NDArray[np.uint8]
 
@@ -27,7 +27,7 @@ def render_metadata() -> dict[str, Any]:
 def checked_mode(mode: str | None) -> str | None:
     """A checked `render_mode=`."""
     if mode is not None and mode not in _MODES:
-        raise SetupError(f"render_mode is None or one of {', '.join(_MODES)}, not {mode!r:.40}")
+        raise SetupError(f"render_mode is None or one of {', '.join(_MODES)}, not {shown(mode)}")
     return mode
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
+from sternhalma._base import Rules, pickled_in, whole_number
 from sternhalma._game import Game
-from sternhalma._native import Position, agent_move, whole_number
-from sternhalma._values import Rules
+from sternhalma._native import Position, agent_move
 from sternhalma.encoding import ACTIONS, PASS
 from sternhalma.envs import _render
 from sternhalma.envs._common import OnIllegal, Planes, checked_seed, planes_space, playable_start
@@ -18,14 +18,13 @@ from sternhalma.envs._episode import Episode
 from sternhalma.envs._learner import Learner, Seat
 
 
+@pickled_in("sternhalma.envs")
 class ChineseCheckersEnv(gymnasium.Env[Planes, SupportsIndex]):
     """One learner against native opponents. A step is the learner's move and every reply.
 
     `opponents` is one agent for all, or one each in turn order after the learner. `shaping` is
     the extra reward for bringing all ten pieces across, paid as they advance.
     """
-
-    __module__ = "sternhalma.envs"
 
     metadata = _render.render_metadata()
 

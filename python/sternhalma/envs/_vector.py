@@ -10,9 +10,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from sternhalma._errors import SetupError
-from sternhalma._native import Position, whole_number
-from sternhalma._values import Rules
+from sternhalma._base import Rules, SetupError, pickled_in, shown, whole_number
+from sternhalma._native import Position
 from sternhalma.encoding import ACTIONS
 from sternhalma.envs import _render
 from sternhalma.envs._common import OnIllegal, Planes, checked_seed, planes_space, playable_start
@@ -23,10 +22,9 @@ from sternhalma.envs._learner_batch import Flags, LearnerBatch
 _MOST_ENVS = 2**20
 
 
+@pickled_in("sternhalma.envs")
 class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
     """`num_envs` games of `ChineseCheckersEnv` on one `Batch`, in any of the autoreset modes."""
-
-    __module__ = "sternhalma.envs"
 
     metadata = _render.render_metadata() | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
@@ -138,4 +136,4 @@ def _checked_autoreset(mode: AutoresetMode | str) -> AutoresetMode:
         return AutoresetMode(mode)
     except ValueError:
         known = ", ".join(known.value for known in AutoresetMode)
-        raise SetupError(f"autoreset_mode is one of {known}, not {mode!r:.40}") from None
+        raise SetupError(f"autoreset_mode is one of {known}, not {shown(mode)}") from None

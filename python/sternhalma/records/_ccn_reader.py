@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import cast
 
-from sternhalma._errors import RecordError
+from sternhalma._base import RecordError, shown
 from sternhalma._game import Game
 from sternhalma.records import _ccn_tokens as tokens
 from sternhalma.records import _schema as schema
@@ -254,7 +254,7 @@ class _Scanner:
             elif kind == "number":
                 text.add([token["count"] + "."], place)
             elif text.is_closed:
-                text.fail(f"{schema.shown(word)} follows the result; put remarks in braces", place)
+                text.fail(f"{shown(word)} follows the result; put remarks in braces", place)
             else:
                 text.fail(tokens.junk_reason(word), place)
 
@@ -269,7 +269,7 @@ class _Scanner:
         if self._title:
             title, place = self._title
             reason = "is neither moves, such as c2-e8, nor a title above a game"
-            self._text.fail(f"{schema.shown(title)} {reason}", place)
+            self._text.fail(f"{shown(title)} {reason}", place)
 
     def _tag(self, token: re.Match[str], word: str, place: _Place) -> None:
         text, name = self._text, token["name"]
@@ -284,7 +284,7 @@ class _Scanner:
         if text.fault and reserved != "Format":
             return
         if reserved in text.facts or name in text.tags:
-            text.fail(f"the tag {schema.shown(name)} appears twice in one game", place)
+            text.fail(f"the tag {shown(name)} appears twice in one game", place)
         elif reserved:
             text.facts[reserved] = value[: schema.MAX_TEXT], place
         elif len(text.tags) == schema.MAX_TAGS:

@@ -2,9 +2,9 @@
 
 import re
 
-from sternhalma._values import Color
+from sternhalma._base import Color, shown
 from sternhalma.records._draft import CHESS_RESULT, chess_result_reason
-from sternhalma.records._schema import TAG_NAME, shown
+from sternhalma.records._schema import TAG_NAME
 
 # Quantifiers are possessive and bounded, so that no line makes a pattern backtrack far.
 # A hole is matched loosely, which leaves it to the move parser to say what is wrong with it.

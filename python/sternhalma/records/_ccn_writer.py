@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from sternhalma._game import Game
-from sternhalma._setup import STANDARD_STARTS
-from sternhalma._views import path_text
+from sternhalma._draw.names import path_text
+from sternhalma._game import STANDARD_STARTS, Game
 from sternhalma.records._schema import VERSION
 
 _WIDTH = 79

@@ -8,13 +8,18 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar, get_args
 
 from sternhalma import board
-from sternhalma._errors import NotationError, SetupError, SternhalmaError
+from sternhalma._base import (
+    Color,
+    Concession,
+    NotationError,
+    Rules,
+    SetupError,
+    SternhalmaError,
+    shown,
+)
 from sternhalma._game import Game
-from sternhalma._native import Move, Position
-from sternhalma._setup import MOST_PLIES
-from sternhalma._types import Concession
-from sternhalma._values import Color, Rules
-from sternhalma.records._schema import VERSION, shown
+from sternhalma._native import MOST_PLIES, Move, Position
+from sternhalma.records._schema import VERSION
 
 Place = TypeVar("Place")
 """Where a format found something. It turns that into a line and a column for an error."""

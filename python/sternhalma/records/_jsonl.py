@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
-from sternhalma._errors import RecordError
+from sternhalma._base import RecordError, shown
+from sternhalma._draw.names import path_text
 from sternhalma._game import Game
-from sternhalma._views import path_text
 from sternhalma.records import _schema as schema
 from sternhalma.records._draft import (
     GAME_COMMENT,
@@ -19,7 +19,6 @@ from sternhalma.records._draft import (
     start_of,
 )
 from sternhalma.records._lines import Line, Unreadable
-from sternhalma.records._schema import shown
 
 _Place = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""

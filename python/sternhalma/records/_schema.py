@@ -2,6 +2,7 @@
 
 import re
 
+from sternhalma._base import shown
 from sternhalma._game import Game
 
 VERSION = 1
@@ -27,12 +28,6 @@ GAME_TOO_LONG = f"the game is longer than {MAX_GAME:,} characters"
 
 _TAG_NAME = re.compile(TAG_NAME)
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
-
-
-def shown(value: object) -> str:
-    """A user's value for a message: short, on one line, and without control characters."""
-    text = repr(value[:41] if isinstance(value, str) else value)
-    return text if len(text) <= 42 else f"{text[:40]}..."
 
 
 def text_problem(what: str, text: object) -> str | None:

@@ -8,8 +8,8 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any, Literal, TypeAlias
 
-from sternhalma._errors import RecordError, SetupError
-from sternhalma._files import replacing
+from sternhalma._base import RecordError, SetupError, shown
+from sternhalma._base.files import replacing
 from sternhalma._game import Game
 from sternhalma.records import _schema as schema
 from sternhalma.records._ccn_reader import read_ccn
@@ -17,7 +17,6 @@ from sternhalma.records._ccn_tokens import TAG_LINE
 from sternhalma.records._ccn_writer import ccn_text
 from sternhalma.records._jsonl import jsonl_text, read_jsonl
 from sternhalma.records._lines import Line, Unreadable, lines_of_file, lines_of_text
-from sternhalma.records._schema import shown
 
 Format: TypeAlias = Literal["ccn", "jsonl"]
 File: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes]

@@ -2,8 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from sternhalma._errors import SetupError
-from sternhalma._extras import needs_extra
+from sternhalma._base import SetupError, needs_extra, shown
 from sternhalma.server._settings import Settings
 
 if TYPE_CHECKING:
@@ -18,7 +17,7 @@ def create_app(settings: Settings | None = None) -> "FastAPI":
     It opens its database when its lifespan starts, or else at the first request.
     """
     if not isinstance(settings, Settings | None):
-        raise SetupError(f"settings must be a Settings, such as Settings(db={settings!r:.40})")
+        raise SetupError(f"settings must be a Settings, such as Settings(db={shown(settings)})")
     with needs_extra("server"):
         from sternhalma.server._app import build_app
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 
-from sternhalma._errors import SetupError
+from sternhalma._base import SetupError
 from sternhalma._native import VERSION
 from sternhalma.server._database import log
 from sternhalma.server._guard import Guard

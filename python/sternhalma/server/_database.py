@@ -12,7 +12,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sternhalma._errors import SetupError
+from sternhalma._base import SetupError
 from sternhalma.server._problems import RefusalError
 
 T = TypeVar("T")

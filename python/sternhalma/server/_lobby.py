@@ -9,7 +9,8 @@ from contextlib import suppress
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-import sternhalma as sh
+from sternhalma._base import Color, SetupError, SternhalmaError
+from sternhalma._native import Position
 from sternhalma.server._database import log
 from sternhalma.server._problems import RefusalError
 from sternhalma.server._room import Room, Services
@@ -43,10 +44,10 @@ class Lobby:
         self._loading: dict[str, asyncio.Task[Room]] = {}
         self._spawn(self._resume_computers())
 
-    async def create(self, start: sh.Position, computers: dict[sh.Color, int]) -> Room:
+    async def create(self, start: Position, computers: dict[Color, int]) -> Room:
         if strangers := [color for color in computers if color not in start.colors]:
             colors = ", ".join(start.colors)
-            raise sh.SetupError(f"{strangers[0]} is not in this game; its seats are {colors}")
+            raise SetupError(f"{strangers[0]} is not in this game; its seats are {colors}")
         max_plies, max_rooms = self.settings.max_plies, self.settings.max_rooms
         saved = SavedGame(
             id=secrets.token_hex(16), start=start.fen(), max_plies=max_plies, computers=computers
@@ -97,7 +98,7 @@ class Lobby:
             if not (saved := await self._store.load(game_id)):
                 raise _no_such_game()
             return self._use(await Room.open(saved, self._services, is_new=False))
-        except sh.SternhalmaError as error:
+        except SternhalmaError as error:
             log.error("game %.8s... is damaged in the database: %s", game_id, error)
             raise RefusalError(500, "damaged_game", "the stored game cannot be replayed") from error
         finally:

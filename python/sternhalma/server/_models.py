@@ -16,10 +16,9 @@ from pydantic_core import core_schema
 # Pydantic refuses `typing.TypedDict` before Python 3.12.
 from typing_extensions import TypedDict
 
-from sternhalma._native import Position
-from sternhalma._setup import start_position
-from sternhalma._types import Termination
-from sternhalma._values import Color
+from sternhalma._base import Color, Termination
+from sternhalma._game import start_position
+from sternhalma._native import MOST_LEVEL, Position
 
 _START = Position.start().fen()
 
@@ -90,7 +89,7 @@ class PositionRequest(_Setup):
 class GameRequest(_Setup):
     """The start of a game, and which of its seats computers take."""
 
-    computers: dict[Color, Annotated[StrictInt, Field(ge=1, le=5), _WHOLE]] = Field(
+    computers: dict[Color, Annotated[StrictInt, Field(ge=1, le=MOST_LEVEL), _WHOLE]] = Field(
         default_factory=dict, description="A level from 1 to 5 by colour.", examples=[{"blue": 1}]
     )
 

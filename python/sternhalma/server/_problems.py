@@ -9,7 +9,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from sternhalma._errors import IllegalMoveError, NotationError, SternhalmaError
+from sternhalma._base import IllegalMoveError, NotationError, SternhalmaError
 from sternhalma.server._models import Problem
 
 MEDIA_TYPE = "application/problem+json"

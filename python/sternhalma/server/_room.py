@@ -9,9 +9,11 @@ from typing import NamedTuple, Self
 
 from pydantic_core import to_json
 
-import sternhalma as sh
-from sternhalma._types import MoveLike
-from sternhalma._views import path_text
+from sternhalma._base import Color, MoveLike, SternhalmaError
+from sternhalma._draw.names import path_text
+from sternhalma._game import Game
+from sternhalma._native import Ply, Position
+from sternhalma.records import dumps
 from sternhalma.server import _models
 from sternhalma.server._database import log
 from sternhalma.server._problems import RefusalError
@@ -34,14 +36,14 @@ class Services(NamedTuple):
 class _Snapshot(NamedTuple):
     """A game and its view. Neither is ever changed, so other threads may read them."""
 
-    game: sh.Game
+    game: Game
     view: _models.View
 
     @classmethod
-    def of(cls, game: sh.Game, checkpoint: Checkpoint) -> Self:
+    def of(cls, game: Game, checkpoint: Checkpoint) -> Self:
         return cls(game, view_json(game.position, checkpoint, ended=game.is_over))
 
-    def after(self, move: MoveLike, checkpoint: Checkpoint) -> tuple[Self, sh.Ply]:
+    def after(self, move: MoveLike, checkpoint: Checkpoint) -> tuple[Self, Ply]:
         game = self.game.copy()
         ply = game.play(move)
         return self.of(game, checkpoint), ply
@@ -65,10 +67,10 @@ class Room:
 
     @classmethod
     async def open(cls, saved: SavedGame, services: Services, *, is_new: bool) -> Self:
-        start = sh.Position.from_fen(saved.start)
+        start = Position.from_fen(saved.start)
 
         def replay(checkpoint: Checkpoint) -> _Snapshot:
-            game = sh.Game(start=start, max_plies=saved.max_plies)
+            game = Game(start=start, max_plies=saved.max_plies)
             for _, path in saved.plies:
                 checkpoint()
                 game.play(path)
@@ -107,9 +109,9 @@ class Room:
         for color in self.seats.colors:
             if level := self.seats.computers.get(color):
                 game.tags[color.title()] = f"Sternhalma level {level}"
-        return sh.records.dumps([game])
+        return dumps([game])
 
-    async def claim(self, color: sh.Color, token: str | None) -> _models.Claim:
+    async def claim(self, color: Color, token: str | None) -> _models.Claim:
         async with self._changing:
             held = [] if token is None else self.seats.held_by(token)
             token = token or new_token()
@@ -153,7 +155,7 @@ class Room:
         if self.awaits == "computer" and (self._computer is None or self._computer.done()):
             self._computer = self._spawn(self._play_computers())
 
-    def _awaited_in(self, game: sh.Game) -> Awaits:
+    def _awaited_in(self, game: Game) -> Awaits:
         if game.is_over:
             return None
         return "computer" if game.turn in self.seats.computers else "person"
@@ -163,26 +165,26 @@ class Room:
             detail = f"the game is at version {self._version}, not {version!s:.20}"
             raise RefusalError(409, "stale_version", detail)
 
-    def _was_played(self, move: MoveLike, version: int, held: list[sh.Color]) -> bool:
+    def _was_played(self, move: MoveLike, version: int, held: list[Color]) -> bool:
         """Whether one of the `held` colours answered `version` with this very move."""
         index = bisect.bisect_left(self._ply_versions, version)
         if self._ply_versions[index : index + 1] != [version]:
             return False
         ply = self._now.game.history[index]
         try:
-            asked = sh.Ply(ply.color, move).path
-        except sh.SternhalmaError:
+            asked = Ply(ply.color, move).path
+        except SternhalmaError:
             return False
         return ply.color in held and asked in (ply.path, ply.path[:1] + ply.path[-1:])
 
-    async def _commit_ply(self, after: _Snapshot, ply: sh.Ply) -> None:
+    async def _commit_ply(self, after: _Snapshot, ply: Ply) -> None:
         awaits = self._awaited_in(after.game)
         await self._store.add_ply(self.id, self._version, path_text(ply.path), awaits)
         self._ply_versions.append(self._version)
         self._now, self._version = after, self._version + 1
         self._announce({"event": "move", "ply": ply_json(ply), "state": self.state_json()})
 
-    async def _commit_undo(self, game: sh.Game, kept: int) -> None:
+    async def _commit_undo(self, game: Game, kept: int) -> None:
         view = partial(_Snapshot.of, game)
         before = await self._workers.consult(game.position, view, limited=False)
         await self._store.take_back(self.id, self._ply_versions[kept], self._awaited_in(game))

@@ -9,9 +9,8 @@ from fastapi.responses import PlainTextResponse
 from fastapi.security.utils import get_authorization_scheme_param
 from pydantic_core import to_json
 
-from sternhalma._errors import SternhalmaError
+from sternhalma._base import Color, SternhalmaError
 from sternhalma._native import Position
-from sternhalma._values import Color
 from sternhalma.server import _models
 from sternhalma.server._lobby import Lobby
 from sternhalma.server._openapi import described

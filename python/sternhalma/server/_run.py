@@ -8,7 +8,7 @@ import uvicorn
 import websockets  # noqa: F401  Without it, uvicorn would start and then refuse every WebSocket.
 from fastapi import FastAPI
 
-from sternhalma._errors import SetupError
+from sternhalma._base import SetupError, shown
 
 _UNREAD_MILLISECONDS = 60_000
 _SEND_BUFFER_BYTES = 65_536
@@ -22,7 +22,7 @@ def listen(host: str, port: int) -> socket.socket:
         bound = socket.create_server(address, family=family, backlog=2048)
     except (OSError, UnicodeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
-        raise SetupError(f"cannot listen on {host!r:.60}, port {port}: {cause}") from error
+        raise SetupError(f"cannot listen on {shown(host, 60)}, port {port}: {cause}") from error
     # asyncio turns off Nagle's algorithm, and its 40 ms delays, only where the protocol is named.
     listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, bound.detach())
     # Left to itself, the system would hold megabytes for each client that has stopped reading.

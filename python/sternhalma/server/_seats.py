@@ -5,7 +5,7 @@ import hmac
 import secrets
 from dataclasses import dataclass
 
-from sternhalma._values import Color
+from sternhalma._base import Color
 from sternhalma.server._models import Seat
 from sternhalma.server._problems import RefusalError
 

@@ -5,8 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sternhalma._errors import SetupError
-from sternhalma._native import whole_number
+from sternhalma._base import SetupError, pickled_in, shown, whole_number
 
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/?#*\s]+")
 _MOST = 2**31 - 1
@@ -20,6 +19,7 @@ _RANGES = {
 }
 
 
+@pickled_in("sternhalma.server")
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """The database, the origins that browsers may call from, and the limits."""
@@ -56,7 +56,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         if not isinstance(self.db, str | os.PathLike) or not os.fspath(self.db):
-            raise SetupError(f"db must be the path of a file, not {self.db!r:.40}")
+            raise SetupError(f"db must be the path of a file, not {shown(self.db)}")
         for name, (least, most) in _RANGES.items():
             object.__setattr__(self, name, whole_number(name, getattr(self, name), least, most))
         if self.search_threads is not None:
@@ -65,7 +65,7 @@ class Settings:
             seconds = getattr(self, name)
             if not isinstance(seconds, int | float) or not 0 < seconds <= _MOST_SECONDS:
                 raise SetupError(
-                    f"{name} must be above 0 and at most {_MOST_SECONDS} s, not {seconds!r:.40}"
+                    f"{name} must be above 0 and at most {_MOST_SECONDS} s, not {shown(seconds)}"
                 )
         given = [self.cors_origins] if isinstance(self.cors_origins, str) else self.cors_origins
         object.__setattr__(self, "cors_origins", tuple(map(_origin, given)))
@@ -75,8 +75,7 @@ def _origin(text: str) -> str:
     """The origin as browsers send it. Any other spelling would silently match nothing."""
     origin = str(text).strip().lower().rstrip("/")
     if not _ORIGIN.fullmatch(origin):
-        raise SetupError(f"{text!r:.60} is not an origin such as https://example.com:8080, or *")
+        raise SetupError(
+            f"{shown(text, 60)} is not an origin such as https://example.com:8080, or *"
+        )
     return re.sub(r"^(http://.+):80$|^(https://.+):443$", r"\1\2", origin)
-
-
-Settings.__module__ = "sternhalma.server"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from sqlite3 import Connection
 from typing import Literal
 
-from sternhalma._values import Color
+from sternhalma._base import Color
 from sternhalma.server._database import Database
 
 Awaits = Literal["person", "computer"] | None

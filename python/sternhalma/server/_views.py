@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from sternhalma import board
+from sternhalma._base import Color
+from sternhalma._draw.names import path_text, pieces_by_name
 from sternhalma._native import Ply, Position
-from sternhalma._values import Color
-from sternhalma._views import path_text, pieces_by_name
 from sternhalma.server import _models
 
 Checkpoint = Callable[[], None]

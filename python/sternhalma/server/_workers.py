@@ -10,8 +10,9 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from typing import TypeVar
 
-import sternhalma as sh
-from sternhalma._engine import Engine
+from sternhalma._compute.engine import Engine
+from sternhalma._game import Game
+from sternhalma._native import Move, Position
 from sternhalma.server._models import Analysis
 from sternhalma.server._problems import RefusalError
 from sternhalma.server._settings import Settings
@@ -100,7 +101,7 @@ class Workers:
         self._unattended = asyncio.Semaphore(threads)
 
     async def consult(
-        self, position: sh.Position, job: Callable[[Checkpoint], T], *, limited: bool = True
+        self, position: Position, job: Callable[[Checkpoint], T], *, limited: bool = True
     ) -> T:
         """Run a job that asks the rules of `position`, off the loop if those can be slow.
 
@@ -113,7 +114,7 @@ class Workers:
         seconds = self._settings.max_work_time
         return await self._rules.run_or_refuse(lambda stop: job(_checkpoint(stop, seconds)))
 
-    async def analyze(self, position: sh.Position, seconds: float) -> Analysis:
+    async def analyze(self, position: Position, seconds: float) -> Analysis:
         def search(stop: threading.Event) -> Analysis:
             result = self._engine().search(position, time=seconds, stop=stop)
             return {
@@ -129,9 +130,9 @@ class Workers:
 
     async def choose(
         self,
-        game: sh.Game,
+        game: Game,
         level: int,
-        play: Callable[[sh.Move, Checkpoint], T],
+        play: Callable[[Move, Checkpoint], T],
         *,
         attended: bool,
     ) -> T:

@@ -6,12 +6,12 @@ use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
 use sternhalma_core::{HOLES, Position};
 use sternhalma_sim::encoding::ACTIONS;
-use sternhalma_sim::{Batch, BatchError, Outcomes};
+use sternhalma_sim::{Batch, Outcomes};
 
 use crate::convert::{self, Arg};
-use crate::errors::{IllegalMoveError, Raise, SetupError};
+use crate::errors::{Raise, SetupError};
 use crate::position::PyPosition;
-use crate::simulation::{Array, no_such_move, parse_agents, sized};
+use crate::simulation::{Array, parse_agents, sized};
 use crate::watch::{watched, watched_if};
 
 /// Smaller batches keep the GIL, which can take longer to get back than their work takes.
@@ -21,19 +21,6 @@ const LARGE: usize = 256;
 pub struct NativeBatch(Mutex<Batch>);
 
 type Saved<P> = Vec<(P, u32, bool)>;
-
-impl Raise for BatchError {
-    fn raise(self) -> PyErr {
-        match &self {
-            BatchError::NoSuchMove(..) => no_such_move(self.to_string()),
-            BatchError::Illegal(_, _, refusal) => IllegalMoveError::new_err((
-                self.to_string(),
-                refusal.reason.name(),
-                refusal.segment,
-            )),
-        }
-    }
-}
 
 impl NativeBatch {
     fn lock(&self) -> PyResult<MutexGuard<'_, Batch>> {
@@ -54,10 +41,6 @@ fn selection<'a>(
     Ok(move |game| flags.is_none_or(|flags: &[u8]| flags.get(game) > Some(&0)))
 }
 
-fn may_be_slow<'a>(mut starts: impl Iterator<Item = &'a Position>) -> bool {
-    starts.next().is_some_and(|start| start.rules().may_be_slow())
-}
-
 #[pymethods]
 impl NativeBatch {
     #[new]
@@ -72,7 +55,7 @@ impl NativeBatch {
     ) -> PyResult<Self> {
         let threads = convert::threads(threads)?;
         let starts: Vec<Position> = starts.iter().map(|start| start.get().0).collect();
-        let is_long = size > 100_000 || may_be_slow(starts.iter());
+        let is_long = size > 100_000 || starts.iter().any(|start| start.rules().may_be_slow());
         let batch = watched_if(py, is_long, |progress| Batch::new(size, &starts, progress))?;
         let mut batch = batch.map_err(Raise::raise)?;
         (batch.max_plies, batch.autoreset) = (max_plies, autoreset);
@@ -109,16 +92,16 @@ impl NativeBatch {
         chosen: Option<PyReadonlyArray1<u8>>,
     ) -> PyResult<Array<'py, i64>> {
         let (batch, agents) = (&mut *self.lock()?, parse_agents(&agents)?);
-        let mut actions = vec![-1; batch.size()];
+        let size = batch.size();
+        let mut actions = vec![-1; size];
         let wanted = selection(&chosen)?;
         let mut sample = |progress: &_| batch.sample(&agents, wanted, &mut actions, progress);
         if agents.iter().any(|agent| agent.is_slow()) {
             watched(py, None, sample)?
         } else {
-            detached(py, batch.size(), || sample(&Default::default()))
+            detached(py, size, || sample(&Default::default()))
         }
         .map_err(Raise::raise)?;
-        batch.draws = batch.draws.wrapping_add(1);
         Ok(PyArray1::from_vec(py, actions))
     }
 
@@ -140,7 +123,7 @@ impl NativeBatch {
         };
         let moves = batch.check(actions.as_slice()?, |action| may_rest && action == -1);
         let moves = moves.map_err(Raise::raise)?;
-        let last_observations = if may_be_slow(batch.starts()) {
+        let last_observations = if batch.may_be_slow() {
             // Ctrl-C must leave the batch as it was, so the step works on a copy.
             let mut next = batch.clone();
             let observations = watched(py, None, |progress| next.step(&moves, out, progress))?;
@@ -158,26 +141,26 @@ impl NativeBatch {
     }
 
     fn turn<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
-        let batch = self.lock()?;
-        let seats = batch.games().map(|(position, ..)| batch.seats().seat(position.turn()) as i8);
-        Ok(PyArray1::from_iter(py, seats))
+        Ok(PyArray1::from_iter(py, self.lock()?.turns()))
     }
 
     fn position(&self, game: usize) -> PyResult<Option<PyPosition>> {
         Ok(self.lock()?.position(game).map(PyPosition))
     }
 
-    /// The starts, each game's position, plies and whether it has paid, and the samples so far.
+    /// The starts, each game's position, plies and whether its end was reported, and the samples so far.
     fn save(&self) -> PyResult<(Vec<PyPosition>, Saved<PyPosition>, u64)> {
         let batch = self.lock()?;
-        let games =
-            batch.games().map(|(position, plies, paid)| (PyPosition(position), plies, paid));
+        let games = batch
+            .games()
+            .map(|(position, plies, reported)| (PyPosition(position), plies, reported));
         Ok((batch.starts().copied().map(PyPosition).collect(), games.collect(), batch.draws))
     }
 
     fn restore(&self, games: Saved<Bound<'_, PyPosition>>, draws: u64) -> PyResult<()> {
-        let games =
-            games.into_iter().map(|(position, plies, paid)| (position.get().0, plies, paid));
+        let games = games
+            .into_iter()
+            .map(|(position, plies, reported)| (position.get().0, plies, reported));
         let mut batch = self.lock()?;
         batch.restore(&games.collect::<Vec<_>>()).map_err(Raise::raise)?;
         batch.draws = draws;

@@ -1,16 +1,13 @@
-//! Python values as holes, routes, colours, rules and numbers, and back.
+//! Python values as holes, colours, rules and numbers, and back.
 
 use std::ops::RangeInclusive;
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{
-    PyBool, PyBytes, PyDict, PyFrozenSet, PyIterator, PySet, PyString, PyTuple, PyType,
-};
-use sternhalma_core::{Color, Hole, Perft, Route, Rules};
+use pyo3::types::{PyBool, PyBytes, PyDict, PyIterator, PyString, PyTuple, PyType};
+use sternhalma_core::{Color, Hole, Perft, Rules};
 
 use crate::errors::{NotationError, Raise, SetupError, shown};
-use crate::moves::{PyMove, PyPly};
 
 /// An argument that is converted by hand, for the sake of a clear error.
 pub type Arg<'a, 'py> = &'a Bound<'py, PyAny>;
@@ -64,35 +61,13 @@ pub fn hole_items<'py>(value: Arg<'_, 'py>) -> Option<Bound<'py, PyIterator>> {
     value.try_iter().ok().filter(|_| !misleads)
 }
 
-/// A `Move`, a `Ply`, text, or a sequence of holes.
-pub fn route(value: Arg) -> PyResult<Route> {
-    if let Ok(chosen) = value.cast::<PyMove>() {
-        return Ok(chosen.get().0.into());
-    }
-    if let Ok(text) = value.cast::<PyString>() {
-        return text.to_string_lossy().parse().map_err(Raise::raise);
-    }
-    if let Ok(ply) = value.cast::<PyPly>() {
-        return Ok(ply.get().path.clone());
-    }
-    let is_unordered = value.is_instance_of::<PySet>() || value.is_instance_of::<PyFrozenSet>();
-    let Some(items) = hole_items(value).filter(|_| !is_unordered) else {
-        return Err(NotationError::new_err(format!(
-            "{} is not a move: give a Move, text such as c2-e8, or a sequence of holes",
-            shown(value)
-        )));
-    };
-    let holes = items.take(Route::MAX_HOLES + 1).map(|item| hole(&item?));
-    Route::new(holes.collect::<PyResult<_>>()?).map_err(Raise::raise)
-}
-
 pub fn holes_to_python<'py>(py: Python<'py>, holes: &[Hole]) -> PyResult<Bound<'py, PyTuple>> {
     PyTuple::new(py, holes.iter().map(|hole| hole.number()))
 }
 
 fn color_class(py: Python<'_>) -> PyResult<&Bound<'_, PyType>> {
     static CLASS: PyOnceLock<Py<PyType>> = PyOnceLock::new();
-    CLASS.import(py, "sternhalma._values", "Color")
+    CLASS.import(py, "sternhalma._base.values", "Color")
 }
 
 pub fn color(value: Arg) -> PyResult<Color> {
@@ -118,7 +93,7 @@ pub fn color_to_python(py: Python<'_>, color: Color) -> PyResult<&Py<PyAny>> {
 
 fn rules_class(py: Python<'_>) -> PyResult<&Bound<'_, PyType>> {
     static CLASS: PyOnceLock<Py<PyType>> = PyOnceLock::new();
-    CLASS.import(py, "sternhalma._values", "Rules")
+    CLASS.import(py, "sternhalma._base.values", "Rules")
 }
 
 /// A `Rules`, its text, or `None` for the standard rules.

@@ -1,11 +1,14 @@
-//! Rust errors as the Python exceptions of `sternhalma._errors`.
+//! Rust errors as the Python exceptions of `sternhalma._base.errors`.
 
 use pyo3::prelude::*;
+use pyo3::types::{PySlice, PyString};
 use sternhalma_core as core;
+use sternhalma_sim::BatchError;
+use sternhalma_sim::encoding::ActionError;
 
-pyo3::import_exception!(sternhalma._errors, SetupError);
-pyo3::import_exception!(sternhalma._errors, NotationError);
-pyo3::import_exception!(sternhalma._errors, IllegalMoveError);
+pyo3::import_exception!(sternhalma._base.errors, SetupError);
+pyo3::import_exception!(sternhalma._base.errors, NotationError);
+pyo3::import_exception!(sternhalma._base.errors, IllegalMoveError);
 
 /// An error with a Python counterpart.
 pub trait Raise {
@@ -45,13 +48,47 @@ impl Raise for core::PerftError {
     }
 }
 
-/// A value for a message: its `repr`, cut short.
-pub fn shown(value: &Bound<'_, PyAny>) -> String {
-    const LIMIT: usize = 40;
-    let Ok(text) = value.repr() else { return "that value".into() };
-    let text = text.to_string_lossy().replace('\n', " ");
-    match text.char_indices().nth(LIMIT) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text,
+impl Raise for ActionError {
+    fn raise(self) -> PyErr {
+        illegal_action(self.to_string(), &self)
     }
+}
+
+impl Raise for BatchError {
+    fn raise(self) -> PyErr {
+        illegal_action(self.to_string(), &self.cause)
+    }
+}
+
+fn illegal_action(message: String, cause: &ActionError) -> PyErr {
+    let (reason, segment) = match cause {
+        ActionError::NoSuchMove(_) => (core::Reason::NoPiece, None),
+        ActionError::Illegal(refusal) => (refusal.reason, refusal.segment),
+    };
+    IllegalMoveError::new_err((message, reason.name(), segment))
+}
+
+const SHOWN_CHARACTERS: usize = 40;
+
+pub fn shown(value: &Bound<'_, PyAny>) -> String {
+    shown_up_to(value, SHOWN_CHARACTERS)
+}
+
+/// A user's value for a message: its `repr`, on one line, and cut after `limit` characters.
+#[pyfunction]
+#[pyo3(name = "shown", signature = (value, limit = SHOWN_CHARACTERS))]
+pub fn shown_up_to(value: &Bound<'_, PyAny>, limit: usize) -> String {
+    const QUOTES: usize = 2;
+    let text = if value.is_exact_instance_of::<PyString>() {
+        value.get_item(PySlice::new(value.py(), 0, limit as isize + 1, 1)).and_then(|s| s.repr())
+    } else {
+        value.repr()
+    };
+    // Python refuses to print a huge integer.
+    let Ok(text) = text else { return "that value".into() };
+    let text = text.to_string_lossy().replace('\n', " ");
+    if text.chars().count() <= limit + QUOTES {
+        return text;
+    }
+    text.chars().take(limit).chain("...".chars()).collect()
 }

@@ -15,6 +15,9 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _native {
     use pyo3::prelude::*;
+    use sternhalma_core::Color;
+    use sternhalma_engine::{Engine, Limits};
+    use sternhalma_sim::encoding;
 
     #[pymodule_export]
     use crate::batch::NativeBatch;
@@ -23,17 +26,39 @@ mod _native {
     #[pymodule_export]
     use crate::engine::NativeEngine;
     #[pymodule_export]
+    use crate::errors::shown_up_to;
+    #[pymodule_export]
     use crate::moves::{PyMove, PyPly};
     #[pymodule_export]
     use crate::position::PyPosition;
     #[pymodule_export]
     use crate::simulation::{
-        agent_move, decode_action, encode_move, observe_position, play_games, replay_into,
+        agent_move, decode_action, encode_move, observe_position, play_games, replay_into, rewards,
         seat_agents,
     };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn add_constants(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        let seatings = (1..=Color::ALL.len()).filter(|&players| Color::seating(players).is_ok());
+        module.add("SEATINGS", seatings.collect::<Vec<_>>())?;
+        [
+            ("ACTIONS", encoding::ACTIONS),
+            ("DEFAULT_LEVEL", Limits::DEFAULT_LEVEL as usize),
+            ("HOLES", sternhalma_core::HOLES),
+            ("MOST_DEPTH", Limits::MAX_DEPTH as usize),
+            ("MOST_HASH_MB", Engine::MAX_HASH_MB),
+            ("MOST_LEVEL", Limits::MAX_LEVEL as usize),
+            ("MOST_PIECES", sternhalma_core::MAX_PIECES),
+            ("MOST_PLIES", sternhalma_sim::MAX_PLIES as usize),
+            ("PASS", encoding::PASS),
+            ("STORED_PASS", encoding::STORED_PASS.into()),
+        ]
+        .into_iter()
+        .try_for_each(|(name, value)| module.add(name, value))
+    }
 
     /// The move generator in use: `"avx512"`, `"avx2"` or `"portable"`.
     #[pyfunction]

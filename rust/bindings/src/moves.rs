@@ -1,11 +1,12 @@
-//! `Move` and `Ply`.
+//! `Move` and `Ply`, and whatever else may stand for a move.
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyList, PyString, PyTuple, PyType};
+use pyo3::types::{PyFrozenSet, PyList, PySet, PyString, PyTuple, PyType};
 use sternhalma_core::{Color, HOLES, Hole, Move, Route};
 
 use crate::convert::{self, Arg};
+use crate::errors::{NotationError, Raise, shown};
 
 /// A move: its origin and its destination, as hole numbers. `Move.PASS` has `None` for both.
 #[pyclass(name = "Move", module = "sternhalma", frozen, eq, ord, hash)]
@@ -84,7 +85,7 @@ impl PyMove {
     /// The move from the first hole of `text` to the last. No position is consulted.
     #[classmethod]
     fn parse(_class: &Bound<'_, PyType>, text: Arg) -> PyResult<Interned> {
-        Ok(Interned(convert::route(text)?.to_move()))
+        Ok(Interned(route(text)?.to_move()))
     }
 
     /// The hole that the piece leaves.
@@ -128,7 +129,7 @@ impl PyPly {
     #[new]
     #[pyo3(signature = (color, path, comment = None))]
     fn new(color: Arg, path: Arg, comment: Option<Py<PyString>>) -> PyResult<Self> {
-        Ok(PyPly { color: convert::color(color)?, path: convert::route(path)?, comment })
+        Ok(PyPly { color: convert::color(color)?, path: route(path)?, comment })
     }
 
     /// The colour that moved.
@@ -183,4 +184,26 @@ impl PyPly {
     fn arguments<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         (self.color.name(), self.path.to_string(), self.comment(py)).into_pyobject(py)
     }
+}
+
+/// A `Move`, a `Ply`, text, or a sequence of holes.
+pub fn route(value: Arg) -> PyResult<Route> {
+    if let Ok(chosen) = value.cast::<PyMove>() {
+        return Ok(chosen.get().0.into());
+    }
+    if let Ok(text) = value.cast::<PyString>() {
+        return text.to_string_lossy().parse().map_err(Raise::raise);
+    }
+    if let Ok(ply) = value.cast::<PyPly>() {
+        return Ok(ply.get().path.clone());
+    }
+    let is_unordered = value.is_instance_of::<PySet>() || value.is_instance_of::<PyFrozenSet>();
+    let Some(items) = convert::hole_items(value).filter(|_| !is_unordered) else {
+        return Err(NotationError::new_err(format!(
+            "{} is not a move: give a Move, text such as c2-e8, or a sequence of holes",
+            shown(value)
+        )));
+    };
+    let holes = items.take(Route::MAX_HOLES + 1).map(|item| convert::hole(&item?));
+    Route::new(holes.collect::<PyResult<_>>()?).map_err(Raise::raise)
 }

@@ -7,7 +7,7 @@ use sternhalma_core::{Color, Hole, JumpChains, MAX_PIECES, Perft, PerftError, Po
 
 use crate::convert::{self, Arg};
 use crate::errors::{NotationError, Raise, SetupError, shown};
-use crate::moves::{Interned, PyMove, PyPly, move_list};
+use crate::moves::{Interned, PyMove, PyPly, move_list, route};
 use crate::watch::watched;
 
 /// An immutable position: the pieces, the colour to move, and the house rules.
@@ -120,19 +120,14 @@ impl PyPosition {
 
     /// Whether `move` can be played. Something that is no move at all raises `NotationError`.
     fn is_legal(&self, py: Python<'_>, r#move: Arg) -> PyResult<bool> {
-        let route = convert::route(r#move)?;
+        let route = route(r#move)?;
         Ok(self.consult(py, |position| position.check(&route).is_ok()))
     }
 
     /// The canonical path of a legal move: the fewest jumps, then the lowest hole numbers.
     fn path<'py>(&self, py: Python<'py>, r#move: Arg) -> PyResult<Bound<'py, PyTuple>> {
-        let route = convert::route(r#move)?;
-        let path = self.consult(py, |position| {
-            if route.holes().len() > 2 {
-                position.check(&route)?;
-            }
-            position.path(route.to_move())
-        });
+        let route = route(r#move)?;
+        let path = self.consult(py, |position| position.canonicalize(&route));
         convert::holes_to_python(py, path.map_err(Raise::raise)?.holes())
     }
 
@@ -150,7 +145,7 @@ impl PyPosition {
         {
             return Ok(Self(self.0.play_unchecked(chosen)));
         }
-        let route = convert::route(r#move)?;
+        let route = route(r#move)?;
         self.consult(py, |position| position.play(&route)).map(Self).map_err(Raise::raise)
     }
 
@@ -161,7 +156,7 @@ impl PyPosition {
         r#move: Arg,
         comment: Option<Py<PyString>>,
     ) -> PyResult<(Self, PyPly)> {
-        let route = convert::route(r#move)?;
+        let route = route(r#move)?;
         let path = self.consult(py, |position| position.resolve(route)).map_err(Raise::raise)?;
         let next = Self(self.0.play_unchecked(path.to_move()));
         Ok((next, PyPly { color: self.0.turn(), path, comment }))
@@ -206,26 +201,6 @@ impl PyPosition {
             counts.set_item(Interned(first), count)?;
         }
         Ok(counts)
-    }
-
-    /// The board as SVG, with the path of `move` drawn on it and a ring on each of `marks`.
-    #[pyo3(signature = (r#move = None, *, marks = None, size = None))]
-    fn svg<'py>(
-        this: &Bound<'py, Self>,
-        r#move: Option<Arg<'_, 'py>>,
-        marks: Option<Arg<'_, 'py>>,
-        size: Option<Arg<'_, 'py>>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let drawing = this.py().import("sternhalma._svg")?;
-        drawing.call_method1("position_svg", (this, r#move, marks, size))
-    }
-
-    fn _repr_svg_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-        Self::svg(this, None, None, None)
-    }
-
-    fn __str__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-        this.py().import("sternhalma._diagram")?.call_method1("diagram", (this,))
     }
 
     fn __repr__(&self) -> String {

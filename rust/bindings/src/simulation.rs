@@ -2,14 +2,14 @@
 
 use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
-use sternhalma_core::{HOLES, Kernel};
-use sternhalma_engine::{Agent, Player, Random};
+use sternhalma_core::HOLES;
+use sternhalma_engine::Agent;
 use sternhalma_sim::encoding::{self, ACTIONS};
 use sternhalma_sim::{Rows, Seats, Simulation};
 
 use crate::convert::{self, Arg};
-use crate::errors::{IllegalMoveError, Raise, SetupError};
-use crate::moves::Interned;
+use crate::errors::{Raise, SetupError};
+use crate::moves::{Interned, route};
 use crate::position::PyPosition;
 use crate::watch::{watched, watched_if};
 
@@ -49,7 +49,6 @@ pub fn play_games<'py>(
         max_plies,
         keep_moves,
         threads: convert::threads(threads)?,
-        kernel: Kernel::active(),
     };
     let games =
         watched(py, progress, |progress| simulation.run(progress))?.map_err(Raise::raise)?;
@@ -60,21 +59,18 @@ pub fn play_games<'py>(
     ))
 }
 
-/// The move that `agent` chooses. Equal arguments give equal moves, timed searches aside.
+/// The move that `agent` chooses in a position that is not won.
 #[pyfunction]
 pub fn agent_move(position: &Bound<'_, PyPosition>, agent: &str, seed: u64) -> PyResult<Interned> {
-    let (py, position) = (position.py(), position.get().0.normalized());
+    let (py, position) = (position.py(), &position.get().0);
     let agent: Agent = agent.parse().map_err(Raise::raise)?;
-    if position.winner().is_some() {
-        return Err(IllegalMoveError::new_err((
-            "the game is over, so there is no move",
-            "game_over",
-        )));
-    }
-    watched_if(py, agent.is_slow(), |progress| {
-        let random = &mut Random::new(seed, 0, 0);
-        Interned(Player::new(agent).choose(&position, &position.moves(), random, progress))
-    })
+    watched_if(py, agent.is_slow(), |progress| Interned(agent.choose(position, seed, progress)))
+}
+
+/// The reward of each seat, when the seat `winner` has won.
+#[pyfunction]
+pub fn rewards(players: usize, winner: Option<usize>) -> Vec<f64> {
+    sternhalma_sim::rewards(players, winner).collect()
 }
 
 /// Fills a row of each array for each of the flattened `moves`.
@@ -122,20 +118,13 @@ pub fn observe_position<'py>(position: &Bound<'py, PyPosition>) -> Array<'py, u8
 
 #[pyfunction]
 pub fn encode_move(position: &PyPosition, chosen: Arg) -> PyResult<usize> {
-    let route = convert::route(chosen)?;
-    position.consult(chosen.py(), |position| position.check(&route)).map_err(Raise::raise)?;
-    Ok(encoding::encode(&position.0.normalized(), route.to_move()))
+    let route = route(chosen)?;
+    let action = position.consult(chosen.py(), |position| encoding::action_of(position, &route));
+    action.map_err(Raise::raise)
 }
 
 #[pyfunction]
 pub fn decode_action(py: Python<'_>, position: &PyPosition, action: i64) -> PyResult<Interned> {
-    let chosen = encoding::decode(&position.0.normalized(), action);
-    let chosen = chosen.ok_or_else(|| no_such_move(format!("action {action} names no move")))?;
-    position.consult(py, |position| position.check(&chosen.into())).map_err(Raise::raise)?;
-    Ok(Interned(chosen))
-}
-
-pub fn no_such_move(message: String) -> PyErr {
-    let why = "an action is piece * 121 + destination for one of the mover's pieces, or 1210";
-    IllegalMoveError::new_err((format!("{message}: {why}"), "no_piece"))
+    let chosen = position.consult(py, |position| encoding::move_of(position, action));
+    chosen.map(Interned).map_err(Raise::raise)
 }

@@ -1,6 +1,6 @@
 //! Long work without the GIL, and with an ear for Ctrl-C.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
@@ -10,43 +10,59 @@ use sternhalma_core::Progress;
 use crate::convert::Arg;
 use crate::errors::{SetupError, shown};
 
-const TICK: Duration = Duration::from_millis(50);
+/// How often signals are looked for.
+pub const TICK: Duration = Duration::from_millis(50);
 
-/// Runs `work` on a thread of its own. Python handles signals on its main thread only, so the
-/// calling thread stays behind to check for them, and to tell `report` the parts done and planned.
+/// Runs `work` on a thread of its own, so that it never waits for the GIL. Python handles signals
+/// on its main thread only, so the calling thread stays behind to check for them. It also calls
+/// `listen` with each message that the work sends, and with `None` after a `tick` without one.
 ///
 /// If either raises, the work is stopped and its result dropped.
+pub fn supervised<T: Send, M: Send>(
+    py: Python<'_>,
+    progress: &Progress,
+    tick: Duration,
+    listen: impl Fn(Python<'_>, Option<M>) -> PyResult<()> + Sync,
+    work: impl FnOnce(Sender<M>) -> T + Send,
+) -> PyResult<T> {
+    py.detach(|| {
+        thread::scope(|scope| {
+            let (sender, inbox) = mpsc::channel();
+            let worker = thread::Builder::new().spawn_scoped(scope, move || work(sender))?;
+            loop {
+                let message = match inbox.recv_timeout(tick) {
+                    Err(RecvTimeoutError::Disconnected) => break,
+                    message => message.ok(),
+                };
+                let heard = Python::try_attach(|py| {
+                    py.check_signals()?;
+                    listen(py, message)
+                });
+                heard.unwrap_or(Ok(())).inspect_err(|_| progress.stop())?;
+            }
+            Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    })
+}
+
+/// [`supervised`] work that tells `report` the parts done and planned, now and then and at its end.
 pub fn watched<T: Send>(
     py: Python<'_>,
     report: Option<Arg>,
     work: impl FnOnce(&Progress) -> T + Send,
 ) -> PyResult<T> {
     if let Some(report) = report.filter(|report| !report.is_callable()) {
-        return Err(SetupError::new_err(format!(
-            "progress must be a function, not {}",
-            shown(report)
-        )));
+        let report = shown(report);
+        return Err(SetupError::new_err(format!("progress must be a function, not {report}")));
     }
     let progress = &Progress::default();
     let report = report.map(|report| report.clone().unbind());
-    let tick = |py: Python<'_>| {
-        py.check_signals()?;
+    let tell = |py: Python<'_>, _: Option<()>| {
         report.iter().try_for_each(|report| report.call1(py, progress.parts()).map(drop))
     };
-    let result = py.detach(|| {
-        thread::scope(|scope| {
-            let (running, ended) = mpsc::channel::<()>();
-            let worker = thread::Builder::new().spawn_scoped(scope, move || {
-                let _hung_up_on_return = running;
-                work(progress)
-            })?;
-            while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                Python::try_attach(tick).unwrap_or(Ok(())).inspect_err(|_| progress.stop())?;
-            }
-            PyResult::Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        })
-    })?;
-    tick(py)?;
+    let result = supervised(py, progress, TICK, tell, |_hung_up_on_return| work(progress))?;
+    py.check_signals()?;
+    tell(py, None)?;
     Ok(result)
 }
 

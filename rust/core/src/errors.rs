@@ -102,7 +102,7 @@ impl Reason {
 }
 
 /// Quotes a user's text for a message: short, and on one line.
-pub(crate) fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     const LIMIT: usize = 40;
     let shown: String = text.chars().take(LIMIT).collect();
     let ellipsis = if shown.len() < text.len() { "..." } else { "" };

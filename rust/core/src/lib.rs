@@ -1,37 +1,32 @@
 #![doc = include_str!("../README.md")]
 
-mod army;
-mod chains;
-mod color;
+mod board;
 mod errors;
-mod fen;
-mod finished_chains;
-mod flood;
-mod hole;
-mod hole_set;
-mod jumps;
 pub mod kernel;
-mod move_set;
-mod moves;
+mod movegen;
+mod notation;
 mod perft;
 mod position;
 mod progress;
-mod queue;
-mod referee;
 mod rules;
-mod sampling;
 
-pub use army::MAX_PIECES;
-pub use chains::JumpChains;
-pub use color::Color;
+pub use board::color::Color;
+pub use board::hole::{DIRECTIONS, HOLES, Hole};
+pub use board::hole_set::HoleSet;
 pub use errors::{FenError, IllegalMove, NotationError, PerftError, Reason, SetupError};
-pub use hole::{DIRECTIONS, HOLES, Hole, HoleMap};
-pub use hole_set::HoleSet;
 pub use kernel::{Kernel, Simd};
-pub use move_set::{Generator, MAX_MOVES, MoveSet};
-pub use moves::{Move, Route};
+pub use movegen::move_set::{MAX_MOVES, MoveIter, MoveSet};
 pub use perft::Perft;
-pub use position::Position;
+pub use position::{MAX_PIECES, Position};
 pub use progress::Progress;
-pub use rules::Rules;
-pub use sampling::{SAMPLED_TOGETHER, Sampler};
+pub use rules::chains::JumpChains;
+pub use rules::house_rules::Rules;
+pub use rules::moves::{Move, Route};
+// What the workspace's engine and simulator need for speed. It keeps working, undocumented.
+#[doc(hidden)]
+pub use {
+    board::hole_map::HoleMap,
+    errors::excerpt,
+    movegen::move_set::Generator,
+    movegen::sampling::{SAMPLED_TOGETHER, Sampler},
+};

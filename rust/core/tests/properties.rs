@@ -113,6 +113,9 @@ proptest! {
         visited.sort();
         prop_assert_eq!(&visited, &moves.sorted());
         prop_assert_eq!(visited.len(), moves.count());
+        let mut iterated = Vec::from_iter(moves);
+        iterated.sort();
+        prop_assert_eq!((moves.iter().len(), &iterated), (visited.len(), &visited));
         for (piece, &origin) in moves.origins().iter().enumerate() {
             for kernel in Kernel::available() {
                 let (viewer, mut flags) = (position.turn(), [true; HOLES]);
@@ -192,6 +195,7 @@ proptest! {
                 dispatch!(kernel, |simd| generator.renew(simd, crowd.iter().zip(&mut sets)));
                 for (position, moves) in crowd.iter().zip(&sets) {
                     prop_assert_eq!(moves.sorted(), position.moves().sorted());
+                    prop_assert_eq!(moves.iter().last() == Some(Move::Pass), moves.is_forced_pass());
                 }
             }
         }

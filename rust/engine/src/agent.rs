@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use sternhalma_core::{Move, MoveSet, Position, Progress, SetupError};
+use sternhalma_core::{Move, MoveSet, Position, Progress, SetupError, excerpt};
 
 use crate::Random;
 use crate::greedy::Greedy;
@@ -31,6 +31,12 @@ impl Agent {
     pub fn is_slow(self) -> bool {
         !matches!(self, Agent::Random | Agent::Greedy { .. })
     }
+
+    /// A move in a position that is not won. Equal arguments give equal moves, timed searches aside.
+    pub fn choose(self, position: &Position, seed: u64, progress: &Progress) -> Move {
+        let (position, random) = (position.normalized(), &mut Random::new(seed, 0, 0));
+        Player::new(self).choose(&position, &position.moves(), random, progress)
+    }
 }
 
 /// Reads `name` or `name:option=value`, in any letter case and with any spaces.
@@ -38,10 +44,7 @@ impl FromStr for Agent {
     type Err = SetupError;
 
     fn from_str(text: &str) -> Result<Agent, SetupError> {
-        let refuse = |why: &str| {
-            let shown: String = text.chars().take(40).collect();
-            SetupError(format!("'{}' is not an agent: {why}", shown.escape_debug()))
-        };
+        let refuse = |why: &str| SetupError(format!("{} is not an agent: {why}", excerpt(text)));
         let lower = text.to_ascii_lowercase();
         let (name, setting) = lower.split_once(':').unwrap_or((&lower, ""));
         let (option, value) = setting.split_once('=').unwrap_or((setting, ""));
@@ -84,9 +87,9 @@ impl fmt::Display for Agent {
 }
 
 /// An agent with its working memory, for one thread. Earlier moves never affect a choice.
-pub struct Player(Mind);
+pub struct Player(Chooser);
 
-enum Mind {
+enum Chooser {
     Random,
     Greedy(Box<Greedy>),
     Search(Box<SearchPlayer>),
@@ -96,9 +99,9 @@ impl Player {
     /// A player that moves as `agent` says.
     pub fn new(agent: Agent) -> Player {
         Player(match agent {
-            Agent::Random => Mind::Random,
-            Agent::Greedy { noise } => Mind::Greedy(Box::new(Greedy::new(noise))),
-            Agent::Search(setting) => Mind::Search(Box::new(SearchPlayer::new(setting))),
+            Agent::Random => Chooser::Random,
+            Agent::Greedy { noise } => Chooser::Greedy(Box::new(Greedy::new(noise))),
+            Agent::Search(setting) => Chooser::Search(Box::new(SearchPlayer::new(setting))),
         })
     }
 
@@ -112,9 +115,9 @@ impl Player {
         progress: &Progress,
     ) -> Move {
         match &mut self.0 {
-            Mind::Random => moves.sample(|| random.bits()),
-            Mind::Greedy(greedy) => greedy.choose(position, moves, random),
-            Mind::Search(search) => search.choose(position, random, progress),
+            Chooser::Random => moves.sample(|| random.bits()),
+            Chooser::Greedy(greedy) => greedy.choose(position, moves, random),
+            Chooser::Search(search) => search.choose(position, random, progress),
         }
     }
 }

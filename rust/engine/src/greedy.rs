@@ -8,7 +8,7 @@ use crate::Random;
 
 /// What a hole means to one colour.
 #[derive(Clone, Copy)]
-struct Prospect {
+struct PieceSquare {
     /// This grows faster than the distance to the target's tip, so the rear moves first. A piece
     /// left at home would be walled in by the arriving rival, and then nobody could win.
     cost: i16,
@@ -18,18 +18,18 @@ struct Prospect {
     forward: [Hole; 2],
 }
 
-static PROSPECTS: LazyLock<[HoleMap<Prospect>; 6]> = LazyLock::new(|| {
+static PIECE_SQUARE_TABLES: LazyLock<[HoleMap<PieceSquare>; 6]> = LazyLock::new(|| {
     let tip = Hole::ALL[120];
     Color::ALL.map(|color| {
         let distance = |hole: Hole| hole.seen_by(color).distance(tip) as i16;
         let mut map =
-            HoleMap::filled(Prospect { cost: 0, nearer: HoleSet::EMPTY, forward: [tip; 2] });
+            HoleMap::filled(PieceSquare { cost: 0, nearer: HoleSet::EMPTY, forward: [tip; 2] });
         for hole in Hole::ALL {
             let own = distance(hole);
             let nearer: HoleSet = Hole::ALL.into_iter().filter(|&to| distance(to) < own).collect();
             let mut steps = (nearer & HoleSet::around(hole)).iter();
             let forward = [(); 2].map(|()| steps.next().unwrap_or(hole));
-            map[hole] = Prospect { cost: own * (own + 2), nearer, forward };
+            map[hole] = PieceSquare { cost: own * (own + 2), nearer, forward };
         }
         map
     })
@@ -41,15 +41,15 @@ pub(crate) struct Greedy {
 }
 
 /// Keeps the moves with the greatest gain, if that is positive.
-struct Contest<'a> {
+struct BestMoves<'a> {
     ties: &'a mut [Move; MAX_MOVES + 1],
     count: usize,
     best: i16,
 }
 
-impl Contest<'_> {
+impl BestMoves<'_> {
     #[inline(always)]
-    fn enter(&mut self, from: Hole, to: Hole, gain: i16) {
+    fn offer(&mut self, from: Hole, to: Hole, gain: i16) {
         self.count *= usize::from(gain <= self.best);
         self.best = self.best.max(gain);
         self.ties[self.count] = Move::Piece(from, to);
@@ -57,7 +57,7 @@ impl Contest<'_> {
     }
 
     #[inline(always)]
-    fn winner(self, random: &mut Random) -> Option<Move> {
+    fn pick(self, random: &mut Random) -> Option<Move> {
         (self.count > 0).then(|| self.ties[random.below(self.count)])
     }
 }
@@ -72,18 +72,18 @@ impl Greedy {
         if self.noise > 0.0 && random.chance(self.noise) {
             return moves.sample(|| random.bits());
         }
-        let (prospects, mut contest) = (&PROSPECTS[position.turn() as usize], self.contest());
+        let (table, mut best) = (&PIECE_SQUARE_TABLES[position.turn() as usize], self.best_moves());
         for (piece, &from) in moves.origins().iter().enumerate() {
-            let Prospect { cost, ref nearer, forward } = prospects[from];
+            let PieceSquare { cost, ref nearer, forward } = table[from];
             for to in forward {
-                let gain = (cost - prospects[to].cost) * i16::from(moves.can_step(piece, to));
-                contest.enter(from, to, gain);
+                let gain = (cost - table[to].cost) * i16::from(moves.can_step(piece, to));
+                best.offer(from, to, gain);
             }
             for to in moves.jumps_into(piece, nearer) {
-                contest.enter(from, to, cost - prospects[to].cost);
+                best.offer(from, to, cost - table[to].cost);
             }
         }
-        contest.winner(random).unwrap_or_else(|| self.sidestep(position, moves, random))
+        best.pick(random).unwrap_or_else(|| self.sidestep(position, moves, random))
     }
 
     /// When nothing goes forward, brings a piece nearer to a hole that is still to be filled.
@@ -94,7 +94,7 @@ impl Greedy {
         let vacant = target - position.occupied();
         let remoteness =
             |hole: Hole| vacant.iter().map(|goal| hole.distance(goal)).min().unwrap_or(0) as i16;
-        let mut contest = self.contest();
+        let mut best = self.best_moves();
         for (piece, &from) in
             moves.origins().iter().enumerate().filter(|(_, from)| !target.contains(**from))
         {
@@ -102,13 +102,13 @@ impl Greedy {
             moves
                 .destinations(piece)
                 .iter()
-                .for_each(|to| contest.enter(from, to, before - remoteness(to)));
+                .for_each(|to| best.offer(from, to, before - remoteness(to)));
         }
-        contest.winner(random).unwrap_or_else(|| moves.sample(|| random.bits()))
+        best.pick(random).unwrap_or_else(|| moves.sample(|| random.bits()))
     }
 
     #[inline(always)]
-    fn contest(&mut self) -> Contest<'_> {
-        Contest { ties: &mut self.ties, count: 0, best: 1 }
+    fn best_moves(&mut self) -> BestMoves<'_> {
+        BestMoves { ties: &mut self.ties, count: 0, best: 1 }
     }
 }

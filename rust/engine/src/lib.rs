@@ -9,4 +9,4 @@ pub mod tuning;
 
 pub use agent::{Agent, Player};
 pub use random::{Random, Seed};
-pub use search::{Analysis, Engine, Limits, SearchSetting};
+pub use search::{Analysis, Engine, Limits};

@@ -1,7 +1,7 @@
 //! What only the Rust interface of the search offers. The rest is tested from Python.
 
 use sternhalma_core::{Move, Position, Progress, Rules};
-use sternhalma_engine::{Agent, Engine, Limits, Player, Random, SearchSetting};
+use sternhalma_engine::{Agent, Engine, Limits, Player, Random};
 
 fn starts() -> [Position; 3] {
     let solitaire = "R/RR/RRR/RRRR/13/12/11/10/9/10/11/12/13/4/3/2/1 R".parse().unwrap();
@@ -43,16 +43,13 @@ fn search_agents_are_written_as_they_are_read() {
 }
 
 #[test]
-fn a_setting_that_is_out_of_range_cannot_be_built() {
-    let refused = [
-        ("level", [0, Limits::MAX_LEVEL + 1].map(SearchSetting::level)),
-        ("depth", [0, Limits::MAX_DEPTH + 1].map(SearchSetting::depth)),
-        ("time", [0.0, f64::NAN].map(SearchSetting::seconds)),
-    ];
-    for (name, settings) in refused {
-        for setting in settings {
-            assert!(setting.unwrap_err().to_string().starts_with(name));
+fn a_setting_that_is_out_of_range_is_refused() {
+    let refused = [("level", ["0", "6"]), ("depth", ["0", "65"]), ("time", ["0", "nan"])];
+    for (name, values) in refused {
+        for value in values {
+            let error = format!("search:{name}={value}").parse::<Agent>().unwrap_err();
+            assert!(error.to_string().contains(&format!("is not an agent: {name}")), "{error}");
         }
     }
-    assert_eq!("search".parse::<Agent>().unwrap(), Agent::Search(SearchSetting::level(3).unwrap()));
+    assert_eq!("search".parse::<Agent>(), "search:level=3".parse());
 }

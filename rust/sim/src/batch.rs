@@ -1,13 +1,12 @@
 //! Many games that advance in step.
 
-use sternhalma_core::{
-    Generator, HOLES, IllegalMove, Kernel, Move, Position, Progress, SetupError, dispatch,
-};
+use std::fmt;
+
+use sternhalma_core::{Generator, HOLES, Kernel, Move, Position, Progress, SetupError, dispatch};
 use sternhalma_engine::{Agent, Random, Seed};
-use thiserror::Error;
 
 use crate::draws::Draws;
-use crate::encoding::{self, ACTIONS, PASS};
+use crate::encoding::{self, ACTIONS, ActionError, PASS};
 use crate::slot::Slot;
 use crate::workers::Workers;
 use crate::{Seats, reserve, seats};
@@ -16,14 +15,24 @@ use crate::{Seats, reserve, seats};
 const GAMES_PER_JOB: usize = 512;
 
 /// Why a step was refused. The batch is as it was.
-#[derive(Clone, Debug, Error)]
-pub enum BatchError {
-    /// The action is out of range, or names a piece that the mover does not have.
-    #[error("game {0}: action {1} names no move")]
-    NoSuchMove(usize, i64),
-    /// The rules refuse the action's move.
-    #[error("game {0}: action {1}: {2}")]
-    Illegal(usize, i64, IllegalMove),
+#[derive(Clone, Debug)]
+pub struct BatchError {
+    /// The index of the first game whose action is not legal.
+    pub game: usize,
+    /// That action.
+    pub action: i64,
+    /// What is wrong with it.
+    pub cause: ActionError,
+}
+
+impl fmt::Display for BatchError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let BatchError { game, action, cause } = self;
+        match cause {
+            ActionError::NoSuchMove(_) => write!(f, "game {game}: {cause}"),
+            ActionError::Illegal(_) => write!(f, "game {game}: action {action}: {cause}"),
+        }
+    }
 }
 
 /// Where a step reports, with a row for each game. All must start as zeros.
@@ -37,7 +46,7 @@ pub struct Outcomes<'a> {
 }
 
 /// The state of one game: its position, its plies, and whether its end has been reported.
-pub type SavedGame = (Position, u32, bool);
+type SavedGame = (Position, u32, bool);
 
 /// Games of one seating and one set of rules. Every slice argument has a row for each game.
 #[derive(Clone)]
@@ -56,8 +65,6 @@ pub struct Batch {
     pub draws: u64,
     /// The most threads to use.
     pub threads: usize,
-    /// The move generator.
-    pub kernel: Kernel,
 }
 
 impl Batch {
@@ -75,9 +82,9 @@ impl Batch {
         let wanted = starts.iter().take_while(|_| !progress.is_stopped());
         let starts: Vec<Slot> = wanted.map(Slot::new).collect();
         slots.extend(starts.iter().cycle().take(size).take_while(|_| !progress.is_stopped()));
-        let (max_plies, kernel) = (u32::MAX, Kernel::active());
+        let max_plies = u32::MAX;
         let (autoreset, seed, draws, threads) = (false, 0, 0, 1);
-        Ok(Batch { slots, starts, seats, max_plies, autoreset, seed, draws, threads, kernel })
+        Ok(Batch { slots, starts, seats, max_plies, autoreset, seed, draws, threads })
     }
 
     /// The number of games.
@@ -97,7 +104,17 @@ impl Batch {
 
     /// The state of each game.
     pub fn games(&self) -> impl ExactSizeIterator<Item = SavedGame> {
-        self.slots.iter().map(|slot| (slot.position, slot.plies, slot.is_paid))
+        self.slots.iter().map(|slot| (slot.position, slot.plies, slot.is_reported))
+    }
+
+    /// The seat to move in each game.
+    pub fn turns(&self) -> impl Iterator<Item = i8> {
+        self.slots.iter().map(|slot| self.seats.seat(slot.position.turn()) as i8)
+    }
+
+    /// Whether a step can take long enough for a person to notice.
+    pub fn may_be_slow(&self) -> bool {
+        self.starts[0].position.rules().may_be_slow()
     }
 
     /// The position of one game.
@@ -111,9 +128,9 @@ impl Batch {
         if games.len() != self.size() {
             return Err(SetupError(format!("{} games cannot fill this batch", games.len())));
         }
-        for (slot, &(ref position, plies, is_paid)) in self.slots.iter_mut().zip(games) {
+        for (slot, &(ref position, plies, is_reported)) in self.slots.iter_mut().zip(games) {
             let is_over = position.winner().is_some() || plies >= self.max_plies;
-            *slot = Slot { plies, is_over, is_paid, ..Slot::new(position) };
+            *slot = Slot { plies, is_over, is_reported, ..Slot::new(position) };
         }
         Ok(())
     }
@@ -141,7 +158,7 @@ impl Batch {
     pub fn action_mask(&self, masks: &mut [[bool; ACTIONS]]) {
         let jobs = self.slots.chunks(GAMES_PER_JOB).zip(masks.chunks_mut(GAMES_PER_JOB));
         self.workers().map(jobs, |(slots, masks)| {
-            dispatch!(self.kernel, |simd| for (slot, mask) in slots.iter().zip(masks) {
+            dispatch!(Kernel::active(), |simd| for (slot, mask) in slots.iter().zip(masks) {
                 if slot.is_over {
                     *mask = std::array::from_fn(|action| action == PASS);
                 } else {
@@ -154,7 +171,7 @@ impl Batch {
     /// The same set as [`Batch::action_mask`]: game i has `actions[offsets[i]..offsets[i + 1]]`.
     pub fn legal_actions(&self) -> Result<(Vec<i64>, Vec<i64>), SetupError> {
         let (mut offsets, mut actions) = (vec![0], Vec::new());
-        dispatch!(self.kernel, |_simd| {
+        dispatch!(Kernel::active(), |_simd| {
             for slot in &self.slots {
                 reserve(&mut actions, ACTIONS, "the legal actions")?;
                 if slot.is_over {
@@ -170,10 +187,9 @@ impl Batch {
     }
 
     /// Writes the action that the mover's agent chooses in each game that is `wanted`.
-    ///
-    /// Add one to [`Batch::draws`] for a fresh sample.
+    /// A sample that was stopped does not count among the [`Batch::draws`].
     pub fn sample(
-        &self,
+        &mut self,
         agents: &[Agent],
         wanted: impl Fn(usize) -> bool + Sync,
         actions: &mut [i64],
@@ -194,7 +210,7 @@ impl Batch {
             let games =
                 (job * per_job..).zip(slots.iter().zip(actions)).filter(|(game, _)| wanted(*game));
             let (seed, draw) = (self.seed, self.draws);
-            dispatch!(self.kernel, |_simd| {
+            dispatch!(Kernel::active(), |_simd| {
                 for (game, (slot, action)) in games {
                     let Slot { position, moves, .. } = slot;
                     let seat = self.seats.seat(position.turn());
@@ -211,6 +227,7 @@ impl Batch {
                 draws.finish();
             })
         });
+        self.draws = self.draws.wrapping_add(u64::from(!progress.is_stopped()));
         Ok(())
     }
 
@@ -224,11 +241,9 @@ impl Batch {
         for (game, (slot, &action)) in self.slots.iter().zip(actions).enumerate() {
             let chosen = slot.legal_move(action);
             if chosen.is_none() && !rests(action) {
-                let chosen = encoding::decode(&slot.position, action);
-                return Err(match chosen.map(|chosen| slot.position.check(&chosen.into())) {
-                    Some(Err(refusal)) => BatchError::Illegal(game, action, refusal),
-                    _ => BatchError::NoSuchMove(game, action),
-                });
+                let cause = encoding::move_of(&slot.position, action).err();
+                let cause = cause.unwrap_or(ActionError::NoSuchMove(action));
+                return Err(BatchError { game, action, cause });
             }
             moves.push(chosen);
         }
@@ -242,7 +257,7 @@ impl Batch {
         let jobs = self.slots.chunks_mut(GAMES_PER_JOB).zip(moves.chunks(GAMES_PER_JOB));
         workers.map(jobs, |(slots, moves)| {
             // Two passes, so that a flood does not wait for the stores of its move.
-            dispatch!(self.kernel, |simd| {
+            dispatch!(Kernel::active(), |simd| {
                 for (slot, chosen) in slots.iter_mut().zip(moves) {
                     if let Some(chosen) = chosen.filter(|_| !slot.is_over) {
                         slot.play(simd, chosen, max_plies);
@@ -266,12 +281,13 @@ impl Batch {
         for (game, slot) in self.slots.iter_mut().enumerate().filter(|(_, slot)| slot.is_over) {
             let winner = slot.position.winner();
             (out.terminated[game], out.truncated[game]) = (winner.is_some(), winner.is_none());
-            if let Some(winner) = winner.filter(|_| !slot.is_paid) {
-                let rewards = &mut out.rewards[game * players..][..players];
-                rewards.fill(-1.0 / (players - 1).max(1) as f32);
-                rewards[self.seats.seat(winner)] = 1.0;
+            if let Some(winner) = winner.filter(|_| !slot.is_reported) {
+                let rewards = seats::rewards(players, Some(self.seats.seat(winner)));
+                for (cell, reward) in out.rewards[game * players..].iter_mut().zip(rewards) {
+                    *cell = reward as f32;
+                }
             }
-            slot.is_paid = true;
+            slot.is_reported = true;
             if self.autoreset {
                 let filled = last_observations.len();
                 last_observations.resize(filled + players * HOLES, 0);

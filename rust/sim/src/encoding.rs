@@ -1,19 +1,24 @@
 //! Positions and moves as numbers, in the mover's view.
 //!
 //! The board is turned until the mover's home is on top. An action is `piece * 121 + destination`,
-//! where `piece` ranks the mover's pieces by hole number in that view. So every position given to
-//! this module has to be [normalized](Position::normalized).
+//! where `piece` ranks the mover's pieces by hole number in that view. So, unless a function says
+//! otherwise, its position has to be [normalized](Position::normalized).
 
 use std::sync::LazyLock;
 
 use sternhalma_core::{Color, HOLES, Hole, MAX_PIECES, Move, MoveSet, Position, Simd};
+use sternhalma_core::{IllegalMove, Route};
+use thiserror::Error;
 
 /// The action of the pass.
 pub const PASS: usize = MAX_PIECES * HOLES;
 /// The number of actions.
 pub const ACTIONS: usize = PASS + 1;
 
-/// A move in two bytes: the numbers of its holes, or 255 twice for the pass.
+/// Both bytes of a stored pass.
+pub const STORED_PASS: u8 = u8::MAX;
+
+/// A move in two bytes: the numbers of its holes.
 pub type StoredMove = [u8; 2];
 
 /// By colour, the hole that has each number in its view.
@@ -35,7 +40,7 @@ pub fn observe(position: &Position, planes: &mut [u8]) {
 
 /// Marks the actions of `moves`, the moves of `mover`.
 #[inline(always)]
-pub fn mask<S: Simd>(simd: S, mover: Color, moves: &MoveSet, mask: &mut [bool; ACTIONS]) {
+pub(crate) fn mask<S: Simd>(simd: S, mover: Color, moves: &MoveSet, mask: &mut [bool; ACTIONS]) {
     let (rows, unused) = mask.as_chunks_mut::<HOLES>().0.split_at_mut(moves.origins().len());
     for (piece, row) in rows.iter_mut().enumerate() {
         moves.flag_destinations(simd, piece, mover, row);
@@ -46,7 +51,7 @@ pub fn mask<S: Simd>(simd: S, mover: Color, moves: &MoveSet, mask: &mut [bool; A
 
 /// Appends the actions of `moves`, the moves of `mover`, in rising order.
 #[inline(always)]
-pub fn list(mover: Color, moves: &MoveSet, actions: &mut Vec<i64>) {
+pub(crate) fn list(mover: Color, moves: &MoveSet, actions: &mut Vec<i64>) {
     for piece in 0..moves.origins().len() {
         let mut numbers = 0u128;
         moves
@@ -65,7 +70,7 @@ pub fn list(mover: Color, moves: &MoveSet, actions: &mut Vec<i64>) {
 
 /// The action of a move of one of the mover's pieces.
 #[inline(always)]
-pub fn encode(position: &Position, chosen: Move) -> usize {
+pub(crate) fn encode(position: &Position, chosen: Move) -> usize {
     let Move::Piece(origin, destination) = chosen else { return PASS };
     position.piece_on(origin).unwrap_or_default() * HOLES
         + destination.number_seen_by(position.turn())
@@ -73,7 +78,7 @@ pub fn encode(position: &Position, chosen: Move) -> usize {
 
 /// The move that `action` names, legal or not; `None` if it is out of range or names no piece.
 #[inline(always)]
-pub fn decode(position: &Position, action: i64) -> Option<Move> {
+pub(crate) fn decode(position: &Position, action: i64) -> Option<Move> {
     let (action, mover) = (usize::try_from(action).ok()?, position.turn());
     if action == PASS {
         return Some(Move::Pass);
@@ -82,17 +87,44 @@ pub fn decode(position: &Position, action: i64) -> Option<Move> {
     Some(Move::Piece(origin, UNSEEN[mover as usize][action % HOLES]))
 }
 
+/// Why an action is no legal move.
+#[derive(Clone, Debug, Error)]
+pub enum ActionError {
+    /// The action is out of range, or names a piece that the mover does not have.
+    #[error(
+        "action {0} names no move: an action is piece * {HOLES} + destination for one of the \
+         mover's pieces, or {PASS}"
+    )]
+    NoSuchMove(i64),
+    /// The rules refuse the action's move.
+    #[error(transparent)]
+    Illegal(#[from] IllegalMove),
+}
+
+/// The action of a legal route, in a position that need not be normalized.
+pub fn action_of(position: &Position, route: &Route) -> Result<usize, IllegalMove> {
+    position.check(route)?;
+    Ok(encode(&position.normalized(), route.to_move()))
+}
+
+/// The move of a legal action, in a position that need not be normalized.
+pub fn move_of(position: &Position, action: i64) -> Result<Move, ActionError> {
+    let chosen = decode(&position.normalized(), action).ok_or(ActionError::NoSuchMove(action))?;
+    position.check(&chosen.into())?;
+    Ok(chosen)
+}
+
 /// A move as it is stored.
 #[inline(always)]
-pub fn store(chosen: Move) -> StoredMove {
+pub(crate) fn store(chosen: Move) -> StoredMove {
     match chosen {
         Move::Piece(origin, destination) => [origin.number() as u8, destination.number() as u8],
-        Move::Pass => [u8::MAX; 2],
+        Move::Pass => [STORED_PASS; 2],
     }
 }
 
 /// The move that was stored, or `None` for bytes that [`store`] never gives.
-pub fn restore(stored: StoredMove) -> Option<Move> {
+pub(crate) fn restore(stored: StoredMove) -> Option<Move> {
     match stored.map(|number| Hole::new(number.into())) {
         [Some(origin), Some(destination)] => Some(Move::Piece(origin, destination)),
         _ => (stored == store(Move::Pass)).then_some(Move::Pass),

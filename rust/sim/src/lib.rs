@@ -10,12 +10,15 @@ mod seats;
 mod slot;
 mod workers;
 
-pub use batch::{Batch, BatchError, Outcomes, SavedGame};
+pub use batch::{Batch, BatchError, Outcomes};
 pub use playout::{Games, Simulation};
 pub use replay::{Rows, replay};
-pub use seats::Seats;
+pub use seats::{Seats, rewards};
 
 use sternhalma_core::SetupError;
+
+/// The highest ply limit, which is what the arrays of lengths can hold.
+pub const MAX_PLIES: u32 = i32::MAX as u32;
 
 /// Makes room for `additional` items, or says that `what` does not fit.
 fn reserve<T>(items: &mut Vec<T>, additional: usize, what: &str) -> Result<(), SetupError> {

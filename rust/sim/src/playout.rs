@@ -10,7 +10,7 @@ use crate::lockstep::Lockstep;
 use crate::workers::Workers;
 use crate::{Seats, reserve};
 
-/// A run of games. Game number n depends on neither `games`, `threads` nor `kernel`.
+/// A run of games. Game number n depends on neither `games`, `threads` nor the kernel.
 #[derive(Clone, Debug)]
 pub struct Simulation {
     /// Where every game starts.
@@ -21,14 +21,12 @@ pub struct Simulation {
     pub seed: u64,
     /// The numbers of the games to play.
     pub games: Range<u64>,
-    /// Where a game is truncated. At most `i32::MAX`.
+    /// Where a game is truncated. At most [`MAX_PLIES`](crate::MAX_PLIES).
     pub max_plies: u32,
     /// Whether to fill [`Games::moves`].
     pub keep_moves: bool,
     /// The most threads to use.
     pub threads: usize,
-    /// The move generator.
-    pub kernel: Kernel,
 }
 
 /// What a run of games gives, game by game.
@@ -65,7 +63,7 @@ impl Simulation {
         let per_wave = (256 * per_job).min(MOST_GAMES_IN_FLIGHT) * self.threads;
         for wave in parts(self.games.clone(), per_wave) {
             let play = |numbers| {
-                dispatch!(self.kernel, |simd| self.play(simd, &agents, numbers, progress))
+                dispatch!(Kernel::active(), |simd| self.play(simd, &agents, numbers, progress))
             };
             for games in workers.map(parts(wave, per_job), play) {
                 let games = games?;

@@ -9,7 +9,7 @@ use crate::encoding::{self, ACTIONS, StoredMove};
 pub struct Rows<'a> {
     /// As [`encoding::observe`] writes them.
     pub observations: &'a mut [u8],
-    /// As [`encoding::mask`] writes them.
+    /// The legal actions.
     pub masks: &'a mut [[bool; ACTIONS]],
     /// The action that was played.
     pub actions: &'a mut [i64],

@@ -27,7 +27,7 @@ impl Seats {
 
     /// The seat of `color`, which is in the game.
     #[inline(always)]
-    pub fn seat(&self, color: Color) -> usize {
+    pub(crate) fn seat(&self, color: Color) -> usize {
         self.by_color[color as usize].map_or(0, usize::from)
     }
 
@@ -47,4 +47,13 @@ impl Seats {
 
 pub(crate) fn players(agents: &[Agent]) -> Vec<Player> {
     agents.iter().copied().map(Player::new).collect()
+}
+
+/// The reward of each seat: 1 for the winner, while the others share -1. Without one, all get 0.
+pub fn rewards(players: usize, winner: Option<usize>) -> impl Iterator<Item = f64> {
+    (0..players).map(move |seat| match winner {
+        Some(winner) if winner == seat => 1.0,
+        Some(_) => -1.0 / (players - 1) as f64,
+        None => 0.0,
+    })
 }

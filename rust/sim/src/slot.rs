@@ -14,14 +14,14 @@ pub(crate) struct Slot {
     /// Whether the game is won or truncated.
     pub is_over: bool,
     /// Whether its end has been reported, with any reward.
-    pub is_paid: bool,
+    pub is_reported: bool,
 }
 
 impl Slot {
     pub fn new(position: &Position) -> Slot {
         let position = position.normalized();
         let is_over = position.winner().is_some();
-        Slot { position, moves: position.moves(), plies: 0, is_over, is_paid: false }
+        Slot { position, moves: position.moves(), plies: 0, is_over, is_reported: false }
     }
 
     /// The move of `action` if it is legal. A game that is over takes any action as a pass.

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
 use crate::{Kernel, Move, PerftError, Position, Progress, SetupError, dispatch};
-use table::Table;
+use table::PerftTable;
 use walker::Walker;
 
 /// The settings of a count. None of them but `depth` changes the result.
@@ -58,7 +58,7 @@ impl Perft<'_> {
         self.validate(1)?;
         let unwatched = Progress::default();
         let progress = self.progress.unwrap_or(&unwatched);
-        let table = Table::new(self.hash_mb, progress)?;
+        let table = PerftTable::new(self.hash_mb, progress)?;
         let moves = position.moves().sorted();
         let (jobs, depth) = self.split(position, &moves);
         progress.plan(jobs.len() as u64);

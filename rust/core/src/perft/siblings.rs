@@ -3,9 +3,9 @@
 //! Siblings differ by one move. So a piece's flood takes about as many rounds in each of them,
 //! which wastes few lanes, and it is the parent's flood again wherever the moves are far from it.
 
-use crate::flood::{self, Edges, Flood};
-use crate::hole_set::holes_of;
+use crate::board::hole_set::holes_of;
 use crate::kernel::{Bits, Simd, Words};
+use crate::movegen::flood::{self, Edges, Flood};
 use crate::{Color, Hole, HoleMap, HoleSet, MAX_MOVES, Move, MoveSet, Position};
 
 /// Eight children. A lane without a child holds the parent.
@@ -91,14 +91,15 @@ fn count_jumps<S: Simd>(
     groups: &mut [Group],
     children: usize,
 ) -> u64 {
-    let (army, edges) = (parent.army(replier), Edges::by_class(simd.load(parent.occupied().0)));
-    let landings = flood::landings(simd, parent.occupied(), army);
+    let (pieces, edges) =
+        (parent.piece_list(replier), Edges::by_class(simd.load(parent.occupied().0)));
+    let landings = flood::landings(simd, parent.occupied(), pieces);
     let mut undisturbed = 0;
     for group in groups.iter_mut() {
         // A flood can change only where it is next to a changed hole, or one jump from it.
         let near = edges.hop(simd.load(group.changed.0)) | simd.load(group.beside_changed.0);
         let near = near.to_array();
-        for (piece, landings) in army.iter().zip(landings) {
+        for (piece, landings) in pieces.iter().zip(landings) {
             let is_disturbed = (landings | piece.bit()) & near[piece.class()] != 0;
             group.disturbed.0[piece.class()] |= piece.bit() * u64::from(is_disturbed);
             undisturbed += landings.count_ones() * u32::from(!is_disturbed);

@@ -43,11 +43,11 @@ impl Key {
 /// The deepest entry that came here, and the latest of the others. Depth 0 marks an empty one.
 type Bucket = Mutex<[(Key, u64); 2]>;
 
-pub(super) struct Table(Vec<Bucket>);
+pub(super) struct PerftTable(Vec<Bucket>);
 
-impl Table {
+impl PerftTable {
     /// A table of `megabytes` MiB, or none for 0.
-    pub fn new(megabytes: usize, progress: &Progress) -> Result<Option<Table>, PerftError> {
+    pub fn new(megabytes: usize, progress: &Progress) -> Result<Option<PerftTable>, PerftError> {
         let per_megabyte = (1 << 20) / size_of::<Bucket>();
         let mut buckets = Vec::new();
         buckets.try_reserve_exact(megabytes.saturating_mul(per_megabyte)).map_err(|_| {
@@ -59,7 +59,7 @@ impl Table {
             }
             buckets.resize_with(filled * per_megabyte, Bucket::default);
         }
-        Ok((megabytes > 0).then_some(Table(buckets)))
+        Ok((megabytes > 0).then_some(PerftTable(buckets)))
     }
 
     fn bucket(&self, key: &Key) -> &Bucket {

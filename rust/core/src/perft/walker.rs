@@ -1,17 +1,17 @@
 //! One thread's walk over the game tree.
 
 use super::siblings::Siblings;
-use super::table::{Key, Table};
+use super::table::{Key, PerftTable};
 use crate::{Position, Progress, Simd, compiled};
 
 pub(super) struct Walker<'a> {
-    table: Option<&'a Table>,
+    table: Option<&'a PerftTable>,
     progress: &'a Progress,
     siblings: Siblings,
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(table: Option<&'a Table>, progress: &'a Progress) -> Self {
+    pub fn new(table: Option<&'a PerftTable>, progress: &'a Progress) -> Self {
         Walker { table, progress, siblings: Siblings::new() }
     }
 

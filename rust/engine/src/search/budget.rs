@@ -38,20 +38,20 @@ impl<'a> Budget<'a> {
     }
 
     /// A thread's own counter.
-    pub fn meter(&self) -> Meter<'_> {
-        Meter { budget: self, unreported: 0, allowance: 0, is_spent: false }
+    pub fn counter(&self) -> NodeCounter<'_> {
+        NodeCounter { budget: self, unreported: 0, allowance: 0, is_spent: false }
     }
 }
 
 /// Counts one thread's nodes, and reports them to the budget now and then.
-pub struct Meter<'a> {
+pub struct NodeCounter<'a> {
     budget: &'a Budget<'a>,
     unreported: u64,
     allowance: u64,
     is_spent: bool,
 }
 
-impl Meter<'_> {
+impl NodeCounter<'_> {
     /// Counts more nodes.
     #[inline(always)]
     pub fn spend(&mut self, nodes: usize) {

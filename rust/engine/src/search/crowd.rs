@@ -7,11 +7,11 @@
 
 use sternhalma_core::{MAX_MOVES, Move, Position, Simd, compiled};
 
-use super::budget::Meter;
-use super::conduct::Candidate;
+use super::budget::NodeCounter;
 use super::deepening::Line;
 use super::move_list::MoveList;
 use super::network::{Change, Head, Network};
+use super::root_moves::RootMove;
 use super::view::View;
 use super::{INFINITE, MOVE, TEMPO};
 
@@ -25,15 +25,15 @@ pub struct Crowd<'a> {
     network: &'a Network,
     root: Position,
     /// The best first, with the cost that the network expects after each.
-    candidates: Vec<(Candidate, i32)>,
+    candidates: Vec<(RootMove, i32)>,
     /// What the best placed rival needs.
     rival_cost: i32,
 }
 
 impl<'a> Crowd<'a> {
     #[inline(always)]
-    pub fn new(root: &Position, candidates: &[Candidate], network: &'a Network) -> Crowd<'a> {
-        let (view, sums) = (View::of(root.turn()), network.sums(root, root.turn()));
+    pub fn new(root: &Position, candidates: &[RootMove], network: &'a Network) -> Crowd<'a> {
+        let (view, sums) = (View::of(root.turn()), network.accumulate(root, root.turn()));
         let mut rated = Vec::with_capacity(candidates.len());
         for &candidate in candidates {
             let change = Change::own(view, candidate.chosen);
@@ -42,25 +42,31 @@ impl<'a> Crowd<'a> {
         rated.sort_by_key(|(candidate, cost)| cost - candidate.bonus);
         let mut rival_cost = INFINITE;
         for rival in root.colors().filter(|&color| color != root.turn()) {
-            rival_cost = rival_cost.min(network.cost(&network.sums(root, rival), Head::Waiting));
+            rival_cost =
+                rival_cost.min(network.cost(&network.accumulate(root, rival), Head::Waiting));
         }
         Crowd { network, root: *root, candidates: rated, rival_cost }
     }
 
     /// Looks `depth` of the mover's own moves ahead. If the budget ends first, this is the best of
     /// the moves that were searched in full, which begin with the best of the last iteration.
-    pub fn deepen<S: Simd>(&mut self, simd: S, depth: u32, meter: &mut Meter) -> Option<Line> {
+    pub fn deepen<S: Simd>(
+        &mut self,
+        simd: S,
+        depth: u32,
+        counter: &mut NodeCounter,
+    ) -> Option<Line> {
         if depth == 1 {
-            meter.spend(self.candidates.len());
+            counter.spend(self.candidates.len());
             let (first, cost) = self.candidates[0];
             return Some(Line { moves: vec![first.chosen], score: self.lead(cost) });
         }
         let (mut lowest, mut best) = (INFINITE, None);
         for rank in 0..self.candidates.len().min(2 * breadth(depth)) {
-            let (Candidate { chosen, bonus }, estimate) = self.candidates[rank];
+            let (RootMove { chosen, bonus }, estimate) = self.candidates[rank];
             let mut moves = Vec::new();
-            let cost = self.follow(simd, &self.root, chosen, estimate, depth, &mut moves, meter);
-            if meter.is_spent() {
+            let cost = self.follow(simd, &self.root, chosen, estimate, depth, &mut moves, counter);
+            if counter.is_spent() {
                 break;
             }
             if cost - bonus < lowest {
@@ -87,7 +93,7 @@ impl<'a> Crowd<'a> {
         estimate: i32,
         depth: u32,
         line: &mut Vec<Move>,
-        meter: &mut Meter,
+        counter: &mut NodeCounter,
     ) -> i32 {
         line.clear();
         line.push(chosen);
@@ -95,15 +101,15 @@ impl<'a> Crowd<'a> {
             return estimate;
         }
         let (mover, mut position) = (position.turn(), position.play_unchecked(chosen));
-        while position.turn() != mover && position.winner().is_none() && !meter.is_spent() {
-            let reply = predict(simd, self.network, &position, meter);
+        while position.turn() != mover && position.winner().is_none() && !counter.is_spent() {
+            let reply = predict(simd, self.network, &position, counter);
             position.advance(reply);
             line.push(reply);
         }
         match position.winner() {
             Some(winner) if winner == mover => 0,
-            None if !meter.is_spent() => {
-                let deeper = MOVE + self.best_cost(simd, &position, depth - 1, line, meter);
+            None if !counter.is_spent() => {
+                let deeper = MOVE + self.best_cost(simd, &position, depth - 1, line, counter);
                 (TRUST * deeper + (100 - TRUST) * estimate) / 100
             }
             _ => estimate,
@@ -117,17 +123,17 @@ impl<'a> Crowd<'a> {
         position: &Position,
         depth: u32,
         line: &mut Vec<Move>,
-        meter: &mut Meter,
+        counter: &mut NodeCounter,
     ) -> i32 {
         let mut rated = [(0, Move::Pass); MAX_MOVES];
-        let rated = rate(simd, self.network, position, 0, &mut rated, meter);
+        let rated = rate(simd, self.network, position, 0, &mut rated, counter);
         rated.sort_by_key(|&(cost, _)| cost);
         let (start, mut lowest, mut tried) = (line.len(), INFINITE, Vec::new());
         for &(estimate, chosen) in rated.iter().take(if depth == 1 { 1 } else { breadth(depth) }) {
             if estimate > rated[0].0 + MARGIN {
                 break;
             }
-            let cost = self.follow(simd, position, chosen, estimate, depth, &mut tried, meter);
+            let cost = self.follow(simd, position, chosen, estimate, depth, &mut tried, counter);
             if cost < lowest {
                 lowest = cost;
                 line.truncate(start);
@@ -148,10 +154,10 @@ pub fn predict<S: Simd>(
     simd: S,
     network: &Network,
     position: &Position,
-    meter: &mut Meter,
+    counter: &mut NodeCounter,
 ) -> Move {
     let mut rated = [(0, Move::Pass); MAX_MOVES];
-    let rated = rate(simd, network, position, 1, &mut rated, meter);
+    let rated = rate(simd, network, position, 1, &mut rated, counter);
     rated.iter().min_by_key(|&&(cost, _)| cost).map_or(Move::Pass, |&(_, chosen)| chosen)
 }
 
@@ -162,18 +168,18 @@ fn rate<'r, S: Simd>(
     position: &Position,
     least_gain: i8,
     rated: &'r mut [(i32, Move); MAX_MOVES],
-    meter: &mut Meter,
+    counter: &mut NodeCounter,
 ) -> &'r mut [(i32, Move)] {
     let count = compiled!(simd, {
         let mover = position.turn();
         let (view, sums, mut list) =
-            (View::of(mover), network.sums(position, mover), MoveList::new());
+            (View::of(mover), network.accumulate(position, mover), MoveList::new());
         let list = list.fill(&position.moves_with(simd), view, least_gain);
         for (slot, &chosen) in rated.iter_mut().zip(list) {
             *slot = (network.cost_after(&sums, Change::own(view, chosen), Head::Waiting), chosen);
         }
         list.len()
     });
-    meter.spend(count);
+    counter.spend(count);
     &mut rated[..count]
 }

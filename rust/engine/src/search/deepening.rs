@@ -3,7 +3,7 @@
 use sternhalma_core::{Move, Position, Simd};
 
 use super::TEMPO;
-use super::budget::Meter;
+use super::budget::NodeCounter;
 use super::proof::{Proof, Prover};
 
 /// What a search found.
@@ -36,7 +36,7 @@ pub struct Line {
 pub struct Deepening<'a> {
     pub root: Position,
     pub last_depth: u32,
-    meter: Meter<'a>,
+    counter: NodeCounter<'a>,
     prover: Prover<'a>,
     proof: Option<Proof>,
     on_depth: &'a mut dyn FnMut(&Analysis),
@@ -48,39 +48,39 @@ impl<'a> Deepening<'a> {
         root: Position,
         allowed: &'a [Move],
         last_depth: u32,
-        meter: Meter<'a>,
+        counter: NodeCounter<'a>,
         on_depth: &'a mut dyn FnMut(&Analysis),
     ) -> Deepening<'a> {
         let prover = Prover::new(&root, allowed);
-        Deepening { root, last_depth, meter, proof: prover.immediate(), prover, on_depth }
+        Deepening { root, last_depth, counter, proof: prover.immediate(), prover, on_depth }
     }
 
     /// The nodes of all threads so far.
     pub fn nodes(&self) -> u64 {
-        self.meter.nodes()
+        self.counter.nodes()
     }
 
     /// `iterate` returns its line, if it got as far as one, and whether that line is final.
     pub fn run<S: Simd>(
         &mut self,
         simd: S,
-        mut iterate: impl FnMut(u32, &mut Meter) -> (Option<Line>, bool),
+        mut iterate: impl FnMut(u32, &mut NodeCounter) -> (Option<Line>, bool),
     ) -> Analysis {
         let mut line = Line { moves: Vec::new(), score: 0 };
         let mut finished = 0;
         for depth in 1..=self.last_depth {
-            let (deeper, is_final) = iterate(depth, &mut self.meter);
+            let (deeper, is_final) = iterate(depth, &mut self.counter);
             line = deeper.unwrap_or(line);
-            if depth > 1 && self.meter.is_spent() {
+            if depth > 1 && self.counter.is_spent() {
                 break;
             }
             finished = depth;
             self.prove(simd, depth, is_final);
             let analysis = self.analysis(&line, depth);
             (self.on_depth)(&analysis);
-            self.meter.report();
+            self.counter.report();
             let is_won = self.proof.as_ref().is_some_and(|proof| proof.winner == self.root.turn());
-            if is_final || is_won || self.meter.is_spent() {
+            if is_final || is_won || self.counter.is_spent() {
                 break;
             }
         }
@@ -98,10 +98,10 @@ impl<'a> Deepening<'a> {
             let (plies, allowance) = if is_final || depth == self.last_depth {
                 (self.last_depth, FINAL_NODES)
             } else {
-                (depth, LEAST_NODES + self.meter.nodes() / 16)
+                (depth, LEAST_NODES + self.counter.nodes() / 16)
             };
             let plies = plies.min(MOST_ROUNDS * self.root.colors().count() as u32);
-            self.proof = self.prover.prove(simd, plies, allowance, &mut self.meter);
+            self.proof = self.prover.prove(simd, plies, allowance, &mut self.counter);
         }
     }
 
@@ -120,6 +120,6 @@ impl<'a> Deepening<'a> {
                 (score, win_in) = (score.min(-TEMPO), Some(-plies));
             }
         }
-        Analysis { best: pv[0], score, win_in, depth, nodes: self.meter.nodes(), pv }
+        Analysis { best: pv[0], score, win_in, depth, nodes: self.counter.nodes(), pv }
     }
 }

@@ -1,19 +1,20 @@
-//! Two armies in contact: alpha-beta with a transposition table, reductions and pruning.
+//! Two armies in contact: principal variation search (PVS) with a transposition table.
 //!
-//! The network is cheap enough to evaluate every child of a node, and those values order, reduce
-//! and prune the moves. A win scores as its margin and a prize, like any other lead, so the search
-//! has no use for mate distances and claims no proof.
+//! The network is cheap enough to evaluate every child of a node. Those values order the moves,
+//! after the hash move, and drive late move reductions (LMR), late move pruning, and futility and
+//! reverse futility pruning. The last ply tries a killer move first. A win scores as its margin
+//! and a prize, like any other lead, so the search has no mate distances and claims no proof.
 
 use std::cmp::Reverse;
 
 use sternhalma_core::{MAX_MOVES, Move, Position, Simd, compiled};
 
-use super::budget::Meter;
-use super::conduct::Candidate;
+use super::budget::NodeCounter;
 use super::deepening::Line;
 use super::move_list::MoveList;
-use super::network::{Change, Head, Network, Sums};
-use super::table::{Bound, Entry, Table};
+use super::network::{Accumulator, Change, Head, Network};
+use super::root_moves::RootMove;
+use super::transposition::{Bound, Entry, TranspositionTable};
 use super::view::{View, scramble};
 use super::{INFINITE, MOVE, TEMPO};
 
@@ -31,8 +32,8 @@ const _: () = assert!(MAX_MOVES <= 1 << INDEX_BITS);
 struct Node {
     position: Position,
     key: u64,
-    mover: Sums,
-    waiter: Sums,
+    mover: Accumulator,
+    waiter: Accumulator,
     mover_view: &'static View,
     waiter_view: &'static View,
 }
@@ -47,8 +48,8 @@ impl Node {
         Node {
             position: *position,
             key: armies ^ if mover < waiter { 0 } else { Node::TURN_KEY },
-            mover: network.sums(position, mover),
-            waiter: network.sums(position, waiter),
+            mover: network.accumulate(position, mover),
+            waiter: network.accumulate(position, waiter),
             mover_view,
             waiter_view,
         }
@@ -70,7 +71,7 @@ impl Node {
 
     /// The mover's lead after `chosen`, by the network alone.
     #[inline(always)]
-    fn lead_after(&self, network: &Network, chosen: Move) -> i32 {
+    fn evaluate_after(&self, network: &Network, chosen: Move) -> i32 {
         let (own, other) =
             (Change::own(self.mover_view, chosen), Change::other(self.waiter_view, chosen));
         let lead = network.cost_after(&self.waiter, other, Head::Moving)
@@ -82,10 +83,10 @@ impl Node {
 /// One thread's search of one position.
 pub struct Duel<'a> {
     network: &'a Network,
-    table: &'a Table,
+    table: &'a TranspositionTable,
     root: Node,
     /// The best first, with the network's opinion of each.
-    candidates: Vec<(Candidate, i32)>,
+    candidates: Vec<(RootMove, i32)>,
     /// By ply, the last move that refuted something.
     killers: [Move; MAX_PLY],
 }
@@ -94,14 +95,14 @@ impl<'a> Duel<'a> {
     #[inline(always)]
     pub fn new(
         position: &Position,
-        candidates: &[Candidate],
+        candidates: &[RootMove],
         network: &'a Network,
-        table: &'a Table,
+        table: &'a TranspositionTable,
     ) -> Duel<'a> {
         let root = Node::new(position, network);
         let mut rated = Vec::with_capacity(candidates.len());
         for &candidate in candidates {
-            rated.push((candidate, root.lead_after(network, candidate.chosen)));
+            rated.push((candidate, root.evaluate_after(network, candidate.chosen)));
         }
         rated.sort_by_key(|(candidate, lead)| Reverse(lead + candidate.bonus));
         Duel { network, table, root, candidates: rated, killers: [Move::Pass; MAX_PLY] }
@@ -109,24 +110,30 @@ impl<'a> Duel<'a> {
 
     /// Searches `depth` plies. If the budget ends first, this is the best of the moves that were
     /// searched in full, which begin with the best of the last iteration.
-    pub fn deepen<S: Simd>(&mut self, simd: S, depth: u32, meter: &mut Meter) -> Option<Line> {
+    pub fn deepen<S: Simd>(
+        &mut self,
+        simd: S,
+        depth: u32,
+        counter: &mut NodeCounter,
+    ) -> Option<Line> {
         compiled!(simd, {
             if depth == 1 {
-                meter.spend(self.candidates.len());
+                counter.spend(self.candidates.len());
                 let (first, score) = self.candidates[0];
                 return Some(Line { moves: vec![first.chosen], score });
             }
             let (depth, mut alpha, mut best_score) = (depth as i32, -INFINITE, None);
             for rank in 0..self.candidates.len() {
-                let (Candidate { chosen, bonus }, lead) = self.candidates[rank];
-                if rank > 0 && depth < 6 && lead + bonus + 2 * futility(depth) < alpha {
+                let (RootMove { chosen, bonus }, lead) = self.candidates[rank];
+                if rank > 0 && depth < 6 && lead + bonus + 2 * futility_margin(depth) < alpha {
                     continue;
                 }
                 let child = self.root.child(self.network, chosen);
                 let window = ((alpha - bonus).max(-INFINITE), INFINITE);
-                let reduction = (rank > 0).then(|| (reduction(depth, rank) - 1).max(0));
-                let score = self.try_move(simd, &child, lead, depth, 0, window, reduction, meter);
-                if meter.is_spent() {
+                let reduction = (rank > 0).then(|| (late_move_reduction(depth, rank) - 1).max(0));
+                let score =
+                    self.pvs_child(simd, &child, lead, depth, 0, window, reduction, counter);
+                if counter.is_spent() {
                     break;
                 }
                 if score + bonus > alpha {
@@ -139,10 +146,10 @@ impl<'a> Duel<'a> {
     }
 
     /// The score of the move that led to `child`. Any but a node's first move has a `reduction`,
-    /// and must first beat alpha in cheaper searches.
+    /// and gets the full window only once it has beaten alpha in null-window searches.
     #[inline(always)]
     #[allow(clippy::too_many_arguments)]
-    fn try_move<S: Simd>(
+    fn pvs_child<S: Simd>(
         &mut self,
         simd: S,
         child: &Node,
@@ -151,10 +158,10 @@ impl<'a> Duel<'a> {
         ply: usize,
         (alpha, beta): (i32, i32),
         reduction: Option<i32>,
-        meter: &mut Meter,
+        counter: &mut NodeCounter,
     ) -> i32 {
         let mut search = |depth, beta: i32| {
-            -self.search(simd, child, -lead, depth, ply + 1, -beta, -alpha, meter)
+            -self.search(simd, child, -lead, depth, ply + 1, -beta, -alpha, counter)
         };
         if let Some(reduction) = reduction {
             let mut score = search(depth - 1 - reduction, alpha + 1);
@@ -168,31 +175,31 @@ impl<'a> Duel<'a> {
         search(depth - 1, beta)
     }
 
-    /// The mover's lead, of which `estimate` is the network's opinion.
+    /// The mover's lead, of which `static_eval` is the network's opinion.
     #[allow(clippy::too_many_arguments)]
     fn search<S: Simd>(
         &mut self,
         simd: S,
         node: &Node,
-        estimate: i32,
+        static_eval: i32,
         depth: i32,
         ply: usize,
         alpha: i32,
         beta: i32,
-        meter: &mut Meter,
+        counter: &mut NodeCounter,
     ) -> i32 {
         if let Some(winner) = node.position.winner() {
             let sign = if winner == node.position.turn() { 1 } else { -1 };
-            return sign * ((sign * estimate).max(TEMPO) + PRIZE);
+            return sign * ((sign * static_eval).max(TEMPO) + PRIZE);
         }
-        let is_scout = beta == alpha + 1;
-        if depth <= 0 || is_scout && estimate - futility(depth) >= beta {
-            return estimate;
+        let is_null_window = beta == alpha + 1;
+        if depth <= 0 || is_null_window && static_eval - futility_margin(depth) >= beta {
+            return static_eval;
         }
         if depth == 1 {
-            self.best_child(simd, node, ply, beta, meter)
+            self.best_child(simd, node, ply, beta, counter)
         } else {
-            self.expand(simd, node, depth, ply, (alpha, beta), meter)
+            self.expand(simd, node, depth, ply, (alpha, beta), counter)
         }
     }
 
@@ -203,13 +210,13 @@ impl<'a> Duel<'a> {
         node: &Node,
         ply: usize,
         beta: i32,
-        meter: &mut Meter,
+        counter: &mut NodeCounter,
     ) -> i32 {
         compiled!(simd, {
             let (moves, killer) = (node.position.moves_with(simd), self.killers[ply % MAX_PLY]);
             if killer != Move::Pass && moves.contains(killer) {
-                meter.spend(1);
-                let lead = node.lead_after(self.network, killer);
+                counter.spend(1);
+                let lead = node.evaluate_after(self.network, killer);
                 if lead >= beta {
                     return lead;
                 }
@@ -217,13 +224,13 @@ impl<'a> Duel<'a> {
             let (mut list, mut best, mut seen) = (MoveList::new(), -INFINITE, 0);
             for &chosen in list.fill(&moves, node.mover_view, 1) {
                 seen += 1;
-                best = best.max(node.lead_after(self.network, chosen));
+                best = best.max(node.evaluate_after(self.network, chosen));
                 if best >= beta {
                     self.killers[ply % MAX_PLY] = chosen;
                     break;
                 }
             }
-            meter.spend(seen);
+            counter.spend(seen);
             best
         })
     }
@@ -235,71 +242,73 @@ impl<'a> Duel<'a> {
         depth: i32,
         ply: usize,
         (floor, beta): (i32, i32),
-        meter: &mut Meter,
+        counter: &mut NodeCounter,
     ) -> i32 {
         compiled!(simd, {
             let stored = self.table.get(node.key);
             if let Some(entry) = stored
                 && beta == floor + 1
                 && i32::from(entry.depth) >= depth
-                && settles(entry, beta)
+                && is_cutoff(entry, beta)
             {
                 return entry.score.into();
             }
             let moves = node.position.moves_with(simd);
             let (mut best_score, mut best) = (-INFINITE, Move::Pass);
 
-            // The stored move often refutes by itself, which spares evaluating the others.
-            let hint = stored.map(|entry| entry.best).filter(|&hint| moves.contains(hint));
-            if let Some(hint) = hint {
-                meter.spend(1);
-                let lead = node.lead_after(self.network, hint);
-                let (child, window) = (node.child(self.network, hint), (floor, beta));
-                best_score = self.try_move(simd, &child, lead, depth, ply, window, None, meter);
-                best = hint;
+            // The hash move often refutes by itself, which spares evaluating the others.
+            let hash_move =
+                stored.map(|entry| entry.best).filter(|&hash_move| moves.contains(hash_move));
+            if let Some(hash_move) = hash_move {
+                counter.spend(1);
+                let lead = node.evaluate_after(self.network, hash_move);
+                let (child, window) = (node.child(self.network, hash_move), (floor, beta));
+                best_score = self.pvs_child(simd, &child, lead, depth, ply, window, None, counter);
+                best = hash_move;
             }
 
-            if best_score < beta && !meter.is_spent() {
+            if best_score < beta && !counter.is_spent() {
                 let mut list = MoveList::new();
                 let list = list.fill(&moves, node.mover_view, 0);
                 let mut keys = [0; MAX_MOVES];
                 let keys = &mut keys[..list.len()];
                 for (index, &chosen) in list.iter().enumerate() {
                     keys[index] =
-                        node.lead_after(self.network, chosen) << INDEX_BITS | index as i32;
+                        node.evaluate_after(self.network, chosen) << INDEX_BITS | index as i32;
                 }
-                meter.spend(list.len());
+                counter.spend(list.len());
 
-                for rank in 0..keys.len().min(breadth(depth)) {
+                for rank in 0..keys.len().min(move_count_limit(depth)) {
                     let (lead, index) = take_best(keys);
                     let (chosen, alpha) = (list[index], floor.max(best_score));
-                    if Some(chosen) == hint {
+                    if Some(chosen) == hash_move {
                         continue;
                     }
-                    if lead + futility(depth - 1) <= alpha {
+                    if lead + futility_margin(depth - 1) <= alpha {
                         if lead > best_score {
-                            (best_score, best) = (lead, hint.unwrap_or(chosen));
+                            (best_score, best) = (lead, hash_move.unwrap_or(chosen));
                         }
                         break;
                     }
                     let child = node.child(self.network, chosen);
-                    let reduction = (best_score > -INFINITE).then(|| reduction(depth, rank));
+                    let reduction =
+                        (best_score > -INFINITE).then(|| late_move_reduction(depth, rank));
                     let window = (alpha, beta);
                     let score =
-                        self.try_move(simd, &child, lead, depth, ply, window, reduction, meter);
+                        self.pvs_child(simd, &child, lead, depth, ply, window, reduction, counter);
                     if score > best_score {
                         (best_score, best) = (score, chosen);
                     }
-                    if score >= beta || meter.is_spent() {
+                    if score >= beta || counter.is_spent() {
                         break;
                     }
                 }
             }
 
-            if !meter.is_spent() {
+            if !counter.is_spent() {
                 let bound = match best_score {
-                    score if score >= beta => Bound::AtLeast,
-                    score if score <= floor => Bound::AtMost,
+                    score if score >= beta => Bound::Lower,
+                    score if score <= floor => Bound::Upper,
                     _ => Bound::Exact,
                 };
                 let entry = Entry { best, score: best_score as i16, depth: depth as u8, bound };
@@ -320,7 +329,7 @@ impl<'a> Duel<'a> {
             if !next.is_some_and(|stored| moves.contains(stored)) {
                 let mut best = -INFINITE;
                 for &chosen in list.fill(&moves, node.mover_view, 1) {
-                    let lead = node.lead_after(self.network, chosen);
+                    let lead = node.evaluate_after(self.network, chosen);
                     if lead > best {
                         (best, next) = (lead, Some(chosen));
                     }
@@ -336,11 +345,11 @@ impl<'a> Duel<'a> {
 
 /// Whether a stored score says on which side of `beta` the true one lies.
 #[inline(always)]
-fn settles(entry: Entry, beta: i32) -> bool {
+fn is_cutoff(entry: Entry, beta: i32) -> bool {
     match entry.bound {
         Bound::Exact => true,
-        Bound::AtLeast => i32::from(entry.score) >= beta,
-        Bound::AtMost => i32::from(entry.score) < beta,
+        Bound::Lower => i32::from(entry.score) >= beta,
+        Bound::Upper => i32::from(entry.score) < beta,
     }
 }
 
@@ -355,19 +364,19 @@ fn take_best(keys: &mut [i32]) -> (i32, usize) {
 
 /// How far a search of `depth` plies can be expected to differ from the network.
 #[inline(always)]
-fn futility(depth: i32) -> i32 {
+fn futility_margin(depth: i32) -> i32 {
     20 + 15 * depth
 }
 
-/// How many moves of a node are searched at all.
+/// Late move pruning: how many moves of a node are searched at all.
 #[inline(always)]
-fn breadth(depth: i32) -> usize {
+fn move_count_limit(depth: i32) -> usize {
     (2 + 2 * depth) as usize
 }
 
 /// How many plies less the move of this rank gets at first.
 #[inline(always)]
-fn reduction(depth: i32, rank: usize) -> i32 {
+fn late_move_reduction(depth: i32, rank: usize) -> i32 {
     let plies = (depth.ilog2() * (rank as u32 + 1).ilog2()).div_ceil(3) as i32;
     plies.min(depth - 2)
 }

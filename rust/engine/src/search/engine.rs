@@ -7,7 +7,6 @@ use sternhalma_core::{Kernel, Move, Position, Progress, Rules, SetupError, Simd}
 use sternhalma_core::{compiled, dispatch};
 
 use super::budget::Budget;
-use super::conduct::{self, Candidate, Phase};
 use super::crowd::Crowd;
 use super::deepening::{Analysis, Deepening};
 use super::duel::Duel;
@@ -15,7 +14,8 @@ use super::limits::{Limits, out_of_range};
 use super::network::Networks;
 use super::race::{Race, with_turn};
 use super::race_line::race_line;
-use super::table::Table;
+use super::root_moves::{self, Phase, RootMove};
+use super::transposition::TranspositionTable;
 
 /// A computer player that remembers its work from one search to the next.
 ///
@@ -31,7 +31,7 @@ use super::table::Table;
 /// ```
 pub struct Engine {
     pub(crate) networks: Networks,
-    table: Table,
+    table: TranspositionTable,
     threads: usize,
     /// The rules that the table's entries are for.
     rules: Rules,
@@ -54,7 +54,7 @@ impl Engine {
                 return Err(out_of_range(name, most as u64, value as u64));
             }
         }
-        let (networks, table) = (Networks::tuned(), Table::new(hash_mb)?);
+        let (networks, table) = (Networks::tuned(), TranspositionTable::new(hash_mb)?);
         Ok(Engine { networks, table, threads, rules: Rules::STANDARD, plans: Default::default() })
     }
 
@@ -83,22 +83,22 @@ impl Engine {
         let budget = Budget::new(&limits, position.rules(), progress);
         let root = position.normalized();
         let allowed = allowed_moves(&root, &limits.only)?;
-        let mut sporting = allowed.clone();
-        conduct::keep_sporting(&root, &mut sporting);
-        let phase = conduct::phase(&root, &self.networks);
+        let mut searched = allowed.clone();
+        root_moves::drop_spoiling_moves(&root, &mut searched);
+        let phase = root_moves::phase(&root, &self.networks);
         // A rival that moves to and fro could otherwise make a race do the same.
-        if phase != Phase::Race || conduct::has_rival_ahead(&root) {
-            conduct::keep_advancing(&root, &mut sporting, &self.networks);
+        if phase != Phase::Race || root_moves::has_rival_ahead(&root) {
+            root_moves::drop_retreats(&root, &mut searched, &self.networks);
         }
-        let candidates = conduct::candidates(&root, &sporting, limits.noise, limits.seed);
+        let candidates = root_moves::candidates(&root, &searched, limits.noise, limits.seed);
 
-        if std::mem::replace(&mut self.rules, root.rules()) != root.rules() {
+        if std::mem::replace(&mut self.rules, root.rules()) != root.rules() || limits.is_level {
             self.clear();
         }
         self.table.age();
         let last_depth = limits.depth.unwrap_or(Limits::MAX_DEPTH);
         let mut deepening =
-            Deepening::new(root, &allowed, last_depth, budget.meter(), &mut on_depth);
+            Deepening::new(root, &allowed, last_depth, budget.counter(), &mut on_depth);
         let mut analysis = dispatch!(Kernel::active(), |simd| {
             match phase {
                 Phase::Duel => self.duel(simd, &mut deepening, &candidates, &budget),
@@ -110,40 +110,40 @@ impl Engine {
         Ok(analysis)
     }
 
-    /// Helper threads search the same position, and speed the first one up through the table.
+    /// Lazy SMP: helper threads search the same position, and speed the first one up through the table.
     fn duel<S: Simd>(
         &self,
         simd: S,
         deepening: &mut Deepening,
-        candidates: &[Candidate],
+        candidates: &[RootMove],
         budget: &Budget,
     ) -> Analysis {
         let (root, last_depth) = (deepening.root, deepening.last_depth);
         let start =
             || compiled!(simd, Duel::new(&root, candidates, &self.networks.duel, &self.table));
         let help = |index: u32| {
-            let (mut duel, mut meter) = (start(), budget.meter());
+            let (mut duel, mut counter) = (start(), budget.counter());
             for depth in 2 + index % 2..=last_depth {
-                duel.deepen(simd, depth, &mut meter);
-                if meter.is_spent() {
+                duel.deepen(simd, depth, &mut counter);
+                if counter.is_spent() {
                     break;
                 }
             }
-            meter.report();
+            counter.report();
         };
         // Threads that live only for this call leave nothing behind to break after a fork.
         thread::scope(|scope| {
             let (mut duel, mut helpers) = (start(), 1..self.threads as u32);
-            let analysis = deepening.run(simd, |depth, meter| {
+            let analysis = deepening.run(simd, |depth, counter| {
                 // Shallow iterations end sooner than a thread starts.
                 while depth > 4
-                    && !meter.is_spent()
+                    && !counter.is_spent()
                     && let Some(index) = helpers.next()
                     && thread::Builder::new().spawn_scoped(scope, move || help(index)).is_ok()
                 {
-                    meter.report();
+                    counter.report();
                 }
-                (duel.deepen(simd, depth, meter), false)
+                (duel.deepen(simd, depth, counter), false)
             });
             budget.close();
             analysis
@@ -154,18 +154,18 @@ impl Engine {
         &self,
         simd: S,
         deepening: &mut Deepening,
-        candidates: &[Candidate],
+        candidates: &[RootMove],
     ) -> Analysis {
         let root = deepening.root;
         let mut crowd = compiled!(simd, Crowd::new(&root, candidates, &self.networks.crowd));
-        deepening.run(simd, |depth, meter| (crowd.deepen(simd, depth, meter), false))
+        deepening.run(simd, |depth, counter| (crowd.deepen(simd, depth, counter), false))
     }
 
     fn race<S: Simd>(
         &mut self,
         simd: S,
         deepening: &mut Deepening,
-        candidates: &[Candidate],
+        candidates: &[RootMove],
     ) -> Analysis {
         /// The rival's plan only serves the score and the line, so a narrow beam will do.
         const RIVAL_DEPTH: u32 = 8;
@@ -174,19 +174,19 @@ impl Engine {
         let (mover, rival) = (root.turn(), root.after(root.turn()));
         let mut own = compiled!(simd, Race::new(&root, candidates, networks));
         let their_root = with_turn(root, rival);
-        let their_moves = conduct::candidates(&their_root, &their_root.moves().sorted(), 0, 0);
+        let their_moves = root_moves::candidates(&their_root, &their_root.moves().sorted(), 0, 0);
         let mut theirs = (root.colors().count() == 2)
             .then(|| compiled!(simd, Race::new(&their_root, &their_moves, networks)));
 
         own.resume(&self.plans[mover as usize]);
 
-        let analysis = deepening.run(simd, |depth, meter| {
-            let mut is_final = own.deepen(simd, depth, meter);
+        let analysis = deepening.run(simd, |depth, counter| {
+            let mut is_final = own.deepen(simd, depth, counter);
             if let Some(theirs) = theirs.as_mut().filter(|_| depth <= RIVAL_DEPTH) {
-                is_final &= theirs.deepen(simd, depth, meter);
+                is_final &= theirs.deepen(simd, depth, counter);
             }
             let their_plan = theirs.as_ref().map(Race::plan);
-            (Some(race_line(simd, &root, own.plan(), their_plan, networks, meter)), is_final)
+            (Some(race_line(simd, &root, own.plan(), their_plan, networks, counter)), is_final)
         });
         self.plans[mover as usize] = own.plan().moves[1..].to_vec();
         analysis

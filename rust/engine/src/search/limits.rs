@@ -20,6 +20,8 @@ pub struct Limits {
     pub seed: u64,
     /// The moves to choose among, as for a rival on a smaller board. Empty means all of them.
     pub only: Vec<Move>,
+    /// Whether to forget earlier searches first, so that a level is no stronger for its memory.
+    pub(crate) is_level: bool,
 }
 
 impl Limits {
@@ -27,8 +29,10 @@ impl Limits {
     pub const MAX_DEPTH: u32 = 64;
     /// The strongest level. The weakest is 1.
     pub const MAX_LEVEL: u32 = 5;
+    /// The level of an agent or a seat that names none.
+    pub const DEFAULT_LEVEL: u32 = 3;
     /// Enough noise to choose at random among equal moves, so that games differ.
-    pub const VARIETY: u16 = 5;
+    pub(crate) const VARIETY: u16 = 5;
     /// The longest time, a year.
     const MAX_SECONDS: f64 = 365.0 * 86_400.0;
 
@@ -42,7 +46,20 @@ impl Limits {
             5 => (None, Some(2_000_000), 5),
             _ => return Err(out_of_range("level", Limits::MAX_LEVEL.into(), level.into())),
         };
-        Ok(Limits { depth, nodes, noise, ..Limits::default() })
+        Ok(Limits { depth, nodes, noise, is_level: true, ..Limits::default() })
+    }
+
+    /// These limits, or `depth` and `nodes` where those are lower.
+    #[must_use]
+    pub fn capped(self, depth: Option<u32>, nodes: Option<u64>) -> Limits {
+        let depth = self.depth.into_iter().chain(depth).min();
+        Limits { depth, nodes: self.nodes.into_iter().chain(nodes).min(), ..self }
+    }
+
+    /// These limits with `seed`, and at least the noise that chooses among equal moves.
+    #[must_use]
+    pub fn seeded(self, seed: u64) -> Limits {
+        Limits { seed, noise: self.noise.max(Limits::VARIETY), ..self }
     }
 
     /// A time limit from a number of seconds.

@@ -1,12 +1,11 @@
 //! The computer player.
 //!
-//! [`Engine`] deepens one of three searches, which `conduct` picks for the position: `duel` while
+//! [`Engine`] deepens one of three searches, which `root_moves` picks for the position: `duel` while
 //! two armies can still meet, `crowd` among more, and `race` once only the mover's own moves
 //! matter. All three judge positions with a `network`. Only `proof` claims a forced result.
 
 mod beam;
 mod budget;
-pub(crate) mod conduct;
 mod crowd;
 mod deepening;
 mod duel;
@@ -18,15 +17,16 @@ mod player;
 mod proof;
 mod race;
 mod race_line;
+pub(crate) mod root_moves;
 mod setting;
-mod table;
+mod transposition;
 pub(crate) mod view;
 
 pub use deepening::Analysis;
 pub use engine::Engine;
 pub use limits::Limits;
 pub(crate) use player::SearchPlayer;
-pub use setting::SearchSetting;
+pub(crate) use setting::SearchSetting;
 
 /// One move, in the unit of all scores and costs.
 pub(crate) const MOVE: i32 = 100;

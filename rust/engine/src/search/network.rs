@@ -47,7 +47,7 @@ pub struct Network {
 
 /// The hidden layer for one colour in one position.
 #[derive(Clone, Copy)]
-pub struct Sums {
+pub struct Accumulator {
     hidden: Row,
     direct: i32,
 }
@@ -88,9 +88,9 @@ impl Network {
 
     /// The sums for the pieces of `color` as if they were alone on the board.
     #[inline(always)]
-    pub fn sums_alone(&self, position: &Position, color: Color) -> Sums {
+    pub fn accumulate_alone(&self, position: &Position, color: Color) -> Accumulator {
         let (view, bias) = (View::of(color), usize::from(BIAS));
-        let mut sums = Sums { hidden: self.rows[bias], direct: self.direct[bias].into() };
+        let mut sums = Accumulator { hidden: self.rows[bias], direct: self.direct[bias].into() };
         for &hole in position.pieces(color) {
             self.add(&mut sums, view.number[hole]);
         }
@@ -99,8 +99,8 @@ impl Network {
 
     /// The sums for `color` among all the pieces.
     #[inline(always)]
-    pub fn sums(&self, position: &Position, color: Color) -> Sums {
-        let (view, mut sums) = (View::of(color), self.sums_alone(position, color));
+    pub fn accumulate(&self, position: &Position, color: Color) -> Accumulator {
+        let (view, mut sums) = (View::of(color), self.accumulate_alone(position, color));
         for other in Color::ALL {
             if other != color {
                 for &hole in position.pieces(other) {
@@ -112,7 +112,7 @@ impl Network {
     }
 
     #[inline(always)]
-    fn add(&self, sums: &mut Sums, input: u8) {
+    fn add(&self, sums: &mut Accumulator, input: u8) {
         for (sum, weight) in sums.hidden.0.iter_mut().zip(&self.rows[usize::from(input)].0) {
             *sum = sum.wrapping_add(*weight);
         }
@@ -121,30 +121,30 @@ impl Network {
 
     /// The sums after `change`.
     #[inline(always)]
-    pub fn changed(&self, sums: &Sums, change: Change) -> Sums {
+    pub fn changed(&self, sums: &Accumulator, change: Change) -> Accumulator {
         let (off, on) = (&self.rows[usize::from(change.0)].0, &self.rows[usize::from(change.1)].0);
         let mut hidden = sums.hidden;
         for (unit, sum) in hidden.0.iter_mut().enumerate() {
             *sum = sum.wrapping_sub(off[unit]).wrapping_add(on[unit]);
         }
-        Sums { hidden, direct: self.direct_after(sums, change) }
+        Accumulator { hidden, direct: self.direct_after(sums, change) }
     }
 
     #[inline(always)]
-    fn direct_after(&self, sums: &Sums, Change(off, on): Change) -> i32 {
+    fn direct_after(&self, sums: &Accumulator, Change(off, on): Change) -> i32 {
         sums.direct - i32::from(self.direct[usize::from(off)])
             + i32::from(self.direct[usize::from(on)])
     }
 
     /// The moves that the colour still needs, in hundredths.
     #[inline(always)]
-    pub fn cost(&self, sums: &Sums, head: Head) -> i32 {
+    pub fn cost(&self, sums: &Accumulator, head: Head) -> i32 {
         self.cost_after(sums, Change(BIAS, BIAS), head)
     }
 
     /// The cost after `change`, without storing the sums.
     #[inline(always)]
-    pub fn cost_after(&self, sums: &Sums, change: Change, head: Head) -> i32 {
+    pub fn cost_after(&self, sums: &Accumulator, change: Change, head: Head) -> i32 {
         let (off, on) = (&self.rows[usize::from(change.0)].0, &self.rows[usize::from(change.1)].0);
         let (hidden, weights) = (&sums.hidden.0, &self.heads[head as usize].0);
         let mut total = 0i32;
@@ -183,7 +183,7 @@ impl Networks {
     /// What `color` needs to finish if nobody helps or hinders it.
     #[inline(always)]
     pub fn solo_cost(&self, position: &Position, color: Color) -> i32 {
-        let estimate = self.solo.cost(&self.solo.sums_alone(position, color), Head::Waiting);
+        let estimate = self.solo.cost(&self.solo.accumulate_alone(position, color), Head::Waiting);
         match position.outstanding(color) {
             0 => 0,
             outside => estimate.max(super::MOVE * outside as i32),

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use sternhalma_core::{Color, HoleSet, Move, Position, Rules, Simd, compiled};
 
-use super::budget::Meter;
+use super::budget::NodeCounter;
 use super::move_list::MoveList;
 use super::view::View;
 
@@ -51,16 +51,16 @@ impl<'a> Prover<'a> {
         simd: S,
         plies: u32,
         allowance: u64,
-        meter: &mut Meter,
+        counter: &mut NodeCounter,
     ) -> Option<Proof> {
         self.nodes_left = allowance;
         let root = self.root;
         for plies in self.refuted + 1..=plies {
             for winner in root.colors() {
-                if self.wins(simd, &root, winner, plies, true, meter).ok()? {
+                if self.wins(simd, &root, winner, plies, true, counter).ok()? {
                     // The line repeats a part of the work that has just been done.
                     self.nodes_left = u64::MAX;
-                    let line = self.line(simd, winner, plies, meter).ok()?;
+                    let line = self.line(simd, winner, plies, counter).ok()?;
                     return Some(Proof { winner, plies, line });
                 }
             }
@@ -69,30 +69,30 @@ impl<'a> Prover<'a> {
         None
     }
 
-    /// Whether `hero` forces a win within `plies`.
+    /// Whether `attacker` forces a win within `plies`.
     fn wins<S: Simd>(
         &mut self,
         simd: S,
         position: &Position,
-        hero: Color,
+        attacker: Color,
         plies: u32,
         is_root: bool,
-        meter: &mut Meter,
+        counter: &mut NodeCounter,
     ) -> Result<bool, GaveUp> {
         if let Some(winner) = position.winner() {
-            return Ok(winner == hero);
+            return Ok(winner == attacker);
         }
-        if !is_within_reach(position, hero, plies) {
+        if !is_within_reach(position, attacker, plies) {
             return Ok(false);
         }
-        let is_heros_turn = position.turn() == hero;
-        for chosen in self.moves(simd, position, is_root && is_heros_turn, meter)? {
+        let is_attacking = position.turn() == attacker;
+        for chosen in self.moves(simd, position, is_root && is_attacking, counter)? {
             let child = position.play_unchecked(chosen);
-            if self.wins(simd, &child, hero, plies - 1, false, meter)? == is_heros_turn {
-                return Ok(is_heros_turn);
+            if self.wins(simd, &child, attacker, plies - 1, false, counter)? == is_attacking {
+                return Ok(is_attacking);
             }
         }
-        Ok(!is_heros_turn)
+        Ok(!is_attacking)
     }
 
     /// The moves of a position, those that gain most first.
@@ -101,7 +101,7 @@ impl<'a> Prover<'a> {
         simd: S,
         position: &Position,
         is_restricted: bool,
-        meter: &mut Meter,
+        counter: &mut NodeCounter,
     ) -> Result<Vec<Move>, GaveUp> {
         let view = View::of(position.turn());
         let mut moves = if is_restricted {
@@ -110,9 +110,9 @@ impl<'a> Prover<'a> {
             let moves = compiled!(simd, position.moves_with(simd));
             MoveList::new().fill(&moves, view, MoveList::ANY_GAIN).to_vec()
         };
-        meter.spend(moves.len());
+        counter.spend(moves.len());
         self.nodes_left = self.nodes_left.saturating_sub(moves.len() as u64);
-        if self.nodes_left == 0 || meter.is_spent() {
+        if self.nodes_left == 0 || counter.is_spent() {
             return Err(GaveUp);
         }
         moves.sort_by_key(|&chosen| Reverse(view.gain(chosen)));
@@ -123,19 +123,19 @@ impl<'a> Prover<'a> {
     fn line<S: Simd>(
         &mut self,
         simd: S,
-        hero: Color,
+        attacker: Color,
         plies: u32,
-        meter: &mut Meter,
+        counter: &mut NodeCounter,
     ) -> Result<Vec<Move>, GaveUp> {
         let (mut position, mut line) = (self.root, Vec::new());
         for left in (0..plies).rev() {
-            let is_heros_turn = position.turn() == hero;
-            for chosen in self.moves(simd, &position, line.is_empty() && is_heros_turn, meter)? {
+            let is_attacking = position.turn() == attacker;
+            for chosen in self.moves(simd, &position, line.is_empty() && is_attacking, counter)? {
                 let child = position.play_unchecked(chosen);
-                let is_best = if is_heros_turn {
-                    self.wins(simd, &child, hero, left, false, meter)?
+                let is_best = if is_attacking {
+                    self.wins(simd, &child, attacker, left, false, counter)?
                 } else {
-                    left == 0 || !self.wins(simd, &child, hero, left - 1, false, meter)?
+                    left == 0 || !self.wins(simd, &child, attacker, left - 1, false, counter)?
                 };
                 if is_best {
                     position = child;
@@ -148,12 +148,12 @@ impl<'a> Prover<'a> {
     }
 }
 
-/// Whether `plies` are enough to bring a piece to every hole that `hero` lacks.
-fn is_within_reach(position: &Position, hero: Color, plies: u32) -> bool {
+/// Whether `plies` are enough to bring a piece to every hole that `attacker` lacks.
+fn is_within_reach(position: &Position, attacker: Color, plies: u32) -> bool {
     let turns = std::iter::successors(Some(position.turn()), |&color| Some(position.after(color)));
-    let own_moves = turns.take(plies as usize).filter(|&color| color == hero).count();
+    let own_moves = turns.take(plies as usize).filter(|&color| color == attacker).count();
     // Rivals fill the target only if they must, but a proof may not miss that.
-    let empty = (HoleSet::target(hero) - position.occupied()).len();
-    position.outstanding(hero) <= own_moves
+    let empty = (HoleSet::target(attacker) - position.occupied()).len();
+    position.outstanding(attacker) <= own_moves
         || position.rules().has(Rules::ANTI_BLOCK) && empty.max(1) <= plies as usize
 }

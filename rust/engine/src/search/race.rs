@@ -8,10 +8,10 @@
 use sternhalma_core::{Color, HoleSet, Move, Position, Rules, Simd, compiled};
 
 use super::beam::{Beam, Link, trace};
-use super::budget::Meter;
-use super::conduct::{self, Candidate};
+use super::budget::NodeCounter;
 use super::move_list::MoveList;
 use super::network::{Change, Head, Networks};
+use super::root_moves::{self, RootMove};
 use super::view::View;
 use super::{INFINITE, MOVE};
 
@@ -49,7 +49,7 @@ impl Plan {
 pub struct Race<'a> {
     networks: &'a Networks,
     root: Position,
-    candidates: &'a [Candidate],
+    candidates: &'a [RootMove],
     horizon: usize,
     plan: Plan,
     /// The width of the last beam.
@@ -61,11 +61,11 @@ pub struct Race<'a> {
 impl<'a> Race<'a> {
     /// Starts from the move that the network likes best.
     #[inline(always)]
-    pub fn new(root: &Position, candidates: &'a [Candidate], networks: &'a Networks) -> Race<'a> {
+    pub fn new(root: &Position, candidates: &'a [RootMove], networks: &'a Networks) -> Race<'a> {
         let (mover, solo) = (root.turn(), &networks.solo);
-        let sums = solo.sums_alone(root, mover);
+        let sums = solo.accumulate_alone(root, mover);
         let (mut lowest, mut first) = (i32::MAX, Move::Pass);
-        for &Candidate { chosen, bonus } in candidates {
+        for &RootMove { chosen, bonus } in candidates {
             let cost = solo.cost_after(&sums, Change::own(View::of(mover), chosen), Head::Waiting);
             let wins = root.play_unchecked(chosen).winner() == Some(mover);
             let cost = if wins { -INFINITE } else { cost - bonus };
@@ -78,7 +78,7 @@ impl<'a> Race<'a> {
 
         let expected = (networks.solo_cost(root, mover) / MOVE) as usize;
         let is_barred =
-            !root.rules().has(Rules::ANTI_BLOCK) && !conduct::blockers(root, mover).is_empty();
+            !root.rules().has(Rules::ANTI_BLOCK) && !root_moves::blockers(root, mover).is_empty();
         let horizon = if is_barred { expected + 2 } else { 2 * expected + 10 }.min(MAX_LENGTH);
         let plan = Plan { moves: vec![first], remainder };
         Race {
@@ -97,15 +97,15 @@ impl<'a> Race<'a> {
     }
 
     /// Doubles the width of the beam, and returns whether the plan is final.
-    pub fn deepen<S: Simd>(&mut self, simd: S, depth: u32, meter: &mut Meter) -> bool {
+    pub fn deepen<S: Simd>(&mut self, simd: S, depth: u32, counter: &mut NodeCounter) -> bool {
         if depth == 1 {
-            meter.spend(self.candidates.len());
+            counter.spend(self.candidates.len());
             return self.is_exact;
         }
-        self.widen(simd, 1 << depth.min(MAX_WIDTH.ilog2()), meter);
+        self.widen(simd, 1 << depth.min(MAX_WIDTH.ilog2()), counter);
         let is_short = self.plan.moves.len() - 1 <= EXACT_MOVES.min(1 + depth as usize / 2);
         if is_short && self.plan.remainder.is_none() {
-            self.widen(simd, MAX_WIDTH, meter);
+            self.widen(simd, MAX_WIDTH, counter);
         }
         self.is_exact || self.width == MAX_WIDTH
     }
@@ -130,8 +130,8 @@ impl<'a> Race<'a> {
     }
 
     /// Looks for a better plan with a beam of `width` positions.
-    fn widen<S: Simd>(&mut self, simd: S, width: usize, meter: &mut Meter) {
-        if self.is_exact || width <= self.width || meter.is_spent() {
+    fn widen<S: Simd>(&mut self, simd: S, width: usize, counter: &mut NodeCounter) {
+        if self.is_exact || width <= self.width || counter.is_spent() {
             return;
         }
         self.width = width;
@@ -149,7 +149,7 @@ impl<'a> Race<'a> {
             for (parent, position) in layer.iter().enumerate() {
                 let (parent, only) = (parent as u16, (length == 1).then_some(self.candidates));
                 if let Some(chosen) =
-                    self.expand(simd, position, parent, only, moves_left, &mut beam, meter)
+                    self.expand(simd, position, parent, only, moves_left, &mut beam, counter)
                 {
                     self.offer(Plan {
                         moves: trace(&links, Link { parent, chosen }),
@@ -158,7 +158,7 @@ impl<'a> Race<'a> {
                     self.is_exact = !beam.has_overflowed();
                     return;
                 }
-                if meter.is_spent() {
+                if counter.is_spent() {
                     return;
                 }
             }
@@ -182,16 +182,16 @@ impl<'a> Race<'a> {
         simd: S,
         position: &Position,
         parent: u16,
-        only: Option<&[Candidate]>,
+        only: Option<&[RootMove]>,
         moves_left: usize,
         beam: &mut Beam,
-        meter: &mut Meter,
+        counter: &mut NodeCounter,
     ) -> Option<Move> {
         compiled!(simd, {
             let (mover, solo) = (position.turn(), &self.networks.solo);
             let (view, target) = (View::of(mover), HoleSet::target(mover));
             let (sums, key) =
-                (solo.sums_alone(position, mover), view.army_key(position.pieces(mover)));
+                (solo.accumulate_alone(position, mover), view.army_key(position.pieces(mover)));
             let any_piece_fills = position.rules().has(Rules::ANTI_BLOCK);
             let mut missing = position.outstanding(mover);
             if any_piece_fills {
@@ -205,7 +205,7 @@ impl<'a> Race<'a> {
                 let Move::Piece(origin, destination) = chosen else { continue };
                 let missing = (missing + usize::from(target.contains(origin)))
                     .saturating_sub(usize::from(target.contains(destination)));
-                let is_barred = |only: &[Candidate]| only.iter().all(|one| one.chosen != chosen);
+                let is_barred = |only: &[RootMove]| only.iter().all(|one| one.chosen != chosen);
                 if missing > moves_left || only.is_some_and(is_barred) {
                     continue;
                 }
@@ -222,7 +222,7 @@ impl<'a> Race<'a> {
                     beam.offer(cost, Link { parent, chosen });
                 }
             }
-            meter.spend(evaluated);
+            counter.spend(evaluated);
             None
         })
     }

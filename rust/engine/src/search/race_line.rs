@@ -2,7 +2,7 @@
 
 use sternhalma_core::{Position, Simd};
 
-use super::budget::Meter;
+use super::budget::NodeCounter;
 use super::deepening::Line;
 use super::network::Networks;
 use super::race::Plan;
@@ -16,7 +16,7 @@ pub fn race_line<S: Simd>(
     own: &Plan,
     theirs: Option<&Plan>,
     networks: &Networks,
-    meter: &mut Meter,
+    counter: &mut NodeCounter,
 ) -> Line {
     let mover = root.turn();
     let (mut position, mut moves) = (root.play_unchecked(own.moves[0]), vec![own.moves[0]]);
@@ -26,7 +26,7 @@ pub fn race_line<S: Simd>(
         let next = match &mut their_moves {
             _ if position.turn() == mover => own_moves.next(),
             Some(planned) => planned.next(),
-            None => Some(crowd::predict(simd, &networks.crowd, &position, meter)),
+            None => Some(crowd::predict(simd, &networks.crowd, &position, counter)),
         };
         let Some(next) = next.filter(|&next| position.moves().contains(next)) else { break };
         position.advance(next);

@@ -56,10 +56,9 @@ impl SearchSetting {
     }
 }
 
-/// Level 3.
 impl Default for SearchSetting {
     fn default() -> SearchSetting {
-        SearchSetting(Effort::Level(3))
+        SearchSetting(Effort::Level(Limits::DEFAULT_LEVEL))
     }
 }
 

@@ -9,8 +9,9 @@ use std::sync::Arc;
 
 use sternhalma_core::SetupError;
 
+use crate::search::SearchSetting;
 use crate::search::network::Network;
-use crate::{Engine, Random, SearchSetting};
+use crate::{Engine, Random};
 use trainer::{Sample, Trainer};
 
 /// Which network to tune. The other two end their games with `Solo`, so it comes first.

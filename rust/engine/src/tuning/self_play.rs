@@ -5,9 +5,9 @@ use sternhalma_core::{Color, Hole, HoleSet, MAX_PIECES, Move, Position, Progress
 
 use super::trainer::{Question, Sample};
 use crate::search::MOVE;
-use crate::search::conduct::have_passed;
 use crate::search::move_list::MoveList;
 use crate::search::network::Head;
+use crate::search::root_moves::have_passed;
 use crate::search::view::View;
 use crate::{Analysis, Engine, Limits, Random};
 
@@ -98,7 +98,7 @@ pub fn crowd(engine: &mut Engine, depth: u32, random: &mut Random, samples: &mut
     let networks = &engine.networks;
     let mut later = Color::ALL.map(|color| Some(networks.solo_cost(&position, color) as f32));
     for (position, mover, is_random) in game.into_iter().rev() {
-        let sums = networks.crowd.sums(&position, mover);
+        let sums = networks.crowd.accumulate(&position, mover);
         let mut cost = networks.crowd.cost(&sums, Head::Waiting) as f32;
         if let Some(answer) = later[mover as usize] {
             samples.push(Sample { position, question: Question::Cost(mover), answer });

@@ -1,0 +1,11 @@
+"""Words for people to read."""
+
+
+def counted(number: int, noun: str) -> str:
+    """Such as `1 game` or `1,000 games`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """A user's text as one line that can neither steer a terminal nor break XML."""
+    return "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in text)

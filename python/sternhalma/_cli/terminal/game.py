@@ -1,0 +1,277 @@
+"""The turns of a terminal game, and the commands that a person can type."""
+
+import contextlib
+import itertools
+import os
+import random
+import shlex
+import time
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+import sternhalma as sh
+from sternhalma import board
+from sternhalma._base import Color, NotationError, SetupError, SternhalmaError, printable, shown
+from sternhalma._cli.terminal import screen
+from sternhalma._cli.terminal.seats import Seat
+from sternhalma._draw.names import legal_paths, path_text
+from sternhalma._game import Game, replayed
+from sternhalma._native import Move, Ply, agent_move
+
+_HINT_NODES = 300_000
+_WATCHING_PAUSE = 0.25
+_HELP = """\
+c2-e8         move by any legal route; c2 e8 and the exact path q1-o3-m7 work too
+c2            show where that piece can go
+moves         list every legal move
+hint          ask the engine for a move
+undo, redo    go back or forward to a person's turn
+save [FILE]   save the game; save! FILE replaces another file
+board         show the board and its FEN
+history       list the moves so far
+resign        give up the game
+quit          leave"""
+
+
+class TerminalGame:
+    """A game, its players and the terminal. With `out`, each change is saved there."""
+
+    def __init__(
+        self, game: Game, seats: dict[Color, Seat], seed: int | None, out: Path | None
+    ) -> None:
+        self._game, self._seats, self._out = game, seats, out
+        self._console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+        self._colored = bool(self._console.color_system) and not self._console.no_color
+        self._seeds = random.Random(seed)
+        self._has_people = any(not seat.agent for seat in seats.values())
+        self._own_files = [out] if out else []
+        self._saved = game.copy()
+        self._warned = self._leaving = False
+
+    def run(self) -> None:
+        """Play until the game ends, a person quits, or the input does."""
+        if self._out:
+            self._write(self._out)
+        try:
+            self._advance()
+            while self._has_people and not self._leaving:
+                line = self._ask()
+                if line is None:
+                    break
+                try:
+                    self._obey(line)
+                except SternhalmaError as error:
+                    self._say(str(error))
+        finally:
+            if self._game != self._saved and not self._game.is_over:
+                self._say(f'To play on: sternhalma play --fen "{self._game.position.fen()}"')
+
+    def _ask(self) -> str | None:
+        prompt = "game over> " if self._game.is_over else f"{self._game.turn}> "
+        try:
+            return input(prompt)
+        except EOFError:
+            print()
+            return None
+        except KeyboardInterrupt:
+            print()
+            raise
+
+    def _obey(self, line: str) -> None:
+        commands: dict[str, Callable[[], None]] = {
+            "": lambda: None,
+            "?": self._help,
+            "help": self._help,
+            "moves": self._moves,
+            "hint": self._hint,
+            "undo": self._undo,
+            "redo": self._redo,
+            "board": self._board,
+            "history": self._history,
+            "resign": self._resign,
+            "quit": self._quit,
+            "exit": self._quit,
+        }
+        line = line.strip().removeprefix("\ufeff")
+        word, _, rest = line.partition(" ")
+        if line.lower() not in ("quit", "exit"):
+            self._warned = False
+        if word.lower() in ("save", "save!"):
+            self._save(rest.strip().strip("\"'"), replace=word.endswith("!"))
+        elif line.lower() in commands:
+            commands[line.lower()]()
+        elif line.lower() in board.NAMES:
+            self._destinations(board.number(line))
+        elif line.lower() == "pass" or any(map(str.isdigit, line)):
+            words = line.split()
+            self._game.play("-".join(words) if all(map(str.isalnum, words)) else line)
+            self._advance()
+        else:
+            raise NotationError(f"{shown(line)} is neither a move nor a command; help lists them")
+
+    def _advance(self, redone: Collection[Ply] = ()) -> None:
+        """Let the computers move, and show the position where they stop."""
+        game, news = self._game, list(redone)
+        watched = self._console.is_terminal and not self._has_people
+        self._autosave()
+        while not game.is_over and (agent := self._seats[game.turn].agent):
+            news.append(game.play(agent_move(game.position, agent, self._seeds.getrandbits(64))))
+            self._autosave()
+            if watched and not game.is_over:
+                self._console.clear()
+                self._show(news[-len(self._seats) :])
+                time.sleep(_WATCHING_PAUSE)
+        if watched:
+            self._console.clear()
+        self._show(news[-len(self._seats) :] if watched else news)
+
+    def _draw(self, marks: Collection[int] = ()) -> None:
+        history = self._game.history
+        trail = history[-1].path if history and not marks else ()
+        self._console.print()
+        self._console.print(screen.draw(self._game.position, self._colored, trail, marks))
+
+    def _show(self, news: Collection[Ply] = ()) -> None:
+        game = self._game
+        self._draw()
+        for ply in news:
+            self._say(self._who(ply.color), f" played {path_text(ply.path)}")
+        if game.winner and game.termination == "finished":
+            moves = sum(ply.color == game.winner for ply in game.history)
+            self._say(self._who(game.winner), f" wins in {moves} move{'s' * (moves != 1)}.")
+        elif game.truncated:
+            self._say(f"Truncated at the limit of {game.max_plies} plies. Nobody has won.")
+        elif game.winner:
+            self._say(self._who(game.winner), f" wins by {game.termination}.")
+        elif game.is_over:
+            self._say(f"The game has ended by {game.termination}. Nobody has won.")
+        elif not self._seats[game.turn].agent:
+            self._say(self._who(game.turn), self._advice())
+        if game.is_over and self._has_people:
+            self._say("Type save, undo or quit.")
+
+    def _advice(self) -> str:
+        game = self._game
+        if game.legal_moves() == [Move.PASS]:
+            return " has no move, and must type pass."
+        rules = f" ({game.position.rules})" if str(game.position.rules) else ""
+        if len(game.history) >= len(self._seats):
+            return f" to move{rules}."
+        tip = max(board.target(game.turn), key=lambda hole: board.distance(hole, "i5"))
+        example = f"a move such as {game.legal_moves()[0]}"
+        return f" to move{rules}, heading for {board.name(tip)}. Type {example}, or help."
+
+    def _who(self, color: Color) -> Text:
+        player = printable(str(self._seats[color]))
+        name = Text(color, screen.style(color) if self._colored else "")
+        return Text.assemble(name, f" ({player})" if player else "")
+
+    def _say(self, *parts: str | Text) -> None:
+        self._console.print(Text.assemble(*parts))
+
+    def _in_play(self) -> None:
+        if self._game.is_over:
+            raise SetupError("The game is over; undo, save or quit.")
+
+    def _help(self) -> None:
+        self._say(_HELP)
+
+    def _board(self) -> None:
+        self._show()
+        self._say(self._game.position.fen())
+
+    def _moves(self) -> None:
+        self._in_play()
+        for _, paths in itertools.groupby(legal_paths(self._game.position), lambda path: path[:1]):
+            self._say(" ".join(map(path_text, paths)))
+
+    def _destinations(self, hole: int) -> None:
+        self._in_play()
+        position, name = self._game.position, board.name(hole)
+        if position.color_at(hole) != position.turn:
+            raise SetupError(f"{position.turn} has no piece on {name}")
+        if not (holes := position.destinations(hole)):
+            raise SetupError(f"{name} cannot move")
+        self._draw(holes)
+        self._say(f"{name} can go to {', '.join(map(board.name, holes))}")
+
+    def _hint(self) -> None:
+        self._in_play()
+        path = self._game.position.path(sh.Engine().search(self._game, nodes=_HINT_NODES).move)
+        self._draw(path)
+        self._say(f"Hint: {path_text(path)}")
+
+    def _history(self) -> None:
+        history, size = self._game.history, len(self._seats)
+        for first in range(0, len(history), size):
+            moves = " ".join(path_text(ply.path) for ply in history[first : first + size])
+            self._say(f"{first // size + 1}. {moves}")
+        if not history:
+            self._say("No move has been played.")
+
+    def _undo(self) -> None:
+        game = self._game
+        if game.termination in ("resignation", "forfeit"):
+            self._game = replayed(game, max_plies=game.max_plies)
+        elif any(not self._seats[ply.color].agent for ply in game.history):
+            while self._seats[game.undo().color].agent:
+                pass
+        else:
+            raise SetupError("There is no move of yours to undo.")
+        self._advance()
+
+    def _redo(self) -> None:
+        game, news = self._game, []
+        try:
+            game.redo()
+        except IndexError:
+            raise SetupError("There is no move to redo.") from None
+        with contextlib.suppress(IndexError):
+            while self._seats[game.turn].agent:
+                news.append(game.redo())
+        self._advance(news)
+
+    def _resign(self) -> None:
+        self._in_play()
+        self._game.concede(self._game.turn)
+        self._advance()
+
+    def _quit(self) -> None:
+        at_risk = self._game != self._saved and not self._game.is_over
+        if at_risk and self._console.is_terminal and not self._warned:
+            self._warned = True
+            self._say("The game is not saved. Type save, or quit again.")
+        else:
+            self._leaving = True
+
+    def _save(self, name: str, *, replace: bool) -> None:
+        if name:
+            path = Path(os.path.expanduser(name))  # noqa: PTH111
+            path = path if path.suffix else path.parent / f"{path.name}.ccn"
+        elif self._own_files:
+            path = self._own_files[-1]
+        else:
+            candidates = (Path(f"game-{number}.ccn") for number in itertools.count(1))
+            path = next(candidate for candidate in candidates if not candidate.exists())
+        try:
+            if path not in self._own_files and not replace and path.exists():
+                raise SetupError(f"{path} exists; save! {name} replaces it")
+            self._write(path)
+        except (OSError, ValueError) as error:
+            raise SetupError(f"Not saved: {error}") from None
+        self._own_files.append(path)
+        self._say(f"Saved. To play on: sternhalma play --load {shlex.quote(str(path))}")
+
+    def _autosave(self) -> None:
+        if self._out and self._game != self._saved:
+            try:
+                self._write(self._out)
+            except OSError as error:
+                self._say(f"Not saved to {self._out}: {error.strerror or error}")
+
+    def _write(self, path: Path) -> None:
+        sh.records.write(path, [self._game])
+        self._saved = self._game.copy()

@@ -1,0 +1,46 @@
+"""The board as a player needs it, with the name of each hole on it."""
+
+from collections.abc import Collection, Sequence
+
+from rich.text import Text
+
+from sternhalma import board
+from sternhalma._base import Color
+from sternhalma._draw.diagram import letter
+from sternhalma._draw.svg import LIGHT, PALETTE
+from sternhalma._native import Position
+
+_CELL = 4
+
+
+def style(color: Color) -> str:
+    """How a colour's pieces and name are shown."""
+    return f"bold {'#000000' if color in LIGHT else '#ffffff'} on {PALETTE[color]}"
+
+
+def draw(
+    position: Position, colored: bool, trail: Sequence[int] = (), marks: Collection[int] = ()
+) -> Text:
+    """The star. `trail` is the path of the last move, and `marks` are holes to point out."""
+    rows: dict[str, Text] = {}
+    for hole, name in enumerate(board.NAMES):
+        indent = round(_CELL * (board.xy(hole)[0] + 6))
+        row = rows.setdefault(name[0], Text(" " * indent))
+        color = position.color_at(hole)
+        if colored:
+            cell, look = name, _look(position, hole, hole in trail, hole in marks)
+        else:
+            cell, look = f"({letter(color)})" if color else "**" if hole in marks else name, ""
+        row.append(" ").append(cell.rjust(_CELL - 1), look)
+    return Text("\n").join(rows.values())
+
+
+def _look(position: Position, hole: int, in_trail: bool, marked: bool) -> str:
+    if color := position.color_at(hole):
+        return style(color) + " underline" * (in_trail or marked)
+    if marked:
+        return "bold #000000 on #c8c8c8"
+    if in_trail:
+        return "bold underline"
+    claimant = board.corner(board.rotate(hole, 3))
+    return PALETTE[claimant] if claimant and claimant in position.colors else "dim"

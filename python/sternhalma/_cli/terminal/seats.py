@@ -1,0 +1,71 @@
+"""Who plays each colour."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sternhalma._base import Color, SetupError
+from sternhalma._compute.agents import checked_agent
+from sternhalma._game import Game
+from sternhalma._native import DEFAULT_LEVEL, MOST_LEVEL
+
+_LEVEL = re.compile(r"-?[0-9]{1,20}")
+
+
+@dataclass(frozen=True)
+class Seat:
+    """A computer if it has an `agent`, and otherwise a person, who may have a `name`."""
+
+    agent: str | None = None
+    name: str = ""
+
+    def __str__(self) -> str:
+        return self.agent.replace("search:level=", "level ") if self.agent else self.name
+
+
+def read_seat(text: str) -> Seat:
+    """`human`, `human:NAME`, a level or an agent."""
+    kind, _, name = text.strip().partition(":")
+    if kind.lower() == "human":
+        return Seat(name=name.strip())
+    if found := _LEVEL.fullmatch(text.strip()):
+        if not 1 <= int(found[0]) <= MOST_LEVEL:
+            raise SetupError(f"the levels are 1 to {MOST_LEVEL}, not {found[0]}")
+        return Seat(f"search:level={int(found[0])}")
+    try:
+        agent = checked_agent(text)
+    except SetupError as error:
+        raise SetupError(f"{error}; a seat may also be human, human:NAME or a level") from None
+    return Seat(agent)
+
+
+def take_seats(game: Game, texts: Sequence[str], level: int | None) -> dict[Color, Seat]:
+    """Seat the players, and note them in the game's tags for when it is loaded again.
+
+    Without `texts`, the seats are as the tags have them, or else one person and then computers.
+    """
+    colors = game.start.colors
+    if texts and len(texts) != len(colors):
+        raise SetupError(
+            f"this game has {len(colors)} seats ({', '.join(colors)}), not {len(texts)}"
+        )
+    if texts and level is not None:
+        raise SetupError("--level is for seats that are not named; name a level as a seat instead")
+    computer = read_seat(str(DEFAULT_LEVEL if level is None else level))
+    seats = {}
+    for index, color in enumerate(colors):
+        name_tag, seat_tag = color.title(), f"{color.title()}Seat"
+        saved = game.tags.get(seat_tag)
+        if texts:
+            seat = read_seat(texts[index])
+        else:
+            seat = read_seat(saved) if saved else computer if index else Seat()
+            if seat.agent and level is not None:
+                seat = computer
+        if saved and game.tags.get(name_tag) == str(read_seat(saved)):
+            del game.tags[name_tag]
+        if str(seat):
+            game.tags.setdefault(name_tag, str(seat))
+        game.tags[seat_tag] = seat.agent or f"human:{seat.name}".removesuffix(":")
+        seats[color] = seat
+    return seats

@@ -1,0 +1,1 @@
+"""Work that runs in Rust: simulations, batches and searches."""

@@ -1,0 +1,124 @@
+"""The computer player."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Protocol, Self
+
+from sternhalma._base import IllegalMoveError, SetupError, pickled_in, shown
+from sternhalma._game import Game
+from sternhalma._native import Move, NativeEngine, Position
+
+_Fields = tuple[Move, int, int, int, list[Move], int | None]
+
+
+class _Flag(Protocol):
+    def is_set(self) -> bool: ...
+
+
+@pickled_in("sternhalma")
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    """What a search found."""
+
+    move: Move
+    """The move to play."""
+    score: int
+    """The mover's lead over the best rival, in hundredths of a move."""
+    depth: int
+    """The last iteration that was finished."""
+    nodes: int
+    """The positions that were evaluated."""
+    pv: tuple[Move, ...]
+    """The expected line of play, which starts with `move`."""
+    win_in: int | None
+    """The plies to a proven win, negative for a loss, or `None`."""
+    time: float = field(compare=False, repr=False)
+    """The seconds that the search took."""
+
+
+@pickled_in("sternhalma")
+class Engine:
+    """A computer player, with a hash table of `hash_mb` MiB. `threads=None` means every core.
+
+    An engine remembers its work from one search to the next, and runs one search at a time.
+    A copy, a pickle or a forked process gets the settings without the memory.
+    """
+
+    def __init__(self, hash_mb: int = 16, threads: int | None = 1) -> None:
+        self._settings = (hash_mb, threads)
+        self._native = NativeEngine(hash_mb, threads)
+        self._process = os.getpid()
+
+    def search(
+        self,
+        position_or_game: Position | Game,
+        depth: int | None = None,
+        nodes: int | None = None,
+        time: float | None = None,
+        *,
+        level: int | None = None,
+        seed: int | None = None,
+        stop: _Flag | None = None,
+        on_depth: Callable[[SearchResult], object] | None = None,
+    ) -> SearchResult:
+        """Find a move. The search ends at its first limit, or after one second if it has none.
+
+        `time` is in seconds. `level` is from 1, which a child can beat, to 5; the other limits
+        then only cap it. `seed` decides a level's mistakes, and otherwise picks among moves that
+        are about equal. Once `stop.is_set()`, the best move so far is returned. `on_depth` is
+        called on this thread with the result of each finished iteration.
+        """
+        started = perf_counter()
+        position = _position_to_search(position_or_game)
+        if stop is not None and not callable(getattr(stop, "is_set", None)):
+            raise SetupError(
+                f"stop needs is_set(), like a threading.Event, and {shown(stop)} lacks it"
+            )
+        if on_depth is not None and not callable(on_depth):
+            raise SetupError(f"on_depth must be a function, not {shown(on_depth)}")
+        if level is not None and seed is None:
+            seed = int.from_bytes(os.urandom(8))
+
+        def result(fields: _Fields) -> SearchResult:
+            move, score, depth, nodes, pv, win_in = fields
+            elapsed = perf_counter() - started
+            return SearchResult(move, score, depth, nodes, tuple(pv), win_in, elapsed)
+
+        is_stopped = None if stop is None else stop.is_set
+        report = None if on_depth is None else lambda fields: on_depth(result(fields))
+        native = self._own_native()
+        return result(native.search(position, depth, nodes, time, level, seed, is_stopped, report))
+
+    def clear(self) -> None:
+        """Forget all earlier searches, so that the next one is that of a new engine."""
+        self._own_native().clear()
+
+    def _own_native(self) -> NativeEngine:
+        # A fork can catch the engine locked by a thread that the child does not have.
+        if self._process != os.getpid():
+            self._native, self._process = NativeEngine(*self._settings), os.getpid()
+        return self._native
+
+    def __reduce__(self) -> tuple[type[Self], tuple[int, int | None]]:
+        return type(self), self._settings
+
+    def __repr__(self) -> str:
+        return "Engine(hash_mb={}, threads={})".format(*self._settings)
+
+
+def _position_to_search(subject: Position | Game) -> Position:
+    if isinstance(subject, Game):
+        position, ending = subject.position, subject.termination and f"({subject.termination})"
+    elif isinstance(subject, Position):
+        position, ending = subject, subject.winner and f"({subject.winner} has won)"
+    else:
+        raise SetupError(
+            f"search takes a Position or a Game, not {shown(subject)}; see Position.from_fen"
+        )
+    if ending:
+        raise IllegalMoveError(
+            f"there is nothing to search: the game is over {ending}", "game_over"
+        )
+    return position

@@ -1,0 +1,10 @@
+"""A game, how it ended, and the settings that it starts from."""
+
+from sternhalma._game.game import Game, replayed
+from sternhalma._game.setup import (
+    MOST_GAMES,
+    STANDARD_STARTS,
+    check_pickle_version,
+    ply_limit,
+    start_position,
+)

@@ -1,1 +1,0 @@
-"""Refereed matches between agents and UGI engines."""

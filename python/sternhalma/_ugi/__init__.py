@@ -1,1 +1,0 @@
-"""The Universal Game Interface: its lines, our engine's side of it, and a runner's side."""

@@ -1,0 +1,3 @@
+"""Refereed matches between agents and UGI engines."""
+
+__all__: list[str] = []

@@ -1,0 +1,298 @@
+"""The rules, from coordinates and sets."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Self, TypeVar
+
+from sternhalma._base import (
+    Color,
+    HoleLike,
+    IllegalMoveError,
+    MoveLike,
+    Rules,
+    SetupError,
+    pickled_in,
+)
+from sternhalma._native import Move
+from sternhalma.reference import _text
+from sternhalma.reference._board import FOREIGN, HOME, LINES, NEIGHBORS, TARGET, between
+from sternhalma.reference._text import Path
+
+_MAX_DEPTH = 20
+_ColorName = TypeVar("_ColorName", bound=str)
+
+
+@pickled_in("sternhalma.reference")
+@dataclass(frozen=True)
+class Position:
+    """The pieces, the colour to move and the rules.
+
+    Make one with `start`, `from_fen` or `from_pieces`.
+    """
+
+    _board: Mapping[int, Color]
+    turn: Color
+    rules: Rules
+
+    # The rules
+
+    @cached_property
+    def winner(self) -> Color | None:
+        """The colour that has won. The one before the mover comes first, then turn order."""
+        last_mover = self.colors.index(self.turn) - 1
+        order = self.colors[last_mover:] + self.colors[:last_mover]
+        return next(filter(self._has_won, order), None)
+
+    def _has_won(self, color: Color) -> bool:
+        pieces, target = set(self.pieces(color)), TARGET[color]
+        if self.rules.anti_block and target <= self._board.keys() and pieces & target:
+            return True
+        return pieces <= target
+
+    def _breaks_lock(self, start: int, end: int) -> bool:
+        target = TARGET[self.turn]
+        return self.rules.target_lock and start in target and end not in target
+
+    def _is_foreign_stop(self, hole: int) -> bool:
+        return self.rules.no_foreign_stops and hole in FOREIGN[self.turn]
+
+    def _is_unfinished(self, chain: Path) -> bool:
+        return self.rules.finish_chains and bool(self._landings(chain))
+
+    def _is_taken(self, hole: int, origin: int) -> bool:
+        """Whether `hole` holds a piece while the one from `origin` is in the air."""
+        return hole in self._board and hole != origin
+
+    def _steps(self, origin: int) -> list[Path]:
+        return [
+            (origin, hole)
+            for hole in NEIGHBORS[origin]
+            if hole not in self._board
+            and not self._breaks_lock(origin, hole)
+            and not self._is_foreign_stop(hole)
+        ]
+
+    def _landings(self, chain: Path) -> list[int]:
+        """The holes that one more jump could add to `chain`, in rising order."""
+        origin, here = chain[0], chain[-1]
+        landings = []
+        for line in LINES[here]:
+            for gap, support in enumerate(line if self.rules.long_jumps else line[:1]):
+                if self._is_taken(support, origin):
+                    # As many empty holes behind the support as before it, then the landing.
+                    behind = line[gap + 1 : 2 * gap + 2]
+                    if len(behind) > gap and not any(self._is_taken(h, origin) for h in behind):
+                        landings.append(behind[-1])
+                    break
+        return sorted(h for h in landings if h not in chain and not self._breaks_lock(here, h))
+
+    def _chains(self, chain: Path) -> Iterator[Path]:
+        """Every legal chain that continues `chain`, depth first."""
+        for landing in self._landings(chain):
+            longer = (*chain, landing)
+            if not self._is_foreign_stop(landing) and not self._is_unfinished(longer):
+                yield longer
+            yield from self._chains(longer)
+
+    def _shortest_chains(self, origin: int) -> Iterator[Path]:
+        """The best chain to each hole, breadth first. It spares listing a million others."""
+        queue: deque[Path] = deque([(origin,)])
+        reached = set()
+        while queue:
+            chain = queue.popleft()
+            for landing in self._landings(chain):
+                if landing not in reached:
+                    reached.add(landing)
+                    queue.append((*chain, landing))
+                    if not self._is_foreign_stop(landing):
+                        yield (*chain, landing)
+
+    def _routes_from(self, origin: int) -> dict[int, Path]:
+        """The canonical path to each destination: the fewest jumps, then the lowest holes."""
+        # Only under finish_chains does the right to stop depend on the way there.
+        finish = self.rules.finish_chains
+        chains = self._chains((origin,)) if finish else self._shortest_chains(origin)
+        routes = {step[-1]: step for step in self._steps(origin)}
+        for chain in chains:
+            best = routes.setdefault(chain[-1], chain)
+            if (len(chain), chain) < (len(best), best):
+                routes[chain[-1]] = chain
+        return routes
+
+    @cached_property
+    def _movable(self) -> tuple[int, ...]:
+        return self.pieces(self.turn) if self.winner is None else ()
+
+    @cached_property
+    def _routes(self) -> dict[int, dict[int, Path]]:
+        return {origin: self._routes_from(origin) for origin in self._movable}
+
+    def legal_moves(self) -> list[Move]:
+        """The moves, sorted: `[Move.PASS]` for a blocked colour, and none in a won position."""
+        if self.winner is not None:
+            return []
+        moves = [Move(hole, end) for hole, ends in self._routes.items() for end in sorted(ends)]
+        return moves or [Move.PASS]
+
+    def _after(self, move: Move) -> Self:
+        board = dict(self._board)
+        if move.origin is not None and move.destination is not None:
+            board[move.destination] = board.pop(move.origin)
+        turn = self.colors[(self.colors.index(self.turn) + 1) % len(self.colors)]
+        return type(self)(board, turn, self.rules)
+
+    # Why a move is refused
+
+    def _check(self, path: Path) -> None:
+        """Raise the first reason that makes `path` illegal, if there is one."""
+        if self.winner is not None:
+            raise _text.refusal(path, "game_over")
+        if not path:
+            if self.legal_moves() != [Move.PASS]:
+                raise _text.refusal(path, "pass_not_forced")
+            return
+        if path[0] not in self._board:
+            raise _text.refusal(path, "no_piece")
+        if self._board[path[0]] != self.turn:
+            raise _text.refusal(path, "not_your_piece")
+        if len(path) == 2 and path[1] in self._routes[path[0]]:
+            return
+        for segment, (start, end) in enumerate(pairwise(path)):
+            reason = (
+                ("revisit" if end in path[: segment + 1] else None)
+                or ("occupied" if end in self._board else None)
+                or self._hop_fault(start, end, origin=path[0], alone=len(path) == 2)
+                or ("target_lock" if self._breaks_lock(start, end) else None)
+            )
+            if reason:
+                raise _text.refusal(path, reason, segment)
+        if self._is_foreign_stop(path[-1]):
+            raise _text.refusal(path, "no_foreign_stops")
+        if self._is_unfinished(path):
+            raise _text.refusal(path, "finish_chains")
+
+    def _hop_fault(self, start: int, end: int, *, origin: int, alone: bool) -> str | None:
+        """Why a segment is neither a jump nor, as a move's only segment, a step."""
+        crossed = between(start, end)
+        if crossed == ():
+            return None if alone else "step_in_chain"
+        if not crossed or len(crossed) % 2 == 0 or (len(crossed) > 1 and not self.rules.long_jumps):
+            return "unreachable" if alone else "not_a_jump"
+        taken = [hole for hole in crossed if self._is_taken(hole, origin)]
+        if crossed[len(crossed) // 2] not in taken:
+            return "no_support"
+        return "obstructed" if len(taken) > 1 else None
+
+    # Setting up
+
+    @classmethod
+    def start(cls, players: int = 2, rules: Rules | str | None = None) -> Self:
+        """The start position for 2, 3, 4 or 6 players."""
+        homes = {color: HOME[color] for color in _text.read_seating(players)}
+        return cls.from_pieces(homes, rules=rules)
+
+    @classmethod
+    def from_fen(cls, text: str) -> Self:
+        """The position that a FEN describes."""
+        return cls.from_pieces(*_text.read_fen(text))
+
+    @classmethod
+    def from_pieces(
+        cls,
+        pieces: Mapping[_ColorName, Iterable[HoleLike]],
+        turn: Color | str | None = None,
+        rules: Rules | str | None = None,
+    ) -> Self:
+        """One to six colours of one to ten pieces each. By default the first colour moves."""
+        board = _text.read_pieces(pieces)
+        owners = list(board.values())
+        if not owners:
+            raise SetupError("a position needs at least one piece")
+        for color in Color:
+            if owners.count(color) > 10:
+                raise SetupError(f"{color} has {owners.count(color)} pieces; the limit is 10")
+        mover = next(c for c in Color if c in owners) if turn is None else Color(turn)
+        if mover not in owners:
+            raise SetupError(f"{mover} is to move but has no piece")
+        return cls(board, mover, _text.read_rules(rules))
+
+    # Questions that the rules answer
+
+    @cached_property
+    def colors(self) -> tuple[Color, ...]:
+        """The colours on the board, in turn order."""
+        present = set(self._board.values())
+        return tuple(color for color in Color if color in present)
+
+    def pieces(self, color: Color | str) -> tuple[int, ...]:
+        """The holes of a colour's pieces, sorted."""
+        color = Color(color)
+        return tuple(sorted(hole for hole, owner in self._board.items() if owner is color))
+
+    def color_at(self, hole: HoleLike) -> Color | None:
+        """The colour of the piece on a hole, or `None`."""
+        return self._board.get(_text.read_hole(hole))
+
+    def count_moves(self) -> int:
+        """The number of legal moves."""
+        return len(self.legal_moves())
+
+    def destinations(self, origin: HoleLike) -> tuple[int, ...]:
+        """The holes that the mover's piece on `origin` can move to, sorted."""
+        return tuple(sorted(self._routes.get(_text.read_hole(origin), ())))
+
+    def jump_chains(self, origin: HoleLike) -> Iterator[Path]:
+        """Every legal chain of the mover's piece on `origin`, lazily and in sorted order."""
+        hole = _text.read_hole(origin)
+        return self._chains((hole,)) if hole in self._movable else iter(())
+
+    def is_legal(self, move: MoveLike) -> bool:
+        """Whether `play` would accept the move. A malformed one raises `NotationError`."""
+        try:
+            self._check(_text.read_move(move))
+        except IllegalMoveError:
+            return False
+        return True
+
+    def path(self, move: MoveLike) -> Path:
+        """The canonical path of a legal move. The pass has `()`."""
+        path = _text.read_move(move)
+        self._check(path)
+        return self._routes[path[0]][path[-1]] if path else ()
+
+    def play(self, move: MoveLike) -> Self:
+        """The position after a legal move: a `Move`, text, or a sequence of holes."""
+        path = _text.read_move(move)
+        self._check(path)
+        return self._after(Move(path[0], path[-1]) if path else Move.PASS)
+
+    def perft(self, depth: int, threads: int | None = None, hash_mb: int = 0) -> int:
+        """The number of sequences of `depth` moves. `threads` and `hash_mb` have no effect."""
+        depth = _text.read_count("depth", depth, 0, _MAX_DEPTH)
+        if depth <= 1:
+            return self.count_moves() if depth else 1
+        return sum(self.divide(depth).values())
+
+    def divide(self, depth: int, threads: int | None = None, hash_mb: int = 0) -> dict[Move, int]:
+        """`perft(depth)`, split by first move."""
+        depth = _text.read_count("depth", depth, 1, _MAX_DEPTH)
+        return {move: self._after(move).perft(depth - 1) for move in self.legal_moves()}
+
+    def fen(self) -> str:
+        """The position as one line of text."""
+        return _text.write_fen(self._board, self.turn, self.rules)
+
+    def __hash__(self) -> int:
+        return hash(self.fen())
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self).from_fen, (self.fen(),)
+
+    def __repr__(self) -> str:
+        return f"reference.Position.from_fen({self.fen()!r})"
+
+    def __str__(self) -> str:
+        return _text.write_diagram(self._board)

@@ -1,0 +1,105 @@
+"""A child process that is spoken to in lines, and can never block its parent."""
+
+import contextlib
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from typing import IO
+
+from sternhalma._base import shown
+from sternhalma.ugi._protocol import read_lines
+
+# Past this many unread lines the child has to wait, so a flood costs no memory.
+_BACKLOG = 64
+_EXIT_SECONDS = 1.0
+
+
+class Process:
+    """A running command. A thread serves each of its pipes."""
+
+    def __init__(self, command: Sequence[str]) -> None:
+        pipe = subprocess.PIPE
+        # Its own session keeps Ctrl-C from it, and lets `close` end whatever it started.
+        self._child = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        )
+        self._outgoing: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._incoming: queue.Queue[str | None] = queue.Queue(_BACKLOG)
+        self._closed = False
+        self._complaint = ""
+        self._threads = [
+            threading.Thread(target=serve, args=(stream,), daemon=True)
+            for serve, stream in (
+                (self._write, self._child.stdin),
+                (self._read, self._child.stdout),
+                (self._read_errors, self._child.stderr),
+            )
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def send(self, line: str) -> None:
+        """Queue a line for the child."""
+        self._outgoing.put(line)
+
+    def receive(self, seconds: float) -> str | None:
+        """The next line, or `None` if none comes in time. `EOFError` once the output has ended."""
+        try:
+            line = self._incoming.get(timeout=seconds)
+        except queue.Empty:
+            # A helper that outlives the child keeps the pipe open.
+            if self._child.poll() is None or not self._incoming.empty():
+                return None
+            line = None
+        if line is None:
+            raise EOFError
+        return line
+
+    def epitaph(self) -> str:
+        """How a child whose output has ended went, with its last line on standard error."""
+        try:
+            status = self._child.wait(_EXIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            return "closed its output"
+        self._threads[-1].join(_EXIT_SECONDS)
+        ending = f"exited with status {status}" if status >= 0 else f"died of signal {-status}"
+        return f"{ending} ({shown(self._complaint, 200)})" if self._complaint else ending
+
+    def close(self, *, wait: bool) -> None:
+        """End the child and its descendants. With `wait`, it first gets a moment to leave."""
+        self._closed = True
+        self._outgoing.put(None)
+        with contextlib.suppress(queue.Empty):
+            while True:
+                self._incoming.get_nowait()
+        try:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._child.wait(_EXIT_SECONDS if wait else 0)
+        finally:
+            if sys.platform != "win32":
+                with contextlib.suppress(OSError):
+                    os.killpg(self._child.pid, signal.SIGKILL)
+            self._child.kill()
+            self._child.wait()
+
+    def _write(self, stream: IO[bytes]) -> None:
+        with contextlib.suppress(OSError), stream:
+            while (line := self._outgoing.get()) is not None:
+                stream.write(line.encode(errors="replace") + b"\n")
+                stream.flush()
+
+    def _read(self, stream: IO[bytes]) -> None:
+        with stream:
+            for line in read_lines(stream):
+                if not self._closed:
+                    self._incoming.put(line.strip())
+        self._incoming.put(None)
+
+    def _read_errors(self, stream: IO[bytes]) -> None:
+        with stream:
+            for line in read_lines(stream):
+                self._complaint = line.strip() or self._complaint

@@ -1,0 +1,137 @@
+"""Searches that run beside the reading of commands, one at a time and in order."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+from sternhalma._base import SternhalmaError
+from sternhalma._compute.engine import Engine, SearchResult
+from sternhalma._game import Game
+from sternhalma._native import MOST_DEPTH
+from sternhalma.ugi._options import Options
+from sternhalma.ugi._protocol import Go
+
+_FOR_EVER = 1e6
+_MOVES_IN_A_GAME = 40
+_FEWEST_MOVES_LEFT = 12
+_OVERHEAD_MS = 10
+
+
+class _Search(NamedTuple):
+    done: Future[None]
+    stop: threading.Event
+    infinite: bool
+
+
+def seconds_for(game: Game, limits: Go) -> float | None:
+    """The time to spend on a move, if the limits say anything about the mover's time."""
+    colors = game.position.colors
+    player = colors.index(game.turn) + 1
+    budgets: list[float] = [] if limits.movetime is None else [limits.movetime]
+    if (left := limits.times.get(player)) is not None:
+        played = len(game.history) // len(colors)
+        moves_left = limits.movestogo or max(_FEWEST_MOVES_LEFT, _MOVES_IN_A_GAME - played)
+        fair = left / moves_left + 0.8 * limits.increments.get(player, 0)
+        budgets.append(min(fair, left / 2 - _OVERHEAD_MS))
+    return min(max(1, min(budgets)) / 1e3, _FOR_EVER) if budgets else None
+
+
+class Searcher:
+    """The engine and its thread. Every `go` gets exactly one `bestmove`, with one argument."""
+
+    def __init__(self, say: Callable[[str], None]) -> None:
+        self._say = say
+        self._thread = ThreadPoolExecutor(1)
+        self._searches: list[_Search] = []
+        # The protocol asks for no large allocation before the first isready.
+        self._engine: Engine | None = None
+        self._size = (0, 0)
+
+    def prepare(self, options: Options) -> Engine:
+        """The engine, at the size that the options ask for. Earlier searches keep their own."""
+        if not self._engine or self._size != (options.hash, options.threads):
+            self._size = (options.hash, options.threads)
+            try:
+                self._engine = Engine(*self._size)
+            except (SternhalmaError, MemoryError) as error:
+                self._say(f"info string {error}; the engine keeps its size")
+                self._engine = self._engine or Engine()
+        return self._engine
+
+    def forget(self) -> None:
+        """Clear what the engine has learnt, once the searches before this are done."""
+        if not self._engine:
+            return
+        cleared = self._thread.submit(self._engine.clear)
+        if all(search.done.done() for search in self._searches):
+            cleared.result()
+
+    def go(self, game: Game, limits: Go, options: Options) -> None:
+        """Queue a search. An infinite one ahead of it is stopped."""
+        self._stop_infinite()
+        engine = self.prepare(options)
+        for search in self._searches:
+            if search.done.done():
+                search.done.result()
+        self._searches = [search for search in self._searches if not search.done.done()]
+        stop = threading.Event()
+        done = self._thread.submit(self._search, engine, game, limits, options.level, stop)
+        self._searches.append(_Search(done, stop, limits.infinite))
+
+    def stop(self) -> None:
+        """Make every search give its move now."""
+        for search in self._searches:
+            search.stop.set()
+
+    def finish(self) -> None:
+        """Wait for every search, and stop those that would never end."""
+        self._stop_infinite()
+        for search in self._searches:
+            search.done.result()
+        self._thread.shutdown()
+
+    def _stop_infinite(self) -> None:
+        for search in self._searches:
+            if search.infinite:
+                search.stop.set()
+
+    def _search(
+        self,
+        engine: Engine,
+        game: Game,
+        limits: Go,
+        level: int,
+        stop: threading.Event,
+    ) -> None:
+        def report(result: SearchResult) -> None:
+            self._say(_info(result, len(game.position.colors)))
+
+        answer = "0000"
+        try:
+            result = engine.search(
+                game,
+                depth=None if limits.depth is None else min(max(1, limits.depth), MOST_DEPTH),
+                nodes=None if limits.nodes is None else max(1, limits.nodes),
+                time=seconds_for(game, limits) or (_FOR_EVER if limits.infinite else None),
+                level=level or None,
+                stop=stop,
+                on_depth=report,
+            )
+            answer = str(result.move)
+        except SternhalmaError as error:
+            self._say(f"info string {error}")
+        if limits.infinite:
+            stop.wait()
+        self._say(f"bestmove {answer}")
+
+
+def _info(result: SearchResult, players: int) -> str:
+    if result.win_in is None:
+        score = f"cp {result.score}"
+    else:
+        # As in UCI, a mate is counted in the mover's own moves.
+        plies = abs(result.win_in)
+        score = f"mate {-(-plies // players) if result.win_in > 0 else -max(1, plies // players)}"
+    pace = f"time {result.time * 1e3:.0f} nodes {result.nodes} nps {result.nodes / result.time:.0f}"
+    return f"info depth {result.depth} score {score} {pace} pv {' '.join(map(str, result.pv))}"

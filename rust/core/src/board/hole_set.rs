@@ -1,0 +1,174 @@
+//! Sets of holes.
+
+use std::fmt;
+use std::ops::{BitAnd, BitOr, BitXor, Sub};
+
+use crate::board::hole::hole_table;
+use crate::{Color, HOLES, Hole};
+
+/// A set of holes: one word for each parity class. It iterates class by class, not by number.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct HoleSet(pub(crate) [u64; 4]);
+
+impl HoleSet {
+    /// No hole.
+    pub const EMPTY: HoleSet = HoleSet([0; 4]);
+
+    /// Every hole.
+    pub const BOARD: HoleSet = {
+        let (mut board, mut number) = (HoleSet::EMPTY, 0);
+        while number < HOLES {
+            board = board.with(Hole::ALL[number]);
+            number += 1;
+        }
+        board
+    };
+
+    /// One hole alone.
+    #[inline(always)]
+    pub fn only(hole: Hole) -> HoleSet {
+        SINGLES[hole.code()]
+    }
+
+    /// The neighbours of `hole`.
+    #[inline(always)]
+    pub fn around(hole: Hole) -> HoleSet {
+        SURROUNDINGS[hole.code()]
+    }
+
+    /// The corner where `color` starts.
+    #[inline(always)]
+    pub fn home(color: Color) -> HoleSet {
+        CORNERS[color as usize]
+    }
+
+    /// The corner that `color` has to fill.
+    #[inline(always)]
+    pub fn target(color: Color) -> HoleSet {
+        HoleSet::home(color.opposite())
+    }
+
+    /// The corner that holds `hole`, or else the whole board. This takes no branch.
+    #[inline(always)]
+    pub(crate) fn corner_or_board(hole: Hole) -> HoleSet {
+        CORNERS[hole.corner().map_or(6, |color| color as usize)]
+    }
+
+    /// This set and `hole`.
+    #[must_use]
+    pub const fn with(mut self, hole: Hole) -> HoleSet {
+        self.0[hole.class()] |= hole.bit();
+        self
+    }
+
+    /// Whether `hole` is in the set.
+    #[inline(always)]
+    pub const fn contains(&self, hole: Hole) -> bool {
+        self.0[hole.class()] & hole.bit() != 0
+    }
+
+    /// The number of holes.
+    #[inline(always)]
+    pub const fn len(&self) -> usize {
+        let [a, b, c, d] = self.0;
+        (a.count_ones() + b.count_ones() + c.count_ones() + d.count_ones()) as usize
+    }
+
+    /// Whether there is no hole.
+    #[inline(always)]
+    pub const fn is_empty(&self) -> bool {
+        let [a, b, c, d] = self.0;
+        a | b | c | d == 0
+    }
+
+    /// The holes, class by class.
+    #[inline(always)]
+    pub fn iter(self) -> impl Iterator<Item = Hole> {
+        (0..4).flat_map(move |class| holes_of(class, self.0[class]))
+    }
+
+    /// The holes by rising number.
+    pub fn sorted(self) -> impl Iterator<Item = Hole> {
+        numbered_holes(self.iter().fold(0, |numbers, hole| numbers | 1 << hole.number()))
+    }
+}
+
+/// The holes whose numbers are the bits of `numbers`, rising.
+#[inline(always)]
+pub(crate) fn numbered_holes(mut numbers: u128) -> impl Iterator<Item = Hole> {
+    std::iter::from_fn(move || {
+        let hole = Hole::new(numbers.trailing_zeros() as usize)?;
+        numbers &= numbers - 1;
+        Some(hole)
+    })
+}
+
+/// The holes in `word`, a part of the class `class`. Within a class, bits rise with hole numbers.
+#[inline(always)]
+pub(crate) fn holes_of(class: usize, mut word: u64) -> impl Iterator<Item = Hole> {
+    std::iter::from_fn(move || {
+        (word != 0).then(|| {
+            let hole = Hole::lowest(class, word);
+            word &= word - 1;
+            hole
+        })
+    })
+}
+
+static SINGLES: [HoleSet; 256] = hole_table!(HoleSet::EMPTY, |hole| HoleSet::EMPTY.with(hole));
+
+static SURROUNDINGS: [HoleSet; 256] = hole_table!(HoleSet::EMPTY, |hole| {
+    let (mut around, mut direction) = (HoleSet::EMPTY, 0);
+    while direction < 6 {
+        if let Some(neighbor) = hole.neighbor(direction) {
+            around = around.with(neighbor);
+        }
+        direction += 1;
+    }
+    around
+});
+
+/// The home of each colour, and then the whole board.
+static CORNERS: [HoleSet; 7] = {
+    let (mut corners, mut number) = ([HoleSet::EMPTY; 7], 0);
+    corners[6] = HoleSet::BOARD;
+    while number < HOLES {
+        let hole = Hole::ALL[number];
+        if let Some(color) = hole.corner() {
+            corners[color as usize] = corners[color as usize].with(hole);
+        }
+        number += 1;
+    }
+    corners
+};
+
+macro_rules! set_operator {
+    ($operator:ident, $method:ident, $combine:expr) => {
+        impl $operator for HoleSet {
+            type Output = HoleSet;
+
+            #[inline(always)]
+            fn $method(self, other: HoleSet) -> HoleSet {
+                let ([a, b, c, d], [e, f, g, h]) = (self.0, other.0);
+                HoleSet([$combine(a, e), $combine(b, f), $combine(c, g), $combine(d, h)])
+            }
+        }
+    };
+}
+set_operator!(BitAnd, bitand, u64::bitand);
+set_operator!(BitOr, bitor, u64::bitor);
+set_operator!(BitXor, bitxor, u64::bitxor);
+set_operator!(Sub, sub, |kept: u64, removed: u64| kept & !removed);
+
+impl FromIterator<Hole> for HoleSet {
+    #[inline]
+    fn from_iter<I: IntoIterator<Item = Hole>>(holes: I) -> HoleSet {
+        holes.into_iter().fold(HoleSet::EMPTY, |set, hole| set | HoleSet::only(hole))
+    }
+}
+
+impl fmt::Debug for HoleSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.sorted()).finish()
+    }
+}

@@ -1,0 +1,76 @@
+//! A flood for each piece of the mover.
+
+use super::{Edges, Flood, Pool};
+use crate::kernel::{Bits, Simd, Words};
+use crate::position::PieceList;
+use crate::{Hole, HoleSet, MAX_PIECES};
+
+/// The holes that each piece reaches by one or more jumps, as a word of its class.
+pub(crate) type Landings = [u64; MAX_PIECES];
+
+/// Starts floods from the edges of a board by class.
+impl<W: Words<Array = [u64; 4]>> Edges<W> {
+    #[inline(always)]
+    fn flood(&self, origin: Hole) -> Flood<u64> {
+        Flood::new(self.map(|by_class| by_class.to_array()[origin.class()]), origin.bit())
+    }
+
+    #[inline(always)]
+    fn flood_each<S: Simd<Words = W>>(&self, simd: S, origins: [Hole; 8]) -> Flood<S::Wide> {
+        let edges = self.map(
+            #[inline(always)]
+            |&by_class| simd.of_classes(by_class, origins),
+        );
+        Flood::new(edges, simd.bits(origins))
+    }
+}
+
+/// Whether a chain leads from `origin` to `destination`.
+#[inline(always)]
+pub(crate) fn connects<S: Simd>(
+    simd: S,
+    occupied: HoleSet,
+    origin: Hole,
+    destination: Hole,
+) -> bool {
+    let mut flood = Edges::by_class(simd.load(occupied.0)).flood(origin).grown().grown();
+    while flood.grow() != 0 {}
+    origin.class() == destination.class() && flood.reached() & destination.bit() != 0
+}
+
+#[inline(always)]
+pub(crate) fn landings<S: Simd>(simd: S, occupied: HoleSet, pieces: &PieceList) -> Landings {
+    let (edges, [front, back]) = (Edges::by_class(simd.load(occupied.0)), pieces.halves());
+    let mut front = edges.flood_each(simd, front).grown();
+    let [ninth, tenth] = if S::IS_WIDE {
+        let mut back = edges.flood_each(simd, back).grown();
+        (front, back) = (front.grown().grown(), back.grown().grown());
+        while !(front.grow() | back.grow()).is_zero() {}
+        let [ninth, tenth, ..] = back.reached().to_array();
+        [ninth, tenth]
+    } else {
+        // These two would leave a third register half empty, while the integer units are idle.
+        let (mut ninth, mut tenth) = (edges.flood(back[0]).grown(), edges.flood(back[1]).grown());
+        while !(front.grow().is_zero() & (ninth.grow() | tenth.grow()).is_zero()) {}
+        [ninth.reached(), tenth.reached()]
+    };
+    let [a, b, c, d, e, f, g, h] = front.reached().to_array();
+    [a, b, c, d, e, f, g, h, ninth, tenth]
+}
+
+impl<const LANES: usize> Pool<LANES> {
+    /// Puts the floods of `pieces` in the [`MAX_PIECES`] lanes from `first` on.
+    #[inline(always)]
+    pub fn put_pieces<S: Simd>(
+        &mut self,
+        simd: S,
+        first: usize,
+        occupied: HoleSet,
+        pieces: &PieceList,
+    ) {
+        let (edges, [front, back]) = (Edges::by_class(simd.load(occupied.0)), pieces.halves());
+        self.put(first, edges.flood_each(simd, front).to_arrays());
+        let back = edges.flood_each(simd, back).to_arrays();
+        self.put(first + 8, back.map(|&[ninth, tenth, ..]| [ninth, tenth]));
+    }
+}

@@ -1,0 +1,139 @@
+//! Making the moves of a position: the standard flood, and then any house rules.
+
+use super::MoveSet;
+use crate::dispatch;
+use crate::kernel::Portable;
+use crate::movegen::flood::{self, Pool};
+use crate::rules::finished_chains;
+use crate::rules::jumps::JumpGraph;
+use crate::{HoleSet, Kernel, MAX_PIECES, Move, Position, Rules, Simd};
+
+impl Position {
+    /// The legal moves, from the active kernel.
+    pub fn moves(&self) -> MoveSet {
+        dispatch!(Kernel::active(), |simd| self.moves_with(simd))
+    }
+
+    /// The legal moves, for use inside [`dispatch!`].
+    #[inline(always)]
+    pub fn moves_with<S: Simd>(&self, simd: S) -> MoveSet {
+        self.moves_among(simd, &HoleSet::BOARD, &HoleSet::BOARD)
+    }
+
+    /// Moves that are exact between `from` and `to`. House rules skip the work for any others.
+    #[inline(always)]
+    fn moves_among<S: Simd>(&self, simd: S, from: &HoleSet, to: &HoleSet) -> MoveSet {
+        let mut moves = MoveSet::NONE;
+        moves.prepare(self);
+        moves.landings = flood::landings(simd, self.occupied(), self.piece_list(self.turn()));
+        if !self.is_plain() {
+            moves.apply_special_rules(self, from, to);
+        }
+        moves
+    }
+
+    /// Whether `chosen` is a legal move. This is quicker than generating them all.
+    pub fn is_legal(&self, chosen: Move) -> bool {
+        let Move::Piece(origin, destination) = chosen else {
+            return self.moves().is_forced_pass();
+        };
+        if !self.is_plain() {
+            let (from, to) = (HoleSet::only(origin), HoleSet::only(destination));
+            return self.moves_among(Portable, &from, &to).contains(chosen);
+        }
+        self.piece_on(origin).is_some()
+            && ((HoleSet::around(origin) - self.occupied()).contains(destination)
+                || dispatch!(Kernel::active(), |simd| {
+                    flood::connects(simd, self.occupied(), origin, destination)
+                }))
+    }
+}
+
+/// The floods of this many games fit the first-level cache.
+const POOLED_GAMES: usize = 32;
+
+/// Generates the moves of many positions, sooner than one at a time.
+///
+/// It holds only working memory, which is worth keeping between calls.
+#[derive(Default)]
+pub struct Generator(Pool<{ POOLED_GAMES * MAX_PIECES }>);
+
+impl Generator {
+    /// Makes each set the moves of its position.
+    #[inline(always)]
+    pub fn renew<'a, S: Simd>(
+        &mut self,
+        simd: S,
+        mut games: impl Iterator<Item = (&'a Position, &'a mut MoveSet)>,
+    ) {
+        loop {
+            let (mut pooled, mut count) = ([const { None }; POOLED_GAMES], 0);
+            while count < POOLED_GAMES
+                && let Some((position, moves)) = games.next()
+            {
+                if position.is_plain() {
+                    moves.prepare(position);
+                    self.0.put_pieces(
+                        simd,
+                        count * MAX_PIECES,
+                        position.occupied(),
+                        &moves.origins,
+                    );
+                    pooled[count] = Some(moves);
+                    count += 1;
+                } else {
+                    *moves = position.moves();
+                }
+            }
+            self.0.run(simd, count * MAX_PIECES);
+            for (game, moves) in pooled.into_iter().flatten().enumerate() {
+                moves.landings = self.0.reached(game * MAX_PIECES);
+            }
+            if count < POOLED_GAMES {
+                return;
+            }
+        }
+    }
+}
+
+impl MoveSet {
+    /// Sets all but the landings.
+    #[inline(always)]
+    fn prepare(&mut self, position: &Position) {
+        self.room[0] = HoleSet::BOARD - position.occupied();
+        self.origins = *position.piece_list(position.turn());
+        self.size = position.pieces(position.turn()).len();
+        self.is_locked = [false; 16];
+    }
+
+    /// Turns the standard moves into those of a won position, or of house rules.
+    #[cold]
+    fn apply_special_rules(&mut self, position: &Position, from: &HoleSet, to: &HoleSet) {
+        if position.winner().is_some() {
+            *self = MoveSet::NONE;
+            return;
+        }
+        let (rules, stops) = (position.rules(), position.stops() & *to);
+        let target = HoleSet::target(position.turn());
+        let lock = if rules.has(Rules::TARGET_LOCK) { target } else { HoleSet::EMPTY };
+        self.room = [self.room[0] & stops, self.room[0] & lock];
+        self.is_locked = self.origins.map(|origin| lock.contains(origin));
+        for (&origin, landings) in self.origins[..self.size].iter().zip(&mut self.landings) {
+            if !from.contains(origin) || stops.0[origin.class()] == 0 {
+                *landings = 0;
+                continue;
+            }
+            let meets_lock = (*landings | origin.bit()) & lock.0[origin.class()] != 0;
+            let has_choice = rules.has(Rules::FINISH_CHAINS) && landings.count_ones() > 1;
+            if rules.has(Rules::LONG_JUMPS) || *landings != 0 && (meets_lock || has_choice) {
+                let graph = JumpGraph::new(position, origin);
+                *landings = if rules.has(Rules::FINISH_CHAINS) {
+                    finished_chains::ends(&graph, stops.0[origin.class()])
+                } else {
+                    graph.landings()
+                };
+            }
+            *landings &= stops.0[origin.class()];
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Holes, moves and positions as text.
+
+mod fen;
+mod hole;
+mod route;

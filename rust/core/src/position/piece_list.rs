@@ -1,0 +1,91 @@
+//! One colour's pieces as a list. No change to it takes a branch that could be mispredicted.
+
+use std::ops::{Deref, DerefMut};
+
+use crate::{Color, Hole, Simd};
+
+/// The most pieces that a colour may have.
+pub const MAX_PIECES: usize = 10;
+
+/// A colour's pieces, padded with [`Hole::NOWHERE`] to the width of a vector register.
+#[derive(Clone, Copy)]
+pub(crate) struct PieceList([Hole; 16]);
+
+/// By the old and the new place of one piece, the place that each piece comes from.
+static REORDERINGS: [[[u8; 16]; 16]; MAX_PIECES] = {
+    let mut table = [[[0; 16]; 16]; MAX_PIECES];
+    let mut index = 0;
+    while index < MAX_PIECES * 16 * 16 {
+        let (old, new, place) = (index / 256, index / 16 % 16, index % 16);
+        let among_others = place - (place > new) as usize;
+        let from = if place == new { old } else { among_others + (among_others >= old) as usize };
+        table[old][new][place] = from as u8;
+        index += 1;
+    }
+    table
+};
+
+impl PieceList {
+    pub const EMPTY: PieceList = PieceList([Hole::NOWHERE; 16]);
+
+    #[inline(always)]
+    pub fn halves(&self) -> [[Hole; 8]; 2] {
+        let halves = self.0.as_chunks().0;
+        [halves[0], halves[1]]
+    }
+
+    /// The place of the piece on `hole`.
+    #[inline(always)]
+    pub fn place_of(&self, hole: Hole) -> Option<usize> {
+        const ONES: u128 = u128::MAX / 255;
+        let codes = u128::from_le_bytes(self.0.map(|piece| piece.code() as u8));
+        // The lowest byte that is zero is the lowest whose top bit turns on by subtracting one.
+        let differences = codes ^ u128::from_le_bytes([hole.code() as u8; 16]);
+        let matches = differences.wrapping_sub(ONES) & !differences & ONES << 7;
+        Some(matches.trailing_zeros() as usize / 8).filter(|&place| place < MAX_PIECES)
+    }
+
+    /// Moves a piece, which keeps its place.
+    #[inline(always)]
+    pub fn shift(&mut self, origin: Hole, destination: Hole) {
+        for piece in &mut self.0 {
+            *piece = if *piece == origin { destination } else { *piece };
+        }
+    }
+
+    /// Moves a piece, and keeps the list sorted by hole number in the view of `owner`.
+    #[inline(always)]
+    pub fn shift_in_order<S: Simd>(
+        &mut self,
+        simd: S,
+        origin: Hole,
+        destination: Hole,
+        owner: Color,
+    ) {
+        let Some(old) = self.place_of(origin) else { return };
+        let to = destination.number_seen_by(owner);
+        let is_before = |piece: Hole| usize::from(piece.number_seen_by(owner) < to);
+        // A search by threes, and then within the three. The padding sorts last.
+        let three = 3 * (is_before(self.0[2]) + is_before(self.0[5]) + is_before(self.0[8]));
+        let before = three + is_before(self.0[three]) + is_before(self.0[three + 1]);
+        let new = before.saturating_sub(is_before(origin));
+        self.0 = simd.shuffle(self.0, &REORDERINGS[old][new]);
+        self.0[new] = destination;
+    }
+}
+
+impl Deref for PieceList {
+    type Target = [Hole; 16];
+
+    #[inline(always)]
+    fn deref(&self) -> &[Hole; 16] {
+        &self.0
+    }
+}
+
+impl DerefMut for PieceList {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [Hole; 16] {
+        &mut self.0
+    }
+}

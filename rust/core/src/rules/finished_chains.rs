@@ -1,0 +1,89 @@
+//! The `finish_chains` rule: chains that end only where no jump to an untouched hole is left.
+//!
+//! Where a chain may end depends on its path, and one piece can have millions of paths. But what
+//! can still happen depends only on the current hole and on the *room*: the untouched holes that
+//! are still within reach. Both searches here visit each such state once.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Hole;
+use crate::rules::jumps::JumpGraph;
+
+/// The holes of `stops` where a finished chain can end.
+pub(crate) fn ends(graph: &JumpGraph, stops: u64) -> u64 {
+    let candidates = graph.landings() & stops;
+    let mut search = EndSearch { graph, unproven: candidates, visited: FxHashSet::default() };
+    search.visit(graph.origin(), graph.landings());
+    candidates & !search.unproven
+}
+
+struct EndSearch<'a> {
+    graph: &'a JumpGraph,
+    /// The holes where no finished chain has been seen to end.
+    unproven: u64,
+    visited: FxHashSet<(Hole, u64)>,
+}
+
+impl EndSearch<'_> {
+    fn visit(&mut self, at: Hole, room: u64) {
+        // Small rooms are quicker to walk again than to remember.
+        if room.count_ones() > 6 && !self.visited.insert((at, room)) {
+            return;
+        }
+        for next in self.graph.holes(self.graph.hops(at) & room) {
+            if room & self.unproven == 0 {
+                return;
+            }
+            match self.graph.reach_within(next, room & !next.bit()) {
+                0 => self.unproven &= !next.bit(),
+                rest if rest & self.unproven != 0 => self.visit(next, rest),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// The finished chain to `destination` with the fewest jumps, then the lowest hole numbers.
+pub(crate) fn shortest(graph: &JumpGraph, destination: Hole) -> Option<Vec<Hole>> {
+    let room = graph.landings();
+    let mut search =
+        PathSearch { graph, destination, chain: Vec::new(), too_few: FxHashMap::default() };
+    (1..=room.count_ones()).find(|&jumps| search.extend(graph.origin(), room, jumps))?;
+    search.chain.push(graph.origin());
+    search.chain.reverse();
+    Some(search.chain)
+}
+
+struct PathSearch<'a> {
+    graph: &'a JumpGraph,
+    destination: Hole,
+    /// The landings of the chain that was found, last first.
+    chain: Vec<Hole>,
+    /// For a state, the largest number of jumps known not to be enough.
+    too_few: FxHashMap<(Hole, u64), u32>,
+}
+
+impl PathSearch<'_> {
+    /// Whether at most `jumps` more jumps from `at` can finish on the destination.
+    fn extend(&mut self, at: Hole, room: u64, jumps: u32) -> bool {
+        // The chain must touch every landing that the destination offers before it ends there.
+        let required = (self.graph.hops(self.destination) & room) | self.destination.bit();
+        if required.count_ones() > jumps || self.too_few.get(&(at, room)) >= Some(&jumps) {
+            return false;
+        }
+        for next in self.graph.holes(self.graph.hops(at) & room) {
+            let rest = self.graph.reach_within(next, room & !next.bit());
+            let succeeds = if next == self.destination {
+                rest == 0
+            } else {
+                rest & self.destination.bit() != 0 && self.extend(next, rest, jumps - 1)
+            };
+            if succeeds {
+                self.chain.push(next);
+                return true;
+            }
+        }
+        self.too_few.insert((at, room), jumps);
+        false
+    }
+}

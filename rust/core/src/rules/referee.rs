@@ -1,0 +1,162 @@
+//! Checking a move, with the reason for each refusal.
+
+use crate::rules::jumps::JumpGraph;
+use crate::{Color, DIRECTIONS, Hole, HoleSet, IllegalMove, Move, Position, Reason, Route, Rules};
+
+/// A broken rule, and how to say it.
+type Fault = (Reason, String);
+
+impl Position {
+    /// The position after `route`, if it is legal.
+    pub fn play(&self, route: &Route) -> Result<Position, IllegalMove> {
+        self.check(route)?;
+        Ok(self.play_unchecked(route.to_move()))
+    }
+
+    /// The canonical path of a legal move: the fewest jumps, then the lowest hole numbers.
+    pub fn path(&self, chosen: Move) -> Result<Route, IllegalMove> {
+        self.resolve(chosen.into())
+    }
+
+    /// The canonical path between the ends of a legal route.
+    #[doc(hidden)]
+    pub fn canonicalize(&self, route: &Route) -> Result<Route, IllegalMove> {
+        if route.holes().len() > 2 {
+            self.check(route)?;
+        }
+        self.path(route.to_move())
+    }
+
+    /// The full path of a legal route: itself if it is exact, and otherwise the canonical one.
+    pub fn resolve(&self, route: Route) -> Result<Route, IllegalMove> {
+        self.check(&route)?;
+        Ok(match *route.holes() {
+            [origin, destination] => self.canonical_path(origin, destination).unwrap_or(route),
+            _ => route,
+        })
+    }
+
+    /// Whether `route` is legal, and if not, the first rule that it breaks.
+    pub fn check(&self, route: &Route) -> Result<(), IllegalMove> {
+        let refuse = |segment, (reason, why): Fault| IllegalMove {
+            reason,
+            segment,
+            message: format!("{route} is illegal: {why}"),
+        };
+        let holes = route.holes();
+        if holes.len() <= 2 && self.is_legal(route.to_move()) {
+            return Ok(());
+        }
+        self.check_mover(holes.first().copied()).map_err(|fault| refuse(None, fault))?;
+        for segment in 0..holes.len() - 1 {
+            self.check_segment(holes, segment).map_err(|fault| refuse(Some(segment), fault))?;
+        }
+        self.check_end(holes).map_err(|fault| refuse(None, fault))
+    }
+
+    /// The holes where the mover may end a move.
+    pub(crate) fn stops(&self) -> HoleSet {
+        if !self.rules().has(Rules::NO_FOREIGN_STOPS) {
+            return HoleSet::BOARD;
+        }
+        let foreign = |color: &Color| ![self.turn(), self.turn().opposite()].contains(color);
+        let corners = Color::ALL.into_iter().filter(foreign).map(HoleSet::home);
+        corners.fold(HoleSet::BOARD, |stops, corner| stops - corner)
+    }
+
+    /// No `origin` is a pass, which is known not to be forced.
+    fn check_mover(&self, origin: Option<Hole>) -> Result<(), Fault> {
+        let mover = self.turn();
+        if let Some(winner) = self.winner() {
+            return Err((Reason::GameOver, format!("the game is over, and {winner} has won")));
+        }
+        let Some(origin) = origin else {
+            return Err((Reason::PassNotForced, format!("{mover} has a move, so may not pass")));
+        };
+        match self.color_at(origin) {
+            None => Err((Reason::NoPiece, format!("there is no piece on {origin}"))),
+            Some(owner) if owner != mover => Err((
+                Reason::NotYourPiece,
+                format!("the piece on {origin} is {owner}, and {mover} is to move"),
+            )),
+            Some(_) => Ok(()),
+        }
+    }
+
+    fn check_segment(&self, holes: &[Hole], segment: usize) -> Result<(), Fault> {
+        let (from, to, is_exact) = (holes[segment], holes[segment + 1], holes.len() > 2);
+        if holes[..=segment].contains(&to) {
+            return Err((Reason::Revisit, format!("the piece has already been on {to}")));
+        }
+        if self.occupied().contains(to) {
+            return Err((Reason::Occupied, format!("{to} is taken")));
+        }
+        if from.distance(to) > 1 {
+            self.check_jump(holes[0], from, to, is_exact)?;
+        } else if is_exact {
+            let why = format!("{from}-{to} is a step, and a turn is one step or only jumps");
+            return Err((Reason::StepInChain, why));
+        }
+        let target = HoleSet::target(self.turn());
+        if self.rules().has(Rules::TARGET_LOCK) && target.contains(from) && !target.contains(to) {
+            let why = format!("under target_lock, {from}-{to} may not leave the target");
+            return Err((Reason::TargetLock, why));
+        }
+        Ok(())
+    }
+
+    fn check_jump(&self, origin: Hole, from: Hole, to: Hole, is_exact: bool) -> Result<(), Fault> {
+        let is_long = self.rules().has(Rules::LONG_JUMPS);
+        let between = holes_between(from, to)
+            .filter(|between| between.len() == 1 || is_long && between.len() % 2 == 1);
+        let Some(between) = between else {
+            return Err(if is_exact {
+                (Reason::NotAJump, format!("{from} and {to} are not a straight jump apart"))
+            } else if self.rules().moves_are_standard() {
+                (Reason::Unreachable, format!("no step or chain leads from {from} to {to}"))
+            } else {
+                let rules = self.rules();
+                (Reason::Unreachable, format!("under {rules}, no move from {from} ends on {to}"))
+            });
+        };
+        let others = self.occupied() - HoleSet::only(origin);
+        let support = between[between.len() / 2];
+        if !others.contains(support) {
+            return Err((
+                Reason::NoSupport,
+                format!("there is no piece on {support} to jump over"),
+            ));
+        }
+        match between.into_iter().find(|&hole| hole != support && others.contains(hole)) {
+            Some(hole) => Err((
+                Reason::Obstructed,
+                format!("under long_jumps, the piece on {hole} is in the way of {from}-{to}"),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    fn check_end(&self, holes: &[Hole]) -> Result<(), Fault> {
+        let (origin, end) = (holes[0], holes[holes.len() - 1]);
+        if !self.stops().contains(end) {
+            let why = format!("under no_foreign_stops, {} may not stop on {end}", self.turn());
+            return Err((Reason::NoForeignStops, why));
+        }
+        if self.rules().has(Rules::FINISH_CHAINS) && origin.class() == end.class() {
+            let graph = JumpGraph::new(self, origin);
+            if let Some(onward) = graph.holes(graph.hops(end)).find(|hole| !holes.contains(hole)) {
+                let why = format!("under finish_chains, the chain must go on, as to {onward}");
+                return Err((Reason::FinishChains, why));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The holes strictly between two holes, if a line of the board joins them.
+fn holes_between(from: Hole, to: Hole) -> Option<Vec<Hole>> {
+    let ((q, r), length) = (from.axial(), from.distance(to) as i8);
+    let leads_there = |&(dq, dr): &(i8, i8)| (q + length * dq, r + length * dr) == to.axial();
+    let (dq, dr) = DIRECTIONS.into_iter().find(leads_there)?;
+    (1..length).map(|steps| Hole::at(q + steps * dq, r + steps * dr)).collect()
+}

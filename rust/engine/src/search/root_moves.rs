@@ -1,0 +1,136 @@
+//! Choices at the root: which search a position calls for, and which moves it may consider.
+//!
+//! Under the standard rules a piece that stays in a rival's target denies the win forever, and a
+//! game tree would recommend just that to the loser. So a colour that is beaten searches only its
+//! own way home, one that holds a rival up steps out, and one that is held up leaves a way out.
+
+use sternhalma_core::{Color, Hole, HoleSet, MAX_PIECES, Move, Position, Rules};
+
+use super::MOVE;
+use super::network::{Change, Head, Networks};
+use super::view::{View, scramble};
+
+/// The kinds of search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Duel,
+    Crowd,
+    Race,
+}
+
+/// A move at the root.
+#[derive(Clone, Copy)]
+pub struct RootMove {
+    pub chosen: Move,
+    /// The noise that is added to its score when moves are compared.
+    pub bonus: i32,
+}
+
+/// The cost below which the end of the game is in sight.
+const HOME_STRETCH: i32 = 6 * MOVE;
+/// A lead that nothing but spoiling undoes in the home stretch.
+const DECISIVE: i32 = 5 * MOVE / 2;
+
+pub fn phase(position: &Position, networks: &Networks) -> Phase {
+    let (mover, rival) = (position.turn(), position.after(position.turn()));
+    let own = networks.solo_cost(position, mover);
+    match position.colors().count() {
+        1 => Phase::Race,
+        2 => {
+            let theirs = networks.solo_cost(position, rival);
+            let is_decided = own.min(theirs) <= HOME_STRETCH && (own - theirs).abs() >= DECISIVE;
+            if is_decided || have_passed(position) { Phase::Race } else { Phase::Duel }
+        }
+        _ if own <= HOME_STRETCH => Phase::Race,
+        _ => Phase::Crowd,
+    }
+}
+
+/// Whether two opposite armies have each other wholly behind them.
+pub fn have_passed(position: &Position) -> bool {
+    position.after(position.turn()) == position.turn().opposite() && !has_rival_ahead(position)
+}
+
+/// Whether a rival stands where it could get in the mover's way.
+pub fn has_rival_ahead(position: &Position) -> bool {
+    let (mover, view) = (position.turn(), View::of(position.turn()));
+    let rear = position.pieces(mover).iter().map(|&hole| view.row[hole]).min();
+    let rivals = position.occupied() - position.piece_set(mover);
+    rivals.iter().any(|hole| Some(view.row[hole]) >= rear)
+}
+
+/// The other colours' pieces in the target of `color`, if they leave it too little room.
+pub fn blockers(position: &Position, color: Color) -> HoleSet {
+    let foreign = (position.occupied() & HoleSet::target(color)) - position.piece_set(color);
+    let is_blocked = foreign.len() + position.pieces(color).len() > MAX_PIECES;
+    if is_blocked { foreign } else { HoleSet::EMPTY }
+}
+
+/// The blockers of a colour that has little left to do but wait for them.
+fn awaited(position: &Position, color: Color) -> HoleSet {
+    let blockers = blockers(position, color);
+    let (outside, size) = (position.outstanding(color), position.pieces(color).len());
+    let is_waiting = outside <= blockers.len() + 2 && 2 * outside < size;
+    if is_waiting { blockers } else { HoleSet::EMPTY }
+}
+
+/// Narrows `moves` to those that keep the game going to its end, as far as there are any.
+pub fn drop_spoiling_moves(position: &Position, moves: &mut Vec<Move>) {
+    let mover = position.turn();
+    for rival in position.colors().filter(|&color| color != mover) {
+        let awaited = awaited(position, rival);
+        prefer(moves, |chosen| {
+            let is_blocker = matches!(chosen, Move::Piece(origin, _) if awaited.contains(origin));
+            is_blocker && View::of(rival).gain(chosen) < 0
+        });
+    }
+    let awaited = awaited(position, mover);
+    if !awaited.is_empty() && !position.rules().has(Rules::ANTI_BLOCK) {
+        prefer(moves, |chosen| {
+            let occupied = position.play_unchecked(chosen).occupied();
+            awaited.iter().any(|blocker| has_way_out(blocker, occupied, View::of(mover)))
+        });
+    }
+}
+
+/// Narrows `moves` to those that gain a row, or stay in theirs and shorten the way home, as far as
+/// there are any. An army that moves so never stands the same twice, however well blocking pays.
+pub fn drop_retreats(position: &Position, moves: &mut Vec<Move>, networks: &Networks) {
+    let (view, solo) = (View::of(position.turn()), &networks.solo);
+    let sums = solo.accumulate_alone(position, position.turn());
+    let cost = solo.cost(&sums, Head::Waiting);
+    prefer(moves, |chosen| match view.gain(chosen) {
+        0 => solo.cost_after(&sums, Change::own(view, chosen), Head::Waiting) < cost,
+        gain => gain > 0,
+    });
+}
+
+fn prefer(moves: &mut Vec<Move>, is_wanted: impl Fn(Move) -> bool) {
+    if moves.iter().any(|&chosen| is_wanted(chosen)) {
+        moves.retain(|&chosen| is_wanted(chosen));
+    }
+}
+
+/// Whether a piece in the target of `view` can step or jump towards its mouth.
+fn has_way_out(blocker: Hole, occupied: HoleSet, view: &View) -> bool {
+    (0..6).any(|direction| {
+        blocker.neighbor(direction).is_some_and(|next| {
+            let is_free = |hole| !occupied.contains(hole);
+            view.row[next] < view.row[blocker]
+                && (is_free(next) || next.neighbor(direction).is_some_and(is_free))
+        })
+    })
+}
+
+/// Gives each move its bonus. Noise fades as the target fills, so that weak levels finish too.
+pub fn candidates(position: &Position, moves: &[Move], noise: u16, seed: u64) -> Vec<RootMove> {
+    let (mover, view) = (position.turn(), View::of(position.turn()));
+    let most = u64::from(noise) * position.outstanding(mover).min(6) as u64 / 6;
+    let salt = scramble(seed) ^ view.army_key(position.pieces(mover));
+    let bonus = |chosen| match view.gain(chosen) {
+        // A mistake may be slow, but it should not look absurd.
+        ..0 => 0,
+        _ => (scramble(salt ^ view.move_key(chosen).rotate_left(1)) % (most + 1)) as i32,
+    };
+    moves.iter().map(|&chosen| RootMove { chosen, bonus: bonus(chosen) }).collect()
+}
