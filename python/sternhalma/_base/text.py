@@ -7,5 +7,10 @@ def counted(number: int, noun: str) -> str:
 
 
 def printable(text: str) -> str:
-    """A user's text as one line that can neither steer a terminal nor break XML."""
+    """A user's text as one line that cannot steer a terminal, with control characters escaped."""
     return "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in text)
+
+
+def plain_name(text: str) -> str:
+    """A user's name for a player, without the characters that a terminal or XML cannot take."""
+    return "".join(filter(str.isprintable, text))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 from xml.sax.saxutils import escape
 
-from sternhalma._base import Color, SetupError, printable, shown
+from sternhalma._base import Color, SetupError, plain_name, shown
 from sternhalma._draw import svg
 from sternhalma._native import Ply, Position
 
@@ -90,4 +90,4 @@ def _caption(text: str) -> str:
 def _title(start: Position, tags: Mapping[str, str]) -> str:
     names = {name.lower(): value for name, value in tags.items()}
     sides = " against ".join(names.get(color, color) for color in start.colors)
-    return escape(printable(f"Chinese Checkers, {sides}"))
+    return escape(plain_name(f"Chinese Checkers, {sides}"))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field, replace
 
-from sternhalma._base import SetupError, SternhalmaError, shown
+from sternhalma._base import SetupError, SternhalmaError, plain_name, shown
 from sternhalma._game import Game, replayed
 from sternhalma._native import Move, agent_move
 from sternhalma.match._entrants import Entrant
@@ -75,7 +75,7 @@ class Table:
             except EngineError as error:
                 raise SetupError(f"{names[index]} is not a working engine: it {error}") from None
             names[index] = engine.name or names[index]
-        names = ["".join(filter(str.isprintable, name)) for name in names]
+        names = [plain_name(name) for name in names]
         return [
             f"{name} #{number}" if names.count(name) > 1 else name
             for number, name in enumerate(names, 1)

@@ -14,7 +14,7 @@ from rich.text import Text
 
 import sternhalma as sh
 from sternhalma import board
-from sternhalma._base import Color, NotationError, SetupError, SternhalmaError, printable, shown
+from sternhalma._base import Color, NotationError, SetupError, SternhalmaError, plain_name, shown
 from sternhalma._cli.terminal import screen
 from sternhalma._cli.terminal.seats import Seat
 from sternhalma._draw.names import legal_paths, path_text
@@ -165,7 +165,7 @@ class TerminalGame:
         return f" to move{rules}, heading for {board.name(tip)}. Type {example}, or help."
 
     def _who(self, color: Color) -> Text:
-        player = printable(str(self._seats[color]))
+        player = plain_name(str(self._seats[color]))
         name = Text(color, screen.style(color) if self._colored else "")
         return Text.assemble(name, f" ({player})" if player else "")
 
