@@ -56,13 +56,13 @@ def test_the_rest_come_home_while_a_rival_blocks_the_target(limits):
 @pytest.mark.parametrize("limits", [{"depth": 4}, {"nodes": 100_000}], ids=str)
 def test_a_rival_that_moves_to_and_fro_is_not_mirrored(limits):
     fen = "B/BB/1B1/BBBB/4R8/5B6/4B6/3R6/9/10/6R4/12/7R5/3R/1RR/RR/R R no_foreign_stops"
-    game, engine, armies = sh.Game(start=sh.Position.from_fen(fen)), sh.Engine(1), []
-    for shuffle in ["e5-e7", "e7-e5"] * 2:
-        if game.position.is_legal(shuffle):
-            game.play(shuffle)
-            game.play(engine.search(game, **limits).move)
-            armies.append(game.position.pieces("blue"))
-    assert len(set(armies)) == len(armies)
+    game, engine = sh.Game(start=sh.Position.from_fen(fen)), sh.Engine(1)
+    # Red jumps through c1. An engine that advances takes that hole, so red then steps elsewhere.
+    for shuffle in ["e5-e7", "e7-e5", "m8-m9", "m9-m8"]:
+        game.play(shuffle)
+        game.play(engine.search(game, **limits).move)
+    armies = [position.pieces("blue") for position in game.positions[::2]]
+    assert len(set(armies)) == 5
 
 
 @pytest.mark.parametrize("players", [2, 3, 4, 6])

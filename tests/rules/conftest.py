@@ -3,6 +3,7 @@ import pytest
 import sternhalma as sh
 from sternhalma import reference
 from support.holes import holes
+from support.positions import RULE_NAMES
 
 
 @pytest.fixture(params=[sh.Position, reference.Position], ids=["native", "reference"])
@@ -24,19 +25,23 @@ def place(implementation):
 
 @pytest.fixture
 def refusal():
-    """The (reason, segment) for which a position refuses a move, leaving itself unchanged."""
+    """The (reason, segment) for which `path`, `play` and a game all refuse a move."""
+
+    def cause(method, move):
+        with pytest.raises(sh.IllegalMoveError) as caught:
+            method(move)
+        error = caught.value
+        assert error.reason not in RULE_NAMES or error.reason in str(error)
+        return error.reason, error.segment
 
     def refuse(position, move):
-        before = position.fen()
         assert not position.is_legal(move)
-        with pytest.raises(sh.IllegalMoveError):
-            position.path(move)
-        with pytest.raises(sh.IllegalMoveError) as caught:
-            position.play(move)
-        assert position.fen() == before
-        reason = caught.value.reason
-        if hasattr(sh.Rules, reason):
-            assert reason in str(caught.value)
-        return reason, caught.value.segment
+        # A position cannot change, so it takes a game to show that a refusal changes nothing.
+        start = sh.Position.from_fen(position.fen())
+        game = sh.Game(start=start)
+        found = cause(position.play, move)
+        assert cause(position.path, move) == cause(game.play, move) == found
+        assert (game.positions, game.history) == ((start,), ())
+        return found
 
     return refuse
