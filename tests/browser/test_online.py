@@ -140,8 +140,10 @@ def test_a_browser_that_was_offline_catches_up(visitor):
 
 
 def test_a_move_whose_answer_is_lost_is_played_once(player):
+    lost = []
+
     def lose_the_answer(route):
-        route.fetch()
+        lost.append(route.fetch().status)
         route.abort()
 
     player.start("One device")
@@ -149,7 +151,7 @@ def test_a_move_whose_answer_is_lost_is_played_once(player):
     player.play("c2-e8")
     player.settle(1)
     expect(player.page.locator("#toast")).to_be_hidden()
-    assert player.stored_game()["version"] == 1
+    assert (lost, player.stored_game()["version"]) == ([200], 1)
 
 
 def test_a_game_works_without_sockets_or_storage(player):

@@ -136,7 +136,9 @@ def test_replay_steps_by_key_on_a_terminal():
 def test_text_from_the_file_stays_text():
     hostile = "</title><script>&\x1b[2J\0"
     records.write("a.ccn", game_of(("c2-e8", hostile), tags={"Red": hostile}))
-    assert "\x1b" not in run("replay", "a.ccn").out
+    out = run("replay", "a.ccn").out
+    assert "Red: </title><script>&" in out
+    assert "\x1b" not in out
     run("replay", "a.ccn", "--svg", "a.svg")
     title = ElementTree.parse("a.svg").find(f"{SVG}title").text
     assert title == "Chinese Checkers, </title><script>&[2J against blue"

@@ -124,9 +124,10 @@ def test_a_problem_is_named_and_placed_and_spares_its_neighbours(text, cause):
 
 @pytest.mark.parametrize(("text", "cause"), BAD_CCN, ids=lambda text: text[-24:])
 def test_plain_moves_which_are_read_in_runs_fail_as_others_do(text, cause):
-    text = text.replace("^", "")
+    text, line, column = marked(text)
     plain, tabbed = refusal(text), refusal(text.replace(" ", "\t"))
-    assert (plain.line, plain.column) == (tabbed.line, tabbed.column)
+    assert cause in plain.reason
+    assert (plain.line, plain.column) == (tabbed.line, tabbed.column) == (line, column)
 
 
 def test_an_illegal_move_is_the_cause():

@@ -87,7 +87,7 @@ def test_any_start_and_rules_survive(format, name):
     games = []
     for row in vectors.load(f"{name}.jsonl"):
         game = sh.Game(start=sh.Position.from_fen(row["fen"]))
-        while len(game.history) < 3 and "finish" not in row["fen"] and not game.is_over:
+        while len(game.history) < 3 and not game.is_over:
             game.play(game.legal_moves()[-1])
         games.append(game)
     assert name != "standard" or any(ply.path == () for game in games for ply in game.history)

@@ -125,6 +125,7 @@ def test_analysis_gives_a_playable_line(server):
     assert found["depth"] >= 1
     assert found["nodes"] >= 14
     assert found["win_in"] is None
+    assert found["pv"][:1] == [found["move"]]
     ok(view(server, moves=found["pv"]))
 
 

@@ -1,6 +1,7 @@
 import copy
 import pickle
-import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -212,22 +213,39 @@ def test_bad_input_leaves_the_batch_intact(call, named):
     assert advance(batch, 3) == advance(sh.Batch(2, seed=1), 3)
 
 
-def test_a_second_thread_is_refused_and_corrupts_nothing():
-    batch, refusals, steps = sh.Batch(2000, seed=1), [], []
+def on_two_threads(work):
+    with ThreadPoolExecutor(2) as pool:
+        for call in [pool.submit(work) for _ in range(2)]:
+            call.result()
+
+
+def test_a_second_thread_is_refused():
+    batch, refusals = sh.Batch(1, seed=1), []
+
+    def think():
+        for _ in range(200):
+            try:
+                batch.sample("search:time=0.02")
+            except sh.SetupError as error:
+                refusals.append(str(error))
+            if refusals:
+                return
+
+    on_two_threads(think)
+    assert "another thread" in "".join(refusals)
+
+
+def test_racing_threads_corrupt_nothing():
+    batch, steps = sh.Batch(2000, seed=1), []
 
     def work():
         for _ in range(150):
-            try:
+            # A call is refused while the other runs, and a sample is stale after the other's step.
+            with suppress(sh.SetupError, sh.IllegalMoveError):
                 steps.append(batch.step(batch.sample()))
-            except sh.SternhalmaError as error:
-                refusals.append(str(error))
 
-    threads = [threading.Thread(target=work) for _ in range(2)]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    assert all("another thread" in text or "illegal" in text for text in refusals)
+    on_two_threads(work)
+    assert steps
     assert set(batch.turn) == {len(steps) % 2}
     rebuilt = sh.Batch.from_positions(positions(batch))
     assert np.array_equal(rebuilt.action_mask(), batch.action_mask())
