@@ -172,15 +172,6 @@ proptest! {
             prop_assert_eq!(position.piece_on(hole), place);
         }
     }
-
-    #[test]
-    fn text_that_reads_is_written_back_to_the_same_value(
-        words in prop::collection::vec(prop::sample::select(&["a1", "E5", "60", "q", "é", "-", "->", "x", " ", "9"][..]), 0..7),
-    ) {
-        if let Ok(route) = words.concat().parse::<Route>() {
-            prop_assert_eq!(route.to_string().parse(), Ok(route));
-        }
-    }
 }
 
 proptest! {
@@ -233,6 +224,20 @@ proptest! {
     #[test]
     fn siblings_count_wins_and_passes_as_they_do_one_by_one(position in huddles()) {
         assert_siblings_count_as_one_by_one(&position);
+    }
+}
+
+#[test]
+fn text_that_reads_is_written_back_to_the_same_value() {
+    let words = ["", "a1", "E5", "60", "q", "é", "-", "->", "x", " ", "9"];
+    let longer = |texts: Vec<String>, _| {
+        texts.iter().flat_map(|text| words.map(|word| format!("{text}{word}"))).collect()
+    };
+    let texts = (0..5).fold(vec![String::new()], longer);
+    let routes: Vec<Route> = texts.iter().filter_map(|text| text.parse().ok()).collect();
+    assert!(routes.iter().any(|route| route.holes().len() == 3));
+    for route in routes {
+        assert_eq!(route.to_string().parse(), Ok(route));
     }
 }
 
