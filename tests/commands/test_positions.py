@@ -34,7 +34,10 @@ def test_perft():
 
 
 def test_a_hashed_perft_quotes_no_rate():
-    assert "leaves/s" not in cli.run("perft", 4, "--hash-mb", 1).out
+    plain, hashed = (cli.run("perft", 4, "--hash-mb", size).out for size in (0, 1))
+    assert "leaves/s" in plain
+    assert "1 MiB hash table" in hashed
+    assert "leaves/s" not in hashed
 
 
 def test_perft_divide_as_json():

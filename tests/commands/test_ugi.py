@@ -184,7 +184,9 @@ def test_an_infinite_search_answers_isready_and_waits_for_stop(position):
         yield "stop"
         assert position.is_legal(next_reply().removeprefix("bestmove "))
 
-    Session(position, said.put).run(script())
+    lines = script()
+    Session(position, said.put).run(lines)
+    assert lines.gi_frame is None, "the session ended before the script made all its checks"
 
 
 @pytest.mark.parametrize(

@@ -215,20 +215,20 @@ def test_a_place_that_is_taken_is_refused(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "change",
+    ("change", "message"),
     [
-        {"games": -1},
-        {"games": 10**15},
-        {"first_game": 2**63 - 5},
-        {"shard_size": 0},
-        {"agents": "clever"},
-        {"threads": 0},
-        {"seed": -1},
-        {"max_pending": 0},
-        {"executor": "tcp://127.0.0.1"},
+        ({"games": -1}, "games must be"),
+        ({"games": 10**15}, "at most 1,000,000 shards"),
+        ({"first_game": 2**63 - 5}, "first_game must be"),
+        ({"shard_size": 0}, "shard_size must be"),
+        ({"agents": "clever"}, "'clever' is not an agent"),
+        ({"threads": 0}, "threads must be"),
+        ({"seed": -1}, "seed must be"),
+        ({"max_pending": 0}, "max_pending must be"),
+        ({"executor": "tcp://127.0.0.1"}, "executor must be"),
     ],
 )
-def test_bad_settings_leave_no_folder(tmp_path, change):
-    with pytest.raises(sh.SetupError):
+def test_bad_settings_leave_no_folder(tmp_path, change, message):
+    with pytest.raises(sh.SetupError, match=message):
         generate(tmp_path / "new", **change)
     assert not (tmp_path / "new").exists()

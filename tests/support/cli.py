@@ -25,6 +25,8 @@ class Outcome(NamedTuple):
     def refusal(self):
         """The message of a user's mistake, which is one line with exit status 2."""
         assert (self.status, self.out, self.err.count("\n")) == (2, "", 1), self
+        # That message names the option too, and would pass for any refusal of its value.
+        assert "No such option" not in self.err
         return self.err
 
 
