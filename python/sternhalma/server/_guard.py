@@ -62,7 +62,9 @@ class Guard:
         return await self._app(scope, receive_within_limit, send)
 
     def _admit(self, scope: Scope) -> None:
-        if self._limiter and not _is_page(scope):
+        path = scope["path"].removeprefix(scope.get("root_path", ""))
+        is_page = path == "/" or path.startswith("/static/")
+        if self._limiter and not is_page:
             client = scope.get("client")
             self._limiter.admit(client[0] if client else "", time.monotonic())
         for name, value in scope["headers"]:
@@ -73,8 +75,3 @@ class Guard:
         if size > self._max_body_bytes:
             detail = f"the body is over the limit of {self._max_body_bytes} bytes"
             raise RefusalError(413, "body_limit", detail)
-
-
-def _is_page(scope: Scope) -> bool:
-    path: str = scope["path"].removeprefix(scope.get("root_path", ""))
-    return path == "/" or path.startswith("/static/")

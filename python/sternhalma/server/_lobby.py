@@ -24,10 +24,6 @@ _GAME_ID = re.compile(r"[0-9a-f]{32}")
 _IDLE_ROOMS_KEPT = 1024
 
 
-def _no_such_game() -> RefusalError:
-    return RefusalError(404, "no_such_game", "there is no game with this id")
-
-
 class Lobby:
     """Owns the database, the pools and every task. It must be made on the event loop."""
 
@@ -61,8 +57,6 @@ class Lobby:
     async def find(self, game_id: str) -> Room:
         if room := self._rooms.get(game_id):
             return self._use(room)
-        if not _GAME_ID.fullmatch(game_id):
-            raise _no_such_game()
         if game_id not in self._loading:
             self._loading[game_id] = self._spawn(self._load(game_id))
         return await asyncio.shield(self._loading[game_id])
@@ -95,8 +89,8 @@ class Lobby:
 
     async def _load(self, game_id: str) -> Room:
         try:
-            if not (saved := await self._store.load(game_id)):
-                raise _no_such_game()
+            if not _GAME_ID.fullmatch(game_id) or not (saved := await self._store.load(game_id)):
+                raise RefusalError(404, "no_such_game", "there is no game with this id")
             return self._use(await Room.open(saved, self._services, is_new=False))
         except SternhalmaError as error:
             log.error("game %.8s... is damaged in the database: %s", game_id, error)

@@ -48,6 +48,7 @@ def described(
     answer: type | None, *refusals: int, token: Literal["none", "optional", "required"] = "none"
 ) -> dict[str, Any]:
     """The arguments that give a route its answer, its refusals and its need for a token."""
+    refusals += () if token == "none" else (401, 403)
     # FastAPI would describe its own error for a route without 422, which this API never sends.
     statuses = sorted({*refusals, 413, 422, 429})
     return {

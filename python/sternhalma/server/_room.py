@@ -2,6 +2,7 @@
 
 import asyncio
 import bisect
+import secrets
 import time
 from collections.abc import Callable, Coroutine
 from functools import partial
@@ -17,7 +18,7 @@ from sternhalma.records import dumps
 from sternhalma.server import _models
 from sternhalma.server._database import log
 from sternhalma.server._problems import RefusalError
-from sternhalma.server._seats import Seats, new_token, token_hash
+from sternhalma.server._seats import Seats, token_hash
 from sternhalma.server._store import Awaits, SavedGame, Store
 from sternhalma.server._views import Checkpoint, ply_json, view_json
 from sternhalma.server._workers import Workers
@@ -88,7 +89,7 @@ class Room:
             "version": self._version,
             "plies": len(self._ply_versions),
             "termination": self._now.game.termination,
-            "seats": self.seats.json(),
+            "seats": {color: self.seats.json(color) for color in self.seats.colors},
         }
 
     def game_json(self) -> _models.Game:
@@ -114,7 +115,7 @@ class Room:
     async def claim(self, color: Color, token: str | None) -> _models.Claim:
         async with self._changing:
             held = [] if token is None else self.seats.held_by(token)
-            token = token or new_token()
+            token = token or secrets.token_urlsafe(32)
             if color not in held:
                 self.seats.check_free(color)
                 await self._store.claim(self.id, color, token_hash(token))
@@ -206,15 +207,12 @@ class Room:
         pause = 1
         while self.awaits == "computer":
             try:
-                await self._play_computer()
+                now, attended = self._now, bool(self.seats.for_people)
+                level = self.seats.computers[now.game.turn]
+                outcome = await self._workers.choose(now.game, level, now.after, attended=attended)
+                async with self._changing:
+                    await self._commit_ply(*outcome)
             except Exception:
                 log.exception("a computer could not move, and tries again in %d s", pause)
                 await asyncio.sleep(pause)
                 pause = min(2 * pause, _LONGEST_RETRY_SECONDS)
-
-    async def _play_computer(self) -> None:
-        now = self._now
-        level, attended = self.seats.computers[now.game.turn], bool(self.seats.for_people)
-        outcome = await self._workers.choose(now.game, level, now.after, attended=attended)
-        async with self._changing:
-            await self._commit_ply(*outcome)

@@ -80,36 +80,28 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
     async def create_game(body: _models.GameRequest, request: Request) -> Response:
         """Start a game. The seats that no computer takes are free."""
         room = await lobby().see_through(lobby().create(body.start(), body.computers))
-        return _json(
-            room.game_json(), 201, {"Location": f"{quote(request.scope['path'])}/{room.id}"}
-        )
+        location = f"{quote(request.scope['path'])}/{room.id}"
+        return _json(room.game_json(), 201, {"Location": location})
 
     @app.get("/v1/games/{id}", **described(_models.Game, 404, 503))
     async def get_game(game_id: GameId) -> Response:
         """The whole game."""
         return _json((await lobby().find(game_id)).game_json())
 
-    @app.post(
-        "/v1/games/{id}/moves",
-        **described(_models.State, 401, 403, 404, 409, 503, token="required"),
-    )
+    @app.post("/v1/games/{id}/moves", **described(_models.State, 404, 409, 503, token="required"))
     async def play_move(game_id: GameId, body: _models.MoveRequest, token: Token) -> Response:
         """Play a move, which is on the disk before it is answered. A retry plays nothing."""
         room = await lobby().find(game_id)
         return _json(await lobby().see_through(room.move(body.move, body.version, token)))
 
-    @app.post(
-        "/v1/games/{id}/undo",
-        **described(_models.State, 401, 403, 404, 409, 503, token="required"),
-    )
+    @app.post("/v1/games/{id}/undo", **described(_models.State, 404, 409, 503, token="required"))
     async def undo(game_id: GameId, body: _models.UndoRequest, token: Token) -> Response:
         """Go back to the last turn of a person. The token must hold every seat but computers'."""
         room = await lobby().find(game_id)
         return _json(await lobby().see_through(room.undo(body.version, token)))
 
     @app.post(
-        "/v1/games/{id}/seats/{color}",
-        **described(_models.Claim, 401, 403, 404, 409, 503, token="optional"),
+        "/v1/games/{id}/seats/{color}", **described(_models.Claim, 404, 409, 503, token="optional")
     )
     async def claim_seat(game_id: GameId, color: Color, request: Request) -> Response:
         """Take a free seat and get its token. Sent with a token, it adds the seat to that token."""
@@ -118,9 +110,7 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
         claim = await lobby().see_through(room.claim(color, token))
         return _json(claim, headers={"Cache-Control": "no-store"})
 
-    @app.get(
-        "/v1/games/{id}/seats", **described(_models.Holding, 401, 403, 404, 503, token="required")
-    )
+    @app.get("/v1/games/{id}/seats", **described(_models.Holding, 404, 503, token="required"))
     async def get_own_seats(game_id: GameId, token: Token) -> Response:
         """The seats that the token holds."""
         room = await lobby().find(game_id)

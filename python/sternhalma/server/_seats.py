@@ -2,16 +2,11 @@
 
 import hashlib
 import hmac
-import secrets
 from dataclasses import dataclass
 
 from sternhalma._base import Color
 from sternhalma.server._models import Seat
 from sternhalma.server._problems import RefusalError
-
-
-def new_token() -> str:
-    return secrets.token_urlsafe(32)
 
 
 def token_hash(token: str) -> bytes:
@@ -50,10 +45,7 @@ class Seats:
             holder = "a computer" if color in self.computers else "somebody else"
             raise RefusalError(409, "seat_taken", f"{holder} plays {color}")
 
-    def json(self) -> dict[Color, Seat]:
-        return {color: self._seat_json(color) for color in self.colors}
-
-    def _seat_json(self, color: Color) -> Seat:
+    def json(self, color: Color) -> Seat:
         if color in self.computers:
             return {"kind": "computer", "level": self.computers[color]}
         return {"kind": "human" if color in self.token_hashes else "free", "level": None}

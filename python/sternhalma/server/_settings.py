@@ -10,13 +10,7 @@ from sternhalma._base import SetupError, pickled_in, shown, whole_number
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/?#*\s]+")
 _MOST = 2**31 - 1
 _MOST_SECONDS = 3600
-_RANGES = {
-    "max_body_bytes": (1, _MOST),
-    "max_plies": (1, _MOST),
-    "max_rooms": (0, _MOST),
-    "max_sockets": (0, _MOST),
-    "rate_limit": (0, _MOST),
-}
+_LEAST = {"max_body_bytes": 1, "max_plies": 1, "max_rooms": 0, "max_sockets": 0, "rate_limit": 0}
 
 
 @pickled_in("sternhalma.server")
@@ -57,8 +51,8 @@ class Settings:
     def __post_init__(self) -> None:
         if not isinstance(self.db, str | os.PathLike) or not os.fspath(self.db):
             raise SetupError(f"db must be the path of a file, not {shown(self.db)}")
-        for name, (least, most) in _RANGES.items():
-            object.__setattr__(self, name, whole_number(name, getattr(self, name), least, most))
+        for name, least in _LEAST.items():
+            object.__setattr__(self, name, whole_number(name, getattr(self, name), least, _MOST))
         if self.search_threads is not None:
             whole_number("search_threads", self.search_threads, 1, 1024)
         for name in ("max_search_time", "max_work_time"):

@@ -82,34 +82,23 @@ class Store(Database):
         return await self.run(lambda db: [game_id for (game_id,) in db.execute(query)])
 
     async def claim(self, game_id: str, color: Color, token_hash: bytes) -> None:
-        def insert(db: Connection) -> None:
-            statement = "INSERT INTO seats (game, color, token_sha256) VALUES (?, ?, ?)"
-            db.execute(statement, (game_id, color.value, token_hash))
-
-        await self.run(insert)
+        insert = "INSERT INTO seats (game, color, token_sha256) VALUES (?, ?, ?)"
+        await self.run(lambda db: db.execute(insert, (game_id, color.value, token_hash)).close())
 
     async def add_ply(self, game_id: str, version: int, path: str, awaits: Awaits) -> None:
         """Store the ply that answers `version`."""
-
-        def insert(db: Connection) -> None:
-            statement = "INSERT INTO plies (game, version, path) VALUES (?, ?, ?)"
-            db.execute(statement, (game_id, version, path))
-            _advance(db, game_id, awaits)
-
-        await self.run(insert)
+        insert = "INSERT INTO plies (game, version, path) VALUES (?, ?, ?)"
+        await self._change_plies(insert, game_id, version, path, awaits=awaits)
 
     async def take_back(self, game_id: str, version: int, awaits: Awaits) -> None:
         """Remove the ply that answered `version`, and all after it."""
+        delete = "DELETE FROM plies WHERE game = ? AND version >= ?"
+        await self._change_plies(delete, game_id, version, awaits=awaits)
 
-        def delete(db: Connection) -> None:
-            db.execute("DELETE FROM plies WHERE game = ? AND version >= ?", (game_id, version))
-            _advance(db, game_id, awaits)
+    async def _change_plies(self, sql: str, game_id: str, *values: object, awaits: Awaits) -> None:
+        def change(db: Connection) -> None:
+            db.execute(sql, (game_id, *values))
+            update = "UPDATE games SET version = version + 1, awaits = ?, changed = ? WHERE id = ?"
+            db.execute(update, (awaits, int(time.time()), game_id))
 
-        await self.run(delete)
-
-
-def _advance(db: Connection, game_id: str, awaits: Awaits) -> None:
-    db.execute(
-        "UPDATE games SET version = version + 1, awaits = ?, changed = ? WHERE id = ?",
-        (awaits, int(time.time()), game_id),
-    )
+        await self.run(change)

@@ -38,14 +38,14 @@ class _Pool:
 
     def __init__(self, work: str, threads: int, most_requests: int) -> None:
         self._work = work
-        self._executor = ThreadPoolExecutor(threads, f"sternhalma {work}", _give_way)
+        self.executor = ThreadPoolExecutor(threads, f"sternhalma {work}", _give_way)
         self._places = most_requests
 
     async def run(self, job: Callable[[threading.Event], T]) -> T:
         """The result of `job(stop)`. Cancelling this call sets `stop`."""
         stop = threading.Event()
         try:
-            return await asyncio.wrap_future(self._executor.submit(job, stop))
+            return await asyncio.wrap_future(self.executor.submit(job, stop))
         finally:
             stop.set()
 
@@ -58,9 +58,6 @@ class _Pool:
             return await self.run(job)
         finally:
             self._places += 1
-
-    def close(self) -> None:
-        self._executor.shutdown(cancel_futures=True)
 
 
 def _checkpoint(stop: threading.Event, seconds: float | None) -> Checkpoint:
@@ -75,10 +72,6 @@ def _checkpoint(stop: threading.Event, seconds: float | None) -> Checkpoint:
             raise RefusalError(422, "work_limit", detail)
 
     return check
-
-
-def _carry_on() -> None:
-    """The checkpoint of work that takes microseconds."""
 
 
 def _spare_cores() -> int:
@@ -108,11 +101,10 @@ class Workers:
         A position that a game has already reached must open again, so it is not `limited`.
         """
         if not position.rules.finish_chains:
-            return job(_carry_on)
-        if not limited:
-            return await self._rules.run(lambda stop: job(_checkpoint(stop, None)))
-        seconds = self._settings.max_work_time
-        return await self._rules.run_or_refuse(lambda stop: job(_checkpoint(stop, seconds)))
+            return job(lambda: None)
+        run = self._rules.run_or_refuse if limited else self._rules.run
+        seconds = self._settings.max_work_time if limited else None
+        return await run(lambda stop: job(_checkpoint(stop, seconds)))
 
     async def analyze(self, position: Position, seconds: float) -> Analysis:
         def search(stop: threading.Event) -> Analysis:
@@ -153,5 +145,5 @@ class Workers:
         return engine
 
     def close(self) -> None:
-        self._searches.close()
-        self._rules.close()
+        for pool in self._searches, self._rules:
+            pool.executor.shutdown(cancel_futures=True)
