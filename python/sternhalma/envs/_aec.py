@@ -10,10 +10,10 @@ from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
 from sternhalma import encoding
 from sternhalma._base import Rules, SetupError, pickled_in, shown, whole_number
-from sternhalma._game import Game
+from sternhalma._game import Game, start_position
 from sternhalma._native import MOST_PLIES, Position
 from sternhalma.envs import _render
-from sternhalma.envs._common import OnIllegal, planes_space, playable_start
+from sternhalma.envs._common import OnIllegal, planes_space
 from sternhalma.envs._episode import Episode
 
 
@@ -24,10 +24,7 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
     `max_cycles` is PettingZoo's limit, in rounds; it takes the place of `max_plies`.
     """
 
-    metadata = _render.render_metadata() | {
-        "name": "chinese_checkers_v0",
-        "is_parallelizable": False,
-    }
+    metadata = _render.METADATA | {"name": "chinese_checkers_v0", "is_parallelizable": False}
 
     def __init__(
         self,
@@ -41,7 +38,7 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
         render_mode: str | None = None,
     ) -> None:
         super().__init__()
-        start = playable_start(players, rules, start)
+        start = start_position(players, rules, start)
         seats = len(start.colors)
         if max_cycles is not None:
             max_plies = seats * whole_number("max_cycles", max_cycles, 1, MOST_PLIES // seats)
@@ -82,7 +79,7 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = self.terminations.copy()
         self.infos = {agent: {"seat": seat} for seat, agent in enumerate(self.agents)}
-        self._hand_over()
+        self._select_agent()
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         """The agent's view. Its mask is empty unless the agent is to move."""
@@ -91,14 +88,14 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
             raise SetupError(f"{shown(agent)} is not an agent; the agents are {known}")
         seat = self.possible_agents.index(agent)
         if seat == self._episode.mover and not self.game.is_over:
-            mask = self._episode.mask().view(np.int8)
+            mask = self._episode.action_mask().view(np.int8)
         else:
             mask = np.zeros(encoding.ACTIONS, np.int8)
-        return {"observation": self._episode.view(seat), "action_mask": mask}
+        return {"observation": self._episode.observe(seat), "action_mask": mask}
 
     def state(self) -> NDArray[np.uint8]:
         """The view of `player_0`, which holds the whole board."""
-        return self._episode.view(0)
+        return self._episode.observe(0)
 
     def step(self, action: int | None) -> None:
         """Play the selected agent's action. Once the game is over, each agent takes `None`."""
@@ -108,10 +105,14 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
         if game.is_over:
             self._was_dead_step(action)
             return
-        self._episode.play(whole_number("action", action, 0, encoding.PASS))
+        self._episode.play(action)
         if game.is_over:
-            self._settle()
-        self._hand_over()
+            for seat, agent in enumerate(self.possible_agents):
+                self.rewards[agent] = self._episode.reward(seat)
+                self.terminations[agent] = not game.truncated
+                self.truncations[agent] = game.truncated
+            self._accumulate_rewards()
+        self._select_agent()
 
     def render(self) -> str | _render.Image | None:
         """The board as text for `ansi` or as a picture for `rgb_array`. `human` prints it."""
@@ -120,14 +121,7 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _settle(self) -> None:
-        game = self.game
-        for seat, agent in enumerate(self.possible_agents):
-            self.rewards[agent] = self._episode.reward(seat)
-            self.terminations[agent], self.truncations[agent] = not game.truncated, game.truncated
-        self._accumulate_rewards()
-
-    def _hand_over(self) -> None:
+    def _select_agent(self) -> None:
         self.agent_selection = self.possible_agents[self._episode.mover]
         if self.render_mode == "human":
             self.render()

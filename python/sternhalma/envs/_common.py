@@ -1,6 +1,5 @@
-"""What the three environments share: spaces, checks of settings, and each seat's view."""
+"""What the three environments share: the settings of their games, and each seat's view."""
 
-from functools import cache
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -8,12 +7,43 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from sternhalma import board
-from sternhalma._base import Color, Rules, SetupError, shown, whole_number
-from sternhalma._game import start_position
-from sternhalma._native import Position
+from sternhalma._base import Color, SetupError, shown, whole_number
+from sternhalma._game import check_pickle_version, ply_limit
+from sternhalma._native import ACTIONS, PASS, Position
 
 Planes: TypeAlias = NDArray[np.uint8]
+Flags: TypeAlias = NDArray[np.bool]
 OnIllegal: TypeAlias = Literal["forfeit", "raise"]
+
+FORFEIT_REWARD = -1.0
+ONLY_PASS: Flags = np.arange(ACTIONS) == PASS
+_PICKLE_VERSION = 2
+_ROTATED = [np.array([board.rotate(hole, n) for hole in board.HOLES], np.intp) for n in range(6)]
+
+
+class EpisodeBase:
+    """The checked settings of one game or of a batch. Every environment's pickle holds one."""
+
+    def __init__(self, start: Position, max_plies: int | None, on_illegal: OnIllegal) -> None:
+        if start.winner:
+            raise SetupError(f"an episode cannot start where {start.winner} has already won")
+        if on_illegal not in ("forfeit", "raise"):
+            raise SetupError(f"on_illegal is 'forfeit' or 'raise', not {shown(on_illegal)}")
+        self._start, self._colors = start, start.colors
+        self._max_plies, self._forfeits = ply_limit(max_plies), on_illegal == "forfeit"
+
+    def _seen_from(self, observations: Planes, mover: int, seat: int) -> Planes:
+        """Observations in the view of the seat `mover`, turned to the view of `seat`."""
+        corners = list(Color)
+        sixths = corners.index(self._colors[seat]) - corners.index(self._colors[mover])
+        return np.roll(observations, mover - seat, axis=-2).take(_ROTATED[sixths], axis=-1)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"version": _PICKLE_VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_pickle_version("environment", state.pop("version", 1), _PICKLE_VERSION)
+        vars(self).update(state)
 
 
 def planes_space(start: Position) -> spaces.Space[Any]:
@@ -21,35 +51,6 @@ def planes_space(start: Position) -> spaces.Space[Any]:
     return spaces.Box(0, 1, (len(start.colors), len(board.HOLES)), np.uint8)
 
 
-def playable_start(
-    players: int | None, rules: Rules | str | None, start: Position | None
-) -> Position:
-    """The position that every episode starts from."""
-    position = start_position(players, rules, start)
-    if position.winner:
-        raise SetupError(f"an episode cannot start where {position.winner} has already won")
-    return position
-
-
 def checked_seed(seed: int | None) -> int | None:
     """The `seed=` of `reset` as an `int`, since Gymnasium refuses NumPy's integers."""
     return None if seed is None else whole_number("seed", seed, 0, 2**64 - 1)
-
-
-def forfeits(on_illegal: OnIllegal) -> bool:
-    """Whether a checked `on_illegal=` asks for a forfeit."""
-    if on_illegal not in ("forfeit", "raise"):
-        raise SetupError(f"on_illegal is 'forfeit' or 'raise', not {shown(on_illegal)}")
-    return on_illegal == "forfeit"
-
-
-def seen_from(observations: Planes, colors: tuple[Color, ...], mover: int, seat: int) -> Planes:
-    """Observations in the view of the seat `mover`, turned to the view of `seat`."""
-    corners = list(Color)
-    sixths = corners.index(colors[seat]) - corners.index(colors[mover])
-    return np.roll(observations, mover - seat, axis=-2).take(_rotation(sixths), axis=-1)
-
-
-@cache
-def _rotation(sixths: int) -> NDArray[np.intp]:
-    return np.array([board.rotate(hole, sixths) for hole in board.HOLES], np.intp)

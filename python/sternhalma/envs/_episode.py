@@ -2,23 +2,18 @@
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from numpy.typing import NDArray
 
 from sternhalma import encoding
-from sternhalma._base import IllegalMoveError
-from sternhalma._compute.batch import Batch
-from sternhalma._game import Game, ply_limit
-from sternhalma._native import Position, rewards
-from sternhalma.envs._common import OnIllegal, Planes, forfeits, seen_from
+from sternhalma._base import IllegalMoveError, whole_number
+from sternhalma._game import Game
+from sternhalma._native import NativeBatch, agent_move, decode_action, rewards
+from sternhalma.envs._common import FORFEIT_REWARD, ONLY_PASS, EpisodeBase, Flags, Planes
 
 
-class Episode:
-    """A `Game` with seats, actions and rewards."""
+class Episode(EpisodeBase):
+    """A `Game` with seats, actions and rewards. Pickles name this class and its file."""
 
-    def __init__(self, start: Position, max_plies: int | None, on_illegal: OnIllegal) -> None:
-        self._start, self._colors = start, start.colors
-        self._max_plies, self._forfeits = ply_limit(max_plies), forfeits(on_illegal)
-        self._game: Game | None = None
+    _game: Game | None = None
 
     @property
     def game(self) -> Game:
@@ -30,33 +25,48 @@ class Episode:
     @property
     def mover(self) -> int:
         """The seat to move."""
-        return self._colors.index(self.game.turn)
+        return self._colors.index(self.game.position.turn)
 
     def restart(self) -> None:
         """Begin a new game. The old one is left as it is, for whoever kept it."""
         self._game = Game(start=self._start, max_plies=self._max_plies)
 
-    def play(self, action: int) -> None:
-        """Play an action that is in range. An illegal one raises or forfeits."""
-        game = self.game
+    def play(self, action: object) -> None:
+        """Play an action, unless the game is over. An illegal one raises or forfeits."""
+        game, number = self.game, whole_number("action", action, 0, encoding.PASS)
         try:
-            game.play(encoding.decode(game.position, action))
+            if not game.is_over:
+                game.play(decode_action(game.position, number))
         except IllegalMoveError:
             if not self._forfeits:
                 raise
             game.concede(game.turn, "forfeit")
 
-    def view(self, seat: int) -> Planes:
-        """The board as `seat` would see it on its turn."""
-        planes, mover = encoding.observe(self.game.position), self.mover
-        return planes if seat == mover else seen_from(planes, self._colors, mover, seat)
+    def play_agent(self, agent: str, seat: int, random: np.random.Generator) -> None:
+        """Play the agent's move, if it is the turn of `seat`."""
+        if seat == self.mover and not (game := self.game).is_over:
+            game.play(agent_move(game.position, agent, random.bit_generator.random_raw()))
 
-    def mask(self) -> NDArray[np.bool]:
-        """The mover's legal actions, while the game goes on."""
-        return Batch.from_positions([self.game.position], 0, threads=1).action_mask().ravel()
+    def observe(self, seat: int) -> Planes:
+        """The board as `seat` would see it on its turn, with shape `(players, 121)`."""
+        planes, mover = encoding.observe(self.game.position), self.mover
+        return planes if seat == mover else self._seen_from(planes, mover, seat)
+
+    def action_mask(self) -> Flags:
+        """The mover's legal actions, with shape `(1211,)`. A finished game offers only the pass."""
+        if self.game.is_over:
+            return ONLY_PASS.copy()
+        # The checks of the public `Batch` would cost more than the mask.
+        mask = np.empty(encoding.ACTIONS, np.bool)
+        NativeBatch(1, [self.game.position], 1, False, 0, 1).action_mask(mask)
+        return mask
 
     def reward(self, seat: int) -> float:
-        """1 for the winner, and the others share -1. If a forfeit has no winner, it costs 1."""
+        """What the game's ending pays to `seat`, or 0 while it goes on."""
         if winner := self.game.winner:
             return rewards(len(self._colors), self._colors.index(winner))[seat]
-        return -1.0 if self.game.termination == "forfeit" and seat == self.mover else 0.0
+        return FORFEIT_REWARD if self.forfeited() and seat == self.mover else 0.0
+
+    def forfeited(self) -> bool:
+        """Whether an illegal action ended the game."""
+        return self.game.termination == "forfeit"

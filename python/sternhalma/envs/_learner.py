@@ -1,17 +1,17 @@
-"""The settings that both Gymnasium environments have: the learner's seat, rivals and reward."""
+"""The loop of both Gymnasium environments: the learner's move, the replies and the reward."""
 
 import math
 from collections.abc import Sequence
 from numbers import Real
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Protocol, TypeAlias
 
 import numpy as np
+from numpy.random import Generator
 
 from sternhalma import board
 from sternhalma._base import SetupError, shown, whole_number
 from sternhalma._compute.agents import agent_texts, checked_agent
-from sternhalma._native import Position
-from sternhalma.envs._common import Planes
+from sternhalma.envs._common import Flags, Planes
 
 Seat: TypeAlias = int | Literal["random"]
 
@@ -22,48 +22,71 @@ _WHOLE_CROSSING = int(
 )
 
 
+class Games(Protocol):
+    """An `Episode`, whose values are plain numbers, or a `LearnerBatch`, with a row for each game.
+
+    One game is not a batch of one, since arrays would make its step several times slower.
+    """
+
+    def play(self, action: Any, /) -> None: ...
+    def play_agent(self, agent: str, seat: Any, random: Generator, /) -> None: ...
+    def observe(self, seat: Any, /) -> Planes: ...
+    def action_mask(self) -> Flags: ...
+    def reward(self, seat: Any, /) -> Any: ...
+    def forfeited(self) -> Any: ...
+
+
 class Learner:
-    """Checked `opponents=`, `seat=` and `shaping=`."""
+    """Plays one seat of some games against `opponents`, who are in turn order after it."""
 
     def __init__(
-        self, start: Position, opponents: str | Sequence[str], seat: Seat, shaping: float
+        self, players: int, opponents: str | Sequence[str], seat: Seat, shaping: object
     ) -> None:
-        self.shaping = _checked_shaping(shaping)
-        self.players = len(start.colors)
-        self.opponents = _checked_opponents(opponents, start)
-        self._seat = _checked_seat(seat, self.players)
+        if not isinstance(shaping, Real) or not math.isfinite(shaping):
+            raise SetupError(f"shaping must be a finite number, not {shown(shaping)}")
+        agents, last = [checked_agent(text) for text in agent_texts(opponents)], players - 1
+        if len(agents) not in (1, last):
+            raise SetupError(
+                f"give one agent for all opponents or one for each of the {last}, not {len(agents)}"
+            )
+        if isinstance(seat, str) and seat != "random":
+            raise SetupError(f"seat is a number from 0 to {last} or 'random', not {shown(seat)}")
+        self.players, self.shaping = players, float(shaping)
+        self.opponents = agents * last if len(agents) == 1 else agents
+        self._seat = None if isinstance(seat, str) else whole_number("seat", seat, 0, last)
 
-    def seats(self, games: int, random: np.random.Generator) -> Any:
+    def seats(self, games: int, random: Generator) -> Any:
         """The learner's seat in each of some new games."""
         if self._seat is None:
             return random.integers(self.players, size=games)
         return np.full(games, self._seat)
 
-    def potential(self, observations: Planes) -> Any:
-        """For each of the learner's views, the amount whose rise is the shaped reward."""
-        return (observations[..., 0, :] @ _STEPS_TO_TIP) * (-self.shaping / _WHOLE_CROSSING)
+    def step(self, games: Games, seat: Any, action: Any, random: Generator) -> Any:
+        """Play the learner's action and the replies to it, and return the shaped reward.
 
+        A game can end before the learner's first move. Its first step then pays for that ending.
+        """
+        before = self._potential(games, seat)
+        games.play(action)
+        self.play_opponents(games, seat, random)
+        return games.reward(seat) + (self._potential(games, seat) - before)
 
-def _checked_shaping(shaping: object) -> float:
-    if not isinstance(shaping, Real) or not math.isfinite(shaping):
-        raise SetupError(f"shaping must be a finite number, not {shown(shaping)}")
-    return float(shaping)
+    def play_opponents(self, games: Games, seat: Any, random: Generator) -> None:
+        """Play on until each game is over or waits for the learner."""
+        for places, agent in enumerate(self.opponents, start=1):
+            games.play_agent(agent, (seat + places) % self.players, random)
 
+    def info(self, games: Games, seat: Any) -> dict[str, Any]:
+        """The entries of Gymnasium's `info`."""
+        return {
+            "action_mask": games.action_mask().view(np.int8),
+            "seat": seat,
+            "won": games.reward(seat) > 0,
+            "forfeited": games.forfeited(),
+        }
 
-def _checked_seat(seat: Seat, players: int) -> int | None:
-    if not isinstance(seat, str):
-        return whole_number("seat", seat, 0, players - 1)
-    if seat != "random":
-        raise SetupError(f"seat is a number from 0 to {players - 1} or 'random', not {shown(seat)}")
-    return None
-
-
-def _checked_opponents(opponents: str | Sequence[str], start: Position) -> list[str]:
-    """An agent for each opponent, in turn order after the learner."""
-    texts = [checked_agent(text) for text in agent_texts(opponents)]
-    wanted = len(start.colors) - 1
-    if len(texts) not in (1, wanted):
-        raise SetupError(
-            f"give one agent for all opponents or one for each of the {wanted}, not {len(texts)}"
-        )
-    return texts * wanted if len(texts) == 1 else texts
+    def _potential(self, games: Games, seat: Any) -> Any:
+        """The amount whose rise is the extra reward of `shaping`."""
+        if not self.shaping:
+            return 0.0
+        return games.observe(seat)[..., 0, :].dot(_STEPS_TO_TIP) * (-self.shaping / _WHOLE_CROSSING)

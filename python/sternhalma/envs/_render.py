@@ -14,14 +14,10 @@ from sternhalma._native import Position
 Image: TypeAlias = NDArray[np.uint8]
 
 _MODES = ("ansi", "human", "rgb_array")
+METADATA: dict[str, Any] = {"render_modes": list(_MODES), "render_fps": 4}
 # Video encoders want multiples of 16.
 _HEIGHT, _WIDTH, _SPACING = 448, 400, 28
 _REACH = _SPACING // 2
-
-
-def render_metadata() -> dict[str, Any]:
-    """The entries of `metadata` that describe rendering."""
-    return {"render_modes": list(_MODES), "render_fps": 4}
 
 
 def checked_mode(mode: str | None) -> str | None:

@@ -11,12 +11,13 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from sternhalma._base import Rules, SetupError, pickled_in, shown, whole_number
+from sternhalma._game import start_position
 from sternhalma._native import Position
-from sternhalma.encoding import ACTIONS
+from sternhalma.encoding import ACTIONS, PASS
 from sternhalma.envs import _render
-from sternhalma.envs._common import OnIllegal, Planes, checked_seed, planes_space, playable_start
+from sternhalma.envs._common import Flags, OnIllegal, Planes, checked_seed, planes_space
 from sternhalma.envs._learner import Learner, Seat
-from sternhalma.envs._learner_batch import Flags, LearnerBatch
+from sternhalma.envs._learner_batch import NO_ACTION, LearnerBatch
 
 # Gymnasium keeps several arrays of bounds for a batched space, before anything is played.
 _MOST_ENVS = 2**20
@@ -26,7 +27,7 @@ _MOST_ENVS = 2**20
 class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
     """`num_envs` games of `ChineseCheckersEnv` on one `Batch`, in any of the autoreset modes."""
 
-    metadata = _render.render_metadata() | {"autoreset_mode": AutoresetMode.NEXT_STEP}
+    metadata = _render.METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
     def __init__(
         self,
@@ -44,11 +45,15 @@ class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         threads: int | None = None,
     ) -> None:
-        start = playable_start(players, rules, start)
+        start = start_position(players, rules, start)
         self.num_envs = whole_number("num_envs", num_envs, 1, _MOST_ENVS)
-        learner = Learner(start, opponents, seat, shaping)
+        learner = Learner(len(start.colors), opponents, seat, shaping)
         self._games = LearnerBatch(self.num_envs, start, learner, max_plies, on_illegal, threads)
-        self._mode = _checked_autoreset(autoreset_mode)
+        try:
+            self._mode = AutoresetMode(autoreset_mode)
+        except ValueError:
+            known, given = ", ".join(mode.value for mode in AutoresetMode), shown(autoreset_mode)
+            raise SetupError(f"autoreset_mode is one of {known}, not {given}") from None
         self._ended = np.zeros(self.num_envs, np.bool)
         self.metadata = self.metadata | {"autoreset_mode": self._mode}
         self.render_mode = _render.checked_mode(render_mode)
@@ -59,7 +64,7 @@ class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
 
     def position(self, index: int) -> Position:
         """The position of one game."""
-        return self._games.position(index)
+        return self._games.batch.position(index)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -68,13 +73,12 @@ class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
         chosen = (options or {}).get("reset_mask")
         if chosen is None:
             super().reset(seed=checked_seed(seed))
-            self._games.restart(self.np_random)
-            self._ended.fill(False)
-        elif seed is None:
-            self._reset_some(np.asarray(chosen))
-        else:
+            self._games.restart(seed=int(self.np_random.integers(2**63)))
+            chosen = np.ones(self.num_envs, np.bool)
+        elif seed is not None:
             raise SetupError("all games share one seed, so it cannot be given with a reset_mask")
-        return self._report()
+        self._reset_games(np.asarray(chosen))
+        return self._observations_and_info()
 
     def step(
         self, actions: ArrayLike
@@ -84,21 +88,29 @@ class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
             raise ResetNeeded(
                 f"game {self._ended.argmax()} is over; reset it with options={{'reset_mask': ...}}"
             )
-        resting = self._ended
-        rewards, terminated, truncated = self._games.play(actions, resting)
+        # A game that ended in the last step ignores its action, and reports nothing more.
+        games, ended = self._games, self._ended
+        given = games.batch._per_game("actions", actions, "iu", "integers")
+        if (wrong := ((given < 0) | (given > PASS)) & ~ended).any():
+            game = wrong.argmax()
+            raise SetupError(f"game {game}: an action is from 0 to {PASS}, not {given[game]}")
+        chosen = np.where(ended, NO_ACTION, given.astype(np.int64))
+        rewards = games.learner.step(games, games.seats, chosen, self.np_random)
+        rewards[ended] = 0
+        terminated, truncated = games.terminated & ~ended, games.truncated & ~ended
         self._ended = terminated | truncated
-        last: dict[str, Any] = {}
+        final: dict[str, Any] = {}
         if self._mode is AutoresetMode.SAME_STEP and self._ended.any():
-            last = self._last_words(self._ended)
-            self._reset_some(self._ended.copy())
-        elif resting.any():
-            self._reset_some(resting)
-        observations, info = self._report()
-        return observations, rewards, terminated, truncated, info | last
+            final = self._final_info(self._ended)
+            self._reset_games(self._ended.copy())
+        elif ended.any():
+            self._reset_games(ended)
+        observations, info = self._observations_and_info()
+        return observations, rewards, terminated, truncated, info | final
 
     def action_masks(self) -> Flags:
         """The legal actions as booleans, with shape `(num_envs, 1211)`."""
-        return self._games.action_masks()
+        return self._games.action_mask()
 
     def render(self) -> tuple[Any, ...] | None:
         """A frame for each game. `human` prints the boards."""
@@ -106,34 +118,30 @@ class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
         frames = tuple(_render.render(position, self.render_mode) for position in positions)
         return None if frames[0] is None else frames
 
-    def _reset_some(self, chosen: Flags) -> None:
+    def _reset_games(self, chosen: Flags) -> None:
         self._games.reset(chosen, self.np_random)
         self._ended[chosen] = False
 
-    def _report(self) -> tuple[Planes, dict[str, Any]]:
+    def _observations_and_info(self) -> tuple[Planes, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        return self._games.observe(), _marked(self._games.info(), np.ones(self.num_envs, np.bool))
+        observations, info = self._observe()
+        return observations, _with_masks(info, np.ones(self.num_envs, np.bool))
 
-    def _last_words(self, ended: Flags) -> dict[str, Any]:
+    def _observe(self) -> tuple[Planes, dict[str, Any]]:
+        games, seats = self._games, self._games.seats
+        return games.observe(seats), games.learner.info(games, seats.astype(np.int64))
+
+    def _final_info(self, ended: Flags) -> dict[str, Any]:
         """The `info` entries of games that are about to restart, as `SyncVectorEnv` gives them."""
-        observations, final = self._games.observe(), np.full(self.num_envs, None, object)
+        (observations, info), final = self._observe(), np.full(self.num_envs, None, object)
         for game in np.flatnonzero(ended):
             final[game] = observations[game].copy()
-        info = self._games.info()
         for rows in info.values():
             rows[~ended] = 0
-        return _marked({"final_obs": final, "final_info": _marked(info, ended)}, ended)
+        return _with_masks({"final_obs": final, "final_info": _with_masks(info, ended)}, ended)
 
 
-def _marked(info: dict[str, Any], present: Flags) -> dict[str, Any]:
+def _with_masks(info: dict[str, Any], present: Flags) -> dict[str, Any]:
     """`info` with Gymnasium's `_key` beside each key, which says which games have the entry."""
     return info | {f"_{key}": present.copy() for key in info}
-
-
-def _checked_autoreset(mode: AutoresetMode | str) -> AutoresetMode:
-    try:
-        return AutoresetMode(mode)
-    except ValueError:
-        known = ", ".join(known.value for known in AutoresetMode)
-        raise SetupError(f"autoreset_mode is one of {known}, not {shown(mode)}") from None
