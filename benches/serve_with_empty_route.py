@@ -4,8 +4,7 @@ import sys
 
 from fastapi import Response
 
-from sternhalma import _cli
-from sternhalma._cli import serve
+from sternhalma import _cli, server
 from sternhalma.server import create_app
 
 
@@ -21,5 +20,5 @@ def create_app_with_empty_route(settings):
     return app
 
 
-serve.create_app = create_app_with_empty_route
+server.create_app = create_app_with_empty_route
 sys.exit(_cli.run(["serve", *sys.argv[1:]]))

@@ -44,10 +44,21 @@ __all__ = [
     "records",
     "reference",
     "simulate",
+    "summarize",
 ]
 
 # These load on first use, which keeps NumPy and the extras out of `import sternhalma`.
-_LAZY_MODULES = {"board", "datasets", "encoding", "envs", "records", "reference", "server"}
+_LAZY_MODULES = {
+    "board",
+    "datasets",
+    "encoding",
+    "envs",
+    "match",
+    "records",
+    "reference",
+    "server",
+    "ugi",
+}
 _LAZY_NAMES: dict[str, str] = {
     "Batch": "batch",
     "Step": "batch",
@@ -55,16 +66,20 @@ _LAZY_NAMES: dict[str, str] = {
     "SearchResult": "engine",
     "SimulationResult": "simulation",
     "simulate": "simulation",
+    "summarize": "summary",
 }
 
 if TYPE_CHECKING:
     from sternhalma import board, encoding, records, reference
     from sternhalma import datasets as datasets
     from sternhalma import envs as envs
+    from sternhalma import match as match
     from sternhalma import server as server
+    from sternhalma import ugi as ugi
     from sternhalma._compute.batch import Batch, Step
     from sternhalma._compute.engine import Engine, SearchResult
     from sternhalma._compute.simulation import SimulationResult, simulate
+    from sternhalma._compute.summary import summarize
 else:
 
     def __getattr__(name: str) -> object:

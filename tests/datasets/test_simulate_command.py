@@ -1,5 +1,6 @@
 """`sternhalma simulate`, and the intervals that it prints."""
 
+import json
 import statistics
 import sys
 
@@ -7,7 +8,7 @@ import pytest
 
 import sternhalma as sh
 from sternhalma._base.statistics import wilson_interval
-from sternhalma._cli import simulate_runs
+from sternhalma._compute import summary
 from support import cli
 
 SMALL = ["simulate", 101, "--seed", 3, "--max-plies", 115]
@@ -59,13 +60,13 @@ def test_the_report_sums_up_simulates_games():
 
 def test_the_totals_do_not_depend_on_chunks_or_shards(tmp_path, monkeypatch):
     whole = without_speed(cli.run(*SMALL, "--json").json())
-    monkeypatch.setattr(simulate_runs, "_GAMES_AT_A_TIME", 40)
+    monkeypatch.setattr(summary, "_GAMES_AT_A_TIME", 40)
     for options in [], ["--out", tmp_path, "--shard-size", 30]:
         assert without_speed(cli.run(*SMALL, *options, "--json").json()) == whole
 
 
 def test_a_fresh_seed_is_reported_and_repeats_the_run(monkeypatch):
-    monkeypatch.setattr(simulate_runs, "_GAMES_AT_A_TIME", 10)
+    monkeypatch.setattr(summary, "_GAMES_AT_A_TIME", 10)
     first = cli.run("simulate", 30, "--json").json()
     again = cli.run("simulate", 30, "--seed", first["seed"], "--json").json()
     assert without_speed(first) == without_speed(again)
@@ -117,3 +118,21 @@ def test_a_cluster_without_its_extra_names_the_command(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     outcome = cli.run(*SMALL, "--out", tmp_path, "--scheduler", "127.0.0.1:0")
     assert 'pip install ".[cluster]"' in outcome.refusal()
+
+
+def test_python_gets_the_commands_totals(tmp_path):
+    settings, calls = {"seed": 3, "max_plies": 115, "first_game": 7}, []
+    totals = sh.summarize(101, **settings, progress=lambda *call: calls.append(call))
+    sh.datasets.generate(tmp_path, 101, **settings, shard_size=40)
+    assert sh.datasets.summarize(tmp_path) == totals
+    printed = without_speed(cli.run(*SMALL, "--first-game", 7, "--json").json())
+    assert json.loads(json.dumps(totals)) | {"kernel": sh.kernel()} == printed
+    assert calls[-1] == (101, 101)
+
+
+def test_only_simulated_games_have_a_summary(tmp_path):
+    sh.datasets.write(tmp_path / "written", sh.Game())
+    sh.datasets.generate(tmp_path / "empty", 0)
+    for name in "written", "empty":
+        with pytest.raises(sh.datasets.DatasetError, match="not a folder of simulated games"):
+            sh.datasets.summarize(tmp_path / name)

@@ -13,7 +13,7 @@ POSITION = """color_at colors count_moves destinations divide fen from_fen from_
     jump_chains legal_moves path perft pieces play rules start turn winner"""
 PUBLIC = {
     "sternhalma": [
-        "board encoding kernel records reference simulate",
+        "board encoding kernel records reference simulate summarize",
         "IllegalMoveError NotationError RecordError SetupError SternhalmaError",
         """Batch: action_mask colors from_positions legal_actions observe position reset sample
             step turn""",
@@ -34,7 +34,7 @@ PUBLIC = {
         "HOLES NAMES axial corner distance hole_at home name neighbors number rotate target xy"
     ],
     "sternhalma.datasets": [
-        "DatasetError generate read read_arrays write",
+        "DatasetError generate read read_arrays summarize write",
         "Examples: action game mask observation outcome turn",
         "Played: games plies",
     ],
@@ -45,12 +45,20 @@ PUBLIC = {
         "ChineseCheckersEnv: action_masks game metadata render reset step",
         "ChineseCheckersVectorEnv: action_masks metadata position render reset step",
     ],
-    "sternhalma.match": [],
-    "sternhalma.ugi": [],
+    "sternhalma.match": [
+        "run",
+        "Estimate: high low value",
+        "Forfeit: detail entrant game kind",
+        """Report: as_dict forfeits games interrupted openings players plies replayed_openings seed
+            standings truncated""",
+        """Standing: elo fair_share forfeits longest_move_seconds moves name score score_of_all
+            seconds wins""",
+    ],
+    "sternhalma.ugi": ["EngineError serve", "Client: best_move close name new_game"],
     "sternhalma.records": ["dumps from_openspiel loads read to_openspiel write"],
     "sternhalma.reference": [f"Position: {POSITION}"],
     "sternhalma.server": [
-        "create_app",
+        "create_app serve",
         """Settings: cors_origins db max_body_bytes max_plies max_rooms max_search_time max_sockets
             max_work_time rate_limit search_threads""",
     ],

@@ -13,7 +13,6 @@ import pytest
 from fastapi import FastAPI
 
 import sternhalma as sh
-from sternhalma._cli import serve as serve_command
 from sternhalma.server import Settings, _lobby, _run, create_app
 from support import cli
 from support.rooms import ok, refusal
@@ -139,7 +138,7 @@ def test_a_path_is_not_settings():
 def test_the_command_listens_on_loopback_with_the_default_settings(monkeypatch, tmp_path):
     seen = []
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(serve_command, "create_app", seen.append)
+    monkeypatch.setattr(sh.server, "create_app", seen.append)
     monkeypatch.setattr(_run, "run", lambda _, listener: seen.append(listener.getsockname()[0]))
     assert cli.run("serve", "--port", 0).status == 0
     assert seen == [Settings(db=Path("sternhalma.db")), "127.0.0.1"]

@@ -8,11 +8,9 @@ import typer
 
 import sternhalma as sh
 from sternhalma._base import SetupError
-from sternhalma._cli.options import Fen, HouseRules, Json, Players
+from sternhalma._cli.options import Fen, GameNumber, HouseRules, Json, Load, Moves, Players
 from sternhalma._cli.output import print_json
-from sternhalma._cli.positions import Moves
-from sternhalma._cli.saved import GameNumber, Load, game_from
-from sternhalma._cli.sources import plies_before
+from sternhalma._cli.sources import game_from, plies_before
 from sternhalma._draw.names import path_text
 from sternhalma._game import replayed
 from sternhalma._native import Position
@@ -58,7 +56,7 @@ def analyze(
             if len(found) == 1:
                 print(_ROW.format("depth", "score", "nodes", "seconds", "line"))
             line = " ".join(map(str, result.pv))
-            figures = result.depth, _verdict(result), f"{result.nodes:,}", f"{result.time:.2f}"
+            figures = result.depth, _score_text(result), f"{result.nodes:,}", f"{result.time:.2f}"
             print(_ROW.format(*figures, line), flush=True)
 
     interrupted = False
@@ -69,24 +67,24 @@ def analyze(
             raise
         best, interrupted = found[-1], True
     if as_json:
-        summary = _facts(position, best)
-        by_depth = [_facts(position, each) for each in found]
+        summary = _as_json(position, best)
+        by_depth = [_as_json(position, each) for each in found]
         print_json({"fen": position.fen(), "turn": position.turn, **summary, "depths": by_depth})
     else:
         path = path_text(position.path(best.move))
-        print(f"Best for {position.turn}: {path} ({_verdict(best)})")
+        print(f"Best for {position.turn}: {path} ({_score_text(best)})")
     if interrupted:
         raise typer.Exit(130)
 
 
-def _verdict(result: sh.SearchResult) -> str:
+def _score_text(result: sh.SearchResult) -> str:
     """The mover's lead in moves, or the plies to a proven result."""
     if result.win_in is None:
         return f"{result.score / 100:+.2f}"
     return f"{'win' if result.win_in > 0 else 'loss'} in {abs(result.win_in)}"
 
 
-def _facts(position: Position, result: sh.SearchResult) -> dict[str, object]:
+def _as_json(position: Position, result: sh.SearchResult) -> dict[str, object]:
     return {
         "move": str(result.move),
         "path": path_text(position.path(result.move)),

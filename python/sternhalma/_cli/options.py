@@ -1,9 +1,14 @@
 """Options that several commands share."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from sternhalma._base import SetupError
 from sternhalma._game import start_position
 from sternhalma._native import Position
 
@@ -15,9 +20,30 @@ HouseRules = Annotated[
     str | None, typer.Option("--rules", help="House rules, such as anti_block,target_lock.")
 ]
 Threads = Annotated[int | None, typer.Option("--threads", help="Threads; every core by default.")]
+Moves = Annotated[list[str] | None, typer.Argument(help="Moves to play first, such as c2-e8.")]
+Load = Annotated[Path | None, typer.Option("--load", metavar="FILE", help="A saved game.")]
+GameNumber = Annotated[
+    int | None, typer.Option("--game", min=1, help="Which game of --load; the first by default.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def position_from(fen: str | None, players: int | None, rules: str | None) -> Position:
     """The position that `--fen`, `--players` and `--rules` agree on."""
     return start_position(players, rules, None if fen is None else Position.from_fen(fen))
+
+
+@contextmanager
+def naming_flags(*arguments: str, **renamed: str) -> Iterator[None]:
+    """Make the library's errors name the flags that stand for these Python arguments.
+
+    A message names an argument in backquotes, or by opening with "NAME must".
+    """
+    flags = {name: "--" + name.replace("_", "-") for name in arguments}
+    flags |= {name: f"--{flag}" for name, flag in renamed.items()}
+    try:
+        yield
+    except SetupError as error:
+        named = re.compile(r"`\w+`|^\w+(?= must )")
+        message = named.sub(lambda name: flags.get(name[0].strip("`"), name[0]), str(error))
+        raise SetupError(message) from None

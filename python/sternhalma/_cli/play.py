@@ -10,8 +10,8 @@ import typer
 
 import sternhalma as sh
 from sternhalma._base import SetupError
-from sternhalma._cli.options import Fen, HouseRules, Players
-from sternhalma._cli.saved import GameNumber, Load, game_from
+from sternhalma._cli.options import Fen, GameNumber, HouseRules, Load, Players
+from sternhalma._cli.sources import game_from
 from sternhalma._game import replayed
 
 _COMPUTERS_PLY_LIMIT = 1000

@@ -6,13 +6,11 @@ from typing import Annotated
 
 import typer
 
-from sternhalma._cli.options import Fen, HouseRules, Json, Players, Threads, position_from
+from sternhalma._cli.options import Fen, HouseRules, Json, Moves, Players, Threads, position_from
 from sternhalma._cli.output import print_board, print_json, progress_bar, write_svg
 from sternhalma._draw.names import legal_paths, path_text, pieces_by_name
 from sternhalma._game import Game
 from sternhalma._native import kernel
-
-Moves = Annotated[list[str] | None, typer.Argument(help="Moves to play first, such as c2-e8.")]
 
 
 def _game_after(

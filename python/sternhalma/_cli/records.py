@@ -9,10 +9,11 @@ import typer
 
 import sternhalma
 from sternhalma._base import RecordError, SetupError, SternhalmaError, counted, printable
-from sternhalma._cli.options import Json
+from sternhalma._cli.options import Json, naming_flags
 from sternhalma._cli.output import print_json, write_svg
 from sternhalma._cli.sources import STREAM, all_games, located, one_game, plies_before
 from sternhalma._cli.viewer import Viewer
+from sternhalma._game import replayed
 
 _SOURCE_HELP = (
     "A .ccn or .jsonl record, gzipped or not; a Parquet dataset; or - for standard input."
@@ -80,9 +81,7 @@ def convert(
 
     with closing(all_games(sources, "convert", note)) as games:
         if format == "parquet":
-            from sternhalma import datasets
-
-            count = datasets.write(target, games)
+            count = sternhalma.datasets.write(target, games)
         else:
             stream = getattr(sys.stdout, "buffer", sys.stdout)
             count = sternhalma.records.write(
@@ -111,18 +110,17 @@ def replay(
     as_json: Json = False,
 ) -> None:
     """Step through a stored game, or draw it as SVG."""
-    if not 0.01 <= seconds <= 3600:
-        raise SetupError(f"--seconds must be from 0.01 to 3600, not {seconds}")
     game = one_game(source, number)
     shown = range(len(game.history) + 1) if ply is None else [plies_before(game, ply)]
     viewer = Viewer(game)
     if svg:
         if svg.exists() and source != STREAM and svg.samefile(source):
             raise SetupError(f"--svg would overwrite the record {source}")
-        drawing = (
-            game.animate(seconds=seconds, size=size) if ply is None else viewer.svg(shown[0], size)
-        )
-        write_svg(svg, drawing)
+        if ply is None:
+            with naming_flags("seconds"):
+                write_svg(svg, game.animate(seconds=seconds, size=size))
+        else:
+            write_svg(svg, replayed(game, shown[0]).svg(size=size))
     if as_json:
         print_json(viewer.facts(shown))
     elif svg:

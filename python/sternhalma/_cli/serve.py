@@ -1,15 +1,16 @@
 """`serve`: the HTTP and WebSocket service, and the browser board."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from sternhalma._base import needs_extra
-from sternhalma.server import Settings, create_app
+from sternhalma import server
+from sternhalma.server import Settings
 
 
 def serve(
+    context: typer.Context,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8000,
     db: Annotated[Path, typer.Option(help="The SQLite file of the games.")] = Path(Settings.db),
@@ -36,24 +37,6 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the HTTP and WebSocket API, and the browser board."""
-    settings = Settings(
-        db=db,
-        cors_origins=cors_origin or (),
-        max_body_bytes=max_body_bytes,
-        max_search_time=max_search_time,
-        max_work_time=max_work_time,
-        max_plies=max_plies,
-        max_rooms=max_rooms,
-        max_sockets=max_sockets,
-        rate_limit=rate_limit,
-        search_threads=search_threads,
-    )
-    app = create_app(settings)
-    with needs_extra("server"):
-        from sternhalma.server._database import Database
-        from sternhalma.server._run import listen, run
-
-    with listen(host, port) as listener:
-        # A bad file is found here, where it makes one line, and not in uvicorn's start-up.
-        Database(db).close()
-        run(app, listener)
+    given: dict[str, Any] = context.params | {"db": db, "cors_origins": cors_origin or ()}
+    settings = {name: value for name, value in given.items() if hasattr(Settings, name)}
+    server.serve(Settings(**settings), host=host, port=port)

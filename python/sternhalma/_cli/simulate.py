@@ -1,15 +1,17 @@
 """`simulate`: whole games between native agents, summed up and optionally stored."""
 
+import time
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+import sternhalma as sh
 from sternhalma._base import SetupError, counted, whole_number
 from sternhalma._cli.options import Fen, HouseRules, Json, Players, Threads, position_from
 from sternhalma._cli.output import print_json, progress_bar
 from sternhalma._game import MOST_GAMES
-from sternhalma._native import kernel
 
 _SHARD_SIZE = 10_000
 
@@ -48,27 +50,32 @@ def simulate(
     as_json: Json = False,
 ) -> None:
     """Play GAMES games between native agents, and report wins, lengths and speed."""
-    from sternhalma._cli import simulate_runs
-
     for option, value in ("--scheduler", scheduler), ("--shard-size", shard_size):
         if value is not None and out is None:
             raise SetupError(f"{option} is for datasets, so it needs --out DIR")
     games = whole_number("games", games, 1, MOST_GAMES)
-    settings = {
+    settings: dict[str, Any] = {
         "start": position_from(fen, players, rules),
         "agents": agents or "greedy",
         "seed": seed,
         "max_plies": max_plies,
-        "first_game": whole_number("first_game", first_game, 0, MOST_GAMES - games),
+        "first_game": first_game,
         "threads": threads,
     }
+    # The function is looked up first, so that loading it does not count as time spent playing.
+    play = sh.summarize if out is None else partial(sh.datasets.generate, out)
+    if out is not None:
+        settings["shard_size"] = _SHARD_SIZE if shard_size is None else shard_size
+        settings["scheduler"] = scheduler
     with progress_bar("simulate") as progress:
-        if out is None:
-            run = simulate_runs.in_memory(games, settings, progress)
-        else:
-            settings["shard_size"] = _SHARD_SIZE if shard_size is None else shard_size
-            run = simulate_runs.into_folder(out, games, settings, scheduler, progress)
-    report = run.report() | {"kernel": kernel(), "out": out and str(out)}
+        started = time.perf_counter()
+        result: Any = play(games, **settings, progress=progress)
+        seconds = time.perf_counter() - started
+    report = result if out is None else sh.datasets.summarize(out)
+    added, plies = (games, report["plies"]["total"]) if out is None else result
+    rates = {"games_per_second": added / seconds, "plies_per_second": plies / seconds}
+    report["played"] = {"games": added, "plies": plies, "seconds": seconds} | rates
+    report |= {"kernel": sh.kernel(), "out": out and str(out)}
     if as_json:
         print_json(report)
     else:

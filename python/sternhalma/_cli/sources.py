@@ -7,8 +7,9 @@ from pathlib import Path
 
 import sternhalma
 from sternhalma._base import RecordError, SetupError, SternhalmaError, counted
+from sternhalma._cli.options import position_from
 from sternhalma._cli.output import progress_bar
-from sternhalma._game import Game
+from sternhalma._game import Game, start_position
 
 STREAM = Path("-")
 
@@ -20,9 +21,7 @@ def games_in(
     if source == STREAM:
         return sternhalma.records.read(sys.stdin.buffer, on_error=on_error)
     if _is_dataset(source):
-        from sternhalma import datasets
-
-        return datasets.read(source)
+        return sternhalma.datasets.read(source)
     return sternhalma.records.read(source, on_error=on_error)
 
 
@@ -61,6 +60,21 @@ def one_game(source: Path, number: int) -> Game:
         if seen == number:
             return game
     raise SetupError(f"{source} has no game {number}; it holds {counted(seen, 'game')}")
+
+
+def game_from(
+    load: Path | None, number: int | None, fen: str | None, players: int | None, rules: str | None
+) -> Game:
+    """The game that `--load` and `--game` name, or else a new one."""
+    if load is None:
+        if number is not None:
+            raise SetupError("--game goes with --load")
+        return Game(start=position_from(fen, players, rules))
+    if fen is not None:
+        raise SetupError("--load brings its own position, so it cannot go with --fen")
+    game = one_game(load, number or 1)
+    start_position(players, rules, game.start)
+    return game
 
 
 def located(source: Path, error: SternhalmaError) -> str:

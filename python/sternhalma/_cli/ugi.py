@@ -2,6 +2,7 @@
 
 import sys
 
+import sternhalma as sh
 from sternhalma._cli.options import Fen, HouseRules, Players, position_from
 
 
@@ -10,8 +11,4 @@ def ugi(fen: Fen = None, players: Players = None, rules: HouseRules = None) -> N
 
     It reads commands on standard input. The options say what "startpos" means.
     """
-    from sternhalma.ugi._protocol import read_lines
-    from sternhalma.ugi._session import Session
-
-    session = Session(position_from(fen, players, rules), lambda line: print(line, flush=True))
-    session.run(read_lines(sys.stdin.buffer))
+    sh.ugi.serve(sys.stdin.buffer, sys.stdout.buffer, start=position_from(fen, players, rules))

@@ -27,13 +27,6 @@ class Viewer:
         self._positions = game.positions
         self._history = game.history
 
-    def svg(self, played: int, size: int | None) -> str:
-        """One position, with the path that led to it."""
-        from sternhalma._draw.svg import draw
-
-        path = self._history[played - 1].path if played else ()
-        return draw(self._positions[played], path, size=size)
-
     def facts(self, shown: Iterable[int]) -> dict[str, object]:
         """The game and some of its positions, for JSON."""
         game = self._game

@@ -71,7 +71,7 @@ class Engine:
         called on this thread with the result of each finished iteration.
         """
         started = perf_counter()
-        position = _position_to_search(position_or_game)
+        position = position_to_search(position_or_game)
         if stop is not None and not callable(getattr(stop, "is_set", None)):
             raise SetupError(
                 f"stop needs is_set(), like a threading.Event, and {shown(stop)} lacks it"
@@ -108,7 +108,8 @@ class Engine:
         return "Engine(hash_mb={}, threads={})".format(*self._settings)
 
 
-def _position_to_search(subject: Position | Game) -> Position:
+def position_to_search(subject: Position | Game) -> Position:
+    """The position of a game that goes on."""
     if isinstance(subject, Game):
         position, ending = subject.position, subject.termination and f"({subject.termination})"
     elif isinstance(subject, Position):

@@ -11,17 +11,7 @@ from numpy.typing import NDArray
 from sternhalma._base import Color, Progress, Rules, SetupError, pickled_in, whole_number
 from sternhalma._compute.agents import agent_texts
 from sternhalma._game import MOST_GAMES, Game, ply_limit, start_position
-from sternhalma._native import (
-    ACTIONS,
-    HOLES,
-    MOST_PLIES,
-    STORED_PASS,
-    Move,
-    Position,
-    play_games,
-    replay_into,
-    seat_agents,
-)
+from sternhalma._native import MOST_PLIES, STORED_PASS, Move, Position, play_games, seat_agents
 
 
 def chosen_seed(seed: int | None) -> int:
@@ -120,20 +110,3 @@ def simulate(
         moves=moves.reshape(-1, 2) if keep_moves else None,
         offsets=np.concatenate(([0], np.cumsum(plies, dtype=np.int64))) if keep_moves else None,
     )
-
-
-def replay(
-    start: Position, offsets: NDArray[np.int64], moves: NDArray[np.uint8]
-) -> tuple[NDArray[np.uint8], NDArray[np.bool], NDArray[np.int64], NDArray[np.int8]]:
-    """Check stored games, and give the observation, mask, action and mover's seat of each ply."""
-    flat = np.ascontiguousarray(moves, np.uint8).reshape(-1)
-    plies = len(flat) // 2
-    rows = (
-        np.empty((plies, len(start.colors), HOLES), np.uint8),
-        np.empty((plies, ACTIONS), np.bool),
-        np.empty(plies, np.int64),
-        np.empty(plies, np.int8),
-    )
-    bounds = np.require(offsets, np.int64, ("C", "A"))
-    replay_into(start, bounds, flat, rows[0].reshape(-1), rows[1].reshape(-1), *rows[2:])
-    return rows

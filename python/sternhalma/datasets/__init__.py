@@ -2,7 +2,16 @@
 
 from sternhalma.datasets._arrays import Examples, read_arrays
 from sternhalma.datasets._games import read, write
-from sternhalma.datasets._generate import Played, generate
+from sternhalma.datasets._generate import Played, generate, summarize
 from sternhalma.datasets._manifest import DatasetError
 
-__all__ = ["DatasetError", "Examples", "Played", "generate", "read", "read_arrays", "write"]
+__all__ = [
+    "DatasetError",
+    "Examples",
+    "Played",
+    "generate",
+    "read",
+    "read_arrays",
+    "summarize",
+    "write",
+]

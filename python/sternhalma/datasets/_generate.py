@@ -3,16 +3,17 @@
 import itertools
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sternhalma._base import Progress, Rules, SetupError, pickled_in, shown, whole_number
 from sternhalma._base.files import replacing
-from sternhalma._compute.simulation import simulate
+from sternhalma._compute.simulation import SimulationResult, simulate
+from sternhalma._compute.summary import totals
 from sternhalma._game import MOST_GAMES
 from sternhalma._native import VERSION, Position
-from sternhalma.datasets import _manifest, _shards
+from sternhalma.datasets import _cluster, _manifest, _shards
 from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
 
 
@@ -44,14 +45,16 @@ def generate(
     shard_size: int = 10_000,
     threads: int | None = None,
     executor: Executor | None = None,
+    scheduler: str | None = None,
     max_pending: int = 64,
     progress: Progress | None = None,
 ) -> Played:
     """Play the games of `simulate` into a folder, or the part of them that it still lacks.
 
     A folder that was begun with other settings is refused. Without a seed, the folder's is used,
-    or else a fresh one. With an `executor`, each shard is a job that takes one thread by default,
-    and at most `max_pending` are under way. Only this process writes to the folder.
+    or else a fresh one. With an `executor`, or the address of a Dask `scheduler`, each shard is a
+    job that takes one thread by default, and at most `max_pending` are under way. Only this process
+    writes to the folder.
     """
     path, shard_size = Path(folder), _manifest.checked_shard_size(shard_size)
     games = whole_number("games", games, 0, MOST_GAMES)
@@ -66,6 +69,8 @@ def generate(
             f"executor must be a concurrent.futures.Executor, not {shown(executor)}; "
             "a Dask client has get_executor()"
         )
+    if executor is not None and scheduler is not None:
+        raise SetupError("give an executor or a scheduler, not both")
     found = _manifest.load(path)
     if seed is None and found and found.simulation:
         seed = found.simulation.get("seed")
@@ -82,11 +87,25 @@ def generate(
     manifest = Manifest(
         games=games, shard_size=shard_size, first_game=first_game, simulation=simulation
     )
-    if found is None:
-        _manifest.check_vacant(path)
-        path.mkdir(parents=True, exist_ok=True)
-        _manifest.store(path, manifest)
-    return _complete(path, manifest, threads, executor, max_pending, progress)
+    with ExitStack() as stack:
+        if scheduler is not None:
+            executor, cluster_threads = stack.enter_context(_cluster.connected(scheduler))
+            # Two jobs a thread keep each worker busy; the floor is for workers that join later.
+            max_pending = max(2 * cluster_threads, max_pending)
+        if found is None:
+            _manifest.check_vacant(path)
+            path.mkdir(parents=True, exist_ok=True)
+            _manifest.store(path, manifest)
+        return _complete(path, manifest, threads, executor, max_pending, progress)
+
+
+def summarize(folder: PathLike) -> dict[str, Any]:
+    """The totals of a folder that `generate` has completed, as `sh.summarize` gives them."""
+    shards, manifest = _shards.listed(folder), _manifest.load(Path(folder))
+    if not (manifest and manifest.simulation and shards):
+        raise DatasetError(f"{folder} is not a folder of simulated games")
+    settings = _simulated(manifest.simulation, manifest.numbers(0)[:0])
+    return totals(settings, (_shards.outcomes(shard, settings.colors) for shard in shards))
 
 
 def _complete(
@@ -131,9 +150,11 @@ def _check_same(folder: Path, wanted: Manifest) -> None:
     if found.simulation is None:
         raise DatasetError(f"{folder} already holds a dataset; choose another folder")
     if found != wanted:
+        there, here = found.settings(), wanted.settings()
         differences = "; ".join(
-            f"{name} is {there} there and {here} here"
-            for name, there, here in found.differences(wanted)
+            f"{name} is {value} there and {here.get(name)} here"
+            for name, value in there.items()
+            if value != here.get(name)
         )
         raise DatasetError(
             f"{folder} was begun with other settings ({differences}); "
@@ -152,18 +173,14 @@ def _play(
             f"a worker has Sternhalma {VERSION}, but the run needs {settings['release']}, "
             "since games depend on the release"
         )
-    result = simulate(
-        len(games),
-        agents=settings["agents"],
-        seed=settings["seed"],
-        start=Position.from_fen(settings["fen"]),
-        max_plies=settings["max_plies"],
-        first_game=games.start,
-        threads=threads,
-        keep_moves=True,
-        progress=progress,
-    )
+    result = _simulated(settings, games, threads=threads, keep_moves=True, progress=progress)
     return _Shard(number, int(result.plies.sum()), _shards.from_result(result, settings))
+
+
+def _simulated(settings: dict[str, Any], games: range, **options: Any) -> SimulationResult:
+    options |= {name: settings.get(name) for name in ("agents", "seed", "max_plies")}
+    start = Position.from_fen(settings.get("fen", ""))
+    return simulate(len(games), start=start, first_game=games.start, **options)
 
 
 def _play_on(

@@ -2,10 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 from sternhalma._base import SternhalmaError, pickled_in, whole_number
 from sternhalma._base.files import replacing
@@ -46,14 +45,8 @@ class Manifest:
         first = shard * self.shard_size
         return range(self.first_game, self.first_game + self.games)[first : first + self.shard_size]
 
-    def differences(self, other: Self) -> Iterator[tuple[str, object, object]]:
-        """Each setting in which the two differ, with our value and the other's."""
-        ours, theirs = self._settings(), other._settings()
-        return (
-            (name, ours[name], theirs.get(name)) for name in ours if ours[name] != theirs.get(name)
-        )
-
-    def _settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, Any]:
+        """All that a run must repeat to complete the folder."""
         sizes = {"games": self.games, "first_game": self.first_game, "shard_size": self.shard_size}
         return (self.simulation or {}) | sizes
 

@@ -1,3 +1,7 @@
 """Refereed matches between agents and UGI engines."""
 
-__all__: list[str] = []
+from sternhalma.match._rating import Estimate
+from sternhalma.match._report import Forfeit, Report, Standing
+from sternhalma.match._run import run
+
+__all__ = ["Estimate", "Forfeit", "Report", "Standing", "run"]

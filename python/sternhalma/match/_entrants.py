@@ -1,67 +1,69 @@
-"""Who takes part in a match, and how each is asked for a move."""
+"""Who takes part in a match, and in which seats."""
 
-import os
 import re
-import shlex
-import shutil
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sternhalma._base import SetupError, shown
 from sternhalma._compute.agents import checked_agent
-from sternhalma.ugi._protocol import SetOption
+from sternhalma.ugi._process import split_command
 
 _OWN_ENGINE = (sys.executable, "-P", "-m", "sternhalma", "ugi")
 _OPTION = re.compile(r"(?:([0-9]):)?([^=\r\n]+)=([^\r\n]*)")
 
 
-@dataclass(frozen=True)
-class Entrant:
+class Entrant(NamedTuple):
     """An agent, or a UGI engine if it has a `command`."""
 
     text: str
-    command: tuple[str, ...] = ()
-    options: tuple[SetOption, ...] = ()
+    command: Sequence[str]
+    options: dict[str, str]
 
 
-def read_entrants(texts: Sequence[str], options: Sequence[str]) -> list[Entrant]:
+def read_entrants(texts: Sequence[str], options: Sequence[str], has_limit: bool) -> list[Entrant]:
     """Check the entrants, and give each engine its `[N:]NAME=VALUE` options."""
-    commands = [_command(text) for text in texts]
-    engines = [index for index, command in enumerate(commands) if command]
-    given: list[list[SetOption]] = [[] for _ in texts]
+    for name, given in ("entrants", texts), ("options", options):
+        if not isinstance(given, list | tuple) or not all(isinstance(each, str) for each in given):
+            raise SetupError(f"{name} must be a list of texts, not {shown(given)}")
+    entrants = [Entrant(text, _command(text), {}) for text in texts]
+    engines = {str(number): each for number, each in enumerate(entrants, 1) if each.command}
     for option in options:
         if not (parts := _OPTION.fullmatch(option)):
-            raise SetupError(f"--option is NAME=VALUE or N:NAME=VALUE, not {shown(option)}")
-        takers = [index for index in engines if not parts[1] or int(parts[1]) == index + 1]
+            raise SetupError(f"`options` is NAME=VALUE or N:NAME=VALUE, not {shown(option)}")
+        takers = [engine for number, engine in engines.items() if parts[1] in (None, number)]
         if not takers:
-            raise SetupError(f"--option {shown(option)} is for no entrant that is an engine")
-        for index in takers:
-            given[index].append(SetOption(parts[2].strip(), parts[3].strip()))
-    return [
-        Entrant(text, command, tuple(settings))
-        for text, command, settings in zip(texts, commands, given, strict=True)
-    ]
+            raise SetupError(f"`options` {shown(option)} is for no entrant that is an engine")
+        for engine in takers:
+            engine.options[parts[2].strip()] = parts[3].strip()
+    if has_limit and not engines:
+        raise SetupError(
+            "`time`, `depth`, `nodes` and `clock` are for search and ugi:COMMAND; "
+            "an agent carries its own limit, as in search:time=0.1"
+        )
+    return entrants
 
 
-def _command(text: str) -> tuple[str, ...]:
+def lineup(entrants: int, players: int) -> list[int]:
+    """The entrant in each seat of the first game. Of two, the second fills all seats but one."""
+    if players < 2:
+        raise SetupError("a match needs a position with two colours or more")
+    if entrants not in (2, players):
+        wanted = "2" if players == 2 else f"2 or {players}"
+        raise SetupError(f"a match of {players} players takes {wanted} entrants, not {entrants}")
+    return [min(seat, entrants - 1) for seat in range(players)]
+
+
+def _command(text: str) -> Sequence[str]:
     if text.strip().lower() == "search":
         # In its own process, it gets the limits and the treatment of any other engine.
         return _OWN_ENGINE
-    if not text.lower().startswith("ugi:"):
-        try:
-            checked_agent(text)
-        except SetupError as error:
-            raise SetupError(f"{error}; an external engine is ugi:COMMAND") from None
-        return ()
-    line = text[len("ugi:") :].strip()
-    if shutil.which(line):
-        return (line,)
+    if text.lower().startswith("ugi:"):
+        if not (words := split_command(text[len("ugi:") :].strip())):
+            raise SetupError("ugi: needs a command, such as ugi:./engine")
+        return words
     try:
-        words = shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line)
-    except ValueError as error:
-        raise SetupError(f"cannot read the command {shown(line, 80)}: {error}") from None
-    if not words:
-        raise SetupError("ugi: needs a command, such as ugi:./engine")
-    # A shell does not expand the tilde after "ugi:".
-    return tuple(os.path.expanduser(word) for word in words)  # noqa: PTH111
+        checked_agent(text)
+    except SetupError as error:
+        raise SetupError(f"{error}; an external engine is ugi:COMMAND") from None
+    return ()

@@ -1,17 +1,77 @@
 """The openings of a match. Each is played once from every seat."""
 
+import itertools
+import os
 import random
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from sternhalma._base import SetupError
+from sternhalma import records
+from sternhalma._base import Rules, SetupError, shown, whole_number
 from sternhalma._game import Game, replayed, start_position
 from sternhalma._native import Position
 
 _ATTEMPTS = 50
+_DEFAULT_GAMES = 100
 
 
-def random_openings(start: Position, plies: int, seed: int) -> Iterator[Game]:
+class Book(NamedTuple):
+    """Endless openings, with their seats, their greatest length and a match's default length."""
+
+    openings: Iterator[Game]
+    players: int
+    plies: int
+    games: int
+
+
+def opening_book(
+    source: str | os.PathLike[str] | Iterable[Game] | None,
+    plies: int | None,
+    players: int | None,
+    rules: Rules | str | None,
+    start: Position | None,
+    seed: int,
+) -> Book:
+    """Random openings, or the games of `source` cut to `plies`, with each position once."""
+    if plies is not None:
+        plies = whole_number("opening_plies", plies, 0, 1000)
+    if source is None:
+        start = start_position(players, rules, start)
+        plies = 2 * len(start.colors) if plies is None else plies
+        return Book(_random(start, plies, seed), len(start.colors), plies, _DEFAULT_GAMES)
+    if start is not None:
+        raise SetupError("`openings` brings its own positions, so it cannot go with `start`")
+    name = "`openings`"
+    if isinstance(source, str | os.PathLike):
+        name, source = os.fspath(source), _stored(Path(source))
+    by_position: dict[Position, Game] = {}
+    for number, game in enumerate(source if isinstance(source, Iterable) else [source], 1):
+        if not isinstance(game, Game):
+            raise SetupError(f"{name}, game {number} is {shown(game)}, not a Game")
+        try:
+            players = len(start_position(players, rules, game.start).colors)
+        except SetupError as error:
+            raise SetupError(f"{name}, game {number}: {error}") from None
+        opening = replayed(game, plies)
+        if opening.is_over:
+            raise SetupError(f"{name}, game {number} is already won; cut it with `opening_plies`")
+        by_position.setdefault(opening.position, opening)
+    if not (openings := list(by_position.values())):
+        raise SetupError(f"{name} holds no game")
+    seats, longest = len(openings[0].start.colors), max(len(each.history) for each in openings)
+    return Book(itertools.cycle(openings), seats, longest, seats * len(openings))
+
+
+def _stored(path: Path) -> Iterator[Game]:
+    if path.is_dir() or path.suffix.lower() == ".parquet":
+        from sternhalma import datasets
+
+        return datasets.read(path)
+    return records.read(path)
+
+
+def _random(start: Position, plies: int, seed: int) -> Iterator[Game]:
     """Endless openings of uniformly random moves, without repeats while new ones can be found."""
     if start.winner:
         raise SetupError(f"{start.winner} has already won in this position")
@@ -29,27 +89,6 @@ def random_openings(start: Position, plies: int, seed: int) -> Iterator[Game]:
                 if game.position not in seen:
                     break
         if opening is None:
-            raise SetupError(f"{plies} random plies end this game; lower --opening-plies")
+            raise SetupError(f"{plies} random plies end this game; lower `opening_plies`")
         seen.add(opening.position)
         yield opening
-
-
-def read_openings(
-    path: Path, games: Iterable[Game], plies: int | None, players: int | None, rules: str | None
-) -> list[Game]:
-    """The games of `path`, cut to `plies`. Those that reach one position count once."""
-    openings: dict[Position, Game] = {}
-    for number, game in enumerate(games, 1):
-        try:
-            start_position(players, rules, game.start)
-        except SetupError as error:
-            raise SetupError(f"{path}, game {number}: {error}") from None
-        players = len(game.start.colors)
-        opening = replayed(game, plies)
-        opening.tags, opening.comment = {}, ""
-        if opening.is_over:
-            raise SetupError(f"{path}, game {number} is already won; cut it with --opening-plies")
-        openings.setdefault(opening.position, opening)
-    if not openings:
-        raise SetupError(f"{path} holds no game")
-    return list(openings.values())

@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sternhalma._base import pickled_in
 from sternhalma._base.statistics import wilson_interval
 
 _PRIOR_OPENINGS = 2
 
 
+@pickled_in("sternhalma.match")
 class Estimate(NamedTuple):
     """A figure and its 95% interval."""
 

@@ -1,4 +1,4 @@
-"""A table at which the entrants play one game at a time, with every move checked."""
+"""The referee, who has the entrants play one game at a time and checks every move."""
 
 import random
 import threading
@@ -7,73 +7,60 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field, replace
 
-from sternhalma._base import SetupError, SternhalmaError, plain_name, shown
+from sternhalma._base import SetupError, plain_name
 from sternhalma._game import Game, replayed
-from sternhalma._native import Move, agent_move
+from sternhalma._native import agent_move
 from sternhalma.match._entrants import Entrant
+from sternhalma.match._report import Forfeit
 from sternhalma.ugi._client import Client, EngineError
 from sternhalma.ugi._protocol import Go
 
 
-@dataclass(frozen=True)
-class Conditions:
-    """What every game of a match is played under. `limits` holds the clocks at the start."""
-
-    limits: Go
-    grace: float
-    timeout: float
-    max_plies: int
-    seed: int
-
-
-@dataclass(frozen=True)
-class Forfeit:
-    """Which entrant gave a game away, and how."""
-
-    entrant: int
-    kind: str
-    detail: str
-
-
 @dataclass
-class Played:
-    """A game, numbered from 1. `seats` holds the entrants' indices in turn order."""
+class MatchGame:
+    """A game with the entrants' indices in turn order, and the time of each entrant's moves."""
 
-    number: int
     game: Game
     seats: Sequence[int]
     move_seconds: list[tuple[int, float]] = field(default_factory=list)
     forfeit: Forfeit | None = None
 
 
-class Table:
-    """One process for each engine among the entrants, and the referee between them."""
+@dataclass
+class Referee:
+    """A match's conditions, and a process for each engine. `limits` has the clocks at the start."""
 
-    def __init__(
-        self,
-        entrants: Sequence[Entrant],
-        conditions: Conditions,
-        cancelled: threading.Event,
-        log: Callable[[str], None] | None,
-    ) -> None:
-        def logger(index: int) -> Callable[[str], None] | None:
-            return (lambda line: log(f"{index + 1} {line}")) if log else None
+    entrants: Sequence[Entrant]
+    seats: list[int]
+    limits: Go
+    grace: float
+    timeout: float
+    max_plies: int
+    seed: int
+    log: Callable[[str], object] | None
 
-        self._entrants, self._conditions, self._cancelled = entrants, conditions, cancelled
-        self._engines = {
-            index: Client(each.command, each.options, conditions.timeout, cancelled, logger(index))
-            for index, each in enumerate(entrants)
-            if each.command
+    def __post_init__(self) -> None:
+        self.cancelled = threading.Event()
+        self.engines = {
+            index: self._client(index) for index, each in enumerate(self.entrants) if each.command
         }
 
-    def open(self) -> list[str]:
-        """Start the engines, and return a different name for each entrant."""
-        names = [entrant.text for entrant in self._entrants]
-        for index, engine in self._engines.items():
+    def _client(self, index: int) -> Client:
+        _, command, options = self.entrants[index]
+        numbered = (lambda line: log(f"{index + 1} {line}")) if (log := self.log) else None
+        client = Client(command, options, timeout=self.timeout, log=numbered)
+        client._cancelled = self.cancelled
+        return client
+
+    def start_engines(self) -> list[str]:
+        """Returns a different name for each entrant."""
+        names = [entrant.text for entrant in self.entrants]
+        for index, engine in self.engines.items():
             try:
-                engine.start()
+                engine._start()
             except EngineError as error:
-                raise SetupError(f"{names[index]} is not a working engine: it {error}") from None
+                why = f"{names[index]} is not a working engine: it {error.detail}"
+                raise SetupError(why) from None
             names[index] = engine.name or names[index]
         names = [plain_name(name) for name in names]
         return [
@@ -81,60 +68,50 @@ class Table:
             for number, name in enumerate(names, 1)
         ]
 
-    def close(self) -> None:
-        """End the engines."""
-        for engine in self._engines.values():
-            engine.close()
+    def play_round(self, index: int, opening: Game, names: Sequence[str]) -> list[MatchGame]:
+        """Play one opening from every seat."""
+        games = []
+        for shift in range(len(self.seats)):
+            seats = self.seats[-shift:] + self.seats[:-shift]
+            game = replayed(opening, max_plies=self.max_plies)
+            game.tags, game.comment = {"Round": f"{index + 1}.{shift + 1}"}, ""
+            for color, entrant in zip(game.start.colors, seats, strict=True):
+                game.tags[color.title()] = names[entrant]
+            game.tags["OpeningPlies"] = str(len(opening.history))
+            games.append(self._play_out(index * len(seats) + shift + 1, game, seats))
+        return games
 
-    def play(self, number: int, opening: Game, seats: Sequence[int]) -> Played:
-        """Play on from an opening until the game is won, truncated or forfeited."""
-        game = replayed(opening, max_plies=self._conditions.max_plies)
-        played = Played(number, game, seats)
-        colors = game.start.colors
-        seeds = random.Random(f"game {self._conditions.seed} {number}")
-        limits = self._conditions.limits
-        seat = 0
+    def _play_out(self, number: int, game: Game, seats: Sequence[int]) -> MatchGame:
+        played, colors, limits = MatchGame(game, seats), game.start.colors, self.limits
+        seeds = random.Random(f"game {self.seed} {number}")
         try:
-            for entrant, engine in self._engines.items():
+            for entrant, engine in self.engines.items():
                 seat = seats.index(entrant)
                 engine.new_game()
             while not game.is_over:
-                if self._cancelled.is_set():
+                if self.cancelled.is_set():
                     raise CancelledError
                 seat = colors.index(game.turn)
                 seconds = self._move(game, seats[seat], seat + 1, limits, seeds.getrandbits(64))
                 played.move_seconds.append((seats[seat], seconds))
                 limits = _charged(limits, seat + 1, seconds)
         except EngineError as error:
-            self._engines[seats[seat]].close(politely=False)
             game.concede(colors[seat], "forfeit")
-            game.tags["Forfeit"] = f"{colors[seat]} {error}"
-            played.forfeit = Forfeit(seats[seat], error.kind, str(error))
+            game.tags["Forfeit"] = f"{colors[seat]} {error.detail}"
+            played.forfeit = Forfeit(number, seats[seat], error.kind, error.detail)
         return played
 
     def _move(self, game: Game, entrant: int, player: int, limits: Go, seed: int) -> float:
         """Get a move and play it. Returns the seconds that it took to choose."""
-        move: Move | str
-        if engine := self._engines.get(entrant):
-            engine.show(game)
-            started = time.perf_counter()
-            move = engine.best_move(limits, self._allowance(limits, player))
-        else:
-            started = time.perf_counter()
-            move = agent_move(game.position, self._entrants[entrant].text, seed)
+        if engine := self.engines.get(entrant):
+            budget = limits.times.get(player, limits.movetime)
+            allowance = self.timeout if budget is None else budget / 1e3 + self.grace
+            return engine._play(game, limits, allowance)
+        started = time.perf_counter()
+        move = agent_move(game.position, self.entrants[entrant].text, seed)
         seconds = time.perf_counter() - started
-        try:
-            game.play(move)
-        except SternhalmaError as error:
-            if not engine:
-                raise
-            raise EngineError("illegal", f"played {shown(move)}: {error}") from None
+        game.play(move)
         return seconds
-
-    def _allowance(self, limits: Go, player: int) -> float:
-        """The seconds after which a move is forfeit."""
-        budget = limits.times.get(player, limits.movetime)
-        return self._conditions.timeout if budget is None else budget / 1e3 + self._conditions.grace
 
 
 def _charged(limits: Go, player: int, seconds: float) -> Go:

@@ -1,98 +1,119 @@
-"""A match's results, as text and as JSON."""
+"""A match's results, as values, as text and as JSON."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
 
+from sternhalma._base import counted, pickled_in
 from sternhalma.match._rating import Estimate
-from sternhalma.match._standings import Standing, Standings
 
 _FORFEITS_SHOWN = 5
 
 
-def as_json(standings: Standings) -> dict[str, object]:
-    """Every figure. JSON has no infinity, so an unbounded Elo is `null`."""
+@pickled_in("sternhalma.match")
+@dataclass(frozen=True)
+class Forfeit:
+    """A game, numbered from 1, that `standings[entrant]` lost through an `EngineError`."""
 
-    def estimate(figure: Estimate | None) -> dict[str, float | None] | None:
-        if figure is None:
-            return None
-        return {
-            key: None if math.isinf(value) else value for key, value in figure._asdict().items()
-        }
-
-    return {
-        "players": standings.players,
-        "games": standings.games,
-        "openings": standings.openings,
-        "replayed_openings": standings.replays,
-        "truncated": standings.truncated,
-        "plies": standings.plies,
-        "entrants": [
-            {
-                "name": each.name,
-                "wins": each.wins,
-                "forfeits": each.forfeits,
-                "fair_share": each.fair_share,
-                "score": estimate(standings.score(each)),
-                "score_of_all": estimate(standings.score_of_all(each)),
-                "elo": estimate(standings.elo(each)),
-                "moves": each.moves,
-                "seconds": each.seconds,
-                "longest_move_seconds": each.longest,
-            }
-            for each in standings.entrants
-        ],
-        "forfeits": [
-            {"game": game, "entrant": each.entrant, "kind": each.kind, "detail": each.detail}
-            for game, each in standings.forfeits
-        ],
-    }
+    game: int
+    entrant: int
+    kind: str
+    detail: str
 
 
-def as_text(standings: Standings, seed: int) -> Iterator[str]:
-    """The lines of the report."""
-    openings = f"{standings.openings:,} opening{'s' * (standings.openings != 1)}"
-    yield (
-        f"{standings.games:,} games from {openings}, seed {seed}: "
-        f"{standings.truncated:,} truncated, {len(standings.forfeits):,} forfeited"
-    )
-    if not standings.games:
-        return
-    heading = ["", "wins", "score [95%]", "Elo [95%]", "ms/move", "longest"]
-    yield from _table([heading, *(_row(standings, each) for each in standings.entrants)])
-    if standings.players > 2:
-        yield f"A seat's fair share is {1 / standings.players:.1%}."
-    if standings.truncated:
-        yield "Score and Elo leave out the truncated games. Of all games:"
-        for each in standings.entrants:
-            yield f"  {each.name} scored {_percent(standings.score_of_all(each))}"
-    if standings.replays:
-        yield f"{standings.replays:,} of the openings replayed earlier games, and add no evidence."
-    for each in standings.entrants:
-        if each.forfeits:
-            yield f"{each.name} forfeited {each.forfeits:,} of the games."
-    for game, forfeit in standings.forfeits[:_FORFEITS_SHOWN]:
-        yield f"Game {game}: {standings.entrants[forfeit.entrant].name} {forfeit.detail}"
-    if (more := len(standings.forfeits) - _FORFEITS_SHOWN) > 0:
-        yield f"... and {more:,} more; --json and the records list every forfeit."
+@pickled_in("sternhalma.match")
+@dataclass(frozen=True, kw_only=True)
+class Standing:
+    """One entrant's results. An estimate is `None` if there is no game to take it from."""
+
+    name: str
+    wins: int
+    forfeits: int
+    fair_share: float
+    """Its share of the seats, which is the score of an entrant as strong as the others."""
+    score: Estimate | None
+    """Its share of the games that were not truncated."""
+    score_of_all: Estimate | None
+    """Its share of all games, which an engine cannot raise by stalling a lost one."""
+    elo: Estimate | None
+    """The lead over the other seats that follows from `score`."""
+    moves: int
+    seconds: float
+    longest_move_seconds: float
 
 
-def _row(standings: Standings, standing: Standing) -> list[str]:
-    lead = standings.elo(standing)
+@pickled_in("sternhalma.match")
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """The result of a match, with `standings` in the entrants' order. `str()` gives the table."""
+
+    seed: int
+    interrupted: bool
+    players: int
+    games: int
+    """How many games were played. The games themselves go to the match's `out`."""
+    openings: int
+    replayed_openings: int
+    """The openings whose games repeat those of an earlier one, move for move."""
+    truncated: int
+    plies: int
+    standings: tuple[Standing, ...]
+    forfeits: tuple[Forfeit, ...]
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `sternhalma match --json` prints. JSON has no infinity, so such an Elo is `None`."""
+        figures = asdict(self, dict_factory=lambda items: {k: _for_json(v) for k, v in items})
+        return {"entrants" if key == "standings" else key: each for key, each in figures.items()}
+
+    def __str__(self) -> str:
+        return "Interrupted.\n" * self.interrupted + "\n".join(self._lines())
+
+    def _lines(self) -> Iterator[str]:
+        yield (
+            f"{self.games:,} games from {counted(self.openings, 'opening')}, seed {self.seed}: "
+            f"{self.truncated:,} truncated, {len(self.forfeits):,} forfeited"
+        )
+        if not self.games:
+            return
+        heading = ["", "wins", "score [95%]", "Elo [95%]", "ms/move", "longest"]
+        rows = [heading, *map(_row, self.standings)]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for name, *figures in rows:
+            yield "  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])
+        if self.players > 2:
+            yield f"A seat's fair share is {1 / self.players:.1%}."
+        if self.truncated:
+            yield "Score and Elo leave out the truncated games. Of all games:"
+            for each in self.standings:
+                yield f"  {each.name} scored {_percent(each.score_of_all)}"
+        if replayed := self.replayed_openings:
+            yield f"{replayed:,} of the openings replayed earlier games, and add no evidence."
+        for each in self.standings:
+            if each.forfeits:
+                yield f"{each.name} forfeited {each.forfeits:,} of the games."
+        for forfeit in self.forfeits[:_FORFEITS_SHOWN]:
+            yield f"Game {forfeit.game}: {self.standings[forfeit.entrant].name} {forfeit.detail}"
+        if (more := len(self.forfeits) - _FORFEITS_SHOWN) > 0:
+            yield f"... and {more:,} more; --json and the records list every forfeit."
+
+
+def _for_json(value: object) -> object:
+    if isinstance(value, Estimate):
+        return {key: None if math.isinf(each) else each for key, each in value._asdict().items()}
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _row(standing: Standing) -> list[str]:
     return [
         standing.name,
         f"{standing.wins:,}",
-        _percent(standings.score(standing)),
-        "{:+z.0f} [{:+z.0f}, {:+z.0f}]".format(*lead) if lead else "-",
+        _percent(standing.score),
+        "{:+z.0f} [{:+z.0f}, {:+z.0f}]".format(*standing.elo) if standing.elo else "-",
         f"{1e3 * standing.seconds / standing.moves:.1f}" if standing.moves else "-",
-        f"{1e3 * standing.longest:.1f}" if standing.moves else "-",
+        f"{1e3 * standing.longest_move_seconds:.1f}" if standing.moves else "-",
     ]
 
 
 def _percent(score: Estimate | None) -> str:
     return f"{score.value:.1%} [{100 * score.low:.1f}, {100 * score.high:.1f}]" if score else "-"
-
-
-def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for name, *figures in rows:
-        yield "  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])

@@ -1,114 +1,78 @@
-"""A match: each opening played once from every seat, at one table or several."""
+"""The rounds of a match, shared among its referees. A round is one opening from every seat."""
 
-import contextlib
 import queue
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from typing import Self
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 
-from sternhalma._base import SetupError
 from sternhalma._game import Game
-from sternhalma.match._entrants import Entrant
-from sternhalma.match._referee import Conditions, Played, Table
+from sternhalma.match._referee import MatchGame, Referee
+
+Rounds = Iterator[list[MatchGame]]
 
 
-def lineup(entrants: int, players: int) -> list[int]:
-    """The entrant in each seat of the first game. Of two, the second fills all seats but one."""
-    if players < 2:
-        raise SetupError("a match needs a position with two colours or more")
-    if entrants not in (2, players):
-        wanted = "2" if players == 2 else f"2 or {players}"
-        raise SetupError(f"a match of {players} players takes {wanted} entrants, not {entrants}")
-    return [min(seat, entrants - 1) for seat in range(players)]
+@contextmanager
+def scheduled(
+    referees: Sequence[Referee], openings: Iterator[Game], rounds: int, handle_signals: bool
+) -> Iterator[tuple[list[str], Rounds]]:
+    """The entrants' names, and the rounds in order. The engines run for as long as the block."""
+    free: queue.SimpleQueue[Referee] = queue.SimpleQueue()
 
+    def play(index: int, opening: Game) -> list[MatchGame]:
+        referee = free.get()
+        try:
+            return referee.play_round(index, opening, names)
+        finally:
+            free.put(referee)
 
-class Match:
-    """The tables of a match. As a context manager, it starts the engines and ends them."""
-
-    def __init__(
-        self,
-        entrants: Sequence[Entrant],
-        seats: list[int],
-        conditions: Conditions,
-        jobs: int,
-        log: Callable[[str], None] | None = None,
-    ) -> None:
-        self.names: list[str] = []
-        self._seats = seats
-        self._cancelled = threading.Event()
-        self._playing = False
-        self._tables = [Table(entrants, conditions, self._cancelled, log) for _ in range(jobs)]
-        self._free: queue.SimpleQueue[Table] = queue.SimpleQueue()
-
-    def __enter__(self) -> Self:
-        with contextlib.ExitStack() as stack:
-            for table in self._tables:
-                stack.callback(table.close)
-                self._free.put(table)
-            self.names = self._tables[0].open()
-            self._pool = ThreadPoolExecutor(len(self._tables))
-            stack.callback(self._pool.shutdown, cancel_futures=True)
-            stack.callback(self._cancelled.set)
-            if threading.current_thread() is threading.main_thread():
-                for number in signal.SIGINT, signal.SIGTERM:
-                    if signal.getsignal(number) not in (signal.SIG_IGN, None):
-                        stack.callback(
-                            signal.signal, number, signal.signal(number, self._interrupt)
-                        )
-            self._cleanup = stack.pop_all()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._cleanup.close()
-
-    def rounds(self, openings: Iterable[Game]) -> Iterator[list[Played]]:
-        """The games of each opening, in order. Ctrl-C or SIGTERM makes it end early."""
-        rounds = self._all_rounds(openings)
-        while not self._cancelled.is_set():
-            try:
-                self._playing = True
-                games = next(rounds)
-                self._playing = False
-            except (StopIteration, KeyboardInterrupt, CancelledError):
-                self._playing = False
-                return
-            yield games
-
-    def _interrupt(self, *_: object) -> None:
-        # Raising while the caller counts or saves games would lose them.
-        self._cancelled.set()
-        if self._playing:
-            self._playing = False
-            raise KeyboardInterrupt
-
-    def _all_rounds(self, openings: Iterable[Game]) -> Iterator[list[Played]]:
-        if len(self._tables) == 1:
-            # On the main thread, Ctrl-C reaches an agent in the middle of its search.
-            yield from (self._round(*each) for each in enumerate(openings))
-            return
-        pending: deque[Future[list[Played]]] = deque()
-        for index, opening in enumerate(openings):
-            pending.append(self._pool.submit(self._round, index, opening))
-            if len(pending) > 4 * len(self._tables):
+    def in_parallel() -> Rounds:
+        pending: deque[Future[list[MatchGame]]] = deque()
+        for index in range(rounds):
+            pending.append(pool.submit(play, index, next(openings)))
+            if len(pending) > 4 * len(referees):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
 
-    def _round(self, index: int, opening: Game) -> list[Played]:
-        table, games = self._free.get(), []
-        try:
-            for shift in range(len(self._seats)):
-                seats = self._seats[-shift:] + self._seats[:-shift]
-                played = table.play(index * len(seats) + shift + 1, opening, seats)
-                tags = {"Round": f"{index + 1}.{shift + 1}"}
-                for color, entrant in zip(opening.start.colors, seats, strict=True):
-                    tags[color.title()] = self.names[entrant]
-                tags["OpeningPlies"] = str(len(opening.history))
-                played.game.tags = tags | played.game.tags
-                games.append(played)
-        finally:
-            self._free.put(table)
-        return games
+    with ExitStack() as stack:
+        for referee in referees:
+            free.put(referee)
+            for engine in referee.engines.values():
+                stack.callback(engine.close)
+        names = referees[0].start_engines()
+        pool = ThreadPoolExecutor(len(referees))
+        stack.callback(pool.shutdown, cancel_futures=True)
+        for referee in referees:
+            stack.callback(referee.cancelled.set)
+        # On the caller's thread, Ctrl-C reaches an agent in the middle of its search.
+        results = map(play, range(rounds), openings) if len(referees) == 1 else in_parallel()
+        yield names, _until_signal(results, stack) if handle_signals else results
+
+
+def _until_signal(rounds: Rounds, cleanup: ExitStack) -> Rounds:
+    """The rounds that finish before Ctrl-C or SIGTERM. `cleanup` restores the old handlers."""
+    signalled = playing = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal signalled, playing
+        signalled = True
+        # Raising while the caller counts or saves games would lose them.
+        if playing:
+            playing = False
+            raise KeyboardInterrupt
+
+    if threading.current_thread() is threading.main_thread():
+        for number in signal.SIGINT, signal.SIGTERM:
+            if signal.getsignal(number) not in (signal.SIG_IGN, None):
+                cleanup.callback(signal.signal, number, signal.signal(number, interrupt))
+    with suppress(StopIteration, KeyboardInterrupt):
+        while not signalled:
+            try:
+                playing = True
+                games = next(rounds)
+            finally:
+                playing = False
+            yield games

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from sternhalma._base import SetupError, needs_extra, shown
+from sternhalma._base import SetupError, needs_extra, shown, whole_number
 from sternhalma.server._settings import Settings
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
-__all__ = ["Settings", "create_app"]
+__all__ = ["Settings", "create_app", "serve"]
 
 
 def create_app(settings: Settings | None = None) -> "FastAPI":
@@ -22,3 +22,15 @@ def create_app(settings: Settings | None = None) -> "FastAPI":
         from sternhalma.server._app import build_app
 
     return build_app(settings or Settings())
+
+
+def serve(settings: Settings | None = None, *, host: str = "127.0.0.1", port: int = 8000) -> None:
+    """Print the service's address, and run it until Ctrl-C or SIGTERM. Port 0 picks a free one."""
+    app = create_app(settings)
+    with needs_extra("server"):
+        from sternhalma.server import _database, _run
+
+    with _run.listen(host, whole_number("port", port, 0, 65535)) as listener:
+        # A bad file is found here, where it makes one line, and not in uvicorn's start-up.
+        _database.Database((settings or Settings()).db).close()
+        _run.run(app, listener)

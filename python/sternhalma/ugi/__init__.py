@@ -1,3 +1,6 @@
-"""The Universal Game Interface: its lines, our engine's side of it, and a runner's side."""
+"""The Universal Game Interface: a client for any engine, and our own engine's side of it."""
 
-__all__: list[str] = []
+from sternhalma.ugi._client import Client, EngineError
+from sternhalma.ugi._session import serve
+
+__all__ = ["Client", "EngineError", "serve"]

@@ -1,47 +1,108 @@
 """A runner's side of the protocol: an engine in another process, trusted with nothing."""
 
+import os
 import threading
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from time import perf_counter
+from typing import Self
 
-from sternhalma._base import SetupError, shown
+from sternhalma._base import SetupError, SternhalmaError, pickled_in, shown
+from sternhalma._compute.engine import position_to_search
 from sternhalma._game import Game
-from sternhalma.ugi._process import Process
+from sternhalma._native import Move, Position
+from sternhalma.ugi._limits import checked_limits, checked_seconds
+from sternhalma.ugi._process import Process, split_command
 from sternhalma.ugi._protocol import Go, SetOption, SetPosition
 
 _POLL_SECONDS = 0.1
 
 
-class EngineError(Exception):
-    """The engine failed. `kind` is `crash`, `timeout` or `illegal`."""
+@pickled_in("sternhalma.ugi")
+class EngineError(SternhalmaError):
+    """An engine failed. `kind` is `crash`, `timeout` or `illegal`; `detail` says what it did."""
 
     def __init__(self, kind: str, detail: str) -> None:
-        super().__init__(detail)
-        self.kind = kind
+        super().__init__(kind, detail)
+        self.kind, self.detail = kind, detail
+
+    def __str__(self) -> str:
+        return f"the engine {self.detail}"
 
 
 class Client:
-    """An engine that is started when it is needed, and again after a failure.
+    """A UGI engine in another process, which `with` starts and ends.
 
-    `timeout` is the seconds that it has for any answer but a move. Setting `cancelled` makes a
-    call that is waiting for it raise `CancelledError`.
+    `command` is a list of words, or a line that is split as a shell would. `timeout` is the
+    seconds to wait for an answer, beyond a move's `time`. `log` gets each line sent and received.
+    An engine that fails is killed, and the next call starts it again.
     """
+
+    name: str
+    """The name that the engine gave when it started."""
 
     def __init__(
         self,
-        command: Sequence[str],
-        options: Sequence[SetOption],
-        timeout: float,
-        cancelled: threading.Event,
-        log: Callable[[str], None] | None = None,
+        command: str | os.PathLike[str] | Sequence[str],
+        options: Mapping[str, object] | None = None,
+        *,
+        timeout: float = 30.0,
+        log: Callable[[str], object] | None = None,
     ) -> None:
-        self.name = ""
-        self._command, self._options, self._timeout = command, options, timeout
-        self._cancelled, self._log = cancelled, log
+        if isinstance(command, str | os.PathLike):
+            command = split_command(command) if isinstance(command, str) else [os.fspath(command)]
+        if not command or not isinstance(command, Sequence):
+            raise SetupError(f"command must name a program, not {shown(command)}")
+        self._command = command
+        self._options = [SetOption(name, str(value)) for name, value in dict(options or {}).items()]
+        if any(set(str(option)) & set("\r\n") for option in self._options):
+            raise SetupError(f"an option cannot hold a line break: {shown(options, 80)}")
+        self.name, self._timeout, self._log = "", checked_seconds("timeout", timeout), log
         self._process: Process | None = None
+        # A match sets this from another thread, to end a wait with `CancelledError`.
+        self._cancelled = threading.Event()
 
-    def start(self) -> None:
+    def __enter__(self) -> Self:
+        self._start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def best_move(
+        self,
+        position_or_game: Position | Game,
+        depth: int | None = None,
+        nodes: int | None = None,
+        time: float | None = None,
+    ) -> Move:
+        """The engine's move, which is legal but is not played. Give one limit, or get 0.1 s."""
+        start = position_to_search(position_or_game)
+        game = position_or_game.copy() if isinstance(position_or_game, Game) else Game(start=start)
+        limits = checked_limits(len(start.colors), depth=depth, nodes=nodes, time=time)
+        self._start()
+        self._play(game, limits, (limits.movetime or 0) / 1e3 + self._timeout)
+        return game.history[-1].move
+
+    def new_game(self) -> None:
+        """Tell the engine to forget its earlier searches."""
+        if self._process:
+            # An engine that died after its last move is not blamed for it.
+            with suppress(EngineError), self._killed_on_failure():
+                self._synchronise()
+        self._start()
+        with self._killed_on_failure():
+            self._synchronise("uginewgame")
+
+    def close(self) -> None:
+        """End the engine's process, after a moment in which it can leave by itself."""
+        if process := self._process:
+            self._send("quit")
+            self._process = None
+            process.close(wait=True)
+
+    def _start(self) -> None:
         """Launch the engine, unless it is running, and set its options."""
         if self._process:
             return
@@ -49,49 +110,45 @@ class Client:
             self._process = Process(self._command)
         except OSError as error:
             raise EngineError("crash", f"cannot be started: {error.strerror}") from error
-        wanted = {option.name.lower() for option in self._options}
-        for words in self._ask("ugi", "ugiok", self._timeout):
-            if words[:2] == ["id", "name"]:
-                self.name = " ".join(words[2:])[:60]
-            elif words[:2] == ["option", "name"] and "type" in words:
-                wanted.discard(" ".join(words[2 : words.index("type")]).lower())
-        if wanted:
-            raise SetupError(f"{self.name or self._command[0]} has no option {shown(min(wanted))}")
-        for option in self._options:
-            self._send(str(option))
-        self._synchronise()
+        with self._killed_on_failure():
+            wanted = {option.name.lower() for option in self._options}
+            for words in self._ask("ugi", "ugiok", self._timeout):
+                if words[:2] == ["id", "name"]:
+                    self.name = " ".join(words[2:])[:60]
+                elif words[:2] == ["option", "name"] and "type" in words:
+                    wanted.discard(" ".join(words[2 : words.index("type")]).lower())
+            if wanted:
+                name = self.name or self._command[0]
+                raise SetupError(f"{name} has no option {shown(min(wanted))}")
+            self._synchronise(*map(str, self._options))
 
-    def new_game(self) -> None:
-        """Get ready for a game. An engine that died after its last move is not blamed for it."""
+    def _play(self, game: Game, limits: Go, allowance: float) -> float:
+        """Play the engine's move in `game`, by the path that it gives. Returns its seconds."""
+        with self._killed_on_failure():
+            self._synchronise(str(SetPosition.of(game)))
+            started = perf_counter()
+            for words in self._ask(str(limits), "bestmove", allowance):
+                answer = words[1:]
+            seconds = perf_counter() - started
+            if not answer:
+                raise EngineError("illegal", "sent bestmove without a move")
+            move = " ".join(answer[: answer.index("ponder")] if "ponder" in answer else answer)
+            try:
+                game.play(move)
+            except SternhalmaError as error:
+                raise EngineError("illegal", f"played {shown(move)}: {error}") from None
+        return seconds
+
+    @contextmanager
+    def _killed_on_failure(self) -> Iterator[None]:
+        # After Ctrl-C too: the answer that is still to come would be taken for the next one.
         try:
-            if self._process:
-                self._synchronise()
-        except EngineError:
-            self.close(politely=False)
-        self.start()
-        self._send("uginewgame")
-        self._synchronise()
-
-    def show(self, game: Game) -> None:
-        """Send the position, and wait until the engine has it."""
-        self._send(str(SetPosition.of(game)))
-        self._synchronise()
-
-    def best_move(self, go: Go, seconds: float) -> str:
-        """The engine's move as it wrote it, within `seconds`."""
-        for words in self._ask(str(go), "bestmove", seconds):
-            answer = words
-        if len(answer) < 2:
-            raise EngineError("illegal", "sent bestmove without a move")
-        return " ".join(answer[1 : answer.index("ponder") if "ponder" in answer else None])
-
-    def close(self, *, politely: bool = True) -> None:
-        """End the engine's process."""
-        if self._process:
-            if politely:
-                self._send("quit")
-            process, self._process = self._process, None
-            process.close(wait=politely)
+            yield
+        except BaseException:
+            if process := self._process:
+                self._process = None
+                process.close(wait=False)
+            raise
 
     def _send(self, line: str) -> None:
         assert self._process
@@ -99,8 +156,10 @@ class Client:
             self._log(f"< {line}")
         self._process.send(line)
 
-    def _synchronise(self) -> None:
-        # This also discards anything stale, such as a second bestmove.
+    def _synchronise(self, *lines: str) -> None:
+        """Send `lines` and wait until they are read. A stale second `bestmove` is dropped here."""
+        for line in lines:
+            self._send(line)
         for _ in self._ask("isready", "readyok", self._timeout):
             pass
 
@@ -108,14 +167,14 @@ class Client:
         """Send `line`, and yield the words of each line up to the one that starts with `reply`."""
         assert self._process
         self._send(line)
-        deadline = time.monotonic() + seconds
-        while (left := deadline - time.monotonic()) > 0:
+        deadline = perf_counter() + seconds
+        while (left := deadline - perf_counter()) > 0:
             if self._cancelled.is_set():
                 raise CancelledError
             try:
                 answer = self._process.receive(min(left, _POLL_SECONDS))
             except EOFError:
-                raise EngineError("crash", self._process.epitaph()) from None
+                raise EngineError("crash", self._process.exit_reason()) from None
             if answer and (words := answer.split()):
                 if self._log:
                     self._log(f"> {answer.encode('unicode_escape').decode()}")

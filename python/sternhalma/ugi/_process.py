@@ -3,6 +3,8 @@
 import contextlib
 import os
 import queue
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,12 +12,24 @@ import threading
 from collections.abc import Sequence
 from typing import IO
 
-from sternhalma._base import shown
+from sternhalma._base import SetupError, shown
 from sternhalma.ugi._protocol import read_lines
 
 # Past this many unread lines the child has to wait, so a flood costs no memory.
 _BACKLOG = 64
 _EXIT_SECONDS = 1.0
+
+
+def split_command(line: str) -> Sequence[str]:
+    """The words of a command as a shell would split them, unless the whole line names a program."""
+    if shutil.which(line):
+        return [line]
+    try:
+        words = shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line)
+    except ValueError as error:
+        raise SetupError(f"cannot read the command {shown(line, 80)}: {error}") from None
+    # A shell does not expand the tilde after "ugi:".
+    return [os.path.expanduser(word) for word in words]  # noqa: PTH111
 
 
 class Process:
@@ -30,7 +44,7 @@ class Process:
         self._outgoing: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._incoming: queue.Queue[str | None] = queue.Queue(_BACKLOG)
         self._closed = False
-        self._complaint = ""
+        self._last_error_line = ""
         self._threads = [
             threading.Thread(target=serve, args=(stream,), daemon=True)
             for serve, stream in (
@@ -59,7 +73,7 @@ class Process:
             raise EOFError
         return line
 
-    def epitaph(self) -> str:
+    def exit_reason(self) -> str:
         """How a child whose output has ended went, with its last line on standard error."""
         try:
             status = self._child.wait(_EXIT_SECONDS)
@@ -67,7 +81,7 @@ class Process:
             return "closed its output"
         self._threads[-1].join(_EXIT_SECONDS)
         ending = f"exited with status {status}" if status >= 0 else f"died of signal {-status}"
-        return f"{ending} ({shown(self._complaint, 200)})" if self._complaint else ending
+        return f"{ending} ({shown(line, 200)})" if (line := self._last_error_line) else ending
 
     def close(self, *, wait: bool) -> None:
         """End the child and its descendants. With `wait`, it first gets a moment to leave."""
@@ -102,4 +116,4 @@ class Process:
     def _read_errors(self, stream: IO[bytes]) -> None:
         with stream:
             for line in read_lines(stream):
-                self._complaint = line.strip() or self._complaint
+                self._last_error_line = line.strip() or self._last_error_line

@@ -40,8 +40,8 @@ def seconds_for(game: Game, limits: Go) -> float | None:
 class Searcher:
     """The engine and its thread. Every `go` gets exactly one `bestmove`, with one argument."""
 
-    def __init__(self, say: Callable[[str], None]) -> None:
-        self._say = say
+    def __init__(self, send: Callable[[str], None]) -> None:
+        self._send = send
         self._thread = ThreadPoolExecutor(1)
         self._searches: list[_Search] = []
         # The protocol asks for no large allocation before the first isready.
@@ -55,11 +55,11 @@ class Searcher:
             try:
                 self._engine = Engine(*self._size)
             except (SternhalmaError, MemoryError) as error:
-                self._say(f"info string {error}; the engine keeps its size")
+                self._send(f"info string {error}; the engine keeps its size")
                 self._engine = self._engine or Engine()
         return self._engine
 
-    def forget(self) -> None:
+    def clear(self) -> None:
         """Clear what the engine has learnt, once the searches before this are done."""
         if not self._engine:
             return
@@ -69,7 +69,7 @@ class Searcher:
 
     def go(self, game: Game, limits: Go, options: Options) -> None:
         """Queue a search. An infinite one ahead of it is stopped."""
-        self._stop_infinite()
+        self.stop(only_infinite=True)
         engine = self.prepare(options)
         for search in self._searches:
             if search.done.done():
@@ -79,34 +79,22 @@ class Searcher:
         done = self._thread.submit(self._search, engine, game, limits, options.level, stop)
         self._searches.append(_Search(done, stop, limits.infinite))
 
-    def stop(self) -> None:
-        """Make every search give its move now."""
+    def stop(self, *, only_infinite: bool = False) -> None:
+        """Make the searches give their moves now."""
         for search in self._searches:
-            search.stop.set()
+            if search.infinite or not only_infinite:
+                search.stop.set()
 
     def finish(self) -> None:
         """Wait for every search, and stop those that would never end."""
-        self._stop_infinite()
+        self.stop(only_infinite=True)
         for search in self._searches:
             search.done.result()
         self._thread.shutdown()
 
-    def _stop_infinite(self) -> None:
-        for search in self._searches:
-            if search.infinite:
-                search.stop.set()
-
     def _search(
-        self,
-        engine: Engine,
-        game: Game,
-        limits: Go,
-        level: int,
-        stop: threading.Event,
+        self, engine: Engine, game: Game, limits: Go, level: int, stop: threading.Event
     ) -> None:
-        def report(result: SearchResult) -> None:
-            self._say(_info(result, len(game.position.colors)))
-
         answer = "0000"
         try:
             result = engine.search(
@@ -116,14 +104,14 @@ class Searcher:
                 time=seconds_for(game, limits) or (_FOR_EVER if limits.infinite else None),
                 level=level or None,
                 stop=stop,
-                on_depth=report,
+                on_depth=lambda result: self._send(_info(result, len(game.start.colors))),
             )
             answer = str(result.move)
         except SternhalmaError as error:
-            self._say(f"info string {error}")
+            self._send(f"info string {error}")
         if limits.infinite:
             stop.wait()
-        self._say(f"bestmove {answer}")
+        self._send(f"bestmove {answer}")
 
 
 def _info(result: SearchResult, players: int) -> str:

@@ -1,34 +1,55 @@
 """Our engine's side of the protocol."""
 
+import io
 import threading
 from collections.abc import Callable, Iterable
+from typing import IO
 
-from sternhalma._base import SetupError, SternhalmaError
-from sternhalma._game import Game
+from sternhalma._base import Rules, SetupError, SternhalmaError
+from sternhalma._game import Game, start_position
 from sternhalma._native import VERSION, Position
 from sternhalma.ugi._options import Options
-from sternhalma.ugi._protocol import Go, Query, SetOption, SetPosition, Signal, parse
+from sternhalma.ugi._protocol import Go, Query, SetOption, SetPosition, Signal, parse, read_lines
 from sternhalma.ugi._searcher import Searcher
 
 
-def _speaker(write: Callable[[str], None]) -> Callable[[str], None]:
+def serve(
+    commands: IO[bytes],
+    answers: IO[bytes],
+    *,
+    players: int | None = None,
+    rules: Rules | str | None = None,
+    start: Position | None = None,
+) -> None:
+    """Be a UGI engine on two binary streams, until `quit`. The keywords define `startpos`."""
+    if isinstance(commands, io.TextIOBase) or isinstance(answers, io.TextIOBase):
+        raise SetupError("the streams must be binary, such as sys.stdin.buffer")
+
+    def write(line: str) -> None:
+        answers.write(f"{line}\n".encode())
+        answers.flush()
+
+    Session(start_position(players, rules, start), write).run(read_lines(commands))
+
+
+def _line_writer(write: Callable[[str], None]) -> Callable[[str], None]:
     """`write` for two threads, and for messages that quote whatever the runner sent."""
     writing = threading.Lock()
 
-    def say(line: str) -> None:
+    def send(line: str) -> None:
         with writing:
             write(" ".join(line.split()).encode("ascii", "backslashreplace").decode())
 
-    return say
+    return send
 
 
 class Session:
     """The state between the lines of a runner. A line that is refused changes none of it."""
 
     def __init__(self, start: Position, write: Callable[[str], None]) -> None:
-        self._say = _speaker(write)
+        self._send = _line_writer(write)
         self._options = Options(start)
-        self._searcher = Searcher(self._say)
+        self._searcher = Searcher(self._send)
         self.game = Game(start=start)
         self._plies_announced = 0
 
@@ -51,14 +72,14 @@ class Session:
                     self._introduce()
                 case Signal("isready"):
                     self._searcher.prepare(self._options)
-                    self._say("readyok")
+                    self._send("readyok")
                 case Signal("uginewgame"):
                     self._set_position(SetPosition(None, ()))
-                    self._searcher.forget()
+                    self._searcher.clear()
                 case Signal("stop"):
                     self._searcher.stop()
                 case Query(question):
-                    self._say(f"response {self._answer(question)}")
+                    self._send(f"response {self._answer(question)}")
                 case SetOption(name, value):
                     self._options = self._options.changed(name, value)
                 case SetPosition() as command:
@@ -66,15 +87,15 @@ class Session:
                 case Go() as limits:
                     self._searcher.go(self.game, limits, self._options)
         except SternhalmaError as error:
-            self._say(f"info string {error}")
+            self._send(f"info string {error}")
         return True
 
     def _introduce(self) -> None:
-        self._say(f"id name Sternhalma {VERSION}")
-        self._say("id author the Sternhalma project")
+        self._send(f"id name Sternhalma {VERSION}")
+        self._send("id author the Sternhalma project")
         for line in self._options.declarations():
-            self._say(line)
-        self._say("ugiok")
+            self._send(line)
+        self._send("ugiok")
 
     def _set_position(self, command: SetPosition) -> None:
         # Runners pass illegal moves on unchecked. Counting them lets max_plies end such a game.

@@ -14,7 +14,8 @@ from rich.text import Text
 
 import sternhalma as sh
 from sternhalma import board
-from sternhalma._base import Color, NotationError, SetupError, SternhalmaError, plain_name, shown
+from sternhalma._base import Color, NotationError, SetupError, SternhalmaError, shown
+from sternhalma._base.text import counted, plain_name
 from sternhalma._cli.terminal import screen
 from sternhalma._cli.terminal.seats import Seat
 from sternhalma._draw.names import legal_paths, path_text
@@ -62,11 +63,11 @@ class TerminalGame:
                 if line is None:
                     break
                 try:
-                    self._obey(line)
+                    self._handle(line)
                 except SternhalmaError as error:
                     self._say(str(error))
         finally:
-            if self._game != self._saved and not self._game.is_over:
+            if self._is_unsaved():
                 self._say(f'To play on: sternhalma play --fen "{self._game.position.fen()}"')
 
     def _ask(self) -> str | None:
@@ -80,11 +81,11 @@ class TerminalGame:
             print()
             raise
 
-    def _obey(self, line: str) -> None:
+    def _handle(self, line: str) -> None:
         commands: dict[str, Callable[[], None]] = {
             "": lambda: None,
-            "?": self._help,
-            "help": self._help,
+            "?": lambda: self._say(_HELP),
+            "help": lambda: self._say(_HELP),
             "moves": self._moves,
             "hint": self._hint,
             "undo": self._undo,
@@ -114,19 +115,19 @@ class TerminalGame:
 
     def _advance(self, redone: Collection[Ply] = ()) -> None:
         """Let the computers move, and show the position where they stop."""
-        game, news = self._game, list(redone)
+        game, plies = self._game, list(redone)
         watched = self._console.is_terminal and not self._has_people
         self._autosave()
         while not game.is_over and (agent := self._seats[game.turn].agent):
-            news.append(game.play(agent_move(game.position, agent, self._seeds.getrandbits(64))))
+            plies.append(game.play(agent_move(game.position, agent, self._seeds.getrandbits(64))))
             self._autosave()
             if watched and not game.is_over:
                 self._console.clear()
-                self._show(news[-len(self._seats) :])
+                self._show(plies[-len(self._seats) :])
                 time.sleep(_WATCHING_PAUSE)
         if watched:
             self._console.clear()
-        self._show(news[-len(self._seats) :] if watched else news)
+        self._show(plies[-len(self._seats) :] if watched else plies)
 
     def _draw(self, marks: Collection[int] = ()) -> None:
         history = self._game.history
@@ -134,14 +135,14 @@ class TerminalGame:
         self._console.print()
         self._console.print(screen.draw(self._game.position, self._colored, trail, marks))
 
-    def _show(self, news: Collection[Ply] = ()) -> None:
+    def _show(self, plies: Collection[Ply] = ()) -> None:
         game = self._game
         self._draw()
-        for ply in news:
+        for ply in plies:
             self._say(self._who(ply.color), f" played {path_text(ply.path)}")
         if game.winner and game.termination == "finished":
             moves = sum(ply.color == game.winner for ply in game.history)
-            self._say(self._who(game.winner), f" wins in {moves} move{'s' * (moves != 1)}.")
+            self._say(self._who(game.winner), f" wins in {counted(moves, 'move')}.")
         elif game.truncated:
             self._say(f"Truncated at the limit of {game.max_plies} plies. Nobody has won.")
         elif game.winner:
@@ -172,24 +173,21 @@ class TerminalGame:
     def _say(self, *parts: str | Text) -> None:
         self._console.print(Text.assemble(*parts))
 
-    def _in_play(self) -> None:
+    def _check_not_over(self) -> None:
         if self._game.is_over:
             raise SetupError("The game is over; undo, save or quit.")
-
-    def _help(self) -> None:
-        self._say(_HELP)
 
     def _board(self) -> None:
         self._show()
         self._say(self._game.position.fen())
 
     def _moves(self) -> None:
-        self._in_play()
+        self._check_not_over()
         for _, paths in itertools.groupby(legal_paths(self._game.position), lambda path: path[:1]):
             self._say(" ".join(map(path_text, paths)))
 
     def _destinations(self, hole: int) -> None:
-        self._in_play()
+        self._check_not_over()
         position, name = self._game.position, board.name(hole)
         if position.color_at(hole) != position.turn:
             raise SetupError(f"{position.turn} has no piece on {name}")
@@ -199,7 +197,7 @@ class TerminalGame:
         self._say(f"{name} can go to {', '.join(map(board.name, holes))}")
 
     def _hint(self) -> None:
-        self._in_play()
+        self._check_not_over()
         path = self._game.position.path(sh.Engine().search(self._game, nodes=_HINT_NODES).move)
         self._draw(path)
         self._say(f"Hint: {path_text(path)}")
@@ -224,24 +222,26 @@ class TerminalGame:
         self._advance()
 
     def _redo(self) -> None:
-        game, news = self._game, []
+        game, plies = self._game, []
         try:
             game.redo()
         except IndexError:
             raise SetupError("There is no move to redo.") from None
         with contextlib.suppress(IndexError):
             while self._seats[game.turn].agent:
-                news.append(game.redo())
-        self._advance(news)
+                plies.append(game.redo())
+        self._advance(plies)
 
     def _resign(self) -> None:
-        self._in_play()
+        self._check_not_over()
         self._game.concede(self._game.turn)
         self._advance()
 
+    def _is_unsaved(self) -> bool:
+        return self._game != self._saved and not self._game.is_over
+
     def _quit(self) -> None:
-        at_risk = self._game != self._saved and not self._game.is_over
-        if at_risk and self._console.is_terminal and not self._warned:
+        if self._is_unsaved() and self._console.is_terminal and not self._warned:
             self._warned = True
             self._say("The game is not saved. Type save, or quit again.")
         else:

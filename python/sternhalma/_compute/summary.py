@@ -1,0 +1,79 @@
+"""The totals of any number of simulated games, in bounded memory."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sternhalma._base import Progress, whole_number
+from sternhalma._base.statistics import wilson_interval
+from sternhalma._compute.simulation import SimulationResult, simulate
+from sternhalma._game import MOST_GAMES
+
+Outcomes = tuple[NDArray[np.int8], NDArray[np.int32]]
+"""The `winners` and `plies` of some games."""
+
+_GAMES_AT_A_TIME = 500_000
+
+
+def summarize(
+    games: int, *, first_game: int = 0, progress: Progress | None = None, **settings: Any
+) -> dict[str, Any]:
+    """Play the games of `simulate`, which takes the same keywords, and keep only their totals.
+
+    The result has each seat's wins, the truncated games and the lengths, under the keys of
+    `sternhalma simulate --json`.
+    """
+    games = whole_number("games", games, 1, MOST_GAMES)
+    first_game = whole_number("first_game", first_game, 0, MOST_GAMES - games)
+    checked = simulate(0, first_game=first_game, **settings)
+    settings["seed"] = checked.seed
+
+    def parts() -> Iterator[Outcomes]:
+        def report(under_way: int, _: int) -> object:
+            return progress and progress(done + under_way, games)
+
+        for done in range(0, games, _GAMES_AT_A_TIME):
+            size, first = min(games - done, _GAMES_AT_A_TIME), first_game + done
+            result = simulate(size, first_game=first, progress=progress and report, **settings)
+            yield result.winners, result.plies
+
+    return totals(checked, parts())
+
+
+def totals(settings: SimulationResult, parts: Iterable[Outcomes]) -> dict[str, Any]:
+    """The summary of at least one game. `settings` says how they were played, and holds none."""
+    winners: Counter[int] = Counter()
+    lengths: Counter[int] = Counter()
+    for some_winners, some_plies in parts:
+        for counter, values in (winners, some_winners), (lengths, some_plies):
+            distinct, counts = np.unique(values, return_counts=True)
+            counter.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
+    games, ascending = winners.total(), sorted(lengths)
+    reached = np.cumsum([lengths[length] for length in ascending])
+    plies = sum(length * count for length, count in lengths.items())
+
+    def share(count: int) -> dict[str, Any]:
+        return {"games": count, "rate": count / games, "interval": wilson_interval(count, games)}
+
+    return {
+        "games": games,
+        "fen": settings.start.fen(),
+        "seed": settings.seed,
+        "first_game": settings.first_game,
+        "max_plies": settings.max_plies,
+        "seats": [
+            {"color": color, "agent": settings.agents[seat], "wins": share(winners[seat])}
+            for seat, color in enumerate(settings.colors)
+        ],
+        "truncated": share(winners[-1]),
+        "plies": {
+            "total": plies,
+            "mean": plies / games,
+            "median": ascending[np.searchsorted(reached, (games + 1) // 2)],
+            "min": ascending[0],
+            "max": ascending[-1],
+        },
+    }
