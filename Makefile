@@ -34,7 +34,7 @@ lint: $(FULL)/.installed
 	$(FULL)/ruff format --check
 	$(FULL)/lint-imports --no-cache --no-logo
 	$(FULL)/mypy
-	$(FULL)/python -m mypy.stubtest sternhalma._native
+	$(FULL)/python -m mypy.stubtest sternhalma._native --allowlist .ci/stubtest-allowlist
 
 bench: $(FULL)/.installed
 	$(FULL)/pytest -q benches --benchmark-quiet --figures target/figures.json

@@ -41,24 +41,17 @@ __all__ = [
     "board",
     "encoding",
     "kernel",
+    "match",
     "records",
     "reference",
     "simulate",
     "summarize",
+    "ugi",
 ]
 
 # These load on first use, which keeps NumPy and the extras out of `import sternhalma`.
-_LAZY_MODULES = {
-    "board",
-    "datasets",
-    "encoding",
-    "envs",
-    "match",
-    "records",
-    "reference",
-    "server",
-    "ugi",
-}
+_EXTRAS = {"datasets", "envs", "server"}
+_LAZY_MODULES = {"board", "encoding", "match", "records", "reference", "ugi", *_EXTRAS}
 _LAZY_NAMES: dict[str, str] = {
     "Batch": "batch",
     "Step": "batch",
@@ -70,12 +63,10 @@ _LAZY_NAMES: dict[str, str] = {
 }
 
 if TYPE_CHECKING:
-    from sternhalma import board, encoding, records, reference
+    from sternhalma import board, encoding, match, records, reference, ugi
     from sternhalma import datasets as datasets
     from sternhalma import envs as envs
-    from sternhalma import match as match
     from sternhalma import server as server
-    from sternhalma import ugi as ugi
     from sternhalma._compute.batch import Batch, Step
     from sternhalma._compute.engine import Engine, SearchResult
     from sternhalma._compute.simulation import SimulationResult, simulate

@@ -1,10 +1,9 @@
 """The geometry of the star. Every function takes a hole by number or by name."""
 
 import math
-import operator
 
 from sternhalma._base import Color, HoleLike
-from sternhalma._native import hole_distance, hole_number, hole_table, rotate_hole
+from sternhalma._native import distance, hole_table, number, rotate
 
 __all__ = [
     "HOLES",
@@ -37,11 +36,6 @@ _CORNERS = tuple(Color(color) if color else None for _, _, _, color in _TABLE)
 _HOMES = {color: tuple(hole for hole in HOLES if _CORNERS[hole] is color) for color in Color}
 
 
-def number(hole: HoleLike) -> int:
-    """The hole's number."""
-    return hole_number(hole)
-
-
 def name(hole: HoleLike) -> str:
     """The hole's row letter and its count from the left."""
     return NAMES[number(hole)]
@@ -66,16 +60,6 @@ def xy(hole: HoleLike) -> tuple[float, float]:
 def neighbors(hole: HoleLike) -> tuple[int, ...]:
     """The holes one step away, sorted."""
     return _NEIGHBORS[number(hole)]
-
-
-def distance(first: HoleLike, second: HoleLike) -> int:
-    """The fewest steps between two holes on an empty board."""
-    return hole_distance(first, second)
-
-
-def rotate(hole: HoleLike, sixths: int = 1) -> int:
-    """Where the hole lands when the board turns clockwise by `sixths` of a circle."""
-    return rotate_hole(hole, operator.index(sixths) % 6)
 
 
 def corner(hole: HoleLike) -> Color | None:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sternhalma import board
-from sternhalma._base import MoveLike, SetupError, shown, whole_number
+from sternhalma._base import MoveLike, SetupError, whole_number
 from sternhalma._native import (
     ACTIONS,
     HOLES,
@@ -34,18 +34,18 @@ _MIRRORED = np.array([board.hole_at(-q - r, r) for q, r in _AXIAL])
 
 def observe(position: Position) -> NDArray[np.uint8]:
     """The position as planes of 0 and 1, with shape `(players, 121)`."""
-    return observe_position(_checked(position)).reshape(-1, HOLES)
+    return observe_position(position)
 
 
 def encode(position: Position, move: MoveLike) -> int:
     """The action of a legal move."""
-    return encode_move(_checked(position), move)
+    return encode_move(position, move)
 
 
 def decode(position: Position, action: int) -> Move:
     """The move of a legal action."""
     action = whole_number("action", action, 0, PASS)
-    return decode_action(_checked(position), action)
+    return decode_action(position, action)
 
 
 def to_grid(observations: ArrayLike) -> NDArray[Any]:
@@ -92,12 +92,6 @@ def mirror(observations: ArrayLike, actions: ArrayLike) -> tuple[NDArray[Any], N
     return planes[..., _MIRRORED], np.where(
         wide == PASS, PASS, rank * HOLES + _MIRRORED[destination]
     )
-
-
-def _checked(position: Position) -> Position:
-    if not isinstance(position, Position):
-        raise SetupError(f"this takes a Position, such as game.position, not {shown(position)}")
-    return position
 
 
 def _planes(observations: ArrayLike, least_axes: int) -> NDArray[Any]:

@@ -13,7 +13,7 @@ POSITION = """color_at colors count_moves destinations divide fen from_fen from_
     jump_chains legal_moves path perft pieces play rules start turn winner"""
 PUBLIC = {
     "sternhalma": [
-        "board encoding kernel records reference simulate summarize",
+        "board encoding kernel match ugi records reference simulate summarize",
         "IllegalMoveError NotationError RecordError SetupError SternhalmaError",
         """Batch: action_mask colors from_positions legal_actions observe position reset sample
             step turn""",

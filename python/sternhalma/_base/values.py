@@ -6,7 +6,7 @@ from typing import Self
 
 from sternhalma._base.errors import SetupError
 from sternhalma._base.pickling import pickled_in
-from sternhalma._native import shown
+from sternhalma._native import rule_words, shown
 
 
 @pickled_in("sternhalma")
@@ -54,11 +54,7 @@ class Rules:
         """Read names joined by commas. `""` and `"standard"` mean no house rule."""
         if not isinstance(text, str):
             raise SetupError(f"rules are text such as 'anti_block,target_lock', not {shown(text)}")
-        names = set(text.lower().replace("-", "_").replace(",", " ").split()) - {"standard"}
-        if unknown := sorted(names.difference(_RULE_NAMES)):
-            known = ", ".join(_RULE_NAMES)
-            raise SetupError(f"{shown(unknown[0])} is not a house rule; they are {known}")
-        return cls(**dict.fromkeys(names, True))
+        return cls(**dict.fromkeys(rule_words(text).replace(",", " ").split(), True))
 
     def __str__(self) -> str:
         return ",".join(name for name in _RULE_NAMES if getattr(self, name))

@@ -1,7 +1,7 @@
 """Many games that advance in step, with NumPy in and out."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,12 +10,11 @@ from sternhalma._base import Color, Rules, SetupError, pickled_in, shown, whole_
 from sternhalma._compute.agents import agent_texts
 from sternhalma._compute.simulation import chosen_seed, game_index
 from sternhalma._game import check_pickle_version, ply_limit, start_position
-from sternhalma._native import ACTIONS, HOLES, MOST_PLIES, NativeBatch, Position
+from sternhalma._native import MOST_PLIES, NativeBatch, Position
 
 _PICKLE_VERSION = 1
 _LARGEST_SIZE = 2**31 - 1
 _OWN_STATE = frozenset({"_games", "_size", "_colors", "_settings"})
-_Item = TypeVar("_Item", bound=np.generic)
 
 
 @pickled_in("sternhalma")
@@ -23,13 +22,13 @@ class Step(NamedTuple):
     """What one `Batch.step` did to each game."""
 
     rewards: NDArray[np.float32]
-    """By game and seat: 1 for the winner, while the others share -1; otherwise 0."""
+    """`(size, players)`, by seat: 1 for the winner, while the others share -1; otherwise 0."""
     terminated: NDArray[np.bool]
-    """Whether the game is won."""
+    """`(size,)`: whether the game is won."""
     truncated: NDArray[np.bool]
-    """Whether the game met the ply limit."""
+    """`(size,)`: whether the game met the ply limit."""
     final_observation: NDArray[np.uint8]
-    """The last observation of each game that restarted, in index order."""
+    """`(restarted, players, 121)`: the last observation of each such game, in index order."""
 
 
 @pickled_in("sternhalma")
@@ -112,15 +111,11 @@ class Batch:
 
     def observe(self, out: NDArray[np.uint8] | None = None) -> NDArray[np.uint8]:
         """Each game in its mover's view, with shape `(size, players, 121)`."""
-        out = _buffer(out, (self._size, len(self._colors), HOLES), np.uint8)
-        self._games.observe(out.ravel())
-        return out
+        return self._games.observe(out)
 
     def action_mask(self, out: NDArray[np.bool] | None = None) -> NDArray[np.bool]:
         """The legal actions of each game, with shape `(size, 1211)`."""
-        out = _buffer(out, (self._size, ACTIONS), np.bool)
-        self._games.action_mask(out.ravel())
-        return out
+        return self._games.action_mask(out)
 
     def legal_actions(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """`(offsets, actions)`: game `i` may play `actions[offsets[i]:offsets[i + 1]]`."""
@@ -144,12 +139,7 @@ class Batch:
 
     def _step(self, actions: ArrayLike, may_rest: bool) -> Step:
         given = self._per_game("actions", actions, "iu", "integers")
-        chosen = np.require(given, np.int64, ("C", "A"))
-        players = len(self._colors)
-        rewards = np.zeros((self._size, players), np.float32)
-        terminated, truncated = np.zeros(self._size, np.bool), np.zeros(self._size, np.bool)
-        final = self._games.step(chosen, may_rest, rewards.ravel(), terminated, truncated)
-        return Step(rewards, terminated, truncated, final.reshape(-1, players, HOLES))
+        return Step(*self._games.step(np.require(given, np.int64, ("C", "A")), may_rest))
 
     def reset(self, mask: ArrayLike | None = None) -> None:
         """Return every game to its start, or those where the boolean `mask` is true."""
@@ -185,21 +175,3 @@ class Batch:
         self._build(state["starts"], **state["settings"])
         self._games.restore(state["games"], state["draws"])
         vars(self).update(state.get("attributes", {}))
-
-
-def _buffer(
-    out: NDArray[_Item] | None, shape: tuple[int, ...], item: type[_Item]
-) -> NDArray[_Item]:
-    if out is None:
-        return np.empty(shape, item)
-    if not isinstance(out, np.ndarray):
-        raise SetupError(f"out must be a NumPy array, not {type(out).__name__}")
-    if out.shape != shape or out.dtype != item:
-        raise SetupError(
-            f"out must be {np.dtype(item)} of shape {shape}, not {out.dtype} of shape {out.shape}"
-        )
-    if not out.flags.writeable:
-        raise SetupError("out is read-only")
-    if not out.flags.c_contiguous:
-        raise SetupError("out must be C-contiguous")
-    return out

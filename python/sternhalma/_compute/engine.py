@@ -76,8 +76,6 @@ class Engine:
             raise SetupError(
                 f"stop needs is_set(), like a threading.Event, and {shown(stop)} lacks it"
             )
-        if on_depth is not None and not callable(on_depth):
-            raise SetupError(f"on_depth must be a function, not {shown(on_depth)}")
         if level is not None and seed is None:
             seed = int.from_bytes(os.urandom(8))
 
@@ -87,7 +85,7 @@ class Engine:
             return SearchResult(move, score, depth, nodes, tuple(pv), win_in, elapsed)
 
         is_stopped = None if stop is None else stop.is_set
-        report = None if on_depth is None else lambda fields: on_depth(result(fields))
+        report = (lambda fields: on_depth(result(fields))) if callable(on_depth) else on_depth
         native = self._own_native()
         return result(native.search(position, depth, nodes, time, level, seed, is_stopped, report))
 

@@ -1,7 +1,5 @@
 """A position as a labelled text diagram."""
 
-from collections.abc import Callable
-
 from sternhalma import board
 from sternhalma._base import Color
 from sternhalma._native import Position
@@ -17,18 +15,11 @@ def letter(color: Color | None) -> str:
     return color[0].upper() if color else "."
 
 
-def rows(symbol: Callable[[int], str]) -> list[str]:
-    """The 17 rows, each with its letter, and with `symbol(hole)` for each hole."""
-    lines: dict[str, str] = {}
-    for hole, name in enumerate(board.NAMES):
-        if name[0] not in lines:
-            lines[name[0]] = name[0] + " " * (13 + round(2 * board.xy(hole)[0]))
-        lines[name[0]] += " " + symbol(hole)
-    return list(lines.values())
-
-
 def diagram(position: Position, caption: str | None = None) -> str:
     """The board, and under it `caption` or else the status, with any house rules."""
+    rows: dict[str, str] = {}
+    for hole, name in enumerate(board.NAMES):
+        row = rows.get(name[0]) or name[0] + " " * (13 + round(2 * board.xy(hole)[0]))
+        rows[name[0]] = f"{row} {letter(position.color_at(hole))}"
     rules = f" ({position.rules})" if str(position.rules) else ""
-    lines = rows(lambda hole: letter(position.color_at(hole)))
-    return "\n".join([*lines, (caption or status(position)) + rules])
+    return "\n".join([*rows.values(), (caption or status(position)) + rules])

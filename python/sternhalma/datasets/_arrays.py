@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from sternhalma._base import SternhalmaError, pickled_in, shown, whole_number
 from sternhalma._compute.simulation import stored_game
-from sternhalma._native import ACTIONS, HOLES, Position, replay_into, rewards
+from sternhalma._native import Position, replay, rewards
 from sternhalma.datasets import _shards
 from sternhalma.datasets._games import fault, move_pairs
 from sternhalma.datasets._manifest import DatasetError, PathLike
@@ -90,16 +90,13 @@ def _replayed(shard: Path, games: list[_Row]) -> Examples:
         moves = np.concatenate([move_pairs(game.moves, game.plies) for game in games])
         plies = [game.plies for game in games]
         winners = np.repeat([_seat(start, game.winner) for game in games], plies)
-        rows, players = len(moves), len(start.colors)
-        observation = np.empty((rows, players, HOLES), np.uint8)
-        mask = np.empty((rows, ACTIONS), np.bool)
-        action, turn = np.empty(rows, np.int64), np.empty(rows, np.int8)
         offsets = np.cumsum([0, *plies], dtype=np.int64)
-        replay_into(start, offsets, moves.ravel(), observation.ravel(), mask.ravel(), action, turn)
+        observation, mask, action, turn = replay(start, offsets, moves.tobytes())
     except SternhalmaError:
         for game in games:
             _check(shard, game)
         raise
+    players = len(start.colors)
     by_winner = [rewards(players, winner) for winner in (*range(players), None)]
     outcome = np.array(by_winner, np.float32)[winners, turn]
     numbers = np.repeat([game.game for game in games], plies)

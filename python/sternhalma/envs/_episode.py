@@ -6,7 +6,7 @@ from gymnasium.error import ResetNeeded
 from sternhalma import encoding
 from sternhalma._base import IllegalMoveError, whole_number
 from sternhalma._game import Game
-from sternhalma._native import NativeBatch, agent_move, decode_action, rewards
+from sternhalma._native import agent_move, decode_action, position_mask, rewards
 from sternhalma.envs._common import FORFEIT_REWARD, ONLY_PASS, EpisodeBase, Flags, Planes
 
 
@@ -56,10 +56,7 @@ class Episode(EpisodeBase):
         """The mover's legal actions, with shape `(1211,)`. A finished game offers only the pass."""
         if self.game.is_over:
             return ONLY_PASS.copy()
-        # The checks of the public `Batch` would cost more than the mask.
-        mask = np.empty(encoding.ACTIONS, np.bool)
-        NativeBatch(1, [self.game.position], 1, False, 0, 1).action_mask(mask)
-        return mask
+        return position_mask(self.game.position)
 
     def reward(self, seat: int) -> float:
         """What the game's ending pays to `seat`, or 0 while it goes on."""

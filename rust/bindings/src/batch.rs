@@ -2,16 +2,17 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
+use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use sternhalma_core::{HOLES, Position};
+use sternhalma_sim::Batch;
 use sternhalma_sim::encoding::ACTIONS;
-use sternhalma_sim::{Batch, Outcomes};
 
+use crate::arrays::{Array, Shaped, filled, rows};
 use crate::convert::{self, Arg};
 use crate::errors::{Raise, SetupError};
 use crate::position::PyPosition;
-use crate::simulation::{Array, parse_agents, sized};
+use crate::simulation::parse_agents;
 use crate::watch::{watched, watched_if};
 
 /// Smaller batches keep the GIL, which can take longer to get back than their work takes.
@@ -21,6 +22,7 @@ const LARGE: usize = 256;
 pub struct NativeBatch(Mutex<Batch>);
 
 type Saved<P> = Vec<(P, u32, bool)>;
+type Step<'py> = (Shaped<'py, f32>, Array<'py, bool>, Array<'py, bool>, Shaped<'py, u8>);
 
 impl NativeBatch {
     fn lock(&self) -> PyResult<MutexGuard<'_, Batch>> {
@@ -63,18 +65,25 @@ impl NativeBatch {
         Ok(NativeBatch(Mutex::new(batch)))
     }
 
-    fn observe(&self, py: Python<'_>, mut out: PyReadwriteArray1<u8>) -> PyResult<()> {
+    fn observe<'py>(
+        &self,
+        py: Python<'py>,
+        out: Option<Arg<'_, 'py>>,
+    ) -> PyResult<Shaped<'py, u8>> {
         let batch = &*self.lock()?;
-        let out = sized(&mut out, batch.size() * batch.seats().count() * HOLES)?;
-        detached(py, batch.size(), || batch.observe(out));
-        Ok(())
+        let shape = [batch.size(), batch.seats().count(), HOLES];
+        filled(py, out, &shape, |out| detached(py, batch.size(), || batch.observe(out)))
     }
 
-    fn action_mask(&self, py: Python<'_>, mut out: PyReadwriteArray1<bool>) -> PyResult<()> {
+    fn action_mask<'py>(
+        &self,
+        py: Python<'py>,
+        out: Option<Arg<'_, 'py>>,
+    ) -> PyResult<Shaped<'py, bool>> {
         let batch = &*self.lock()?;
-        let out = sized(&mut out, batch.size() * ACTIONS)?;
-        detached(py, batch.size(), || batch.action_mask(out.as_chunks_mut().0));
-        Ok(())
+        filled(py, out, &[batch.size(), ACTIONS], |out| {
+            detached(py, batch.size(), || batch.action_mask(out.as_chunks_mut().0))
+        })
     }
 
     fn legal_actions<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py, i64>, Array<'py, i64>)> {
@@ -105,34 +114,31 @@ impl NativeBatch {
         Ok(PyArray1::from_vec(py, actions))
     }
 
-    /// With `may_rest`, a game whose action is -1 does not move. Returns the final observations.
+    /// With `may_rest`, a game whose action is -1 does not move.
     fn step<'py>(
         &self,
         actions: PyReadonlyArray1<'py, i64>,
         may_rest: bool,
-        mut rewards: PyReadwriteArray1<f32>,
-        mut terminated: PyReadwriteArray1<bool>,
-        mut truncated: PyReadwriteArray1<bool>,
-    ) -> PyResult<Array<'py, u8>> {
+    ) -> PyResult<Step<'py>> {
         let (py, batch) = (actions.py(), &mut *self.lock()?);
-        let size = batch.size();
-        let out = Outcomes {
-            rewards: sized(&mut rewards, size * batch.seats().count())?,
-            terminated: sized(&mut terminated, size)?,
-            truncated: sized(&mut truncated, size)?,
-        };
         let moves = batch.check(actions.as_slice()?, |action| may_rest && action == -1);
         let moves = moves.map_err(Raise::raise)?;
-        let last_observations = if batch.may_be_slow() {
+        let outcomes = if batch.may_be_slow() {
             // Ctrl-C must leave the batch as it was, so the step works on a copy.
             let mut next = batch.clone();
-            let observations = watched(py, None, |progress| next.step(&moves, out, progress))?;
+            let outcomes = watched(py, None, |progress| next.step(&moves, progress))?;
             *batch = next;
-            observations
+            outcomes
         } else {
-            detached(py, size, || batch.step(&moves, out, &Default::default()))
+            detached(py, batch.size(), || batch.step(&moves, &Default::default()))
         };
-        Ok(PyArray1::from_vec(py, last_observations))
+        let players = batch.seats().count();
+        Ok((
+            rows(py, outcomes.rewards, &[players])?,
+            PyArray1::from_vec(py, outcomes.terminated),
+            PyArray1::from_vec(py, outcomes.truncated),
+            rows(py, outcomes.final_observations, &[players, HOLES])?,
+        ))
     }
 
     fn reset(&self, chosen: Option<PyReadonlyArray1<u8>>) -> PyResult<()> {

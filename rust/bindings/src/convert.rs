@@ -35,6 +35,16 @@ pub fn threads(value: Option<Arg>) -> PyResult<usize> {
     }
 }
 
+/// An optional function, which other threads may call.
+pub fn callback(name: &str, value: Option<Arg>) -> PyResult<Option<Py<PyAny>>> {
+    match value {
+        Some(value) if !value.is_callable() => {
+            Err(SetupError::new_err(format!("{name} must be a function, not {}", shown(value))))
+        }
+        _ => Ok(value.map(|value| value.clone().unbind())),
+    }
+}
+
 pub fn players(value: Arg) -> PyResult<usize> {
     integer(value).and_then(|players| players.try_into().ok()).ok_or_else(|| {
         SetupError::new_err(format!("the game is for 2, 3, 4 or 6 players, not {}", shown(value)))

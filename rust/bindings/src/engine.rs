@@ -49,9 +49,10 @@ impl NativeEngine {
         level: Option<Arg>,
         seed: Option<Arg>,
         is_stopped: Option<Py<PyAny>>,
-        on_depth: Option<Py<PyAny>>,
+        on_depth: Option<Arg>,
     ) -> PyResult<Fields> {
         let (mut limits, called) = (limits(depth, nodes, time, level, seed)?, Instant::now());
+        let on_depth = convert::callback("on_depth", on_depth)?;
         let (engine, progress) = (&mut *self.lock()?, &Progress::default());
         let listen = |py: Python<'_>, analysis: Option<Analysis>| {
             if let Some((on_depth, analysis)) = on_depth.as_ref().zip(analysis) {

@@ -1,5 +1,6 @@
 //! `sternhalma._native`: converts Python values, calls the Rust crates, and converts back.
 
+mod arrays;
 mod batch;
 mod board;
 mod convert;
@@ -22,7 +23,7 @@ mod _native {
     #[pymodule_export]
     use crate::batch::NativeBatch;
     #[pymodule_export]
-    use crate::board::{hole_distance, hole_number, hole_table, rotate_hole, whole_number};
+    use crate::board::{distance, hole_table, number, rotate, rule_words, whole_number};
     #[pymodule_export]
     use crate::engine::NativeEngine;
     #[pymodule_export]
@@ -33,8 +34,8 @@ mod _native {
     use crate::position::PyPosition;
     #[pymodule_export]
     use crate::simulation::{
-        agent_move, decode_action, encode_move, observe_position, play_games, replay_into, rewards,
-        seat_agents,
+        agent_move, decode_action, encode_move, observe_position, play_games, position_mask,
+        replay, rewards, seat_agents,
     };
 
     #[pymodule_export]

@@ -213,6 +213,16 @@ impl PyPosition {
 }
 
 impl PyPosition {
+    /// The position that an argument has to be.
+    pub fn of<'a>(value: Arg<'a, '_>) -> PyResult<&'a PyPosition> {
+        value.cast::<PyPosition>().map(Bound::get).map_err(|_| {
+            let value = shown(value);
+            SetupError::new_err(format!(
+                "this takes a Position, such as game.position, not {value}"
+            ))
+        })
+    }
+
     /// Asks the rules. Only `finish_chains` can take long enough to be worth releasing the GIL.
     pub fn consult<T: Send>(&self, py: Python<'_>, ask: impl FnOnce(&Position) -> T + Send) -> T {
         if self.0.rules().may_be_slow() { py.detach(|| ask(&self.0)) } else { ask(&self.0) }

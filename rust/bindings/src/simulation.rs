@@ -1,20 +1,18 @@
 //! Whole games, their replay, and single positions as numbers.
 
-use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
+use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use sternhalma_core::HOLES;
 use sternhalma_engine::Agent;
 use sternhalma_sim::encoding::{self, ACTIONS};
-use sternhalma_sim::{Rows, Seats, Simulation};
+use sternhalma_sim::{Seats, Simulation};
 
+use crate::arrays::{Array, Shaped, rows};
 use crate::convert::{self, Arg};
-use crate::errors::{Raise, SetupError};
+use crate::errors::Raise;
 use crate::moves::{Interned, route};
 use crate::position::PyPosition;
 use crate::watch::{watched, watched_if};
-
-/// A flat NumPy array that Rust made.
-pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
 pub fn parse_agents(texts: &[String]) -> PyResult<Vec<Agent>> {
     texts.iter().map(|text| text.parse().map_err(Raise::raise)).collect()
@@ -73,58 +71,49 @@ pub fn rewards(players: usize, winner: Option<usize>) -> Vec<f64> {
     sternhalma_sim::rewards(players, winner).collect()
 }
 
-/// Fills a row of each array for each of the flattened `moves`.
+/// Checks stored games, and gives the observation, mask, action and mover's seat of each ply.
 #[pyfunction]
-pub fn replay_into(
-    start: &Bound<'_, PyPosition>,
+pub fn replay<'py>(
+    start: &Bound<'py, PyPosition>,
     offsets: PyReadonlyArray1<i64>,
-    moves: PyReadonlyArray1<u8>,
-    mut observations: PyReadwriteArray1<u8>,
-    mut masks: PyReadwriteArray1<bool>,
-    mut actions: PyReadwriteArray1<i64>,
-    mut seats: PyReadwriteArray1<i8>,
-) -> PyResult<()> {
+    moves: &[u8],
+) -> PyResult<(Shaped<'py, u8>, Shaped<'py, bool>, Array<'py, i64>, Array<'py, i8>)> {
     let (py, start) = (start.py(), &start.get().0);
-    let (offsets, moves) = (offsets.as_slice()?, moves.as_slice()?.as_chunks().0);
-    let (plies, players) = (moves.len(), Seats::of(start).count());
-    let rows = Rows {
-        observations: sized(&mut observations, plies * players * HOLES)?,
-        masks: sized(&mut masks, plies * ACTIONS)?.as_chunks_mut().0,
-        actions: sized(&mut actions, plies)?,
-        seats: sized(&mut seats, plies)?,
-    };
-    let replay = |progress: &_| sternhalma_sim::replay(start, offsets, moves, rows, progress);
-    let is_long = plies > 10_000 || start.rules().may_be_slow();
-    watched_if(py, is_long, replay)?.map_err(Raise::raise)
-}
-
-/// The items of a flat array that must have `length` of them.
-pub fn sized<'a, T: numpy::Element>(
-    array: &'a mut PyReadwriteArray1<T>,
-    length: usize,
-) -> PyResult<&'a mut [T]> {
-    match array.as_slice_mut()? {
-        items if items.len() == length => Ok(items),
-        items => Err(SetupError::new_err(format!("{length} items expected, not {}", items.len()))),
-    }
+    let (offsets, moves) = (offsets.as_slice()?, moves.as_chunks().0);
+    let replay = |progress: &_| sternhalma_sim::replay(start, offsets, moves, progress);
+    let is_long = moves.len() > 10_000 || start.rules().may_be_slow();
+    let found = watched_if(py, is_long, replay)?.map_err(Raise::raise)?;
+    Ok((
+        rows(py, found.observations, &[Seats::of(start).count(), HOLES])?,
+        rows(py, found.masks.into_flattened(), &[ACTIONS])?,
+        PyArray1::from_vec(py, found.actions),
+        PyArray1::from_vec(py, found.seats),
+    ))
 }
 
 #[pyfunction]
-pub fn observe_position<'py>(position: &Bound<'py, PyPosition>) -> Array<'py, u8> {
-    let mut planes = vec![0; position.get().0.colors().count() * HOLES];
-    encoding::observe(&position.get().0, &mut planes);
-    PyArray1::from_vec(position.py(), planes)
+pub fn observe_position<'py>(position: Arg<'_, 'py>) -> PyResult<Shaped<'py, u8>> {
+    let (py, position) = (position.py(), &PyPosition::of(position)?.0);
+    let mut planes = vec![0; position.colors().count() * HOLES];
+    encoding::observe(position, &mut planes);
+    rows(py, planes, &[HOLES])
 }
 
 #[pyfunction]
-pub fn encode_move(position: &PyPosition, chosen: Arg) -> PyResult<usize> {
-    let route = route(chosen)?;
+pub fn position_mask<'py>(position: &Bound<'py, PyPosition>) -> Array<'py, bool> {
+    PyArray1::from_vec(position.py(), position.get().consult(position.py(), encoding::mask_of))
+}
+
+#[pyfunction]
+pub fn encode_move(position: Arg, chosen: Arg) -> PyResult<usize> {
+    let (position, route) = (PyPosition::of(position)?, route(chosen)?);
     let action = position.consult(chosen.py(), |position| encoding::action_of(position, &route));
     action.map_err(Raise::raise)
 }
 
 #[pyfunction]
-pub fn decode_action(py: Python<'_>, position: &PyPosition, action: i64) -> PyResult<Interned> {
+pub fn decode_action(position: Arg, action: i64) -> PyResult<Interned> {
+    let (py, position) = (position.py(), PyPosition::of(position)?);
     let chosen = position.consult(py, |position| encoding::move_of(position, action));
     chosen.map(Interned).map_err(Raise::raise)
 }

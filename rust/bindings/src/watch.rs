@@ -7,8 +7,7 @@ use std::time::Duration;
 use pyo3::prelude::*;
 use sternhalma_core::Progress;
 
-use crate::convert::Arg;
-use crate::errors::{SetupError, shown};
+use crate::convert::{self, Arg};
 
 /// How often signals are looked for.
 pub const TICK: Duration = Duration::from_millis(50);
@@ -51,12 +50,7 @@ pub fn watched<T: Send>(
     report: Option<Arg>,
     work: impl FnOnce(&Progress) -> T + Send,
 ) -> PyResult<T> {
-    if let Some(report) = report.filter(|report| !report.is_callable()) {
-        let report = shown(report);
-        return Err(SetupError::new_err(format!("progress must be a function, not {report}")));
-    }
-    let progress = &Progress::default();
-    let report = report.map(|report| report.clone().unbind());
+    let (report, progress) = (convert::callback("progress", report)?, &Progress::default());
     let tell = |py: Python<'_>, _: Option<()>| {
         report.iter().try_for_each(|report| report.call1(py, progress.parts()).map(drop))
     };

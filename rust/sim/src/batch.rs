@@ -35,14 +35,16 @@ impl fmt::Display for BatchError {
     }
 }
 
-/// Where a step reports, with a row for each game. All must start as zeros.
-pub struct Outcomes<'a> {
-    /// By game and seat: 1 for the winner, while the others share -1.
-    pub rewards: &'a mut [f32],
+/// What a step did, with a row for each game.
+pub struct Outcomes {
+    /// By game and seat, the [`rewards`](crate::rewards) of a game that has just ended.
+    pub rewards: Vec<f32>,
     /// Whether the game is won.
-    pub terminated: &'a mut [bool],
+    pub terminated: Vec<bool>,
     /// Whether the game met the ply limit.
-    pub truncated: &'a mut [bool],
+    pub truncated: Vec<bool>,
+    /// The last observation of only those games that restarted.
+    pub final_observations: Vec<u8>,
 }
 
 /// The state of one game: its position, its plies, and whether its end has been reported.
@@ -250,9 +252,9 @@ impl Batch {
         Ok(moves)
     }
 
-    /// Plays the moves that [`Batch::check`] gave, and returns the last observation of each game
-    /// that restarted. The batch means nothing if `progress` was stopped.
-    pub fn step(&mut self, moves: &[Option<Move>], out: Outcomes, progress: &Progress) -> Vec<u8> {
+    /// Plays the moves that [`Batch::check`] gave. The batch means nothing if `progress` was
+    /// stopped.
+    pub fn step(&mut self, moves: &[Option<Move>], progress: &Progress) -> Outcomes {
         let (workers, max_plies) = (self.workers(), self.max_plies);
         let jobs = self.slots.chunks_mut(GAMES_PER_JOB).zip(moves.chunks(GAMES_PER_JOB));
         workers.map(jobs, |(slots, moves)| {
@@ -272,12 +274,18 @@ impl Batch {
                     .renew(simd, moved.take_while(|_| !progress.is_stopped()));
             })
         });
-        self.settle(out)
+        self.settle()
     }
 
     /// Reports the games that are over, and restarts them under autoreset.
-    fn settle(&mut self, out: Outcomes) -> Vec<u8> {
-        let (players, mut last_observations) = (self.seats.count(), Vec::new());
+    fn settle(&mut self) -> Outcomes {
+        let (size, players) = (self.size(), self.seats.count());
+        let mut out = Outcomes {
+            rewards: vec![0.0; size * players],
+            terminated: vec![false; size],
+            truncated: vec![false; size],
+            final_observations: Vec::new(),
+        };
         for (game, slot) in self.slots.iter_mut().enumerate().filter(|(_, slot)| slot.is_over) {
             let winner = slot.position.winner();
             (out.terminated[game], out.truncated[game]) = (winner.is_some(), winner.is_none());
@@ -289,13 +297,13 @@ impl Batch {
             }
             slot.is_reported = true;
             if self.autoreset {
-                let filled = last_observations.len();
-                last_observations.resize(filled + players * HOLES, 0);
-                encoding::observe(&slot.position, &mut last_observations[filled..]);
+                let filled = out.final_observations.len();
+                out.final_observations.resize(filled + players * HOLES, 0);
+                encoding::observe(&slot.position, &mut out.final_observations[filled..]);
                 *slot = self.starts[game % self.starts.len()];
             }
         }
-        last_observations
+        out
     }
 
     fn workers(&self) -> Workers {

@@ -7,7 +7,7 @@
 use std::sync::LazyLock;
 
 use sternhalma_core::{Color, HOLES, Hole, MAX_PIECES, Move, MoveSet, Position, Simd};
-use sternhalma_core::{IllegalMove, Route};
+use sternhalma_core::{IllegalMove, Kernel, Route, dispatch};
 use thiserror::Error;
 
 /// The action of the pass.
@@ -99,6 +99,15 @@ pub enum ActionError {
     /// The rules refuse the action's move.
     #[error(transparent)]
     Illegal(#[from] IllegalMove),
+}
+
+/// The legal actions of a position that need not be normalized.
+pub fn mask_of(position: &Position) -> Vec<bool> {
+    let (position, mut flags) = (position.normalized(), [false; ACTIONS]);
+    dispatch!(Kernel::active(), |simd| {
+        mask(simd, position.turn(), &position.moves_with(simd), &mut flags)
+    });
+    flags.into()
 }
 
 /// The action of a legal route, in a position that need not be normalized.

@@ -2,19 +2,19 @@
 
 use sternhalma_core::{HOLES, Kernel, Position, Progress, SetupError, dispatch};
 
-use crate::Seats;
 use crate::encoding::{self, ACTIONS, StoredMove};
+use crate::{Seats, reserve};
 
-/// Where a replay writes, with a row for each ply: the position before it, and the choice made.
-pub struct Rows<'a> {
+/// A row for each ply: the position before it, and the choice made.
+pub struct Rows {
     /// As [`encoding::observe`] writes them.
-    pub observations: &'a mut [u8],
+    pub observations: Vec<u8>,
     /// The legal actions.
-    pub masks: &'a mut [[bool; ACTIONS]],
+    pub masks: Vec<[bool; ACTIONS]>,
     /// The action that was played.
-    pub actions: &'a mut [i64],
+    pub actions: Vec<i64>,
     /// The mover's seat.
-    pub seats: &'a mut [i8],
+    pub seats: Vec<i8>,
 }
 
 /// Checks and replays games from `start`. Game i has `moves[offsets[i]..offsets[i + 1]]`.
@@ -22,21 +22,28 @@ pub fn replay(
     start: &Position,
     offsets: &[i64],
     moves: &[StoredMove],
-    rows: Rows,
     progress: &Progress,
-) -> Result<(), SetupError> {
+) -> Result<Rows, SetupError> {
     let ends = (offsets.first().copied(), offsets.last().copied());
     if !offsets.is_sorted() || ends != (Some(0), Some(moves.len() as i64)) {
         return Err(SetupError("the offsets must rise from 0 to the number of moves".into()));
     }
     let (start, seats) = (start.normalized(), Seats::of(start));
     let width = seats.count() * HOLES;
+    let mut rows = Rows {
+        observations: vec![0; moves.len() * width],
+        masks: Vec::new(),
+        actions: vec![0; moves.len()],
+        seats: vec![0; moves.len()],
+    };
+    reserve(&mut rows.masks, moves.len(), "the masks of these plies")?;
+    rows.masks.resize(moves.len(), [false; ACTIONS]);
     dispatch!(Kernel::active(), |simd| {
         for (game, bounds) in offsets.windows(2).enumerate() {
             let mut position = start;
             for (ply, row) in (bounds[0] as usize..bounds[1] as usize).enumerate() {
                 if progress.is_stopped() {
-                    return Ok(());
+                    return Ok(rows);
                 }
                 let (mover, legal) = (position.turn(), position.moves_with(simd));
                 let chosen = encoding::restore(moves[row]).filter(|&chosen| legal.contains(chosen));
@@ -48,7 +55,7 @@ pub fn replay(
                 position.advance_normalized(simd, chosen);
             }
         }
-        Ok(())
+        Ok(rows)
     })
 }
 
