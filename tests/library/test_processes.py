@@ -92,7 +92,7 @@ def test_every_kernel_plays_the_seeded_games_of_this_release(wanted):
     kernel, *games = run(code, STERNHALMA_KERNEL=wanted).split()
     fastest = run("print(sh.kernel())", STERNHALMA_KERNEL="")
     assert kernel == (wanted if wanted in kernels.available(fastest) else fastest)
-    assert games == ["0.1.0", "303213caf7b3af28", "188cb55479ea42b5"]
+    assert games == ["0.1.1", "303213caf7b3af28", "188cb55479ea42b5"]
 
 
 def modules_loaded_by(code):

@@ -258,3 +258,13 @@ def test_a_users_attributes_survive_copy_and_pickle(duplicate):
     batch = sh.Batch(2)
     batch.returns = [1.5, 0.0]
     assert duplicate(batch).returns == [1.5, 0.0]
+
+
+@pytest.mark.parametrize("autoreset", [True, False])
+def test_a_start_that_is_already_won_pays_once(autoreset):
+    won = sh.Position.from_pieces({"red": ["q1"], "blue": ["i5"]}, turn="blue")
+    batch = sh.Batch(2, start=won, autoreset=autoreset)
+    steps = [batch.step(batch.sample()) for _ in range(3)]
+    assert [step.rewards[0].tolist() for step in steps] == [[1, -1], [0, 0], [0, 0]]
+    assert all(step.terminated.all() for step in steps)
+    assert [len(step.final_observation) for step in steps] == [2 * autoreset] * 3

@@ -13,7 +13,8 @@ mod watch;
 
 use pyo3::prelude::*;
 
-#[pymodule]
+// Nothing has been tested without the GIL, so a free-threaded Python has to turn it on.
+#[pymodule(gil_used = true)]
 mod _native {
     use pyo3::prelude::*;
     use sternhalma_core::Color;

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sternhalma_core::kernel::Portable;
 use sternhalma_core::{Color, HOLES, Hole, Kernel, Move, Perft, Position, Route, Rules, dispatch};
-use sternhalma_core::{Generator, MoveSet, SAMPLED_TOGETHER, Sampler};
+use sternhalma_core::{Generator, MAX_PIECES, MoveSet, SAMPLED_TOGETHER, Sampler};
 
 fn seeded(cases: u32) -> ProptestConfig {
     let rng_seed = RngSeed::Fixed(121);
@@ -238,6 +238,23 @@ fn text_that_reads_is_written_back_to_the_same_value() {
     assert!(routes.iter().any(|route| route.holes().len() == 3));
     for route in routes {
         assert_eq!(route.to_string().parse(), Ok(route));
+    }
+}
+
+#[test]
+fn an_unused_piece_index_has_no_destinations() {
+    let lone: Position = "1/2/3/4/13/12/11/10/4R4/10/11/12/13/4/3/2/1 R".parse().unwrap();
+    let won: Position = "B/2/3/4/13/12/11/10/4R4/10/11/12/13/4/3/2/1 R".parse().unwrap();
+    for (moves, kernel) in [lone.moves(), won.moves()]
+        .into_iter()
+        .flat_map(|moves| Kernel::available().map(move |kernel| (moves, kernel)))
+    {
+        for piece in moves.origins().len()..MAX_PIECES {
+            let mut flags = [true; HOLES];
+            dispatch!(kernel, |simd| moves.flag_destinations(simd, piece, Color::Red, &mut flags));
+            assert_eq!(flags, [false; HOLES]);
+            assert!(moves.destinations(piece).is_empty() && moves.jumps(piece).next().is_none());
+        }
     }
 }
 

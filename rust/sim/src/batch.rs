@@ -3,13 +3,13 @@
 use std::fmt;
 
 use sternhalma_core::{Generator, HOLES, Kernel, Move, Position, Progress, SetupError, dispatch};
-use sternhalma_engine::{Agent, Random, Seed};
+use sternhalma_engine::{Agent, Random, Seed, reserve};
 
 use crate::draws::Draws;
 use crate::encoding::{self, ACTIONS, ActionError, PASS};
 use crate::slot::Slot;
 use crate::workers::Workers;
-use crate::{Seats, reserve, seats};
+use crate::{Seats, seats};
 
 /// Fewer games than this are not worth handing to another thread.
 const GAMES_PER_JOB: usize = 512;
@@ -301,6 +301,8 @@ impl Batch {
                 out.final_observations.resize(filled + players * HOLES, 0);
                 encoding::observe(&slot.position, &mut out.final_observations[filled..]);
                 *slot = self.starts[game % self.starts.len()];
+                // A start that is already won is still the game that has just been paid for.
+                slot.is_reported = slot.is_over;
             }
         }
         out

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use sternhalma_core::{Kernel, Position, Progress, SAMPLED_TOGETHER, SetupError, Simd, dispatch};
-use sternhalma_engine::{Agent, Random};
+use sternhalma_engine::{Agent, Random, reserve};
 
+use crate::Seats;
 use crate::encoding::{self, StoredMove};
 use crate::lockstep::Lockstep;
 use crate::workers::Workers;
-use crate::{Seats, reserve};
 
 /// A run of games. Game number n depends on neither `games`, `threads` nor the kernel.
 #[derive(Clone, Debug)]

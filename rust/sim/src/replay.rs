@@ -1,9 +1,10 @@
 //! Stored games as training rows.
 
 use sternhalma_core::{HOLES, Kernel, Position, Progress, SetupError, dispatch};
+use sternhalma_engine::reserve;
 
+use crate::Seats;
 use crate::encoding::{self, ACTIONS, StoredMove};
-use crate::{Seats, reserve};
 
 /// A row for each ply: the position before it, and the choice made.
 pub struct Rows {

@@ -55,7 +55,7 @@ impl Position {
     }
 
     /// The holes where the mover may end a move.
-    pub(crate) fn stops(&self) -> HoleSet {
+    pub fn stops(&self) -> HoleSet {
         if !self.rules().has(Rules::NO_FOREIGN_STOPS) {
             return HoleSet::BOARD;
         }

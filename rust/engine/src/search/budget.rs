@@ -37,6 +37,11 @@ impl<'a> Budget<'a> {
         self.is_closed.store(true, Relaxed);
     }
 
+    /// Whether the deadline has passed, or the search was told to stop.
+    pub fn is_out_of_time(&self) -> bool {
+        self.progress.is_stopped() || self.deadline.is_some_and(|end| Instant::now() >= end)
+    }
+
     /// A thread's own counter.
     pub fn counter(&self) -> NodeCounter<'_> {
         NodeCounter { budget: self, unreported: 0, allowance: 0, is_spent: false }
@@ -78,9 +83,7 @@ impl NodeCounter<'_> {
         let (budget, new) = (self.budget, std::mem::take(&mut self.unreported));
         let nodes = budget.nodes.fetch_add(new, Relaxed) + new;
         self.allowance = budget.stride.min(budget.most_nodes.saturating_sub(nodes));
-        self.is_spent = self.allowance == 0
-            || budget.is_closed.load(Relaxed)
-            || budget.progress.is_stopped()
-            || budget.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        self.is_spent =
+            self.allowance == 0 || budget.is_closed.load(Relaxed) || budget.is_out_of_time();
     }
 }

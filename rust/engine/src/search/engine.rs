@@ -10,9 +10,10 @@ use super::budget::Budget;
 use super::crowd::Crowd;
 use super::deepening::{Analysis, Deepening};
 use super::duel::Duel;
+use super::finishing::keep_finishing_moves;
 use super::limits::{Limits, out_of_range};
 use super::network::Networks;
-use super::race::{Race, with_turn};
+use super::race::{EXACT_DEPTH, Race, with_turn};
 use super::race_line::race_line;
 use super::root_moves::{self, Phase, RootMove};
 use super::transposition::TranspositionTable;
@@ -86,8 +87,11 @@ impl Engine {
         let mut searched = allowed.clone();
         root_moves::drop_spoiling_moves(&root, &mut searched);
         let phase = root_moves::phase(&root, &self.networks);
-        // A rival that moves to and fro could otherwise make a race do the same.
-        if phase != Phase::Race || root_moves::has_rival_ahead(&root) {
+        let is_unhindered = phase == Phase::Race && !root_moves::has_rival_in_target(&root);
+        if is_unhindered && may_lose_its_way(&limits, &root) {
+            keep_finishing_moves(&root, &mut searched, &self.networks, &budget);
+        } else if phase != Phase::Race || root_moves::has_rival_ahead(&root) {
+            // A rival that moves to and fro could otherwise make a race do the same.
             root_moves::drop_retreats(&root, &mut searched, &self.networks);
         }
         let candidates = root_moves::candidates(&root, &searched, limits.noise, limits.seed);
@@ -191,6 +195,12 @@ impl Engine {
         self.plans[mover as usize] = own.plan().moves[1..].to_vec();
         analysis
     }
+}
+
+/// Whether a race under these limits may not find, or not keep to, a whole way home.
+fn may_lose_its_way(limits: &Limits, root: &Position) -> bool {
+    limits.depth.is_some_and(|depth| depth < EXACT_DEPTH)
+        || limits.is_level && root.colors().count() == 1
 }
 
 fn allowed_moves(root: &Position, only: &[Move]) -> Result<Vec<Move>, SetupError> {

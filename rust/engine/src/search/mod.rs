@@ -10,6 +10,7 @@ mod crowd;
 mod deepening;
 mod duel;
 mod engine;
+mod finishing;
 mod limits;
 pub(crate) mod move_list;
 pub(crate) mod network;

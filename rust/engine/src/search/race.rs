@@ -17,8 +17,9 @@ use super::{INFINITE, MOVE};
 
 /// The widest beam, which bounds the memory of a search.
 const MAX_WIDTH: usize = 1 << 15;
-/// Ways of up to this many moves are ruled out exactly, from iteration 6 on.
+/// Ways of up to this many moves are ruled out exactly, from [`EXACT_DEPTH`] on.
 const EXACT_MOVES: usize = 4;
+pub const EXACT_DEPTH: u32 = 2 * (EXACT_MOVES as u32 - 1);
 /// The longest way that is looked for.
 const MAX_LENGTH: usize = 100;
 /// What a move must save to be worth making, when no way home is open.

@@ -59,6 +59,12 @@ pub fn has_rival_ahead(position: &Position) -> bool {
     rivals.iter().any(|hole| Some(view.row[hole]) >= rear)
 }
 
+/// Whether a rival stands in the mover's target.
+pub fn has_rival_in_target(position: &Position) -> bool {
+    let rivals = position.occupied() - position.piece_set(position.turn());
+    !(rivals & HoleSet::target(position.turn())).is_empty()
+}
+
 /// The other colours' pieces in the target of `color`, if they leave it too little room.
 pub fn blockers(position: &Position, color: Color) -> HoleSet {
     let foreign = (position.occupied() & HoleSet::target(color)) - position.piece_set(color);
@@ -105,7 +111,8 @@ pub fn drop_retreats(position: &Position, moves: &mut Vec<Move>, networks: &Netw
     });
 }
 
-fn prefer(moves: &mut Vec<Move>, is_wanted: impl Fn(Move) -> bool) {
+/// Narrows `moves` to the wanted ones, unless there is none.
+pub fn prefer(moves: &mut Vec<Move>, is_wanted: impl Fn(Move) -> bool) {
     if moves.iter().any(|&chosen| is_wanted(chosen)) {
         moves.retain(|&chosen| is_wanted(chosen));
     }

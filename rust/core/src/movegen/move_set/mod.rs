@@ -104,6 +104,9 @@ impl MoveSet {
             return;
         }
         flags.fill(false);
+        if piece >= self.size {
+            return;
+        }
         for &neighbor in self.origins[piece].neighbors_or_self() {
             flags[neighbor.number_seen_by(viewer)] = self.can_step(piece, neighbor);
         }

@@ -1,0 +1,58 @@
+"""Every level brings a lone army home, from any position and under any rules."""
+
+import itertools
+import random
+
+import pytest
+
+import sternhalma as sh
+from support.positions import RULE_NAMES
+
+LEVELS = [1, 2, 3, 4]
+EVERY_MIX = [",".join(mix) for size in range(6) for mix in itertools.combinations(RULE_NAMES, size)]
+
+
+def finishes(start, level, games=3):
+    result = sh.simulate(games, start=start, agents=f"search:level={level}", seed=1, threads=1)
+    return (result.winners == 0).all()
+
+
+@pytest.mark.parametrize("level", [*LEVELS, 5])
+@pytest.mark.parametrize(
+    "fen",
+    [
+        "1/1Y/3/2Y1/13/12/11/10/9/10/7Y3/12/Y8Y3/4/3/2/1 Y",
+        "1/O1/3/4/8O4/12/11/10/6OO1/8O1/10O/9O1O/9O2O/4/3/2/1 O long_jumps",
+    ],
+)
+def test_armies_that_invite_shuffling(fen, level):
+    assert finishes(sh.Position.from_fen(fen), level, games=1 if level == 5 else 10)
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_scattered_armies_under_every_mix_of_rules(level):
+    chance = random.Random(level)
+    for rules in EVERY_MIX * (1 if level == 4 else 8):
+        color = chance.choice(list(sh.Color))
+        own = {None, color, sh.board.corner(sh.board.target(color)[0])}
+        holes = [
+            hole
+            for hole in sh.board.HOLES
+            if "no_foreign_stops" not in rules or sh.board.corner(hole) in own
+        ]
+        army = chance.sample(holes, chance.randint(1, 10))
+        start = sh.Position.from_pieces({color: army}, rules=rules)
+        assert finishes(start, level, games=1), start.fen()
+
+
+@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize(
+    ("army", "rules"),
+    [
+        ("e3 e4", "no_foreign_stops"),  # The deeper piece has to go first.
+        ("e3 e4 f2 f3 e10 i5", "no_foreign_stops"),
+        ("e1 i5", "long_jumps,no_foreign_stops"),  # A support has to come and fetch it.
+    ],
+)
+def test_pieces_get_out_of_corners_where_they_may_not_stop(army, rules, level):
+    assert finishes(sh.Position.from_pieces({"red": army.split()}, rules=rules), level)
