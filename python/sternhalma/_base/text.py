@@ -8,6 +8,8 @@ def counted(number: int, noun: str) -> str:
 
 def printable(text: str) -> str:
     """A user's text as one line that cannot steer a terminal, with control characters escaped."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in text)
 
 

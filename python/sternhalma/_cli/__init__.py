@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import sternhalma
-from sternhalma._base import MissingExtraError, SternhalmaError
+from sternhalma._base import MissingExtraError, SternhalmaError, printable
 from sternhalma._cli import (
     analyze,
     bench,
@@ -81,7 +81,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
         message = str(error)
     else:
         return status or 0
-    print("sternhalma:", " ".join(message.splitlines()), file=sys.stderr)
+    print("sternhalma:", printable(message), file=sys.stderr)
     return 2
 
 

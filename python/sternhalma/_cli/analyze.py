@@ -8,7 +8,16 @@ import typer
 
 import sternhalma as sh
 from sternhalma._base import SetupError
-from sternhalma._cli.options import Fen, GameNumber, HouseRules, Json, Load, Moves, Players
+from sternhalma._cli.options import (
+    Encoding,
+    Fen,
+    GameNumber,
+    HouseRules,
+    Json,
+    Load,
+    Moves,
+    Players,
+)
 from sternhalma._cli.output import print_json
 from sternhalma._cli.sources import game_from, plies_before
 from sternhalma._draw.names import path_text
@@ -25,6 +34,7 @@ def analyze(
     rules: HouseRules = None,
     load: Load = None,
     number: GameNumber = None,
+    encoding: Encoding = None,
     ply: Annotated[
         int | None, typer.Option(help="Stop --load after this many plies; -1 is the end.")
     ] = None,
@@ -38,7 +48,7 @@ def analyze(
     """Find the best move, and show the best line by depth."""
     if ply is not None and not load:
         raise SetupError("--ply goes with --load")
-    source = game_from(load, number, fen, players, rules)
+    source = game_from(load, number, encoding, fen, players, rules)
     game = replayed(source, None if ply is None else plies_before(source, ply))
     for move in moves or ():
         game.play(move)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import sternhalma as sh
-from sternhalma._cli.options import Fen, HouseRules, Json, Players, naming_flags
+from sternhalma._cli.options import Encoding, Fen, HouseRules, Json, Players, naming_flags
 from sternhalma._cli.output import print_json, progress_bar
 from sternhalma._cli.sources import STREAM, games_in
 
@@ -39,6 +39,7 @@ def match(
     openings: Annotated[
         Path | None, _option("Take the openings from stored games.", "FILE")
     ] = None,
+    encoding: Encoding = None,
     max_plies: Annotated[int, _option("Truncate a game here (1000).", "N")] = 1000,
     seed: Annotated[int | None, _option("Seeds the openings and the agents.", "N")] = None,
     jobs: Annotated[int, _option("Games in play at once (1).", "N")] = 1,
@@ -48,8 +49,11 @@ def match(
     as_json: Json = False,
 ) -> None:
     """Play a match, and report score and Elo."""
+    if encoding is not None and openings is None:
+        raise sh.SetupError("--encoding goes with --openings")
+    is_read_here = openings == STREAM or encoding is not None
     # The other options go to the library under their own names.
-    own = {"fen", "option", "openings", "out", "verbose", "as_json"}
+    own = {"fen", "option", "openings", "encoding", "out", "verbose", "as_json"}
     settings = {name: value for name, value in context.params.items() if name not in own}
     flags = settings.keys() - {"players", "rules"} | {"openings"}
     with naming_flags(*flags, start="fen", options="option"), progress_bar("match") as bar:
@@ -57,7 +61,7 @@ def match(
             **settings,
             start=None if fen is None else sh.Position.from_fen(fen),
             options=option or (),
-            openings=games_in(STREAM) if openings == STREAM else openings,
+            openings=games_in(openings, encoding) if openings and is_read_here else openings,
             out=out,
             log=(lambda line: sys.stderr.write(f"{line}\n")) if verbose else None,
             progress=bar,

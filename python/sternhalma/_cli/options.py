@@ -25,6 +25,10 @@ Load = Annotated[Path | None, typer.Option("--load", metavar="FILE", help="A sav
 GameNumber = Annotated[
     int | None, typer.Option("--game", min=1, help="Which game of --load; the first by default.")
 ]
+Encoding = Annotated[
+    str | None,
+    typer.Option("--encoding", metavar="NAME", help="The code page of a record, such as gbk."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 

@@ -10,7 +10,7 @@ import typer
 
 import sternhalma as sh
 from sternhalma._base import SetupError
-from sternhalma._cli.options import Fen, GameNumber, HouseRules, Load, Players
+from sternhalma._cli.options import Encoding, Fen, GameNumber, HouseRules, Load, Players
 from sternhalma._cli.sources import game_from
 from sternhalma._game import replayed
 
@@ -28,6 +28,7 @@ def play(
     level: Annotated[int | None, typer.Option(help="The computers' level, 1 to 5 (3).")] = None,
     load: Load = None,
     number: GameNumber = None,
+    encoding: Encoding = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save here after every move.")
     ] = None,
@@ -43,7 +44,7 @@ def play(
 
     if seats and players is None and fen is None and load is None and len(seats) > 1:
         players = len(seats)
-    game = game_from(load, number, fen, players, rules)
+    game = game_from(load, number, encoding, fen, players, rules)
     seated = take_seats(game, seats or (), level)
     played = len(game.history)
     if max_plies is not None:
@@ -52,7 +53,7 @@ def play(
         game = replayed(game, max_plies=max_plies)
     elif not (game.is_over or game.max_plies) and all(seat.agent for seat in seated.values()):
         game = replayed(game, max_plies=played + _COMPUTERS_PLY_LIMIT)
-    if out and out.exists() and not (load and _is_whole_file(load, out)):
+    if out and out.exists() and not (load and _is_whole_file(load, out, encoding)):
         raise SetupError(
             f"{out} exists; a game can replace only the file of one game that it loads"
         )
@@ -62,5 +63,5 @@ def play(
     TerminalGame(game, seated, seed, out).run()
 
 
-def _is_whole_file(load: Path, out: Path) -> bool:
-    return out.samefile(load) and sum(1 for _ in sh.records.read(load)) == 1
+def _is_whole_file(load: Path, out: Path, encoding: str | None) -> bool:
+    return out.samefile(load) and sum(1 for _ in sh.records.read(load, encoding=encoding)) == 1

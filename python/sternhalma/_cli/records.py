@@ -9,7 +9,7 @@ import typer
 
 import sternhalma
 from sternhalma._base import RecordError, SetupError, SternhalmaError, counted, printable
-from sternhalma._cli.options import Json, naming_flags
+from sternhalma._cli.options import Encoding, Json, naming_flags
 from sternhalma._cli.output import print_json, write_svg
 from sternhalma._cli.sources import STREAM, all_games, located, one_game, plies_before
 from sternhalma._cli.viewer import Viewer
@@ -18,34 +18,45 @@ from sternhalma._game import replayed
 _SOURCE_HELP = (
     "A .ccn or .jsonl record, gzipped or not; a Parquet dataset; or - for standard input."
 )
+_JSON_OPENING = '{"errors": ['
 
 
 def check(
-    sources: Annotated[list[Path], typer.Argument(help=_SOURCE_HELP)], as_json: Json = False
+    sources: Annotated[list[Path], typer.Argument(help=_SOURCE_HELP)],
+    encoding: Encoding = None,
+    as_json: Json = False,
 ) -> None:
     """Replay stored games and list each bad one; exit 1 if there is any."""
     _require(sources)
-    problems: list[dict[str, object]] = []
-    lines: list[str] = []
-    valid = plies = 0
+    valid = invalid = plies = 0
 
     def note(source: Path, error: SternhalmaError) -> None:
-        facts = {name: getattr(error, name, None) for name in ("game", "line", "column")}
-        reason = error.reason if isinstance(error, RecordError) else str(error)
-        problems.append({"file": str(source), **facts, "reason": reason})
-        lines.append(located(source, error))
+        nonlocal invalid
+        if as_json:
+            print(", " if invalid else _JSON_OPENING, _error_json(source, error), sep="", end="")
+        else:
+            _say(located(source, error))
+        invalid += 1
 
-    for game in all_games(sources, "check", note):
+    for game in all_games(sources, encoding, "check", note):
         valid += 1
         plies += len(game.history)
     if as_json:
-        print_json({"valid": valid, "invalid": len(problems), "plies": plies, "errors": problems})
+        # The errors went out as they were found, so the totals follow them.
+        opening = "" if invalid else _JSON_OPENING
+        print(f'{opening}], "valid": {valid}, "invalid": {invalid}, "plies": {plies}}}')
     else:
-        summary = f"{counted(valid, 'valid game')}, {len(problems):,} invalid"
-        for line in [*lines, summary]:
-            _say(line)
-    if problems:
+        _say(f"{counted(valid, 'valid game')}, {invalid:,} invalid")
+    if invalid:
         raise typer.Exit(1)
+
+
+def _error_json(source: Path, error: SternhalmaError) -> str:
+    import json
+
+    facts = {name: getattr(error, name, None) for name in ("game", "line", "column")}
+    reason = error.reason if isinstance(error, RecordError) else str(error)
+    return json.dumps({"file": str(source), **facts, "reason": reason})
 
 
 def convert(
@@ -64,6 +75,7 @@ def convert(
     skip_invalid: Annotated[
         bool, typer.Option("--skip-invalid", help="Leave out bad games of records, and list them.")
     ] = False,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Convert games among .ccn, .jsonl and Parquet datasets."""
@@ -71,15 +83,17 @@ def convert(
     format = to or _target_format(target)
     if target == STREAM and (as_json or format == "parquet"):
         raise SetupError("standard output takes a .ccn or .jsonl record, and nothing beside it")
-    skipped: list[str] = []
+    skipped = 0
 
     def note(source: Path, error: SternhalmaError) -> None:
+        nonlocal skipped
         # A dataset cannot be read past its fault, so skipping would lose good games.
         if not skip_invalid or not isinstance(error, RecordError):
             raise SternhalmaError(located(source, error))
-        skipped.append(located(source, error))
+        print("skipped", printable(located(source, error)), file=sys.stderr)
+        skipped += 1
 
-    with closing(all_games(sources, "convert", note)) as games:
+    with closing(all_games(sources, encoding, "convert", note)) as games:
         if format == "parquet":
             count = sternhalma.datasets.write(target, games)
         else:
@@ -87,10 +101,8 @@ def convert(
             count = sternhalma.records.write(
                 stream if target == STREAM else target, games, format=format
             )
-    for line in skipped:
-        print("skipped", line, file=sys.stderr)
     if as_json:
-        print_json({"games": count, "skipped": len(skipped), "target": str(target)})
+        print_json({"games": count, "skipped": skipped, "target": str(target)})
     elif target != STREAM:
         _say(f"wrote {counted(count, 'game')} to {target}")
 
@@ -107,10 +119,11 @@ def replay(
     ] = None,
     seconds: Annotated[float, typer.Option(help="The time of one ply in the animation.")] = 0.8,
     size: Annotated[int | None, typer.Option(help="The width of the drawing in pixels.")] = None,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Step through a stored game, or draw it as SVG."""
-    game = one_game(source, number)
+    game = one_game(source, number, encoding)
     shown = range(len(game.history) + 1) if ply is None else [plies_before(game, ply)]
     viewer = Viewer(game)
     if svg:

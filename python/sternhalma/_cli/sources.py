@@ -7,7 +7,7 @@ from pathlib import Path
 
 import sternhalma
 from sternhalma._base import RecordError, SetupError, SternhalmaError, counted
-from sternhalma._cli.options import position_from
+from sternhalma._cli.options import naming_flags, position_from
 from sternhalma._cli.output import progress_bar
 from sternhalma._game import Game, start_position
 
@@ -15,18 +15,21 @@ STREAM = Path("-")
 
 
 def games_in(
-    source: Path, on_error: Callable[[RecordError], object] | None = None
+    source: Path, encoding: str | None, on_error: Callable[[RecordError], object] | None = None
 ) -> Iterator[Game]:
     """The games of one source. Only a record can be read past a fault."""
-    if source == STREAM:
-        return sternhalma.records.read(sys.stdin.buffer, on_error=on_error)
     if _is_dataset(source):
         return sternhalma.datasets.read(source)
-    return sternhalma.records.read(source, on_error=on_error)
+    file = sys.stdin.buffer if source == STREAM else source
+    with naming_flags("encoding"):
+        return sternhalma.records.read(file, encoding=encoding, on_error=on_error)
 
 
 def all_games(
-    sources: list[Path], label: str, on_error: Callable[[Path, SternhalmaError], object]
+    sources: list[Path],
+    encoding: str | None,
+    label: str,
+    on_error: Callable[[Path, SternhalmaError], object],
 ) -> Generator[Game, None, None]:
     """The games of each source in turn, under a progress bar."""
     with progress_bar(label) as report:
@@ -34,7 +37,7 @@ def all_games(
             if report:
                 report(done, len(sources) if len(sources) > 1 else 0)
             try:
-                yield from games_in(source, partial(on_error, source))
+                yield from games_in(source, encoding, partial(on_error, source))
             except SternhalmaError as error:
                 if not _is_dataset(source):
                     raise
@@ -45,7 +48,7 @@ def _is_dataset(source: Path) -> bool:
     return source != STREAM and (source.is_dir() or source.suffix.lower() == ".parquet")
 
 
-def one_game(source: Path, number: int) -> Game:
+def one_game(source: Path, number: int, encoding: str | None) -> Game:
     """Bad games count, so that the numbers are those of `check`, but only this one must be good."""
     seen = 0
 
@@ -55,7 +58,7 @@ def one_game(source: Path, number: int) -> Game:
         if seen == number:
             raise SternhalmaError(located(source, error))
 
-    for game in games_in(source, skip):
+    for game in games_in(source, encoding, skip):
         seen += 1
         if seen == number:
             return game
@@ -63,16 +66,22 @@ def one_game(source: Path, number: int) -> Game:
 
 
 def game_from(
-    load: Path | None, number: int | None, fen: str | None, players: int | None, rules: str | None
+    load: Path | None,
+    number: int | None,
+    encoding: str | None,
+    fen: str | None,
+    players: int | None,
+    rules: str | None,
 ) -> Game:
     """The game that `--load` and `--game` name, or else a new one."""
     if load is None:
-        if number is not None:
-            raise SetupError("--game goes with --load")
+        for option, value in ("--game", number), ("--encoding", encoding):
+            if value is not None:
+                raise SetupError(f"{option} goes with --load")
         return Game(start=position_from(fen, players, rules))
     if fen is not None:
         raise SetupError("--load brings its own position, so it cannot go with --fen")
-    game = one_game(load, number or 1)
+    game = one_game(load, number or 1, encoding)
     start_position(players, rules, game.start)
     return game
 

@@ -1,34 +1,26 @@
 """From a file as it was saved to numbered lines of text, a piece at a time."""
 
-import codecs
 import gzip
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 
+from sternhalma._base import SetupError
+from sternhalma.records._encodings import BAD_BYTE, as_windows_1252, decoded, detected
 from sternhalma.records._schema import MAX_GAME
 
 _CHUNK = 1 << 16
 _GZIP = b"\x1f\x8b"
 _FOREIGN = {b"PK\x03\x04": "a ZIP archive or an office document", b"PAR1": "Parquet"}
-# UTF-32 comes first, since its little-endian mark begins with that of UTF-16.
-_WIDE_ENCODINGS = {
-    "utf-32-le": re.compile(rb"\xff\xfe\0\0|[^\0]\0\0\0"),
-    "utf-32-be": re.compile(rb"\0\0\xfe\xff|\0\0\0[^\0]"),
-    "utf-16-le": re.compile(rb"\xff\xfe|[^\0]\0"),
-    "utf-16-be": re.compile(rb"\xfe\xff|\0[^\0]"),
-}
-# Byte sequences that text in Windows-1252 does not form by chance.
-_SURELY_UTF8 = re.compile(
-    rb"[\xc2\xc3][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}|(?:[\xc4-\xdf][\x80-\xbf]){2}"
-)
+_HEAD = 8
+_ADVICE = "name the file's encoding with encoding= or --encoding"
 _LINE_END = re.compile(r"\r\n?")
 
 
 class Unreadable(NamedTuple):
-    """Stands for a line that gives no text. `start` is its beginning, as far as it is known."""
+    """Stands for a line that gives no text. `start` is as much of it as was kept."""
 
     reason: str
     column: int = 1
@@ -48,8 +40,8 @@ def lines_of_text(text: str) -> Iterator[Line]:
     return _lines(text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK))
 
 
-def lines_of_file(file: IO[Any]) -> Iterator[Line]:
-    """The lines of a text or binary file. Compression and encoding follow from the content."""
+def lines_of_file(file: IO[Any], encoding: str | None) -> Iterator[Line]:
+    """The lines of a text or binary file, which may be compressed."""
     chunks = _chunks(file)
     try:
         head, chunks = _peek(chunks)
@@ -59,15 +51,16 @@ def lines_of_file(file: IO[Any]) -> Iterator[Line]:
         yield 1, Unreadable(str(error), ends_file=True)
         return
     if isinstance(head, str):
+        if encoding:
+            raise SetupError("encoding goes with a path or a binary file, and this file gives text")
         yield from _lines(chunks)
-    elif kind := _FOREIGN.get(head):
+    elif kind := _FOREIGN.get(head[:4]):
         yield 1, Unreadable(f"this file is {kind}, not a .ccn or .jsonl record")
-    elif wide := [name for name, start in _WIDE_ENCODINGS.items() if start.match(head)]:
-        yield from _lines(_decoded(chunks, wide[0]))
     else:
-        # Latin-1 keeps the bytes, so that each line can choose its encoding.
-        recode = _from_utf8 if head.startswith(codecs.BOM_UTF8) else _from_utf8_or_windows
-        yield from _lines((chunk.decode("latin-1") for chunk in chunks), recode)
+        encoding = encoding or detected(head)
+        for number, line in _lines(_decoded(chunks, encoding)):
+            is_sound = isinstance(line, Unreadable) or line.isascii() or not BAD_BYTE.search(line)
+            yield number, line if is_sound else _undecodable(cast(str, line), encoding)
 
 
 def _chunks(file: IO[Any]) -> Iterator[Any]:
@@ -88,11 +81,11 @@ def _chunks(file: IO[Any]) -> Iterator[Any]:
 
 
 def _peek(chunks: Iterator[Any]) -> tuple[str | bytes, Iterator[Any]]:
-    """The first four bytes or characters, and all the chunks still."""
+    """The first few bytes or characters, and all the chunks still."""
     head = next(chunks, b"")
-    while len(head) < 4 and (more := next(chunks, None)):
+    while len(head) < _HEAD and (more := next(chunks, None)):
         head += more
-    return head[:4], chain([head], chunks)
+    return head[:_HEAD], chain([head], chunks)
 
 
 class _Rejoined:
@@ -116,59 +109,38 @@ def _gunzipped(chunks: Iterator[bytes]) -> Iterator[bytes]:
         yield from _chunks(unpacked)
 
 
-def _decoded(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
+def _decoded(chunks: Iterable[bytes], encoding: str | None) -> Iterator[str]:
     try:
-        yield from codecs.iterdecode(chunks, encoding)
-    except UnicodeDecodeError as error:
-        yield error.object[: error.start].decode(encoding)
-        raise _DamagedError(f"the file is not valid {encoding.upper()}: {error.reason}") from error
+        yield from decoded(chunks, encoding)
+    except UnicodeError as error:
+        raise _DamagedError(f"the file is not valid {encoding} ({error}); {_ADVICE}") from error
 
 
-def _from_utf8(raw: bytes) -> str | Unreadable:
-    try:
-        return raw.decode()
-    except UnicodeDecodeError as error:
-        start = raw[: error.start].decode().lstrip("\ufeff")
-        reason = f"the byte 0x{raw[error.start]:02X} is not valid here; save the file as UTF-8"
-        return Unreadable(reason, len(start) + 1, start)
-
-
-def _from_utf8_or_windows(raw: bytes) -> str | Unreadable:
-    line = _from_utf8(raw)
-    if isinstance(line, str) or _SURELY_UTF8.search(raw):
+def _undecodable(marked: str, encoding: str | None) -> str | Unreadable:
+    """A line with bad bytes, unless it is one that may be in Windows-1252."""
+    line = marked if encoding else as_windows_1252(marked)
+    if not (bad := BAD_BYTE.search(line)):
         return line
-    try:
-        return raw.decode("cp1252")
-    except UnicodeDecodeError:
-        return line
+    byte = f"the byte 0x{ord(bad[0]) & 0xFF:02X} is not valid here"
+    reason = f"{byte} in {encoding or 'UTF-8 or Windows-1252'}; {_ADVICE}"
+    return Unreadable(reason, bad.start() + 1, line)
 
 
-def _lines(
-    chunks: Iterable[str], recode: Callable[[bytes], str | Unreadable] | None = None
-) -> Iterator[Line]:
+def _lines(chunks: Iterable[str]) -> Iterator[Line]:
     number = 0
     try:
-        for number, line in enumerate(_split(chunks, are_bytes=bool(recode)), 1):
-            yield number, _checked(line, recode) if isinstance(line, str) else line
+        for number, line in enumerate(_split(chunks), 1):
+            # Files that were joined have marks at their seams: a byte order mark, or Ctrl-Z.
+            yield number, line.lstrip("\ufeff\x1a") if isinstance(line, str) else line
     except _DamagedError as error:
         yield number + 1, Unreadable(str(error), ends_file=True)
-
-
-def _checked(raw: str, recode: Callable[[bytes], str | Unreadable] | None) -> str | Unreadable:
-    line = recode(raw.encode("latin-1")) if recode and not raw.isascii() else raw
-    if isinstance(line, Unreadable):
-        return line
-    if len(line) > MAX_GAME:
-        return _too_long(line)
-    # Files that were joined have marks at their seams: a byte order mark, or Ctrl-Z.
-    return line.lstrip("\ufeff\x1a")
 
 
 def _too_long(start: str) -> Unreadable:
     return Unreadable(f"the line is longer than {MAX_GAME:,} characters", MAX_GAME + 1, start[:100])
 
 
-def _split(chunks: Iterable[str], are_bytes: bool) -> Iterator[str | Unreadable]:
+def _split(chunks: Iterable[str]) -> Iterator[str | Unreadable]:
     """Lines without their ends. One that is too long is refused before its end is looked for."""
     parts: list[str] = []
     length = 0
@@ -179,8 +151,7 @@ def _split(chunks: Iterable[str], are_bytes: bool) -> Iterator[str | Unreadable]
         first, *others = _LINE_END.sub("\n", text).split("\n")
         if length <= MAX_GAME:
             parts.append(first)
-            # A lower bound is enough here, and a character takes up to four bytes.
-            length += len(first) // 4 if are_bytes and not first.isascii() else len(first)
+            length += len(first)
             if length > MAX_GAME:
                 yield _too_long("".join(parts[:100]))
                 parts = []
@@ -188,6 +159,6 @@ def _split(chunks: Iterable[str], are_bytes: bool) -> Iterator[str | Unreadable]
                 yield "".join(parts)
         if others:
             yield from others[:-1]
-            parts, length = [others[-1]], 0
+            parts, length = [others[-1]], len(others[-1])
     if last := "".join(parts):
         yield last

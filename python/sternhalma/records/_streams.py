@@ -15,6 +15,7 @@ from sternhalma.records import _schema as schema
 from sternhalma.records._ccn_reader import read_ccn
 from sternhalma.records._ccn_tokens import TAG_LINE
 from sternhalma.records._ccn_writer import ccn_text
+from sternhalma.records._encodings import check_encoding
 from sternhalma.records._jsonl import jsonl_text, read_jsonl
 from sternhalma.records._lines import Line, Unreadable, lines_of_file, lines_of_text
 
@@ -25,18 +26,24 @@ OnError: TypeAlias = Callable[[RecordError], object]
 _JSON_OBJECT = re.compile(r'\s*+\{\s*+"\w++"\s*+:')
 
 
-def read(source: File, *, on_error: OnError | None = None) -> Iterator[Game]:
+def read(
+    source: File, *, encoding: str | None = None, on_error: OnError | None = None
+) -> Iterator[Game]:
     """Stream the games of a path or an open file, replaying each move.
 
-    The format, the encoding and any compression follow from the content. The first problem
-    raises `RecordError`. With `on_error`, each bad game's error goes to that function instead,
-    and reading goes on with the next game.
+    The format and any compression follow from the content, and so do UTF-8, UTF-16, UTF-32 and
+    Windows-1252. Any other code page needs `encoding`, such as "gbk".
+
+    The first problem raises `RecordError`. With `on_error`, each bad game's error goes to that
+    function instead, and reading goes on with the next game.
     """
     if isinstance(source, str) and ("\n" in source or source.startswith('[Format "')):
         raise SetupError("read takes a path or an open file; for the text of a record, use loads")
     if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
         raise SetupError(f"source must be a path or an open file, not {shown(source)}")
-    return _games(_lines(source), format_of(source), _handler(on_error))
+    if encoding is not None:
+        check_encoding(encoding)
+    return _games(_lines(source, encoding), format_of(source), _handler(on_error))
 
 
 def loads(text: str, *, on_error: OnError | None = None) -> list[Game]:
@@ -93,12 +100,12 @@ def _handler(on_error: OnError | None) -> OnError | None:
     return on_error
 
 
-def _lines(source: File) -> Iterator[Line]:
+def _lines(source: File, encoding: str | None) -> Iterator[Line]:
     if isinstance(source, str | os.PathLike):
         with Path(source).open("rb") as file:
-            yield from lines_of_file(file)
+            yield from lines_of_file(file, encoding)
     else:
-        yield from lines_of_file(source)
+        yield from lines_of_file(source, encoding)
 
 
 def _games(lines: Iterator[Line], named: Format | None, on_error: OnError | None) -> Iterator[Game]:
