@@ -1,17 +1,20 @@
 """Each stated limit, and its refusal."""
 
+import asyncio
 import json
 import random
 import select
 import socket as sockets
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
+from unittest.mock import AsyncMock, patch
 
 import pytest
 from websockets import ConnectionClosed
 
 import sternhalma as sh
-from sternhalma.server._guard import RateLimiter
+from sternhalma.server import Settings
+from sternhalma.server._guard import Guard, RateLimiter
 from sternhalma.server._problems import RefusalError
 from support.rooms import PATIENCE, RED_WINS_IN_ONE, Room, ok, receive, refusal
 from support.server import Server, sql, wait_for
@@ -162,6 +165,30 @@ def test_request_rate(serve):
             return receive(socket).get("problem", {}).get("reason") == "rate_limit"
 
     wait_for(socket_is_refused)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_one_client"),
+    [
+        ("2001:db8:0:1::1", "2001:DB8:0:1:ffff:ffff:ffff:ffff", True),
+        ("2001:db8:0:1::1", "2001:db8::1", False),
+        ("::ffff:192.0.2.1", "192.0.2.1", True),
+        ("::ffff:192.0.2.1", "::ffff:192.0.2.2", False),
+        ("192.0.2.1", "192.0.2.2", False),
+        ("not:an:address", "::1", False),
+    ],
+)
+def test_ipv6_clients_are_counted_by_network(first, second, is_one_client):
+    async def request(host):
+        scope = {"type": "http", "path": "/v1/board", "headers": [], "client": (host, 1)}
+        await guard(scope, None, AsyncMock())
+
+    app = AsyncMock()
+    guard = Guard(app, Settings(rate_limit=1))
+    with patch("sternhalma.server._guard.time", monotonic=lambda: 0.0):
+        for host in [first] * 10 + [second]:
+            asyncio.run(request(host))
+    assert app.await_count == (10 if is_one_client else 11)
 
 
 def test_the_rate_is_per_client_and_recovers():

@@ -1,5 +1,6 @@
 """The limits that apply before any route: the rate of requests and the size of a body."""
 
+import ipaddress
 import math
 import time
 
@@ -11,6 +12,17 @@ from sternhalma.server._settings import Settings
 from sternhalma.server._sockets import refuse
 
 _BURST_SECONDS = 10
+
+
+def client_of(host: str) -> str:
+    """Who a limit counts an address as. An IPv6 subscriber has a whole /64 to choose from."""
+    if ":" not in host:
+        return host
+    try:
+        address = ipaddress.IPv6Address(host)
+    except ValueError:
+        return host
+    return str(address.ipv4_mapped or f"{address.packed[:8].hex()}/64")
 
 
 class RateLimiter:
@@ -66,7 +78,7 @@ class Guard:
         is_page = path == "/" or path.startswith("/static/")
         if self._limiter and not is_page:
             client = scope.get("client")
-            self._limiter.admit(client[0] if client else "", time.monotonic())
+            self._limiter.admit(client_of(client[0]) if client else "", time.monotonic())
         for name, value in scope["headers"]:
             if name == b"content-length" and value.isdigit():
                 self._check_size(int(value[:30]))
