@@ -1,6 +1,7 @@
 """`--scheduler`, on a real Dask cluster on loopback."""
 
 import contextlib
+import json
 import socket
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import dask
 import pytest
 from distributed import LocalCluster
 
+import sternhalma as sh
+from sternhalma import datasets
 from support import cli
 from support.datasets import contents
 
@@ -46,11 +49,17 @@ def cluster(tmp_path):
 
 
 @contextlib.contextmanager
-def worker(cluster, folder, *options):
-    command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+def worker(address, folder, *options):
+    command = [sys.executable, "-m", "distributed.cli.dask_worker", address]
     command += ["--host=127.0.0.1", f"--dashboard-address={ANY_LOOPBACK_PORT}", "--no-dashboard"]
     command += ["--nthreads=1", "--no-nanny", "--death-timeout=60", f"--local-directory={folder}"]
-    with subprocess.Popen([*command, *options], cwd=folder) as process:
+    with running([*command, *options], folder) as process:
+        yield process
+
+
+@contextlib.contextmanager
+def running(command, folder, **options):
+    with subprocess.Popen(command, cwd=folder, **options) as process:
         try:
             yield process
         finally:
@@ -78,8 +87,8 @@ def test_the_data_equals_a_local_runs_although_a_worker_is_killed(cluster, tmp_p
             process.kill()
 
     with (
-        worker(cluster, tmp_path),
-        worker(cluster, tmp_path, "--preload=stall.py") as doomed,
+        worker(cluster.scheduler_address, tmp_path),
+        worker(cluster.scheduler_address, tmp_path, "--preload=stall.py") as doomed,
         ThreadPoolExecutor(1) as background,
     ):
         wait_until(lambda: len(cluster.scheduler.workers) == 2)
@@ -95,24 +104,31 @@ def test_the_data_equals_a_local_runs_although_a_worker_is_killed(cluster, tmp_p
 def test_a_worker_without_the_library_is_named(cluster, tmp_path):
     (tmp_path / "bare.py").write_text("import sys; sys.modules['sternhalma'] = None")
     command = [*COMMAND, "--out", tmp_path / "games", "--scheduler", cluster.scheduler_address]
-    with worker(cluster, tmp_path, "--preload=bare.py"):
+    with worker(cluster.scheduler_address, tmp_path, "--preload=bare.py"):
         wait_until(lambda: cluster.scheduler.workers)
         [address] = cluster.scheduler.workers
         assert f"the worker at {address} needs Sternhalma" in cli.run(*command).refusal()
     assert not (tmp_path / "games").exists()
 
 
-def test_a_scheduler_that_goes_away_is_reported(cluster, tmp_path):
-    def close_once_asked():
-        wait_until(lambda: cluster.scheduler.tasks)
-        cluster.close()
-
-    command = [*COMMAND, "--out", tmp_path / "games", "--scheduler", cluster.scheduler_address]
-    with ThreadPoolExecutor(1) as background:
-        closing = background.submit(close_once_asked)
-        outcome = cli.run(*command)
-        closing.result()
-    assert "repeat the command" in outcome.refusal()
+def test_a_killed_scheduler_gets_one_line_and_the_run_can_be_resumed(tmp_path):
+    folder, note = tmp_path / "games", tmp_path / "scheduler.json"
+    scheduler = [sys.executable, "-m", "distributed.cli.dask_scheduler", "--host=127.0.0.1"]
+    scheduler += ["--port=0", f"--dashboard-address={ANY_LOOPBACK_PORT}", "--no-dashboard"]
+    arguments = ["simulate", "500", "--seed=9", "--max-plies=4", "--shard-size=1", "--out", folder]
+    with running([*scheduler, "--idle-timeout=60", f"--scheduler-file={note}"], tmp_path) as doomed:
+        wait_until(lambda: note.exists() and note.read_text().endswith("}"))
+        address = json.loads(note.read_text())["address"]
+        command = [*cli.COMMAND, *arguments, "--scheduler", address]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        with worker(address, tmp_path), running(command, tmp_path, **pipes) as run:
+            wait_until(lambda: any(folder.glob("*.parquet")))
+            doomed.kill()
+            printed = run.communicate(timeout=60)
+    assert "scheduler was lost; repeat" in cli.Outcome(run.returncode, *printed).refusal()
+    assert 0 < cli.run(*arguments, "--json").json()["played"]["games"] < 500
+    expected = sh.simulate(500, seed=9, max_plies=4, keep_moves=True)
+    assert list(datasets.read(folder)) == [expected.game(index) for index in range(500)]
 
 
 def test_an_address_without_a_scheduler_is_refused(tmp_path):

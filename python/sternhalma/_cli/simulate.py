@@ -17,6 +17,7 @@ _SHARD_SIZE = 10_000
 
 
 def simulate(
+    context: typer.Context,
     games: Annotated[int, typer.Argument(help="How many games to play.")] = 10_000,
     fen: Fen = None,
     players: Players = None,
@@ -67,6 +68,12 @@ def simulate(
     if out is not None:
         settings["shard_size"] = _SHARD_SIZE if shard_size is None else shard_size
         settings["scheduler"] = scheduler
+    if scheduler is not None:
+        import logging
+
+        # Dask's client logs a traceback for each call that a failure of the cluster breaks off.
+        logging.disable()
+        context.call_on_close(partial(logging.disable, logging.NOTSET))
     with progress_bar("simulate") as progress:
         started = time.perf_counter()
         result: Any = play(games, **settings, progress=progress)

@@ -1,20 +1,29 @@
 """The connection to a Dask cluster."""
 
 import pkgutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from sternhalma._base import SetupError, needs_extra, shown
 from sternhalma._native import VERSION
 
 
+class Cluster(NamedTuple):
+    """A cluster's executor, its workers' threads, and a test for the loss of its scheduler."""
+
+    executor: Executor
+    threads: int
+    is_lost: Callable[[], bool]
+
+
 @contextmanager
-def connected(address: str) -> Iterator[tuple[Executor, int]]:
-    """An executor on the cluster whose scheduler is at `address`, and the cluster's threads."""
+def connected(address: str) -> Iterator[Cluster]:
+    """The cluster whose scheduler is at `address`. Its failure in the block is a `SetupError`."""
     with needs_extra("cluster"):
         from distributed import Client, KilledWorker
+        from distributed.comm.core import CommClosedError
 
     if not address.strip():
         # Dask would start a cluster of its own.
@@ -24,12 +33,22 @@ def connected(address: str) -> Iterator[tuple[Executor, int]]:
         client = connect(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise SetupError(f"no Dask scheduler answers at {shown(address, 80)}: {error}") from error
+
+    def is_lost() -> bool:
+        return bool(client.status != "running")
+
     with client:
-        _check_installations(client)
         try:
-            yield client.get_executor(pure=False), sum(client.nthreads().values())
-        except (CancelledError, KilledWorker) as error:
-            why = str(error) or "the connection to the scheduler was lost"
+            _check_installations(client)
+            yield Cluster(client.get_executor(pure=False), sum(client.nthreads().values()), is_lost)
+        except Exception as error:
+            # What Dask raises for a lost scheduler depends on the call that was under way.
+            if isinstance(error, KilledWorker):
+                why = str(error)
+            elif isinstance(error, CancelledError | CommClosedError) or is_lost():
+                why = "the connection to the scheduler was lost"
+            else:
+                raise
             raise SetupError(f"the cluster failed: {why}; repeat the command to go on") from error
 
 

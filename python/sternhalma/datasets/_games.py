@@ -3,7 +3,7 @@
 import itertools
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from sternhalma._base.files import replacing
 from sternhalma._compute.simulation import stored_game
 from sternhalma._game import Game
 from sternhalma._native import STORED_PASS, Move, Position
-from sternhalma.datasets import _manifest, _shards
+from sternhalma.datasets import _lock, _manifest, _shards
 from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
 
 
@@ -27,13 +27,12 @@ def read(source: PathLike) -> Iterator[Game]:
 def write(folder: PathLike, games: Game | Iterable[Game], *, shard_size: int = 10_000) -> int:
     """Store games as a new dataset, with all that they hold, and return how many there were.
 
-    If anything fails, no dataset is left.
+    If anything fails, no dataset is left. A folder that another run is writing to is refused.
     """
     path, shard_size = Path(folder), _manifest.checked_shard_size(shard_size)
     games = [games] if isinstance(games, Game) else games
     if not isinstance(games, Iterable):
         raise DatasetError(f"games must be a Game or an iterable of them, not {shown(games)}")
-    _manifest.check_vacant(path)
     rows, count = itertools.starmap(_row, enumerate(games)), 0
     with _staging(path) as staging:
         for number in itertools.count():
@@ -66,16 +65,11 @@ def fault(shard: Path, game: int, error: SternhalmaError) -> DatasetError:
 
 @contextmanager
 def _staging(folder: Path) -> Iterator[Path]:
-    is_new = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with tempfile.TemporaryDirectory(prefix=".writing-", dir=folder) as staging:
+    with _lock.claimed(folder):
+        _manifest.check_vacant(folder)
+        _lock.remove_leftovers(folder)
+        with tempfile.TemporaryDirectory(prefix=_lock.STAGING_PREFIX, dir=folder) as staging:
             yield Path(staging)
-    except BaseException:
-        if is_new:
-            with suppress(OSError):
-                folder.rmdir()
-        raise
 
 
 def _row(number: int, game: Game) -> dict[str, Any]:

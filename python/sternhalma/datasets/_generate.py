@@ -1,19 +1,20 @@
 """Simulating straight into a dataset, here or on an executor."""
 
 import itertools
-from collections.abc import Generator, Iterable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from sternhalma._base import Progress, Rules, SetupError, pickled_in, shown, whole_number
 from sternhalma._base.files import replacing
+from sternhalma._base.waiting import POLL_SECONDS
 from sternhalma._compute.simulation import SimulationResult, simulate
 from sternhalma._compute.summary import totals
 from sternhalma._game import MOST_GAMES
 from sternhalma._native import VERSION, Position
-from sternhalma.datasets import _cluster, _manifest, _shards
+from sternhalma.datasets import _cluster, _lock, _manifest, _shards
 from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
 
 
@@ -29,6 +30,12 @@ class _Shard(NamedTuple):
     number: int
     plies: int
     parquet: bytes
+
+
+class _Pool(NamedTuple):
+    executor: Executor
+    max_pending: int
+    is_lost: Callable[[], bool] = lambda: False
 
 
 def generate(
@@ -51,10 +58,10 @@ def generate(
 ) -> Played:
     """Play the games of `simulate` into a folder, or the part of them that it still lacks.
 
-    A folder that was begun with other settings is refused. Without a seed, the folder's is used,
-    or else a fresh one. With an `executor`, or the address of a Dask `scheduler`, each shard is a
-    job that takes one thread by default, and at most `max_pending` are under way. Only this process
-    writes to the folder.
+    A folder that was begun with other settings, or that another run is writing to, is refused.
+    Without a seed, the folder's is used, or else a fresh one. With an `executor`, or the address of
+    a Dask `scheduler`, each shard is a job that takes one thread by default, and at most
+    `max_pending` are under way. Only this process writes to the folder.
     """
     path, shard_size = Path(folder), _manifest.checked_shard_size(shard_size)
     games = whole_number("games", games, 0, MOST_GAMES)
@@ -71,32 +78,33 @@ def generate(
         )
     if executor is not None and scheduler is not None:
         raise SetupError("give an executor or a scheduler, not both")
-    found = _manifest.load(path)
-    if seed is None and found and found.simulation:
-        seed = found.simulation.get("seed")
-    checked = simulate(
-        0, players, agents, seed, rules=rules, start=start, max_plies=max_plies, threads=threads
-    )
-    simulation = {
-        "release": VERSION,
-        "fen": checked.start.fen(),
-        "agents": list(checked.agents),
-        "seed": checked.seed,
-        "max_plies": checked.max_plies,
-    }
-    manifest = Manifest(
-        games=games, shard_size=shard_size, first_game=first_game, simulation=simulation
-    )
     with ExitStack() as stack:
+        stack.enter_context(_lock.claimed(path))
+        found = _manifest.load(path)
+        if seed is None and found and found.simulation:
+            seed = found.simulation.get("seed")
+        checked = simulate(
+            0, players, agents, seed, rules=rules, start=start, max_plies=max_plies, threads=threads
+        )
+        simulation = {
+            "release": VERSION,
+            "fen": checked.start.fen(),
+            "agents": list(checked.agents),
+            "seed": checked.seed,
+            "max_plies": checked.max_plies,
+        }
+        manifest = Manifest(
+            games=games, shard_size=shard_size, first_game=first_game, simulation=simulation
+        )
+        pool = None if executor is None else _Pool(executor, max_pending)
         if scheduler is not None:
-            executor, cluster_threads = stack.enter_context(_cluster.connected(scheduler))
+            cluster = stack.enter_context(_cluster.connected(scheduler))
             # Two jobs a thread keep each worker busy; the floor is for workers that join later.
-            max_pending = max(2 * cluster_threads, max_pending)
+            pool = _Pool(cluster.executor, max(2 * cluster.threads, max_pending), cluster.is_lost)
         if found is None:
             _manifest.check_vacant(path)
-            path.mkdir(parents=True, exist_ok=True)
             _manifest.store(path, manifest)
-        return _complete(path, manifest, threads, executor, max_pending, progress)
+        return _complete(path, manifest, threads, pool, progress)
 
 
 def summarize(folder: PathLike) -> dict[str, Any]:
@@ -112,12 +120,12 @@ def _complete(
     folder: Path,
     manifest: Manifest,
     threads: int | None,
-    executor: Executor | None,
-    max_pending: int,
+    pool: _Pool | None,
     progress: Progress | None,
 ) -> Played:
     _check_same(folder, manifest)
     absent = _shards.missing(folder, manifest)
+    _lock.remove_leftovers(folder)
     kept = manifest.games - sum(len(manifest.numbers(number)) for number in absent)
     games = plies = 0
 
@@ -125,21 +133,19 @@ def _complete(
         if progress:
             progress(kept + games + under_way, manifest.games)
 
-    if executor is None:
+    if pool is None:
         shards = (_play(manifest, number, threads, progress and report) for number in absent)
     else:
-        shards = _play_on(executor, manifest, absent, threads or 1, max_pending)
+        shards = _play_on(pool, manifest, absent, threads or 1)
     report()
     with closing(shards):
         for shard in shards:
-            # Two runs that start together can both find the folder vacant. One stops here.
+            # The lock may not reach a run on another machine. Of two such runs, one stops here.
             _check_same(folder, manifest)
             with replacing(_manifest.shard_path(folder, shard.number)) as file:
                 file.write(shard.parquet)
             games, plies = games + len(manifest.numbers(shard.number)), plies + shard.plies
             report()
-    for left_by_a_kill in list(folder.glob(".games-*.parquet.*.tmp")):
-        left_by_a_kill.unlink(missing_ok=True)
     return Played(games, plies)
 
 
@@ -184,21 +190,24 @@ def _simulated(settings: dict[str, Any], games: range, **options: Any) -> Simula
 
 
 def _play_on(
-    executor: Executor, manifest: Manifest, numbers: Iterable[int], threads: int, max_pending: int
+    pool: _Pool, manifest: Manifest, numbers: Iterable[int], threads: int
 ) -> Generator[_Shard]:
     """The shards as they finish. Jobs that are still pending when this closes are cancelled."""
     waiting = iter(numbers)
     pending: set[Future[_Shard]] = set()
     try:
         while True:
-            for number in itertools.islice(waiting, max_pending - len(pending)):
-                pending.add(executor.submit(_play, manifest, number, threads))
+            for number in itertools.islice(waiting, pool.max_pending - len(pending)):
+                pending.add(pool.executor.submit(_play, manifest, number, threads))
             if not pending:
                 return
-            done, pending = wait(pending, return_when=FIRST_COMPLETED)
+            done, pending = wait(pending, POLL_SECONDS, FIRST_COMPLETED)
             # Finished shards are handed on before a failure is raised, so that they are kept.
             for job in sorted(done, key=lambda job: job.cancelled() or bool(job.exception())):
                 yield job.result()
+            if pending and pool.is_lost():
+                # Dask never settles a job whose result was on its way when the scheduler went.
+                raise CancelledError
     finally:
         for job in pending:
             job.cancel()

@@ -13,7 +13,7 @@ from sternhalma._game import MOST_GAMES
 PathLike: TypeAlias = str | os.PathLike[str]
 
 FORMAT = 1
-# Parquet tools skip names that start with an underscore or a dot.
+# PyArrow, and so pandas, skips names that start with an underscore or a dot.
 MANIFEST = "_dataset.json"
 MOST_SHARD_SIZE = 10_000_000
 MOST_SHARDS = 1_000_000
@@ -108,9 +108,7 @@ def checked_shard_size(shard_size: object) -> int:
 
 
 def check_vacant(folder: Path) -> None:
-    """Refuse a place where a new dataset would replace something, or mix with it."""
-    if folder.exists() and not folder.is_dir():
-        raise DatasetError(f"{folder} is a file, and a dataset is a folder")
+    """Refuse a folder where a new dataset would replace something, or mix with it."""
     if (folder / MANIFEST).exists():
         raise DatasetError(f"{folder} already holds a dataset; choose another folder")
     if any(folder.glob("*.parquet")):

@@ -1,4 +1,4 @@
-"""The Parquet schema of a shard, and the only code that touches PyArrow."""
+"""Shards as Parquet files: writing them, and finding and reading those of a folder."""
 
 import itertools
 import json
@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from sternhalma._base import needs_extra
+from sternhalma._base import counted, needs_extra
 from sternhalma._compute.simulation import SimulationResult
 from sternhalma._compute.summary import Outcomes
-from sternhalma.datasets import _manifest
+from sternhalma.datasets import _columns, _manifest
+from sternhalma.datasets._columns import SCHEMA
 from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
 
 with needs_extra("data"):
@@ -22,21 +23,6 @@ with needs_extra("data"):
 
 _METADATA_KEY = b"sternhalma"
 _ROWS_AT_A_TIME = 1024
-_SCHEMA = pa.schema(
-    [
-        pa.field("game", pa.int64(), nullable=False),
-        pa.field("fen", pa.string(), nullable=False),
-        pa.field("max_plies", pa.int32()),
-        pa.field("plies", pa.int32(), nullable=False),
-        pa.field("winner", pa.string()),
-        pa.field("termination", pa.string()),
-        pa.field("moves", pa.large_binary(), nullable=False),
-        pa.field("paths", pa.list_(pa.binary())),
-        pa.field("comments", pa.map_(pa.int32(), pa.string())),
-        pa.field("comment", pa.string()),
-        pa.field("tags", pa.map_(pa.string(), pa.string())),
-    ]
-)
 
 
 def from_result(result: SimulationResult, simulation: dict[str, Any]) -> bytes:
@@ -56,16 +42,16 @@ def from_result(result: SimulationResult, simulation: dict[str, Any]) -> bytes:
         "termination": pa.array(["finished", "truncated"]).take(is_truncated.view(np.int8)),
         "moves": pa.Array.from_buffers(pa.large_binary(), games, buffers),
     }
-    arrays = [columns.get(field.name, pa.nulls(games, field.type)) for field in _SCHEMA]
-    return _encoded(pa.table(arrays, schema=_SCHEMA), simulation)
+    arrays = [columns.get(field.name, pa.nulls(games, field.type)) for field in SCHEMA]
+    return _encoded(pa.table(arrays, schema=SCHEMA), simulation)
 
 
 def from_rows(rows: Iterator[dict[str, Any]]) -> tuple[int, bytes]:
     """How many games there are in `rows`, and their shard. A row has a value for each column."""
     batches = []
     while chunk := list(itertools.islice(rows, _ROWS_AT_A_TIME)):
-        batches.append(pa.RecordBatch.from_pylist(chunk, _SCHEMA))
-    table = pa.Table.from_batches(batches, _SCHEMA)
+        batches.append(pa.RecordBatch.from_pylist(chunk, SCHEMA))
+    table = pa.Table.from_batches(batches, SCHEMA)
     return len(table), _encoded(table, None)
 
 
@@ -111,16 +97,19 @@ def missing(folder: Path, manifest: Manifest) -> list[int]:
             continue
         unclaimed.remove(path)
         with _opened(path) as (file, header):
-            if header.get("simulation") != manifest.simulation:
+            # Most tools that rewrite a shard drop its header.
+            if header and header.get("simulation") != manifest.simulation:
                 raise DatasetError(f"{path} was made with other settings than {_manifest.MANIFEST}")
-            if file.metadata.num_rows != len(numbers) or _first_number(file) != numbers[0]:
-                raise DatasetError(f"{path} does not hold games {numbers[0]} to {numbers[-1]}")
+            if fault := _numbering_fault(path, file, numbers):
+                raise DatasetError(
+                    f"{path} does not hold games {numbers[0]} to {numbers[-1]}: {fault}"
+                )
     if unclaimed:
         raise DatasetError(f"{min(unclaimed)} does not belong to the games of {_manifest.MANIFEST}")
     return absent
 
 
-def rows(path: Path, names: Sequence[str] = _SCHEMA.names) -> Iterator[tuple[Any, ...]]:
+def rows(path: Path, names: Sequence[str] = SCHEMA.names) -> Iterator[tuple[Any, ...]]:
     """The values of the named columns for each game of a shard."""
     for batch in _batches(path, names, _ROWS_AT_A_TIME):
         try:
@@ -142,15 +131,21 @@ def _batches(path: Path, names: Sequence[str], size: int) -> Iterator[Any]:
         found, stated = 0, file.metadata.num_rows
         for batch in file.iter_batches(size, columns=names, use_threads=False):
             found += len(batch)
-            yield batch
+            yield _columns.conformed(path, batch)
     # Checksums do not cover the counts in the footer, and PyArrow stops early at a wrong one.
     if found != stated:
         raise DatasetError(f"{path} is damaged: {found} of its {stated} games can be read")
 
 
-def _first_number(file: Any) -> object:
-    batch = next(file.iter_batches(1, columns=["game"], use_threads=False), None)
-    return batch["game"][0].as_py() if batch else None
+def _numbering_fault(path: Path, file: Any, numbers: range) -> str | None:
+    if file.metadata.num_rows != len(numbers):
+        return f"it has {counted(file.metadata.num_rows, 'row')}"
+    batches = file.iter_batches(columns=["game"], use_threads=False)
+    found = [_columns.conformed(path, batch)["game"].to_numpy() for batch in batches]
+    wanted = np.arange(len(numbers)) + numbers.start
+    if not found or not np.array_equal(np.sort(np.concatenate(found)), wanted):
+        return "its column game has other numbers"
+    return None
 
 
 @contextmanager
@@ -159,11 +154,9 @@ def _opened(path: Path) -> Iterator[tuple[Any, dict[str, Any]]]:
         try:
             file = pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=False)
             text = (file.metadata.metadata or {}).get(_METADATA_KEY)
-            if text is None:
-                raise DatasetError(f"{path} is Parquet, but not a shard of a Sternhalma dataset")
-            header = _manifest.checked_header(text, path)
-            if not file.schema_arrow.equals(_SCHEMA):
-                raise DatasetError(f"{path} does not have the columns of its format")
+            header = {} if text is None else _manifest.checked_header(text, path)
+            if not file.schema_arrow.equals(SCHEMA):
+                _columns.check(path, file.schema_arrow)
             yield file, header
         except (pa.ArrowException, OSError, UnicodeError) as error:
             raise DatasetError(f"{path} is damaged, or is not a shard: {error}") from error
