@@ -55,7 +55,7 @@ def test_signals_are_left_to_the_caller(tmp_path, jobs):
     handlers = [signal.getsignal(each) for each in (signal.SIGINT, signal.SIGTERM)]
     with pytest.raises(KeyboardInterrupt):
         sh.match.run(PAIR, jobs=jobs, out=tmp_path / "games.ccn", progress=interrupt)
-    assert not list(tmp_path.iterdir())
+    assert [len(list(sh.records.read(path))) for path in tmp_path.iterdir()] == [2]
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,21 @@
-"""Writing a file so that it appears whole or not at all."""
+"""Writing a file, or a part of one, so that it appears whole or not at all."""
 
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+
+class _AbandonedError(Exception):
+    pass
+
+
+def is_special(path: Path) -> bool:
+    """Whether something other than a file is there: a pipe, a device or a folder."""
+    return path.exists() and not path.is_file()
 
 
 @contextmanager
@@ -16,7 +25,7 @@ def replacing(target: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     A link is followed, and an existing file keeps its permissions.
     """
     path = Path(target)
-    if path.exists() and not path.is_file():
+    if is_special(path):
         # A pipe or a device must not be renamed over, and a folder fails here by name.
         with path.open("wb") as stream:
             yield stream
@@ -42,3 +51,23 @@ def replacing(target: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         if temporary.exists():
             temporary.unlink()
         raise
+
+
+def check_replaceable(path: Path) -> None:
+    """Raise what `replacing` would raise on entry, and change nothing."""
+    with suppress(_AbandonedError), replacing(path):
+        raise _AbandonedError
+
+
+def append(path: Path, parts: Iterable[bytes]) -> None:
+    """Hand each part to the system as it comes. One that does not fit on the disk is taken back."""
+    with path.open("ab", buffering=0) as file:
+        for part in parts:
+            end = file.tell()
+            try:
+                while part:
+                    part = part[file.write(part) :]
+            except BaseException:
+                file.truncate(end)
+                raise
+        os.fsync(file.fileno())

@@ -17,6 +17,7 @@ from sternhalma._cli import (
     positions,
     records,
     serve,
+    signals,
     simulate,
     streams,
     ugi,
@@ -89,7 +90,9 @@ def main() -> None:
     """The console script."""
     streams.prepare()
     try:
-        sys.exit(run())
+        with signals.unwinding():
+            status = run()
+        sys.exit(status)
     finally:
         streams.drop_unwritable_output()
         # Collecting Typer's objects on the way out would be a tenth of a short command's time.

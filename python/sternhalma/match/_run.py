@@ -5,7 +5,6 @@ import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from sternhalma import records
 from sternhalma._base import Progress, Rules, SetupError, whole_number
 from sternhalma._game import Game
 from sternhalma._native import MOST_PLIES, Position
@@ -13,6 +12,7 @@ from sternhalma.match._entrants import lineup, read_entrants
 from sternhalma.match._openings import opening_book
 from sternhalma.match._referee import Referee
 from sternhalma.match._report import Report
+from sternhalma.match._saving import save
 from sternhalma.match._schedule import scheduled
 from sternhalma.match._tally import Tally
 from sternhalma.ugi._limits import checked_limits, checked_seconds
@@ -47,7 +47,8 @@ def run(
 
     An entrant is an agent, `"search"` or `"ugi:COMMAND"`, and the arguments are the options of
     `sternhalma match`. `log` gets the UGI traffic, and `progress` the games done and planned.
-    With `handle_signals`, Ctrl-C or SIGTERM ends the match early and keeps its finished openings.
+    Each opening goes to `out` once it is finished. With `handle_signals`, Ctrl-C, SIGTERM or SIGHUP
+    ends the match early, and the report covers the finished openings.
     """
     entered = read_entrants(entrants, options, has_limit={time, depth, nodes, clock} != {None})
     if out and Path(out).exists() and not force:
@@ -70,16 +71,16 @@ def run(
     with scheduled(referees, book.openings, rounds, handle_signals) as (names, results):
         tally = Tally(names, seats)
 
-        def counted_games() -> Iterator[Game]:
+        def counted_rounds() -> Iterator[list[Game]]:
             for result in results:
                 tally.add(result)
-                yield from (played.game for played in result)
+                yield [played.game for played in result]
                 if progress:
                     progress(tally.games, rounds * book.players)
 
         if out:
-            records.write(out, counted_games())
+            save(Path(out), counted_rounds())
         else:
-            for _ in counted_games():
+            for _ in counted_rounds():
                 pass
     return tally.report(seed, interrupted=tally.games < games)

@@ -2,12 +2,14 @@
 
 import queue
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 
+from sternhalma._base.waiting import result_of
 from sternhalma._game import Game
 from sternhalma.match._referee import MatchGame, Referee
 
@@ -22,7 +24,7 @@ def scheduled(
     free: queue.SimpleQueue[Referee] = queue.SimpleQueue()
 
     def play(index: int, opening: Game) -> list[MatchGame]:
-        referee = free.get()
+        referee = free.get_nowait()
         try:
             return referee.play_round(index, opening, names)
         finally:
@@ -33,9 +35,9 @@ def scheduled(
         for index in range(rounds):
             pending.append(pool.submit(play, index, next(openings)))
             if len(pending) > 4 * len(referees):
-                yield pending.popleft().result()
+                yield result_of(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield result_of(pending.popleft())
 
     with ExitStack() as stack:
         for referee in referees:
@@ -53,7 +55,7 @@ def scheduled(
 
 
 def _until_signal(rounds: Rounds, cleanup: ExitStack) -> Rounds:
-    """The rounds that finish before Ctrl-C or SIGTERM. `cleanup` restores the old handlers."""
+    """The rounds that finish before a signal to stop. `cleanup` restores the old handlers."""
     signalled = playing = False
 
     def interrupt(*_: object) -> None:
@@ -65,7 +67,11 @@ def _until_signal(rounds: Rounds, cleanup: ExitStack) -> Rounds:
             raise KeyboardInterrupt
 
     if threading.current_thread() is threading.main_thread():
-        for number in signal.SIGINT, signal.SIGTERM:
+        numbers = [signal.SIGINT, signal.SIGTERM]
+        # A program that handles SIGHUP may mean something else by it, such as a reload.
+        if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+            numbers.append(signal.SIGHUP)
+        for number in numbers:
             if signal.getsignal(number) not in (signal.SIG_IGN, None):
                 cleanup.callback(signal.signal, number, signal.signal(number, interrupt))
     with suppress(StopIteration, KeyboardInterrupt):

@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 from sternhalma._base import SternhalmaError
+from sternhalma._base.waiting import result_of
 from sternhalma._compute.engine import Engine, SearchResult
 from sternhalma._game import Game
 from sternhalma._native import MOST_DEPTH
@@ -65,7 +66,7 @@ class Searcher:
             return
         cleared = self._thread.submit(self._engine.clear)
         if all(search.done.done() for search in self._searches):
-            cleared.result()
+            result_of(cleared)
 
     def go(self, game: Game, limits: Go, options: Options) -> None:
         """Queue a search. An infinite one ahead of it is stopped."""
@@ -89,7 +90,7 @@ class Searcher:
         """Wait for every search, and stop those that would never end."""
         self.stop(only_infinite=True)
         for search in self._searches:
-            search.done.result()
+            result_of(search.done)
         self._thread.shutdown()
 
     def _search(

@@ -1,0 +1,58 @@
+"""SIGTERM and SIGHUP, which let a command clean up before they end it."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+# A closing terminal, and `timeout`, send their signal twice. The second must not stop the cleanup.
+_CLEANUP_SECONDS = 2.0
+
+
+@contextmanager
+def unwinding() -> Iterator[None]:
+    """Make either signal raise `SystemExit` in the block, and then end the process as it would.
+
+    A signal that is ignored, as under `nohup`, stays ignored.
+    """
+    received: tuple[int, float] | None = None
+    terminals = [descriptor for descriptor in (1, 2) if os.isatty(descriptor)]
+
+    def terminate(number: int, frame: FrameType | None) -> None:
+        nonlocal received
+        if received is None:
+            received = number, time.monotonic()
+            raise SystemExit(128 + number)
+        if time.monotonic() > received[1] + _CLEANUP_SECONDS:
+            _die_of(number)
+
+    def hang_up(number: int, frame: FrameType | None) -> None:
+        for descriptor in terminals:
+            if not os.isatty(descriptor):
+                # The terminal is gone, and each write to it would raise.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+        # A match and the server have their own ways to meet SIGTERM.
+        handler = signal.getsignal(signal.SIGTERM)
+        (handler if callable(handler) else terminate)(number, frame)
+
+    handlers = {signal.SIGTERM: terminate}
+    if sys.platform != "win32":
+        handlers[signal.SIGHUP] = hang_up
+    taken = [number for number in handlers if signal.getsignal(number) == signal.SIG_DFL]
+    try:
+        for number in taken:
+            signal.signal(number, handlers[number])
+        yield
+    finally:
+        if received:
+            _die_of(received[0])
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _die_of(number: int) -> None:
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
