@@ -1,5 +1,6 @@
 import copy
 import pickle
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +8,7 @@ import sternhalma as sh
 from support import vectors
 
 SOLITAIRE = vectors.load("solitaire.json")
+FORMATS = Path(__file__).parents[1] / "data" / "formats"
 RING = sh.Position.from_pieces({"red": ["i5"], "blue": ["i6", "j6", "j7"]})
 
 
@@ -153,3 +155,38 @@ def test_a_comment_must_be_text():
 def test_a_ply_can_be_played_again():
     ply = sh.Game(start=RING).play("i5-i7-k7")
     assert sh.Game(start=RING).play(ply) == ply
+
+
+def test_a_ply_keeps_its_comment_unless_another_is_given():
+    ply = sh.Game().play("c2-e8", "first")
+    comments = [sh.Game().play(ply, comment).comment for comment in (None, "other", "")]
+    assert comments == ["first", "other", ""]
+
+
+def resigned(players, color):
+    game = played("c2-e8", players=players)
+    game.concede(color)
+    return game
+
+
+@pytest.mark.parametrize(("players", "color"), [(2, "red"), (2, "blue"), (3, "purple")])
+def test_who_conceded_is_kept_and_never_guessed(tmp_path, players, color):
+    game = resigned(players, color)
+    for twin in game, game.copy(), copy.deepcopy(game), pickle.loads(pickle.dumps(game)):
+        assert twin.conceded_by is sh.Color(color)
+    sh.datasets.write(tmp_path, game)
+    texts = [sh.records.dumps(game, format=format) for format in ("ccn", "jsonl")]
+    for [stored] in [*map(sh.records.loads, texts), sh.datasets.read(tmp_path)]:
+        for twin in stored, pickle.loads(pickle.dumps(stored)):
+            assert (twin, twin.conceded_by) == (game, color if players == 2 else None)
+    game.undo()
+    assert game.conceded_by is None
+
+
+def test_stored_pickles_tell_who_conceded_if_they_can():
+    """Each sample holds these games, and one with a ply to redo."""
+    games = [resigned(2, "blue"), resigned(3, "purple"), played("c2-e8", max_plies=2)]
+    for version, colors in (1, ["blue", None, None]), (2, ["blue", "purple", None]):
+        stored = pickle.loads((FORMATS / f"games-v{version}.pkl").read_bytes())
+        assert (stored, [game.conceded_by for game in stored]) == (games, colors)
+        assert (stored[2].redo(), stored[2].truncated) == (sh.Ply("blue", "o3-m9", "last"), True)

@@ -19,8 +19,9 @@ PUBLIC = {
             step turn""",
         "Color: BLUE GREEN ORANGE PURPLE RED YELLOW",
         "Engine: clear search",
-        """Game: animate annotate comment concede copy history is_over legal_moves max_plies play
-            position positions redo start svg tags termination truncated turn undo winner""",
+        """Game: animate annotate comment concede conceded_by copy history is_over legal_moves
+            max_plies play position positions redo start svg tags termination truncated turn undo
+            winner""",
         "Move: PASS destination origin parse",
         "Ply: color comment move path",
         f"Position: {POSITION} svg",

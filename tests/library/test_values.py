@@ -98,8 +98,8 @@ def test_classes_written_in_python_show_their_source(module):
 
 @pytest.mark.parametrize("value", [sh.Game(), sh.Batch(1)], ids=["game", "batch"])
 def test_a_pickle_of_a_later_format_is_refused(value):
-    with pytest.raises(sh.SetupError, match="format 2"):
-        value.__setstate__(value.__getstate__() | {"version": 2})
+    with pytest.raises(sh.SetupError, match="format 99"):
+        value.__setstate__(value.__getstate__() | {"version": 99})
 
 
 def test_moves_sort_by_number_with_the_pass_last():

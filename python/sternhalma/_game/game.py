@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from copy import copy
+from threading import RLock
 from typing import Any, Self, get_args
 
 from sternhalma._base import (
@@ -15,10 +18,11 @@ from sternhalma._base import (
     pickled_in,
     shown,
 )
+from sternhalma._game.outcome import Outcome, conceded
 from sternhalma._game.setup import check_pickle_version, ply_limit, start_position
 from sternhalma._native import Move, Ply, Position
 
-_PICKLE_VERSION = 1
+_PICKLE_VERSION = 2
 
 
 @pickled_in("sternhalma")
@@ -27,6 +31,7 @@ class Game:
 
     `start=` may be any position, and must agree with `players=` and `rules=` if those are given.
     After `max_plies` plies without a win, the game is truncated.
+    Threads may share a game: each call takes effect whole or raises.
     """
 
     tags: dict[str, str]
@@ -43,11 +48,17 @@ class Game:
         start: Position | None = None,
         max_plies: int | None = None,
     ) -> None:
-        self._positions = [start_position(players, rules, start)]
+        start = start_position(players, rules, start)
         self._max_plies = ply_limit(max_plies)
+        # The lock guards what follows. It is not held while a move is judged, which can be slow.
+        self._lock = RLock()
+        self._positions = [start]
         self._plies: list[Ply] = []
-        self._undone: list[Ply] = []
-        self._concession: tuple[Concession, Color | None] | None = None
+        self._undone: list[tuple[Position, Ply]] = []
+        self._concession: Outcome | None = None
+        # The current position, unless a concession or the ply limit bars further moves.
+        # Each change sets this last, so a game that goes on can be read without the lock.
+        self._open: Position | None = start
         self.tags = {}
         self.comment = ""
 
@@ -59,17 +70,22 @@ class Game:
     @property
     def position(self) -> Position:
         """The current position."""
-        return self._positions[-1]
+        if (position := self._open) is not None:
+            return position
+        with self._lock:
+            return self._positions[-1]
 
     @property
     def positions(self) -> tuple[Position, ...]:
         """The start, and the position after each ply."""
-        return tuple(self._positions)
+        with self._lock:
+            return tuple(self._positions)
 
     @property
     def history(self) -> tuple[Ply, ...]:
         """The plies played so far."""
-        return tuple(self._plies)
+        with self._lock:
+            return tuple(self._plies)
 
     @property
     def turn(self) -> Color:
@@ -84,16 +100,20 @@ class Game:
     @property
     def winner(self) -> Color | None:
         """The colour that won on the board, or whose only rival conceded."""
-        return self._concession[1] if self._concession else self.position.winner
+        outcome = self._outcome()
+        return outcome.winner if outcome else None
+
+    @property
+    def conceded_by(self) -> Color | None:
+        """The colour that resigned or forfeited. A record of three or more players omits it."""
+        outcome = self._outcome()
+        return outcome.conceded_by if outcome else None
 
     @property
     def termination(self) -> Termination | None:
         """How the game ended, or `None` while it goes on."""
-        if self._concession:
-            return self._concession[0]
-        if self._positions[-1].winner:
-            return "finished"
-        return "truncated" if len(self._plies) == self._max_plies else None
+        outcome = self._outcome()
+        return outcome.termination if outcome else None
 
     @property
     def truncated(self) -> bool:
@@ -103,56 +123,82 @@ class Game:
     @property
     def is_over(self) -> bool:
         """Whether the game has ended, in any way."""
-        return self.termination is not None
+        return self._outcome() is not None
 
     def legal_moves(self) -> list[Move]:
         """Every legal move, sorted. There is none once the game is over."""
-        if self._concession or len(self._plies) == self._max_plies:
-            return []
-        return self._positions[-1].legal_moves()
+        position = self._open
+        return [] if position is None else position.legal_moves()
 
     def play(self, move: MoveLike, comment: str | None = None) -> Ply:
-        """Play a `Move`, text or a sequence of holes. Two holes get the canonical path."""
-        if comment is not None and not isinstance(comment, str):
+        """Play a `Move`, text or a sequence of holes. Two holes get the canonical path.
+
+        A `Ply` keeps its path, and its comment unless another is given.
+        """
+        if comment is None:
+            if type(move) is Ply:
+                comment = move.comment
+        elif not isinstance(comment, str):
             raise SetupError(
                 f"the comment must be text, not {shown(comment)}; "
                 "a move is one argument, as in play((4, 17))"
             )
-        if self._concession or len(self._plies) == self._max_plies:
-            raise self._game_over(f"{Move.parse(move)} is illegal")
-        position, ply = self._positions[-1]._play_ply(move, comment)
-        self._positions.append(position)
-        self._plies.append(ply)
-        if self._undone:
-            self._undone = []
-        return ply
+        while True:
+            before = self._open
+            if before is None:
+                if outcome := self._outcome():
+                    raise _game_over(f"{Move.parse(move)} is illegal", outcome)
+                continue
+            position, ply = before._play_ply(move, comment)
+            # A `with` block, or a call of a shared helper, would slow a playout measurably.
+            try:
+                self._lock.acquire()
+                if self._open is before:
+                    if self._undone:
+                        self._undone = []
+                    self._positions.append(position)
+                    self._plies.append(ply)
+                    limit = self._max_plies
+                    self._open = None if limit and len(self._plies) == limit else position
+                    return ply
+            finally:
+                self._lock.release()
+            # Another thread came first, so the move is judged again. An iterator is used up.
+            if isinstance(move, Iterator):
+                move = ply
 
     def undo(self) -> Ply:
         """Take back the last ply, and with it any concession that followed it."""
-        if not self._plies:
-            raise IndexError("there is no ply to undo")
-        self._concession = None
-        self._positions.pop()
-        self._undone.append(self._plies.pop())
-        return self._undone[-1]
+        with self._lock:
+            if not self._plies:
+                raise IndexError("there is no ply to undo")
+            ply = self._plies.pop()
+            self._undone.append((self._positions.pop(), ply))
+            self._concession = None
+            self._open = self._positions[-1]
+            return ply
 
     def redo(self) -> Ply:
         """Play the ply that was last taken back."""
-        if not self._undone:
-            raise IndexError("there is no ply to redo")
-        self._positions.append(self.position.play(self._undone[-1].path))
-        self._plies.append(self._undone.pop())
-        return self._plies[-1]
+        with self._lock:
+            if not self._undone:
+                raise IndexError("there is no ply to redo")
+            position, ply = self._undone.pop()
+            self._positions.append(position)
+            self._plies.append(ply)
+            self._open = None if len(self._plies) == self._max_plies else position
+            return ply
 
     def annotate(self, comment: str, index: int = -1) -> Ply:
         """Set the comment of `history[index]`, the last ply by default."""
         if not isinstance(comment, str):
             raise SetupError(f"the comment must be text, not {shown(comment)}")
-        if not -len(self._plies) <= index < len(self._plies):
-            raise IndexError(f"there is no ply {index} to annotate")
-        ply = self._plies[index]
-        self._plies[index] = Ply(ply.color, ply.path, comment)
-        return self._plies[index]
+        with self._lock:
+            if not -len(self._plies) <= index < len(self._plies):
+                raise IndexError(f"there is no ply {index} to annotate")
+            ply = self._plies[index]
+            self._plies[index] = Ply(ply.color, ply.path, comment)
+            return self._plies[index]
 
     def concede(self, color: str, termination: Concession = "resignation") -> None:
         """End the game. With two players the other wins; with more, nobody does."""
@@ -161,42 +207,60 @@ class Game:
             raise SetupError(f"termination is 'resignation' or 'forfeit', not {shown(termination)}")
         if color not in self.start.colors:
             raise SetupError(f"{color} is not in this game")
-        if self.is_over:
-            raise self._game_over(f"{color} cannot concede")
-        rivals = [rival for rival in self.start.colors if rival != color]
-        self._concession = (termination, rivals[0] if len(rivals) == 1 else None)
-        self._undone = []
+        with self._lock:
+            if outcome := self._outcome():
+                raise _game_over(f"{color} cannot concede", outcome)
+            self._undone = []
+            self._concession = conceded(self.start.colors, color, termination)
+            self._open = None
 
     def svg(self, *, size: int | None = None) -> str:
         """The board as SVG, with the last ply's path drawn on it."""
         from sternhalma._draw.svg import draw
 
-        return draw(self.position, self._plies[-1].path if self._plies else (), size=size)
+        with self._lock:
+            position, path = self.position, self._plies[-1].path if self._plies else ()
+        return draw(position, path, size=size)
 
     def animate(self, *, seconds: float = 0.8, size: int | None = None) -> str:
         """The whole game as an SVG that plays on a loop, taking `seconds` for each ply."""
         from sternhalma._draw.animation import animate
 
-        return animate(self.start, self.history, self.tags, self._status(), seconds, size)
+        with self._lock:
+            history, status = self.history, self._status()
+        return animate(self.start, history, copy(self.tags), status, seconds, size)
 
     def copy(self) -> Self:
         """An independent game in the same state."""
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        twin._positions, twin._plies = self._positions.copy(), self._plies.copy()
-        twin._undone, twin.tags = self._undone.copy(), self.tags.copy()
+        with self._lock:
+            vars(twin).update(vars(self))
+            twin._positions, twin._plies = self._positions.copy(), self._plies.copy()
+            twin._undone, twin.tags = self._undone.copy(), copy(self.tags)
+        twin._lock = RLock()
         return twin
 
     __copy__ = copy
 
-    def _game_over(self, refused: str) -> IllegalMoveError:
-        return IllegalMoveError(f"{refused}: the game is over ({self.termination})", "game_over")
+    def _outcome(self) -> Outcome | None:
+        position = self._open
+        if position is not None and position.winner is None:
+            return None
+        with self._lock:
+            if self._concession:
+                return self._concession
+            if winner := self._positions[-1].winner:
+                return Outcome("finished", winner)
+            return Outcome("truncated") if self._open is None else None
 
     def _repr_svg_(self) -> str:
         return self.svg()
 
     def _content(self) -> tuple[object, ...]:
-        return self.start, self._max_plies, self._plies, self._concession, self.tags, self.comment
+        """What a record holds, which does not include who conceded."""
+        with self._lock:
+            played = self.history, self.termination, self.winner
+        return self.start, self._max_plies, played, self.tags, self.comment
 
     def __eq__(self, other: object) -> bool:
         """Games are equal when their records are. What could be redone does not count."""
@@ -205,42 +269,63 @@ class Game:
     def __str__(self) -> str:
         from sternhalma._draw.diagram import diagram
 
-        return diagram(self.position, self._status())
+        with self._lock:
+            position, status = self.position, self._status()
+        return diagram(position, status)
 
     def __repr__(self) -> str:
-        return f"<Game at ply {len(self._plies)}: {self._status()}>"
+        with self._lock:
+            return f"<Game at ply {len(self._plies)}: {self._status()}>"
 
     def _status(self) -> str:
-        if self._concession:
-            outcome = f"{self.winner} has won" if self.winner else "ended"
-            return f"{outcome} by {self.termination}"
-        if self.truncated:
-            return "truncated"
-        return f"{self.winner} has won" if self.winner else f"{self.turn} to move"
+        return str(self._outcome() or f"{self.turn} to move")
 
     def __getstate__(self) -> dict[str, Any]:
-        # Users' own attributes, and the tags and comment, travel as they are.
-        attributes = {key: value for key, value in vars(self).items() if key not in _OWN_STATE}
+        game = Game.copy(self)
         return {
             "version": _PICKLE_VERSION,
-            "start": self.start,
-            "max_plies": self._max_plies,
-            "plies": self._plies,
-            "undone": self._undone,
-            "concession": self._concession,
-            "attributes": attributes,
+            "start": game.start,
+            "max_plies": game._max_plies,
+            "plies": game._plies,
+            "undone": [ply for _, ply in game._undone],
+            "concession": (game.termination, game.winner) if game._concession else None,
+            "conceded_by": game.conceded_by,
+            # Users' own attributes, and the tags and comment, travel as they are.
+            "attributes": {
+                key: value for key, value in vars(game).items() if key not in _OWN_STATE
+            },
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_pickle_version("Game", state["version"], _PICKLE_VERSION)
         Game.__init__(self, start=state["start"], max_plies=state["max_plies"])
-        for ply in state["plies"]:
-            Game.play(self, ply.path, ply.comment)
-        self._undone, self._concession = list(state["undone"]), state["concession"]
+        for ply in [*state["plies"], *reversed(state["undone"])]:
+            Game.play(self, ply)
+        for _ in state["undone"]:
+            Game.undo(self)
+        # Version 1 does not say who conceded.
+        if color := state.get("conceded_by"):
+            Game.concede(self, color, state["concession"][0])
+        elif state["concession"]:
+            concede_as_recorded(self, *state["concession"])
         vars(self).update(state["attributes"])
 
 
-_OWN_STATE = frozenset({"_positions", "_max_plies", "_plies", "_undone", "_concession"})
+_OWN_STATE = frozenset(
+    {"_max_plies", "_lock", "_positions", "_plies", "_undone", "_concession", "_open"}
+)
+
+
+def _game_over(refused: str, outcome: Outcome) -> IllegalMoveError:
+    return IllegalMoveError(f"{refused}: the game is over ({outcome.termination})", "game_over")
+
+
+def concede_as_recorded(game: Game, termination: Concession, winner: str | None) -> None:
+    """End a game that is being read. Its winner tells who conceded only among one or two."""
+    colors = game.start.colors
+    Game.concede(game, next((color for color in colors if color != winner), game.turn), termination)
+    if len(colors) > 2:
+        game._concession = Outcome(termination)
 
 
 def replayed(source: Game, plies: int | None = None, max_plies: int | None = None) -> Game:
@@ -248,5 +333,5 @@ def replayed(source: Game, plies: int | None = None, max_plies: int | None = Non
     game = Game(start=source.start, max_plies=max_plies)
     game.tags, game.comment = source.tags.copy(), source.comment
     for ply in source.history[:plies]:
-        game.play(ply.path, ply.comment)
+        game.play(ply)
     return game

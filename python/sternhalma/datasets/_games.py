@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from sternhalma._base import SternhalmaError, shown
 from sternhalma._base.files import replacing
 from sternhalma._compute.simulation import stored_game
-from sternhalma._game import Game
+from sternhalma._game import Game, concede_as_recorded
 from sternhalma._native import STORED_PASS, Move, Position
 from sternhalma.datasets import _lock, _manifest, _shards
 from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
@@ -75,6 +75,7 @@ def _staging(folder: Path) -> Iterator[Path]:
 def _row(number: int, game: Game) -> dict[str, Any]:
     if not isinstance(game, Game):
         raise DatasetError(f"game {number} is {shown(game)}, not a Game")
+    game = Game.copy(game)  # It holds still, whatever other threads play.
     history = game.history
     comments = [(index, ply.comment) for index, ply in enumerate(history) if ply.comment]
     for text in (game.comment, *itertools.chain(*game.tags.items())):
@@ -136,8 +137,7 @@ def _game(
         game.annotate(text or "", index)
     game.comment, game.tags = comment or "", {name: value or "" for name, value in tags or ()}
     if termination in ("resignation", "forfeit"):
-        loser = next((color for color in start.colors if color != winner), start.turn)
-        game.concede(loser, "forfeit" if termination == "forfeit" else "resignation")
+        concede_as_recorded(game, "forfeit" if termination == "forfeit" else "resignation", winner)
     if (winner, termination) != (game.winner, game.termination):
         raise DatasetError(
             f"the winner is given as {winner} and the termination as {termination}, "

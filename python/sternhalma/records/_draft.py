@@ -17,7 +17,7 @@ from sternhalma._base import (
     SternhalmaError,
     shown,
 )
-from sternhalma._game import Game
+from sternhalma._game import Game, concede_as_recorded
 from sternhalma._native import MOST_PLIES, Move, Position
 from sternhalma.records._schema import VERSION
 
@@ -196,8 +196,7 @@ def _terminate(game: Game, text: str, place: object, winner: Color | None) -> No
         colors = game.start.colors
         if len(colors) == 2 and winner is None:
             raise FaultError(f"a {termination} between two players needs a winner as result", place)
-        loser = next((color for color in colors if color != winner), colors[0])
-        game.concede(loser, "forfeit" if termination == "forfeit" else "resignation")
+        concede_as_recorded(game, "forfeit" if termination == "forfeit" else "resignation", winner)
     elif termination != game.termination:
         raise FaultError(f"the termination is {termination}, but {_state(game)}", place)
 

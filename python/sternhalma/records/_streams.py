@@ -133,6 +133,8 @@ def _texts(games: Game | Iterable[Game], format: str) -> Iterator[str]:
 
 
 def _text(game: Game, number: int, format: str) -> str:
+    # A copy holds still, whatever other threads play.
+    game = Game.copy(game) if isinstance(game, Game) else game
     problem = schema.game_problem(game)
     if not problem:
         text = ccn_text(game) if format == "ccn" else jsonl_text(game)
