@@ -1,7 +1,6 @@
 """The PettingZoo environment."""
 
 import copy
-import functools
 import pickle
 
 import numpy as np
@@ -14,7 +13,7 @@ import sternhalma as sh
 from sternhalma.envs import ChineseCheckersAECEnv
 from support.episodes import ILLEGAL, RED_MUST_PASS, greedy_action, legal_actions, view
 
-make = functools.partial(pettingzoo.make, "aec", "sternhalma/ChineseCheckers-v0")
+make = ChineseCheckersAECEnv
 pytestmark = pytest.mark.filterwarnings("error")
 
 
@@ -41,6 +40,13 @@ def endings(env):
 def test_pettingzoo_checks(players):
     api_test(make(players=players, max_plies=50), num_cycles=60)
     seed_test(lambda: make(players=players), num_cycles=10)
+
+
+@pytest.mark.skipif(not hasattr(pettingzoo, "make"), reason="this PettingZoo has no registry")
+def test_the_id_is_registered():
+    env = pettingzoo.make("aec", "sternhalma/ChineseCheckers-v0", players=3)
+    assert isinstance(env, ChineseCheckersAECEnv)
+    assert len(env.possible_agents) == 3
 
 
 def test_pettingzoo_render_check(capsys):

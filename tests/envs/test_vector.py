@@ -32,12 +32,22 @@ def test_make_vec_gives_the_native_environment():
 
 
 @pytest.mark.parametrize("mode", AutoresetMode)
-def test_every_result_equals_gymnasiums_own_vectorisation(mode):
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"max_plies": 3},
+        {"max_plies": 3, "max_episode_steps": -1, "mask_in_observation": True},
+        {"max_episode_steps": 3, "mask_in_observation": ("obs", "mask")},
+    ],
+    ids=str,
+)
+def test_every_result_equals_gymnasiums_own_vectorisation(mode, settings):
     # Alone on the board, so that no opponent's random stream enters into it.
     start = sh.Position.from_pieces({"yellow": ["j2"]})
-    settings = {"start": start, "max_plies": 3, "shaping": 2}
+    settings = settings | {"start": start, "shaping": 2}
     ours = gymnasium.make_vec(ID, 8, autoreset_mode=mode, **settings)
     theirs = gymnasium.make_vec(ID, 8, "sync", {"autoreset_mode": mode}, **settings)
+    assert ours.autoreset_mode is theirs.autoreset_mode
     assert ours.observation_space == theirs.observation_space
     assert ours.action_space == theirs.action_space
     assert data_equivalence(ours.reset(seed=1), theirs.reset(seed=1))
@@ -50,10 +60,34 @@ def test_every_result_equals_gymnasiums_own_vectorisation(mode):
         _, rewards, terminated, truncated, _ = step
         endings |= set(zip(rewards > 0.5, terminated, truncated, strict=True))
         if mode is AutoresetMode.DISABLED and (ended := terminated | truncated).any():
-            resets = [envs.reset(options={"reset_mask": ended})[0] for envs in (ours, theirs)]
-            assert np.array_equal(*resets)
+            observations, info = ours.reset(options={"reset_mask": ended})
+            # Gymnasium leaves zeros in the rows that are flagged as absent.
+            for key in "action_mask", "seat", "won", "forfeited":
+                info[key][~ended] = 0
+            assert data_equivalence(
+                (observations, info), theirs.reset(options={"reset_mask": ended})
+            )
     going_on, won, forfeited, cut_short = (0, 0, 0), (1, 1, 0), (0, 1, 0), (0, 0, 1)
-    assert endings == {going_on, won, forfeited, cut_short}
+    # A step limit also truncates an episode that its last step terminates.
+    both = {(1, 1, 1), (0, 1, 1)} if "max_plies" not in settings else set()
+    assert endings == {going_on, won, forfeited, cut_short} | both
+
+
+def test_a_partial_reset_flags_its_games_and_still_describes_the_others():
+    envs = ChineseCheckersVectorEnv(3, seat=1)
+    envs.reset(seed=1)
+    _, info = envs.reset(options={"reset_mask": [False, True, False]})
+    assert info["_action_mask"].tolist() == info["_seat"].tolist() == [False, True, False]
+    assert np.array_equal(info["action_mask"], envs.action_masks())
+    assert info["seat"].tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize("players", [2, 6])
+def test_the_step_limit_counts_the_learners_moves(players):
+    envs = gymnasium.make_vec(ID, 4, players=players, seat="random", max_episode_steps=3)
+    envs.reset(seed=1)
+    truncated = [envs.step(greedy_actions(envs))[3].tolist() for _ in range(8)]
+    assert truncated == [[n in (2, 6)] * 4 for n in range(8)]
 
 
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
@@ -125,6 +159,7 @@ def test_misuse_is_named():
         "one seed": lambda: envs.reset(seed=1, options={"reset_mask": [True, False]}),
         "seed": lambda: envs.reset(seed=[1, 2]),
         "num_envs": lambda: ChineseCheckersVectorEnv(10**12),
+        "max_episode_steps": lambda: gymnasium.make_vec(ID, max_episode_steps=0),
         "NextStep, SameStep, Disabled": lambda: ChineseCheckersVectorEnv(autoreset_mode="never"),
     }.items():
         with pytest.raises(sh.SetupError, match=message):

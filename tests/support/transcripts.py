@@ -44,6 +44,9 @@ def step_vector(envs, draws):
         # One at a time, so that the other finished games are seen while they wait.
         masks = np.eye(envs.num_envs, dtype=bool)[ended]
         resets = [envs.reset(options={"reset_mask": mask}) for mask in masks]
+        # The first release, which made the digests, flagged every game after a partial reset.
+        for _, info in resets:
+            info |= {key: np.ones_like(flags) for key, flags in info.items() if key[0] == "_"}
     return step, resets
 
 

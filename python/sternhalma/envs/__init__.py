@@ -19,4 +19,6 @@ gymnasium.register(
     entry_point=f"{__name__}:ChineseCheckersEnv",
     vector_entry_point=f"{__name__}:ChineseCheckersVectorEnv",
 )
-pettingzoo.register("aec", _ID, entry_point=f"{__name__}:ChineseCheckersAECEnv")
+# PettingZoo has a registry from 1.27 on, and AgileRL needs an earlier release.
+if hasattr(pettingzoo, "register"):
+    pettingzoo.register("aec", _ID, entry_point=f"{__name__}:ChineseCheckersAECEnv")

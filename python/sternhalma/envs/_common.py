@@ -17,7 +17,7 @@ OnIllegal: TypeAlias = Literal["forfeit", "raise"]
 
 FORFEIT_REWARD = -1.0
 ONLY_PASS: Flags = np.arange(ACTIONS) == PASS
-_PICKLE_VERSION = 2
+_PICKLE_VERSION = 3
 _ROTATED = [np.array([board.rotate(hole, n) for hole in board.HOLES], np.intp) for n in range(6)]
 
 

@@ -1,19 +1,28 @@
 """The loop of both Gymnasium environments: the learner's move, the replies and the reward."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from numbers import Real
 from typing import Any, Literal, Protocol, TypeAlias
 
 import numpy as np
+from gymnasium import spaces
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from sternhalma import board
 from sternhalma._base import SetupError, shown, whole_number
 from sternhalma._compute.agents import agent_texts, checked_agent
-from sternhalma.envs._common import Flags, Planes
+from sternhalma._native import ACTIONS, Position
+from sternhalma.envs._common import Flags, Planes, planes_space
 
 Seat: TypeAlias = int | Literal["random"]
+MaskInObservation: TypeAlias = bool | Sequence[str]
+# The planes, or under `mask_in_observation` a dictionary. A union would make every caller check.
+Observation: TypeAlias = Any
+
+_FORFEITS_BEFORE_WARNING = 20
 
 # In the learner's view its target is at the bottom, and holds the ten holes nearest to q1.
 _STEPS_TO_TIP = np.array([board.distance(hole, "q1") for hole in board.HOLES], np.int32)
@@ -39,8 +48,17 @@ class Games(Protocol):
 class Learner:
     """Plays one seat of some games against `opponents`, who are in turn order after it."""
 
+    # Pickles before format 3 lack these.
+    _keys: tuple[str, str] | None = None
+    _forfeits_in_a_row = 0
+
     def __init__(
-        self, players: int, opponents: str | Sequence[str], seat: Seat, shaping: object
+        self,
+        players: int,
+        opponents: str | Sequence[str],
+        seat: Seat,
+        shaping: object,
+        mask_in_observation: MaskInObservation,
     ) -> None:
         if not isinstance(shaping, Real) or not math.isfinite(shaping):
             raise SetupError(f"shaping must be a finite number, not {shown(shaping)}")
@@ -54,6 +72,7 @@ class Learner:
         self.players, self.shaping = players, float(shaping)
         self.opponents = agents * last if len(agents) == 1 else agents
         self._seat = None if isinstance(seat, str) else whole_number("seat", seat, 0, last)
+        self._keys = _observation_keys(mask_in_observation)
 
     def seats(self, games: int, random: Generator) -> Any:
         """The learner's seat in each of some new games."""
@@ -85,8 +104,52 @@ class Learner:
             "forfeited": games.forfeited(),
         }
 
+    def observation_space(self, start: Position) -> spaces.Space[Observation]:
+        """The space of one game's `observation`."""
+        if self._keys is None:
+            return planes_space(start)
+        parts = planes_space(start), spaces.Box(0, 1, (ACTIONS,), np.bool)
+        return spaces.Dict(dict(zip(self._keys, parts, strict=True)))
+
+    def observation(self, planes: Planes, mask: NDArray[np.int8]) -> Observation:
+        """The planes alone, or a dictionary that also holds a copy of the mask."""
+        if self._keys is None:
+            return planes
+        # Tianshou and TorchRL invert the mask with `~`, which is right only for booleans.
+        return dict(zip(self._keys, (planes, mask.astype(np.bool)), strict=True))
+
+    def count_endings(self, ended: int, forfeited: int) -> None:
+        """Note the episodes that one step ended, and warn once if they keep being forfeited."""
+        if not ended or self._forfeits_in_a_row >= _FORFEITS_BEFORE_WARNING:
+            return
+        self._forfeits_in_a_row = self._forfeits_in_a_row + ended if forfeited == ended else 0
+        if self._forfeits_in_a_row >= _FORFEITS_BEFORE_WARNING:
+            warnings.warn(
+                f"the last {_FORFEITS_BEFORE_WARNING} episodes were all forfeited by an illegal "
+                "action, so the policy seems to ignore the action mask. It is in "
+                "info['action_mask']; if your library looks for it in the observation, pass "
+                "mask_in_observation=True, or the two keys that the library expects, such as "
+                "mask_in_observation=('obs', 'mask') for Tianshou",
+                stacklevel=3,
+            )
+
     def _potential(self, games: Games, seat: Any) -> Any:
         """The amount whose rise is the extra reward of `shaping`."""
         if not self.shaping:
             return 0.0
         return games.observe(seat)[..., 0, :].dot(_STEPS_TO_TIP) * (-self.shaping / _WHOLE_CROSSING)
+
+
+def _observation_keys(mask_in_observation: object) -> tuple[str, str] | None:
+    """The keys of the planes and of the mask, or `None` for the planes alone."""
+    match mask_in_observation:
+        case False:
+            return None
+        case True:
+            return "observation", "action_mask"
+        case [str(planes), str(mask)] if planes != mask:
+            return planes, mask
+    raise SetupError(
+        "mask_in_observation is True, False, or two different keys for the planes and the mask, "
+        f"not {shown(mask_in_observation)}"
+    )

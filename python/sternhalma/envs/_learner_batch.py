@@ -70,7 +70,7 @@ class LearnerBatch(EpisodeBase):
             if not self._forfeits:
                 raise
             is_legal = self.action_mask()[np.arange(len(actions)), actions]
-            illegal = ~(is_legal | self.terminated | self.truncated)
+            illegal = ~(is_legal | self.terminated | self.truncated) & (actions != NO_ACTION)
             self._forfeited |= illegal
             self._rewards[illegal, self.seats[illegal]] = FORFEIT_REWARD
             self._advance(np.where(illegal, NO_ACTION, actions))

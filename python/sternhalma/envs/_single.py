@@ -11,17 +11,19 @@ from sternhalma._game import Game, start_position
 from sternhalma._native import Position
 from sternhalma.encoding import ACTIONS
 from sternhalma.envs import _render
-from sternhalma.envs._common import Flags, OnIllegal, Planes, checked_seed, planes_space
+from sternhalma.envs._common import Flags, OnIllegal, checked_seed
 from sternhalma.envs._episode import Episode
-from sternhalma.envs._learner import Learner, Seat
+from sternhalma.envs._learner import Learner, MaskInObservation, Observation, Seat
 
 
 @pickled_in("sternhalma.envs")
-class ChineseCheckersEnv(gymnasium.Env[Planes, SupportsIndex]):
+class ChineseCheckersEnv(gymnasium.Env[Observation, SupportsIndex]):
     """One learner against native opponents. A step is the learner's move and every reply.
 
     `opponents` is one agent for all, or one each in turn order after the learner. `shaping` is
     the extra reward for bringing all ten pieces across, paid as they advance.
+    `mask_in_observation` makes each observation a dictionary of the planes and the legal actions.
+    It is `True` for the keys `observation` and `action_mask`, or a pair of other keys.
     """
 
     metadata = _render.METADATA.copy()
@@ -36,14 +38,15 @@ class ChineseCheckersEnv(gymnasium.Env[Planes, SupportsIndex]):
         start: Position | None = None,
         max_plies: int | None = 1000,
         shaping: float = 0.0,
+        mask_in_observation: MaskInObservation = False,
         on_illegal: OnIllegal = "forfeit",
         render_mode: str | None = None,
     ) -> None:
         start = start_position(players, rules, start)
         self._episode = Episode(start, max_plies, on_illegal)
-        self._learner = Learner(len(start.colors), opponents, seat, shaping)
+        self._learner = Learner(len(start.colors), opponents, seat, shaping, mask_in_observation)
         self._seat, self._has_ended = 0, False
-        self.observation_space = planes_space(start)
+        self.observation_space = self._learner.observation_space(start)
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)
         self.render_mode = _render.checked_mode(render_mode)
 
@@ -54,7 +57,7 @@ class ChineseCheckersEnv(gymnasium.Env[Planes, SupportsIndex]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Planes, dict[str, Any]]:
+    ) -> tuple[Observation, dict[str, Any]]:
         """Start a game, and play it up to the learner's first turn."""
         super().reset(seed=checked_seed(seed))
         self._episode.restart()
@@ -62,13 +65,14 @@ class ChineseCheckersEnv(gymnasium.Env[Planes, SupportsIndex]):
         self._learner.play_opponents(self._episode, self._seat, self.np_random)
         return self._observation_and_info()
 
-    def step(self, action: SupportsIndex) -> tuple[Planes, float, bool, bool, dict[str, Any]]:
+    def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Play the learner's action, and then the opponents' moves."""
         if self._has_ended:
             raise ResetNeeded("the episode is over; call reset()")
         reward = float(self._learner.step(self._episode, self._seat, action, self.np_random))
         observation, info = self._observation_and_info()
         self._has_ended, truncated = self.game.is_over, self.game.truncated
+        self._learner.count_endings(self._has_ended, info["forfeited"])
         return observation, reward, self._has_ended and not truncated, truncated, info
 
     def action_masks(self) -> Flags:
@@ -79,7 +83,9 @@ class ChineseCheckersEnv(gymnasium.Env[Planes, SupportsIndex]):
         """The board as text for `ansi` or as a picture for `rgb_array`. `human` prints it."""
         return _render.render(self.game.position, self.render_mode)
 
-    def _observation_and_info(self) -> tuple[Planes, dict[str, Any]]:
+    def _observation_and_info(self) -> tuple[Observation, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        return self._episode.observe(self._seat), self._learner.info(self._episode, self._seat)
+        info = self._learner.info(self._episode, self._seat)
+        planes = self._episode.observe(self._seat)
+        return self._learner.observation(planes, info["action_mask"]), info

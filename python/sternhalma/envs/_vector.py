@@ -15,8 +15,8 @@ from sternhalma._game import start_position
 from sternhalma._native import Position
 from sternhalma.encoding import ACTIONS, PASS
 from sternhalma.envs import _render
-from sternhalma.envs._common import Flags, OnIllegal, Planes, checked_seed, planes_space
-from sternhalma.envs._learner import Learner, Seat
+from sternhalma.envs._common import Flags, OnIllegal, Planes, checked_seed
+from sternhalma.envs._learner import Learner, MaskInObservation, Observation, Seat
 from sternhalma.envs._learner_batch import NO_ACTION, LearnerBatch
 
 # Gymnasium keeps several arrays of bounds for a batched space, before anything is played.
@@ -24,8 +24,11 @@ _MOST_ENVS = 2**20
 
 
 @pickled_in("sternhalma.envs")
-class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
-    """`num_envs` games of `ChineseCheckersEnv` on one `Batch`, in any of the autoreset modes."""
+class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
+    """`num_envs` games of `ChineseCheckersEnv` on one `Batch`, in any of the autoreset modes.
+
+    `max_episode_steps` truncates an episode after that many steps, as in `gymnasium.make`.
+    """
 
     metadata = _render.METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
@@ -39,7 +42,9 @@ class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
         rules: Rules | str | None = None,
         start: Position | None = None,
         max_plies: int | None = 1000,
+        max_episode_steps: int | None = None,
         shaping: float = 0.0,
+        mask_in_observation: MaskInObservation = False,
         on_illegal: OnIllegal = "forfeit",
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -47,7 +52,7 @@ class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
     ) -> None:
         start = start_position(players, rules, start)
         self.num_envs = whole_number("num_envs", num_envs, 1, _MOST_ENVS)
-        learner = Learner(len(start.colors), opponents, seat, shaping)
+        learner = Learner(len(start.colors), opponents, seat, shaping, mask_in_observation)
         self._games = LearnerBatch(self.num_envs, start, learner, max_plies, on_illegal, threads)
         try:
             self._mode = AutoresetMode(autoreset_mode)
@@ -55,12 +60,21 @@ class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
             known, given = ", ".join(mode.value for mode in AutoresetMode), shown(autoreset_mode)
             raise SetupError(f"autoreset_mode is one of {known}, not {given}") from None
         self._ended = np.zeros(self.num_envs, np.bool)
+        self._steps, self._max_steps = (
+            np.zeros(self.num_envs, np.int64),
+            _step_limit(max_episode_steps),
+        )
         self.metadata = self.metadata | {"autoreset_mode": self._mode}
         self.render_mode = _render.checked_mode(render_mode)
-        self.single_observation_space = planes_space(start)
+        self.single_observation_space = learner.observation_space(start)
         self.single_action_space = spaces.Discrete(ACTIONS)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    @property
+    def autoreset_mode(self) -> AutoresetMode:
+        """When a finished game restarts."""
+        return self._mode
 
     def position(self, index: int) -> Position:
         """The position of one game."""
@@ -68,7 +82,7 @@ class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Planes, dict[str, Any]]:
+    ) -> tuple[Observation, dict[str, Any]]:
         """Start every game, or those where `options["reset_mask"]` is true."""
         chosen = (options or {}).get("reset_mask")
         if chosen is None:
@@ -77,12 +91,13 @@ class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
             chosen = np.ones(self.num_envs, np.bool)
         elif seed is not None:
             raise SetupError("all games share one seed, so it cannot be given with a reset_mask")
-        self._reset_games(np.asarray(chosen))
-        return self._observations_and_info()
+        chosen = np.asarray(chosen)
+        self._reset_games(chosen)
+        return self._observations_and_info(chosen)
 
     def step(
         self, actions: ArrayLike
-    ) -> tuple[Planes, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
+    ) -> tuple[Observation, NDArray[np.float64], Flags, Flags, dict[str, Any]]:
         """Play the learner's action in each game, and then the opponents' moves."""
         if self._mode is AutoresetMode.DISABLED and self._ended.any():
             raise ResetNeeded(
@@ -98,14 +113,19 @@ class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
         rewards = games.learner.step(games, games.seats, chosen, self.np_random)
         rewards[ended] = 0
         terminated, truncated = games.terminated & ~ended, games.truncated & ~ended
+        self._steps += 1
+        if self._max_steps is not None:
+            truncated |= (self._steps >= self._max_steps) & ~ended
         self._ended = terminated | truncated
+        endings = int(self._ended.sum()), int((games.forfeited() & self._ended).sum())
         final: dict[str, Any] = {}
         if self._mode is AutoresetMode.SAME_STEP and self._ended.any():
             final = self._final_info(self._ended)
             self._reset_games(self._ended.copy())
         elif ended.any():
             self._reset_games(ended)
-        observations, info = self._observations_and_info()
+        observations, info = self._observations_and_info(np.ones(self.num_envs, np.bool))
+        games.learner.count_endings(*endings)
         return observations, rewards, terminated, truncated, info | final
 
     def action_masks(self) -> Flags:
@@ -120,13 +140,14 @@ class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
 
     def _reset_games(self, chosen: Flags) -> None:
         self._games.reset(chosen, self.np_random)
-        self._ended[chosen] = False
+        self._ended[chosen], self._steps[chosen] = False, 0
 
-    def _observations_and_info(self) -> tuple[Planes, dict[str, Any]]:
+    def _observations_and_info(self, present: Flags) -> tuple[Observation, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        observations, info = self._observe()
-        return observations, _with_masks(info, np.ones(self.num_envs, np.bool))
+        planes, info = self._observe()
+        observations = self._games.learner.observation(planes, info["action_mask"])
+        return observations, _with_masks(info, present)
 
     def _observe(self) -> tuple[Planes, dict[str, Any]]:
         games, seats = self._games, self._games.seats
@@ -134,12 +155,27 @@ class ChineseCheckersVectorEnv(VectorEnv[Planes, ArrayLike, NDArray[Any]]):
 
     def _final_info(self, ended: Flags) -> dict[str, Any]:
         """The `info` entries of games that are about to restart, as `SyncVectorEnv` gives them."""
-        (observations, info), final = self._observe(), np.full(self.num_envs, None, object)
+        (planes, info), final = self._observe(), np.full(self.num_envs, None, object)
         for game in np.flatnonzero(ended):
-            final[game] = observations[game].copy()
+            final[game] = self._games.learner.observation(
+                planes[game].copy(), info["action_mask"][game]
+            )
         for rows in info.values():
             rows[~ended] = 0
         return _with_masks({"final_obs": final, "final_info": _with_masks(info, ended)}, ended)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Pickles before format 3 have no step limit.
+        vars(self).update(
+            {"_steps": np.zeros(state["num_envs"], np.int64), "_max_steps": None} | state
+        )
+
+
+def _step_limit(max_episode_steps: int | None) -> int | None:
+    """A checked `max_episode_steps=`. As in `gymnasium.make`, -1 sets no limit."""
+    if max_episode_steps is None or max_episode_steps == -1:
+        return None
+    return whole_number("max_episode_steps", max_episode_steps, 1, 2**63 - 1)
 
 
 def _with_masks(info: dict[str, Any], present: Flags) -> dict[str, Any]:
