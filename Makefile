@@ -3,12 +3,13 @@ PYTHON ?= python3
 
 BARE := .venv-demo/bin
 FULL := .venv/bin
+OLDEST := target/floors/bin
 WHEELS := target/wheel
 SOURCES := pyproject.toml Cargo.toml Cargo.lock \
 	$(shell find python rust -not -path '*__pycache__*' -not -name '*.so')
 LOOSE_RUST := benches/mailbox.rs $(wildcard fuzz/targets/*.rs)
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test floors lint bench clean
 
 demo: $(BARE)/.installed
 	$(BARE)/sternhalma show
@@ -19,6 +20,17 @@ test: $(FULL)/.installed
 	STERNHALMA_KERNEL=portable $(FULL)/pytest -q -n logical --maxprocesses 4 tests/rules
 	STERNHALMA_KERNEL=avx2 $(FULL)/pytest -q tests/rules/test_vectors.py
 	$(FULL)/pytest -q -n logical --maxprocesses 4 --dist loadfile
+
+# The floors go in last, so that what a test tool asks for cannot raise one.
+floors: $(FULL)/.installed
+	$(FULL)/uv venv -q --clear --python $(FULL)/python target/floors
+	$(FULL)/uv pip compile -q --python $(OLDEST)/python pyproject.toml --all-extras --no-deps \
+		--resolution lowest-direct --no-header --no-annotate > target/floors/versions.txt
+	cat target/floors/versions.txt
+	$(FULL)/uv pip install -q --python $(OLDEST)/python --group test
+	$(FULL)/uv pip install -q --python $(OLDEST)/python -r target/floors/versions.txt $(WHEELS)/*.whl
+	$(OLDEST)/pytest -q -n logical --maxprocesses 4 --dist loadfile \
+		$(addprefix --ignore tests/,browser engine library rules)
 
 lint: $(FULL)/.installed
 	cargo fmt --all --check
@@ -62,7 +74,7 @@ $(BARE)/.installed: $(WHEELS)/.built
 
 $(FULL)/.installed: $(WHEELS)/.built | $(FULL)/pip
 	$(FULL)/pip uninstall -qqy sternhalma
-	$(FULL)/pip install -q 'pip>=25.1'
+	$(FULL)/pip install -q 'pip>=25.1' uv
 	$(FULL)/pip install -q "$$(echo $(WHEELS)/*.whl)[cluster,data,rl,server]" \
 		--group test --group bench --group lint
 	touch $@

@@ -71,7 +71,7 @@ def test_bench_names_the_kernel():
     ],
 )
 def test_a_mistake_gets_one_line(arguments, named):
-    assert named in cli.run(*arguments).refusal()
+    assert named.lower() in cli.run(*arguments).refusal().lower()
 
 
 @pytest.mark.parametrize("command", [[], ["show"], ["perft"]])

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import warnings
 
 import numpy as np
 import pettingzoo
@@ -34,10 +35,12 @@ def endings(env):
     return [found[agent] for agent in env.possible_agents]
 
 
-# The check takes the empty mask of a finished game for a mistake, though its own games have it.
-@pytest.mark.filterwarnings("ignore:Action mask numpy array is all zeros")
 @pytest.mark.parametrize("players", [2, 3, 4, 6])
 def test_pettingzoo_checks(players):
+    # The check takes the empty mask of a finished game for a mistake, though its own games have it.
+    warnings.filterwarnings("ignore", "Action mask numpy array is all zeros")
+    # Older releases accept a dictionary without these remarks only from their own games.
+    warnings.filterwarnings("ignore", "Observation (space .* probably should|is not a NumPy array)")
     api_test(make(players=players, max_plies=50), num_cycles=60)
     seed_test(lambda: make(players=players), num_cycles=10)
 

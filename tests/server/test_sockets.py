@@ -35,7 +35,7 @@ def test_each_kind_of_change_is_sent(server):
 
 
 def test_an_unknown_game_closes_with_its_problem(server):
-    with connect(f"{server.ws_url}/v1/games/absent/events", proxy=None) as socket:
+    with connect(f"{server.ws_url}/v1/games/absent/events") as socket:
         assert receive(socket)["problem"]["reason"] == "no_such_game"
         with pytest.raises(ConnectionClosed):
             receive(socket)
@@ -44,7 +44,7 @@ def test_an_unknown_game_closes_with_its_problem(server):
 
 @pytest.mark.parametrize("path", ["/", "/v1/board", "/static/index.html"])
 def test_other_paths_are_no_sockets(server, path):
-    with pytest.raises(InvalidStatus, match="403"), connect(server.ws_url + path, proxy=None):
+    with pytest.raises(InvalidStatus, match="403"), connect(server.ws_url + path):
         pass
 
 

@@ -80,7 +80,7 @@ class Room:
     def socket(self, **options):
         url = f"{self.server.ws_url}{self.path}/events"
         options = {"max_queue": None, "close_timeout": 0.1} | options
-        with connect(url, proxy=None, open_timeout=PATIENCE, **options) as socket:
+        with connect(url, open_timeout=PATIENCE, **options) as socket:
             yield socket
 
     def wait_until(self, condition):

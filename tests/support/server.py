@@ -1,5 +1,6 @@
 """A real server process on a free loopback port."""
 
+import os
 import re
 import signal
 import sqlite3
@@ -10,6 +11,9 @@ from contextlib import closing
 from pathlib import Path
 
 import httpx
+
+# WebSocket clients would follow the proxy variables, and only newer ones can be told not to.
+os.environ["no_proxy"] = ",".join(filter(None, [os.environ.get("no_proxy"), "127.0.0.1"]))
 
 # Should the tests die without stopping a server, the end of its standard input stops it.
 _TETHER = """

@@ -23,6 +23,11 @@ from sternhalma._cli import (
     ugi,
 )
 
+# The root of Typer's errors is Click's in older releases, and Typer's own in newer ones.
+_UsageError: "type[typer.TyperException]" = next(
+    kind for kind in typer.BadParameter.__mro__ if Exception in kind.__bases__
+)
+
 app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
@@ -70,7 +75,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except typer.Abort:
         return 130
-    except typer.TyperException as error:
+    except _UsageError as error:
         message = error.format_message()
     except BrokenPipeError:
         # The reader has seen enough. Typer ends in the same way when this happens in a command.

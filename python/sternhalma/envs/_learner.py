@@ -108,8 +108,8 @@ class Learner:
         """The space of one game's `observation`."""
         if self._keys is None:
             return planes_space(start)
-        parts = planes_space(start), spaces.Box(0, 1, (ACTIONS,), np.bool)
-        return spaces.Dict(dict(zip(self._keys, parts, strict=True)))
+        mask: spaces.Space[Any] = spaces.Box(0, 1, (ACTIONS,), np.bool)
+        return spaces.Dict(dict(zip(self._keys, (planes_space(start), mask), strict=True)))
 
     def observation(self, planes: Planes, mask: NDArray[np.int8]) -> Observation:
         """The planes alone, or a dictionary that also holds a copy of the mask."""

@@ -62,7 +62,7 @@ def build_app(settings: Settings) -> FastAPI:
     add_stateless_routes(app, runtime.lobby)
     add_game_routes(app, runtime.lobby)
     add_pages(app)
-    app.add_middleware(Guard, settings)
+    app.add_middleware(Guard, settings=settings)
     if settings.cors_origins:
         # Added last, it is outermost, so pages can read the guard's refusals too.
         app.add_middleware(
