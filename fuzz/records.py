@@ -22,7 +22,7 @@ WORDS = [
     *('[Format "2"]', '[Players "3"]', '[Rules "target_lock"]', '[MaxPlies "2"]'),
     *('[Result "red"]', '[Termination "forfeit"]', '[FEN "', '[Red "Ada"]'),
     *('"result": "red", ', '"termination": "forfeit", ', '"max_plies": 2, ', '"comment": "a", '),
-    *("null", "true", "1.0", "1e999", "NaN", "[]", "{}", "\\ud800", "\\u2028"),
+    *("null", "true", "1.0", "1e999", "NaN", "Infinity", "[]", "{}", "\\ud800", "\\u2028"),
 ]
 
 
@@ -44,6 +44,7 @@ def seeds() -> list[bytes]:
         texts += [records.dumps(game), records.dumps(game, format="jsonl")]
     texts.append((SAMPLES / "record-1.ccn").read_text("utf-8"))
     saved = [texts[0].encode("utf-16"), gzip.compress(texts[0].encode())]
+    saved += [path.read_bytes() for path in sorted((SAMPLES.parent / "records").iterdir())]
     return [*saved, *(text.encode() for text in texts)]
 
 

@@ -1,20 +1,24 @@
 """`check`, `convert` and `replay`."""
 
+import io
 import json
 import os
 import pty
 import select
 import subprocess
+import sys
 import termios
 import time
+from contextlib import redirect_stderr, redirect_stdout
 from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 
 import sternhalma as sh
-from sternhalma import records
+from sternhalma import _cli, records
 from sternhalma._draw import svg
 from support.cli import COMMAND, run
 from support.records import CLEAN, clean_game, game_of, played
@@ -162,3 +166,22 @@ def test_the_animation_moves_each_piece_along_the_path_played():
         for at, place in list(zip(times, motion.get("values").split(";"), strict=True))[1:-1]:
             paths[int(at * 65 + 0.001) - 1].append(holes[place])
     assert list(map(tuple, paths)) == [ply.path for ply in game.history]
+
+
+@pytest.mark.parametrize("command", ["check -", "check - --json", "convert - a.ccn --skip-invalid"])
+def test_each_error_is_printed_before_more_is_read(command, monkeypatch):
+    printed, seen = io.StringIO(), []
+
+    def read(size):
+        seen.append(printed.getvalue().count("is illegal"))
+        return b"c2-e9 o3-m9 *\n" * (len(seen) < 5)
+
+    monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=SimpleNamespace(read=read)))
+    with redirect_stdout(printed), redirect_stderr(printed):
+        _cli.run(command.split())
+    assert seen == [0, 1, 2, 3, 4]
+
+
+def test_check_as_json_without_errors():
+    report = {"valid": 1, "invalid": 0, "plies": 4, "errors": []}
+    assert run("check", "good.ccn", "--json").json() == report

@@ -2,12 +2,14 @@
 
 import io
 import random
+from pathlib import Path
 
 import pytest
 
 import sternhalma as sh
 from support.holes import forward_move
 
+FILES = Path(__file__).parents[1] / "data" / "records"
 MOVES = "1. c2-e8 o3-m9 2. c1-e7 {builds a ladder} q1-o3-m7 *"
 CLEAN = f'[Format "1"]\n[Players "2"]\n[Red "Ada"]\n[Result "*"]\n\n{MOVES}\n'
 NEARLY_WON = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]})
@@ -41,13 +43,17 @@ def played(seed, plies, **settings):
     return game
 
 
-def outcomes(data):
+def outcomes(data, encoding=None):
     """The games and errors of text or bytes, in the order of the file."""
     found = []
     file = io.StringIO(data) if isinstance(data, str) else io.BytesIO(data)
-    for game in sh.records.read(file, on_error=found.append):
+    for game in sh.records.read(file, encoding=encoding, on_error=found.append):
         found.append(game)
     return found
+
+
+def games_among(found):
+    return [outcome for outcome in found if isinstance(outcome, sh.Game)]
 
 
 def refusal(data):

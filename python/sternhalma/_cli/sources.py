@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Generator, Iterator
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -32,16 +33,24 @@ def all_games(
     on_error: Callable[[Path, SternhalmaError], object],
 ) -> Generator[Game, None, None]:
     """The games of each source in turn, under a progress bar."""
-    with progress_bar(label) as report:
+    with ExitStack() as bar:
+        report = bar.enter_context(progress_bar(label))
+
+        def note(source: Path, error: SternhalmaError) -> None:
+            # The bar would draw over what is printed about the error.
+            if sys.stdout.isatty():
+                bar.close()
+            on_error(source, error)
+
         for done, source in enumerate(sources):
             if report:
                 report(done, len(sources) if len(sources) > 1 else 0)
             try:
-                yield from games_in(source, encoding, partial(on_error, source))
+                yield from games_in(source, encoding, partial(note, source))
             except SternhalmaError as error:
                 if not _is_dataset(source):
                     raise
-                on_error(source, error)
+                note(source, error)
 
 
 def _is_dataset(source: Path) -> bool:

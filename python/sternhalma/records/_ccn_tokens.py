@@ -1,6 +1,7 @@
 """The words of a `.ccn` file, and what to say about one that is none of them."""
 
 import re
+from typing import cast
 
 from sternhalma._base import Color, shown
 from sternhalma.records._draft import CHESS_RESULT, chess_result_reason
@@ -13,24 +14,31 @@ _SEPARATOR = r"(?:->|[-–:xX>→])"
 _JOIN = rf"\s*+{_SEPARATOR}\s*+"
 _PATH = rf"{_HOLE}(?:{_JOIN}{_HOLE})++"
 _END = r"(?![^\s,{\[*\x1a])"
-_QUOTED = r'"(?P<value>(?:[^"\\]++|\\.)*+)"|[“„”](?P<curly>(?:[^“”\\]++|\\.)*+)[”“]'
+_CURLY = rf"(?:[^“”\\\[]++|\\.|\[(?!\s*+{TAG_NAME}\s*+„))*+"
+_QUOTED = rf'"(?P<value>(?:[^"\\]++|\\.)*+)"|[“„”](?P<curly>{_CURLY})[”“]'
 _TAG = rf"\[\s*+(?P<name>{TAG_NAME})\s*+(?:{_QUOTED})\s*+\]"
 # Moves and numbers spelled as we write them are taken many at a time, for speed.
 _PLAIN = r"(?:[0-9]{1,9}+\. )?+[a-q][0-9]++-[-a-q0-9]++(?<=[0-9])(?: (?=[a-q0-9{])|$)"
-_COMMENT_TEXT = r"(?:[^}\\]++|\\.?)*+"
+_RESULT = rf"\*|(?ai:{'|'.join(Color)})"
+# Junk stops short of a result or a tag, as where a game was appended to a file that was cut off.
+_FORMAT = r'\[Format "[0-9]{1,9}"\]'
+_BAD_TAG = rf"\[(?:(?!\[{TAG_NAME}\s*+\")[^\]])*+\]?"
+_BAD_WORD = rf"[^\s,{{](?:(?!{_FORMAT}|\*\s*+$)[^\s,{{])*+"
 
 TOKEN = re.compile(
     r"[\s,\x1a\ufeff]*+(?:"
     rf"(?P<plain>(?:{_PLAIN}){{1,100}}+)"
     rf"|(?P<move>{_PATH}{_END}|(?i:pass){_END}|(?:1/2|½){_JOIN}(?:1/2|½))"
     r"|(?P<number>(?P<count>[0-9]{1,9}+) ?(?:\.?\)|[.…]++))"
-    rf"|(?P<comment>\{{{_COMMENT_TEXT}\}}?)"
+    r"|(?P<comment>\{)"
     rf"|(?P<tag>{_TAG})"
     rf"|(?P<result>\*{_END}|(?ai:{'|'.join(Color)})(?=[\s,]*+(?:$|[{{\[0-9\x1a])))"
-    r"|(?P<junk>\[.*+|[^\s,{]++)"
+    rf"|(?P<junk>{_BAD_TAG}|{_BAD_WORD})"
     r"|$)"
 )
-COMMENT_TEXT = re.compile(_COMMENT_TEXT)
+FORMAT = re.compile(_FORMAT)
+FORMAT_AT_END = re.compile(rf"{_FORMAT}\s*+$")
+RESULT_AT_END = re.compile(rf"[\s\[](?:{_RESULT})\s*+$")
 PLAIN_LINE = re.compile(rf"(?:{_PLAIN}){{1,100}}+")
 JSON_KEY = re.compile(r'\s*+"(?:format|fen|moves)":')
 TAG_LINE = re.compile(rf"\s*+{_TAG}")
@@ -40,8 +48,22 @@ _NUMBER = r"[0-9]++\s?[.)]++\s*+"
 _OPENS_WITH_MOVE = re.compile(rf"[\s,]*+(?:(?:{_NUMBER})?{_NAME}{_JOIN}{_HOLE}|{_NUMBER}{_PATH})")
 _NAMED_MOVE = re.compile(rf"\b{_NAME}(?:{_JOIN}{_NAME})++")
 _ANY_HOLE = re.compile(rf"\b{_NAME}")
+_TAG_OPENING = re.compile(r"\[\s*+[^\W\d]{2}")
+_COMMENT = re.compile(r"\{[^}]*+\}?")
+_TO_BRACE = re.compile(r"(?:[^{}\\]++|\\.?)*+")
+_TO_CLOSING_BRACE = re.compile(r"(?:[^}\\]++|\\.?)*+")
 _ESCAPES = {"n": "\n", "r": "\r"}
 _ESCAPE = {'"': re.compile(r'\\([\\"nr])'), "}": re.compile(r"\\([\\}nr])")}
+
+
+def next_brace(line: str, start: int) -> int:
+    """The offset of the next brace that is not escaped, or of the line's end."""
+    return cast(re.Match[str], _TO_BRACE.match(line, start)).end()
+
+
+def closing_brace(line: str, start: int) -> int:
+    """Likewise, passing over opening braces."""
+    return cast(re.Match[str], _TO_CLOSING_BRACE.match(line, start)).end()
 
 
 def unescape(text: str, closer: str) -> str:
@@ -59,12 +81,19 @@ def is_title(line: str) -> bool:
     moves = len(_NAMED_MOVE.findall(start))
     if moves > 1 or (moves and start.endswith("*")):
         return False
-    kinds = [token.lastgroup for token in TOKEN.finditer(start)]
+    if start.split()[-1] == "*" and start[0] not in "*#" and names_a_hole(start):
+        return False
+    kinds = [token.lastgroup for token in TOKEN.finditer(_COMMENT.sub("{", start))]
     if [kind for kind in kinds if kind != "number"][:2] == ["move", "move"]:
         return False
     if kinds[0] == "move" and start.endswith("*"):
         return False
     return "junk" in kinds or not {"plain", "move", "number"}.intersection(kinds)
+
+
+def looks_like_a_tag(word: str, opens_line: bool) -> bool:
+    """Whether junk that opens with a bracket is a damaged tag, and not a slip among moves."""
+    return '"' in word or (opens_line and bool(_TAG_OPENING.match(word)))
 
 
 def names_a_hole(title: str) -> bool:

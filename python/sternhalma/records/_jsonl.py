@@ -18,6 +18,7 @@ from sternhalma.records._draft import (
     settle,
     start_of,
 )
+from sternhalma.records._encodings import BAD_BYTE
 from sternhalma.records._lines import Line, Unreadable
 
 _Place = tuple[str | int, ...]
@@ -35,6 +36,7 @@ _FIELDS: dict[str, tuple[tuple[type, ...], str]] = {
     "termination": ((str,), "text"),
 }
 _FACTS = {"fen": "FEN", "max_plies": "MaxPlies", "result": "Result", "termination": "Termination"}
+_OPENING = f'{{"format": {schema.VERSION}, "fen": "'
 _PUNCTUATION = re.compile(r"[\s,:]*")
 _BLANK = re.compile(r"\s*")
 _STRING_OR_ODD_SPACE = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|[^\S ]')
@@ -67,21 +69,36 @@ def jsonl_text(game: Game) -> str:
 
 def read_jsonl(lines: Iterable[Line]) -> Iterator[Game | RecordError]:
     """Each game, or in its place its first problem."""
-    filled = (entry for entry in lines if isinstance(entry[1], Unreadable) or entry[1].strip())
-    for game, (number, line) in enumerate(filled, 1):
-        if isinstance(line, Unreadable):
-            yield RecordError(line.reason, game, number, line.column)
+    for game, (number, offset, text) in enumerate(_objects(lines), 1):
+        if isinstance(text, Unreadable):
+            yield RecordError(text.reason, game, number, text.column)
             continue
         try:
-            outcome: Game | RecordError = _game(_parse(line))
+            outcome: Game | RecordError = _game(_parse(text))
         except json.JSONDecodeError as error:
             reason = f"the line is not one whole JSON object: {error.msg.removesuffix(' at')}"
-            outcome = RecordError(reason, game, number, error.pos + 1)
+            outcome = RecordError(reason, game, number, offset + error.pos + 1)
         except FaultError as fault:
-            column = _offset(_with_plain_spaces(line), cast(_Place, fault.place)) + 1
+            column = offset + _offset(_with_plain_spaces(text), cast(_Place, fault.place)) + 1
             outcome = RecordError(fault.reason, game, number, column)
             outcome.__cause__ = fault.__cause__
         yield outcome
+
+
+def _objects(lines: Iterable[Line]) -> Iterator[tuple[int, int, str | Unreadable]]:
+    """The line, offset and text of each game. One appended to a cut file begins inside a line."""
+    for number, line in lines:
+        text = line.start if isinstance(line, Unreadable) else line
+        offset = text.rfind(_OPENING) if text.startswith("{") else 0
+        if isinstance(line, Unreadable):
+            yield number, 0, line
+            if offset >= line.column and not BAD_BYTE.search(text, offset):
+                yield number, offset, text[offset:]
+        elif offset > 0:
+            yield number, 0, text[:offset]
+            yield number, offset, text[offset:]
+        elif text.strip():
+            yield number, 0, text
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -93,7 +110,14 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
+def _constant(name: str) -> float | None:
+    """Data frames write NaN for a missing value."""
+    return None if name == "NaN" else float(name)
+
+
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_without_repeats, parse_constant=_constant, strict=False
+)
 
 
 def _with_plain_spaces(line: str) -> str:
@@ -121,7 +145,7 @@ def _game(record: dict[str, Any]) -> Game:
     for key, name in _FACTS.items():
         if key in fields:
             draft.facts[name] = str(fields[key]), (key,)
-    draft.tags = fields.get("tags", {})
+    draft.tags = _present(fields.get("tags", {}))
     if len(draft.tags) > schema.MAX_TAGS:
         raise FaultError(schema.TOO_MANY_TAGS, ("tags",))
     for name, value in draft.tags.items():
@@ -142,35 +166,41 @@ def _game(record: dict[str, Any]) -> Game:
 
 
 def _fields(record: dict[str, Any]) -> dict[str, Any]:
-    """The fields by their proper names, with types checked. A null is a field left out."""
-    fields = _without_repeats([(key.lower(), value) for key, value in record.items()])
+    """The fields by their proper names, with types checked."""
+    fields = _present(_without_repeats([(key.lower(), value) for key, value in record.items()]))
     for key, value in fields.items():
         # Data frames turn a column of whole numbers with gaps into floats.
         if isinstance(value, float) and value.is_integer():
             fields[key] = int(value)
-    if fields.get("format") is not None:
+    if "format" in fields:
         check_version(str(fields["format"]), ("format",))
     for key, value in fields.items():
         if key not in _FIELDS:
             reason = f"{shown(key)} is not a field of a game; keep your own facts in tags"
             raise FaultError(reason, (key,))
         types, described = _FIELDS[key]
-        if value is not None and type(value) not in types:
+        if type(value) not in types:
             raise FaultError(f"{key} must be {described}, not {shown(value)}", (key,))
-    if fields.get("moves") is None:
+    if "moves" not in fields:
         raise FaultError("the game has no list of moves", ())
-    return {key: value for key, value in fields.items() if value is not None}
+    return fields
+
+
+def _present(values: dict[str, Any]) -> dict[str, Any]:
+    """Data frames give every row the keys of all rows, with null where it has no value."""
+    return {key: value for key, value in values.items() if value is not None}
 
 
 def _comments(fields: dict[str, Any]) -> Iterator[tuple[int, Any, _Place]]:
     yield GAME_COMMENT, fields.get("comment", ""), ("comment",)
     comments, plies = fields.get("comments", {}), len(fields["moves"])
     for key, comment in comments.items() if isinstance(comments, dict) else enumerate(comments):
+        if comment is None:
+            continue
         if not re.fullmatch(r"0|[1-9][0-9]{0,8}", str(key)) or int(key) >= plies:
             reason = f"{shown(key)} is not the index of a move; the {plies} moves count from 0"
             raise FaultError(reason, ("comments", key))
-        if comment is not None:
-            yield int(key), comment, ("comments", key)
+        yield int(key), comment, ("comments", key)
 
 
 def _offset(line: str, place: _Place) -> int:

@@ -24,6 +24,7 @@ TAG_NAME = r'[^\s\[\]{}"“”„\\\x00-\x1f\ud800-\udfff]++'
 
 TOO_MANY_PLIES = f"the game has more than {MAX_PLIES:,} plies"
 TOO_MANY_TAGS = f"the game has more than {MAX_TAGS:,} tags"
+COMMENT_TOO_LONG = f"the comment is longer than {MAX_TEXT:,} characters"
 GAME_TOO_LONG = f"the game is longer than {MAX_GAME:,} characters"
 
 _TAG_NAME = re.compile(TAG_NAME)

@@ -23,7 +23,8 @@ Format: TypeAlias = Literal["ccn", "jsonl"]
 File: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes]
 OnError: TypeAlias = Callable[[RecordError], object]
 
-_JSON_OBJECT = re.compile(r'\s*+\{\s*+"\w++"\s*+:')
+# The second form is a first game that was cut off before its colon, with another appended.
+_JSON_OBJECT = re.compile(r'\s*+\{\s*+"\w++"\s*+:|\{["a-z]{0,8}+\{"format":')
 
 
 def read(
