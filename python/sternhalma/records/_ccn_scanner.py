@@ -106,6 +106,9 @@ class Scanner:
         if text.has_moves and not text.fault and tokens.PLAIN_LINE.fullmatch(line):
             text.add(line.split(), (number, 0))
             return None
+        if tag := tokens.WHOLE_TAG.fullmatch(line):
+            self._tag(tag, (number, 0))
+            return None
         return 0 if text.has_tags or self._has_begun() or self._begins_game(number, line) else None
 
     def _measure(self, number: int, line: str) -> None:
@@ -145,7 +148,7 @@ class Scanner:
                 continue
             if word[0] in "{[":
                 is_comment = kind == "comment"
-                offset = self._comment(line, place) if is_comment else self._bad_tag(token, place)
+                offset = self._comment(token, place) if is_comment else self._bad_tag(token, place)
                 text = self._text
                 continue
             if text.is_closed and kind in ("plain", "move", "number"):
@@ -227,13 +230,16 @@ class Scanner:
             return following.start()
         return self._pass_over(line, place[1])
 
-    def _comment(self, line: str, place: Place) -> int:
+    def _comment(self, token: re.Match[str], place: Place) -> int:
         """Take or refuse a comment, and return the offset at which to go on."""
-        text, start = self._text, place[1] + 1
+        text, line, start = self._text, token.string, place[1] + 1
         self._comment_place = place
         text.comment_count += 1
         if text.comment_count > schema.MAX_COMMENTS:
             text.fail(f"the game has more than {schema.MAX_COMMENTS:,} comments", place)
+        if (simple := token["simple"]) is not None:
+            text.add_comment(simple, place)
+            return token.end()
         # We write each comment on one line, and leave an opening brace in it bare.
         is_ours = "Format" in text.facts
         brace = tokens.next_brace(line, start)

@@ -30,7 +30,7 @@ TOKEN = re.compile(
     rf"(?P<plain>(?:{_PLAIN}){{1,100}}+)"
     rf"|(?P<move>{_PATH}{_END}|(?i:pass){_END}|(?:1/2|½){_JOIN}(?:1/2|½))"
     r"|(?P<number>(?P<count>[0-9]{1,9}+) ?(?:\.?\)|[.…]++))"
-    r"|(?P<comment>\{)"
+    r"|(?P<comment>\{(?:(?P<simple>[^{}\\]*+)\})?)"
     rf"|(?P<tag>{_TAG})"
     rf"|(?P<result>\*{_END}|(?ai:{'|'.join(Color)})(?=[\s,]*+(?:$|[{{\[0-9\x1a])))"
     rf"|(?P<junk>{_BAD_TAG}|{_BAD_WORD})"
@@ -41,6 +41,7 @@ FORMAT_AT_END = re.compile(rf"{_FORMAT}\s*+$")
 RESULT_AT_END = re.compile(rf"[\s\[](?:{_RESULT})\s*+$")
 PLAIN_LINE = re.compile(rf"(?:{_PLAIN}){{1,100}}+")
 JSON_KEY = re.compile(r'\s*+"(?:format|fen|moves)":')
+WHOLE_TAG = re.compile(_TAG)
 TAG_LINE = re.compile(rf"\s*+{_TAG}")
 
 _NAME = r"[a-zA-Z][0-9]{1,2}+"

@@ -36,7 +36,7 @@ def check_encoding(encoding: str) -> None:
 
 
 def detected(head: bytes) -> str | None:
-    """The encoding that a file's first eight bytes show. `None` leaves it to each line."""
+    """The encoding that a file's first few bytes show. `None` leaves it to each line."""
     if not _WIDE.match(head):
         return "utf-8" if head.startswith(codecs.BOM_UTF8) else None
     from charset_normalizer import from_bytes

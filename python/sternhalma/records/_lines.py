@@ -14,7 +14,7 @@ from sternhalma.records._schema import MAX_GAME
 _CHUNK = 1 << 16
 _GZIP = b"\x1f\x8b"
 _FOREIGN = {b"PK\x03\x04": "a ZIP archive or an office document", b"PAR1": "Parquet"}
-_HEAD = 8
+_HEAD = 16
 _ADVICE = "name the file's encoding with encoding= or --encoding"
 _LINE_END = re.compile(r"\r\n?")
 
