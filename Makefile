@@ -21,14 +21,14 @@ test: $(FULL)/.installed
 	STERNHALMA_KERNEL=avx2 $(FULL)/pytest -q tests/rules/test_vectors.py
 	$(FULL)/pytest -q -n logical --maxprocesses 4 --dist loadfile
 
-# The floors go in last, so that what a test tool asks for cannot raise one.
+# Only our own requirements are lowered. The rest are the newest versions that agree with them.
 floors: $(FULL)/.installed
 	$(FULL)/uv venv -q --clear --python $(FULL)/python target/floors
 	$(FULL)/uv pip compile -q --python $(OLDEST)/python pyproject.toml --all-extras --no-deps \
-		--resolution lowest-direct --no-header --no-annotate > target/floors/versions.txt
+		--resolution lowest-direct --no-strip-extras --no-header --no-annotate > target/floors/versions.txt
 	cat target/floors/versions.txt
-	$(FULL)/uv pip install -q --python $(OLDEST)/python --group test
-	$(FULL)/uv pip install -q --python $(OLDEST)/python -r target/floors/versions.txt $(WHEELS)/*.whl
+	$(FULL)/uv pip install -q --python $(OLDEST)/python -r target/floors/versions.txt --group test \
+		$(WHEELS)/*.whl
 	$(OLDEST)/pytest -q -n logical --maxprocesses 4 --dist loadfile \
 		$(addprefix --ignore tests/,browser engine library rules)
 
