@@ -41,12 +41,15 @@ def test_seeded_episodes_stay_the_same(make, expected):
     assert digest(env, 120, first=env.reset(seed=1)) == expected
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_stored_environments_play_on(version):
-    """The samples are unstarted, in mid-episode, at an ending, and ended before the first step."""
+@pytest.mark.parametrize(("version", "samples"), [(1, 10), (2, 10), (3, 2)])
+def test_stored_environments_play_on(version, samples):
+    """The samples are unstarted, in mid-episode, at an ending, and ended before the first step.
+
+    Those of format 3 have what it added: the mask in the observation, and a step limit half used.
+    """
     sample = (DATA / "formats" / f"envs-v{version}.pkl.gz").read_bytes()
     stored = pickle.loads(gzip.decompress(sample))
-    assert len(stored) == 10
+    assert len(stored) == samples
     for name, (env, needs_reset, expected) in stored.items():
         assert digest(env, 30, first=needs_reset and env.reset(seed=1)) == expected, name
 
