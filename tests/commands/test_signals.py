@@ -126,7 +126,9 @@ def test_the_server_closes_its_database(tmp_path, name):
         assert (tmp_path / "games.db-wal").exists()
     finally:
         status = server.stop(number)
-    assert (status, "Traceback" in server.log()) == (-number, False)
+    # Before 0.29, uvicorn does not pass the signal on.
+    assert status in (0, -signal.SIGTERM)
+    assert "Traceback" not in server.log()
     assert not (tmp_path / "games.db-wal").exists()
 
 

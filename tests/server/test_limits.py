@@ -191,6 +191,23 @@ def test_ipv6_clients_are_counted_by_network(first, second, is_one_client):
     assert app.await_count == (10 if is_one_client else 11)
 
 
+@pytest.mark.parametrize("proxy", ["127.0.0.1", "::1"])
+def test_a_proxy_on_loopback_names_the_client(serve, proxy):
+    try:
+        family = sockets.AF_INET6 if ":" in proxy else sockets.AF_INET
+        sockets.create_server((proxy, 0), family=family).close()
+    except OSError:
+        pytest.skip(f"this machine has no {proxy}")
+    server = serve("--rate-limit", 1, "--host", proxy)
+
+    def is_served(client):
+        return server.http.get("/v1/board", headers={"X-Forwarded-For": client}).is_success
+
+    assert is_served(proxy)
+    assert not all(is_served(f"2001:db8::{number}") for number in range(100))
+    assert all(is_served("2001:db8:0:1::1") for _ in range(5))
+
+
 def test_the_rate_is_per_client_and_recovers():
     limiter = RateLimiter(5)
 

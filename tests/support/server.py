@@ -22,6 +22,7 @@ threading.Thread(target=lambda: (os.read(0, 1), os._exit(1)), daemon=True).start
 target = sys.argv.pop(1)
 (runpy.run_path if target.endswith(".py") else runpy.run_module)(target, run_name="__main__")
 """
+_ADDRESS = rb"(127\.0\.0\.1|\[::1\]):(\d+)/"
 
 
 def wait_for(condition):
@@ -64,14 +65,14 @@ class Server:
                 stderr=log,
             )
         deadline = time.monotonic() + 60
-        while not (found := re.search(rb"127\.0\.0\.1:(\d+)/", self._log.read_bytes()[offset:])):
+        while not (found := re.search(_ADDRESS, self._log.read_bytes()[offset:])):
             if self._process.poll() is not None or time.monotonic() > deadline:
                 self._process.kill()
                 raise RuntimeError(f"the server did not start:\n{self.log()}")
             time.sleep(0.02)
-        self.port = int(found[1])
-        self.url = f"http://127.0.0.1:{self.port}"
-        self.ws_url = f"ws://127.0.0.1:{self.port}"
+        host, self.port = found[1].decode(), int(found[2])
+        self.url = f"http://{host}:{self.port}"
+        self.ws_url = f"ws://{host}:{self.port}"
         self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False, verify=False)
         self.http.get("/v1/board")
         return self

@@ -34,9 +34,11 @@ def unwinding() -> Iterator[None]:
             if not os.isatty(descriptor):
                 # The terminal is gone, and each write to it would raise.
                 os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
-        # A match and the server have their own ways to meet SIGTERM.
-        handler = signal.getsignal(signal.SIGTERM)
-        (handler if callable(handler) else terminate)(number, frame)
+        if signal.getsignal(signal.SIGTERM) in (terminate, signal.SIG_IGN):
+            terminate(number, frame)
+        else:
+            # A match and the server have their own ways to meet SIGTERM.
+            signal.raise_signal(signal.SIGTERM)
 
     handlers = {signal.SIGTERM: terminate}
     if sys.platform != "win32":

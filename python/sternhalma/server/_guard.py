@@ -77,8 +77,9 @@ class Guard:
         path = scope["path"].removeprefix(scope.get("root_path", ""))
         is_page = path == "/" or path.startswith("/static/")
         if self._limiter and not is_page:
-            client = scope.get("client")
-            self._limiter.admit(client_of(client[0]) if client else "", time.monotonic())
+            # Old releases of uvicorn give no host if a proxy forwards only trusted ones.
+            host, _ = scope.get("client") or (None, 0)
+            self._limiter.admit(client_of(host or ""), time.monotonic())
         for name, value in scope["headers"]:
             if name == b"content-length" and value.isdigit():
                 self._check_size(int(value[:30]))

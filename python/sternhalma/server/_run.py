@@ -1,5 +1,6 @@
 """Running an app under uvicorn, as `sternhalma serve` does."""
 
+import os
 import socket
 import sys
 from contextlib import suppress
@@ -52,6 +53,8 @@ def run(app: FastAPI, listener: socket.socket) -> None:
         app,
         # An access log would hold the ids of games, which are their keys.
         access_log=False,
+        # Older releases of uvicorn leave ::1 out of this default.
+        forwarded_allow_ips=os.environ.get("FORWARDED_ALLOW_IPS", "127.0.0.1,::1"),
         log_level="warning",
         timeout_graceful_shutdown=5,
         ws_max_size=1024,
