@@ -174,7 +174,7 @@ def test_each_error_is_printed_before_more_is_read(command, monkeypatch):
 
     def read(size):
         seen.append(printed.getvalue().count("is illegal"))
-        return b"c2-e9 o3-m9 *\n" * (len(seen) < 5)
+        return b"1. c2-e9 o3-m9 2. c1-e7 *\n" * (len(seen) < 5)
 
     monkeypatch.setattr(sys, "stdin", SimpleNamespace(buffer=SimpleNamespace(read=read)))
     with redirect_stdout(printed), redirect_stderr(printed):
