@@ -36,6 +36,7 @@ __all__ = [
     "SearchResult",
     "SetupError",
     "SimulationResult",
+    "Solution",
     "Step",
     "SternhalmaError",
     "board",
@@ -45,6 +46,7 @@ __all__ = [
     "records",
     "reference",
     "simulate",
+    "solve",
     "summarize",
     "ugi",
 ]
@@ -59,6 +61,8 @@ _LAZY_NAMES: dict[str, str] = {
     "SearchResult": "engine",
     "SimulationResult": "simulation",
     "simulate": "simulation",
+    "Solution": "solver",
+    "solve": "solver",
     "summarize": "summary",
 }
 
@@ -70,6 +74,7 @@ if TYPE_CHECKING:
     from sternhalma._compute.batch import Batch, Step
     from sternhalma._compute.engine import Engine, SearchResult
     from sternhalma._compute.simulation import SimulationResult, simulate
+    from sternhalma._compute.solver import Solution, solve
     from sternhalma._compute.summary import summarize
 else:
 

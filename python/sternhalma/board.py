@@ -1,9 +1,12 @@
-"""The geometry of the star. Every function takes a hole by number or by name."""
+"""The geometry of the star. Every function takes a hole by number or by name.
+
+A smaller board is a part of the full star, whose names, numbers and coordinates it keeps.
+"""
 
 import math
 
 from sternhalma._base import Color, HoleLike
-from sternhalma._native import distance, hole_table, number, rotate
+from sternhalma._native import distance, hole_table, holes, home, number, rotate, target
 
 __all__ = [
     "HOLES",
@@ -12,6 +15,7 @@ __all__ = [
     "corner",
     "distance",
     "hole_at",
+    "holes",
     "home",
     "name",
     "neighbors",
@@ -33,7 +37,6 @@ _AXIAL = tuple(axial for _, axial, _, _ in _TABLE)
 _BY_AXIAL = dict(zip(_AXIAL, HOLES, strict=True))
 _NEIGHBORS = tuple(tuple(sorted(around)) for _, _, around, _ in _TABLE)
 _CORNERS = tuple(Color(color) if color else None for _, _, _, color in _TABLE)
-_HOMES = {color: tuple(hole for hole in HOLES if _CORNERS[hole] is color) for color in Color}
 
 
 def name(hole: HoleLike) -> str:
@@ -65,13 +68,3 @@ def neighbors(hole: HoleLike) -> tuple[int, ...]:
 def corner(hole: HoleLike) -> Color | None:
     """The colour whose home holds the hole, or `None` in the central hexagon."""
     return _CORNERS[number(hole)]
-
-
-def home(color: str) -> tuple[int, ...]:
-    """The ten holes where the colour starts, sorted."""
-    return _HOMES[Color(color)]
-
-
-def target(color: str) -> tuple[int, ...]:
-    """The ten holes that the colour has to fill, sorted."""
-    return tuple(sorted(rotate(hole, 3) for hole in home(color)))

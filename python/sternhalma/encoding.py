@@ -2,7 +2,8 @@
 
 The board is turned until the mover's home is on top, and plane k holds the colour that moves k
 turns from now. An action is `piece * 121 + destination`, where `piece` ranks the mover's pieces by
-hole number in that view. `ACTIONS` is the number of actions, and `PASS` the action of the pass.
+hole number in that view, plus 1 from the eleventh piece on. `PASS` is the action of the pass.
+`ACTIONS` is the number of actions under any rules but `camp15`; `action_count` knows that too.
 """
 
 from typing import Any
@@ -19,16 +20,18 @@ from sternhalma._native import (
     PASS,
     Move,
     Position,
+    action_count,
     decode_action,
     encode_move,
     observe_position,
 )
 
-__all__ = ["ACTIONS", "PASS", "decode", "encode", "mirror", "observe", "to_grid"]
+__all__ = ["ACTIONS", "PASS", "action_count", "decode", "encode", "mirror", "observe", "to_grid"]
 
 
 _AXIAL = [board.axial(hole) for hole in board.HOLES]
 _GRID_COLUMNS, _GRID_ROWS = np.array(_AXIAL).T + 8
+_MOST_ACTIONS = action_count("camp15")
 _MIRRORED = np.array([board.hole_at(-q - r, r) for q, r in _AXIAL])
 
 
@@ -44,7 +47,8 @@ def encode(position: Position, move: MoveLike) -> int:
 
 def decode(position: Position, action: int) -> Move:
     """The move of a legal action."""
-    action = whole_number("action", action, 0, PASS)
+    last = action_count(position.rules) - 1 if isinstance(position, Position) else PASS
+    action = whole_number("action", action, 0, last)
     return decode_action(position, action)
 
 
@@ -62,8 +66,8 @@ def to_grid(observations: ArrayLike) -> NDArray[Any]:
 def mirror(observations: ArrayLike, actions: ArrayLike) -> tuple[NDArray[Any], NDArray[Any]]:
     """Both arguments reflected left to right, which gives equally valid training data.
 
-    `actions` holds one action for each observation, or else 1211 values for each, such as a mask
-    or a policy. A reflection reverses turn order, so more than two players are refused.
+    `actions` holds one action for each observation, or else a value for each of its actions, such
+    as a mask or a policy. A reflection reverses turn order, so more than two players are refused.
     """
     planes, actions = _planes(observations, 2), np.asarray(actions)
     games = planes.shape[:-2]
@@ -72,26 +76,30 @@ def mirror(observations: ArrayLike, actions: ArrayLike) -> tuple[NDArray[Any], N
             f"the mirror reverses turn order, so it is for one or two players, "
             f"not {planes.shape[-2]}"
         )
-    ranks, pieces = _mirrored_ranks(planes[..., 0, :] != 0)
-    if actions.shape == (*games, ACTIONS):
-        mirrored = actions.copy()
-        by_piece = actions[..., :PASS].reshape(*games, MOST_PIECES, HOLES)[..., _MIRRORED]
+    is_dense = actions.shape in ((*games, ACTIONS), (*games, _MOST_ACTIONS))
+    most = (actions.shape[-1] if is_dense else _MOST_ACTIONS) // HOLES
+    ranks, pieces = _mirrored_ranks(planes[..., 0, :] != 0, most)
+    # Planes with more pieces than any camp holds are no position, and count as ten.
+    pieces = np.where(pieces > _MOST_ACTIONS // HOLES, MOST_PIECES, pieces)
+    if is_dense:
+        if np.any(pieces > most):
+            raise SetupError(f"more than {most} pieces need {_MOST_ACTIONS} values, not {ACTIONS}")
+        by_piece = np.delete(actions, PASS, -1).reshape(*games, most, HOLES)[..., _MIRRORED]
         sources = np.argsort(ranks, axis=-1)[..., np.newaxis]
-        mirrored[..., :PASS] = np.take_along_axis(by_piece, sources, -2).reshape(*games, PASS)
-        return planes[..., _MIRRORED], mirrored
+        moved = np.take_along_axis(by_piece, sources, -2).reshape(*games, most * HOLES)
+        return planes[..., _MIRRORED], np.insert(moved, PASS, actions[..., PASS], -1)
     if actions.shape != games or actions.dtype.kind not in "iu":
         raise SetupError(
             f"actions must be integers of shape {games}, or have the shape {(*games, ACTIONS)}, "
             f"not {actions.dtype} of shape {actions.shape}"
         )
     wide = actions.astype(np.int64)
-    piece, destination = np.divmod(np.where(wide == PASS, 0, wide), HOLES)
+    piece, destination = np.divmod(np.where(wide == PASS, 0, wide - (wide > PASS)), HOLES)
     if np.any((wide != PASS) & ((wide < 0) | (piece >= pieces))):
         raise SetupError("an action is out of range, or names a piece that the mover does not have")
     rank = np.take_along_axis(ranks, np.asarray(piece)[..., np.newaxis], -1)[..., 0]
-    return planes[..., _MIRRORED], np.where(
-        wide == PASS, PASS, rank * HOLES + _MIRRORED[destination]
-    )
+    mirrored = rank * HOLES + _MIRRORED[destination] + (rank >= MOST_PIECES)
+    return planes[..., _MIRRORED], np.where(wide == PASS, PASS, mirrored)
 
 
 def _planes(observations: ArrayLike, least_axes: int) -> NDArray[Any]:
@@ -103,9 +111,11 @@ def _planes(observations: ArrayLike, least_axes: int) -> NDArray[Any]:
     return planes
 
 
-def _mirrored_ranks(mover: NDArray[np.bool]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The rank that each of ten pieces has after the reflection, and how many are real."""
-    holes = np.argsort(~mover, axis=-1, kind="stable")[..., :MOST_PIECES]
+def _mirrored_ranks(
+    mover: NDArray[np.bool], most: int
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rank that each of `most` pieces has after the reflection, and how many are real."""
+    holes = np.argsort(~mover, axis=-1, kind="stable")[..., :most]
     is_real = np.take_along_axis(mover, holes, -1)
     order = np.argsort(np.where(is_real, _MIRRORED[holes], HOLES), axis=-1, kind="stable")
-    return np.argsort(order, axis=-1), is_real.sum(axis=-1)
+    return np.argsort(order, axis=-1), mover.sum(axis=-1)

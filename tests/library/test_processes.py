@@ -34,13 +34,14 @@ def run(code, **environment):
         "crowd.perft(12)",
         "sh.simulate(10**7, agents='random')",
         "sh.simulate(1000, players=6, agents='random', max_plies=None)",
+        "sh.solve('anti_block,camp3,diamond49')",
         "sh.Batch(100).sample('search:time=100')",
     ],
 )
 def test_ctrl_c_stops_a_long_call(endless):
     # The signal comes from a Python thread, so it is sent only if the call releases the GIL.
     code = f"""
-        sh.Batch, sh.simulate
+        sh.Batch, sh.simulate, sh.solve
         signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
             threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()

@@ -13,38 +13,42 @@ POSITION = """color_at colors count_moves destinations divide fen from_fen from_
     jump_chains legal_moves path perft pieces play rules start turn winner"""
 PUBLIC = {
     "sternhalma": [
-        "board encoding kernel match ugi records reference simulate summarize",
+        "board encoding kernel match ugi records reference simulate solve summarize",
         "IllegalMoveError NotationError RecordError SetupError SternhalmaError",
         """Batch: action_mask colors from_positions legal_actions observe position reset sample
             step turn""",
         "Color: BLUE GREEN ORANGE PURPLE RED YELLOW",
         "Engine: clear search",
         """Game: animate annotate comment concede conceded_by copy history is_over legal_moves
-            max_plies play position positions redo start svg tags termination truncated turn undo
-            winner""",
+            max_plies places play position positions redo start svg tags termination truncated turn
+            undo winner""",
         "Move: PASS destination origin parse",
         "Ply: color comment move path",
-        f"Position: {POSITION} svg",
-        "Rules: anti_block finish_chains long_jumps no_foreign_stops parse target_lock",
+        f"Position: {POSITION} places svg",
+        """Rules: anti_block board camp finish_chains long_jumps no_foreign_stops parse play_on
+            target_lock""",
+        "Solution: best_moves load longest losses positions rules save undecided win_in wins",
         "SearchResult: depth move nodes pv score time win_in",
         """SimulationResult: agents colors first_game game max_plies moves offsets plies seed
-            start winners""",
+            places start winners""",
         "Step: final_observation rewards terminated truncated",
     ],
     "sternhalma.board": [
-        "HOLES NAMES axial corner distance hole_at home name neighbors number rotate target xy"
+        "HOLES NAMES axial corner distance hole_at holes home name neighbors number rotate",
+        "target xy",
     ],
     "sternhalma.datasets": [
         "DatasetError generate read read_arrays summarize write",
         "Examples: action game mask observation outcome turn",
         "Played: games plies",
     ],
-    "sternhalma.encoding": ["ACTIONS PASS decode encode mirror observe to_grid"],
+    "sternhalma.encoding": ["ACTIONS PASS action_count decode encode mirror observe to_grid"],
     "sternhalma.envs": [
         """ChineseCheckersAECEnv: action_space close game metadata observation_space observe render
             reset state step""",
         "ChineseCheckersEnv: action_masks game metadata render reset step",
-        "ChineseCheckersVectorEnv: action_masks metadata position render reset step",
+        """ChineseCheckersVectorEnv: action_masks autoreset_mode metadata position render reset
+            step""",
     ],
     "sternhalma.match": [
         "run",

@@ -25,7 +25,7 @@ for line in sys.stdin:
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "stdin", io.StringIO(f"{ESCAPES}\nhistory\nundo\n"))
+    monkeypatch.setattr(sys, "stdin", io.StringIO(f"{ESCAPES}\nhistory\nundo\nsave\n"))
     tags = {"Red": ESCAPES, "RedSeat": f"human:{ESCAPES}", "BlueSeat": "human", "A\x9b": "b"}
     records.write(f"{ESCAPES}.ccn", game_of(("c2-e8", ESCAPES), tags=tags, comment=ESCAPES))
     (tmp_path / f"{ESCAPES}bad.ccn").write_text(f"c2-e8 {ESCAPES} *", "utf-8")
@@ -60,6 +60,8 @@ def assert_escaped(*arguments):
         "match greedy ugi:@",
         "match greedy greedy --openings @bad.ccn",
         "simulate 1 --agent @",
+        "simulate 1 --out @",
+        "play human human --out @new.ccn",
         "show @",
         "show --fen @",
         "show --@",

@@ -12,7 +12,7 @@ from sternhalma import reference
 from sternhalma.reference._board import HOLES, LINES, SEATINGS
 from support.holes import distances, forward_move, target_tip
 
-RULE_NAMES = [field.name for field in fields(sh.Rules)]
+RULE_NAMES = [field.name for field in fields(sh.Rules)][:5]
 MAX_CHAINS = 300
 
 

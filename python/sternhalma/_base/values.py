@@ -1,4 +1,4 @@
-"""Colours and house rules."""
+"""Colours and rules."""
 
 from dataclasses import dataclass, fields
 from enum import StrEnum
@@ -6,7 +6,7 @@ from typing import Self
 
 from sternhalma._base.errors import SetupError
 from sternhalma._base.pickling import pickled_in
-from sternhalma._native import rule_words, shown
+from sternhalma._native import read_layout, read_rules, shown
 
 
 @pickled_in("sternhalma")
@@ -34,36 +34,54 @@ class Color(StrEnum):
 @pickled_in("sternhalma")
 @dataclass(frozen=True, order=True, kw_only=True)
 class Rules:
-    """The house rules in force. `Rules()` is the standard game."""
+    """The house rules in force, the board and the camp. `Rules()` is the standard game."""
 
     anti_block: bool = False
     finish_chains: bool = False
     long_jumps: bool = False
     no_foreign_stops: bool = False
     target_lock: bool = False
+    play_on: bool = False
+    board: str = "star121"
+    """`star121`, `star73`, `star37`, `diamond81`, `diamond49` or `diamond25`."""
+    camp: int = None  # type: ignore[assignment]
+    """The holes of a home: 1, 3, 6, 10 or 15. If it is left out, it is those of a corner."""
 
     def __post_init__(self) -> None:
-        for name in _RULE_NAMES:
+        for name in _HOUSE_RULES:
             value = getattr(self, name)
             if value not in (True, False):
                 raise SetupError(f"{name} must be True or False, not {shown(value)}")
             object.__setattr__(self, name, bool(value))
+        board, camp = read_layout(self.board, self.camp)
+        object.__setattr__(self, "board", board)
+        object.__setattr__(self, "camp", camp)
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Read names joined by commas. `""` and `"standard"` mean no house rule."""
+        """Read words joined by commas. `""` and `"standard"` mean the standard game."""
         if not isinstance(text, str):
             raise SetupError(f"rules are text such as 'anti_block,target_lock', not {shown(text)}")
-        return cls(**dict.fromkeys(rule_words(text).replace(",", " ").split(), True))
+        words, board, camp = read_rules(text)
+        return cls(board=board, camp=camp, **{name: name in words for name in _HOUSE_RULES})
+
+    def _choices(self) -> dict[str, object]:
+        """The fields that differ from their defaults."""
+        defaults = vars(_STANDARD) | {"camp": read_layout(self.board, None)[1]}
+        return {
+            name: value for name in defaults if (value := getattr(self, name)) != defaults[name]
+        }
 
     def __str__(self) -> str:
-        return ",".join(name for name in _RULE_NAMES if getattr(self, name))
+        spellings = {"board": self.board, "camp": f"camp{self.camp}"}
+        return ",".join(sorted(spellings.get(name, name) for name in self._choices()))
 
     def __repr__(self) -> str:
-        return f"Rules({', '.join(f'{name}=True' for name in _RULE_NAMES if getattr(self, name))})"
+        return f"Rules({', '.join(f'{name}={value!r}' for name, value in self._choices().items())})"
 
     def __reduce__(self) -> tuple[object, ...]:
         return Rules.parse, (str(self),)
 
 
-_RULE_NAMES = tuple(field.name for field in fields(Rules))
+_HOUSE_RULES = tuple(field.name for field in fields(Rules) if field.type is bool)
+_STANDARD = Rules()

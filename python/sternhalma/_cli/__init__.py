@@ -19,6 +19,7 @@ from sternhalma._cli import (
     serve,
     signals,
     simulate,
+    solve,
     streams,
     ugi,
 )
@@ -45,6 +46,7 @@ for _command in (
     records.convert,
     records.replay,
     analyze.analyze,
+    solve.solve,
     match.match,
     play.play,
     ugi.ugi,

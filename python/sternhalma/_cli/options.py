@@ -17,7 +17,8 @@ Players = Annotated[
     int | None, typer.Option("--players", help="Start with 2 (the default), 3, 4 or 6 players.")
 ]
 HouseRules = Annotated[
-    str | None, typer.Option("--rules", help="House rules, such as anti_block,target_lock.")
+    str | None,
+    typer.Option("--rules", help="House rules, board and camp, such as anti_block,star73."),
 ]
 Threads = Annotated[int | None, typer.Option("--threads", help="Threads; every core by default.")]
 Moves = Annotated[list[str] | None, typer.Argument(help="Moves to play first, such as c2-e8.")]

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import sternhalma as sh
-from sternhalma._base import SetupError, counted, whole_number
+from sternhalma._base import SetupError, counted, printable, whole_number
 from sternhalma._cli.options import Fen, HouseRules, Json, Players, Threads, position_from
 from sternhalma._cli.output import print_json, progress_bar
 from sternhalma._game import MOST_GAMES
@@ -111,4 +111,4 @@ def _print(report: dict[str, Any]) -> None:
         )
     if report["out"]:
         added, kept = counted(played["games"], "game"), games - played["games"]
-        print(f"{report['out']}: {added} added, {kept:,} were there already")
+        print(f"{printable(report['out'])}: {added} added, {kept:,} were there already")

@@ -22,7 +22,8 @@ class Step(NamedTuple):
     """What one `Batch.step` did to each game."""
 
     rewards: NDArray[np.float32]
-    """`(size, players)`, by seat: 1 for the winner, while the others share -1; otherwise 0."""
+    """`(size, players)`, by seat: 1 for the winner, while the others share -1; otherwise 0.
+    Under `play_on` the rewards are evenly spaced from 1 to -1, by place."""
     terminated: NDArray[np.bool]
     """`(size,)`: whether the game is won."""
     truncated: NDArray[np.bool]
@@ -114,7 +115,7 @@ class Batch:
         return self._games.observe(out)
 
     def action_mask(self, out: NDArray[np.bool] | None = None) -> NDArray[np.bool]:
-        """The legal actions of each game, with shape `(size, 1211)`."""
+        """The legal actions of each game, with shape `(size, encoding.action_count(rules))`."""
         return self._games.action_mask(out)
 
     def legal_actions(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

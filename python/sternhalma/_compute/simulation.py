@@ -46,6 +46,17 @@ class SimulationResult:
     offsets: NDArray[np.int64] | None = field(repr=False)
     """With `keep_moves`, game `i` is `moves[offsets[i]:offsets[i + 1]]`."""
 
+    _places: NDArray[np.int8] | None = field(default=None, repr=False)
+
+    @property
+    def places(self) -> NDArray[np.int8]:
+        """`(games, players)`: the seat in each place, and -1 for a place that was not taken."""
+        if self._places is not None:
+            return self._places
+        places = np.full((len(self), len(self.colors)), -1, np.int8)
+        places[:, 0] = self.winners
+        return places
+
     @property
     def colors(self) -> tuple[Color, ...]:
         """The colour of each seat."""
@@ -96,12 +107,13 @@ def simulate(
     seated = seat_agents(start, agent_texts(agents))
     seed, max_plies = chosen_seed(seed), ply_limit(max_plies)
     numbers = (first_game, first_game + games)
-    winners, plies, moves = play_games(
+    winners, plies, places, moves = play_games(
         start, seated, seed, numbers, max_plies or MOST_PLIES, bool(keep_moves), threads, progress
     )
     return SimulationResult(
         winners=winners,
         plies=plies,
+        _places=places.reshape(-1, len(start.colors)) if start.rules.play_on else None,
         start=start,
         agents=tuple(seated),
         seed=seed,

@@ -104,6 +104,13 @@ class Game:
         return outcome.winner if outcome else None
 
     @property
+    def places(self) -> tuple[Color, ...]:
+        """The colours that have finished, the first place first. Without `play_on`, the winner."""
+        if self.start.rules.play_on:
+            return self.position.places
+        return (winner,) if (winner := self.winner) else ()
+
+    @property
     def conceded_by(self) -> Color | None:
         """The colour that resigned or forfeited. A record of three or more players omits it."""
         outcome = self._outcome()
@@ -335,3 +342,16 @@ def replayed(source: Game, plies: int | None = None, max_plies: int | None = Non
     for ply in source.history[:plies]:
         game.play(ply)
     return game
+
+
+def play_all(game: Game, moves: list[str], comments: dict[int, str]) -> None:
+    """Fill a new game. No other thread has it yet, which spares the cost of `play`'s lock."""
+    position, positions, plies = game.start, game._positions, game._plies
+    # `play` takes over where the ply limit comes into it.
+    for index, text in enumerate(moves[: game.max_plies - 1] if game.max_plies else moves):
+        position, ply = position._play_ply(text, comments.get(index))
+        positions.append(position)
+        plies.append(ply)
+    game._open = position
+    for index in range(len(plies), len(moves)):
+        game.play(moves[index], comments.get(index))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from sternhalma._base import SternhalmaError, pickled_in, shown, whole_number
 from sternhalma._compute.simulation import stored_game
-from sternhalma._native import Position, replay, rewards
+from sternhalma._native import Position, replay
 from sternhalma.datasets import _shards
 from sternhalma.datasets._games import fault, move_pairs
 from sternhalma.datasets._manifest import DatasetError, PathLike
@@ -29,11 +29,12 @@ class Examples:
     observation: NDArray[np.uint8]
     """The position before the ply, with shape `(rows, players, 121)`."""
     mask: NDArray[np.bool]
-    """The legal actions there, with shape `(rows, 1211)`."""
+    """The legal actions there, with shape `(rows, encoding.action_count(rules))`."""
     action: NDArray[np.int64]
     """The action that was played."""
     outcome: NDArray[np.float32]
-    """1 if the mover went on to win, its share of -1 if it lost, and 0 if nobody won."""
+    """1 if the mover went on to win, its share of -1 if it lost, and 0 if nobody won.
+    Under `play_on` it is the reward of the mover's place."""
     turn: NDArray[np.int8]
     """The mover's seat."""
     game: NDArray[np.int64]
@@ -57,7 +58,8 @@ class _Row(NamedTuple):
 def read_arrays(source: PathLike, batch_size: int = 4096) -> Iterator[Examples]:
     """Replay a dataset folder, or one shard, in Rust, and stream its plies in order.
 
-    A batch has `batch_size` rows, except at the end and where the number of players changes.
+    A batch has `batch_size` rows, except at the end and where the number of players or of
+    actions changes.
     """
     batch_size = whole_number("batch_size", batch_size, 1, _MOST_ROWS)
     return _streamed(_shards.listed(source), batch_size)
@@ -65,7 +67,9 @@ def read_arrays(source: PathLike, batch_size: int = 4096) -> Iterator[Examples]:
 
 def _streamed(shards: list[Path], batch_size: int) -> Iterator[Examples]:
     pieces = (_replayed(shard, games) for shard in shards for games in _runs(shard))
-    for _, alike in itertools.groupby(pieces, lambda piece: piece.observation.shape[1]):
+    for _, alike in itertools.groupby(
+        pieces, lambda piece: (piece.observation.shape[1], piece.mask.shape[1])
+    ):
         yield from _rebatched(alike, batch_size)
 
 
@@ -89,16 +93,13 @@ def _replayed(shard: Path, games: list[_Row]) -> Examples:
         start = Position.from_fen(games[0].fen)
         moves = np.concatenate([move_pairs(game.moves, game.plies) for game in games])
         plies = [game.plies for game in games]
-        winners = np.repeat([_seat(start, game.winner) for game in games], plies)
+        winners = [_seat(start, game.winner) for game in games]
         offsets = np.cumsum([0, *plies], dtype=np.int64)
-        observation, mask, action, turn = replay(start, offsets, moves.tobytes())
+        observation, mask, action, outcome, turn = replay(start, offsets, moves.tobytes(), winners)
     except SternhalmaError:
         for game in games:
             _check(shard, game)
         raise
-    players = len(start.colors)
-    by_winner = [rewards(players, winner) for winner in (*range(players), None)]
-    outcome = np.array(by_winner, np.float32)[winners, turn]
     numbers = np.repeat([game.game for game in games], plies)
     return Examples(observation, mask, action, outcome, turn, numbers)
 
@@ -113,9 +114,9 @@ def _check(shard: Path, game: _Row) -> None:
         raise fault(shard, game.game, error) from error
 
 
-def _seat(start: Position, winner: str | None) -> int:
+def _seat(start: Position, winner: str | None) -> int | None:
     if winner is None:
-        return -1
+        return None
     if winner not in start.colors:
         raise DatasetError(f"the winner, {shown(winner)}, is not in this game")
     return start.colors.index(winner)

@@ -61,7 +61,7 @@ class Episode(EpisodeBase):
     def reward(self, seat: int) -> float:
         """What the game's ending pays to `seat`, or 0 while it goes on."""
         if winner := self.game.winner:
-            return rewards(len(self._colors), self._colors.index(winner))[seat]
+            return rewards(len(self._colors), [self._colors.index(winner)])[seat]
         return FORFEIT_REWARD if self.forfeited() and seat == self.mover else 0.0
 
     def forfeited(self) -> bool:

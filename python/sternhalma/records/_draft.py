@@ -17,7 +17,7 @@ from sternhalma._base import (
     SternhalmaError,
     shown,
 )
-from sternhalma._game import Game, concede_as_recorded
+from sternhalma._game import Game, concede_as_recorded, play_all
 from sternhalma._native import MOST_PLIES, Move, Position
 from sternhalma.records._schema import VERSION
 
@@ -69,26 +69,13 @@ def replay(draft: Draft[Place], start: Position) -> Game:
     game = Game(start=start, max_plies=limit and _whole_number("the ply limit", *limit))
     game.tags, game.comment = draft.tags, draft.comments.get(GAME_COMMENT, "")
     try:
-        _play_all(game, draft.moves, draft.comments)
+        play_all(game, draft.moves, draft.comments)
     except SternhalmaError as error:
         text = draft.moves[len(game.history)]
         is_result = CHESS_RESULT.fullmatch(text)
         reason = f"{chess_result_reason(text)} (nor is it legal here)" if is_result else str(error)
         raise FaultError(reason, draft.place_of_move(len(game.history))) from error
     return game
-
-
-def _play_all(game: Game, moves: list[str], comments: dict[int, str]) -> None:
-    """Fill a new game. No other thread has it yet, which spares the cost of `play`'s lock."""
-    position, positions, plies = game.start, game._positions, game._plies
-    # `play` takes over where the ply limit comes into it.
-    for index, text in enumerate(moves[: game.max_plies - 1] if game.max_plies else moves):
-        position, ply = position._play_ply(text, comments.get(index))
-        positions.append(position)
-        plies.append(ply)
-    game._open = position
-    for index in range(len(plies), len(moves)):
-        game.play(moves[index], comments.get(index))
 
 
 def settle(game: Game, draft: Draft[Place], closing: tuple[str, Place] | None = None) -> None:

@@ -6,7 +6,7 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use sternhalma_core::{HOLES, Position};
 use sternhalma_sim::Batch;
-use sternhalma_sim::encoding::ACTIONS;
+use sternhalma_sim::encoding::action_count;
 
 use crate::arrays::{Array, Shaped, filled, rows};
 use crate::convert::{self, Arg};
@@ -25,7 +25,7 @@ type Saved<P> = Vec<(P, u32, bool)>;
 type Step<'py> = (Shaped<'py, f32>, Array<'py, bool>, Array<'py, bool>, Shaped<'py, u8>);
 
 impl NativeBatch {
-    fn lock(&self) -> PyResult<MutexGuard<'_, Batch>> {
+    pub fn lock(&self) -> PyResult<MutexGuard<'_, Batch>> {
         let busy = "this Batch is in use by another thread; give each thread its own";
         self.0.try_lock().map_err(|_| SetupError::new_err(busy))
     }
@@ -81,8 +81,8 @@ impl NativeBatch {
         out: Option<Arg<'_, 'py>>,
     ) -> PyResult<Shaped<'py, bool>> {
         let batch = &*self.lock()?;
-        filled(py, out, &[batch.size(), ACTIONS], |out| {
-            detached(py, batch.size(), || batch.action_mask(out.as_chunks_mut().0))
+        filled(py, out, &[batch.size(), action_count(batch.rules())], |out| {
+            detached(py, batch.size(), || batch.action_mask(out))
         })
     }
 
@@ -123,7 +123,7 @@ impl NativeBatch {
         let (py, batch) = (actions.py(), &mut *self.lock()?);
         let moves = batch.check(actions.as_slice()?, |action| may_rest && action == -1);
         let moves = moves.map_err(Raise::raise)?;
-        let outcomes = if batch.may_be_slow() {
+        let outcomes = if batch.rules().may_be_slow() {
             // Ctrl-C must leave the batch as it was, so the step works on a copy.
             let mut next = batch.clone();
             let outcomes = watched(py, None, |progress| next.step(&moves, progress))?;

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyIterator, PyString, PyTuple, PyType};
-use sternhalma_core::{Color, Hole, Perft, Rules};
+use sternhalma_core::{Color, Hole, HoleSet, Perft, Rules};
 
 use crate::errors::{NotationError, Raise, SetupError, shown};
 
@@ -73,6 +73,17 @@ pub fn hole_items<'py>(value: Arg<'_, 'py>) -> Option<Bound<'py, PyIterator>> {
 
 pub fn holes_to_python<'py>(py: Python<'py>, holes: &[Hole]) -> PyResult<Bound<'py, PyTuple>> {
     PyTuple::new(py, holes.iter().map(|hole| hole.number()))
+}
+
+pub fn set_to_python(py: Python<'_>, holes: HoleSet) -> PyResult<Bound<'_, PyTuple>> {
+    holes_to_python(py, &Vec::from_iter(holes.sorted()))
+}
+
+pub fn colors_to_python(
+    py: Python<'_>,
+    colors: impl Iterator<Item = Color>,
+) -> PyResult<Bound<'_, PyTuple>> {
+    PyTuple::new(py, colors.map(|color| color_to_python(py, color)).collect::<PyResult<Vec<_>>>()?)
 }
 
 fn color_class(py: Python<'_>) -> PyResult<&Bound<'_, PyType>> {

@@ -9,6 +9,7 @@ mod errors;
 mod moves;
 mod position;
 mod simulation;
+mod solver;
 mod watch;
 
 use pyo3::prelude::*;
@@ -24,7 +25,10 @@ mod _native {
     #[pymodule_export]
     use crate::batch::NativeBatch;
     #[pymodule_export]
-    use crate::board::{distance, hole_table, number, rotate, rule_words, whole_number};
+    use crate::board::{
+        distance, hole_table, holes, home, number, read_layout, read_rules, rotate, target,
+        whole_number,
+    };
     #[pymodule_export]
     use crate::engine::NativeEngine;
     #[pymodule_export]
@@ -35,10 +39,12 @@ mod _native {
     use crate::position::PyPosition;
     #[pymodule_export]
     use crate::simulation::{
-        agent_move, decode_action, encode_move, observe_position, play_games, position_mask,
-        replay, rewards, seat_agents,
+        action_count, agent_move, decode_action, encode_move, observe_position, play_games,
+        position_mask, replay, rewards, seat_agents,
     };
 
+    #[pymodule_export]
+    use crate::solver::NativeSolver;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 

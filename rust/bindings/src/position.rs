@@ -3,14 +3,14 @@
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyMapping, PyString, PyTuple, PyType};
-use sternhalma_core::{Color, Hole, JumpChains, MAX_PIECES, Perft, PerftError, Position};
+use sternhalma_core::{Color, Hole, JumpChains, MAX_PIECES_ANY_CAMP, Perft, PerftError, Position};
 
 use crate::convert::{self, Arg};
 use crate::errors::{NotationError, Raise, SetupError, shown};
 use crate::moves::{Interned, PyMove, PyPly, move_list, route};
 use crate::watch::watched;
 
-/// An immutable position: the pieces, the colour to move, and the house rules.
+/// An immutable position: the pieces, the colour to move, and the rules.
 #[pyclass(name = "Position", module = "sternhalma", frozen, eq, hash)]
 #[derive(PartialEq, Eq, Hash)]
 pub struct PyPosition(pub Position);
@@ -44,18 +44,23 @@ impl PyPosition {
     }
 
     /// The position with the holes given for each colour. The first in turn order moves by default.
+    ///
+    /// Under `play_on`, `places` lists the colours that have already finished, in their order.
     #[classmethod]
-    #[pyo3(signature = (pieces, turn = None, rules = None))]
+    #[pyo3(signature = (pieces, turn = None, rules = None, *, places = None))]
     fn from_pieces(
         _class: &Bound<'_, PyType>,
         pieces: Arg,
         turn: Option<Arg>,
         rules: Option<Arg>,
+        places: Option<Arg>,
     ) -> PyResult<Self> {
         let pieces = placements(pieces)?;
         let first = pieces.iter().map(|&(color, _)| color).min().unwrap_or(Color::Red);
         let turn = turn.map_or(Ok(first), convert::color)?;
-        Position::from_pieces(pieces, turn, convert::rules(rules)?).map(Self).map_err(Raise::raise)
+        let (rules, places) =
+            (convert::rules(rules)?, places.map_or(Ok(Vec::new()), placed_colors)?);
+        Position::with_places(pieces, turn, rules, &places).map(Self).map_err(Raise::raise)
     }
 
     /// The position as one line of text.
@@ -72,17 +77,22 @@ impl PyPosition {
     /// The colours on the board, in turn order from the top corner.
     #[getter]
     fn colors<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let colors = self.0.colors().map(|color| convert::color_to_python(py, color));
-        PyTuple::new(py, colors.collect::<PyResult<Vec<_>>>()?)
+        convert::colors_to_python(py, self.0.colors())
     }
 
-    /// The house rules in force.
+    /// The colours that have finished, the first place first. Without `play_on`, only a winner.
+    #[getter]
+    fn places<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        convert::colors_to_python(py, self.0.places())
+    }
+
+    /// The rules in force.
     #[getter]
     fn rules<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         convert::rules_to_python(py, self.0.rules())
     }
 
-    /// The colour that has won, or `None`.
+    /// The colour that has won, or `None`. Under `play_on` there is none until all are placed.
     #[getter]
     fn winner<'py>(&self, py: Python<'py>) -> PyResult<Option<&'py Py<PyAny>>> {
         self.0.winner().map(|color| convert::color_to_python(py, color)).transpose()
@@ -90,8 +100,7 @@ impl PyPosition {
 
     /// The holes where `color` stands, sorted.
     fn pieces<'py>(&self, py: Python<'py>, color: Arg) -> PyResult<Bound<'py, PyTuple>> {
-        let holes: Vec<Hole> = self.0.piece_set(convert::color(color)?).sorted().collect();
-        convert::holes_to_python(py, &holes)
+        convert::set_to_python(py, self.0.piece_set(convert::color(color)?))
     }
 
     /// The colour of the piece on `hole`, or `None`.
@@ -115,7 +124,7 @@ impl PyPosition {
     fn destinations<'py>(&self, py: Python<'py>, origin: Arg) -> PyResult<Bound<'py, PyTuple>> {
         let origin = convert::hole(origin)?;
         let holes = self.consult(py, |position| position.moves().destinations_from(origin));
-        convert::holes_to_python(py, &holes.sorted().collect::<Vec<_>>())
+        convert::set_to_python(py, holes)
     }
 
     /// Whether `move` can be played. Something that is no move at all raises `NotationError`.
@@ -261,6 +270,14 @@ fn perft_settings(
     })
 }
 
+fn placed_colors(places: Arg) -> PyResult<Vec<Color>> {
+    if !places.is_instance_of::<PyList>() && !places.is_instance_of::<PyTuple>() {
+        let places = shown(places);
+        return Err(SetupError::new_err(format!("places must be a list of colours, not {places}")));
+    }
+    places.try_iter()?.take(Color::ALL.len() + 1).map(|color| convert::color(&color?)).collect()
+}
+
 fn placements(pieces: Arg) -> PyResult<Vec<(Color, Hole)>> {
     let refuse = |value| {
         let value = shown(value);
@@ -270,7 +287,7 @@ fn placements(pieces: Arg) -> PyResult<Vec<(Color, Hole)>> {
     for item in pieces.cast::<PyMapping>().map_err(|_| refuse(pieces))?.items()? {
         let (color, holes) = (convert::color(&item.get_item(0)?)?, item.get_item(1)?);
         let holes = convert::hole_items(&holes).ok_or_else(|| refuse(pieces))?;
-        for hole in holes.take(MAX_PIECES + 1) {
+        for hole in holes.take(MAX_PIECES_ANY_CAMP + 1) {
             placed.push((color, convert::hole(&hole?)?));
         }
     }

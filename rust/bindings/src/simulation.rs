@@ -4,7 +4,7 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use sternhalma_core::HOLES;
 use sternhalma_engine::Agent;
-use sternhalma_sim::encoding::{self, ACTIONS};
+use sternhalma_sim::encoding;
 use sternhalma_sim::{Seats, Simulation};
 
 use crate::arrays::{Array, Shaped, rows};
@@ -13,6 +13,10 @@ use crate::errors::Raise;
 use crate::moves::{Interned, route};
 use crate::position::PyPosition;
 use crate::watch::{watched, watched_if};
+
+type Played<'py> = (Array<'py, i8>, Array<'py, i32>, Array<'py, i8>, Array<'py, u8>);
+type Replayed<'py> =
+    (Shaped<'py, u8>, Shaped<'py, bool>, Array<'py, i64>, Array<'py, f32>, Array<'py, i8>);
 
 pub fn parse_agents(texts: &[String]) -> PyResult<Vec<Agent>> {
     texts.iter().map(|text| text.parse().map_err(Raise::raise)).collect()
@@ -25,7 +29,7 @@ pub fn seat_agents(start: &PyPosition, agents: Vec<String>) -> PyResult<Vec<Stri
     Ok(seated.iter().map(Agent::to_string).collect())
 }
 
-/// The winners, plies and flattened moves of the games from `games[0]` up to `games[1]`.
+/// The winners, plies, flattened places and flattened moves of the games from `games[0]` up to `games[1]`.
 #[pyfunction]
 #[expect(clippy::too_many_arguments)]
 pub fn play_games<'py>(
@@ -37,7 +41,7 @@ pub fn play_games<'py>(
     keep_moves: bool,
     threads: Option<Arg>,
     progress: Option<Arg>,
-) -> PyResult<(Array<'py, i8>, Array<'py, i32>, Array<'py, u8>)> {
+) -> PyResult<Played<'py>> {
     let py = start.py();
     let simulation = Simulation {
         start: start.get().0,
@@ -53,6 +57,7 @@ pub fn play_games<'py>(
     Ok((
         PyArray1::from_vec(py, games.winners),
         PyArray1::from_vec(py, games.plies),
+        PyArray1::from_vec(py, games.places),
         PyArray1::from_vec(py, games.moves.into_flattened()),
     ))
 }
@@ -65,28 +70,30 @@ pub fn agent_move(position: &Bound<'_, PyPosition>, agent: &str, seed: u64) -> P
     watched_if(py, agent.is_slow(), |progress| Interned(agent.choose(position, seed, progress)))
 }
 
-/// The reward of each seat, when the seat `winner` has won.
+/// The reward of each seat, given the seats that took a place, in their order.
 #[pyfunction]
-pub fn rewards(players: usize, winner: Option<usize>) -> Vec<f64> {
-    sternhalma_sim::rewards(players, winner).collect()
+pub fn rewards(players: usize, ranking: Vec<usize>) -> Vec<f64> {
+    sternhalma_sim::rewards(players.max(1), &ranking).collect()
 }
 
-/// Checks stored games, and gives the observation, mask, action and mover's seat of each ply.
+/// Checks stored games, and gives the observation, mask, action, outcome and mover's seat of each ply.
 #[pyfunction]
 pub fn replay<'py>(
     start: &Bound<'py, PyPosition>,
     offsets: PyReadonlyArray1<i64>,
     moves: &[u8],
-) -> PyResult<(Shaped<'py, u8>, Shaped<'py, bool>, Array<'py, i64>, Array<'py, i8>)> {
+    winners: Vec<Option<usize>>,
+) -> PyResult<Replayed<'py>> {
     let (py, start) = (start.py(), &start.get().0);
     let (offsets, moves) = (offsets.as_slice()?, moves.as_chunks().0);
-    let replay = |progress: &_| sternhalma_sim::replay(start, offsets, moves, progress);
+    let replay = |progress: &_| sternhalma_sim::replay(start, offsets, moves, &winners, progress);
     let is_long = moves.len() > 10_000 || start.rules().may_be_slow();
     let found = watched_if(py, is_long, replay)?.map_err(Raise::raise)?;
     Ok((
         rows(py, found.observations, &[Seats::of(start).count(), HOLES])?,
-        rows(py, found.masks.into_flattened(), &[ACTIONS])?,
+        rows(py, found.masks, &[encoding::action_count(start.rules())])?,
         PyArray1::from_vec(py, found.actions),
+        PyArray1::from_vec(py, found.outcomes),
         PyArray1::from_vec(py, found.seats),
     ))
 }
@@ -102,6 +109,13 @@ pub fn observe_position<'py>(position: Arg<'_, 'py>) -> PyResult<Shaped<'py, u8>
 #[pyfunction]
 pub fn position_mask<'py>(position: &Bound<'py, PyPosition>) -> Array<'py, bool> {
     PyArray1::from_vec(position.py(), position.get().consult(position.py(), encoding::mask_of))
+}
+
+/// The number of actions under `rules`: 1816 under `camp15`, and otherwise 1211.
+#[pyfunction]
+#[pyo3(signature = (rules = None))]
+pub fn action_count(rules: Option<Arg>) -> PyResult<usize> {
+    convert::rules(rules).map(encoding::action_count)
 }
 
 #[pyfunction]

@@ -55,7 +55,7 @@ pub enum Reason {
     PassNotForced,
     /// The origin is empty.
     NoPiece,
-    /// The origin holds a rival's piece.
+    /// The origin holds a rival's piece, or the mover has taken its place and may only pass.
     NotYourPiece,
     /// The landing was touched before.
     Revisit,
@@ -77,6 +77,8 @@ pub enum Reason {
     NoForeignStops,
     /// The chain stops while it can go on.
     FinishChains,
+    /// The landing is not a hole of this board. It is checked before [`Reason::Revisit`].
+    OffBoard,
 }
 
 impl Reason {
@@ -97,6 +99,7 @@ impl Reason {
             Reason::TargetLock => "target_lock",
             Reason::NoForeignStops => "no_foreign_stops",
             Reason::FinishChains => "finish_chains",
+            Reason::OffBoard => "off_board",
         }
     }
 }

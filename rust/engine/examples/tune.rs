@@ -2,24 +2,33 @@
 //!
 //! ```text
 //! cargo run --release -p sternhalma-engine --features tuning --example tune -- \
-//!     FOLDER solo|duel|crowd POSITIONS DEPTH RATE SEED
+//!     FOLDER FAMILY solo|duel|crowd POSITIONS DEPTH RATE SEED
 //! ```
 //!
-//! It goes on from the weights in FOLDER, or starts afresh if they are missing. The learning rate
+//! FAMILY is `standard`, `corner4`, `corner3` or `corner2`. It goes on from the weights in
+//! FOLDER/FAMILY, or starts afresh if they are missing. The learning rate
 //! falls from RATE to a tenth of it. The crate embeds the files of `rust/engine/weights`.
 
 use std::error::Error;
 use std::path::Path;
 use std::{fs, io};
 
-use sternhalma_engine::tuning::{Kind, Tuner};
+use sternhalma_engine::tuning::{Family, Kind, Tuner};
 
 const ROUND: usize = 20_000;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let [folder, name, positions, depth, rate, seed] = &arguments[..] else {
-        return Err("usage: tune FOLDER solo|duel|crowd POSITIONS DEPTH RATE SEED".into());
+    let [folder, family, name, positions, depth, rate, seed] = &arguments[..] else {
+        return Err("usage: tune FOLDER FAMILY solo|duel|crowd POSITIONS DEPTH RATE SEED".into());
+    };
+    let folder = &Path::new(folder).join(family);
+    let family = match family.as_str() {
+        "standard" => Family::Standard,
+        "corner4" => Family::Corner4,
+        "corner3" => Family::Corner3,
+        "corner2" => Family::Corner2,
+        _ => return Err(format!("{family} is not standard, corner4, corner3 or corner2").into()),
     };
     let kind = match name.as_str() {
         "solo" => Kind::Solo,
@@ -30,9 +39,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let rounds = positions.parse::<usize>()?.div_ceil(ROUND);
     let (depth, first_rate): (u32, f32) = (depth.parse()?, rate.parse()?);
 
-    let path = |name: &str| Path::new(folder).join(format!("{name}.bin"));
+    let path = |name: &str| folder.join(format!("{name}.bin"));
     let (weights, solo) = (read_if_present(&path(name))?, read_if_present(&path("solo"))?);
-    let mut tuner = Tuner::new(kind, weights.as_deref(), solo.as_deref(), seed.parse()?)?;
+    let mut tuner = Tuner::new(family, kind, weights.as_deref(), solo.as_deref(), seed.parse()?)?;
     fs::create_dir_all(folder)?;
     for round in 0..rounds {
         let rate = first_rate * (1.0 - 0.9 * round as f32 / rounds as f32);

@@ -1,8 +1,10 @@
 //! The greedy agent: one ply of lookahead, and games that reach an end.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
-use sternhalma_core::{Color, Hole, HoleMap, HoleSet, MAX_MOVES, Move, MoveSet, Position};
+use sternhalma_core::{
+    Board, Color, Hole, HoleMap, HoleSet, MAX_MOVES_ANY_CAMP, Move, MoveSet, Position,
+};
 
 use crate::Random;
 
@@ -18,12 +20,16 @@ struct PieceSquare {
     forward: [Hole; 2],
 }
 
-static PIECE_SQUARE_TABLES: LazyLock<[HoleMap<PieceSquare>; 6]> = LazyLock::new(|| {
-    let tip = Hole::ALL[120];
-    Color::ALL.map(|color| {
-        let distance = |hole: Hole| hole.seen_by(color).distance(tip) as i16;
-        let mut map =
-            HoleMap::filled(PieceSquare { cost: 0, nearer: HoleSet::EMPTY, forward: [tip; 2] });
+/// The table of `color` on `board`. Boards with corners of one size share their tables.
+#[inline(always)]
+fn piece_square_table(board: Board, color: Color) -> &'static HoleMap<PieceSquare> {
+    static TABLES: [[OnceLock<Box<HoleMap<PieceSquare>>>; 6]; 3] =
+        [const { [const { OnceLock::new() }; 6] }; 3];
+    TABLES[4 - board.corner_rows()][color as usize].get_or_init(|| {
+        let tip = board.target_tip(color);
+        let distance = |hole: Hole| hole.distance(tip) as i16;
+        let blank = PieceSquare { cost: 0, nearer: HoleSet::EMPTY, forward: [tip; 2] };
+        let mut map = Box::new(HoleMap::filled(blank));
         for hole in Hole::ALL {
             let own = distance(hole);
             let nearer: HoleSet = Hole::ALL.into_iter().filter(|&to| distance(to) < own).collect();
@@ -33,16 +39,16 @@ static PIECE_SQUARE_TABLES: LazyLock<[HoleMap<PieceSquare>; 6]> = LazyLock::new(
         }
         map
     })
-});
+}
 
 pub(crate) struct Greedy {
     noise: f64,
-    ties: [Move; MAX_MOVES + 1],
+    ties: [Move; MAX_MOVES_ANY_CAMP + 1],
 }
 
 /// Keeps the moves with the greatest gain, if that is positive.
 struct BestMoves<'a> {
-    ties: &'a mut [Move; MAX_MOVES + 1],
+    ties: &'a mut [Move; MAX_MOVES_ANY_CAMP + 1],
     count: usize,
     best: i16,
 }
@@ -64,7 +70,7 @@ impl BestMoves<'_> {
 
 impl Greedy {
     pub fn new(noise: f64) -> Greedy {
-        Greedy { noise, ties: [Move::Pass; MAX_MOVES + 1] }
+        Greedy { noise, ties: [Move::Pass; MAX_MOVES_ANY_CAMP + 1] }
     }
 
     #[inline(always)]
@@ -72,7 +78,8 @@ impl Greedy {
         if self.noise > 0.0 && random.chance(self.noise) {
             return moves.sample(|| random.bits());
         }
-        let (table, mut best) = (&PIECE_SQUARE_TABLES[position.turn() as usize], self.best_moves());
+        let table = piece_square_table(position.rules().board(), position.turn());
+        let mut best = self.best_moves();
         for (piece, &from) in moves.origins().iter().enumerate() {
             let PieceSquare { cost, ref nearer, forward } = table[from];
             for to in forward {
@@ -90,7 +97,7 @@ impl Greedy {
     /// Failing that it moves at random, which in time frees a rival that is stuck in the target.
     #[cold]
     fn sidestep(&mut self, position: &Position, moves: &MoveSet, random: &mut Random) -> Move {
-        let target = HoleSet::target(position.turn());
+        let target = position.rules().target(position.turn());
         let vacant = target - position.occupied();
         let remoteness =
             |hole: Hole| vacant.iter().map(|goal| hole.distance(goal)).min().unwrap_or(0) as i16;

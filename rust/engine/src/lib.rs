@@ -1,10 +1,11 @@
-//! Computer players for Chinese Checkers.
+//! Computer players for Chinese Checkers, and a solver for its small boards.
 
 mod agent;
 mod greedy;
 mod memory;
 mod random;
 mod search;
+mod solver;
 #[cfg(feature = "tuning")]
 pub mod tuning;
 
@@ -12,3 +13,4 @@ pub use agent::{Agent, Player};
 pub use memory::reserve;
 pub use random::{Random, Seed};
 pub use search::{Analysis, Engine, Limits};
+pub use solver::{Solver, Totals};

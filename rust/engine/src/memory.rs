@@ -13,6 +13,9 @@ pub fn reserve<T>(items: &mut Vec<T>, additional: usize, what: &str) -> Result<(
 
 /// A number of bytes in the largest unit of which there is at least one.
 pub(crate) fn size_text(bytes: f64) -> String {
+    if bytes >= 1e15 {
+        return format!("{bytes:.1e} bytes");
+    }
     let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
     let (size, unit) = units.into_iter().find(|&(size, _)| bytes >= size).unwrap_or((1.0, "bytes"));
     format!("{} {unit}", (10.0 * bytes / size).ceil() / 10.0)
@@ -25,6 +28,6 @@ mod tests {
     #[test]
     fn a_size_is_never_rounded_to_nothing() {
         let texts = [2.0, 4.2e8, 1.01e9, 3e15].map(size_text);
-        assert_eq!(texts, ["2 bytes", "420 MB", "1.1 GB", "3000 TB"]);
+        assert_eq!(texts, ["2 bytes", "420 MB", "1.1 GB", "3.0e15 bytes"]);
     }
 }

@@ -1,14 +1,15 @@
 //! The tuner, on a few games.
 #![cfg(feature = "tuning")]
 
-use sternhalma_engine::tuning::{Kind, Tuner};
+use sternhalma_engine::tuning::{Family, Kind, Tuner};
 
-const DUEL: &[u8] = include_bytes!("../weights/duel.bin");
+const DUEL: &[u8] = include_bytes!("../weights/standard/duel.bin");
 
 #[test]
 fn a_fresh_network_learns() {
-    for kind in [Kind::Solo, Kind::Duel, Kind::Crowd] {
-        let mut tuner = Tuner::new(kind, None, None, 1).unwrap();
+    let standard = [Kind::Solo, Kind::Duel, Kind::Crowd].map(|kind| (Family::Standard, kind));
+    for (family, kind) in standard.into_iter().chain([(Family::Corner2, Kind::Duel)]) {
+        let mut tuner = Tuner::new(family, kind, None, None, 1).unwrap();
         let errors = [(); 4].map(|()| tuner.round(3_000, 2, 0.002).unwrap());
         assert!(errors[3] < errors[0], "{kind:?}: {errors:?}");
     }
@@ -16,7 +17,7 @@ fn a_fresh_network_learns() {
 
 #[test]
 fn a_bad_depth_or_rate_is_refused_and_leaves_the_weights_as_they_were_read() {
-    let mut tuner = Tuner::new(Kind::Duel, Some(DUEL), None, 1).unwrap();
+    let mut tuner = Tuner::new(Family::Standard, Kind::Duel, Some(DUEL), None, 1).unwrap();
     for (depth, rate, cause) in [(0, 0.1, "depth"), (1, f32::NAN, "rate"), (1, -0.1, "rate")] {
         assert!(tuner.round(100, depth, rate).unwrap_err().to_string().contains(cause));
     }
@@ -27,7 +28,7 @@ fn a_bad_depth_or_rate_is_refused_and_leaves_the_weights_as_they_were_read() {
 fn a_file_of_the_wrong_size_is_refused() {
     let cut_short = Some(&DUEL[..100]);
     for (weights, solo) in [(cut_short, None), (None, cut_short)] {
-        let error = Tuner::new(Kind::Duel, weights, solo, 1).err().unwrap();
+        let error = Tuner::new(Family::Standard, Kind::Duel, weights, solo, 1).err().unwrap();
         assert!(error.to_string().ends_with("bytes, not 100"));
     }
 }

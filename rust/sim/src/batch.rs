@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use sternhalma_core::{Generator, HOLES, Kernel, Move, Position, Progress, SetupError, dispatch};
+use sternhalma_core::{
+    Generator, HOLES, Kernel, Move, Position, Progress, Rules, SetupError, dispatch,
+};
 use sternhalma_engine::{Agent, Random, Seed, reserve};
 
 use crate::draws::Draws;
@@ -114,9 +116,21 @@ impl Batch {
         self.slots.iter().map(|slot| self.seats.seat(slot.position.turn()) as i8)
     }
 
-    /// Whether a step can take long enough for a person to notice.
-    pub fn may_be_slow(&self) -> bool {
-        self.starts[0].position.rules().may_be_slow()
+    /// The rules of every game.
+    pub fn rules(&self) -> Rules {
+        self.starts[0].position.rules()
+    }
+
+    /// The action of the move that `choose` gives in each game, and the pass in one that is over.
+    pub fn actions_of<E>(
+        &self,
+        choose: impl Fn(&Position) -> Result<Move, E>,
+    ) -> Result<Vec<i64>, E> {
+        let action = |slot: &Slot| {
+            let chosen = if slot.is_over { Move::Pass } else { choose(&slot.position)? };
+            Ok(encoding::encode(&slot.position, chosen) as i64)
+        };
+        self.slots.iter().map(action).collect()
     }
 
     /// The position of one game.
@@ -157,12 +171,15 @@ impl Batch {
     }
 
     /// Writes the legal actions of each game. One that is over offers only the pass.
-    pub fn action_mask(&self, masks: &mut [[bool; ACTIONS]]) {
-        let jobs = self.slots.chunks(GAMES_PER_JOB).zip(masks.chunks_mut(GAMES_PER_JOB));
+    pub fn action_mask(&self, masks: &mut [bool]) {
+        let width = encoding::action_count(self.rules());
+        let jobs = self.slots.chunks(GAMES_PER_JOB).zip(masks.chunks_mut(GAMES_PER_JOB * width));
         self.workers().map(jobs, |(slots, masks)| {
-            dispatch!(Kernel::active(), |simd| for (slot, mask) in slots.iter().zip(masks) {
+            let games = slots.iter().zip(masks.chunks_exact_mut(width));
+            dispatch!(Kernel::active(), |simd| for (slot, mask) in games {
                 if slot.is_over {
-                    *mask = std::array::from_fn(|action| action == PASS);
+                    mask.fill(false);
+                    mask[PASS] = true;
                 } else {
                     encoding::mask(simd, slot.position.turn(), &slot.moves, mask);
                 }
@@ -289,8 +306,9 @@ impl Batch {
         for (game, slot) in self.slots.iter_mut().enumerate().filter(|(_, slot)| slot.is_over) {
             let winner = slot.position.winner();
             (out.terminated[game], out.truncated[game]) = (winner.is_some(), winner.is_none());
-            if let Some(winner) = winner.filter(|_| !slot.is_reported) {
-                let rewards = seats::rewards(players, Some(self.seats.seat(winner)));
+            if winner.is_some() && !slot.is_reported {
+                let ranking = self.seats.ranking(&slot.position);
+                let rewards = seats::rewards(players, &ranking);
                 for (cell, reward) in out.rewards[game * players..].iter_mut().zip(rewards) {
                     *cell = reward as f32;
                 }

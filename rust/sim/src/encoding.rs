@@ -7,13 +7,31 @@
 use std::sync::LazyLock;
 
 use sternhalma_core::{Color, HOLES, Hole, MAX_PIECES, Move, MoveSet, Position, Simd};
-use sternhalma_core::{IllegalMove, Kernel, Route, dispatch};
+use sternhalma_core::{IllegalMove, Kernel, Route, Rules, dispatch};
 use thiserror::Error;
 
 /// The action of the pass.
 pub const PASS: usize = MAX_PIECES * HOLES;
-/// The number of actions.
+/// The number of actions, unless the rules choose the largest camp.
 pub const ACTIONS: usize = PASS + 1;
+
+/// The number of actions under `rules`. Those of the eleventh piece on come after the pass.
+pub const fn action_count(rules: Rules) -> usize {
+    ACTIONS + rules.camp().saturating_sub(MAX_PIECES) * HOLES
+}
+
+/// The action of a piece to the first hole.
+#[inline(always)]
+fn first_action(piece: usize) -> usize {
+    piece * HOLES + usize::from(piece >= MAX_PIECES)
+}
+
+/// The piece and the destination of an action other than the pass.
+#[inline(always)]
+pub(crate) fn split(action: usize) -> (usize, usize) {
+    let index = action - usize::from(action > PASS);
+    (index / HOLES, index % HOLES)
+}
 
 /// Both bytes of a stored pass.
 pub const STORED_PASS: u8 = u8::MAX;
@@ -38,15 +56,31 @@ pub fn observe(position: &Position, planes: &mut [u8]) {
     }
 }
 
-/// Marks the actions of `moves`, the moves of `mover`.
+/// Marks the actions of `moves`, the moves of `mover`, among as many as their rules have.
 #[inline(always)]
-pub(crate) fn mask<S: Simd>(simd: S, mover: Color, moves: &MoveSet, mask: &mut [bool; ACTIONS]) {
-    let (rows, unused) = mask.as_chunks_mut::<HOLES>().0.split_at_mut(moves.origins().len());
-    for (piece, row) in rows.iter_mut().enumerate() {
+pub(crate) fn mask<S: Simd>(simd: S, mover: Color, moves: &MoveSet, mask: &mut [bool]) {
+    let (usual, extra) = mask.split_first_chunk_mut::<ACTIONS>().expect("a row holds every action");
+    mask_rows(simd, mover, moves, 0, usual.as_chunks_mut().0);
+    usual[PASS] = moves.is_forced_pass();
+    if !extra.is_empty() {
+        mask_rows(simd, mover, moves, MAX_PIECES, extra.as_chunks_mut().0);
+    }
+}
+
+#[inline(always)]
+fn mask_rows<S: Simd>(
+    simd: S,
+    mover: Color,
+    moves: &MoveSet,
+    first: usize,
+    rows: &mut [[bool; HOLES]],
+) {
+    let (rows, unused) =
+        rows.split_at_mut(moves.origins().len().saturating_sub(first).min(rows.len()));
+    for (piece, row) in (first..).zip(rows) {
         moves.flag_destinations(simd, piece, mover, row);
     }
     unused.fill([false; HOLES]);
-    mask[PASS] = moves.is_forced_pass();
 }
 
 /// Appends the actions of `moves`, the moves of `mover`, in rising order.
@@ -59,7 +93,7 @@ pub(crate) fn list(mover: Color, moves: &MoveSet, actions: &mut Vec<i64>) {
             .iter()
             .for_each(|hole| numbers |= 1 << hole.number_seen_by(mover));
         while numbers != 0 {
-            actions.push((piece * HOLES) as i64 + i64::from(numbers.trailing_zeros()));
+            actions.push(first_action(piece) as i64 + i64::from(numbers.trailing_zeros()));
             numbers &= numbers - 1;
         }
     }
@@ -72,7 +106,7 @@ pub(crate) fn list(mover: Color, moves: &MoveSet, actions: &mut Vec<i64>) {
 #[inline(always)]
 pub(crate) fn encode(position: &Position, chosen: Move) -> usize {
     let Move::Piece(origin, destination) = chosen else { return PASS };
-    position.piece_on(origin).unwrap_or_default() * HOLES
+    first_action(position.piece_on(origin).unwrap_or_default())
         + destination.number_seen_by(position.turn())
 }
 
@@ -83,8 +117,8 @@ pub(crate) fn decode(position: &Position, action: i64) -> Option<Move> {
     if action == PASS {
         return Some(Move::Pass);
     }
-    let origin = *position.pieces(mover).get(action / HOLES)?;
-    Some(Move::Piece(origin, UNSEEN[mover as usize][action % HOLES]))
+    let (piece, destination) = split(action);
+    Some(Move::Piece(*position.pieces(mover).get(piece)?, UNSEEN[mover as usize][destination]))
 }
 
 /// Why an action is no legal move.
@@ -93,7 +127,7 @@ pub enum ActionError {
     /// The action is out of range, or names a piece that the mover does not have.
     #[error(
         "action {0} names no move: an action is piece * {HOLES} + destination for one of the \
-         mover's pieces, or {PASS}"
+         mover's pieces, plus 1 from the eleventh on, or {PASS}"
     )]
     NoSuchMove(i64),
     /// The rules refuse the action's move.
@@ -103,11 +137,12 @@ pub enum ActionError {
 
 /// The legal actions of a position that need not be normalized.
 pub fn mask_of(position: &Position) -> Vec<bool> {
-    let (position, mut flags) = (position.normalized(), [false; ACTIONS]);
+    let (position, mut flags) =
+        (position.normalized(), vec![false; action_count(position.rules())]);
     dispatch!(Kernel::active(), |simd| {
         mask(simd, position.turn(), &position.moves_with(simd), &mut flags)
     });
-    flags.into()
+    flags
 }
 
 /// The action of a legal route, in a position that need not be normalized.

@@ -43,16 +43,15 @@ impl<'a> Lockstep<'a> {
         self.games.len()
     }
 
-    /// Drops the games that are won, and reports each with the seat of its winner.
+    /// Drops the games that are won, and reports each with its last position.
     #[inline(always)]
-    pub fn retire_won(&mut self, mut report: impl FnMut(usize, usize)) {
+    pub fn retire_won(&mut self, mut report: impl FnMut(usize, &Position)) {
         if self.positions.iter().all(|position| position.winner().is_none()) {
             return;
         }
         for index in (0..self.len()).rev() {
-            if let Some(winner) = self.positions[index].winner() {
-                report(self.games.swap_remove(index), self.seats.seat(winner));
-                self.positions.swap_remove(index);
+            if self.positions[index].winner().is_some() {
+                report(self.games.swap_remove(index), &self.positions.swap_remove(index));
                 self.randoms.swap_remove(index);
                 self.moves.swap_remove(index);
                 self.chosen.swap_remove(index);
@@ -82,6 +81,11 @@ impl<'a> Lockstep<'a> {
         for (position, &chosen) in positions.iter_mut().zip(chosen.iter()) {
             position.advance(chosen);
         }
+    }
+
+    /// Each game with its position.
+    pub fn positions(&self) -> impl Iterator<Item = (usize, &Position)> {
+        self.games.iter().copied().zip(&self.positions)
     }
 
     /// Each game with the move that it has just played.

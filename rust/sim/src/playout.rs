@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use sternhalma_core::{Kernel, Position, Progress, SAMPLED_TOGETHER, SetupError, Simd, dispatch};
+use sternhalma_core::{
+    Kernel, Position, Progress, Rules, SAMPLED_TOGETHER, SetupError, Simd, dispatch,
+};
 use sternhalma_engine::{Agent, Random, reserve};
 
 use crate::Seats;
@@ -34,6 +36,8 @@ pub struct Simulation {
 pub struct Games {
     /// The winner's seat, or -1 for a truncated game.
     pub winners: Vec<i8>,
+    /// Under `play_on`, the seat in each place, with -1 for a place that was not taken.
+    pub places: Vec<i8>,
     /// The number of plies.
     pub plies: Vec<i32>,
     /// Every move of every game, if they were kept.
@@ -52,6 +56,8 @@ impl Simulation {
         let mut all = Games::default();
         reserve(&mut all.plies, total, "the results of these games")?;
         reserve(&mut all.winners, total, "the results of these games")?;
+        let places = total.saturating_mul(self.places_per_game());
+        reserve(&mut all.places, places, "the results of these games")?;
         progress.plan(total as u64);
 
         let is_slow =
@@ -69,6 +75,7 @@ impl Simulation {
                 let games = games?;
                 reserve(&mut all.moves, games.moves.len(), KEPT_MOVES)?;
                 all.winners.extend(games.winners);
+                all.places.extend(games.places);
                 all.plies.extend(games.plies);
                 all.moves.extend(games.moves);
             }
@@ -84,6 +91,10 @@ impl Simulation {
         }
         all.moves.shrink_to_fit();
         Ok(all)
+    }
+
+    fn places_per_game(&self) -> usize {
+        if self.start.rules().has(Rules::PLAY_ON) { self.start.colors().count() } else { 0 }
     }
 
     #[inline(always)]
@@ -103,9 +114,17 @@ impl Simulation {
         games.winners = vec![-1; running.len()];
         games.plies = vec![self.max_plies as i32; running.len()];
         let mut kept = vec![Vec::new(); running.len()];
+        let (seats, width) = (Seats::of(&self.start), self.places_per_game());
+        games.places = vec![-1; running.len() * width];
+        let mut note_places = |game: usize, position: &Position| {
+            let cells = games.places[game * width..][..width].iter_mut();
+            cells.zip(position.places()).for_each(|(cell, color)| *cell = seats.seat(color) as i8);
+        };
         for ply in 0.. {
-            running.retire_won(|game, seat| {
-                (games.winners[game], games.plies[game]) = (seat as i8, ply as i32);
+            running.retire_won(|game, position| {
+                games.winners[game] = position.winner().map_or(-1, |color| seats.seat(color) as i8);
+                games.plies[game] = ply as i32;
+                note_places(game, position);
                 progress.complete(1);
             });
             if running.len() == 0 || ply == self.max_plies || progress.is_stopped() {
@@ -117,6 +136,7 @@ impl Simulation {
                 kept[game].push(encoding::store(chosen));
             }
         }
+        running.positions().for_each(|(game, position)| note_places(game, position));
         reserve(&mut games.moves, kept.iter().map(Vec::len).sum(), KEPT_MOVES)?;
         kept.into_iter().for_each(|moves| games.moves.extend(moves));
         progress.complete(running.len() as u64);

@@ -31,6 +31,11 @@ impl Seats {
         self.by_color[color as usize].map_or(0, usize::from)
     }
 
+    /// The seats of the places in `position`, the first place first.
+    pub(crate) fn ranking(&self, position: &Position) -> Vec<usize> {
+        position.places().map(|color| self.seat(color)).collect()
+    }
+
     /// An agent for each seat, from one for all or one each.
     pub fn assign(&self, agents: &[Agent]) -> Result<Vec<Agent>, SetupError> {
         match *agents {
@@ -49,11 +54,14 @@ pub(crate) fn players(agents: &[Agent]) -> Vec<Player> {
     agents.iter().copied().map(Player::new).collect()
 }
 
-/// The reward of each seat: 1 for the winner, while the others share -1. Without one, all get 0.
-pub fn rewards(players: usize, winner: Option<usize>) -> impl Iterator<Item = f64> {
-    (0..players).map(move |seat| match winner {
-        Some(winner) if winner == seat => 1.0,
-        Some(_) => -1.0 / (players - 1) as f64,
-        None => 0.0,
+/// The reward of each seat, given the seats that took a place. A lone winner gets 1 and the others
+/// share -1, while a full ranking is evenly spaced from 1 to -1. Without places, all get 0.
+pub fn rewards(players: usize, ranking: &[usize]) -> impl Iterator<Item = f64> {
+    let others = (players - 1) as f64;
+    (0..players).map(move |seat| match ranking.iter().position(|&placed| placed == seat) {
+        Some(0) => 1.0,
+        Some(place) => (others - 2.0 * place as f64) / others,
+        None if ranking.is_empty() => 0.0,
+        None => -1.0 / others,
     })
 }

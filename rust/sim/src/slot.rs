@@ -32,7 +32,7 @@ impl Slot {
         }
         encoding::decode(&self.position, action).filter(|&chosen| match chosen {
             Move::Piece(_, destination) => {
-                self.moves.can_reach(action as usize / sternhalma_core::HOLES, destination)
+                self.moves.can_reach(encoding::split(action as usize).0, destination)
             }
             Move::Pass => self.moves.is_forced_pass(),
         })

@@ -15,7 +15,7 @@ from rich.text import Text
 import sternhalma as sh
 from sternhalma import board
 from sternhalma._base import Color, NotationError, SetupError, SternhalmaError, shown
-from sternhalma._base.text import counted, plain_name
+from sternhalma._base.text import counted, plain_name, printable
 from sternhalma._cli.terminal import screen
 from sternhalma._cli.terminal.seats import Seat
 from sternhalma._draw.names import legal_paths, path_text
@@ -84,8 +84,8 @@ class TerminalGame:
     def _handle(self, line: str) -> None:
         commands: dict[str, Callable[[], None]] = {
             "": lambda: None,
-            "?": lambda: self._say(_HELP),
-            "help": lambda: self._say(_HELP),
+            "?": lambda: self._console.print(_HELP),
+            "help": lambda: self._console.print(_HELP),
             "moves": self._moves,
             "hint": self._hint,
             "undo": self._undo,
@@ -171,7 +171,8 @@ class TerminalGame:
         return Text.assemble(name, f" ({player})" if player else "")
 
     def _say(self, *parts: str | Text) -> None:
-        self._console.print(Text.assemble(*parts))
+        safe = (printable(part) if isinstance(part, str) else part for part in parts)
+        self._console.print(Text.assemble(*safe))
 
     def _check_not_over(self) -> None:
         if self._game.is_over:

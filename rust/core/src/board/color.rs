@@ -46,6 +46,12 @@ impl Color {
         }
     }
 
+    /// This colour alone, as a set of colours.
+    #[inline(always)]
+    pub(crate) const fn bit(self) -> u8 {
+        1 << self as u8
+    }
+
     /// The name in lower case.
     pub const fn name(self) -> &'static str {
         ["red", "yellow", "green", "blue", "purple", "orange"][self as usize]

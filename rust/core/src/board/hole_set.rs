@@ -14,7 +14,7 @@ impl HoleSet {
     /// No hole.
     pub const EMPTY: HoleSet = HoleSet([0; 4]);
 
-    /// Every hole.
+    /// Every hole of the full star.
     pub const BOARD: HoleSet = {
         let (mut board, mut number) = (HoleSet::EMPTY, 0);
         while number < HOLES {
@@ -36,22 +36,18 @@ impl HoleSet {
         SURROUNDINGS[hole.code()]
     }
 
-    /// The corner where `color` starts.
+    /// The corner where `color` starts in the standard game. See also [`Rules::home`].
+    ///
+    /// [`Rules::home`]: crate::Rules::home
     #[inline(always)]
     pub fn home(color: Color) -> HoleSet {
         CORNERS[color as usize]
     }
 
-    /// The corner that `color` has to fill.
+    /// The corner that `color` has to fill in the standard game.
     #[inline(always)]
     pub fn target(color: Color) -> HoleSet {
         HoleSet::home(color.opposite())
-    }
-
-    /// The corner that holds `hole`, or else the whole board. This takes no branch.
-    #[inline(always)]
-    pub(crate) fn corner_or_board(hole: Hole) -> HoleSet {
-        CORNERS[hole.corner().map_or(6, |color| color as usize)]
     }
 
     /// This set and `hole`.
@@ -128,10 +124,8 @@ static SURROUNDINGS: [HoleSet; 256] = hole_table!(HoleSet::EMPTY, |hole| {
     around
 });
 
-/// The home of each colour, and then the whole board.
-static CORNERS: [HoleSet; 7] = {
-    let (mut corners, mut number) = ([HoleSet::EMPTY; 7], 0);
-    corners[6] = HoleSet::BOARD;
+static CORNERS: [HoleSet; 6] = {
+    let (mut corners, mut number) = ([HoleSet::EMPTY; 6], 0);
     while number < HOLES {
         let hole = Hole::ALL[number];
         if let Some(color) = hole.corner() {

@@ -1,8 +1,9 @@
-//! Positions as text: 17 rows, the colour to move, and any house rules.
+//! Positions as text: 17 rows, the colour to move, any rules, and any places taken.
 
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
+use super::rules::read_rules;
 use crate::board::hole::ROW_LENGTHS;
 use crate::errors::excerpt;
 use crate::{Color, FenError, Hole, NotationError, Position, Rules};
@@ -34,6 +35,9 @@ impl fmt::Display for Position {
         if self.rules() != Rules::STANDARD {
             write!(f, " {}", self.rules())?;
         }
+        if self.rules().has(Rules::PLAY_ON) && self.places().next().is_some() {
+            write!(f, " {}", String::from_iter(self.places().map(Color::letter)))?;
+        }
         Ok(())
     }
 }
@@ -50,8 +54,19 @@ impl FromStr for Position {
         let mut fields = text.split_whitespace();
         let pieces = read_board(fields.next().unwrap_or_default()).map_err(refuse)?;
         let turn = read_turn(fields.next()).map_err(refuse)?;
-        let rules = Rules::from_str(&fields.collect::<Vec<_>>().join(","));
-        Ok(Position::from_pieces(pieces, turn, rules.map_err(|error| refuse(error.0))?)?)
+        let mut words = Vec::from_iter(fields);
+        // No word of the rules is made of the colours' letters alone.
+        let places = words.last().and_then(|word| word.chars().map(Color::from_letter).collect());
+        words.pop_if(|_| places.is_some());
+        let rules = read_rules(&words.join(",")).map_err(|error| match error {
+            FenError::Notation(error) => refuse(error.0).into(),
+            impossible => impossible,
+        })?;
+        let places: Vec<Color> = places.unwrap_or_default();
+        if !places.is_empty() && !rules.has(Rules::PLAY_ON) {
+            return Err(refuse("it ends with placed colours, which need play_on".into()).into());
+        }
+        Ok(Position::with_places(pieces, turn, rules, &places)?)
     }
 }
 

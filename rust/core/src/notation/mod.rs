@@ -1,5 +1,6 @@
-//! Holes, moves and positions as text.
+//! Holes, moves, rules and positions as text.
 
 mod fen;
 mod hole;
 mod route;
+mod rules;

@@ -6,7 +6,8 @@
 use crate::board::hole_set::holes_of;
 use crate::kernel::{Bits, Simd, Words};
 use crate::movegen::flood::{self, Edges, Flood};
-use crate::{Color, Hole, HoleMap, HoleSet, MAX_MOVES, Move, MoveSet, Position};
+use crate::position::with_lanes;
+use crate::{Color, Hole, HoleMap, HoleSet, MAX_MOVES_ANY_CAMP, Move, MoveSet, Position};
 
 /// Eight children. A lane without a child holds the parent.
 #[derive(Clone, Copy, Default)]
@@ -36,16 +37,16 @@ pub(super) struct Siblings(Vec<Group>);
 
 impl Siblings {
     pub fn new() -> Siblings {
-        Siblings(vec![Group::default(); MAX_MOVES.div_ceil(8)])
+        Siblings(vec![Group::default(); MAX_MOVES_ANY_CAMP.div_ceil(8)])
     }
 
-    /// Perft(2) of `parent`, or `None` where some child might be won or have to pass, or where
+    /// Perft(2) of `parent`, or `None` where some child might give a place or have to pass, or where
     /// the children's movers differ in their pieces or follow house rules.
     #[inline(always)]
     pub fn count<S: Simd>(&mut self, simd: S, parent: &Position, moves: &MoveSet) -> Option<u64> {
-        let (replier, occupied) = (parent.after(parent.turn()), parent.occupied());
-        let plain = parent.rules().moves_are_standard() && replier != parent.turn();
-        if !plain || parent.may_end_next_ply() || moves.is_forced_pass() {
+        let (replier, occupied) = (parent.after(parent.turn()), parent.taken());
+        let plain = parent.is_plain_for(replier) && replier != parent.turn();
+        if !plain || parent.may_place_next_ply() || moves.is_forced_pass() {
             return None;
         }
 
@@ -78,13 +79,16 @@ impl Siblings {
                 children += 1;
             },
         );
-        Some(steps + count_jumps(simd, parent, replier, groups, children))
+        let jumps = with_lanes!(parent.pieces(replier).len(), |LANES| {
+            count_jumps::<S, LANES>(simd, parent, replier, groups, children)
+        });
+        Some(steps + jumps)
     }
 }
 
 /// The jump moves of `replier`, summed over the `children` in `groups`.
 #[inline(always)]
-fn count_jumps<S: Simd>(
+fn count_jumps<S: Simd, const LANES: usize>(
     simd: S,
     parent: &Position,
     replier: Color,
@@ -92,8 +96,8 @@ fn count_jumps<S: Simd>(
     children: usize,
 ) -> u64 {
     let (pieces, edges) =
-        (parent.piece_list(replier), Edges::by_class(simd.load(parent.occupied().0)));
-    let landings = flood::landings(simd, parent.occupied(), pieces);
+        (parent.piece_list(replier), Edges::by_class(simd.load(parent.taken().0)));
+    let landings = flood::landings::<S, LANES>(simd, parent.taken(), pieces);
     let mut undisturbed = 0;
     for group in groups.iter_mut() {
         // A flood can change only where it is next to a changed hole, or one jump from it.

@@ -7,11 +7,12 @@ use std::sync::Mutex;
 
 use crate::{PerftError, Position, Progress, SetupError};
 
-/// Three bit planes that give each hole's colour, and the depth in bits that no hole uses.
+/// Three bit planes that give each hole's colour, and in bits that no hole uses, the depth and
+/// the colours that are placed.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Key([u64; 6]);
 
-const DEPTH_SHIFT: u32 = 57;
+const SPARE_BITS: u32 = 57;
 
 impl Key {
     pub fn new(position: &Position, depth: u32) -> Key {
@@ -24,12 +25,14 @@ impl Key {
                 words[2 * plane + 1] |= (numbers >> 64) as u64;
             }
         }
-        words[5] |= u64::from(depth) << DEPTH_SHIFT;
+        words[5] |= u64::from(depth) << SPARE_BITS;
+        words[3] |= position.places().fold(0, |placed, color| placed | u64::from(color.bit()))
+            << SPARE_BITS;
         Key(words)
     }
 
     fn depth(&self) -> u64 {
-        self.0[5] >> DEPTH_SHIFT
+        self.0[5] >> SPARE_BITS
     }
 
     fn hash(&self) -> u64 {

@@ -1,83 +1,38 @@
 //! Positions: who stands where, who moves, and who has won.
 
 mod piece_list;
+mod places;
+mod setup;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use crate::{Color, Hole, HoleSet, Move, Rules, SetupError, Simd};
-pub use piece_list::MAX_PIECES;
-pub(crate) use piece_list::PieceList;
+use crate::{Color, Hole, HoleSet, Move, Rules, Simd};
+pub use piece_list::{MAX_PIECES, MAX_PIECES_ANY_CAMP};
+pub(crate) use piece_list::{PieceList, WIDTH, with_lanes};
 
-/// A valid position: one to six colours with one to ten pieces each, a turn, and the rules.
+/// A valid position: one to six colours with up to a camp of pieces each, a turn, and the rules.
 #[derive(Clone, Copy)]
 pub struct Position {
-    occupied: HoleSet,
+    /// The pieces, and the holes of the full star that are off the board. A line that leaves a
+    /// board never comes back, so these walls are no supports, and a flood needs no other mask.
+    taken: HoleSet,
     piece_lists: [PieceList; 6],
     sizes: [u8; 6],
     /// How many pieces of each colour stand outside its target.
     outstanding: [u8; 6],
     successors: [Color; 6],
+    places: [Option<Color>; 6],
     turn: Color,
     rules: Rules,
     winner: Option<Color>,
+    /// A bit for each colour on the board.
+    seated: u8,
+    /// A bit for each colour whose moves are not simply those of the flood.
+    irregular: u8,
 }
 
 impl Position {
-    /// The start of a game for 2, 3, 4 or 6 players.
-    pub fn start(players: usize, rules: Rules) -> Result<Position, SetupError> {
-        let at_home = |&color: &Color| HoleSet::home(color).iter().map(move |hole| (color, hole));
-        Position::from_pieces(Color::seating(players)?.iter().flat_map(at_home), Color::Red, rules)
-    }
-
-    /// The position with these pieces, and `turn` to move.
-    pub fn from_pieces(
-        pieces: impl IntoIterator<Item = (Color, Hole)>,
-        turn: Color,
-        rules: Rules,
-    ) -> Result<Position, SetupError> {
-        let mut position = Position {
-            occupied: HoleSet::EMPTY,
-            piece_lists: [PieceList::EMPTY; 6],
-            sizes: [0; 6],
-            outstanding: [0; 6],
-            successors: Color::ALL,
-            turn,
-            rules,
-            winner: None,
-        };
-        for (color, hole) in pieces {
-            position.place(color, hole)?;
-        }
-        if position.occupied.is_empty() {
-            return Err(SetupError("a position needs at least one piece".into()));
-        }
-        if position.pieces(turn).is_empty() {
-            return Err(SetupError(format!("{turn} is to move, but has no piece")));
-        }
-        let colors: Vec<Color> = position.colors().collect();
-        for (seat, &color) in colors.iter().enumerate() {
-            position.successors[color as usize] = colors[(seat + 1) % colors.len()];
-        }
-        position.winner = position.find_winner();
-        Ok(position.normalized())
-    }
-
-    fn place(&mut self, color: Color, hole: Hole) -> Result<(), SetupError> {
-        let size = self.pieces(color).len();
-        if self.occupied.contains(hole) {
-            return Err(SetupError(format!("two pieces stand on {hole}")));
-        }
-        if size == MAX_PIECES {
-            return Err(SetupError(format!("{color} has more than {MAX_PIECES} pieces")));
-        }
-        self.occupied = self.occupied.with(hole);
-        self.piece_lists[color as usize][size] = hole;
-        self.sizes[color as usize] += 1;
-        self.outstanding[color as usize] += u8::from(hole.corner() != Some(color.opposite()));
-        Ok(())
-    }
-
     /// The same position with each colour's pieces listed by hole number in its own view.
     ///
     /// Play leaves the lists, and so the order of generated moves, dependent on the history.
@@ -98,26 +53,31 @@ impl Position {
         self.turn
     }
 
-    /// The house rules in force.
+    /// The rules in force.
     #[inline(always)]
     pub fn rules(&self) -> Rules {
         self.rules
     }
 
-    /// The colour that has won.
+    /// The colour that has won. Under [`Rules::PLAY_ON`] there is none until all are placed.
     #[inline(always)]
     pub fn winner(&self) -> Option<Color> {
         self.winner
     }
 
-    /// Whether the game goes on, and no house rule changes its moves.
+    /// Whether the game goes on for the mover, and no house rule changes its moves.
     #[inline(always)]
     pub(crate) fn is_plain(&self) -> bool {
-        self.winner.is_none() && self.rules.moves_are_standard()
+        self.is_plain_for(self.turn)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_plain_for(&self, color: Color) -> bool {
+        self.irregular & color.bit() == 0
     }
 
     /// The colours on the board, clockwise from the top.
-    pub fn colors(&self) -> impl Iterator<Item = Color> + use<> {
+    pub fn colors(&self) -> impl Iterator<Item = Color> + Clone + use<> {
         let sizes = self.sizes;
         Color::ALL.into_iter().filter(move |&color| sizes[color as usize] > 0)
     }
@@ -131,19 +91,26 @@ impl Position {
     /// The holes that hold a piece.
     #[inline(always)]
     pub fn occupied(&self) -> HoleSet {
-        self.occupied
+        self.taken & self.rules.holes()
+    }
+
+    /// The holes of the full star that nothing can land on: the pieces, and all off the board.
+    #[inline(always)]
+    pub(crate) fn taken(&self) -> HoleSet {
+        self.taken
     }
 
     /// Where the pieces of `color` stand. A piece keeps its place in the list as it moves.
     #[inline(always)]
     pub fn pieces(&self, color: Color) -> &[Hole] {
-        &self.piece_list(color)[..usize::from(self.sizes[color as usize]).min(MAX_PIECES)]
+        &self.piece_list(color)[..usize::from(self.sizes[color as usize]).min(MAX_PIECES_ANY_CAMP)]
     }
 
     /// The pieces of `color` as a set.
     #[inline(always)]
     pub fn piece_set(&self, color: Color) -> HoleSet {
-        self.piece_list(color)[..MAX_PIECES].iter().copied().collect()
+        let pieces = self.piece_list(color);
+        with_lanes!(self.pieces(color).len(), |LANES| pieces[..LANES].iter().copied().collect())
     }
 
     /// How many pieces of `color` stand outside its target.
@@ -209,50 +176,25 @@ impl Position {
         let mover = self.turn;
         self.turn = self.after(mover);
         let Move::Piece(origin, destination) = chosen else { return };
-        self.occupied = self.occupied ^ HoleSet::only(origin) ^ HoleSet::only(destination);
-        let in_target = |hole: Hole| u8::from(hole.corner() == Some(mover.opposite()));
+        self.taken = self.taken ^ HoleSet::only(origin) ^ HoleSet::only(destination);
+        let layout = self.rules.layout();
+        let in_target = |hole: Hole| layout.target_colors(hole) >> mover as u8 & 1;
         let outstanding = &mut self.outstanding[mover as usize];
         *outstanding = *outstanding + in_target(origin) - in_target(destination);
-        if *outstanding == 0 || self.rules.has(Rules::ANTI_BLOCK) && self.fills_corner(destination)
+        if *outstanding == 0 || self.rules.has(Rules::ANTI_BLOCK) && self.fills_target(destination)
         {
-            self.winner = self.find_winner();
+            self.award_places();
         }
     }
 
-    #[inline(always)]
-    fn fills_corner(&self, hole: Hole) -> bool {
-        (HoleSet::corner_or_board(hole) - self.occupied).is_empty()
-    }
-
-    /// Whether the mover's next move could end the game. False alarms are allowed.
-    #[inline(always)]
-    pub(crate) fn may_end_next_ply(&self) -> bool {
-        let nearly_full = |color| (HoleSet::target(color) - self.occupied).len() <= 1;
-        self.outstanding(self.turn) <= 1
-            || self.rules.has(Rules::ANTI_BLOCK) && self.colors().any(nearly_full)
-    }
-
-    /// The first colour that qualifies, starting from the one that moved last.
-    #[cold]
-    fn find_winner(&self) -> Option<Color> {
-        let last = self.colors().find(|&color| self.after(color) == self.turn);
-        let mut in_order = std::iter::successors(last, |&color| Some(self.after(color))).take(6);
-        in_order.find(|&color| {
-            self.outstanding(color) == 0
-                || self.rules.has(Rules::ANTI_BLOCK)
-                    && self.outstanding(color) < self.pieces(color).len()
-                    && (HoleSet::target(color) - self.occupied).is_empty()
-        })
-    }
-
-    fn identity(&self) -> ([HoleSet; 6], Color, Rules) {
-        (Color::ALL.map(|color| self.piece_set(color)), self.turn, self.rules)
+    fn identity(&self) -> ([HoleSet; 6], Color, Rules, [Option<Color>; 6]) {
+        (Color::ALL.map(|color| self.piece_set(color)), self.turn, self.rules, self.places)
     }
 }
 
 impl PartialEq for Position {
     fn eq(&self, other: &Position) -> bool {
-        self.occupied == other.occupied && self.identity() == other.identity()
+        self.taken == other.taken && self.identity() == other.identity()
     }
 }
 

@@ -4,18 +4,41 @@ use std::ops::{Deref, DerefMut};
 
 use crate::{Color, Hole, Simd};
 
-/// The most pieces that a colour may have.
+/// The most pieces that a colour may have, unless the rules choose the largest camp.
 pub const MAX_PIECES: usize = 10;
+
+/// The most pieces that a colour may have under any rules.
+pub const MAX_PIECES_ANY_CAMP: usize = 15;
+
+/// The places of a [`PieceList`].
+pub(crate) const WIDTH: usize = 16;
+
+/// Evaluates `body` with the constant `LANES`, which covers a list of `size` pieces.
+///
+/// Loops of a fixed length are what make the generator fast, so there is one for up to ten pieces
+/// and one for more. Within a game the branch always goes the same way.
+macro_rules! with_lanes {
+    ($size:expr, |$lanes:ident| $body:expr) => {
+        if $size <= $crate::MAX_PIECES {
+            const $lanes: usize = $crate::MAX_PIECES;
+            $body
+        } else {
+            const $lanes: usize = $crate::position::WIDTH;
+            $body
+        }
+    };
+}
+pub(crate) use with_lanes;
 
 /// A colour's pieces, padded with [`Hole::NOWHERE`] to the width of a vector register.
 #[derive(Clone, Copy)]
 pub(crate) struct PieceList([Hole; 16]);
 
 /// By the old and the new place of one piece, the place that each piece comes from.
-static REORDERINGS: [[[u8; 16]; 16]; MAX_PIECES] = {
-    let mut table = [[[0; 16]; 16]; MAX_PIECES];
+static REORDERINGS: [[[u8; 16]; 16]; MAX_PIECES_ANY_CAMP] = {
+    let mut table = [[[0; 16]; 16]; MAX_PIECES_ANY_CAMP];
     let mut index = 0;
-    while index < MAX_PIECES * 16 * 16 {
+    while index < MAX_PIECES_ANY_CAMP * 16 * 16 {
         let (old, new, place) = (index / 256, index / 16 % 16, index % 16);
         let among_others = place - (place > new) as usize;
         let from = if place == new { old } else { among_others + (among_others >= old) as usize };
@@ -42,7 +65,7 @@ impl PieceList {
         // The lowest byte that is zero is the lowest whose top bit turns on by subtracting one.
         let differences = codes ^ u128::from_le_bytes([hole.code() as u8; 16]);
         let matches = differences.wrapping_sub(ONES) & !differences & ONES << 7;
-        Some(matches.trailing_zeros() as usize / 8).filter(|&place| place < MAX_PIECES)
+        Some(matches.trailing_zeros() as usize / 8).filter(|&place| place < MAX_PIECES_ANY_CAMP)
     }
 
     /// Moves a piece, which keeps its place.
@@ -67,7 +90,10 @@ impl PieceList {
         let is_before = |piece: Hole| usize::from(piece.number_seen_by(owner) < to);
         // A search by threes, and then within the three. The padding sorts last.
         let three = 3 * (is_before(self.0[2]) + is_before(self.0[5]) + is_before(self.0[8]));
-        let before = three + is_before(self.0[three]) + is_before(self.0[three + 1]);
+        let mut before = three + is_before(self.0[three]) + is_before(self.0[three + 1]);
+        if self.0[MAX_PIECES + 1] != Hole::NOWHERE {
+            before += self.0[MAX_PIECES + 1..].iter().copied().map(is_before).sum::<usize>();
+        }
         let new = before.saturating_sub(is_before(origin));
         self.0 = simd.shuffle(self.0, &REORDERINGS[old][new]);
         self.0[new] = destination;

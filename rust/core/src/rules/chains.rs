@@ -10,7 +10,9 @@ impl Position {
     /// There are none unless the mover has a piece there and the game goes on.
     pub fn jump_chains(&self, origin: Hole) -> JumpChains {
         let graph = JumpGraph::new(self, origin);
-        let can_move = self.winner().is_none() && self.pieces(self.turn()).contains(&origin);
+        let can_move = self.winner().is_none()
+            && !self.is_placed(self.turn())
+            && self.pieces(self.turn()).contains(&origin);
         JumpChains {
             stops: self.stops().0[origin.class()],
             must_finish: self.rules().has(Rules::FINISH_CHAINS),

@@ -1,31 +1,47 @@
-//! House rules.
+//! The rules in force: house rules, a board and a camp.
 
-use std::fmt;
 use std::ops::BitOr;
-use std::str::FromStr;
 
-use crate::SetupError;
-use crate::errors::excerpt;
+use crate::board::layout::{Layout, MAX_CAMP_ROWS};
+use crate::{Board, Color, HoleSet, SetupError};
 
-/// A set of house rules. Combine them with `|`.
+/// A set of house rules, on a board with its camps. Combine them with `|`.
+///
+/// ```
+/// use sternhalma_core::{Board, Rules};
+///
+/// let rules = Rules::on(Board::Star73, Some(10))? | Rules::PLAY_ON;
+/// assert_eq!(rules.to_string(), "camp10,play_on,star73");
+/// assert_eq!(rules.holes().len(), 73);
+/// # Ok::<(), sternhalma_core::SetupError>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Rules(u8);
+pub struct Rules {
+    flags: u8,
+    layout: u8,
+}
+
+/// The holes of a camp of each number of rows.
+pub(crate) const CAMPS: [usize; MAX_CAMP_ROWS] = [1, 3, 6, 10, 15];
 
 impl Rules {
-    /// No house rule.
-    pub const STANDARD: Rules = Rules(0);
+    /// No house rule, on the full star with ten pieces.
+    pub const STANDARD: Rules = Rules::flag(0);
     /// A colour also wins when its target is full and holds at least one of its pieces.
-    pub const ANTI_BLOCK: Rules = Rules(1);
+    pub const ANTI_BLOCK: Rules = Rules::flag(1);
     /// A chain may stop only where no jump to an untouched hole is left.
-    pub const FINISH_CHAINS: Rules = Rules(2);
+    pub const FINISH_CHAINS: Rules = Rules::flag(2);
     /// The support may be any distance away, with the landing as far behind it.
-    pub const LONG_JUMPS: Rules = Rules(4);
+    pub const LONG_JUMPS: Rules = Rules::flag(4);
     /// A move may not end in a corner other than the mover's home or target.
-    pub const NO_FOREIGN_STOPS: Rules = Rules(8);
+    pub const NO_FOREIGN_STOPS: Rules = Rules::flag(8);
     /// A step or jump that starts in the mover's target must end in it.
-    pub const TARGET_LOCK: Rules = Rules(16);
+    pub const TARGET_LOCK: Rules = Rules::flag(16);
 
-    /// Each house rule with its name, in alphabetical order.
+    /// A colour that would win takes the next place instead, and the others play on.
+    pub const PLAY_ON: Rules = Rules::flag(32);
+
+    /// Each house rule that changes a move or a win, with its name, in alphabetical order.
     pub const NAMED: [(&'static str, Rules); 5] = [
         ("anti_block", Rules::ANTI_BLOCK),
         ("finish_chains", Rules::FINISH_CHAINS),
@@ -34,10 +50,68 @@ impl Rules {
         ("target_lock", Rules::TARGET_LOCK),
     ];
 
-    /// Whether every rule of `rules` is in force.
+    const fn flag(flags: u8) -> Rules {
+        Rules { flags, layout: 0 }
+    }
+
+    /// No house rule, on `board` with camps of so many holes. By default a camp is a corner.
+    pub fn on(board: Board, camp: Option<usize>) -> Result<Rules, SetupError> {
+        let (fitting, default) = (&CAMPS[..=board.corner_rows()], CAMPS[board.corner_rows() - 1]);
+        let camp = camp.unwrap_or(default);
+        let Some(index) = fitting.iter().position(|&holes| holes == camp) else {
+            let sizes = Vec::from_iter(fitting.iter().map(usize::to_string)).join(", ");
+            return Err(SetupError(format!(
+                "{board} has no camp of {camp} holes: a camp is whole rows, at most one more than \
+                 a corner, so its sizes are {sizes}"
+            )));
+        };
+        Ok(Rules { flags: 0, layout: Layout::index(board, index + 1) })
+    }
+
+    /// The board.
+    #[inline(always)]
+    pub const fn board(self) -> Board {
+        Layout::parts(self.layout).0
+    }
+
+    /// The holes of a camp, which is also the most pieces that a colour may have.
+    pub const fn camp(self) -> usize {
+        CAMPS[Layout::parts(self.layout).1 - 1]
+    }
+
+    /// The holes of the board.
+    #[inline(always)]
+    pub fn holes(self) -> HoleSet {
+        self.layout().holes
+    }
+
+    /// The camp where `color` starts. It is empty on a board that does not seat the colour.
+    pub fn home(self, color: Color) -> HoleSet {
+        self.target(color.opposite())
+    }
+
+    /// The camp that `color` has to fill.
+    #[inline(always)]
+    pub fn target(self, color: Color) -> HoleSet {
+        self.layout().targets[color as usize]
+    }
+
+    /// The same board and camps without any house rule.
+    #[must_use]
+    pub const fn without_house_rules(self) -> Rules {
+        Rules { flags: 0, ..self }
+    }
+
+    /// Whether every house rule of `rules` is in force, and any board or camp that it chooses.
     #[inline(always)]
     pub const fn has(self, rules: Rules) -> bool {
-        self.0 & rules.0 == rules.0
+        self.flags & rules.flags == rules.flags
+            && (rules.layout == 0 || rules.layout == self.layout)
+    }
+
+    #[inline(always)]
+    pub(crate) fn layout(self) -> &'static Layout {
+        Layout::get(self.layout)
     }
 
     /// Whether the moves of one position can take long enough for a person to notice.
@@ -48,41 +122,16 @@ impl Rules {
     /// Whether pieces move as in the standard game.
     #[inline(always)]
     pub(crate) const fn moves_are_standard(self) -> bool {
-        self.0 & !Rules::ANTI_BLOCK.0 == 0
+        self.flags & !(Rules::ANTI_BLOCK.flags | Rules::PLAY_ON.flags) == 0
     }
 }
 
+/// The house rules of both. The board and camps are the right side's, unless those are standard.
 impl BitOr for Rules {
     type Output = Rules;
 
     fn bitor(self, other: Rules) -> Rules {
-        Rules(self.0 | other.0)
-    }
-}
-
-/// The names, sorted and joined by commas; nothing for the standard rules.
-impl fmt::Display for Rules {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let in_force = Rules::NAMED.into_iter().filter(|&(_, rule)| self.has(rule));
-        f.write_str(&in_force.map(|(name, _)| name).collect::<Vec<_>>().join(","))
-    }
-}
-
-/// Reads names in any order and case, apart by commas or spaces. `standard` adds no rule.
-impl FromStr for Rules {
-    type Err = SetupError;
-
-    fn from_str(text: &str) -> Result<Rules, SetupError> {
-        let mut rules = Rules::STANDARD;
-        for word in text.split(|c: char| c == ',' || c.is_whitespace()) {
-            let word = word.to_ascii_lowercase().replace('-', "_");
-            if let Some(&(_, rule)) = Rules::NAMED.iter().find(|(name, _)| *name == word) {
-                rules = rules | rule;
-            } else if !matches!(word.as_str(), "" | "standard") {
-                let (word, known) = (excerpt(&word), Rules::NAMED.map(|(name, _)| name).join(", "));
-                return Err(SetupError(format!("{word} is not a house rule; they are {known}")));
-            }
-        }
-        Ok(rules)
+        let layout = if other.layout == 0 { self.layout } else { other.layout };
+        Rules { flags: self.flags | other.flags, layout }
     }
 }

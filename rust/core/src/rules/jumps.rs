@@ -14,9 +14,9 @@ pub(crate) struct JumpGraph {
 
 impl JumpGraph {
     pub fn new(position: &Position, origin: Hole) -> JumpGraph {
-        let others = position.occupied() - HoleSet::only(origin);
+        let others = position.taken() - HoleSet::only(origin);
         let is_long = position.rules().has(Rules::LONG_JUMPS);
-        let target = HoleSet::target(position.turn()).0[origin.class()];
+        let target = position.rules().target(position.turn()).0[origin.class()];
         let lock = if position.rules().has(Rules::TARGET_LOCK) { target } else { 0 };
 
         let mut graph = JumpGraph { origin, hops: [0; 64], landings: 0 };

@@ -1,7 +1,7 @@
 //! Checking a move, with the reason for each refusal.
 
 use crate::rules::jumps::JumpGraph;
-use crate::{Color, DIRECTIONS, Hole, HoleSet, IllegalMove, Move, Position, Reason, Route, Rules};
+use crate::{DIRECTIONS, Hole, HoleSet, IllegalMove, Move, Position, Reason, Route, Rules};
 
 /// A broken rule, and how to say it.
 type Fault = (Reason, String);
@@ -56,12 +56,9 @@ impl Position {
 
     /// The holes where the mover may end a move.
     pub fn stops(&self) -> HoleSet {
-        if !self.rules().has(Rules::NO_FOREIGN_STOPS) {
-            return HoleSet::BOARD;
-        }
-        let foreign = |color: &Color| ![self.turn(), self.turn().opposite()].contains(color);
-        let corners = Color::ALL.into_iter().filter(foreign).map(HoleSet::home);
-        corners.fold(HoleSet::BOARD, |stops, corner| stops - corner)
+        let layout = self.rules().layout();
+        let is_barred = self.rules().has(Rules::NO_FOREIGN_STOPS);
+        if is_barred { layout.diamonds[self.turn() as usize] } else { layout.holes }
     }
 
     /// No `origin` is a pass, which is known not to be forced.
@@ -79,12 +76,19 @@ impl Position {
                 Reason::NotYourPiece,
                 format!("the piece on {origin} is {owner}, and {mover} is to move"),
             )),
+            Some(_) if self.is_placed(mover) => Err((
+                Reason::NotYourPiece,
+                format!("{mover} has taken its place, so its pieces stay and it can only pass"),
+            )),
             Some(_) => Ok(()),
         }
     }
 
     fn check_segment(&self, holes: &[Hole], segment: usize) -> Result<(), Fault> {
         let (from, to, is_exact) = (holes[segment], holes[segment + 1], holes.len() > 2);
+        if !self.rules().holes().contains(to) {
+            return Err((Reason::OffBoard, format!("{to} is not on {}", self.rules().board())));
+        }
         if holes[..=segment].contains(&to) {
             return Err((Reason::Revisit, format!("the piece has already been on {to}")));
         }
@@ -97,7 +101,7 @@ impl Position {
             let why = format!("{from}-{to} is a step, and a turn is one step or only jumps");
             return Err((Reason::StepInChain, why));
         }
-        let target = HoleSet::target(self.turn());
+        let target = self.rules().target(self.turn());
         if self.rules().has(Rules::TARGET_LOCK) && target.contains(from) && !target.contains(to) {
             let why = format!("under target_lock, {from}-{to} may not leave the target");
             return Err((Reason::TargetLock, why));

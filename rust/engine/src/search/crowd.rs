@@ -5,13 +5,13 @@
 //! way, and so never spoils. Predictions fail more often the further they reach, so each round
 //! trusts the rounds behind it only in part.
 
-use sternhalma_core::{MAX_MOVES, Move, Position, Simd, compiled};
+use sternhalma_core::{MAX_MOVES_ANY_CAMP, Move, Position, Simd, compiled};
 
 use super::budget::NodeCounter;
 use super::deepening::Line;
 use super::move_list::MoveList;
 use super::network::{Change, Head, Network};
-use super::root_moves::RootMove;
+use super::root_moves::{RootMove, has_finished, rivals};
 use super::view::View;
 use super::{INFINITE, MOVE, TEMPO};
 
@@ -41,7 +41,7 @@ impl<'a> Crowd<'a> {
         }
         rated.sort_by_key(|(candidate, cost)| cost - candidate.bonus);
         let mut rival_cost = INFINITE;
-        for rival in root.colors().filter(|&color| color != root.turn()) {
+        for rival in rivals(root) {
             rival_cost =
                 rival_cost.min(network.cost(&network.accumulate(root, rival), Head::Waiting));
         }
@@ -107,7 +107,7 @@ impl<'a> Crowd<'a> {
             line.push(reply);
         }
         match position.winner() {
-            Some(winner) if winner == mover => 0,
+            _ if has_finished(&position, mover) => 0,
             None if !counter.is_spent() => {
                 let deeper = MOVE + self.best_cost(simd, &position, depth - 1, line, counter);
                 (TRUST * deeper + (100 - TRUST) * estimate) / 100
@@ -125,7 +125,7 @@ impl<'a> Crowd<'a> {
         line: &mut Vec<Move>,
         counter: &mut NodeCounter,
     ) -> i32 {
-        let mut rated = [(0, Move::Pass); MAX_MOVES];
+        let mut rated = [(0, Move::Pass); MAX_MOVES_ANY_CAMP];
         let rated = rate(simd, self.network, position, 0, &mut rated, counter);
         rated.sort_by_key(|&(cost, _)| cost);
         let (start, mut lowest, mut tried) = (line.len(), INFINITE, Vec::new());
@@ -156,7 +156,7 @@ pub fn predict<S: Simd>(
     position: &Position,
     counter: &mut NodeCounter,
 ) -> Move {
-    let mut rated = [(0, Move::Pass); MAX_MOVES];
+    let mut rated = [(0, Move::Pass); MAX_MOVES_ANY_CAMP];
     let rated = rate(simd, network, position, 1, &mut rated, counter);
     rated.iter().min_by_key(|&&(cost, _)| cost).map_or(Move::Pass, |&(_, chosen)| chosen)
 }
@@ -167,7 +167,7 @@ fn rate<'r, S: Simd>(
     network: &Network,
     position: &Position,
     least_gain: i8,
-    rated: &'r mut [(i32, Move); MAX_MOVES],
+    rated: &'r mut [(i32, Move); MAX_MOVES_ANY_CAMP],
     counter: &mut NodeCounter,
 ) -> &'r mut [(i32, Move)] {
     let count = compiled!(simd, {

@@ -52,7 +52,8 @@ impl<'a> Deepening<'a> {
         on_depth: &'a mut dyn FnMut(&Analysis),
     ) -> Deepening<'a> {
         let prover = Prover::new(&root, allowed);
-        Deepening { root, last_depth, counter, proof: prover.immediate(), prover, on_depth }
+        let proof = prover.immediate().filter(|_| root.places().next().is_none());
+        Deepening { root, last_depth, counter, proof, prover, on_depth }
     }
 
     /// The nodes of all threads so far.
@@ -94,7 +95,8 @@ impl<'a> Deepening<'a> {
         /// Longer proofs are out of reach.
         const MOST_ROUNDS: u32 = 4;
         // Alone on the board, the race is its own proof.
-        if self.proof.is_none() && self.root.colors().count() > 1 {
+        let is_open = self.root.colors().count() > 1 && self.root.places().next().is_none();
+        if self.proof.is_none() && is_open {
             let (plies, allowance) = if is_final || depth == self.last_depth {
                 (self.last_depth, FINAL_NODES)
             } else {

@@ -7,7 +7,7 @@
 
 use std::cmp::Reverse;
 
-use sternhalma_core::{MAX_MOVES, Move, Position, Simd, compiled};
+use sternhalma_core::{MAX_MOVES_ANY_CAMP, Move, Position, Simd, compiled};
 
 use super::budget::NodeCounter;
 use super::deepening::Line;
@@ -25,8 +25,8 @@ const LARGEST: i32 = 100 * MOVE;
 /// More than any ply, and a power of two, so that a remainder spares the bounds check.
 const MAX_PLY: usize = 128;
 /// The low bits of a sort key, which hold the index of its move.
-const INDEX_BITS: u32 = 9;
-const _: () = assert!(MAX_MOVES <= 1 << INDEX_BITS);
+const INDEX_BITS: u32 = 10;
+const _: () = assert!(MAX_MOVES_ANY_CAMP <= 1 << INDEX_BITS);
 
 /// A position with what the search keeps up to date as it moves.
 struct Node {
@@ -270,7 +270,7 @@ impl<'a> Duel<'a> {
             if best_score < beta && !counter.is_spent() {
                 let mut list = MoveList::new();
                 let list = list.fill(&moves, node.mover_view, 0);
-                let mut keys = [0; MAX_MOVES];
+                let mut keys = [0; MAX_MOVES_ANY_CAMP];
                 let keys = &mut keys[..list.len()];
                 for (index, &chosen) in list.iter().enumerate() {
                     keys[index] =

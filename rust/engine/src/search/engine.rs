@@ -12,10 +12,10 @@ use super::deepening::{Analysis, Deepening};
 use super::duel::Duel;
 use super::finishing::keep_finishing_moves;
 use super::limits::{Limits, out_of_range};
-use super::network::Networks;
+use super::networks::Networks;
 use super::race::{EXACT_DEPTH, Race, with_turn};
 use super::race_line::race_line;
-use super::root_moves::{self, Phase, RootMove};
+use super::root_moves::{self, Phase, RootMove, has_finished, prefer};
 use super::transposition::TranspositionTable;
 
 /// A computer player that remembers its work from one search to the next.
@@ -34,7 +34,7 @@ pub struct Engine {
     pub(crate) networks: Networks,
     table: TranspositionTable,
     threads: usize,
-    /// The rules that the table's entries are for.
+    /// The rules that the networks and the table's entries are for.
     rules: Rules,
     /// By colour, what is left of the last way home that was found.
     plans: [Vec<Move>; 6],
@@ -55,7 +55,8 @@ impl Engine {
                 return Err(out_of_range(name, most as u64, value as u64));
             }
         }
-        let (networks, table) = (Networks::tuned(), TranspositionTable::new(hash_mb)?);
+        let (networks, table) =
+            (Networks::fitted(Rules::STANDARD), TranspositionTable::new(hash_mb)?);
         Ok(Engine { networks, table, threads, rules: Rules::STANDARD, plans: Default::default() })
     }
 
@@ -63,6 +64,12 @@ impl Engine {
     pub fn clear(&mut self) {
         self.table.clear();
         self.plans = Default::default();
+    }
+
+    /// Gets ready for other rules, with their networks.
+    pub(crate) fn adopt(&mut self, rules: Rules, networks: Networks) {
+        (self.rules, self.networks) = (rules, networks);
+        self.clear();
     }
 
     /// Finds a move, within one second if `limits` has no limit.
@@ -84,7 +91,16 @@ impl Engine {
         let budget = Budget::new(&limits, position.rules(), progress);
         let root = position.normalized();
         let allowed = allowed_moves(&root, &limits.only)?;
+        if self.rules != root.rules() {
+            self.adopt(root.rules(), Networks::fitted(root.rules()));
+        } else if limits.is_level {
+            self.clear();
+        }
         let mut searched = allowed.clone();
+        if root.places().next().is_some() {
+            // No proof looks for a lesser place.
+            prefer(&mut searched, |chosen| has_finished(&root.play_unchecked(chosen), root.turn()));
+        }
         root_moves::drop_spoiling_moves(&root, &mut searched);
         let phase = root_moves::phase(&root, &self.networks);
         let is_unhindered = phase == Phase::Race && !root_moves::has_rival_in_target(&root);
@@ -96,9 +112,6 @@ impl Engine {
         }
         let candidates = root_moves::candidates(&root, &searched, limits.noise, limits.seed);
 
-        if std::mem::replace(&mut self.rules, root.rules()) != root.rules() || limits.is_level {
-            self.clear();
-        }
         self.table.age();
         let last_depth = limits.depth.unwrap_or(Limits::MAX_DEPTH);
         let mut deepening =

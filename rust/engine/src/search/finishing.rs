@@ -8,9 +8,9 @@ use std::collections::{HashSet, VecDeque};
 use sternhalma_core::{Hole, HoleSet, Move, Position};
 
 use super::budget::Budget;
-use super::network::{Head, Networks};
+use super::network::Head;
+use super::networks::Networks;
 use super::root_moves::prefer;
-use super::view::View;
 
 /// The most positions that are looked at to get pieces out of foreign corners.
 const RESCUE_POSITIONS: usize = 50_000;
@@ -35,9 +35,8 @@ pub fn keep_finishing_moves(
 /// towards a gap. So such an army is ranked by that distance, and any other by the network.
 fn potential(position: &Position, chosen: Move, networks: &Networks) -> (u32, bool, i32) {
     let (mover, next) = (position.turn(), position.play_unchecked(chosen));
-    let (view, pieces) = (View::of(mover), next.pieces(mover));
-    let target = HoleSet::target(mover);
-    let tip = target.iter().max_by_key(|&hole| view.row[hole]).expect("a target has a hole");
+    let (rules, pieces) = (position.rules(), next.pieces(mover));
+    let (target, tip) = (rules.target(mover), rules.board().target_tip(mover));
     let open = position.stops() - next.occupied();
     let can_advance = |&piece: &Hole| {
         (HoleSet::around(piece) & open).iter().any(|to| to.distance(tip) < piece.distance(tip))

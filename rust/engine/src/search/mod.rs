@@ -14,6 +14,7 @@ mod finishing;
 mod limits;
 pub(crate) mod move_list;
 pub(crate) mod network;
+pub(crate) mod networks;
 mod player;
 mod proof;
 mod race;

@@ -1,12 +1,12 @@
 //! Lists of the moves that go forward.
 
-use sternhalma_core::{MAX_MOVES, Move, MoveSet};
+use sternhalma_core::{MAX_MOVES_ANY_CAMP, Move, MoveSet};
 
 use super::view::View;
 
 /// Moves on the stack.
 pub struct MoveList {
-    moves: [Move; MAX_MOVES + 1],
+    moves: [Move; MAX_MOVES_ANY_CAMP + 1],
 }
 
 impl MoveList {
@@ -15,7 +15,7 @@ impl MoveList {
 
     #[inline(always)]
     pub fn new() -> MoveList {
-        MoveList { moves: [Move::Pass; MAX_MOVES + 1] }
+        MoveList { moves: [Move::Pass; MAX_MOVES_ANY_CAMP + 1] }
     }
 
     /// Lists the moves that gain at least `least_gain` rows, or all of them if none does.

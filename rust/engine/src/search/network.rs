@@ -6,7 +6,7 @@
 //! behind the rest, the rungs of a ladder, and which holes of the target are filled first.
 //! All arithmetic is on integers, so every processor gives the same result.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use sternhalma_core::{Color, HOLES, Move, Position};
 
@@ -38,6 +38,7 @@ pub enum Head {
 #[repr(align(32))]
 pub struct Row(pub [i16; HIDDEN]);
 
+#[derive(Clone)]
 pub struct Network {
     pub rows: [Row; INPUTS],
     /// What each input adds to the cost directly.
@@ -75,6 +76,15 @@ impl Change {
 }
 
 impl Network {
+    /// This network with `inputs` always on.
+    pub fn with_inputs(&self, inputs: &[u8]) -> Arc<Network> {
+        let (mut network, bias) = (self.clone(), usize::from(BIAS));
+        let mut sums = Accumulator { hidden: self.rows[bias], direct: self.direct[bias].into() };
+        inputs.iter().for_each(|&input| self.add(&mut sums, input));
+        (network.rows[bias], network.direct[bias]) = (sums.hidden, sums.direct as i16);
+        Arc::new(network)
+    }
+
     /// Reads little-endian 16-bit weights, in the order of the fields.
     pub fn from_bytes(bytes: &[u8]) -> Arc<Network> {
         assert_eq!(bytes.len(), size_of::<Network>(), "the weights are for another shape");
@@ -155,38 +165,5 @@ impl Network {
             total = total.wrapping_add(product);
         }
         (total >> OUTPUT_SHIFT) + self.direct_after(sums, change)
-    }
-}
-
-/// A network for each kind of game.
-#[derive(Clone)]
-pub struct Networks {
-    /// One army by itself.
-    pub solo: Arc<Network>,
-    /// Two armies. Only the difference of their costs has a meaning.
-    pub duel: Arc<Network>,
-    /// Three armies or more.
-    pub crowd: Arc<Network>,
-}
-
-impl Networks {
-    /// The networks that ship with the crate.
-    pub fn tuned() -> Networks {
-        static TUNED: LazyLock<Networks> = LazyLock::new(|| Networks {
-            solo: Network::from_bytes(include_bytes!("../../weights/solo.bin")),
-            duel: Network::from_bytes(include_bytes!("../../weights/duel.bin")),
-            crowd: Network::from_bytes(include_bytes!("../../weights/crowd.bin")),
-        });
-        TUNED.clone()
-    }
-
-    /// What `color` needs to finish if nobody helps or hinders it.
-    #[inline(always)]
-    pub fn solo_cost(&self, position: &Position, color: Color) -> i32 {
-        let estimate = self.solo.cost(&self.solo.accumulate_alone(position, color), Head::Waiting);
-        match position.outstanding(color) {
-            0 => 0,
-            outside => estimate.max(super::MOVE * outside as i32),
-        }
     }
 }

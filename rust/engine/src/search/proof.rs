@@ -1,11 +1,13 @@
 //! Proving that a colour wins within some plies, whatever all the others do.
 //!
+//! Under `play_on`, to win is to take the first place.
+//!
 //! Every move is tried, backward ones too. The search stays small because a colour needs a move
 //! for each piece outside its target, and it gives up when it has used its allowance of nodes.
 
 use std::cmp::Reverse;
 
-use sternhalma_core::{Color, HoleSet, Move, Position, Rules, Simd, compiled};
+use sternhalma_core::{Color, Move, Position, Rules, Simd, compiled};
 
 use super::budget::NodeCounter;
 use super::move_list::MoveList;
@@ -40,7 +42,8 @@ impl<'a> Prover<'a> {
     /// A win in one move, which is found whatever the budget.
     pub fn immediate(&self) -> Option<Proof> {
         let winner = self.root.turn();
-        let wins = |chosen: &&Move| self.root.play_unchecked(**chosen).winner() == Some(winner);
+        let wins =
+            |chosen: &&Move| self.root.play_unchecked(**chosen).places().next() == Some(winner);
         let &chosen = self.first_moves.iter().find(wins)?;
         Some(Proof { winner, plies: 1, line: vec![chosen] })
     }
@@ -79,7 +82,7 @@ impl<'a> Prover<'a> {
         is_root: bool,
         counter: &mut NodeCounter,
     ) -> Result<bool, GaveUp> {
-        if let Some(winner) = position.winner() {
+        if let Some(winner) = position.places().next() {
             return Ok(winner == attacker);
         }
         if !is_within_reach(position, attacker, plies) {
@@ -153,7 +156,7 @@ fn is_within_reach(position: &Position, attacker: Color, plies: u32) -> bool {
     let turns = std::iter::successors(Some(position.turn()), |&color| Some(position.after(color)));
     let own_moves = turns.take(plies as usize).filter(|&color| color == attacker).count();
     // Rivals fill the target only if they must, but a proof may not miss that.
-    let empty = (HoleSet::target(attacker) - position.occupied()).len();
+    let empty = (position.rules().target(attacker) - position.occupied()).len();
     position.outstanding(attacker) <= own_moves
         || position.rules().has(Rules::ANTI_BLOCK) && empty.max(1) <= plies as usize
 }

@@ -5,13 +5,14 @@
 //! outside the target than moves left. A beam that never had to drop anything else was
 //! exhaustive, so the known way is then the shortest.
 
-use sternhalma_core::{Color, HoleSet, Move, Position, Rules, Simd, compiled};
+use sternhalma_core::{Color, Move, Position, Rules, Simd, compiled};
 
 use super::beam::{Beam, Link, trace};
 use super::budget::NodeCounter;
 use super::move_list::MoveList;
-use super::network::{Change, Head, Networks};
-use super::root_moves::{self, RootMove};
+use super::network::{Change, Head};
+use super::networks::Networks;
+use super::root_moves::{self, RootMove, has_finished};
 use super::view::View;
 use super::{INFINITE, MOVE};
 
@@ -68,14 +69,14 @@ impl<'a> Race<'a> {
         let (mut lowest, mut first) = (i32::MAX, Move::Pass);
         for &RootMove { chosen, bonus } in candidates {
             let cost = solo.cost_after(&sums, Change::own(View::of(mover), chosen), Head::Waiting);
-            let wins = root.play_unchecked(chosen).winner() == Some(mover);
+            let wins = has_finished(&root.play_unchecked(chosen), mover);
             let cost = if wins { -INFINITE } else { cost - bonus };
             if cost < lowest {
                 (lowest, first) = (cost, chosen);
             }
         }
         let next = root.play_unchecked(first);
-        let remainder = (next.winner() != Some(mover)).then(|| networks.solo_cost(&next, mover));
+        let remainder = (!has_finished(&next, mover)).then(|| networks.solo_cost(&next, mover));
 
         let expected = (networks.solo_cost(root, mover) / MOVE) as usize;
         let is_barred =
@@ -118,7 +119,7 @@ impl<'a> Race<'a> {
             position.moves().contains(chosen).then(|| play_alone(&position, chosen))
         });
         if moves.first().copied().is_some_and(is_allowed)
-            && end.is_some_and(|end| end.winner() == Some(self.root.turn()))
+            && end.is_some_and(|end| has_finished(&end, self.root.turn()))
         {
             self.offer(Plan { moves: moves.to_vec(), remainder: None });
         }
@@ -190,7 +191,7 @@ impl<'a> Race<'a> {
     ) -> Option<Move> {
         compiled!(simd, {
             let (mover, solo) = (position.turn(), &self.networks.solo);
-            let (view, target) = (View::of(mover), HoleSet::target(mover));
+            let (view, target) = (View::of(mover), position.rules().target(mover));
             let (sums, key) =
                 (solo.accumulate_alone(position, mover), view.army_key(position.pieces(mover)));
             let any_piece_fills = position.rules().has(Rules::ANTI_BLOCK);
@@ -211,10 +212,11 @@ impl<'a> Race<'a> {
                     continue;
                 }
                 if missing == 0 || any_piece_fills {
-                    match position.play_unchecked(chosen).winner() {
-                        Some(winner) if winner == mover => return Some(chosen),
-                        Some(_) => continue,
-                        None => {}
+                    let next = position.play_unchecked(chosen);
+                    if has_finished(&next, mover) {
+                        return Some(chosen);
+                    } else if next.winner().is_some() {
+                        continue;
                     }
                 }
                 if beam.visit(key ^ view.move_key(chosen)) {

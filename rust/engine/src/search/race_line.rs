@@ -4,8 +4,9 @@ use sternhalma_core::{Position, Simd};
 
 use super::budget::NodeCounter;
 use super::deepening::Line;
-use super::network::Networks;
+use super::networks::Networks;
 use super::race::Plan;
+use super::root_moves::rivals;
 use super::{TEMPO, crowd};
 
 /// Plays the plans against each other for as long as they stay legal. Colours without one play
@@ -32,9 +33,8 @@ pub fn race_line<S: Simd>(
         position.advance(next);
         moves.push(next);
     }
-    let rivals = root.colors().filter(|&color| color != mover);
     let rival_cost = theirs
         .map(Plan::cost)
-        .or_else(|| rivals.map(|rival| networks.solo_cost(root, rival)).min());
+        .or_else(|| rivals(root).map(|rival| networks.solo_cost(root, rival)).min());
     Line { moves, score: rival_cost.map_or(0, |cost| cost + TEMPO) - own.cost() }
 }

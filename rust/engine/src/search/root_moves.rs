@@ -4,10 +4,11 @@
 //! game tree would recommend just that to the loser. So a colour that is beaten searches only its
 //! own way home, one that holds a rival up steps out, and one that is held up leaves a way out.
 
-use sternhalma_core::{Color, Hole, HoleSet, MAX_PIECES, Move, Position, Rules};
+use sternhalma_core::{Color, Hole, HoleSet, Move, Position, Rules};
 
 use super::MOVE;
-use super::network::{Change, Head, Networks};
+use super::network::{Change, Head};
+use super::networks::Networks;
 use super::view::{View, scramble};
 
 /// The kinds of search.
@@ -36,6 +37,7 @@ pub fn phase(position: &Position, networks: &Networks) -> Phase {
     let own = networks.solo_cost(position, mover);
     match position.colors().count() {
         1 => Phase::Race,
+        _ if position.is_placed(mover) => Phase::Race,
         2 => {
             let theirs = networks.solo_cost(position, rival);
             let is_decided = own.min(theirs) <= HOME_STRETCH && (own - theirs).abs() >= DECISIVE;
@@ -44,6 +46,21 @@ pub fn phase(position: &Position, networks: &Networks) -> Phase {
         _ if own <= HOME_STRETCH => Phase::Race,
         _ => Phase::Crowd,
     }
+}
+
+/// The colours other than the mover that have not finished.
+pub fn rivals(position: &Position) -> impl Iterator<Item = Color> {
+    position.colors().filter(|&color| color != position.turn() && !position.is_placed(color))
+}
+
+/// Whether `color` has won, or under `play_on` has earned a place and not just been left the last.
+#[inline(always)]
+pub fn has_finished(position: &Position, color: Color) -> bool {
+    let is_left_over = || {
+        position.winner().is_some_and(|first| first != color)
+            && position.places().last() == Some(color)
+    };
+    position.is_placed(color) && !is_left_over()
 }
 
 /// Whether two opposite armies have each other wholly behind them.
@@ -62,13 +79,14 @@ pub fn has_rival_ahead(position: &Position) -> bool {
 /// Whether a rival stands in the mover's target.
 pub fn has_rival_in_target(position: &Position) -> bool {
     let rivals = position.occupied() - position.piece_set(position.turn());
-    !(rivals & HoleSet::target(position.turn())).is_empty()
+    !(rivals & position.rules().target(position.turn())).is_empty()
 }
 
 /// The other colours' pieces in the target of `color`, if they leave it too little room.
 pub fn blockers(position: &Position, color: Color) -> HoleSet {
-    let foreign = (position.occupied() & HoleSet::target(color)) - position.piece_set(color);
-    let is_blocked = foreign.len() + position.pieces(color).len() > MAX_PIECES;
+    let foreign =
+        (position.occupied() & position.rules().target(color)) - position.piece_set(color);
+    let is_blocked = foreign.len() + position.pieces(color).len() > position.rules().camp();
     if is_blocked { foreign } else { HoleSet::EMPTY }
 }
 
@@ -83,7 +101,7 @@ fn awaited(position: &Position, color: Color) -> HoleSet {
 /// Narrows `moves` to those that keep the game going to its end, as far as there are any.
 pub fn drop_spoiling_moves(position: &Position, moves: &mut Vec<Move>) {
     let mover = position.turn();
-    for rival in position.colors().filter(|&color| color != mover) {
+    for rival in rivals(position) {
         let awaited = awaited(position, rival);
         prefer(moves, |chosen| {
             let is_blocker = matches!(chosen, Move::Piece(origin, _) if awaited.contains(origin));

@@ -11,6 +11,8 @@ use sternhalma_core::SetupError;
 
 use crate::search::SearchSetting;
 use crate::search::network::Network;
+pub use crate::search::networks::Family;
+use crate::search::networks::Networks;
 use crate::{Engine, Random};
 use trainer::{Sample, Trainer};
 
@@ -25,7 +27,9 @@ pub enum Kind {
 
 /// Plays games with a network and fits it to their results, in turns.
 pub struct Tuner {
+    family: Family,
     kind: Kind,
+    networks: Networks,
     engine: Engine,
     trainer: Trainer,
     /// The latest positions, as a ring.
@@ -42,6 +46,7 @@ impl Tuner {
     /// Starts from the contents of a weights file, or from distances alone. `solo` replaces the
     /// network that ends the games.
     pub fn new(
+        family: Family,
         kind: Kind,
         weights: Option<&[u8]>,
         solo: Option<&[u8]>,
@@ -50,13 +55,13 @@ impl Tuner {
         let mut random = Random::new(seed, 0, 0);
         let trainer = match weights {
             Some(bytes) => Trainer::resume(&*read_network(bytes)?),
-            None => Trainer::fresh(&mut random),
+            None => Trainer::fresh(family, &mut random),
         };
-        let mut engine = Engine::new(1, 1)?;
+        let (engine, mut networks) = (Engine::new(1, 1)?, Networks::embedded(family).clone());
         if let Some(solo) = solo {
-            engine.networks.solo = read_network(solo)?;
+            networks.solo = read_network(solo)?;
         }
-        Ok(Tuner { kind, engine, trainer, memory: Vec::new(), stored: 0, random })
+        Ok(Tuner { family, kind, networks, engine, trainer, memory: Vec::new(), stored: 0, random })
     }
 
     /// Plays about `positions` positions at `depth`, then learns at `rate`. Returns the root mean
@@ -66,7 +71,7 @@ impl Tuner {
         if !(rate > 0.0 && rate <= 1.0) {
             return Err(SetupError(format!("the rate must be over 0 and at most 1, not {rate}")));
         }
-        let networks = &mut self.engine.networks;
+        let networks = &mut self.networks;
         let (slot, play): (&mut Arc<Network>, self_play::Game) = match self.kind {
             Kind::Solo => (&mut networks.solo, self_play::solo),
             Kind::Duel => (&mut networks.duel, self_play::duel),
@@ -75,8 +80,9 @@ impl Tuner {
         *slot = Network::from_bytes(&self.trainer.to_bytes());
         let mut samples = Vec::new();
         while samples.len() < positions {
-            self.engine.clear();
-            play(&mut self.engine, depth, &mut self.random, &mut samples);
+            let rules = self_play::draw_rules(self.family, self.kind, &mut self.random);
+            self.engine.adopt(rules, self.networks.under(rules));
+            play(&mut self.engine, rules, depth, &mut self.random, &mut samples);
         }
         let error = self.trainer.error(&samples);
         for &sample in &samples {

@@ -1,9 +1,10 @@
 //! The games that the networks learn from. Some start from scattered pieces and all hold random
 //! moves, so that the networks also know positions that good play avoids.
 
-use sternhalma_core::{Color, Hole, HoleSet, MAX_PIECES, Move, Position, Progress, Rules};
+use sternhalma_core::{Board, Color, Hole, Move, Position, Progress, Rules};
 
 use super::trainer::{Question, Sample};
+use super::{Family, Kind};
 use crate::search::MOVE;
 use crate::search::move_list::MoveList;
 use crate::search::network::Head;
@@ -12,16 +13,40 @@ use crate::search::view::View;
 use crate::{Analysis, Engine, Limits, Random};
 
 /// Plays one game at a depth, and adds its positions to the samples.
-pub type Game = fn(&mut Engine, u32, &mut Random, &mut Vec<Sample>);
+pub type Game = fn(&mut Engine, Rules, u32, &mut Random, &mut Vec<Sample>);
 
 /// The weight of what happened later against a position's own estimate, as in TD(λ).
 const LAMBDA: f32 = 0.75;
 /// Where a game that does not end is cut off.
 const MAX_ROUNDS: usize = 70;
 
+/// The rules of the next game, with the camps that people play most often drawn most often.
+pub fn draw_rules(family: Family, kind: Kind, random: &mut Random) -> Rules {
+    let (boards, camps) = match family {
+        Family::Standard => return Rules::STANDARD,
+        Family::Corner4 => ([Board::Star121, Board::Diamond81], [15, 15, 15, 15, 6, 6, 3, 3, 1]),
+        Family::Corner3 => ([Board::Star73, Board::Diamond49], [6, 6, 6, 6, 10, 10, 3, 3, 1]),
+        Family::Corner2 => ([Board::Star37, Board::Diamond25], [3, 3, 3, 3, 3, 3, 3, 6, 1]),
+    };
+    let board = boards[if kind == Kind::Crowd { 0 } else { random.below(2) }];
+    let rules = Rules::on(board, Some(camps[random.below(camps.len())])).expect("the camps fit");
+    if random.below(3) == 0 { rules } else { rules | Rules::ANTI_BLOCK }
+}
+
+/// A small game from the start soon repeats itself.
+fn percent_scattered(rules: Rules) -> usize {
+    if rules.camp() <= 3 { 50 } else { 8 }
+}
+
 /// Each position on a way home costs the rest of that way. Side branches start at random moves.
-pub fn solo(engine: &mut Engine, depth: u32, random: &mut Random, samples: &mut Vec<Sample>) {
-    let mut position = start(&[Color::Red], 30, random);
+pub fn solo(
+    engine: &mut Engine,
+    rules: Rules,
+    depth: u32,
+    random: &mut Random,
+    samples: &mut Vec<Sample>,
+) {
+    let mut position = start(&[Color::Red], rules, 30, random);
     while position.winner().is_none() {
         engine.clear();
         let analysis = search(engine, &position, depth, 0, random);
@@ -45,9 +70,16 @@ pub fn solo(engine: &mut Engine, depth: u32, random: &mut Random, samples: &mut 
 }
 
 /// Each position's lead is that of the end of the game, blended with the searches on the way.
-pub fn duel(engine: &mut Engine, depth: u32, random: &mut Random, samples: &mut Vec<Sample>) {
+pub fn duel(
+    engine: &mut Engine,
+    rules: Rules,
+    depth: u32,
+    random: &mut Random,
+    samples: &mut Vec<Sample>,
+) {
     let rival = if random.below(25) == 0 { Color::ALL[1 + random.below(5)] } else { Color::Blue };
-    let mut position = start(&[Color::Red, rival], 8, random);
+    let rival = if Position::start(6, rules).is_ok() { rival } else { Color::Blue };
+    let mut position = start(&[Color::Red, rival], rules, percent_scattered(rules), random);
     let sloppiness = [4, 4, 4, 4, 4, 4, 10, 40];
     let percent_random = [sloppiness[random.below(8)], sloppiness[random.below(8)]];
     let opening = random.below(8);
@@ -80,9 +112,17 @@ pub fn duel(engine: &mut Engine, depth: u32, random: &mut Random, samples: &mut 
 }
 
 /// After each move a colour costs one more than after its next, and at the end what it needs alone.
-pub fn crowd(engine: &mut Engine, depth: u32, random: &mut Random, samples: &mut Vec<Sample>) {
-    let colors = Color::seating([3, 3, 4, 4, 6][random.below(5)]).expect("a standard seating");
-    let mut position = start(colors, 8, random);
+pub fn crowd(
+    engine: &mut Engine,
+    rules: Rules,
+    depth: u32,
+    random: &mut Random,
+    samples: &mut Vec<Sample>,
+) {
+    let players =
+        if Position::start(6, rules).is_ok() { [3, 3, 4, 4, 6][random.below(5)] } else { 3 };
+    let colors = Color::seating(players).expect("a standard seating");
+    let mut position = start(colors, rules, 8, random);
     let percent_random = [2, 2, 2, 5, 20][random.below(5)];
 
     let mut game = Vec::new();
@@ -127,24 +167,31 @@ fn random_move(position: &Position, random: &mut Random) -> Move {
 }
 
 /// The usual start, or with a chance of `percent_scattered` armies of any size around any row.
-fn start(colors: &[Color], percent_scattered: usize, random: &mut Random) -> Position {
+fn start(
+    colors: &[Color],
+    rules: Rules,
+    percent_scattered: usize,
+    random: &mut Random,
+) -> Position {
     let is_scattered = random.below(100) < percent_scattered;
     let mut pieces: Vec<(Color, Hole)> = Vec::new();
     for &color in colors {
         if !is_scattered {
-            pieces.extend(HoleSet::home(color).iter().map(|hole| (color, hole)));
+            pieces.extend(rules.home(color).iter().map(|hole| (color, hole)));
             continue;
         }
-        let size = if random.below(2) == 0 { MAX_PIECES } else { 1 + random.below(MAX_PIECES) };
-        let (wanted, middle) = (pieces.len() + size, random.below(17) as i8);
+        let size = if random.below(2) == 0 { rules.camp() } else { 1 + random.below(rules.camp()) };
+        let (wanted, reach) = (pieces.len() + size, 2 * rules.board().corner_rows());
+        let middle = (8 - reach + random.below(2 * reach + 1)) as i8;
         while pieces.len() < wanted {
             let hole = Hole::ALL[random.below(Hole::ALL.len())];
             let offset = usize::from(View::of(color).row[hole].abs_diff(middle));
-            let is_free = pieces.iter().all(|&(_, taken)| taken != hole);
+            let is_free =
+                rules.holes().contains(hole) && pieces.iter().all(|&(_, taken)| taken != hole);
             if is_free && random.below(1 + offset.pow(3) / 4) == 0 {
                 pieces.push((color, hole));
             }
         }
     }
-    Position::from_pieces(pieces, colors[0], Rules::STANDARD).expect("no hole is taken twice")
+    Position::from_pieces(pieces, colors[0], rules).expect("no hole is taken twice")
 }

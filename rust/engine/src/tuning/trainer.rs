@@ -1,10 +1,11 @@
 //! A network in floating point, fitted by Adam.
 
-use sternhalma_core::{Color, HOLES, Hole, Kernel, Position, dispatch};
+use sternhalma_core::{Board, Color, HOLES, Hole, Kernel, Position, Rules, dispatch};
 
 use crate::Random;
 use crate::search::MOVE;
 use crate::search::network::{BIAS, FULL, HIDDEN, Head, INPUTS, Network, OTHERS, OUTPUT_SHIFT};
+use crate::search::networks::{Family, rule_inputs};
 use crate::search::view::View;
 
 /// A position, and what a network should say of it, in hundredths of a move.
@@ -22,6 +23,10 @@ pub enum Question {
     /// The mover's lead over its one rival.
     Lead,
 }
+
+/// The hidden units that other games than the standard one use. A unit that starts as zeros stays
+/// so, and takes next to no room in a compressed package.
+const VARIANT_UNITS: usize = 32;
 
 /// The weights lie in one list, in the order of a weights file.
 const DIRECT: usize = INPUTS * HIDDEN;
@@ -64,14 +69,24 @@ impl Trainer {
     pub const BATCH: usize = 512;
 
     /// A network that knows only that a piece costs more the further it is from the target.
-    pub fn fresh(random: &mut Random) -> Trainer {
+    pub fn fresh(family: Family, random: &mut Random) -> Trainer {
+        let (board, units) = match family {
+            Family::Standard => (Board::Star121, HIDDEN),
+            Family::Corner4 => (Board::Star121, VARIANT_UNITS),
+            Family::Corner3 => (Board::Star73, VARIANT_UNITS),
+            Family::Corner2 => (Board::Star37, VARIANT_UNITS),
+        };
         let mut uniform = |size: f32| size * (random.below(2001) as f32 / 1000.0 - 1.0);
         let mut weights = vec![0.0; WEIGHTS];
-        weights[..DIRECT].fill_with(|| uniform(0.08));
-        weights[usize::from(BIAS) * HIDDEN..][..HIDDEN].fill(0.35);
-        weights[HEADS..].fill_with(|| uniform(0.1));
-        for hole in Hole::ALL {
-            let distance = hole.distance(Hole::ALL[HOLES - 1]) as f32;
+        weights[usize::from(BIAS) * HIDDEN..][..units].fill(0.35);
+        for head in weights[HEADS..].chunks_mut(HIDDEN) {
+            head[..units].fill_with(|| uniform(0.1));
+        }
+        for hole in Rules::on(board, None).expect("a corner is a camp").holes().iter() {
+            for input in [hole.number(), hole.number() + usize::from(OTHERS)] {
+                weights[input * HIDDEN..][..units].fill_with(|| uniform(0.08));
+            }
+            let distance = hole.distance(board.target_tip(Color::Red)) as f32;
             weights[DIRECT + hole.number()] = 0.25 * (distance - 2.0);
         }
         Trainer::with(weights)
@@ -164,6 +179,7 @@ impl Trainer {
     fn inputs(&self, position: &Position, color: Color, is_mirrored: bool) -> Vec<u8> {
         let (view, mut inputs) = (View::of(color), Vec::with_capacity(64));
         inputs.push(BIAS);
+        inputs.extend(rule_inputs(position.rules()));
         for owner in Color::ALL {
             inputs.extend(position.pieces(owner).iter().map(|&hole| {
                 let number = view.number[hole];

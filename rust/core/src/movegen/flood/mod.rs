@@ -9,7 +9,7 @@ mod pool;
 
 use crate::kernel::{Bits, Simd, Words};
 use crate::{DIRECTIONS, HOLES, Hole, HoleSet};
-pub(crate) use pieces::{Landings, connects, landings};
+pub(crate) use pieces::{connects, landings};
 pub(crate) use pool::Pool;
 
 /// By axis and class, the holes from which a jump up that axis stays on the board.

@@ -5,9 +5,6 @@ use crate::kernel::{Bits, Simd, Words};
 use crate::position::PieceList;
 use crate::{Hole, HoleSet, MAX_PIECES};
 
-/// The holes that each piece reaches by one or more jumps, as a word of its class.
-pub(crate) type Landings = [u64; MAX_PIECES];
-
 /// Starts floods from the edges of a board by class.
 impl<W: Words<Array = [u64; 4]>> Edges<W> {
     #[inline(always)]
@@ -27,50 +24,55 @@ impl<W: Words<Array = [u64; 4]>> Edges<W> {
 
 /// Whether a chain leads from `origin` to `destination`.
 #[inline(always)]
-pub(crate) fn connects<S: Simd>(
-    simd: S,
-    occupied: HoleSet,
-    origin: Hole,
-    destination: Hole,
-) -> bool {
-    let mut flood = Edges::by_class(simd.load(occupied.0)).flood(origin).grown().grown();
+pub(crate) fn connects<S: Simd>(simd: S, taken: HoleSet, origin: Hole, destination: Hole) -> bool {
+    let mut flood = Edges::by_class(simd.load(taken.0)).flood(origin).grown().grown();
     while flood.grow() != 0 {}
     origin.class() == destination.class() && flood.reached() & destination.bit() != 0
 }
 
+/// The holes that each of the first `LANES` pieces reaches by jumps, as a word of its class.
 #[inline(always)]
-pub(crate) fn landings<S: Simd>(simd: S, occupied: HoleSet, pieces: &PieceList) -> Landings {
-    let (edges, [front, back]) = (Edges::by_class(simd.load(occupied.0)), pieces.halves());
+pub(crate) fn landings<S: Simd, const LANES: usize>(
+    simd: S,
+    taken: HoleSet,
+    pieces: &PieceList,
+) -> [u64; LANES] {
+    let (edges, [front, back]) = (Edges::by_class(simd.load(taken.0)), pieces.halves());
     let mut front = edges.flood_each(simd, front).grown();
-    let [ninth, tenth] = if S::IS_WIDE {
+    let back = if S::IS_WIDE || LANES > MAX_PIECES {
         let mut back = edges.flood_each(simd, back).grown();
         (front, back) = (front.grown().grown(), back.grown().grown());
         while !(front.grow() | back.grow()).is_zero() {}
-        let [ninth, tenth, ..] = back.reached().to_array();
-        [ninth, tenth]
+        back.reached().to_array()
     } else {
         // These two would leave a third register half empty, while the integer units are idle.
         let (mut ninth, mut tenth) = (edges.flood(back[0]).grown(), edges.flood(back[1]).grown());
         while !(front.grow().is_zero() & (ninth.grow() | tenth.grow()).is_zero()) {}
-        [ninth.reached(), tenth.reached()]
+        [ninth.reached(), tenth.reached(), 0, 0, 0, 0, 0, 0]
     };
-    let [a, b, c, d, e, f, g, h] = front.reached().to_array();
-    [a, b, c, d, e, f, g, h, ninth, tenth]
+    let mut landings = [0; LANES];
+    landings[..8].copy_from_slice(&front.reached().to_array());
+    landings[8..].copy_from_slice(&back[..LANES - 8]);
+    landings
 }
 
-impl<const LANES: usize> Pool<LANES> {
-    /// Puts the floods of `pieces` in the [`MAX_PIECES`] lanes from `first` on.
+impl<const CAPACITY: usize> Pool<CAPACITY> {
+    /// Puts the floods of `pieces` in the `LANES` lanes from `first` on.
     #[inline(always)]
-    pub fn put_pieces<S: Simd>(
+    pub fn put_pieces<S: Simd, const LANES: usize>(
         &mut self,
         simd: S,
         first: usize,
-        occupied: HoleSet,
+        taken: HoleSet,
         pieces: &PieceList,
     ) {
-        let (edges, [front, back]) = (Edges::by_class(simd.load(occupied.0)), pieces.halves());
+        let (edges, [front, back]) = (Edges::by_class(simd.load(taken.0)), pieces.halves());
         self.put(first, edges.flood_each(simd, front).to_arrays());
         let back = edges.flood_each(simd, back).to_arrays();
-        self.put(first + 8, back.map(|&[ninth, tenth, ..]| [ninth, tenth]));
+        if LANES > MAX_PIECES {
+            self.put(first + 8, back);
+        } else {
+            self.put(first + 8, back.map(|&[ninth, tenth, ..]| [ninth, tenth]));
+        }
     }
 }

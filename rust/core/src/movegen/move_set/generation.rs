@@ -4,6 +4,7 @@ use super::MoveSet;
 use crate::dispatch;
 use crate::kernel::Portable;
 use crate::movegen::flood::{self, Pool};
+use crate::position::{WIDTH, with_lanes};
 use crate::rules::finished_chains;
 use crate::rules::jumps::JumpGraph;
 use crate::{HoleSet, Kernel, MAX_PIECES, Move, Position, Rules, Simd};
@@ -25,7 +26,10 @@ impl Position {
     fn moves_among<S: Simd>(&self, simd: S, from: &HoleSet, to: &HoleSet) -> MoveSet {
         let mut moves = MoveSet::NONE;
         moves.prepare(self);
-        moves.landings = flood::landings(simd, self.occupied(), self.piece_list(self.turn()));
+        with_lanes!(moves.size, |LANES| {
+            let landings = flood::landings::<S, LANES>(simd, self.taken(), &moves.origins);
+            moves.landings[..LANES].copy_from_slice(&landings);
+        });
         if !self.is_plain() {
             moves.apply_special_rules(self, from, to);
         }
@@ -42,21 +46,23 @@ impl Position {
             return self.moves_among(Portable, &from, &to).contains(chosen);
         }
         self.piece_on(origin).is_some()
-            && ((HoleSet::around(origin) - self.occupied()).contains(destination)
+            && ((HoleSet::around(origin) - self.taken()).contains(destination)
                 || dispatch!(Kernel::active(), |simd| {
-                    flood::connects(simd, self.occupied(), origin, destination)
+                    flood::connects(simd, self.taken(), origin, destination)
                 }))
     }
 }
 
 /// The floods of this many games fit the first-level cache.
 const POOLED_GAMES: usize = 32;
+/// The last game needs room for the largest camp.
+const POOLED_LANES: usize = ((POOLED_GAMES - 1) * MAX_PIECES + WIDTH).next_multiple_of(8);
 
 /// Generates the moves of many positions, sooner than one at a time.
 ///
 /// It holds only working memory, which is worth keeping between calls.
 #[derive(Default)]
-pub struct Generator(Pool<{ POOLED_GAMES * MAX_PIECES }>);
+pub struct Generator(Pool<POOLED_LANES>);
 
 impl Generator {
     /// Makes each set the moves of its position.
@@ -66,31 +72,38 @@ impl Generator {
         simd: S,
         mut games: impl Iterator<Item = (&'a Position, &'a mut MoveSet)>,
     ) {
-        loop {
-            let (mut pooled, mut count) = ([const { None }; POOLED_GAMES], 0);
-            while count < POOLED_GAMES
-                && let Some((position, moves)) = games.next()
-            {
+        let mut is_last = false;
+        while !is_last {
+            let (mut pooled, mut count, mut lanes) = ([const { None }; POOLED_GAMES], 0, 0);
+            while count < POOLED_GAMES && lanes + WIDTH <= POOLED_LANES {
+                let Some((position, moves)) = games.next() else {
+                    is_last = true;
+                    break;
+                };
                 if position.is_plain() {
                     moves.prepare(position);
-                    self.0.put_pieces(
-                        simd,
-                        count * MAX_PIECES,
-                        position.occupied(),
-                        &moves.origins,
-                    );
+                    with_lanes!(moves.size, |LANES| {
+                        self.0.put_pieces::<S, LANES>(
+                            simd,
+                            lanes,
+                            position.taken(),
+                            &moves.origins,
+                        );
+                        lanes += LANES;
+                    });
                     pooled[count] = Some(moves);
                     count += 1;
                 } else {
                     *moves = position.moves();
                 }
             }
-            self.0.run(simd, count * MAX_PIECES);
-            for (game, moves) in pooled.into_iter().flatten().enumerate() {
-                moves.landings = self.0.reached(game * MAX_PIECES);
-            }
-            if count < POOLED_GAMES {
-                return;
+            self.0.run(simd, lanes);
+            let mut first = 0;
+            for moves in pooled.into_iter().flatten() {
+                with_lanes!(moves.size, |LANES| {
+                    moves.landings[..LANES].copy_from_slice(&self.0.reached::<LANES>(first));
+                    first += LANES;
+                });
             }
         }
     }
@@ -100,21 +113,25 @@ impl MoveSet {
     /// Sets all but the landings.
     #[inline(always)]
     fn prepare(&mut self, position: &Position) {
-        self.room[0] = HoleSet::BOARD - position.occupied();
+        self.room[0] = HoleSet::BOARD - position.taken();
         self.origins = *position.piece_list(position.turn());
         self.size = position.pieces(position.turn()).len();
-        self.is_locked = [false; 16];
+        self.is_locked = [false; WIDTH];
     }
 
-    /// Turns the standard moves into those of a won position, or of house rules.
+    /// Turns the standard moves into those of a won position, a placed colour, or house rules.
     #[cold]
     fn apply_special_rules(&mut self, position: &Position, from: &HoleSet, to: &HoleSet) {
         if position.winner().is_some() {
             *self = MoveSet::NONE;
             return;
         }
+        if position.is_placed(position.turn()) {
+            (self.room, self.landings) = ([HoleSet::EMPTY; 2], [0; WIDTH]);
+            return;
+        }
         let (rules, stops) = (position.rules(), position.stops() & *to);
-        let target = HoleSet::target(position.turn());
+        let target = rules.target(position.turn());
         let lock = if rules.has(Rules::TARGET_LOCK) { target } else { HoleSet::EMPTY };
         self.room = [self.room[0] & stops, self.room[0] & lock];
         self.is_locked = self.origins.map(|origin| lock.contains(origin));

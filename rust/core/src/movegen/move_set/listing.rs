@@ -5,7 +5,7 @@ use std::iter::FusedIterator;
 use super::MoveSet;
 use crate::board::hole::hole_table;
 use crate::board::hole_set::{holes_of, numbered_holes};
-use crate::{Hole, HoleSet, Kernel, MAX_PIECES, Move, dispatch};
+use crate::{Hole, HoleSet, Kernel, Move, dispatch};
 
 /// The directions, so that the neighbours of a hole come by rising number.
 const READING_ORDER: [usize; 6] = [4, 5, 3, 0, 2, 1];
@@ -127,7 +127,7 @@ impl MoveSet {
             piece_on[origin.number() % 128] = piece;
             origins |= 1 << origin.number();
         }
-        let room = 6 * MAX_PIECES + self.count_jumps() + 1;
+        let room = 6 * self.origins().len() + self.count_jumps() + 1;
         // Unlike the pass, this has no undefined byte, so the fill is a plain `memset`.
         let blank = Move::Piece(Hole::NOWHERE, Hole::NOWHERE);
         let (mut moves, mut length) = (vec![blank; room], 0);

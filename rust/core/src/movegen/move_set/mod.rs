@@ -4,14 +4,19 @@ mod generation;
 mod listing;
 
 use crate::board::hole_set::holes_of;
-use crate::movegen::flood::Landings;
-use crate::position::PieceList;
-use crate::{Color, HOLES, Hole, HoleSet, MAX_PIECES, Move, Simd};
+use crate::position::{PieceList, WIDTH, with_lanes};
+use crate::{Color, HOLES, Hole, HoleSet, MAX_PIECES, MAX_PIECES_ANY_CAMP, Move, Simd};
 pub use generation::Generator;
 pub use listing::MoveIter;
 
-/// No position has more moves: each piece has at most 6 steps and 36 other holes in its class.
-pub const MAX_MOVES: usize = 42 * MAX_PIECES;
+/// A piece has at most 6 steps, and 36 other holes in its class.
+const MAX_MOVES_OF_A_PIECE: usize = 42;
+
+/// No colour with up to [`MAX_PIECES`] pieces has more moves.
+pub const MAX_MOVES: usize = MAX_MOVES_OF_A_PIECE * MAX_PIECES;
+
+/// No position has more moves, under any rules.
+pub const MAX_MOVES_ANY_CAMP: usize = MAX_MOVES_OF_A_PIECE * MAX_PIECES_ANY_CAMP;
 
 static CLASSES: [HoleSet; 4] = [
     HoleSet([!0, 0, 0, 0]),
@@ -22,30 +27,33 @@ static CLASSES: [HoleSet; 4] = [
 
 /// The legal moves of a position. Counting and sampling them builds no list.
 #[derive(Clone, Copy)]
+// In this order, the landings that only a large camp uses stay out of the way.
+#[repr(C)]
 pub struct MoveSet {
     /// Where a step may end: for a free piece, and for one that is locked in its target.
     room: [HoleSet; 2],
-    landings: Landings,
     origins: PieceList,
     /// The number of pieces. A won position has none.
     size: usize,
-    is_locked: [bool; 16],
+    is_locked: [bool; WIDTH],
+    /// By piece, as a word of its class. Those past the lanes of `size` mean nothing.
+    landings: [u64; WIDTH],
 }
 
 impl MoveSet {
     /// No move, as in a won position.
     pub const NONE: MoveSet = MoveSet {
         room: [HoleSet::EMPTY; 2],
-        landings: [0; MAX_PIECES],
+        landings: [0; WIDTH],
         origins: PieceList::EMPTY,
         size: 0,
-        is_locked: [false; 16],
+        is_locked: [false; WIDTH],
     };
 
     /// The mover's pieces, as [`crate::Position::pieces`] lists them; none in a won position.
     #[inline(always)]
     pub fn origins(&self) -> &[Hole] {
-        &self.origins[..self.size.min(MAX_PIECES)]
+        &self.origins[..self.size.min(MAX_PIECES_ANY_CAMP)]
     }
 
     /// Where the piece at index `piece` of [`MoveSet::origins`] can step.
@@ -138,14 +146,16 @@ impl MoveSet {
 
     #[inline(always)]
     pub(crate) fn count_jumps(&self) -> usize {
-        self.landings.iter().map(|word| word.count_ones() as usize).sum()
+        let count = |word: &u64| word.count_ones() as usize;
+        with_lanes!(self.size, |LANES| self.landings[..LANES].iter().map(count).sum())
     }
 
     /// The number of moves. A forced pass is one, and a won position has none.
     #[inline(always)]
     pub fn count(&self) -> usize {
         // Padding has no step, and with a fixed count the compiler emits no slow gather.
-        let steps: usize = (0..MAX_PIECES).map(|piece| self.steps(piece).len()).sum();
+        let count = |piece| self.steps(piece).len();
+        let steps: usize = with_lanes!(self.size, |LANES| (0..LANES).map(count).sum());
         (steps + self.count_jumps()).max(usize::from(self.size > 0))
     }
 
@@ -155,7 +165,7 @@ impl MoveSet {
     }
 
     #[inline(always)]
-    pub(crate) fn landings(&self) -> &Landings {
+    pub(crate) fn landings(&self) -> &[u64; WIDTH] {
         &self.landings
     }
 }

@@ -3,6 +3,7 @@
 use super::select::{locate, nth_hole};
 use super::{Offer, Supersets, draw_each};
 use crate::movegen::queue::Queue;
+use crate::position::with_lanes;
 use crate::{Hole, Move, MoveSet};
 
 impl MoveSet {
@@ -51,7 +52,11 @@ impl MoveSet {
     /// The jump move at `index`, piece by piece.
     #[inline(always)]
     fn nth_jump(&self, index: u32) -> Move {
-        let (piece, index) = locate(&self.landings().map(u64::count_ones), index);
+        let (piece, index) = with_lanes!(self.origins().len(), |LANES| {
+            let sizes: [u32; LANES] =
+                std::array::from_fn(|piece| self.landings()[piece].count_ones());
+            locate(&sizes, index)
+        });
         let origin = self.piece_list()[piece];
         Move::Piece(origin, nth_hole(origin.class(), self.landings()[piece], index))
     }

@@ -66,7 +66,7 @@ impl Sampler {
     fn flood<S: Simd>(&mut self, simd: S, positions: &[Position]) {
         let boards = self.taken.as_chunks_mut().0.iter_mut().zip(self.jumpers.as_chunks_mut().0);
         for ((taken, pieces), position) in boards.zip(positions) {
-            (*taken, *pieces) = (position.occupied().0, position.piece_set(position.turn()).0);
+            (*taken, *pieces) = (position.taken().0, position.piece_set(position.turn()).0);
         }
         let lanes = (4 * positions.len()).min(LANES);
         let registers = self.taken.as_chunks().0.iter().zip(self.jumpers.as_chunks_mut().0);

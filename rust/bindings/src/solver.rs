@@ -1,0 +1,65 @@
+//! The solver behind `sternhalma.Solution`, which keeps the table.
+
+use numpy::{PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+use pyo3::types::PyList;
+use sternhalma_engine::{Solver, Totals};
+
+use crate::arrays::Array;
+use crate::batch::NativeBatch;
+use crate::convert::{self, Arg};
+use crate::errors::Raise;
+use crate::moves::move_list;
+use crate::position::PyPosition;
+use crate::watch::watched;
+
+type Table<'py> = PyReadonlyArray1<'py, u8>;
+
+#[pyclass(module = "sternhalma._native", frozen)]
+pub struct NativeSolver(Solver);
+
+#[pymethods]
+impl NativeSolver {
+    #[new]
+    fn new(rules: Arg) -> PyResult<Self> {
+        Solver::new(convert::rules(Some(rules))?).map(Self).map_err(Raise::raise)
+    }
+
+    #[getter]
+    fn table_size(&self) -> usize {
+        self.0.table_size()
+    }
+
+    fn solve<'py>(
+        &self,
+        py: Python<'py>,
+        threads: Option<Arg>,
+        progress: Option<Arg>,
+    ) -> PyResult<Array<'py, u8>> {
+        let threads = convert::threads(threads)?;
+        let table = watched(py, progress, |progress| self.0.solve(threads, progress))?;
+        Ok(PyArray1::from_vec(py, table.map_err(Raise::raise)?))
+    }
+
+    fn totals(&self, table: Table) -> PyResult<(u64, u64, u64, u8)> {
+        let bytes = table.as_slice()?;
+        let Totals { positions, wins, losses, longest } =
+            table.py().detach(|| self.0.totals(bytes));
+        Ok((positions, wins, losses, longest))
+    }
+
+    fn win_in(&self, table: Table, position: Arg) -> PyResult<Option<i32>> {
+        self.0.win_in(table.as_slice()?, &PyPosition::of(position)?.0).map_err(Raise::raise)
+    }
+
+    fn best_moves<'py>(&self, table: Table<'py>, position: Arg) -> PyResult<Bound<'py, PyList>> {
+        let moves = self.0.best_moves(table.as_slice()?, &PyPosition::of(position)?.0);
+        move_list(table.py(), &moves.map_err(Raise::raise)?)
+    }
+
+    fn actions<'py>(&self, table: Table<'py>, batch: &NativeBatch) -> PyResult<Array<'py, i64>> {
+        let (py, table, batch) = (table.py(), table.as_slice()?, &*batch.lock()?);
+        let actions = py.detach(|| batch.actions_of(|position| self.0.choose(table, position)));
+        Ok(PyArray1::from_vec(py, actions.map_err(Raise::raise)?))
+    }
+}

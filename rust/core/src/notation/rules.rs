@@ -1,0 +1,77 @@
+//! Rules as text.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::rules::house_rules::CAMPS;
+use crate::{Board, FenError, NotationError, Rules, SetupError, excerpt};
+
+fn house_rules() -> impl Iterator<Item = (&'static str, Rules)> {
+    Rules::NAMED.into_iter().chain([("play_on", Rules::PLAY_ON)])
+}
+
+/// The words, sorted and joined by commas. Defaults are left out, so the standard rules have none.
+impl fmt::Display for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (board, camp) = (self.board(), self.camp());
+        let camp = (camp != CAMPS[board.corner_rows() - 1]).then(|| format!("camp{camp}"));
+        let in_force = house_rules().filter(|&(_, rule)| self.has(rule)).map(|(name, _)| name);
+        let board = (board != Board::default()).then(|| board.name());
+        let mut words = Vec::from_iter(in_force.chain(board).chain(camp.as_deref()));
+        words.sort_unstable();
+        f.write_str(&words.join(","))
+    }
+}
+
+/// Reads words in any order and case, apart by commas or spaces. `standard` adds no rule.
+impl FromStr for Rules {
+    type Err = SetupError;
+
+    fn from_str(text: &str) -> Result<Rules, SetupError> {
+        read_rules(text).map_err(|error| SetupError(error.to_string()))
+    }
+}
+
+/// Tells a word that is unknown, which is bad notation, from words that cannot go together.
+pub(super) fn read_rules(text: &str) -> Result<Rules, FenError> {
+    let (mut rules, mut board, mut camp) = (Rules::STANDARD, None, None);
+    for word in text.split(|c: char| c == ',' || c.is_whitespace()) {
+        let word = word.to_ascii_lowercase().replace('-', "_");
+        if matches!(word.as_str(), "" | "standard") {
+            continue;
+        } else if let Some((_, rule)) = house_rules().find(|(name, _)| *name == word) {
+            rules = rules | rule;
+        } else if let Some(&named) = Board::ALL.iter().find(|board| board.name() == word) {
+            choose(&mut board, named, "board", "")?;
+        } else if let Some(holes) = CAMPS.into_iter().find(|holes| format!("camp{holes}") == word) {
+            choose(&mut camp, holes, "camp", "camp")?;
+        } else {
+            return Err(unknown(&word).into());
+        }
+    }
+    Ok(rules | Rules::on(board.unwrap_or_default(), camp)?)
+}
+
+fn choose<T: Copy + PartialEq + fmt::Display>(
+    choice: &mut Option<T>,
+    value: T,
+    kind: &str,
+    prefix: &str,
+) -> Result<(), SetupError> {
+    match choice.replace(value) {
+        Some(earlier) if earlier != value => Err(SetupError(format!(
+            "a game has one {kind}, so {prefix}{earlier} cannot go with {prefix}{value}"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+fn unknown(word: &str) -> NotationError {
+    let rules = Vec::from_iter(house_rules().map(|(name, _)| name)).join(", ");
+    let boards = Vec::from_iter(Board::ALL.iter().map(|board| board.name())).join(", ");
+    let camps = CAMPS.map(|holes| format!("camp{holes}")).join(", ");
+    NotationError(format!(
+        "{} is not a house rule ({rules}), a board ({boards}) or a camp ({camps})",
+        excerpt(word)
+    ))
+}

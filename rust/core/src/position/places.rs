@@ -1,0 +1,77 @@
+//! Who has finished, in which order, and so who has won.
+
+use super::Position;
+use crate::{Color, Hole, Rules};
+
+impl Position {
+    /// The colours that have finished, the first place first. Without [`Rules::PLAY_ON`] that is
+    /// the winner alone, or nobody.
+    pub fn places(&self) -> impl Iterator<Item = Color> + use<> {
+        self.places.into_iter().map_while(|place| place)
+    }
+
+    /// Whether `color` is among the [`Position::places`].
+    #[inline(always)]
+    pub fn is_placed(&self, color: Color) -> bool {
+        self.places[0].is_some() && self.places.contains(&Some(color))
+    }
+
+    /// Whether the piece that has just come to `hole` has filled a target.
+    #[inline(always)]
+    pub(super) fn fills_target(&self, hole: Hole) -> bool {
+        // The targets of colours that sit together never overlap. This takes no branch.
+        let layout = self.rules.layout();
+        let owner = (layout.target_colors(hole) & self.seated | 1 << 6).trailing_zeros();
+        (layout.targets[owner as usize] - self.taken).is_empty()
+    }
+
+    /// Whether the mover's next move could give a colour its place. False alarms are allowed.
+    #[inline(always)]
+    pub(crate) fn may_place_next_ply(&self) -> bool {
+        let may_fill = |color: Color| {
+            let is_nearly_full = (self.rules.target(color) - self.taken).len() <= 1;
+            let has_arrival = self.outstanding(color) < self.pieces(color).len();
+            is_nearly_full && (has_arrival || color == self.turn) && !self.is_placed(color)
+        };
+        self.outstanding(self.turn) <= 1
+            || self.rules.has(Rules::ANTI_BLOCK) && self.colors().any(may_fill)
+    }
+
+    /// Places the colours that qualify, starting from the one that moved last, and ends the game
+    /// if that leaves nothing to play for.
+    #[cold]
+    pub(super) fn award_places(&mut self) {
+        let (players, plays_on) =
+            (self.seated.count_ones() as usize, self.rules.has(Rules::PLAY_ON));
+        let mut color = (1..players).fold(self.turn, |color, _| self.after(color));
+        for _ in 0..players {
+            if (plays_on || self.places[0].is_none())
+                && !self.is_placed(color)
+                && self.qualifies(color)
+            {
+                self.take_place(color);
+            }
+            color = self.after(color);
+        }
+        let placed = self.places().count();
+        if plays_on && placed > 0 && placed + 1 == players {
+            let last = self.colors().find(|&color| !self.is_placed(color));
+            self.places[placed] = last;
+        }
+        self.winner = self.places[0].filter(|_| !plays_on || placed + 1 >= players);
+        let is_special = self.winner.is_some() || !self.rules.moves_are_standard();
+        let placed = self.places().fold(0, |placed, color| placed | color.bit());
+        self.irregular = if is_special { u8::MAX } else { placed };
+    }
+
+    pub(super) fn take_place(&mut self, color: Color) {
+        self.places[self.places().count()] = Some(color);
+    }
+
+    fn qualifies(&self, color: Color) -> bool {
+        self.outstanding(color) == 0
+            || self.rules.has(Rules::ANTI_BLOCK)
+                && self.outstanding(color) < self.pieces(color).len()
+                && (self.rules.target(color) - self.taken).is_empty()
+    }
+}

@@ -1,0 +1,122 @@
+//! Setting up a position, and refusing one that cannot be.
+
+use super::{PieceList, Position};
+use crate::{Color, Hole, HoleSet, Rules, SetupError};
+
+impl Position {
+    /// The start of a game for 2, 3, 4 or 6 players.
+    pub fn start(players: usize, rules: Rules) -> Result<Position, SetupError> {
+        let colors = Color::seating(players)?;
+        check_seating(colors.iter().copied(), rules)?;
+        let at_home = |&color: &Color| rules.home(color).iter().map(move |hole| (color, hole));
+        Position::from_pieces(colors.iter().flat_map(at_home), Color::Red, rules)
+    }
+
+    /// The position with these pieces, and `turn` to move.
+    pub fn from_pieces(
+        pieces: impl IntoIterator<Item = (Color, Hole)>,
+        turn: Color,
+        rules: Rules,
+    ) -> Result<Position, SetupError> {
+        Position::with_places(pieces, turn, rules, &[])
+    }
+
+    /// [`Position::from_pieces`], where the colours of `places` have already finished, in that
+    /// order. There can be any only under [`Rules::PLAY_ON`].
+    pub fn with_places(
+        pieces: impl IntoIterator<Item = (Color, Hole)>,
+        turn: Color,
+        rules: Rules,
+        places: &[Color],
+    ) -> Result<Position, SetupError> {
+        let mut position = Position {
+            taken: HoleSet::BOARD - rules.holes(),
+            piece_lists: [PieceList::EMPTY; 6],
+            sizes: [0; 6],
+            outstanding: [0; 6],
+            successors: Color::ALL,
+            places: [None; 6],
+            turn,
+            rules,
+            winner: None,
+            seated: 0,
+            irregular: 0,
+        };
+        for (color, hole) in pieces {
+            position.add_piece(color, hole)?;
+        }
+        if position.seated == 0 {
+            return Err(SetupError("a position needs at least one piece".into()));
+        }
+        if position.pieces(turn).is_empty() {
+            return Err(SetupError(format!("{turn} is to move, but has no piece")));
+        }
+        check_seating(position.colors(), rules)?;
+        let successors = position.colors().skip(1).chain(position.colors());
+        for (color, next) in position.colors().zip(successors) {
+            position.successors[color as usize] = next;
+        }
+        for &color in places {
+            position.check_place(color)?;
+            position.take_place(color);
+        }
+        position.award_places();
+        Ok(position.normalized())
+    }
+
+    fn add_piece(&mut self, color: Color, hole: Hole) -> Result<(), SetupError> {
+        let (size, rules) = (self.pieces(color).len(), self.rules);
+        if !rules.holes().contains(hole) {
+            let board = rules.board();
+            return Err(SetupError(format!("{color} has a piece on {hole}, which is off {board}")));
+        }
+        if self.taken.contains(hole) {
+            return Err(SetupError(format!("two pieces stand on {hole}")));
+        }
+        if size == rules.camp() {
+            let pieces = if size == 1 { "piece" } else { "pieces" };
+            let why = "which is as many as its camp has holes";
+            return Err(SetupError(format!("{color} has more than {size} {pieces}, {why}")));
+        }
+        self.taken = self.taken.with(hole);
+        self.seated |= color.bit();
+        self.piece_lists[color as usize][size] = hole;
+        self.sizes[color as usize] += 1;
+        self.outstanding[color as usize] += u8::from(!rules.target(color).contains(hole));
+        Ok(())
+    }
+
+    fn check_place(&self, color: Color) -> Result<(), SetupError> {
+        let why = if !self.rules.has(Rules::PLAY_ON) {
+            "there are places only under play_on"
+        } else if self.pieces(color).is_empty() {
+            "it has no piece"
+        } else if self.is_placed(color) {
+            "it has a place already"
+        } else {
+            return Ok(());
+        };
+        Err(SetupError(format!("{color} cannot be placed: {why}")))
+    }
+}
+
+fn check_seating(
+    colors: impl Iterator<Item = Color> + Clone,
+    rules: Rules,
+) -> Result<(), SetupError> {
+    let board = rules.board();
+    for color in colors.clone() {
+        if !board.seats(color) {
+            return Err(SetupError(format!("{board} is for red and blue only, not for {color}")));
+        }
+        let overlaps = |&other: &Color| !(rules.home(color) & rules.home(other)).is_empty();
+        if let Some(other) = colors.clone().filter(|&other| other > color).find(overlaps) {
+            return Err(SetupError(format!(
+                "the homes of {color} and {other} overlap under camp{} on {board}, so it is for \
+                 two or three players",
+                rules.camp()
+            )));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,111 @@
+//! Which networks serve which rules.
+//!
+//! Ten pieces on the full star or its diamond have networks of their own. All other games are
+//! grouped by the size of the board's corners, and tell their networks the rest by a few inputs.
+
+use std::sync::{Arc, OnceLock};
+
+use sternhalma_core::{Color, MAX_PIECES, Position, Rules};
+
+use super::network::{BIAS, Head, Network, OTHERS};
+
+/// A group of games that share their networks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// Ten pieces, on a board with corners of four rows.
+    Standard,
+    /// Other camps on such a board.
+    Corner4,
+    /// Boards with corners of three rows.
+    Corner3,
+    /// Boards with corners of two rows.
+    Corner2,
+}
+
+impl Family {
+    /// The family that `rules` belong to.
+    pub fn of(rules: Rules) -> Family {
+        match rules.board().corner_rows() {
+            2 => Family::Corner2,
+            3 => Family::Corner3,
+            _ if rules.camp() == MAX_PIECES => Family::Standard,
+            _ => Family::Corner4,
+        }
+    }
+}
+
+/// The inputs that stand for `rules`. They are those that no hole uses.
+pub fn rule_inputs(rules: Rules) -> Vec<u8> {
+    if Family::of(rules) == Family::Standard {
+        return Vec::new();
+    }
+    let camp_rows = (2 * rules.camp()).isqrt() as u8;
+    let is_diamond = !rules.board().seats(Color::Yellow);
+    let flags =
+        [(is_diamond, OTHERS + BIAS + 1), (rules.has(Rules::ANTI_BLOCK), OTHERS + BIAS + 2)];
+    let flags = flags.into_iter().filter_map(|(is_on, input)| is_on.then_some(input));
+    flags.chain([BIAS + camp_rows]).collect()
+}
+
+/// A network for each number of armies.
+#[derive(Clone)]
+pub struct Networks {
+    /// One army by itself.
+    pub solo: Arc<Network>,
+    /// Two armies. Only the difference of their costs has a meaning.
+    pub duel: Arc<Network>,
+    /// Three armies or more.
+    pub crowd: Arc<Network>,
+}
+
+macro_rules! embedded {
+    ($folder:literal) => {
+        Networks {
+            solo: embedded!($folder, "solo"),
+            duel: embedded!($folder, "duel"),
+            crowd: embedded!($folder, "crowd"),
+        }
+    };
+    ($folder:literal, $name:literal) => {
+        Network::from_bytes(include_bytes!(concat!("../../weights/", $folder, "/", $name, ".bin")))
+    };
+}
+
+impl Networks {
+    /// The networks of a family, as they ship with the crate.
+    pub fn embedded(family: Family) -> &'static Networks {
+        static FAMILIES: [OnceLock<Networks>; 4] = [const { OnceLock::new() }; 4];
+        FAMILIES[family as usize].get_or_init(|| match family {
+            Family::Standard => embedded!("standard"),
+            Family::Corner4 => embedded!("corner4"),
+            Family::Corner3 => embedded!("corner3"),
+            Family::Corner2 => embedded!("corner2"),
+        })
+    }
+
+    /// The networks to play under `rules` with.
+    pub fn fitted(rules: Rules) -> Networks {
+        Networks::embedded(Family::of(rules)).under(rules)
+    }
+
+    /// These networks of a family, for one of its games.
+    pub fn under(&self, rules: Rules) -> Networks {
+        let inputs = rule_inputs(rules);
+        if inputs.is_empty() {
+            return self.clone();
+        }
+        let [solo, duel, crowd] =
+            [&self.solo, &self.duel, &self.crowd].map(|network| network.with_inputs(&inputs));
+        Networks { solo, duel, crowd }
+    }
+
+    /// What `color` needs to finish if nobody helps or hinders it.
+    #[inline(always)]
+    pub fn solo_cost(&self, position: &Position, color: Color) -> i32 {
+        let estimate = self.solo.cost(&self.solo.accumulate_alone(position, color), Head::Waiting);
+        match position.outstanding(color) {
+            0 => 0,
+            outside => estimate.max(super::MOVE * outside as i32),
+        }
+    }
+}
