@@ -6,10 +6,12 @@ import random
 import pytest
 
 import sternhalma as sh
-from support.positions import RULE_NAMES
+from support.positions import HOUSE_RULES
 
 LEVELS = [1, 2, 3, 4]
-EVERY_MIX = [",".join(mix) for size in range(6) for mix in itertools.combinations(RULE_NAMES, size)]
+EVERY_MIX = [
+    ",".join(mix) for size in range(6) for mix in itertools.combinations(HOUSE_RULES, size)
+]
 
 
 def finishes(start, level, games=3):

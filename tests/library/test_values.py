@@ -10,7 +10,7 @@ import pytest
 
 import sternhalma as sh
 from support import cli
-from support.positions import RULE_NAMES
+from support.positions import HOUSE_RULES
 from support.vectors import DATA
 
 VALUES = [
@@ -130,9 +130,9 @@ def test_rules_are_immutable():
 
 
 def test_rules_compare_by_their_flags():
-    flags = list(itertools.product([False, True], repeat=len(RULE_NAMES)))
-    every = [sh.Rules(**dict(zip(RULE_NAMES, each, strict=True))) for each in flags]
-    assert [tuple(getattr(rules, name) for name in RULE_NAMES) for rules in every] == flags
+    flags = list(itertools.product([False, True], repeat=len(HOUSE_RULES)))
+    every = [sh.Rules(**dict(zip(HOUSE_RULES, each, strict=True))) for each in flags]
+    assert [tuple(getattr(rules, name) for name in HOUSE_RULES) for rules in every] == flags
     assert all(first < second for first, second in itertools.pairwise(every))
     assert len({*every, *(sh.Rules.parse(str(rules)) for rules in every)}) == 32
     assert every[0] <= sh.Rules() <= every[1]

@@ -3,7 +3,7 @@ import pytest
 import sternhalma as sh
 from sternhalma import reference
 from support.holes import holes
-from support.positions import RULE_NAMES
+from support.positions import HOUSE_RULES
 
 
 @pytest.fixture(params=[sh.Position, reference.Position], ids=["native", "reference"])
@@ -31,7 +31,7 @@ def refusal():
         with pytest.raises(sh.IllegalMoveError) as caught:
             method(move)
         error = caught.value
-        assert error.reason not in RULE_NAMES or error.reason in str(error)
+        assert error.reason not in HOUSE_RULES or error.reason in str(error)
         return error.reason, error.segment
 
     def refuse(position, move):

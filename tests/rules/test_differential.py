@@ -1,8 +1,8 @@
 """The Rust core against the plain-Python reference, on drawn positions."""
 
-import os
 import random
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
 
 import pytest
@@ -11,23 +11,37 @@ from hypothesis import strategies as st
 
 import sternhalma as sh
 from sternhalma import reference
-from sternhalma.reference._board import HOLES, LINES
-from support.holes import path_text, target_tip
-from support.positions import KINDS, MAX_CHAINS, fens, house_rules, seeds, standard_rules
-
-# A longer search, for after a change to the generator: STERNHALMA_TEST_SCALE=50.
-SCALE = int(os.environ.get("STERNHALMA_TEST_SCALE", "1"))
+from sternhalma.reference._board import HOLES, LINES, SEATINGS, holes, target
+from support.holes import distances, path_text, target_tip
+from support.positions import (
+    KINDS,
+    MAX_CHAINS,
+    SCALE,
+    any_rules,
+    fens,
+    fifteen_pieces,
+    house_rules,
+    play_for_places,
+    player_counts,
+    seeds,
+    standard_rules,
+)
 
 REASONS = {
     *("game_over", "pass_not_forced", "no_piece", "not_your_piece"),
-    *("revisit", "occupied", "step_in_chain", "not_a_jump", "unreachable", "no_support"),
-    *("obstructed", "target_lock", "no_foreign_stops", "finish_chains"),
+    *("off_board", "revisit", "occupied", "step_in_chain", "not_a_jump", "unreachable"),
+    *("no_support", "obstructed", "target_lock", "no_foreign_stops", "finish_chains"),
 }
 
 every_kind = pytest.mark.parametrize("kind", KINDS)
-both_rule_sets = pytest.mark.parametrize(
-    "rules", [standard_rules, house_rules], ids=["standard", "house"]
-)
+RULE_SETS = {
+    "standard": standard_rules,
+    "house": house_rules,
+    "any": any_rules,
+    "fifteen": fifteen_pieces,
+    "places": play_for_places,
+}
+every_rule_set = pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)
 
 
 def seeded(examples):
@@ -44,6 +58,10 @@ def both(fen):
     return sh.Position.from_fen(fen), reference.Position.from_fen(fen)
 
 
+def outcome(position):
+    return position.fen(), position.winner, position.places
+
+
 def describe(position):
     moves = position.legal_moves()
     origins = [hole for color in position.colors for hole in position.pieces(color)]
@@ -53,6 +71,7 @@ def describe(position):
         "colors": position.colors,
         "rules": position.rules,
         "winner": position.winner,
+        "places": position.places,
         "pieces": [position.pieces(color) for color in sh.Color],
         "board": [position.color_at(hole) for hole in HOLES],
         "moves": moves,
@@ -64,17 +83,18 @@ def describe(position):
 
 
 @every_kind
-@both_rule_sets
+@every_rule_set
 @seeded(20)
 @given(data=st.data())
 def test_moves_paths_chains_and_winners_agree(kind, rules, data):
     native, plain = both(data.draw(fens(kind, rules)))
     assert describe(native) == describe(plain)
     pieces = {color: plain.pieces(color) for color in plain.colors}
-    assert sh.Position.from_pieces(pieces, plain.turn, plain.rules) == native
+    places = plain.places if plain.rules.play_on else None
+    assert sh.Position.from_pieces(pieces, plain.turn, plain.rules, places=places) == native
     for move in native.legal_moves()[::7]:
         ours, theirs = native.play(move), plain.play(move)
-        assert (ours.fen(), ours.winner) == (theirs.fen(), theirs.winner)
+        assert outcome(ours) == outcome(theirs)
 
 
 @seeded(60)
@@ -88,6 +108,50 @@ def test_the_winner_agrees_when_several_colors_qualify(arrived):
         assert sh.Position.from_pieces(pieces, turn).winner == expected
 
 
+def packed_targets(rng, rules):
+    """A star whose targets hold a mix of colours, and are full but for a hole or two."""
+    colors = SEATINGS[rng.choice(player_counts(rules)[-2:])]
+    spots = [hole for color in colors for hole in sorted(target(color, rules))]
+    owners = [color for color in colors for _ in range(rules.camp)]
+    # A few swaps leave some colours wholly in their targets.
+    for _ in range(rng.choice([1, 3, 30])):
+        first, second = rng.choices(range(len(owners)), k=2)
+        owners[first], owners[second] = owners[second], owners[first]
+    for index in rng.sample(range(len(spots)), min(len(spots), rng.randint(1, 4))):
+        free = holes(rules) - set(spots)
+        spots[index] = min(free, key=lambda h: distances(spots[index])[h] + rng.random())
+    return {c: [h for h, owner in zip(spots, owners, strict=True) if owner is c] for c in colors}
+
+
+def test_places_agree_when_several_colors_qualify_at_once():
+    reached = set()
+
+    @seeded(120)
+    @given(play_for_places, st.booleans(), seeds)
+    def compare(rules, play_on, seed):
+        rules = replace(rules, anti_block=True, finish_chains=False, play_on=play_on)
+        rng = random.Random(f"{seed} {rules}")
+        pieces = packed_targets(rng, rules)
+        turn = rng.choice(list(pieces))
+        native = sh.Position.from_pieces(pieces, turn, rules)
+        plain = reference.Position.from_pieces(pieces, turn, rules)
+        assert outcome(native) == outcome(plain)
+        if len(plain.places) > 1 and plain.winner is None:
+            reached.add("several at the set-up")
+        for move in plain.legal_moves():
+            after = plain.play(move)
+            assert outcome(native.play(move)) == outcome(after)
+            new = after.places[len(plain.places) :]
+            if new and new[0] != turn:
+                reached.add("by a rival's move")
+            if len(new) > 1:
+                reached.add("several by one move")
+        assert native.perft(2, threads=1) == perft_by_playing(native, 2)
+
+    compare()
+    assert reached == {"several at the set-up", "by a rival's move", "several by one move"}
+
+
 def perft_by_playing(position, depth):
     if depth == 1:
         return len(position.legal_moves())
@@ -95,7 +159,7 @@ def perft_by_playing(position, depth):
 
 
 @every_kind
-@both_rule_sets
+@every_rule_set
 @seeded(8)
 @given(data=st.data())
 def test_small_perfts_agree(kind, rules, data):
@@ -109,7 +173,7 @@ def test_small_perfts_agree(kind, rules, data):
 
 
 @every_kind
-@both_rule_sets
+@every_rule_set
 @seeded(15)
 @given(data=st.data())
 def test_perft_counts_what_playing_the_moves_finds(kind, rules, data):
@@ -147,8 +211,9 @@ def attempts(rng, position):
     """Paths that are legal, nearly legal, and random."""
     pieces = {color: position.pieces(color) for color in position.colors}
     origins = pieces[position.turn]
-    # Chains that only the other house rules forbid are the nearest misses of all.
-    lax_rules = sh.Rules(long_jumps=position.rules.long_jumps)
+    # Chains that only the other rules or a smaller board forbid are the nearest misses of all.
+    rules = position.rules
+    lax_rules = sh.Rules(long_jumps=rules.long_jumps, camp=max(10, rules.camp))
     lax = reference.Position.from_pieces(pieces, position.turn, lax_rules)
     chains = [chain for hole in origins for chain in islice(lax.jump_chains(hole), 20)]
     yield ()
@@ -170,14 +235,14 @@ def verdict(position, move):
         assert not position.is_legal(move)
         return error.reason, error.segment
     assert position.is_legal(move)
-    return "legal", position.path(move), after.fen()
+    return "legal", position.path(move), outcome(after)
 
 
 def test_refusals_agree_and_every_reason_is_reached():
     reached = Counter()
 
-    @seeded(150)
-    @given(st.one_of([fens(kind, standard_rules | house_rules) for kind in KINDS]), seeds)
+    @seeded(250)
+    @given(st.one_of([fens(kind, st.one_of(*RULE_SETS.values())) for kind in KINDS]), seeds)
     def compare(fen, seed):
         native, plain = both(fen)
         rng = random.Random(f"{seed} {fen}")

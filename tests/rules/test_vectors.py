@@ -6,10 +6,11 @@ import sternhalma as sh
 from sternhalma import reference
 from support import vectors
 from support.holes import holes, path_text
+from support.positions import SCALE
 
 ROWS = [
     pytest.param(row, id=f"{name}:{line}")
-    for name in ("standard.jsonl", "house-rules.jsonl")
+    for name in ("standard.jsonl", "house-rules.jsonl", "variants.jsonl")
     for line, row in enumerate(vectors.load(name), 1)
 ]
 STARTS = [pytest.param(row, id=str(row["players"])) for row in vectors.load("start.jsonl")]
@@ -27,10 +28,12 @@ def test_row(implementation, row):
     position = implementation.from_fen(row["fen"])
     assert position.fen() == row["fen"]
     assert (position.winner and position.winner[0].upper()) == row["winner"]
+    places = "".join(color[0].upper() for color in position.places)
+    assert places == row.get("places", row["winner"] or "")
     assert [path_text(position.path(move)) for move in position.legal_moves()] == row["moves"]
     assert position.count_moves() == len(row["moves"])
 
-    budget = 500 if implementation is reference.Position else 10**9
+    budget = (500 * SCALE) if implementation is reference.Position else 10**9
     check_perft(position, row["perft"], budget)
     if "chains" in row and row["chains"] <= budget:
         origins = position.pieces(position.turn)

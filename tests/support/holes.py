@@ -2,8 +2,10 @@
 
 from functools import cache
 
-from sternhalma.reference._board import HOLES, NEIGHBORS, TARGET
+import sternhalma as sh
+from sternhalma.reference._board import HOLES, NEIGHBORS, target
 
+STANDARD = sh.Rules()
 _ROW_LENGTHS = [1, 2, 3, 4, 13, 12, 11, 10, 9, 10, 11, 12, 13, 4, 3, 2, 1]
 NAMES = [
     f"{letter}{n + 1}"
@@ -35,8 +37,8 @@ def distances(start):
 
 
 @cache
-def target_tip(color):
-    return max(TARGET[color], key=distances(NAMES.index("i5")).get)
+def target_tip(color, rules=STANDARD):
+    return max(target(color, rules), key=distances(NAMES.index("i5")).get)
 
 
 def forward_move(position, rng):
@@ -44,5 +46,5 @@ def forward_move(position, rng):
     moves = position.legal_moves()
     if len(moves) == 1 or rng.random() < 0.05:
         return rng.choice(moves)
-    steps = distances(target_tip(position.turn))
+    steps = distances(target_tip(position.turn, position.rules))
     return max(moves, key=lambda m: steps[m.origin] ** 2 - steps[m.destination] ** 2 + rng.random())

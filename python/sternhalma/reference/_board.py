@@ -1,13 +1,18 @@
-"""The star for the reference rules, derived from cube coordinates and nothing else."""
+"""The boards for the reference rules, derived from cube coordinates and nothing else."""
 
-from sternhalma._base import Color
+from functools import cache
 
-# The star is two overlapping triangles. `r` is the row, `q` grows to the right, and q + r + s = 0.
+from sternhalma._base import Color, Rules
+
+
+def _in_star(point: tuple[int, int, int], corner_rows: int) -> bool:
+    """A star is two overlapping triangles."""
+    return max(point) <= corner_rows or min(point) >= -corner_rows
+
+
+# `r` is the row, `q` grows to the right, and q + r + s = 0.
 _POINTS = [
-    (q, r, -q - r)
-    for r in range(-8, 9)
-    for q in range(-8, 9)
-    if max(q, r, -q - r) <= 4 or min(q, r, -q - r) >= -4
+    (q, r, -q - r) for r in range(-8, 9) for q in range(-8, 9) if _in_star((q, r, -q - r), 4)
 ]
 _HOLE_AT = {(q, r): hole for hole, (q, r, _) in enumerate(_POINTS)}
 _DIRECTIONS = [(0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1)]
@@ -28,10 +33,6 @@ LINES = [
 NEIGHBORS = [frozenset(line[0] for line in lines if line) for lines in LINES]
 
 
-def _corner(axis: int, sign: int) -> frozenset[int]:
-    return frozenset(hole for hole in HOLES if sign * _POINTS[hole][axis] > 4)
-
-
 # Each corner sticks out of the central hexagon along one axis: (axis, sign).
 _CORNER_AXES = {
     Color.RED: (1, -1),
@@ -41,11 +42,15 @@ _CORNER_AXES = {
     Color.PURPLE: (0, -1),
     Color.ORANGE: (2, 1),
 }
-HOME = {color: _corner(axis, sign) for color, (axis, sign) in _CORNER_AXES.items()}
-TARGET = {color: _corner(axis, -sign) for color, (axis, sign) in _CORNER_AXES.items()}
-FOREIGN = {
-    color: frozenset().union(*HOME.values()) - HOME[color] - TARGET[color] for color in Color
+_CORNER_ROWS = {
+    "star121": 4,
+    "star73": 3,
+    "star37": 2,
+    "diamond81": 4,
+    "diamond49": 3,
+    "diamond25": 2,
 }
+_CAMP_ROWS = {1: 1, 3: 2, 6: 3, 10: 4, 15: 5}
 
 SEATINGS = {
     2: (Color.RED, Color.BLUE),
@@ -53,6 +58,58 @@ SEATINGS = {
     4: (Color.RED, Color.YELLOW, Color.BLUE, Color.PURPLE),
     6: tuple(Color),
 }
+
+
+def is_diamond(rules: Rules) -> bool:
+    """Whether the board is a star without its four side corners."""
+    return rules.board.startswith("diamond")
+
+
+def _diamond(color: Color, rules: Rules) -> frozenset[int]:
+    """The central hexagon with the two corners on a colour's axis."""
+    axis, _ = _CORNER_AXES[color]
+    return frozenset(
+        hole
+        for hole, point in enumerate(_POINTS)
+        if all(abs(point[other]) <= _CORNER_ROWS[rules.board] for other in {0, 1, 2} - {axis})
+    )
+
+
+@cache
+def holes(rules: Rules) -> frozenset[int]:
+    """The holes of the board, by their numbers on the full star."""
+    if is_diamond(rules):
+        return _diamond(Color.RED, rules)
+    return frozenset(hole for hole in HOLES if _in_star(_POINTS[hole], _CORNER_ROWS[rules.board]))
+
+
+def _camp(color: Color, rules: Rules, end: int) -> frozenset[int]:
+    """The first rows of a colour's diamond, from its own tip (1) or from the far one (-1)."""
+    axis, sign = _CORNER_AXES[color]
+    tip = 2 * _CORNER_ROWS[rules.board]
+    return frozenset(
+        hole
+        for hole in _diamond(color, rules)
+        if tip - end * sign * _POINTS[hole][axis] < _CAMP_ROWS[rules.camp]
+    )
+
+
+@cache
+def home(color: Color, rules: Rules) -> frozenset[int]:
+    """The camp in which a colour starts."""
+    return _camp(color, rules, 1)
+
+
+@cache
+def target(color: Color, rules: Rules) -> frozenset[int]:
+    """The camp opposite a colour's home."""
+    return _camp(color, rules, -1)
+
+
+@cache
+def foreign(color: Color, rules: Rules) -> frozenset[int]:
+    """The board's corners off a colour's axis, whatever the camp."""
+    return holes(rules) - _diamond(color, rules)
 
 
 def between(start: int, end: int) -> tuple[int, ...] | None:

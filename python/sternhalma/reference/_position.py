@@ -1,10 +1,10 @@
 """The rules, from coordinates and sets."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Self, TypeVar
 
 from sternhalma._base import (
@@ -18,17 +18,35 @@ from sternhalma._base import (
 )
 from sternhalma._native import Move
 from sternhalma.reference import _text
-from sternhalma.reference._board import FOREIGN, HOME, LINES, NEIGHBORS, TARGET, between
+from sternhalma.reference._board import (
+    LINES,
+    NEIGHBORS,
+    between,
+    foreign,
+    holes,
+    home,
+    is_diamond,
+    target,
+)
 from sternhalma.reference._text import Path
 
 _MAX_DEPTH = 20
 _ColorName = TypeVar("_ColorName", bound=str)
 
 
+def _check_seating(colors: Sequence[Color], rules: Rules) -> None:
+    for color in colors:
+        if is_diamond(rules) and color not in (Color.RED, Color.BLUE):
+            raise SetupError(f"{rules.board} is for red and blue, not {color}")
+    for first, second in combinations(colors, 2):
+        if home(first, rules) & home(second, rules):
+            raise SetupError(f"the homes of {first} and {second} overlap under camp{rules.camp}")
+
+
 @pickled_in("sternhalma.reference")
 @dataclass(frozen=True)
 class Position:
-    """The pieces, the colour to move and the rules.
+    """The pieces, the colour to move, the rules and, under `play_on`, the places taken.
 
     Make one with `start`, `from_fen` or `from_pieces`.
     """
@@ -36,28 +54,53 @@ class Position:
     _board: Mapping[int, Color]
     turn: Color
     rules: Rules
+    _placed: tuple[Color, ...] = ()
 
     # The rules
 
     @cached_property
+    def places(self) -> tuple[Color, ...]:
+        """The colours that have finished, in order. Without `play_on`, the winner alone."""
+        return self._placed if self.rules.play_on else self._finishers()[:1]
+
+    @cached_property
     def winner(self) -> Color | None:
-        """The colour that has won. The one before the mover comes first, then turn order."""
+        """The first place, once the game is over. Under `play_on` that takes every place."""
+        needed = len(self.colors) if self.rules.play_on else 1
+        return self.places[0] if len(self.places) == needed else None
+
+    def _finishers(self) -> tuple[Color, ...]:
+        """The colours that qualify. The one before the mover comes first, then turn order."""
         last_mover = self.colors.index(self.turn) - 1
         order = self.colors[last_mover:] + self.colors[:last_mover]
-        return next(filter(self._has_won, order), None)
+        return tuple(filter(self._qualifies, order))
 
-    def _has_won(self, color: Color) -> bool:
-        pieces, target = set(self.pieces(color)), TARGET[color]
-        if self.rules.anti_block and target <= self._board.keys() and pieces & target:
+    def _qualifies(self, color: Color) -> bool:
+        pieces, goal = set(self.pieces(color)), target(color, self.rules)
+        if self.rules.anti_block and goal <= self._board.keys() and pieces & goal:
             return True
-        return pieces <= target
+        return pieces <= goal
+
+    def _with_places_awarded(self) -> Self:
+        """Under `play_on`, each new finisher takes the next place, and a last colour the last."""
+        if not self.rules.play_on:
+            return self
+        placed = self._placed + tuple(c for c in self._finishers() if c not in self._placed)
+        left = tuple(color for color in self.colors if color not in placed)
+        return replace(self, _placed=placed + left if placed and len(left) == 1 else placed)
+
+    @cached_property
+    def _holes(self) -> frozenset[int]:
+        return holes(self.rules)
 
     def _breaks_lock(self, start: int, end: int) -> bool:
-        target = TARGET[self.turn]
-        return self.rules.target_lock and start in target and end not in target
+        if not self.rules.target_lock:
+            return False
+        goal = target(self.turn, self.rules)
+        return start in goal and end not in goal
 
     def _is_foreign_stop(self, hole: int) -> bool:
-        return self.rules.no_foreign_stops and hole in FOREIGN[self.turn]
+        return self.rules.no_foreign_stops and hole in foreign(self.turn, self.rules)
 
     def _is_unfinished(self, chain: Path) -> bool:
         return self.rules.finish_chains and bool(self._landings(chain))
@@ -69,7 +112,7 @@ class Position:
     def _steps(self, origin: int) -> list[Path]:
         return [
             (origin, hole)
-            for hole in NEIGHBORS[origin]
+            for hole in NEIGHBORS[origin] & self._holes
             if hole not in self._board
             and not self._breaks_lock(origin, hole)
             and not self._is_foreign_stop(hole)
@@ -87,7 +130,11 @@ class Position:
                     if len(behind) > gap and not any(self._is_taken(h, origin) for h in behind):
                         landings.append(behind[-1])
                     break
-        return sorted(h for h in landings if h not in chain and not self._breaks_lock(here, h))
+        return sorted(
+            h
+            for h in landings
+            if h in self._holes and h not in chain and not self._breaks_lock(here, h)
+        )
 
     def _chains(self, chain: Path) -> Iterator[Path]:
         """Every legal chain that continues `chain`, depth first."""
@@ -124,14 +171,15 @@ class Position:
 
     @cached_property
     def _movable(self) -> tuple[int, ...]:
-        return self.pieces(self.turn) if self.winner is None else ()
+        is_playing = self.winner is None and self.turn not in self.places
+        return self.pieces(self.turn) if is_playing else ()
 
     @cached_property
     def _routes(self) -> dict[int, dict[int, Path]]:
         return {origin: self._routes_from(origin) for origin in self._movable}
 
     def legal_moves(self) -> list[Move]:
-        """The moves, sorted: `[Move.PASS]` for a blocked colour, and none in a won position."""
+        """The moves, sorted: `[Move.PASS]` for a blocked or placed colour, none after the end."""
         if self.winner is not None:
             return []
         moves = [Move(hole, end) for hole, ends in self._routes.items() for end in sorted(ends)]
@@ -142,7 +190,7 @@ class Position:
         if move.origin is not None and move.destination is not None:
             board[move.destination] = board.pop(move.origin)
         turn = self.colors[(self.colors.index(self.turn) + 1) % len(self.colors)]
-        return type(self)(board, turn, self.rules)
+        return type(self)(board, turn, self.rules, self._placed)._with_places_awarded()
 
     # Why a move is refused
 
@@ -156,13 +204,14 @@ class Position:
             return
         if path[0] not in self._board:
             raise _text.refusal(path, "no_piece")
-        if self._board[path[0]] != self.turn:
+        if path[0] not in self._movable:
             raise _text.refusal(path, "not_your_piece")
         if len(path) == 2 and path[1] in self._routes[path[0]]:
             return
         for segment, (start, end) in enumerate(pairwise(path)):
             reason = (
-                ("revisit" if end in path[: segment + 1] else None)
+                ("off_board" if end not in self._holes else None)
+                or ("revisit" if end in path[: segment + 1] else None)
                 or ("occupied" if end in self._board else None)
                 or self._hop_fault(start, end, origin=path[0], alone=len(path) == 2)
                 or ("target_lock" if self._breaks_lock(start, end) else None)
@@ -191,13 +240,15 @@ class Position:
     @classmethod
     def start(cls, players: int = 2, rules: Rules | str | None = None) -> Self:
         """The start position for 2, 3, 4 or 6 players."""
-        homes = {color: HOME[color] for color in _text.read_seating(players)}
-        return cls.from_pieces(homes, rules=rules)
+        colors, rules = _text.read_seating(players), _text.read_rules(rules)
+        _check_seating(colors, rules)
+        return cls.from_pieces({color: home(color, rules) for color in colors}, rules=rules)
 
     @classmethod
     def from_fen(cls, text: str) -> Self:
         """The position that a FEN describes."""
-        return cls.from_pieces(*_text.read_fen(text))
+        pieces, turn, rules, places = _text.read_fen(text)
+        return cls.from_pieces(pieces, turn, rules, places=places)
 
     @classmethod
     def from_pieces(
@@ -205,19 +256,36 @@ class Position:
         pieces: Mapping[_ColorName, Iterable[HoleLike]],
         turn: Color | str | None = None,
         rules: Rules | str | None = None,
+        *,
+        places: Sequence[Color | str] | None = None,
     ) -> Self:
-        """One to six colours of one to ten pieces each. By default the first colour moves."""
-        board = _text.read_pieces(pieces)
+        """One to six colours, each with at most a camp's pieces. By default the first moves.
+
+        `places` lists the colours that are already placed under `play_on`, wherever they stand.
+        """
+        board, rules = _text.read_pieces(pieces), _text.read_rules(rules)
         owners = list(board.values())
-        if not owners:
+        colors = [color for color in Color if color in owners]
+        if not colors:
             raise SetupError("a position needs at least one piece")
-        for color in Color:
-            if owners.count(color) > 10:
-                raise SetupError(f"{color} has {owners.count(color)} pieces; the limit is 10")
-        mover = next(c for c in Color if c in owners) if turn is None else Color(turn)
-        if mover not in owners:
+        _check_seating(colors, rules)
+        if strays := board.keys() - holes(rules):
+            raise SetupError(f"{_text.NAMES[min(strays)]} is not a hole of {rules.board}")
+        for color in colors:
+            if (count := owners.count(color)) > rules.camp:
+                raise SetupError(f"{color} has {count} pieces; the limit is {rules.camp}")
+        mover = colors[0] if turn is None else Color(turn)
+        if mover not in colors:
             raise SetupError(f"{mover} is to move but has no piece")
-        return cls(board, mover, _text.read_rules(rules))
+        placed = _text.read_places(places)
+        if placed and not rules.play_on:
+            raise SetupError("places are taken only under play_on")
+        for color in placed:
+            if color not in colors:
+                raise SetupError(f"{color} is placed but has no piece")
+            if placed.count(color) > 1:
+                raise SetupError(f"{color} is placed twice")
+        return cls(board, mover, rules, placed)._with_places_awarded()
 
     # Questions that the rules answer
 
@@ -283,7 +351,7 @@ class Position:
 
     def fen(self) -> str:
         """The position as one line of text."""
-        return _text.write_fen(self._board, self.turn, self.rules)
+        return _text.write_fen(self._board, self.turn, self.rules, self._placed)
 
     def __hash__(self) -> int:
         return hash(self.fen())
@@ -295,4 +363,4 @@ class Position:
         return f"reference.Position.from_fen({self.fen()!r})"
 
     def __str__(self) -> str:
-        return _text.write_diagram(self._board)
+        return _text.write_diagram(self._board, self._holes)

@@ -22,8 +22,8 @@ from sternhalma.reference._board import HOLES, ROWS, SEATINGS
 
 Path = tuple[int, ...]
 
-_NAMES = [f"{ascii_lowercase[r]}{n + 1}" for r, row in enumerate(ROWS) for n in range(len(row))]
-_SPELLINGS = {spelling: hole for hole in HOLES for spelling in (_NAMES[hole], str(hole))}
+NAMES = [f"{ascii_lowercase[r]}{n + 1}" for r, row in enumerate(ROWS) for n in range(len(row))]
+_SPELLINGS = {spelling: hole for hole in HOLES for spelling in (NAMES[hole], str(hole))}
 _LETTERS = {color: color[0].upper() for color in Color}
 _COLORS = {letter: color for color, letter in _LETTERS.items()}
 
@@ -32,6 +32,7 @@ _REASONS = {
     "pass_not_forced": "only a colour with no move may pass",
     "no_piece": "there is no piece to move",
     "not_your_piece": "the piece is not the mover's",
+    "off_board": "it lands off the board",
     "revisit": "it lands on a hole that the move has already touched",
     "occupied": "it lands on a taken hole",
     "step_in_chain": "a step cannot be part of a chain",
@@ -47,10 +48,10 @@ _REASONS = {
 
 def refusal(path: Path, reason: str, segment: int | None = None) -> IllegalMoveError:
     """The error that refuses `path`."""
-    move = "-".join(_NAMES[hole] for hole in path) or "pass"
+    move = "-".join(NAMES[hole] for hole in path) or "pass"
     place = ""
     if segment is not None and len(path) > 2:
-        place = f" at {_NAMES[path[segment]]}-{_NAMES[path[segment + 1]]}"
+        place = f" at {NAMES[path[segment]]}-{NAMES[path[segment + 1]]}"
     return IllegalMoveError(f"{move} is illegal{place}: {_REASONS[reason]}", reason, segment)
 
 
@@ -115,7 +116,7 @@ def read_move(move: MoveLike) -> Path:
     if len(path) > len(HOLES):
         raise NotationError(f"a move names at most {len(HOLES)} holes")
     if len(path) == 1:
-        raise NotationError(f"a move needs a destination, not just {_NAMES[path[0]]}")
+        raise NotationError(f"a move needs a destination, not just {NAMES[path[0]]}")
     return path
 
 
@@ -130,9 +131,18 @@ def read_pieces(pieces: object) -> dict[int, Color]:
             raise SetupError(f"{color} needs a list of holes, not {shown(holes)}")
         for hole in map(read_hole, items):
             if hole in board:
-                raise SetupError(f"two pieces stand on {_NAMES[hole]}")
+                raise SetupError(f"two pieces stand on {NAMES[hole]}")
             board[hole] = color
     return board
+
+
+def read_places(places: object) -> tuple[Color, ...]:
+    """The value of a `places=` argument."""
+    items = iter(()) if places is None else _items(places)
+    if items is None or isinstance(places, Set):
+        raise SetupError(f"places must be a list of colours, not {shown(places)}")
+    # One more than there are colours is enough to show a repeat.
+    return tuple(map(Color, islice(items, len(Color) + 1)))  # type: ignore[arg-type]
 
 
 def read_rules(rules: Rules | str | None) -> Rules:
@@ -144,8 +154,8 @@ def read_rules(rules: Rules | str | None) -> Rules:
     raise SetupError(f"rules must be a Rules or text, not {shown(rules)}")
 
 
-def read_fen(text: str) -> tuple[dict[Color, list[int]], Color, Rules]:
-    """Each colour's holes, the colour to move, and the rules."""
+def read_fen(text: str) -> tuple[dict[Color, list[int]], Color, Rules, list[Color]]:
+    """Each colour's holes, the colour to move, the rules, and the placed colours."""
     fields = text.upper().split(maxsplit=2) if isinstance(text, str) else []
     if len(fields) < 2:
         raise NotationError("a FEN is text that has the rows, a space, and the colour to move")
@@ -164,14 +174,29 @@ def read_fen(text: str) -> tuple[dict[Color, list[int]], Color, Rules]:
                 pieces.setdefault(_COLORS[cell], []).append(hole)
     if fields[1] not in _COLORS:
         raise NotationError(f"{shown(fields[1])} is not a colour to move; use one of RYGBPO")
-    try:
-        rules = Rules.parse("".join(fields[2:]))
-    except SetupError as error:
-        raise NotationError(str(error)) from None
-    return pieces, _COLORS[fields[1]], rules
+    return pieces, _COLORS[fields[1]], *_read_fen_ending("".join(fields[2:]))
 
 
-def write_fen(board: Mapping[int, Color], turn: Color, rules: Rules) -> str:
+def _read_fen_ending(text: str) -> tuple[Rules, list[Color]]:
+    """The rules, and the placed colours whose letters may follow them."""
+    words = text.split()
+    placed = words.pop() if words and set(words[-1]) <= _COLORS.keys() else ""
+    text = " ".join(words)
+    # An unknown word is bad notation, but known words that clash are an impossible set-up.
+    for word in text.split(","):
+        try:
+            Rules.parse(word)
+        except SetupError as error:
+            raise NotationError(str(error)) from None
+    rules = Rules.parse(text)
+    if placed and not rules.play_on:
+        raise NotationError(f"only under play_on does a FEN end with places: {shown(placed)}")
+    return rules, [_COLORS[letter] for letter in placed]
+
+
+def write_fen(
+    board: Mapping[int, Color], turn: Color, rules: Rules, placed: Iterable[Color]
+) -> str:
     """The FEN of a position."""
     rows = (
         "".join(
@@ -180,14 +205,18 @@ def write_fen(board: Mapping[int, Color], turn: Color, rules: Rules) -> str:
         )
         for row in ROWS
     )
-    return f"{'/'.join(rows)} {_LETTERS[turn]} {rules}".rstrip()
+    places = "".join(_LETTERS[color] for color in placed)
+    return f"{'/'.join(rows)} {_LETTERS[turn]} {rules} {places}".rstrip()
 
 
-def write_diagram(board: Mapping[int, Color]) -> str:
-    """The star, with a letter before each row."""
+def write_diagram(board: Mapping[int, Color], holes: Set[int]) -> str:
+    """The given holes, with a letter before each row that has any."""
+    rows = [[hole for hole in row if hole in holes] for row in ROWS]
+    width = max(map(len, rows))
     return "\n".join(
         letter
-        + " " * (15 - len(row))
+        + " " * (2 + width - len(row))
         + " ".join(_LETTERS[board[hole]] if hole in board else "." for hole in row)
-        for letter, row in zip(ascii_lowercase, ROWS, strict=False)
+        for letter, row in zip(ascii_lowercase, rows, strict=False)
+        if row
     )
