@@ -28,16 +28,25 @@ class Player:
         if not request.url.startswith((self.url, "blob:")):
             self.faults.append(f"request outside the app: {request.url}")
 
-    def set_up(self, mode, *, players=None, level=None, fen=None):
+    def set_up(self, mode, *, players=None, level=None, fen=None, board=None, camp=None):
         self.page.goto(self.url)
         self.page.get_by_role("radio", name=mode).check()
         if players:
             self.page.get_by_role("group", name="Players").get_by_label(str(players)).check()
         if level:
             self.page.get_by_role("group", name="Level").get_by_label(str(level)).check()
+        if board or camp:
+            self.page.locator("summary", has_text="Board and places").click()
+            self.choose(board=board, camp=camp)
         if fen:
             self.page.get_by_text("Start position", exact=True).click()
             self.page.get_by_label("Start position as FEN").fill(fen)
+
+    def choose(self, *, board=None, camp=None):
+        if board:
+            self.page.get_by_label("Board shape").select_option(board)
+        if camp:
+            self.page.get_by_label("Camp", exact=True).select_option(camp)
 
     def start(self, mode=None, **choices):
         if mode:

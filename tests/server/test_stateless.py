@@ -31,12 +31,14 @@ def test_the_board_is_enough_to_draw_from(server):
     assert list(board["colors"]) == list(sh.Color)
 
 
-@pytest.mark.parametrize("file", ["standard.jsonl", "house-rules.jsonl"])
+@pytest.mark.parametrize("file", ["standard.jsonl", "house-rules.jsonl", "variants.jsonl"])
 def test_views_match_the_vectors(server, file):
     for row in vectors.load(file):
         found = ok(view(server, fen=row["fen"]))
         assert found["fen"] == row["fen"]
         assert (found["winner"] and found["winner"][0].upper()) == row["winner"]
+        places = "".join(color[0].upper() for color in found["places"])
+        assert places == "".join(row.get("places", row["winner"] or ""))
         assert ["-".join(move["path"]) or "pass" for move in found["legal_moves"]] == row["moves"]
         assert [move["move"] for move in found["legal_moves"]] == [
             str(sh.Move.parse(path)) for path in row["moves"]

@@ -16,6 +16,12 @@ RED_WINS_IN_ONE = sh.Position.from_pieces(
 ).fen()
 
 
+# Red takes the first place with m5-n1, green the second with h2-h1, and purple is far off.
+THREE_FOR_PLACES = sh.Position.from_pieces(
+    {"red": ["m5"], "green": ["h2"], "purple": ["i5"]}, turn="red", rules="play_on"
+)
+
+
 def bearer(token):
     return {"Authorization": f"Bearer {token}"}
 
@@ -43,6 +49,7 @@ def replayed(game):
     replay = sh.Game(start=sh.Position.from_fen(game["start"]), max_plies=game["max_plies"])
     for ply in game["history"]:
         assert replay.play(ply["path"]).color == ply["color"]
+    assert list(replay.places) == game["places"]
     assert (replay.position.fen(), replay.termination) == (game["fen"], game["termination"])
     return replay
 

@@ -13,7 +13,7 @@ from sternhalma._base import Color, SetupError, SternhalmaError
 from sternhalma._native import Position
 from sternhalma.server._database import log
 from sternhalma.server._problems import RefusalError
-from sternhalma.server._room import Room, Services
+from sternhalma.server._room import Room, Services, opening_passes
 from sternhalma.server._settings import Settings
 from sternhalma.server._store import SavedGame, Store
 from sternhalma.server._workers import Workers
@@ -45,8 +45,14 @@ class Lobby:
             colors = ", ".join(start.colors)
             raise SetupError(f"{strangers[0]} is not in this game; its seats are {colors}")
         max_plies, max_rooms = self.settings.max_plies, self.settings.max_rooms
+        passes = opening_passes(start, max_plies)
         saved = SavedGame(
-            id=secrets.token_hex(16), start=start.fen(), max_plies=max_plies, computers=computers
+            id=secrets.token_hex(16),
+            start=start.fen(),
+            max_plies=max_plies,
+            version=len(passes),
+            computers=computers,
+            plies=passes,
         )
         room = await Room.open(saved, self._services, is_new=True)
         if not await self._store.create(saved, room.awaits, max_rooms):

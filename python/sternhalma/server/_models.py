@@ -49,14 +49,15 @@ MoveInput = Annotated[
         examples=["c2-e8"],
     ),
 ]
+RULES_WORDS = (
+    "As a list or joined by commas: any of anti_block, finish_chains, long_jumps, "
+    "no_foreign_stops, target_lock and play_on; one board of star121, star73, star37, diamond81, "
+    "diamond49 and diamond25; and one camp of camp1, camp3, camp6, camp10 and camp15."
+)
 RulesInput = Annotated[
     StrictStr | list[StrictStr] | None,
     _expecting("text or a list of names"),
-    Field(
-        description="House rules, as a list or joined by commas: anti_block, finish_chains, "
-        "long_jumps, no_foreign_stops, target_lock.",
-        examples=[[]],
-    ),
+    Field(description=RULES_WORDS, examples=[[]]),
 ]
 Version = Annotated[
     StrictInt, Field(ge=0, description="The version of the game as the client last saw it."), _WHOLE
@@ -117,7 +118,7 @@ class MoveRequest(_Request):
 
 
 class Hole(TypedDict):
-    """One hole. `corner` is the colour whose home it is in."""
+    """One hole. `corner` is the colour whose corner of the board it is in, whatever the camp."""
 
     name: str
     q: Annotated[int, Field(description="Axial coordinate; grows to the right.")]
@@ -136,7 +137,7 @@ class Corners(TypedDict):
 
 
 class Board(TypedDict):
-    """The geometry. A hole's index is its number."""
+    """A board's holes in reading order, and its camps. On the full star, index is number."""
 
     holes: list[Hole]
     colors: dict[Color, Corners]
@@ -170,7 +171,11 @@ class View(TypedDict):
 
     fen: str
     turn: Color
-    winner: Color | None
+    winner: Annotated[Color | None, Field(description="Under play_on, null until all are placed.")]
+    places: Annotated[
+        list[Color],
+        Field(description="Who has finished, the first place first. Without play_on, the winner."),
+    ]
     pieces: Annotated[dict[Color, list[str]], Field(description="Holes by colour, in turn order.")]
     legal_moves: list[Move]
 
@@ -185,7 +190,7 @@ class Seat(TypedDict):
 class State(View):
     """A game as it stands, without its history."""
 
-    version: Annotated[int, Field(description="Starts at 0; grows by one with each move or undo.")]
+    version: Annotated[int, Field(description="Grows from 0 by one with each ply or undo.")]
     plies: Annotated[int, Field(description="The length of the history.")]
     termination: Termination | None
     seats: dict[Color, Seat]

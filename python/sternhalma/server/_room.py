@@ -13,7 +13,7 @@ from pydantic_core import to_json
 from sternhalma._base import Color, MoveLike, SternhalmaError
 from sternhalma._draw.names import path_text
 from sternhalma._game import Game
-from sternhalma._native import Ply, Position
+from sternhalma._native import Move, Ply, Position
 from sternhalma.records import dumps
 from sternhalma.server import _models
 from sternhalma.server._database import log
@@ -34,6 +34,19 @@ class Services(NamedTuple):
     spawn: Callable[[Coroutine[None, None, None]], asyncio.Task[None]]
 
 
+def _owes_pass(game: Game) -> bool:
+    """Whether it is the turn of a colour that has its place, which the room passes for."""
+    return not game.is_over and game.turn in game.places
+
+
+def opening_passes(start: Position, max_plies: int) -> list[tuple[int, str]]:
+    """The plies that a new game is stored with. There are some only if its mover is placed."""
+    game = Game(start=start, max_plies=max_plies)
+    while _owes_pass(game):
+        game.play(Move.PASS)
+    return list(enumerate(path_text(ply.path) for ply in game.history))
+
+
 class _Snapshot(NamedTuple):
     """A game and its view. Neither is ever changed, so other threads may read them."""
 
@@ -44,10 +57,12 @@ class _Snapshot(NamedTuple):
     def of(cls, game: Game, checkpoint: Checkpoint) -> Self:
         return cls(game, view_json(game.position, checkpoint, ended=game.is_over))
 
-    def after(self, move: MoveLike, checkpoint: Checkpoint) -> tuple[Self, Ply]:
+    def after(self, move: MoveLike, checkpoint: Checkpoint) -> list[tuple[Self, Ply]]:
+        """The move and each pass that is owed after it, with the snapshots that they lead to."""
         game = self.game.copy()
         ply = game.play(move)
-        return self.of(game, checkpoint), ply
+        now = self.of(game, checkpoint)
+        return [(now, ply), *(now.after(Move.PASS, checkpoint) if _owes_pass(game) else ())]
 
 
 class Room:
@@ -132,8 +147,8 @@ class Room:
             if game.turn not in held and not game.is_over:
                 detail = f"{game.turn} is to move, and this token holds {', '.join(held)}"
                 raise RefusalError(403, "not_your_turn", detail)
-            outcome = await self._workers.consult(game.position, partial(self._now.after, move))
-            await self._commit_ply(*outcome)
+            steps = await self._workers.consult(game.position, partial(self._now.after, move))
+            await self._commit_plies(steps)
             self.wake_computer()
             return self.state_json()
 
@@ -146,7 +161,7 @@ class Room:
             self._check_version(version)
             game = self._now.game.copy()
             for kept in reversed(range(len(self._ply_versions))):
-                if game.undo().color in held:
+                if game.undo().color in held and not _owes_pass(game):
                     await self._commit_undo(game, kept)
                     return self.state_json()
             raise RefusalError(409, "nothing_to_undo", "no person has a move to take back")
@@ -178,12 +193,15 @@ class Room:
             return False
         return ply.color in held and asked in (ply.path, ply.path[:1] + ply.path[-1:])
 
-    async def _commit_ply(self, after: _Snapshot, ply: Ply) -> None:
-        awaits = self._awaited_in(after.game)
-        await self._store.add_ply(self.id, self._version, path_text(ply.path), awaits)
-        self._ply_versions.append(self._version)
-        self._now, self._version = after, self._version + 1
-        self._announce({"event": "move", "ply": ply_json(ply), "state": self.state_json()})
+    async def _commit_plies(self, steps: list[tuple[_Snapshot, Ply]]) -> None:
+        """One transaction, so that neither a request nor a restart finds a pass still owed."""
+        paths = [path_text(ply.path) for _, ply in steps]
+        awaits = self._awaited_in(steps[-1][0].game)
+        await self._store.add_plies(self.id, self._version, paths, awaits)
+        for after, ply in steps:
+            self._ply_versions.append(self._version)
+            self._now, self._version = after, self._version + 1
+            self._announce({"event": "move", "ply": ply_json(ply), "state": self.state_json()})
 
     async def _commit_undo(self, game: Game, kept: int) -> None:
         view = partial(_Snapshot.of, game)
@@ -209,9 +227,9 @@ class Room:
             try:
                 now, attended = self._now, bool(self.seats.for_people)
                 level = self.seats.computers[now.game.turn]
-                outcome = await self._workers.choose(now.game, level, now.after, attended=attended)
+                steps = await self._workers.choose(now.game, level, now.after, attended=attended)
                 async with self._changing:
-                    await self._commit_ply(*outcome)
+                    await self._commit_plies(steps)
             except Exception:
                 log.exception("a computer could not move, and tries again in %d s", pause)
                 await asyncio.sleep(pause)

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import Depends, FastAPI, Path, Request, Response, WebSocket
+from fastapi import Depends, FastAPI, Path, Query, Request, Response, WebSocket
 from fastapi.responses import PlainTextResponse
 from fastapi.security.utils import get_authorization_scheme_param
 from pydantic_core import to_json
 
-from sternhalma._base import Color, SternhalmaError
+from sternhalma._base import Color, Rules, SternhalmaError
 from sternhalma._native import Position
 from sternhalma.server import _models
 from sternhalma.server._lobby import Lobby
@@ -27,6 +27,9 @@ async def _token(request: Request) -> str:
 
 
 GameId = Annotated[str, Path(alias="id", description="The id from creating the game.")]
+RulesQuery = Annotated[
+    list[str], Query(alias="rules", default_factory=list, description=_models.RULES_WORDS)
+]
 Token = Annotated[str, Depends(_token)]
 
 
@@ -36,12 +39,11 @@ def _json(content: object, status: int = 200, headers: dict[str, str] | None = N
 
 
 def add_stateless_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
-    geometry = board_json()
-
     @app.get("/v1/board", **described(_models.Board))
-    async def get_board() -> Response:
-        """The holes, where to draw them, and each colour's corners. It never changes."""
-        return _json(geometry)
+    async def get_board(words: RulesQuery) -> Response:
+        """The holes, where to draw them, and each colour's camps. It depends on `rules` alone."""
+        rules = Rules.parse(",".join(words))
+        return _json(board_json(rules.board, rules.camp))
 
     @app.post("/v1/position", **described(_models.View, 503))
     async def view_position(body: _models.PositionRequest) -> Response:
@@ -90,7 +92,10 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
 
     @app.post("/v1/games/{id}/moves", **described(_models.State, 404, 409, 503, token="required"))
     async def play_move(game_id: GameId, body: _models.MoveRequest, token: Token) -> Response:
-        """Play a move, which is on the disk before it is answered. A retry plays nothing."""
+        """Play a move, which is on the disk before it is answered. A retry plays nothing.
+
+        Under play_on, the passes of placed colours that follow are played with it.
+        """
         room = await lobby().find(game_id)
         return _json(await lobby().see_through(room.move(body.move, body.version, token)))
 

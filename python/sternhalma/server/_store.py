@@ -1,6 +1,7 @@
 """What the server reads from its database and writes to it."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from sqlite3 import Connection
 from typing import Literal
@@ -11,6 +12,8 @@ from sternhalma.server._database import Database
 Awaits = Literal["person", "computer"] | None
 
 IN_PLAY_SECONDS = 3600
+
+_INSERT_PLY = "INSERT INTO plies (game, version, path) VALUES (?, ?, ?)"
 
 
 @dataclass(kw_only=True)
@@ -42,9 +45,10 @@ class Store(Database):
                 return False
             db.execute(
                 "INSERT INTO games (id, start, max_plies, version, awaits, created, changed)"
-                " VALUES (?, ?, ?, 0, ?, ?, ?)",
-                (game.id, game.start, game.max_plies, awaits, game.created, game.created),
+                " VALUES (:id, :start, :max_plies, :version, :awaits, :created, :created)",
+                vars(game) | {"awaits": awaits},
             )
+            db.executemany(_INSERT_PLY, [(game.id, *ply) for ply in game.plies])
             db.executemany(
                 "INSERT INTO seats (game, color, level) VALUES (?, ?, ?)",
                 [(game.id, color.value, level) for color, level in game.computers.items()],
@@ -85,20 +89,24 @@ class Store(Database):
         insert = "INSERT INTO seats (game, color, token_sha256) VALUES (?, ?, ?)"
         await self.run(lambda db: db.execute(insert, (game_id, color.value, token_hash)).close())
 
-    async def add_ply(self, game_id: str, version: int, path: str, awaits: Awaits) -> None:
-        """Store the ply that answers `version`."""
-        insert = "INSERT INTO plies (game, version, path) VALUES (?, ?, ?)"
-        await self._change_plies(insert, game_id, version, path, awaits=awaits)
+    async def add_plies(self, game_id: str, version: int, paths: list[str], awaits: Awaits) -> None:
+        """Store plies in a row, of which the first answers `version`."""
+        plies = list(enumerate(paths, version))
+        await self._change_plies(_INSERT_PLY, game_id, plies, awaits)
 
     async def take_back(self, game_id: str, version: int, awaits: Awaits) -> None:
         """Remove the ply that answered `version`, and all after it."""
         delete = "DELETE FROM plies WHERE game = ? AND version >= ?"
-        await self._change_plies(delete, game_id, version, awaits=awaits)
+        await self._change_plies(delete, game_id, [(version,)], awaits)
 
-    async def _change_plies(self, sql: str, game_id: str, *values: object, awaits: Awaits) -> None:
+    async def _change_plies(
+        self, sql: str, game_id: str, changes: Sequence[tuple[object, ...]], awaits: Awaits
+    ) -> None:
+        """Run `sql` with the values of each change, and add one to the version for each."""
+
         def change(db: Connection) -> None:
-            db.execute(sql, (game_id, *values))
-            update = "UPDATE games SET version = version + 1, awaits = ?, changed = ? WHERE id = ?"
-            db.execute(update, (awaits, int(time.time()), game_id))
+            db.executemany(sql, [(game_id, *values) for values in changes])
+            update = "UPDATE games SET version = version + ?, awaits = ?, changed = ? WHERE id = ?"
+            db.execute(update, (len(changes), awaits, int(time.time()), game_id))
 
         await self.run(change)

@@ -1,10 +1,10 @@
 """The library's values as the API's JSON."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from sternhalma import board
-from sternhalma._base import Color
+from sternhalma._base import Color, Rules
 from sternhalma._draw.names import path_text, pieces_by_name
 from sternhalma._native import Ply, Position
 from sternhalma.server import _models
@@ -37,12 +37,13 @@ def view_json(position: Position, checkpoint: Checkpoint, *, ended: bool = False
         "fen": position.fen(),
         "turn": position.turn,
         "winner": position.winner,
+        "places": list(position.places),
         "pieces": pieces_by_name(position),
         "legal_moves": moves,
     }
 
 
-def _hole_json(hole: int) -> _models.Hole:
+def _hole_json(hole: int, holes: tuple[int, ...], corner: Color | None) -> _models.Hole:
     (q, r), (x, y) = board.axial(hole), board.xy(hole)
     return {
         "name": board.name(hole),
@@ -50,16 +51,24 @@ def _hole_json(hole: int) -> _models.Hole:
         "r": r,
         "x": x,
         "y": y,
-        "corner": board.corner(hole),
-        "neighbors": _names(board.neighbors(hole)),
+        "corner": corner,
+        "neighbors": _names(tuple(other for other in board.neighbors(hole) if other in holes)),
     }
 
 
-def board_json() -> _models.Board:
+@cache
+def board_json(shape: str, camp: int) -> _models.Board:
+    rules, plain = Rules(board=shape, camp=camp), Rules(board=shape)
+    holes = board.holes(rules)
+    colors = [color for color in Color if board.home(color, plain)]
+    corners = {hole: color for color in colors for hole in board.home(color, plain)}
     return {
-        "holes": [_hole_json(hole) for hole in board.HOLES],
+        "holes": [_hole_json(hole, holes, corners.get(hole)) for hole in holes],
         "colors": {
-            color: {"home": _names(board.home(color)), "target": _names(board.target(color))}
-            for color in Color
+            color: {
+                "home": _names(board.home(color, rules)),
+                "target": _names(board.target(color, rules)),
+            }
+            for color in colors
         },
     }

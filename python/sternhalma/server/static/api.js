@@ -33,7 +33,7 @@ async function send(method, path, { body, token } = {}) {
 const game = (id) => `games/${encodeURIComponent(id)}`;
 
 export const api = {
-  board: () => send("GET", "board"),
+  board: (rules) => send("GET", `board?${new URLSearchParams({ rules })}`),
   position: (body) => send("POST", "position", { body }),
   analysis: (fen, time) => send("POST", "analysis", { body: { fen, time } }),
   create: (body) => send("POST", "games", { body }),

@@ -1,9 +1,8 @@
-// The entry point: loads the geometry, then shows the screen that the address names.
+// The entry point: shows the screen that the address names.
 
-import { api } from "./api.js";
 import { Board } from "./board.js";
 import { byId, toast } from "./dom.js";
-import { Geometry } from "./geometry.js";
+import { loadGeometry } from "./geometry.js";
 import { openLobby } from "./lobby.js";
 import { Room } from "./room.js";
 import { linkedGame } from "./sharing.js";
@@ -11,12 +10,13 @@ import { Table } from "./table.js";
 
 const RETRY_MS = 2000;
 
-async function loadGeometry() {
-  for (;;) {
+/** Keeps trying until the geometry comes. Returns nothing if `signal` aborts first. */
+async function awaitGeometry(rules, signal) {
+  while (!signal?.aborted) {
     try {
-      return new Geometry(await api.board());
+      return await loadGeometry(rules);
     } catch {
-      byId("offline").hidden = false;
+      if (!signal?.aborted) byId("offline").hidden = false;
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
   }
@@ -24,15 +24,27 @@ async function loadGeometry() {
 
 function openGame(board, id, signal) {
   let table = null;
+  let opening = false;
+
+  async function openTable() {
+    opening = true;
+    const geometry = await awaitGeometry(room.game.rules.join(), signal);
+    if (signal.aborted) return;
+    board.reshape(geometry);
+    document.body.dataset.screen = "game";
+    table = new Table(board, room, signal);
+    onChange();
+  }
+
+  function onChange() {
+    byId("offline").hidden = !room.lost;
+    if (room.game && !opening) openTable();
+    table?.update();
+  }
+
   const room = new Room(id, {
     signal,
-    onChange() {
-      byId("offline").hidden = !room.lost;
-      if (!room.game) return;
-      document.body.dataset.screen = "game";
-      table ??= new Table(board, room, signal);
-      table.update();
-    },
+    onChange,
     onMissing() {
       toast("This server has no such game. Check the link, or start a new one.");
       history.replaceState(null, "", location.pathname + location.search);
@@ -41,7 +53,8 @@ function openGame(board, id, signal) {
   });
 }
 
-const board = new Board(byId("board"), await loadGeometry());
+const board = new Board(byId("board"));
+board.reshape(await awaitGeometry(""));
 // Aborting it ends the current screen's listeners, timers and socket.
 let visit = null;
 

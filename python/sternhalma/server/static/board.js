@@ -4,6 +4,7 @@ import { svg } from "./dom.js";
 import { Pieces } from "./pieces.js";
 
 const RIM = 35;
+const SHADOW_DROP = 13;
 
 const polygon = (holes, name) =>
   svg("polygon", { class: name, points: holes.map(({ x, y }) => `${x},${y}`).join(" ") });
@@ -16,20 +17,27 @@ const placed = ({ x, y }, ...children) =>
 export class Board {
   /** By hole name, the circles that take the focus and show destinations. */
   spots = new Map();
-  #corners = new Map();
+  #camps = svg("g");
   #goals = svg("g");
   #trail = svg("g", { class: "trail" });
   #branches = svg("g");
   #preview = svg("g", { class: "preview" });
   #sixths = 0;
 
-  constructor(root, geometry) {
+  constructor(root) {
     this.root = root;
+  }
+
+  /** Draws an empty board of this geometry, unless it is the one on show. */
+  reshape(geometry) {
+    if (geometry === this.geometry) return;
+    const { root } = this;
     this.geometry = geometry;
     this.pieces = new Pieces(geometry);
-    for (const color of geometry.colors) {
-      this.#corners.set(color, polygon(geometry.triangle(color), "corner unused"));
-    }
+    this.spots.clear();
+    // The least frame that holds the board and its shadow, whichever way it faces.
+    const [x, y] = [Math.sqrt(3) / 2, 1].map((part) => Math.round(part * geometry.reach) + RIM + 2);
+    root.setAttribute("viewBox", `${-x} ${-y} ${2 * x} ${2 * y + SHADOW_DROP}`);
     const spots = [...geometry.holes.values()].map((hole) => {
       this.spots.set(hole.name, svg("circle", { class: "spot", r: 19, "data-hole": hole.name }));
       return placed(hole, this.spots.get(hole.name));
@@ -39,7 +47,7 @@ export class Board {
     const underside = (name, y, margin) =>
       placed({ x: 0, y }, svg("path", { class: `${name} turning`, d: geometry.outline(margin) }));
     root.replaceChildren(
-      underside("slab-shadow", 13, RIM + 2),
+      underside("slab-shadow", SHADOW_DROP, RIM + 2),
       underside("slab-edge", 8, RIM),
       svg("g", { class: "turning" }, picture, ...spots),
     );
@@ -47,12 +55,13 @@ export class Board {
 
   #surface() {
     const { geometry } = this;
-    const triangles = [0, 1].map((odd) => geometry.tips.filter((_, index) => index % 2 === odd));
     return [
       svg("path", { class: "slab", d: geometry.outline(RIM) }),
       svg("path", { class: "grain", d: geometry.outline(RIM) }),
-      ...["inlay-edge", "inlay"].flatMap((name) => triangles.map((tips) => polygon(tips, name))),
-      ...this.#corners.values(),
+      ...["inlay-edge", "inlay"].flatMap((name) =>
+        geometry.fields.map((tips) => polygon(tips, name)),
+      ),
+      this.#camps,
       svg("path", { class: "lattice", d: geometry.lattice() }),
       ...[...geometry.holes.values()].map((hole) => circle(hole, 8.5, "hollow")),
     ];
@@ -67,11 +76,13 @@ export class Board {
       ),
     );
     this.#goals.replaceChildren(...goals);
-    geometry.colors.forEach((home, index) => {
-      // A corner takes the colour that starts there, or else the one that heads there.
-      const user = [home, geometry.colors.at(index - 3)].find((color) => color in pieces);
-      this.#corners.get(home).setAttribute("class", `corner ${user ?? "unused"}`);
+    const camps = geometry.colors.map((home) => {
+      // A camp takes the colour that starts there, or else the one that heads there.
+      const user = [home, geometry.opposite(home)].find((color) => color in pieces);
+      const shape = user ? geometry.camp(home) : geometry.corner(home);
+      return polygon(shape, `corner ${user ?? "unused"}`);
     });
+    this.#camps.replaceChildren(...camps);
     this.pieces.place(pieces);
     this.showTrail(null);
   }

@@ -1,43 +1,76 @@
 // The API's geometry in drawing units, and the shapes made from it.
 
+import { api } from "./api.js";
+
 export const SPACING = 40;
 
-export class Geometry {
+const loaded = new Map();
+
+/** The geometry for a text of rules. The same text gets the same object. */
+export async function loadGeometry(rules) {
+  if (!loaded.has(rules)) loaded.set(rules, new Geometry(await api.board(rules)));
+  return loaded.get(rules);
+}
+
+const reach = ({ x, y }) => Math.hypot(x, y);
+
+/** The tip of a triangle of holes, then the two ends of its base. */
+function triangle(holes) {
+  const [tip] = holes.toSorted((a, b) => reach(b) - reach(a));
+  const away = ({ x, y }) => Math.hypot(x - tip.x, y - tip.y);
+  return [tip, ...holes.toSorted((a, b) => away(b) - away(a)).slice(0, 2)];
+}
+
+class Geometry {
   constructor({ holes, colors }) {
     const scaled = holes.map((hole) => ({ ...hole, x: hole.x * SPACING, y: hole.y * SPACING }));
     this.holes = new Map(scaled.map((hole) => [hole.name, hole]));
     this.corners = colors;
     /** Clockwise from the top. */
     this.colors = Object.keys(colors);
-    this.tips = this.colors.map((color) => this.triangle(color)[0]);
+    const tips = this.colors.map((color) => this.corner(color)[0]);
+    const across = scaled.toSorted((a, b) => a.x - b.x);
+    const isStar = tips.length > 2;
+    /** The outermost holes, clockwise from the top. */
+    this.tips = isStar ? tips : [tips[0], across.at(-1), tips[1], across[0]];
+    /** The polygons that together cover the holes: a star's two triangles, or a diamond. */
+    this.fields = isStar ? [0, 1].map((odd) => tips.filter((_, i) => i % 2 === odd)) : [this.tips];
+    this.reach = reach(tips[0]);
   }
 
   at(name) {
     return this.holes.get(name);
   }
 
-  /** The tip of a colour's home, then the two ends of its base. */
-  triangle(color) {
-    const reach = ({ x, y }) => Math.hypot(x, y);
-    const home = this.corners[color].home.map((name) => this.at(name));
-    const [tip] = home.sort((a, b) => reach(b) - reach(a));
-    const away = ({ x, y }) => Math.hypot(x - tip.x, y - tip.y);
-    return [tip, ...home.sort((a, b) => away(b) - away(a)).slice(0, 2)];
+  /** The triangle of a colour's corner of the board. */
+  corner(color) {
+    return triangle([...this.holes.values()].filter(({ corner }) => corner === color));
+  }
+
+  /** The triangle of a colour's home, which may be smaller or larger than its corner. */
+  camp(color) {
+    return triangle(this.corners[color].home.map((name) => this.at(name)));
+  }
+
+  opposite(color) {
+    return this.colors.at(this.colors.indexOf(color) - this.colors.length / 2);
   }
 
   /** How many sixths of a clockwise turn put the colour's home at the bottom. */
   sixthsToFace(color) {
-    return 3 - this.colors.indexOf(color);
+    return 3 - (6 / this.colors.length) * this.colors.indexOf(color);
   }
 
-  /** The rounded hexagon that lies `margin` outside the tips. */
+  /** The rounded polygon that lies `margin` outside the tips. */
   outline(margin) {
-    const arcs = this.tips.map(({ x, y }) => {
-      const [from, to] = [-1, 1].map((side) => {
-        const angle = Math.atan2(y, x) + (side * Math.PI) / 6;
-        return `${x + margin * Math.cos(angle)} ${y + margin * Math.sin(angle)}`;
-      });
-      return `${from}A${margin} ${margin} 0 0 1 ${to}`;
+    const { tips } = this;
+    const arcs = tips.map((tip, index) => {
+      const beside = (from, to) => {
+        const angle = Math.atan2(to.y - from.y, to.x - from.x);
+        return `${tip.x + margin * Math.sin(angle)} ${tip.y - margin * Math.cos(angle)}`;
+      };
+      const [before, after] = [tips.at(index - 1), tips[(index + 1) % tips.length]];
+      return `${beside(before, tip)}A${margin} ${margin} 0 0 1 ${beside(tip, after)}`;
     });
     return `M${arcs.join("L")}Z`;
   }

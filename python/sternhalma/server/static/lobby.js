@@ -2,20 +2,25 @@
 
 import { api } from "./api.js";
 import { byId, chip, html, setEnabled, setText } from "./dom.js";
+import { loadGeometry } from "./geometry.js";
 import { createRoom } from "./room.js";
 import { gameHash } from "./sharing.js";
 import { recentGames } from "./storage.js";
-import { capital, count, HOUSE_RULES, LEVELS } from "./words.js";
+import { BOARDS, CAMPS, capital, count, HOUSE_RULES, LEVELS } from "./words.js";
 
 const RECENT_GAMES = 4;
+const RULE_FIELDS = ["rule", "shape", "camp", "play_on"];
 
 const form = byId("setup");
 const field = (name) => form.elements[name].value;
 const seatMenus = () => [...byId("seating").querySelectorAll("select")];
 
+const option = ([value, text]) => html("option", { value }, text);
+
 function chosenStart() {
   const fen = field("fen").trim();
-  const rules = new FormData(form).getAll("rule");
+  const chosen = new FormData(form);
+  const rules = RULE_FIELDS.flatMap((name) => chosen.getAll(name)).filter(Boolean);
   return fen ? { fen } : { players: Number(field("players")), rules };
 }
 
@@ -26,7 +31,7 @@ function chosenSeats() {
 function seatRow(color) {
   const levels = Object.keys(LEVELS).map((level) => [level, `Computer, level ${level}`]);
   const choices = [["here", "On this device"], ["online", "Someone online"], ...levels];
-  const options = choices.map(([value, text]) => html("option", { value }, text));
+  const options = choices.map(option);
   const menu = html("select", { name: color, "aria-label": capital(color) }, ...options);
   return html("label", { class: "row" }, chip(color), html("b", {}, capital(color)), menu);
 }
@@ -42,7 +47,9 @@ function presetSeats() {
 function showChoices() {
   byId("levels").hidden = field("mode") !== "computer";
   setText("level-name", `· ${LEVELS[field("level")]}`);
-  for (const id of ["player-count", "rule-options"]) byId(id).disabled = "fen" in chosenStart();
+  for (const id of ["player-count", "variant", "rule-options"]) {
+    byId(id).disabled = field("fen").trim() !== "";
+  }
 }
 
 function ruleOption([value, [name, effect]]) {
@@ -60,28 +67,47 @@ function recentGame({ id, colors, players, plies, termination, seen }) {
 export function openLobby(board, signal) {
   let previews = 0;
   let starting = false;
-  const fail = (error) => setText("setup-error", capital(error.message));
 
-  /** Asks the server who plays, and shows the start. Returns it unless a newer choice was made. */
+  function fail(error) {
+    if (signal.aborted) return;
+    setText("setup-error", capital(error.message));
+    byId("setup-error").scrollIntoView({ block: "nearest" });
+  }
+
+  /** Shows the start, or the server's reason against it. Returns it if it is good and current. */
   async function preview() {
     previews += 1;
     const [number, start] = [previews, chosenStart()];
-    const { pieces } = await api.position(start);
-    if (signal.aborted || number !== previews) return null;
+    const isCurrent = () => !signal.aborted && number === previews;
+    try {
+      const { fen, pieces } = await api.position(start);
+      const [, , rules = ""] = fen.split(" ");
+      const geometry = await loadGeometry(rules);
+      if (!isCurrent()) return null;
+      show(geometry, pieces);
+      return start;
+    } catch (error) {
+      if (isCurrent()) fail(error);
+      return null;
+    }
+  }
+
+  function show(geometry, pieces) {
     const colors = Object.keys(pieces);
     if (colors.join() !== Object.keys(chosenSeats()).join()) {
       byId("seating").replaceChildren(...colors.map(seatRow));
       presetSeats();
     }
     setText("setup-error", "");
+    board.reshape(geometry);
     board.setUp(pieces);
     faceUser();
-    return start;
   }
 
   function faceUser() {
     const menu = seatMenus().find(({ value }) => value === "here") ?? seatMenus()[0];
-    if (menu) board.face(menu.name);
+    // The board may still be that of the last game.
+    if (board.geometry.colors.includes(menu?.name)) board.face(menu.name);
   }
 
   function change({ target: { name } }) {
@@ -90,7 +116,7 @@ export function openLobby(board, signal) {
       for (const menu of seatMenus()) if (menu.value in LEVELS) menu.value = field("level");
     }
     showChoices();
-    if (name === "players" || name === "fen") preview().catch(fail);
+    if (["players", "shape", "camp", "fen"].includes(name)) preview();
     else faceUser();
   }
 
@@ -111,6 +137,8 @@ export function openLobby(board, signal) {
 
   if (!byId("rule-options").firstChild) {
     byId("rule-options").append(...Object.entries(HOUSE_RULES).map(ruleOption));
+    form.elements.shape.append(...Object.entries(BOARDS).map(option));
+    form.elements.camp.append(...Object.entries(CAMPS).map(option));
   }
   form.addEventListener("change", change, { signal });
   form.addEventListener("submit", submit, { signal });
@@ -119,5 +147,5 @@ export function openLobby(board, signal) {
   byId("recent").hidden = !games.length;
   showChoices();
   faceUser();
-  preview().catch(fail);
+  preview();
 }

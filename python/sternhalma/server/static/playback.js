@@ -9,6 +9,8 @@ const PAUSE_MS = 220;
 
 const same = (a, b) => a.color === b.color && a.path.join() === b.path.join();
 
+const moves = ({ path }) => path.length > 0;
+
 export class Playback {
   /** The plies that the board shows as played. */
   shown;
@@ -27,7 +29,7 @@ export class Playback {
     this.#unhurried = Object.values(game.seats).every(({ kind }) => kind === "computer");
     this.shown = [...game.history];
     board.setUp(game.pieces);
-    board.showTrail(this.shown.at(-1));
+    this.#showTrail();
   }
 
   /** Heads for the position after `plies`, or leaps there. */
@@ -65,23 +67,27 @@ export class Playback {
     for (let left = back; left > 0; left -= 1) pieces.shift(this.shown.pop().path.toReversed());
     for (const ply of forward) pieces.shift(ply.path);
     this.shown.push(...forward);
-    this.#board.showTrail(this.shown.at(-1));
+    this.#showTrail();
+  }
+
+  #showTrail() {
+    this.#board.showTrail(this.shown.findLast(moves));
   }
 
   async #takeBack() {
     const { path } = this.shown.pop();
-    this.#board.showTrail(this.shown.at(-1));
+    this.#showTrail();
     this.#onStep();
     await this.#board.pieces.travel(path, { pace: 0.45, backwards: true });
   }
 
   async #advance(ply, pace) {
     this.shown.push(ply);
-    this.#board.showTrail(ply);
+    this.#showTrail();
     this.#onStep();
     await this.#board.pieces.travel(ply.path, { pace });
     // Computers answer at once; a breath between moves keeps them apart for the eye.
-    if (motionAllowed() && this.#remaining().distance) {
+    if (motionAllowed() && moves(ply) && this.#remaining().distance) {
       await new Promise((resolve) => setTimeout(resolve, PAUSE_MS * pace));
     }
   }

@@ -2,6 +2,7 @@
 
 import { api } from "./api.js";
 import { connect } from "./connection.js";
+import { isUnasked } from "./places.js";
 import { recall, remember, watch } from "./storage.js";
 
 const CHECK_EVERY_MS = 20_000;
@@ -68,7 +69,8 @@ export class Room {
   }
 
   get myTurn() {
-    return !this.game.termination && this.mine.includes(this.game.turn);
+    const { termination, turn, places } = this.game;
+    return !termination && this.mine.includes(turn) && !places.includes(turn);
   }
 
   get holdsEveryHumanSeat() {
@@ -77,7 +79,7 @@ export class Room {
   }
 
   get canUndo() {
-    const mine = ({ color }) => this.mine.includes(color);
+    const mine = ({ color }, index) => this.mine.includes(color) && !isUnasked(this.game, index);
     return this.holdsEveryHumanSeat && this.game.history.some(mine);
   }
 

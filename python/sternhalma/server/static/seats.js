@@ -1,7 +1,10 @@
 // The list of players: who sits where, and how far each has come.
 
 import { byId, chip, html } from "./dom.js";
-import { capital, HOUSE_RULES } from "./words.js";
+import { placeBadge, placesAfter } from "./places.js";
+import { BOARDS, CAMPS, capital, HOUSE_RULES } from "./words.js";
+
+const VARIANTS = { ...BOARDS, ...CAMPS, play_on: "Play on for places" };
 
 function occupant(room, color) {
   const { kind, level } = room.game.seats[color];
@@ -27,9 +30,19 @@ function claimButton(color) {
   return html("button", { type: "button", "data-claim": color, "aria-label": label }, "Take seat");
 }
 
-/** Draws the players, with `active` marked. A free seat's button has `data-claim`. */
-export function showSeats(room, board, active) {
+function showRules(rules) {
+  const variant = rules.map((word) => VARIANTS[word]).filter(Boolean);
+  byId("variant-name").textContent = variant.join(" · ");
+  byId("variant-name").hidden = !variant.length;
+  const names = rules.filter((word) => !VARIANTS[word]).map((r) => HOUSE_RULES[r]?.[0] ?? r);
+  byId("house-rules").textContent = `House rules: ${names.join(", ")}`;
+  byId("house-rules").hidden = !names.length;
+}
+
+/** Draws the players after `plies`, with `active` marked. A free seat's button has `data-claim`. */
+export function showSeats(room, board, active, plies) {
   const { pieces, rules, termination } = room.game;
+  const places = placesAfter(room.game, plies);
   room.colors.forEach((color, index) => {
     const free = room.freeSeats.includes(color) && !termination;
     const row = html(
@@ -38,6 +51,7 @@ export function showSeats(room, board, active) {
       chip(color),
       html("b", {}, capital(color)),
       html("small", {}, occupant(room, color)),
+      ...(places.includes(color) ? [placeBadge(places.indexOf(color))] : []),
       free ? claimButton(color) : progress(board, color, pieces[color].length),
     );
     // An unchanged row stays, and with it the focus or a click under way.
@@ -45,7 +59,5 @@ export function showSeats(room, board, active) {
     if (!old) byId("seats").append(row);
     else if (!old.isEqualNode(row)) old.replaceWith(row);
   });
-  const names = rules.map((rule) => HOUSE_RULES[rule]?.[0] ?? rule);
-  byId("house-rules").textContent = `House rules: ${names.join(", ")}`;
-  byId("house-rules").hidden = !names.length;
+  showRules(rules);
 }

@@ -1,17 +1,29 @@
 // Says what is going on, and how the game ended.
 
-import { byId, chip, setText } from "./dom.js";
-import { capital, count, describePly, routeText } from "./words.js";
+import { byId, chip, html, setText } from "./dom.js";
+import { isUnasked, placeBadge, placesAfter } from "./places.js";
+import { capital, count, describePly, PLACES, routeText } from "./words.js";
 
 const isMe = (room, color) => room.mine.length === 1 && room.mine[0] === color;
 
+/** The last ply on show. Only a review dwells on the passes of placed colours. */
+const lastPly = (game, { shown, reviewing }) =>
+  shown.findLast((_, index) => reviewing || !isUnasked(game, index));
+
+function ownPlace({ mine, game }) {
+  const place = mine.length === 1 && PLACES[game.places.indexOf(mine[0])];
+  return place ? `You finished ${place}.` : "";
+}
+
 function outcome(room) {
-  const { winner, history } = room.game;
+  const { game } = room;
+  const { winner, places, history } = game;
   if (!winner) {
-    const advice = `Nobody won within the limit of ${count(history.length, "move")}.`;
+    const failure = places.length ? "Not everyone finished" : "Nobody won";
+    const advice = `${failure} within the limit of ${count(history.length, "move")}.`;
     return { color: null, headline: "Game stopped", advice };
   }
-  const moves = history.filter(({ color }) => color === winner).length;
+  const moves = history.filter(({ color }, i) => color === winner && !isUnasked(game, i)).length;
   const headline = isMe(room, winner) ? "You win!" : `${capital(winner)} wins`;
   const advice = `${capital(winner)} got across in ${count(moves, "move")}.`;
   return { color: winner, headline, advice };
@@ -38,7 +50,7 @@ function otherTurn(room, color) {
 
 function describe(room, view) {
   const { game } = room;
-  const last = view.shown.at(-1);
+  const last = lastPly(game, view);
   if (view.reviewing) {
     const headline = last ? `Move ${view.shown.length}/${game.history.length}` : "The start";
     return {
@@ -59,13 +71,14 @@ function describe(room, view) {
   if (game.termination) return outcome(room);
   if (room.myTurn) return ownTurn(room, view);
   const waiting = otherTurn(room, game.turn);
-  return room.mine.length ? waiting : { ...waiting, advice: "You are watching." };
+  const advice = room.mine.length ? waiting.advice || ownPlace(room) : "You are watching.";
+  return { ...waiting, advice };
 }
 
 /** Draws the status card and the tab's title. Returns the colour that it speaks of. */
 export function showStatus(room, view) {
   const { color, headline, advice, action, yours } = describe(room, view);
-  const last = view.shown.at(-1);
+  const last = lastPly(room.game, view);
   byId("status").className = ["card", color, yours && "yours"].filter(Boolean).join(" ");
   byId("status-marble").replaceChildren(...(color ? [chip(color)] : []));
   setText("headline", headline);
@@ -82,6 +95,10 @@ export function showResult(room) {
   byId("result-marble").replaceChildren(...(color ? [chip(color)] : []));
   setText("result-title", headline);
   setText("result-detail", advice);
+  const rows = placesAfter(room.game, room.game.plies).map((placed, index) =>
+    html("li", {}, placeBadge(index), chip(placed), isMe(room, placed) ? "You" : capital(placed)),
+  );
+  byId("result-places").replaceChildren(...rows);
   byId("again").hidden = !room.mine.length;
   byId("result").hidden = false;
   byId(room.mine.length ? "again" : "dismiss").focus({ preventScroll: true });

@@ -85,7 +85,7 @@ export class Table {
     const pending = this.#live && this.#sending && this.#sent?.version === game.version;
     if (pending) this.#board.showPreview(this.#sent);
     const view = { shown, moving, reviewing, picked, hint, pending, thinking: this.#thinking };
-    showSeats(room, this.#board, showStatus(room, view));
+    showSeats(room, this.#board, showStatus(room, view), shown.length);
     const inviting = room.mine.length > 0 && room.freeSeats.length > 0 && !game.termination;
     showInvitation(room.id, inviting || this.#sharing);
     this.#moves.show(game.history, Math.min(shown.length, game.history.length));
@@ -104,6 +104,8 @@ export class Table {
     byId("hint").hidden = !room.mine.length;
     byId("typed").hidden = !room.mine.length || Boolean(room.game.termination);
     byId("typed-move").readOnly = !this.#canMove;
+    const example = canPick ? `, such as ${room.game.legal_moves[0].move}` : "";
+    byId("typed-move").placeholder = `Type a move${example}`;
     byId("follow-option").hidden = room.mine.length < 2;
     for (const id of ["first", "back"]) setEnabled(id, this.#position > 0);
     for (const id of ["next", "last"]) setEnabled(id, this.#position < room.game.history.length);

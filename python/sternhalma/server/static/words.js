@@ -1,4 +1,4 @@
-// How levels, rules, colours and moves are put into words.
+// How levels, rules, boards, places, colours and moves are put into words.
 
 export const LEVELS = { 1: "Beginner", 2: "Casual", 3: "Steady", 4: "Strong", 5: "Strongest" };
 
@@ -9,6 +9,25 @@ export const HOUSE_RULES = {
   no_foreign_stops: ["No foreign stops", "Stop in no corner but your home and your target."],
   target_lock: ["Target lock", "A marble that has reached its target stays inside."],
 };
+
+export const BOARDS = {
+  star121: "Star, 121 holes",
+  star73: "Star, 73 holes",
+  star37: "Star, 37 holes",
+  diamond81: "Diamond, 81 holes",
+  diamond49: "Diamond, 49 holes",
+  diamond25: "Diamond, 25 holes",
+};
+
+export const CAMPS = {
+  camp1: "1 marble",
+  camp3: "3 marbles",
+  camp6: "6 marbles",
+  camp10: "10 marbles",
+  camp15: "15 marbles",
+};
+
+export const PLACES = ["1st", "2nd", "3rd", "4th", "5th", "6th"];
 
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
