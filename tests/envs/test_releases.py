@@ -41,11 +41,12 @@ def test_seeded_episodes_stay_the_same(make, expected):
     assert digest(env, 120, first=env.reset(seed=1)) == expected
 
 
-@pytest.mark.parametrize(("version", "samples"), [(1, 10), (2, 10), (3, 2)])
+@pytest.mark.parametrize(("version", "samples"), [(1, 10), (2, 9)])
 def test_stored_environments_play_on(version, samples):
     """The samples are unstarted, in mid-episode, at an ending, and ended before the first step.
 
-    Those of format 3 have what it added: the mask in the observation, and a step limit half used.
+    Those of format 2 have what it added: the mask in the observation, a step limit half used,
+    another camp, and places.
     """
     sample = (DATA / "formats" / f"envs-v{version}.pkl.gz").read_bytes()
     stored = pickle.loads(gzip.decompress(sample))

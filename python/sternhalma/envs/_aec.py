@@ -8,7 +8,6 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
-from sternhalma import encoding
 from sternhalma._base import Rules, SetupError, pickled_in, shown, whole_number
 from sternhalma._game import Game, start_position
 from sternhalma._native import MOST_PLIES, Position
@@ -45,13 +44,12 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
         self._episode = Episode(start, max_plies, on_illegal)
         self.render_mode = _render.checked_mode(render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(seats)]
-        self.action_spaces = {
-            agent: spaces.Discrete(encoding.ACTIONS) for agent in self.possible_agents
-        }
+        actions = self._episode.actions
+        self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
                 observation=planes_space(start),
-                action_mask=spaces.Box(0, 1, (encoding.ACTIONS,), np.int8),
+                action_mask=spaces.Box(0, 1, (actions,), np.int8),
             )
             for agent in self.possible_agents
         }
@@ -67,7 +65,7 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[np.int64]:
-        """The 1211 actions of `sternhalma.encoding`."""
+        """The actions of `sternhalma.encoding`: 1211, or 1816 under `camp15`."""
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
@@ -90,7 +88,7 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
         if seat == self._episode.mover and not self.game.is_over:
             mask = self._episode.action_mask().view(np.int8)
         else:
-            mask = np.zeros(encoding.ACTIONS, np.int8)
+            mask = np.zeros(self._episode.actions, np.int8)
         return {"observation": self._episode.observe(seat), "action_mask": mask}
 
     def state(self) -> NDArray[np.uint8]:
@@ -106,12 +104,6 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
             self._was_dead_step(action)
             return
         self._episode.play(action)
-        if game.is_over:
-            for seat, agent in enumerate(self.possible_agents):
-                self.rewards[agent] = self._episode.reward(seat)
-                self.terminations[agent] = not game.truncated
-                self.truncations[agent] = game.truncated
-            self._accumulate_rewards()
         self._select_agent()
 
     def render(self) -> str | _render.Image | None:
@@ -122,6 +114,16 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
         """There is nothing to release."""
 
     def _select_agent(self) -> None:
-        self.agent_selection = self.possible_agents[self._episode.mover]
+        """Select the next agent that has no place yet, and pay everyone if the game is over."""
+        episode, game = self._episode, self.game
+        while episode.plays_on and episode.pass_where(episode.place(episode.mover) > 0):
+            pass
+        if game.is_over:
+            for seat, agent in enumerate(self.possible_agents):
+                self.rewards[agent] = episode.reward(seat)
+                self.terminations[agent] = not game.truncated
+                self.truncations[agent] = game.truncated
+            self._accumulate_rewards()
+        self.agent_selection = self.possible_agents[episode.mover]
         if self.render_mode == "human":
             self.render()

@@ -9,20 +9,22 @@ from numpy.typing import NDArray
 from sternhalma import board
 from sternhalma._base import Color, SetupError, shown, whole_number
 from sternhalma._game import check_pickle_version, ply_limit
-from sternhalma._native import ACTIONS, PASS, Position
+from sternhalma._native import ACTIONS, PASS, Position, action_count
 
 Planes: TypeAlias = NDArray[np.uint8]
 Flags: TypeAlias = NDArray[np.bool]
 OnIllegal: TypeAlias = Literal["forfeit", "raise"]
 
 FORFEIT_REWARD = -1.0
-ONLY_PASS: Flags = np.arange(ACTIONS) == PASS
-_PICKLE_VERSION = 3
+_PICKLE_VERSION = 2
 _ROTATED = [np.array([board.rotate(hole, n) for hole in board.HOLES], np.intp) for n in range(6)]
 
 
 class EpisodeBase:
     """The checked settings of one game or of a batch. Every environment's pickle holds one."""
+
+    # Pickles of format 1 lack these.
+    actions, plays_on = ACTIONS, False
 
     def __init__(self, start: Position, max_plies: int | None, on_illegal: OnIllegal) -> None:
         if start.winner:
@@ -31,6 +33,12 @@ class EpisodeBase:
             raise SetupError(f"on_illegal is 'forfeit' or 'raise', not {shown(on_illegal)}")
         self._start, self._colors = start, start.colors
         self._max_plies, self._forfeits = ply_limit(max_plies), on_illegal == "forfeit"
+        self.actions, self.plays_on = action_count(start.rules), start.rules.play_on
+
+    def _only_pass(self) -> Flags:
+        """The mask of a finished game."""
+        mask: Flags = np.arange(self.actions) == PASS
+        return mask
 
     def _seen_from(self, observations: Planes, mover: int, seat: int) -> Planes:
         """Observations in the view of the seat `mover`, turned to the view of `seat`."""

@@ -6,8 +6,8 @@ from gymnasium.error import ResetNeeded
 from sternhalma import encoding
 from sternhalma._base import IllegalMoveError, whole_number
 from sternhalma._game import Game
-from sternhalma._native import agent_move, decode_action, position_mask, rewards
-from sternhalma.envs._common import FORFEIT_REWARD, ONLY_PASS, EpisodeBase, Flags, Planes
+from sternhalma._native import Move, agent_move, decode_action, position_mask, rewards
+from sternhalma.envs._common import FORFEIT_REWARD, EpisodeBase, Flags, Planes
 
 
 class Episode(EpisodeBase):
@@ -33,7 +33,7 @@ class Episode(EpisodeBase):
 
     def play(self, action: object) -> None:
         """Play an action, unless the game is over. An illegal one raises or forfeits."""
-        game, number = self.game, whole_number("action", action, 0, encoding.PASS)
+        game, number = self.game, whole_number("action", action, 0, self.actions - 1)
         try:
             if not game.is_over:
                 game.play(decode_action(game.position, number))
@@ -47,21 +47,33 @@ class Episode(EpisodeBase):
         if seat == self.mover and not (game := self.game).is_over:
             game.play(agent_move(game.position, agent, random.bit_generator.random_raw()))
 
+    def pass_where(self, is_placed: bool) -> bool:
+        """Pass for a mover that has its place. Returns whether the game took the pass."""
+        if passes := is_placed and not self.game.is_over:
+            self.game.play(Move.PASS)
+        return passes
+
+    def place(self, seat: int) -> int:
+        """The place of `seat` from 1, or 0 if it has none."""
+        places, color = self.game.position.places, self._colors[seat]
+        return places.index(color) + 1 if color in places else 0
+
     def observe(self, seat: int) -> Planes:
         """The board as `seat` would see it on its turn, with shape `(players, 121)`."""
         planes, mover = encoding.observe(self.game.position), self.mover
         return planes if seat == mover else self._seen_from(planes, mover, seat)
 
     def action_mask(self) -> Flags:
-        """The mover's legal actions, with shape `(1211,)`. A finished game offers only the pass."""
+        """The mover's legal actions, as `actions` flags. A finished game offers only the pass."""
         if self.game.is_over:
-            return ONLY_PASS.copy()
+            return self._only_pass()
         return position_mask(self.game.position)
 
     def reward(self, seat: int) -> float:
         """What the game's ending pays to `seat`, or 0 while it goes on."""
         if winner := self.game.winner:
-            return rewards(len(self._colors), [self._colors.index(winner)])[seat]
+            ranking = [self._colors.index(color) for color in self.game.places or [winner]]
+            return rewards(len(self._colors), ranking)[seat]
         return FORFEIT_REWARD if self.forfeited() and seat == self.mover else 0.0
 
     def forfeited(self) -> bool:

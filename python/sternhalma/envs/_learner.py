@@ -12,9 +12,9 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from sternhalma import board
-from sternhalma._base import SetupError, shown, whole_number
+from sternhalma._base import Rules, SetupError, shown, whole_number
 from sternhalma._compute.agents import agent_texts, checked_agent
-from sternhalma._native import ACTIONS, Position
+from sternhalma._native import Position, action_count
 from sternhalma.envs._common import Flags, Planes, planes_space
 
 Seat: TypeAlias = int | Literal["random"]
@@ -23,12 +23,16 @@ MaskInObservation: TypeAlias = bool | Sequence[str]
 Observation: TypeAlias = Any
 
 _FORFEITS_BEFORE_WARNING = 20
+# Without a ply limit, opponents that never finish would keep a step from returning.
+_MOST_UNASKED_PASSES = 1000
 
-# In the learner's view its target is at the bottom, and holds the ten holes nearest to q1.
-_STEPS_TO_TIP = np.array([board.distance(hole, "q1") for hole in board.HOLES], np.int32)
-_WHOLE_CROSSING = int(
-    _STEPS_TO_TIP[list(board.home("red"))].sum() - _STEPS_TO_TIP[list(board.target("red"))].sum()
-)
+
+def _course(rules: Rules) -> tuple[NDArray[np.int32], int]:
+    """The steps from each hole to the far tip of the target, and those of a whole crossing."""
+    # In its own view, the learner sits where red does.
+    home, target = list(board.home("red", rules)), list(board.target("red", rules))
+    steps = np.array([board.distance(hole, max(target)) for hole in board.HOLES], np.int32)
+    return steps, int(steps[home].sum() - steps[target].sum())
 
 
 class Games(Protocol):
@@ -37,7 +41,11 @@ class Games(Protocol):
     One game is not a batch of one, since arrays would make its step several times slower.
     """
 
+    plays_on: bool
+
     def play(self, action: Any, /) -> None: ...
+    def pass_where(self, is_placed: Any, /) -> bool: ...
+    def place(self, seat: Any, /) -> Any: ...
     def play_agent(self, agent: str, seat: Any, random: Generator, /) -> None: ...
     def observe(self, seat: Any, /) -> Planes: ...
     def action_mask(self) -> Flags: ...
@@ -48,13 +56,14 @@ class Games(Protocol):
 class Learner:
     """Plays one seat of some games against `opponents`, who are in turn order after it."""
 
-    # Pickles before format 3 lack these.
+    # Pickles of format 1 lack these.
     _keys: tuple[str, str] | None = None
     _forfeits_in_a_row = 0
+    _steps_to_tip, _whole_crossing = _course(Rules())
 
     def __init__(
         self,
-        players: int,
+        start: Position,
         opponents: str | Sequence[str],
         seat: Seat,
         shaping: object,
@@ -62,6 +71,7 @@ class Learner:
     ) -> None:
         if not isinstance(shaping, Real) or not math.isfinite(shaping):
             raise SetupError(f"shaping must be a finite number, not {shown(shaping)}")
+        players = len(start.colors)
         agents, last = [checked_agent(text) for text in agent_texts(opponents)], players - 1
         if len(agents) not in (1, last):
             raise SetupError(
@@ -73,6 +83,7 @@ class Learner:
         self.opponents = agents * last if len(agents) == 1 else agents
         self._seat = None if isinstance(seat, str) else whole_number("seat", seat, 0, last)
         self._keys = _observation_keys(mask_in_observation)
+        self._steps_to_tip, self._whole_crossing = _course(start.rules)
 
     def seats(self, games: int, random: Generator) -> Any:
         """The learner's seat in each of some new games."""
@@ -91,16 +102,25 @@ class Learner:
         return games.reward(seat) + (self._potential(games, seat) - before)
 
     def play_opponents(self, games: Games, seat: Any, random: Generator) -> None:
-        """Play on until each game is over or waits for the learner."""
-        for places, agent in enumerate(self.opponents, start=1):
-            games.play_agent(agent, (seat + places) % self.players, random)
+        """Play on until each game is over or waits for the learner. A placed learner passes."""
+        self._play_replies(games, seat, random)
+        if games.plays_on:
+            is_placed = games.place(seat) > 0
+            for _ in range(_MOST_UNASKED_PASSES):
+                if not games.pass_where(is_placed):
+                    break
+                self._play_replies(games, seat, random)
+
+    def _play_replies(self, games: Games, seat: Any, random: Generator) -> None:
+        for turns, agent in enumerate(self.opponents, start=1):
+            games.play_agent(agent, (seat + turns) % self.players, random)
 
     def info(self, games: Games, seat: Any) -> dict[str, Any]:
         """The entries of Gymnasium's `info`."""
         return {
             "action_mask": games.action_mask().view(np.int8),
             "seat": seat,
-            "won": games.reward(seat) > 0,
+            "won": games.place(seat) == 1 if games.plays_on else games.reward(seat) > 0,
             "forfeited": games.forfeited(),
         }
 
@@ -108,7 +128,7 @@ class Learner:
         """The space of one game's `observation`."""
         if self._keys is None:
             return planes_space(start)
-        mask: spaces.Space[Any] = spaces.Box(0, 1, (ACTIONS,), np.bool)
+        mask: spaces.Space[Any] = spaces.Box(0, 1, (action_count(start.rules),), np.bool)
         return spaces.Dict(dict(zip(self._keys, (planes_space(start), mask), strict=True)))
 
     def observation(self, planes: Planes, mask: NDArray[np.int8]) -> Observation:
@@ -137,7 +157,8 @@ class Learner:
         """The amount whose rise is the extra reward of `shaping`."""
         if not self.shaping:
             return 0.0
-        return games.observe(seat)[..., 0, :].dot(_STEPS_TO_TIP) * (-self.shaping / _WHOLE_CROSSING)
+        steps = games.observe(seat)[..., 0, :].dot(self._steps_to_tip)
+        return steps * (-self.shaping / self._whole_crossing)
 
 
 def _observation_keys(mask_in_observation: object) -> tuple[str, str] | None:

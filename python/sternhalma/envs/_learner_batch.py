@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from sternhalma._base import IllegalMoveError
 from sternhalma._compute.batch import Batch
-from sternhalma._native import Position
-from sternhalma.envs._common import FORFEIT_REWARD, ONLY_PASS, EpisodeBase, Flags, OnIllegal, Planes
+from sternhalma._native import PASS, Position
+from sternhalma.envs._common import FORFEIT_REWARD, EpisodeBase, Flags, OnIllegal, Planes
 from sternhalma.envs._learner import Learner
 
 NO_ACTION = -1
@@ -81,6 +81,22 @@ class LearnerBatch(EpisodeBase):
         if moving.any():
             self._advance(self._batch._sample_some(agent, moving))
 
+    def pass_where(self, is_placed: Flags) -> bool:
+        """Pass for the movers that have their places. Returns whether any game took a pass."""
+        passing = is_placed & ~(self.terminated | self.truncated)
+        if passes := bool(passing.any()):
+            self._advance(np.where(passing, PASS, NO_ACTION))
+        return passes
+
+    def place(self, seats: NDArray[np.int8]) -> NDArray[np.int8]:
+        """Each seat's place from 1, or 0. Every game must be over or wait for its seat."""
+        places = np.zeros(len(seats), np.int8)
+        # Positions are slow to fetch, and a seat with any other move than the pass has no place.
+        for game in np.flatnonzero(self.action_mask()[:, PASS]).tolist():
+            placed, color = self._batch.position(game).places, self._colors[seats[game]]
+            places[game] = placed.index(color) + 1 if color in placed else 0
+        return places
+
     def observe(self, seats: NDArray[np.int8]) -> Planes:
         """Each game as its seat would see it on its turn, with shape `(size, players, 121)`."""
         observations, turn = self.batch.observe(), self._batch.turn
@@ -91,9 +107,9 @@ class LearnerBatch(EpisodeBase):
         return observations
 
     def action_mask(self) -> Flags:
-        """The legal actions, with shape `(size, 1211)`. A finished game offers only the pass."""
+        """The legal actions, with shape `(size, actions)`. A finished game has only the pass."""
         masks = self.batch.action_mask()
-        masks[self._forfeited] = ONLY_PASS
+        masks[self._forfeited] = self._only_pass()
         return masks
 
     def reward(self, seats: NDArray[np.int8]) -> NDArray[np.float64]:

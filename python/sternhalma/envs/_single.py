@@ -9,7 +9,6 @@ from gymnasium.error import ResetNeeded
 from sternhalma._base import Rules, pickled_in
 from sternhalma._game import Game, start_position
 from sternhalma._native import Position
-from sternhalma.encoding import ACTIONS
 from sternhalma.envs import _render
 from sternhalma.envs._common import Flags, OnIllegal, checked_seed
 from sternhalma.envs._episode import Episode
@@ -21,7 +20,7 @@ class ChineseCheckersEnv(gymnasium.Env[Observation, SupportsIndex]):
     """One learner against native opponents. A step is the learner's move and every reply.
 
     `opponents` is one agent for all, or one each in turn order after the learner. `shaping` is
-    the extra reward for bringing all ten pieces across, paid as they advance.
+    the extra reward for bringing a whole camp across, paid as they advance.
     `mask_in_observation` makes each observation a dictionary of the planes and the legal actions.
     It is `True` for the keys `observation` and `action_mask`, or a pair of other keys.
     """
@@ -44,10 +43,10 @@ class ChineseCheckersEnv(gymnasium.Env[Observation, SupportsIndex]):
     ) -> None:
         start = start_position(players, rules, start)
         self._episode = Episode(start, max_plies, on_illegal)
-        self._learner = Learner(len(start.colors), opponents, seat, shaping, mask_in_observation)
+        self._learner = Learner(start, opponents, seat, shaping, mask_in_observation)
         self._seat, self._has_ended = 0, False
         self.observation_space = self._learner.observation_space(start)
-        self.action_space = gymnasium.spaces.Discrete(ACTIONS)
+        self.action_space = gymnasium.spaces.Discrete(self._episode.actions)
         self.render_mode = _render.checked_mode(render_mode)
 
     @property
@@ -76,7 +75,7 @@ class ChineseCheckersEnv(gymnasium.Env[Observation, SupportsIndex]):
         return observation, reward, self._has_ended and not truncated, truncated, info
 
     def action_masks(self) -> Flags:
-        """The legal actions as 1211 booleans. MaskablePPO looks for this method."""
+        """The legal actions as booleans. MaskablePPO looks for this method."""
         return self._episode.action_mask()
 
     def render(self) -> Any:

@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike, NDArray
 from sternhalma._base import Rules, SetupError, pickled_in, shown, whole_number
 from sternhalma._game import start_position
 from sternhalma._native import Position
-from sternhalma.encoding import ACTIONS, PASS
 from sternhalma.envs import _render
 from sternhalma.envs._common import Flags, OnIllegal, Planes, checked_seed
 from sternhalma.envs._learner import Learner, MaskInObservation, Observation, Seat
@@ -52,7 +51,7 @@ class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
     ) -> None:
         start = start_position(players, rules, start)
         self.num_envs = whole_number("num_envs", num_envs, 1, _MOST_ENVS)
-        learner = Learner(len(start.colors), opponents, seat, shaping, mask_in_observation)
+        learner = Learner(start, opponents, seat, shaping, mask_in_observation)
         self._games = LearnerBatch(self.num_envs, start, learner, max_plies, on_illegal, threads)
         try:
             self._mode = AutoresetMode(autoreset_mode)
@@ -67,7 +66,7 @@ class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         self.metadata = self.metadata | {"autoreset_mode": self._mode}
         self.render_mode = _render.checked_mode(render_mode)
         self.single_observation_space = learner.observation_space(start)
-        self.single_action_space = spaces.Discrete(ACTIONS)
+        self.single_action_space = spaces.Discrete(self._games.actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
@@ -106,9 +105,10 @@ class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         # A game that ended in the last step ignores its action, and reports nothing more.
         games, ended = self._games, self._ended
         given = games.batch._per_game("actions", actions, "iu", "integers")
-        if (wrong := ((given < 0) | (given > PASS)) & ~ended).any():
+        last = games.actions - 1
+        if (wrong := ((given < 0) | (given > last)) & ~ended).any():
             game = wrong.argmax()
-            raise SetupError(f"game {game}: an action is from 0 to {PASS}, not {given[game]}")
+            raise SetupError(f"game {game}: an action is from 0 to {last}, not {given[game]}")
         chosen = np.where(ended, NO_ACTION, given.astype(np.int64))
         rewards = games.learner.step(games, games.seats, chosen, self.np_random)
         rewards[ended] = 0
@@ -129,7 +129,7 @@ class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         return observations, rewards, terminated, truncated, info | final
 
     def action_masks(self) -> Flags:
-        """The legal actions as booleans, with shape `(num_envs, 1211)`."""
+        """The legal actions as booleans, with shape `(num_envs, actions)`."""
         return self._games.action_mask()
 
     def render(self) -> tuple[Any, ...] | None:
@@ -165,7 +165,7 @@ class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         return _with_masks({"final_obs": final, "final_info": _with_masks(info, ended)}, ended)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        # Pickles before format 3 have no step limit.
+        # Pickles of format 1 have no step limit.
         vars(self).update(
             {"_steps": np.zeros(state["num_envs"], np.int64), "_max_steps": None} | state
         )

@@ -54,7 +54,7 @@ def opening_book(
         except SetupError as error:
             raise SetupError(f"{name}, game {number}: {error}") from None
         opening = replayed(game, plies)
-        if opening.is_over:
+        if opening.places:
             raise SetupError(f"{name}, game {number} is already won; cut it with `opening_plies`")
         by_position.setdefault(opening.position, opening)
     if not (openings := list(by_position.values())):
@@ -73,8 +73,8 @@ def _stored(path: Path) -> Iterator[Game]:
 
 def _random(start: Position, plies: int, seed: int) -> Iterator[Game]:
     """Endless openings of uniformly random moves, without repeats while new ones can be found."""
-    if start.winner:
-        raise SetupError(f"{start.winner} has already won in this position")
+    if start.places:
+        raise SetupError(f"{start.places[0]} has already won in this position")
     generator = random.Random(f"openings {seed}")
     seen: set[Position] = set()
     opening = None
@@ -84,7 +84,7 @@ def _random(start: Position, plies: int, seed: int) -> Iterator[Game]:
             for _ in range(plies):
                 if not game.is_over:
                     game.play(generator.choice(game.legal_moves()))
-            if not game.is_over:
+            if not game.places:
                 opening = game
                 if game.position not in seen:
                     break

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from sternhalma._base import SetupError, plain_name
 from sternhalma._game import Game, replayed
-from sternhalma._native import agent_move
+from sternhalma._native import Move, agent_move
 from sternhalma.match._entrants import Entrant
 from sternhalma.match._report import Forfeit
 from sternhalma.ugi._client import Client, EngineError
@@ -24,6 +24,12 @@ class MatchGame:
     seats: Sequence[int]
     move_seconds: list[tuple[int, float]] = field(default_factory=list)
     forfeit: Forfeit | None = None
+
+    @property
+    def winner(self) -> int | None:
+        """The entrant in first place, which stands however the game for the other places ends."""
+        color = self.game.winner or next(iter(self.game.places), None)
+        return self.seats[self.game.start.colors.index(color)] if color else None
 
 
 @dataclass
@@ -91,6 +97,9 @@ class Referee:
             while not game.is_over:
                 if self.cancelled.is_set():
                     raise CancelledError
+                if game.turn in game.position.places:
+                    game.play(Move.PASS)
+                    continue
                 seat = colors.index(game.turn)
                 seconds = self._move(game, seats[seat], seat + 1, limits, seeds.getrandbits(64))
                 played.move_seconds.append((seats[seat], seconds))

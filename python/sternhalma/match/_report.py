@@ -57,6 +57,7 @@ class Report:
     replayed_openings: int
     """The openings whose games repeat those of an earlier one, move for move."""
     truncated: int
+    """The games that met the ply limit before anybody took first place."""
     plies: int
     standings: tuple[Standing, ...]
     forfeits: tuple[Forfeit, ...]

@@ -9,7 +9,10 @@ from sternhalma.match._report import Forfeit, Report, Standing
 
 
 class Tally:
-    """Totals by entrant, and points by opening. A game is *decided* unless it was truncated."""
+    """Totals by entrant, and points by opening.
+
+    A game is *decided* unless it was truncated before anybody took first place.
+    """
 
     def __init__(self, names: Sequence[str], seats: Sequence[int]) -> None:
         self._names, self._seats = names, seats
@@ -25,22 +28,23 @@ class Tally:
     def add(self, games: Sequence[MatchGame]) -> None:
         """Count the games of one opening."""
         self.games += len(games)
-        self._decided.append(sum(not played.game.truncated for played in games))
+        self._decided.append(
+            sum(each.winner is not None or not each.game.truncated for each in games)
+        )
         self._fingerprints.add(hash(tuple(played.game.positions for played in games)))
         self._points.append([0] * len(self._names))
         for played in games:
-            game = played.game
-            self._plies += len(game.history)
+            self._plies += len(played.game.history)
             for entrant, seconds in played.move_seconds:
                 self._moves[entrant] += 1
                 self._seconds[entrant] += seconds
                 self._longest[entrant] = max(self._longest[entrant], seconds)
-            sharers = [played.seats[game.start.colors.index(game.winner)]] if game.winner else []
+            sharers = [] if played.winner is None else [played.winner]
             self._wins.update(sharers)
             if forfeit := played.forfeit:
                 self._forfeits.append(forfeit)
                 # Among three or more nobody wins, but a forfeit must not be a way to avoid a loss.
-                sharers = [entrant for entrant in played.seats if entrant != forfeit.entrant]
+                sharers = sharers or [each for each in played.seats if each != forfeit.entrant]
             for entrant in sharers:
                 self._points[-1][entrant] += 1 / len(sharers)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sternhalma._base import SetupError, shown, whole_number
+from sternhalma._base import Rules, SetupError, shown, whole_number
 from sternhalma._native import MOST_HASH_MB, MOST_LEVEL, MOST_PLIES, SEATINGS, Position
 from sternhalma.ugi._protocol import integer
 
@@ -18,24 +18,38 @@ _RANGES = {
 
 @dataclass(frozen=True)
 class Options:
-    """The settings of a session. `start` is what `startpos` means; 0 turns a setting off."""
+    """The settings of a session. 0 turns a setting off.
 
-    start: Position
+    `players` and `rules` come in either order, so only `start` checks that they go together.
+    """
+
+    players: int
+    rules: Rules
+    given: Position | None
+    """The start that the session was given, until `players` is set."""
     hash: int = 16
     threads: int = 1
     level: int = 0
     # Runners never end a game themselves, and the rules let one go on for ever.
     max_plies: int = 1000
 
+    def start(self) -> Position:
+        """What `startpos` means. The given start holds for its own board and camp."""
+        given, rules = self.given, self.rules
+        if given is None or (given.rules.board, given.rules.camp) != (rules.board, rules.camp):
+            return Position.start(self.players, rules)
+        pieces = {color: given.pieces(color) for color in given.colors}
+        places = given.places if given.rules.play_on and rules.play_on else ()
+        return Position.from_pieces(pieces, given.turn, rules, places=places)
+
     def declarations(self) -> Iterator[str]:
         """The `option` lines that answer `ugi`."""
         for name, (least, most) in _RANGES.items():
             default = getattr(self, name)
             yield f"option name {name} type spin default {default} min {least} max {most}"
-        players = len(self.start.colors)
         choices = " ".join(f"var {count}" for count in SEATINGS)
-        yield f"option name players type combo default {players} {choices}"
-        yield f"option name rules type string default {str(self.start.rules) or 'standard'}"
+        yield f"option name players type combo default {self.players} {choices}"
+        yield f"option name rules type string default {str(self.rules) or 'standard'}"
 
     def changed(self, name: str, value: str) -> "Options":
         """These settings with one new value."""
@@ -44,11 +58,9 @@ class Options:
         if name in _RANGES:
             changes = {name: whole_number(name, integer(name, value), *_RANGES[name])}
         elif name == "players":
-            changes = {"start": Position.start(integer(name, value), self.start.rules)}
+            changes = {"players": len(Position.start(integer(name, value)).colors), "given": None}
         elif name == "rules":
-            rules = Position.start(2, "" if value == "<empty>" else value).rules
-            pieces = {color: self.start.pieces(color) for color in self.start.colors}
-            changes = {"start": Position.from_pieces(pieces, self.start.turn, rules)}
+            changes = {"rules": Rules.parse("" if value == "<empty>" else value)}
         else:
             known = ", ".join([*_RANGES, "players", "rules"])
             raise SetupError(f"{shown(name)} is not an option; they are {known}")

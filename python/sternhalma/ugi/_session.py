@@ -48,7 +48,7 @@ class Session:
 
     def __init__(self, start: Position, write: Callable[[str], None]) -> None:
         self._send = _line_writer(write)
-        self._options = Options(start)
+        self._options = Options(len(start.colors), start.rules, start)
         self._searcher = Searcher(self._send)
         self.game = Game(start=start)
         self._plies_announced = 0
@@ -100,7 +100,7 @@ class Session:
     def _set_position(self, command: SetPosition) -> None:
         # Runners pass illegal moves on unchecked. Counting them lets max_plies end such a game.
         self._plies_announced = len(command.moves)
-        start = self._options.start if command.fen is None else Position.from_fen(command.fen)
+        start = self._options.start() if command.fen is None else Position.from_fen(command.fen)
         game = Game(start=start)
         for number, move in enumerate(command.moves, 1):
             try:
@@ -111,14 +111,14 @@ class Session:
 
     def _answer(self, question: str) -> str:
         position = self.game.position
+        is_over = bool(position.winner) or 0 < self._options.max_plies <= self._plies_announced
         match question:
             case "p1turn":
                 return str(position.turn == position.colors[0]).lower()
             case "gameover":
-                at_limit = 0 < self._options.max_plies <= self._plies_announced
-                return str(bool(position.winner) or at_limit).lower()
-            case "result" if position.winner:
-                return f"p{position.colors.index(position.winner) + 1}win"
+                return str(is_over).lower()
+            case "result" if is_over and position.places:
+                return f"p{position.colors.index(position.places[0]) + 1}win"
             case "result":
                 return "none"
             case _:
