@@ -2,18 +2,20 @@
 #![no_main]
 
 use sternhalma_core::kernel::Portable;
-use sternhalma_core::{Color, HOLES, Hole, Kernel, MAX_PIECES, Perft, Position, Rules, dispatch};
+use sternhalma_core::{Board, Color, HOLES, Hole, Kernel, Perft, Position, Rules, dispatch};
 use sternhalma_core::{Generator, Move, MoveSet, Sampler};
 
 fn position(bytes: &[u8]) -> Option<Position> {
-    let (&[rule_bits, turn], holes) = bytes.split_first_chunk()?;
-    let chosen = (0..).zip(Rules::NAMED).filter(|(bit, _)| rule_bits >> bit & 1 == 1);
-    let rules = chosen.fold(Rules::STANDARD, |all, (_, (_, rule))| all | rule);
+    let (&[rule_bits, layout, turn], holes) = bytes.split_first_chunk()?;
+    let (board, camp) = (Board::ALL[layout as usize % 6], [10, 15, 6, 3, 1][layout as usize % 5]);
+    let house_rules = Rules::NAMED.into_iter().map(|(_, rule)| rule).chain([Rules::PLAY_ON]);
+    let chosen = (0..).zip(house_rules).filter(|(bit, _)| rule_bits >> bit & 1 == 1);
+    let rules = chosen.fold(Rules::on(board, Some(camp)).ok()?, |all, (_, rule)| all | rule);
     let mut pieces: Vec<(Color, Hole)> = Vec::new();
     for &[color, hole] in holes.as_chunks().0 {
         let (color, hole) = (Color::ALL[color as usize % 6], Hole::ALL[hole as usize % HOLES]);
-        let has_room = pieces.iter().filter(|piece| piece.0 == color).count() < MAX_PIECES;
-        if has_room && pieces.iter().all(|piece| piece.1 != hole) {
+        let has_room = pieces.iter().filter(|piece| piece.0 == color).count() < camp;
+        if has_room && rules.holes().contains(hole) && pieces.iter().all(|piece| piece.1 != hole) {
             pieces.push((color, hole));
         }
     }
@@ -45,7 +47,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for &chosen in &moves {
         assert_eq!(position.check(&position.path(chosen).unwrap()), Ok(()));
     }
-    if [Rules::STANDARD, Rules::ANTI_BLOCK].contains(&position.rules()) && moves.len() < 40 {
+    if !position.rules().may_be_slow() && moves.len() < 40 {
         let one_by_one = |&first| Perft::new(2).count(&position.play_unchecked(first)).unwrap();
         let expected = moves.iter().map(one_by_one).sum();
         for kernel in Kernel::available() {

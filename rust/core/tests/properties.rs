@@ -5,41 +5,66 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sternhalma_core::kernel::Portable;
+use sternhalma_core::{Board, Generator, MAX_PIECES, MoveSet, SAMPLED_TOGETHER, Sampler};
 use sternhalma_core::{Color, HOLES, Hole, Kernel, Move, Perft, Position, Route, Rules, dispatch};
-use sternhalma_core::{Generator, MAX_PIECES, MoveSet, SAMPLED_TOGETHER, Sampler};
 
 fn seeded(cases: u32) -> ProptestConfig {
     let rng_seed = RngSeed::Fixed(121);
     ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
 }
 
-fn rules() -> impl Strategy<Value = Rules> {
-    let mix = prop::sample::subsequence(Rules::NAMED.to_vec(), 0..=5);
-    let mix = mix.prop_map(|mix| mix.iter().fold(Rules::STANDARD, |all, &(_, rule)| all | rule));
-    prop_oneof![Just(Rules::STANDARD), mix]
+/// Any board and camp, but the standard one and the largest camp most often.
+fn layouts() -> impl Strategy<Value = Rules> {
+    let every = Board::ALL.iter().flat_map(|&board| {
+        [1, 3, 6, 10, 15].into_iter().filter_map(move |camp| Rules::on(board, Some(camp)).ok())
+    });
+    let largest = Rules::on(Board::Star121, Some(15)).unwrap();
+    prop_oneof![Just(Rules::STANDARD), Just(largest), prop::sample::select(Vec::from_iter(every))]
+}
+
+fn mixes(rules: Vec<Rules>) -> impl Strategy<Value = Rules> {
+    let mix = prop::sample::subsequence(rules.clone(), 0..=rules.len());
+    let mix = mix.prop_map(|mix| mix.into_iter().fold(Rules::STANDARD, |all, rule| all | rule));
+    (layouts(), prop_oneof![Just(Rules::STANDARD), mix]).prop_map(|(layout, mix)| layout | mix)
+}
+
+/// Deals the holes that are on the board, in their order, to as many colours as `rules` can seat.
+fn deal(holes: &[Hole], colors: &[Color], sizes: &[usize], rules: Rules) -> Position {
+    let attempt = |colors: &[Color]| {
+        let owners = colors.iter().zip(sizes);
+        let owners = owners.flat_map(|(&color, &size)| vec![color; size.min(rules.camp())]);
+        let on_board = holes.iter().copied().filter(|&hole| rules.holes().contains(hole));
+        Position::from_pieces(owners.zip(on_board), colors[colors.len() - 1], rules).ok()
+    };
+    let mut seated = Vec::new();
+    for &color in colors {
+        seated.push(color);
+        if attempt(&seated).is_none() {
+            seated.pop();
+        }
+    }
+    attempt(if seated.is_empty() { &[Color::Blue, Color::Red] } else { &seated }).unwrap()
 }
 
 fn positions() -> impl Strategy<Value = Position> {
     let holes = Just(Hole::ALL.to_vec()).prop_shuffle();
     let colors = prop::sample::subsequence(Color::ALL.to_vec(), 1..=6).prop_shuffle();
-    let sizes = prop::array::uniform6(prop_oneof![Just(10usize), 1..=10usize]);
-    (holes, colors, sizes, rules()).prop_map(|(holes, colors, sizes, rules)| {
-        let owners = colors.iter().zip(sizes).flat_map(|(&color, size)| vec![color; size]);
-        Position::from_pieces(owners.zip(holes), colors[0], rules).unwrap()
-    })
+    let sizes = prop::array::uniform6(prop_oneof![Just(15usize), 1..=15usize]);
+    let rules = Rules::NAMED.iter().map(|&(_, rule)| rule).chain([Rules::PLAY_ON]);
+    (holes, colors, sizes, mixes(rules.collect()))
+        .prop_map(|(holes, colors, sizes, rules)| deal(&holes, &colors, &sizes, rules))
 }
 
 /// Colours packed into one corner, where a single move can win, or leave a colour without a move.
 fn huddles() -> impl Strategy<Value = Position> {
     let colors = prop::sample::subsequence(Color::ALL.to_vec(), 2..=3).prop_shuffle();
-    let sizes = prop::array::uniform3(prop_oneof![1..=2usize, 1..=10usize]);
-    let rules = prop::sample::select(vec![Rules::STANDARD, Rules::ANTI_BLOCK]);
+    let sizes = prop::array::uniform3(prop_oneof![1..=2usize, 1..=15usize]);
+    let rules = mixes(vec![Rules::ANTI_BLOCK, Rules::PLAY_ON]);
     let jitters = prop::collection::vec(0..8u32, HOLES);
     (colors, sizes, rules, jitters, 0..6usize).prop_map(|(colors, sizes, rules, jitters, turns)| {
         let (mut holes, tip) = (Hole::ALL, Hole::ALL[0].rotated(turns));
         holes.sort_by_key(|hole| 4 * hole.distance(tip) + jitters[hole.number()]);
-        let owners = colors.iter().zip(sizes).flat_map(|(&color, size)| vec![color; size]);
-        Position::from_pieces(owners.zip(holes), colors[colors.len() - 1], rules).unwrap()
+        deal(&holes, &colors, &sizes, rules)
     })
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use sternhalma_core::{Move, MoveSet, Position, Progress, SetupError, excerpt};
+use sternhalma_core::{Move, MoveSet, Position, Progress, Rules, SetupError, excerpt};
 
 use crate::Random;
 use crate::greedy::Greedy;
@@ -35,7 +35,7 @@ impl Agent {
     /// A move in a position that is not won. Equal arguments give equal moves, timed searches aside.
     pub fn choose(self, position: &Position, seed: u64, progress: &Progress) -> Move {
         let (position, random) = (position.normalized(), &mut Random::new(seed, 0, 0));
-        Player::new(self).choose(&position, &position.moves(), random, progress)
+        Player::new(self, position.rules()).choose(&position, &position.moves(), random, progress)
     }
 }
 
@@ -96,11 +96,11 @@ enum Chooser {
 }
 
 impl Player {
-    /// A player that moves as `agent` says.
-    pub fn new(agent: Agent) -> Player {
+    /// A player that moves as `agent` says, in games under `rules`.
+    pub fn new(agent: Agent, rules: Rules) -> Player {
         Player(match agent {
             Agent::Random => Chooser::Random,
-            Agent::Greedy { noise } => Chooser::Greedy(Box::new(Greedy::new(noise))),
+            Agent::Greedy { noise } => Chooser::Greedy(Box::new(Greedy::new(noise, rules.board()))),
             Agent::Search(setting) => Chooser::Search(Box::new(SearchPlayer::new(setting))),
         })
     }

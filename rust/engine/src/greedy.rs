@@ -20,16 +20,17 @@ struct PieceSquare {
     forward: [Hole; 2],
 }
 
-/// The table of `color` on `board`. Boards with corners of one size share their tables.
-#[inline(always)]
-fn piece_square_table(board: Board, color: Color) -> &'static HoleMap<PieceSquare> {
-    static TABLES: [[OnceLock<Box<HoleMap<PieceSquare>>>; 6]; 3] =
-        [const { [const { OnceLock::new() }; 6] }; 3];
-    TABLES[4 - board.corner_rows()][color as usize].get_or_init(|| {
+/// A table for each colour.
+type Tables = [HoleMap<PieceSquare>; 6];
+
+/// Boards with corners of one size share their tables.
+fn piece_square_tables(board: Board) -> &'static Tables {
+    static TABLES: [OnceLock<Tables>; 3] = [const { OnceLock::new() }; 3];
+    let table = |color| {
         let tip = board.target_tip(color);
         let distance = |hole: Hole| hole.distance(tip) as i16;
-        let blank = PieceSquare { cost: 0, nearer: HoleSet::EMPTY, forward: [tip; 2] };
-        let mut map = Box::new(HoleMap::filled(blank));
+        let mut map =
+            HoleMap::filled(PieceSquare { cost: 0, nearer: HoleSet::EMPTY, forward: [tip; 2] });
         for hole in Hole::ALL {
             let own = distance(hole);
             let nearer: HoleSet = Hole::ALL.into_iter().filter(|&to| distance(to) < own).collect();
@@ -38,11 +39,13 @@ fn piece_square_table(board: Board, color: Color) -> &'static HoleMap<PieceSquar
             map[hole] = PieceSquare { cost: own * (own + 2), nearer, forward };
         }
         map
-    })
+    };
+    TABLES[4 - board.corner_rows()].get_or_init(|| Color::ALL.map(table))
 }
 
 pub(crate) struct Greedy {
     noise: f64,
+    tables: &'static Tables,
     ties: [Move; MAX_MOVES_ANY_CAMP + 1],
 }
 
@@ -69,8 +72,12 @@ impl BestMoves<'_> {
 }
 
 impl Greedy {
-    pub fn new(noise: f64) -> Greedy {
-        Greedy { noise, ties: [Move::Pass; MAX_MOVES_ANY_CAMP + 1] }
+    pub fn new(noise: f64, board: Board) -> Greedy {
+        Greedy {
+            noise,
+            tables: piece_square_tables(board),
+            ties: [Move::Pass; MAX_MOVES_ANY_CAMP + 1],
+        }
     }
 
     #[inline(always)]
@@ -78,7 +85,7 @@ impl Greedy {
         if self.noise > 0.0 && random.chance(self.noise) {
             return moves.sample(|| random.bits());
         }
-        let table = piece_square_table(position.rules().board(), position.turn());
+        let table = &self.tables[position.turn() as usize];
         let mut best = self.best_moves();
         for (piece, &from) in moves.origins().iter().enumerate() {
             let PieceSquare { cost, ref nearer, forward } = table[from];

@@ -26,7 +26,7 @@ fn the_root_can_be_narrowed_to_any_legal_move() {
 #[test]
 fn a_stopped_player_still_moves_legally() {
     let (mut player, progress) =
-        (Player::new("search:depth=64".parse().unwrap()), Progress::default());
+        (Player::new("search:depth=64".parse().unwrap(), Rules::STANDARD), Progress::default());
     progress.stop();
     for position in starts() {
         let moves = position.moves();

@@ -225,7 +225,7 @@ impl Batch {
             if progress.is_stopped() {
                 return;
             }
-            let (mut players, mut draws) = (seats::players(&agents), Draws::new());
+            let (mut players, mut draws) = (seats::players(&agents, self.rules()), Draws::new());
             let games =
                 (job * per_job..).zip(slots.iter().zip(actions)).filter(|(game, _)| wanted(*game));
             let (seed, draw) = (self.seed, self.draws);

@@ -33,7 +33,7 @@ impl<'a> Lockstep<'a> {
             chosen: vec![Move::Pass; count],
             seats: Seats::of(start),
             agents,
-            players: seats::players(agents),
+            players: seats::players(agents, start.rules()),
             generator: None,
             sampler: None,
         }

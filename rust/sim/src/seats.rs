@@ -1,6 +1,6 @@
 //! Seats: the colours of a game, numbered in turn order.
 
-use sternhalma_core::{Color, Position, SetupError};
+use sternhalma_core::{Color, Position, Rules, SetupError};
 use sternhalma_engine::{Agent, Player};
 
 /// The seat of each colour in a position.
@@ -50,8 +50,8 @@ impl Seats {
     }
 }
 
-pub(crate) fn players(agents: &[Agent]) -> Vec<Player> {
-    agents.iter().copied().map(Player::new).collect()
+pub(crate) fn players(agents: &[Agent], rules: Rules) -> Vec<Player> {
+    agents.iter().map(|&agent| Player::new(agent, rules)).collect()
 }
 
 /// The reward of each seat, given the seats that took a place. A lone winner gets 1 and the others

@@ -61,8 +61,9 @@ impl Siblings {
             }
         }
         let steps_before: u64 = steps_by_class.to_array().iter().sum();
-        // A move closes at most six, so with more than that no child has to pass.
-        if steps_before <= 6 {
+        // A move closes at most six, and one a piece. With more than that, no child has to pass.
+        let size = parent.pieces(replier).len();
+        if steps_before <= size.min(6) as u64 {
             return None;
         }
 
@@ -79,9 +80,13 @@ impl Siblings {
                 children += 1;
             },
         );
-        let jumps = with_lanes!(parent.pieces(replier).len(), |LANES| {
-            count_jumps::<S, LANES>(simd, parent, replier, groups, children)
-        });
+        let jumps = match size {
+            ..=3 => count_jumps::<S, 3>(simd, parent, replier, groups, children),
+            4..=6 => count_jumps::<S, 6>(simd, parent, replier, groups, children),
+            _ => with_lanes!(size, |LANES| {
+                count_jumps::<S, LANES>(simd, parent, replier, groups, children)
+            }),
+        };
         Some(steps + jumps)
     }
 }

@@ -26,8 +26,9 @@ impl Position {
     }
 
     /// Whether the mover's next move could give a colour its place. False alarms are allowed.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn may_place_next_ply(&self) -> bool {
+    pub fn may_place_next_ply(&self) -> bool {
         let may_fill = |color: Color| {
             let is_nearly_full = (self.rules.target(color) - self.taken).len() <= 1;
             let has_arrival = self.outstanding(color) < self.pieces(color).len();

@@ -24,9 +24,10 @@ impl Position {
     }
 
     /// The canonical path from `origin`, which holds a piece of the mover, to `destination`.
+    /// There is none for a step, which is its own path.
     pub(crate) fn canonical_path(&self, origin: Hole, destination: Hole) -> Option<Route> {
         if origin.class() != destination.class() {
-            return Some(Route(vec![origin, destination]));
+            return None;
         }
         let graph = JumpGraph::new(self, origin);
         if self.rules().has(Rules::FINISH_CHAINS) {

@@ -89,6 +89,8 @@ pub struct Duel<'a> {
     candidates: Vec<(RootMove, i32)>,
     /// By ply, the last move that refuted something.
     killers: [Move; MAX_PLY],
+    /// Kept, because clearing a new list would be a good part of the last ply.
+    leaf_moves: MoveList,
 }
 
 impl<'a> Duel<'a> {
@@ -105,7 +107,8 @@ impl<'a> Duel<'a> {
             rated.push((candidate, root.evaluate_after(network, candidate.chosen)));
         }
         rated.sort_by_key(|(candidate, lead)| Reverse(lead + candidate.bonus));
-        Duel { network, table, root, candidates: rated, killers: [Move::Pass; MAX_PLY] }
+        let (killers, leaf_moves) = ([Move::Pass; MAX_PLY], MoveList::new());
+        Duel { network, table, root, candidates: rated, killers, leaf_moves }
     }
 
     /// Searches `depth` plies. If the budget ends first, this is the best of the moves that were
@@ -221,8 +224,8 @@ impl<'a> Duel<'a> {
                     return lead;
                 }
             }
-            let (mut list, mut best, mut seen) = (MoveList::new(), -INFINITE, 0);
-            for &chosen in list.fill(&moves, node.mover_view, 1) {
+            let (mut best, mut seen) = (-INFINITE, 0);
+            for &chosen in self.leaf_moves.fill(&moves, node.mover_view, 1) {
                 seen += 1;
                 best = best.max(node.evaluate_after(self.network, chosen));
                 if best >= beta {

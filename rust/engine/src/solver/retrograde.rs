@@ -138,14 +138,15 @@ impl Analysis<'_> {
         if let Some(winner) = position.winner() {
             return decided(0, winner == Color::Red);
         }
-        let (mut open, mut can_win) = (0usize, false);
-        position.moves_with(simd).for_each(
-            #[inline(always)]
-            |chosen| match position.play_unchecked(chosen).winner() {
-                Some(winner) => can_win |= winner == Color::Red,
-                None => open += 1,
-            },
-        );
+        let moves = position.moves_with(simd);
+        let (mut open, mut can_win) = (moves.count(), false);
+        if position.may_place_next_ply() {
+            moves.for_each(|chosen| {
+                let winner = position.play_unchecked(chosen).winner();
+                open -= usize::from(winner.is_some());
+                can_win |= winner == Some(Color::Red);
+            });
+        }
         if open > usize::from(MAX_COUNT) {
             self.has_overflowed.store(true, Relaxed);
         }

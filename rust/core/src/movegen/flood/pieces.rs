@@ -39,7 +39,10 @@ pub(crate) fn landings<S: Simd, const LANES: usize>(
 ) -> [u64; LANES] {
     let (edges, [front, back]) = (Edges::by_class(simd.load(taken.0)), pieces.halves());
     let mut front = edges.flood_each(simd, front).grown();
-    let back = if S::IS_WIDE || LANES > MAX_PIECES {
+    let back = if LANES <= 8 {
+        while !front.grow().is_zero() {}
+        [0; 8]
+    } else if S::IS_WIDE || LANES > MAX_PIECES {
         let mut back = edges.flood_each(simd, back).grown();
         (front, back) = (front.grown().grown(), back.grown().grown());
         while !(front.grow() | back.grow()).is_zero() {}
@@ -51,8 +54,7 @@ pub(crate) fn landings<S: Simd, const LANES: usize>(
         [ninth.reached(), tenth.reached(), 0, 0, 0, 0, 0, 0]
     };
     let mut landings = [0; LANES];
-    landings[..8].copy_from_slice(&front.reached().to_array());
-    landings[8..].copy_from_slice(&back[..LANES - 8]);
+    landings.copy_from_slice(&[front.reached().to_array(), back].as_flattened()[..LANES]);
     landings
 }
 

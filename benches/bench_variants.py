@@ -1,0 +1,101 @@
+"""Other boards and camps beside the standard game, the engine on them, and the solver."""
+
+import json
+import random
+import time
+
+import pytest
+
+import sternhalma as sh
+from support import vectors
+
+VARIANTS = ["star73", "star37", "diamond81", "diamond49", "diamond25", "camp15"]
+LARGE_ROWS = [row for row in vectors.load("solved.jsonl") if row["positions"] >= 10**7]
+
+
+def perft(rules):
+    """Six positions from the middle of games. It counts the positions whose moves are made."""
+    games = sh.simulate(6, 2, "greedy:noise=0.1", 1, rules=rules, keep_moves=True)
+    roots = [games.game(i).positions[games.plies[i] * (i + 2) // 10] for i in range(6)]
+    depth = {3: 6, 6: 5}.get(roots[0].rules.camp, 4)
+    generated = sum(root.perft(depth - 1) for root in roots)
+
+    def run():
+        for root in roots:
+            root.perft(depth, threads=1)
+        return generated
+
+    return run
+
+
+def random_games(rules):
+    return lambda: int(sh.simulate(512, 2, "random", 1, rules=rules, threads=1).plies.sum())
+
+
+def greedy_games(rules):
+    return lambda: int(sh.simulate(2000, 2, "greedy", 1, rules=rules, threads=1).plies.sum())
+
+
+def batch_steps(rules):
+    batch = sh.Batch(1024, rules=rules, seed=1, threads=1)
+    observations, masks = batch.observe(), batch.action_mask()
+
+    def run():
+        for _ in range(100):
+            batch.observe(out=observations)
+            batch.action_mask(out=masks)
+            batch.step(batch.sample("random"))
+        return 100 * len(batch)
+
+    return run
+
+
+@pytest.mark.parametrize("work", [perft, random_games, greedy_games, batch_steps])
+@pytest.mark.parametrize("rules", VARIANTS)
+def test_speed(compare, rules, work):
+    compare(f"{work.__name__}, {rules}", work(rules), {"standard": work("")}, "positions")
+
+
+@pytest.mark.parametrize("row", LARGE_ROWS, ids=lambda row: row["rules"])
+def test_solver(peak_memory, figure, tmp_path, row):
+    command, answer = ["solve", "--json", "--rules", row["rules"]], tmp_path / "answer.json"
+    started = time.perf_counter()
+    peak = peak_memory(
+        "import contextlib; from sternhalma import _cli\n"
+        f"with open({str(answer)!r}, 'w') as out, contextlib.redirect_stdout(out):\n"
+        f"    _cli.run({command})"
+    )
+    figure(f"solve {row['rules']}", time.perf_counter() - started, "s")
+    figure(f"solve {row['rules']}, peak memory", peak, "MiB")
+    found = json.loads(answer.read_text())
+    assert {key: found[key] for key in row} == row
+
+
+@pytest.mark.parametrize("variant", ["star121", *VARIANTS])
+def test_strength(figure, variant):
+    rules = f"anti_block,{variant}"
+    finished = sh.simulate(2000, seed=1, rules=rules).winners >= 0
+    figure(f"greedy games that finish, {variant}", 100 * finished.mean(), "%")
+    report = sh.match.run(["search:time=0.01", "greedy"], 100, rules=rules, seed=1)
+    figure(f"engine at 10 ms against greedy, {variant}", report.standings[0].wins, "of 100")
+
+
+def test_the_engine_keeps_wins(figure):
+    solution, chance, engine = sh.solve("anti_block,star37"), random.Random(1), sh.Engine()
+    kept = {"all": [], "with a losing move": []}
+    while len(kept["all"]) < 2000:
+        holes = chance.sample(sh.board.holes(solution.rules), 6)
+        root = sh.Position.from_pieces({"red": holes[:3], "blue": holes[3:]}, rules=solution.rules)
+        if (solution.win_in(root) or 0) <= 0:
+            continue
+        children = {move: root.play(move) for move in root.legal_moves()}
+        wins = {
+            move: child.winner == "red" or (solution.win_in(child) or 0) < 0
+            for move, child in children.items()
+        }
+        engine.clear()
+        kept["all"].append(wins[engine.search(root, nodes=100_000).move])
+        if not all(wins.values()):
+            kept["with a losing move"].append(kept["all"][-1])
+    for name, results in kept.items():
+        figure(f"wins kept on star37, {name}", 100 * sum(results) / len(results), "%")
