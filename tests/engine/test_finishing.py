@@ -2,11 +2,13 @@
 
 import itertools
 import random
+from dataclasses import replace
 
 import pytest
 
 import sternhalma as sh
-from support.positions import HOUSE_RULES
+from sternhalma.reference._board import foreign, is_diamond
+from support.positions import HOUSE_RULES, LAYOUTS, SCALE
 
 LEVELS = [1, 2, 3, 4]
 EVERY_MIX = [
@@ -43,6 +45,31 @@ def test_scattered_armies_under_every_mix_of_rules(level):
             if "no_foreign_stops" not in rules or sh.board.corner(hole) in own
         ]
         army = chance.sample(holes, chance.randint(1, 10))
+        start = sh.Position.from_pieces({color: army}, rules=rules)
+        assert finishes(start, level, games=1), start.fen()
+
+
+@pytest.mark.parametrize("level", [*LEVELS, 5])
+@pytest.mark.parametrize("rules", LAYOUTS, ids=str)
+def test_the_way_from_home_on_every_board_and_camp(rules, level):
+    start = sh.Position.from_pieces({"red": sh.board.home("red", rules)}, rules=rules)
+    if level == 5:
+        # The strongest level is slow, so it plays only the ending, where shuffling would show.
+        start = sh.simulate(1, start=start, seed=1, keep_moves=True).game(0).positions[-4:][0]
+    assert finishes(start, level, games=1)
+
+
+@pytest.mark.parametrize("level", LEVELS)
+@pytest.mark.parametrize("layout", LAYOUTS, ids=str)
+def test_scattered_armies_on_every_board_and_camp(layout, level):
+    chance = random.Random(f"{layout} {level}")
+    for _ in range((1 if level == 4 else 6) * SCALE):
+        words = chance.sample([*HOUSE_RULES, "play_on"], chance.randint(0, 3))
+        rules = replace(layout, **dict.fromkeys(words, True))
+        color = sh.Color(chance.choice(["red", "blue"] if is_diamond(rules) else list(sh.Color)))
+        barred = foreign(color, rules) if rules.no_foreign_stops else ()
+        holes = [hole for hole in sh.board.holes(rules) if hole not in barred]
+        army = chance.sample(holes, chance.choice([rules.camp, chance.randint(1, rules.camp)]))
         start = sh.Position.from_pieces({color: army}, rules=rules)
         assert finishes(start, level, games=1), start.fen()
 

@@ -4,6 +4,8 @@ import pytest
 
 import sternhalma as sh
 from sternhalma import board
+from sternhalma.reference import _board as plain
+from support.positions import LAYOUTS
 
 
 def test_landmarks():
@@ -29,6 +31,20 @@ def test_rotation_goes_clockwise_through_the_corners():
     assert board.rotate("e13", -1) == 0
     assert board.target("yellow") == board.home("purple")
     assert board.corner("i5") is None
+
+
+@pytest.mark.parametrize("rules", LAYOUTS, ids=str)
+def test_boards_and_camps_are_those_of_the_reference(rules):
+    assert board.holes(rules) == board.holes(str(rules)) == tuple(sorted(plain.holes(rules)))
+    assert rules.board.endswith(str(len(board.holes(rules))))
+    for color in ["red", "blue"] if plain.is_diamond(rules) else sh.Color:
+        assert board.home(color, rules) == tuple(sorted(plain.home(color, rules)))
+        assert board.target(color, rules) == tuple(sorted(plain.target(color, rules)))
+        assert len(board.home(color, rules)) == rules.camp
+
+
+def test_a_diamond_has_no_camp_for_a_third_color():
+    assert board.home("green", "diamond49") == board.target("green", "diamond49") == ()
 
 
 @pytest.mark.parametrize("hole", [-1, 121, "a2", 1.0, None, True])

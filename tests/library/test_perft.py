@@ -4,6 +4,7 @@ import sternhalma as sh
 from support import vectors
 
 ROWS = vectors.load("standard.jsonl")[::9] + vectors.load("house-rules.jsonl")[::9]
+ROWS += vectors.load("variants.jsonl")
 START = sh.Position.start()
 
 
@@ -23,6 +24,14 @@ def test_the_table_tells_depths_apart():
     # A lone piece meets the same position at many depths.
     lone = sh.Position.from_pieces({"red": ["i5"]})
     assert lone.perft(8, hash_mb=1) == lone.perft(8)
+
+
+def test_the_table_tells_places_apart():
+    # A colour keeps its place when the piece that filled its target leaves again.
+    pieces = {"red": ["m7", "e7"], "green": ["l6"], "purple": ["k7"]}
+    position = sh.Position.from_pieces(pieces, "purple", "anti_block,play_on,star37")
+    assert position.play("k7-l7").places == ("red",)
+    assert position.perft(8, threads=2, hash_mb=1) == position.perft(8, threads=1)
 
 
 def test_divide_splits_perft_by_the_first_move():

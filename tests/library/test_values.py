@@ -4,13 +4,14 @@ import inspect
 import itertools
 import pickle
 import textwrap
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import sternhalma as sh
 from support import cli
-from support.positions import HOUSE_RULES
+from support.positions import HOUSE_RULES, LAYOUTS
 from support.vectors import DATA
 
 VALUES = [
@@ -23,7 +24,16 @@ VALUES = [
 ]
 
 
-@pytest.mark.parametrize("value", VALUES, ids=repr)
+VARIANT_VALUES = [
+    sh.Rules(board="star37", camp=6, play_on=True),
+    sh.Position.start(3, "camp15"),
+    sh.Position.from_pieces(
+        {"red": [59], "green": [60], "blue": [61]}, rules="play_on", places=["blue"]
+    ),
+]
+
+
+@pytest.mark.parametrize("value", VALUES + VARIANT_VALUES, ids=repr)
 def test_values_survive_copy_and_pickle(value):
     for twin in copy.copy(value), copy.deepcopy(value), pickle.loads(pickle.dumps(value)):
         assert (twin, hash(twin)) == (value, hash(value))
@@ -160,6 +170,50 @@ def test_rules_read_and_write_their_text():
     assert str(rules) == "anti_block,target_lock"
     with pytest.raises(sh.SetupError, match="anti_block must be True or False"):
         sh.Rules(anti_block="no")
+
+
+def test_every_board_and_camp_is_a_value_of_its_own():
+    every = [replace(rules, play_on=play_on) for rules in LAYOUTS for play_on in (False, True)]
+    for rules in every:
+        assert sh.Rules.parse(str(rules)) == eval(repr(rules), {"Rules": sh.Rules}) == rules
+        assert pickle.loads(pickle.dumps(rules)) == sh.Position.start(2, rules).rules == rules
+    assert len(set(every)) == len(set(map(str, every))) == 48
+    assert all(first < second for first, second in itertools.pairwise(sorted(every)))
+
+
+@pytest.mark.parametrize(
+    ("text", "board", "camp", "written"),
+    [
+        ("camp10,star121", "star121", 10, ""),
+        ("star73,camp6", "star73", 6, "star73"),
+        ("Star37", "star37", 3, "star37"),
+        ("diamond81", "diamond81", 10, "diamond81"),
+        ("diamond49", "diamond49", 6, "diamond49"),
+        ("diamond25", "diamond25", 3, "diamond25"),
+        ("target_lock,star73,play_on,camp10", "star73", 10, "camp10,play_on,star73,target_lock"),
+    ],
+)
+def test_defaults_are_read_and_left_out(text, board, camp, written):
+    rules = sh.Rules.parse(text)
+    assert (rules.board, rules.camp, str(rules)) == (board, camp, written)
+
+
+@pytest.mark.parametrize(
+    "text", ["star121,star73", "camp10,camp6", "camp15,star73", "camp10,diamond25"]
+)
+def test_words_that_clash_are_named(text):
+    with pytest.raises(sh.SetupError) as caught:
+        sh.Rules.parse(text)
+    assert all(word.removeprefix("camp") in str(caught.value) for word in text.split(","))
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("board", "star"), ("board", 37), ("camp", 4), ("camp", True), ("camp", "3"), ("play_on", 2)],
+)
+def test_a_bad_field_of_the_rules_is_named(name, value):
+    with pytest.raises(sh.SetupError, match=name):
+        sh.Rules(**{name: value})
 
 
 @pytest.mark.parametrize("value", [None, b"anti_block", ["anti_block"]])

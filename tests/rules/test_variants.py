@@ -130,7 +130,7 @@ def test_a_malformed_ending_is_a_notation_error(implementation, ending):
     "fen",
     [
         f"{TWO} R star37,star73",
-        f"{TWO} R camp3,camp6",
+        f"{TWO} R camp3 camp6",
         f"{TWO} R camp10,star37",
         f"{TWO} R play_on RR",
         f"{TWO} R play_on G",

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import sternhalma as sh
-from sternhalma import reference
-from support import vectors, views
+from support import vectors
+from support.batches import follow_the_reference
 
 START = sh.Position.start()
 ALMOST = sh.Position.from_pieces({"red": ["m5"], "green": ["i5"], "purple": ["i7"]})
@@ -25,37 +25,10 @@ def positions(batch):
     return [batch.position(index) for index in range(len(batch))]
 
 
-def follow_the_reference(start, agent, max_plies, steps):
-    """Check every array of a batch at every step. Returns the kinds of ending that were seen."""
-    batch, players = sh.Batch(3, start=start, seed=1, max_plies=max_plies), len(start.colors)
-    first = reference.Position.from_fen(start.fen())
-    games, endings = [(first, 0)] * 3, set()
-    for _ in range(steps):
-        observations, masks, seats = batch.observe(), batch.action_mask(), batch.turn
-        (offsets, sparse), actions = batch.legal_actions(), batch.sample(agent)
-        step, finals = batch.step(actions), []
-        for index, (position, plies) in enumerate(games):
-            moves = views.moves_by_action(position)
-            assert np.array_equal(observations[index], views.observation(position))
-            assert np.flatnonzero(masks[index]).tolist() == sorted(moves)
-            assert sparse[offsets[index] : offsets[index + 1]].tolist() == sorted(moves)
-            assert position.colors[seats[index]] == position.turn
-            after = position.play(moves[actions[index]])
-            flags = (after.winner is not None, after.winner is None and plies + 1 == max_plies)
-            assert (step.terminated[index], step.truncated[index]) == flags
-            paid = [1 if color == after.winner else -1 / (players - 1) for color in after.colors]
-            assert step.rewards[index] == pytest.approx(paid if after.winner else [0] * players)
-            finals += [views.observation(after)] if any(flags) else []
-            games[index] = (first, 0) if any(flags) else (after, plies + 1)
-            endings.add(flags)
-        assert np.array_equal(step.final_observation, np.reshape(finals, (-1, players, 121)))
-    return endings - {(False, False)}
-
-
 @pytest.mark.parametrize("players", [2, 3, 4, 6])
 @pytest.mark.parametrize("rules", [None, "anti_block,long_jumps,no_foreign_stops,target_lock"])
 def test_wins_follow_the_reference(players, rules):
-    assert (True, False) in follow_the_reference(near_the_end(players, rules), "greedy", 99, 30)
+    assert "finished" in follow_the_reference(near_the_end(players, rules), "greedy", 99, 30)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +41,7 @@ def test_wins_follow_the_reference(players, rules):
     ids=["six", "finish_chains", "pass"],
 )
 def test_truncations_follow_the_reference(start):
-    assert follow_the_reference(start, "random", 19, 25) == {(False, True)}
+    assert follow_the_reference(start, "random", 19, 25) == {"truncated"}
 
 
 def test_shapes_and_types():

@@ -4,22 +4,26 @@ import pytest
 import sternhalma as sh
 from sternhalma import encoding
 from support import vectors, views
+from support.batches import moves_by_action
 
 POSITIONS = [sh.Position.from_fen(row["fen"]) for row in vectors.load("standard.jsonl")]
 DUELS = [position for position in POSITIONS if position.colors == ("red", "blue")]
+VARIANTS = [sh.Position.from_fen(row["fen"]) for row in vectors.load("variants.jsonl")]
+VARIANT_DUELS = [position for position in VARIANTS if position.colors == ("red", "blue")]
+FIFTEEN = [position for position in VARIANT_DUELS if str(position.rules) == "camp15"]
 REFLECTED = [views.nearest(-point.conjugate()) for point in views.POINTS]
 
 
 def reflected(position):
     pieces = {c: [REFLECTED[hole] for hole in position.pieces(c)] for c in position.colors}
-    return sh.Position.from_pieces(pieces, position.turn)
+    return sh.Position.from_pieces(pieces, position.turn, position.rules)
 
 
 def test_every_color_sees_its_home_on_top():
     assert {position.turn for position in POSITIONS} >= set(sh.Color) - {"orange"}
     for position in [*POSITIONS, sh.Position.from_fen(POSITIONS[-1].fen()[:-1] + "O")]:
         assert np.array_equal(encoding.observe(position), views.observation(position))
-        for action, move in views.moves_by_action(position).items():
+        for action, move in moves_by_action(position).items():
             assert encoding.encode(position, move) == action
             assert encoding.decode(position, action) == move
 
@@ -43,8 +47,8 @@ def test_the_grid_keeps_neighbors_within_a_window():
 
 
 def test_the_mirror_reflects_observations_and_actions_together():
-    for position in filter(sh.Position.count_moves, DUELS):
-        moves, twin = views.moves_by_action(position), reflected(position)
+    for position in filter(sh.Position.count_moves, DUELS + VARIANT_DUELS):
+        moves, twin = moves_by_action(position), reflected(position)
         observations = np.stack([encoding.observe(position)] * len(moves))
         planes, actions = encoding.mirror(observations, list(moves))
         assert (planes == encoding.observe(twin)).all()
@@ -52,8 +56,9 @@ def test_the_mirror_reflects_observations_and_actions_together():
         assert [encoding.decode(twin, action) for action in actions] == expected
 
 
-def test_the_mirror_takes_masks_and_single_observations():
-    batch, twins = sh.Batch.from_positions(DUELS), sh.Batch.from_positions(map(reflected, DUELS))
+@pytest.mark.parametrize("duels", [DUELS, FIFTEEN], ids=["ten", "fifteen"])
+def test_the_mirror_takes_masks_and_single_observations(duels):
+    batch, twins = sh.Batch.from_positions(duels), sh.Batch.from_positions(map(reflected, duels))
     assert np.array_equal(
         encoding.mirror(batch.observe(), batch.action_mask())[1], twins.action_mask()
     )

@@ -183,7 +183,7 @@ def _read_fen_ending(text: str) -> tuple[Rules, list[Color]]:
     placed = words.pop() if words and set(words[-1]) <= _COLORS.keys() else ""
     text = " ".join(words)
     # An unknown word is bad notation, but known words that clash are an impossible set-up.
-    for word in text.split(","):
+    for word in text.replace(",", " ").split():
         try:
             Rules.parse(word)
         except SetupError as error:
