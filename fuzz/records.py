@@ -12,13 +12,14 @@ import atheris
 import campaign
 
 with atheris.instrument_imports(include=["sternhalma"]):
-    from sternhalma import RecordError, records
+    from sternhalma import Position, RecordError, records, simulate
 
 SAMPLES = Path(__file__).parents[1] / "tests" / "data" / "formats"
 WORDS = [
     *("pass", "1-0", "1/2-1/2", "->", "→", "1)", "1...", " *\n", "\r\n", "\ufeff", "“", "PAR1"),
     *(" c2-e8 ", " o3-m9 ", " e10-e9 ", " m10-m9 ", " m5-n1 ", "red", "blue", "green"),
     *("forfeit", "resignation", "finished", "truncated", "anti_block", "long_jumps"),
+    *("play_on", "camp15", "camp1", "star37", "diamond25", " R", " GP", " e7-g5 "),
     *('[Format "2"]', '[Players "3"]', '[Rules "target_lock"]', '[MaxPlies "2"]'),
     *('[Result "red"]', '[Termination "forfeit"]', '[FEN "', '[Red "Ada"]'),
     *('"result": "red", ', '"termination": "forfeit", ', '"max_plies": 2, ', '"comment": "a", '),
@@ -43,6 +44,10 @@ def seeds() -> list[bytes]:
     for game in records.read(SAMPLES / "record-1.ccn"):
         texts += [records.dumps(game), records.dumps(game, format="jsonl")]
     texts.append((SAMPLES / "record-1.ccn").read_text("utf-8"))
+    places = simulate(1, 3, rules="camp1,play_on,star37", seed=1, keep_moves=True).game(0)
+    texts += [records.dumps(places), records.dumps(places).replace(" pass", "")]
+    fifteen = Position.start(3, "camp15").fen().removesuffix(" camp15")
+    texts.append(f'[Rules "camp15"] [FEN "{fifteen}"] *')
     saved = [texts[0].encode("utf-16"), gzip.compress(texts[0].encode())]
     saved += [path.read_bytes() for path in sorted((SAMPLES.parent / "records").iterdir())]
     return [*saved, *(text.encode() for text in texts)]

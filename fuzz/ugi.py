@@ -13,11 +13,15 @@ with atheris.instrument_imports(include=["sternhalma"]):
 START = sh.Position.start()
 NEARLY_WON = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]}).fen()
 SOLITAIRE = sh.Position.from_pieces({"red": ["i5"]}).fen()
+RACE = sh.Position.from_pieces(
+    {"red": ["m5"], "green": ["g5"], "purple": ["j1"]}, rules="play_on"
+).fen()
 WORDS = [
     *("\nugi\n", "\nisready\n", "\nuginewgame\n", "\nstop\n", "\nquery ", "\ngo ", "\nposition "),
     *("\nsetoption name ", " value ", " startpos ", " fen ", " moves ", " infinite "),
     *(" depth 1", " nodes 3", " movetime 0", " movestogo 1", " p1time 1", " p2time -1", " p6inc 3"),
     *("level", "players", "rules", "max_plies", "anti_block", "long_jumps,target_lock", "<empty>"),
+    *("play_on", "camp15", "camp1,diamond25", "star37", " R", " GP"),
     *(" c2-e8", " o3-m9", " d1-e5", " n1-m5", " m5-n1", " pass", "9" * 18),
     *(*protocol.QUESTIONS, sh.Position.start(3).fen(), NEARLY_WON, SOLITAIRE),
 ]
@@ -26,6 +30,8 @@ SEEDS = [
     "setoption name players value 6\nsetoption name level value 1\nuginewgame\ngo infinite",
     "setoption name rules value long_jumps\nposition startpos moves d1-e5\ngo movetime 1",
     f"position fen {NEARLY_WON} moves m5-n1\nquery result\nquery gameover\ngo depth 1",
+    "setoption name rules value diamond25\nsetoption name players value 3\nuginewgame\ngo depth 1",
+    f"position fen {RACE} moves m5-n1 g5-g4 j1-j2\nquery result\ngo depth 2",
     f"position fen {SOLITAIRE}\nquery fen\nquery p1turn\ngo nodes 9",
 ]
 # A search costs as much as dozens of other lines, and the fuzzer is fond of repeating a line.

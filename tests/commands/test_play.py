@@ -9,6 +9,7 @@ import pytest
 import sternhalma as sh
 from sternhalma._cli.terminal import screen
 from support.cli import run
+from support.variants import RACE
 
 WIN_IN_ONE = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]}).fen()
 
@@ -170,3 +171,31 @@ def test_the_board_names_each_hole_in_its_place_and_colours_the_pieces():
 )
 def test_mistakes_are_named(arguments, cause):
     assert cause in run("play", *arguments.split()).refusal()
+
+
+def test_a_small_board_is_shown_with_its_own_target(play):
+    out = play("quit", "--rules", "diamond25")
+    assert "\n  i3  i4  i5  i6  i7\n" in out
+    assert "heading for m7" in out
+
+
+def test_places_are_announced_and_their_passes_are_not_asked_for(play):
+    typed = "m5-n1; g5-g4; j1-j2; g4-g3; undo; undo; redo; j2-j3; g4-g3; j2-j3; g3-g2; save"
+    out = play(typed, "human:Ada", "human", "human", "--fen", RACE.fen())
+    assert (out.count("red>"), out.count("red (Ada) takes first place.")) == (1, 1)
+    assert "played pass" not in out
+    assert "purple takes third place.\nplaces: 1. red, 2. green, 3. purple\n" in out
+    assert "red (Ada) wins in 1 move." in out
+    assert " ".join(map(str, saved().history)) == "m5-n1 g5-g4 j1-j2 pass g4-g3 j2-j3 pass g3-g2"
+
+
+def test_undo_goes_back_past_a_place(play):
+    out = play("m5-n1; undo; save", "human", "greedy", "greedy", "--fen", RACE.fen())
+    assert "green (greedy) takes second place." in out
+    assert saved().history == ()
+
+
+def test_computers_that_never_finish_give_the_prompt_back(play):
+    pieces = {color: sh.board.home(color) for color in ("green", "purple")} | {"red": ["m5"]}
+    fen = sh.Position.from_pieces(pieces, rules="play_on").fen()
+    assert "red has finished" in play("m5-n1", "human", "random", "random", "--fen", fen)

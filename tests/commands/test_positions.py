@@ -2,6 +2,7 @@ import pytest
 
 import sternhalma as sh
 from support import cli
+from support.variants import RACE
 
 THREE = sh.Position.start(3, "long_jumps")
 
@@ -78,3 +79,13 @@ def test_a_mistake_gets_one_line(arguments, named):
 def test_h_asks_for_help(command):
     assert cli.run(*command, "-h") == cli.run(*command, "--help")
     assert cli.run(*command, "-h").out.startswith("Usage: sternhalma")
+
+
+def test_commands_take_and_show_places(tmp_path):
+    arguments = "m5-n1", "g5-g4", "j1-j2", "g4-g3", "--fen", RACE.fen()
+    for command in ["show"], ["moves"], ["analyze", "--depth", 1]:
+        assert cli.run(*command, *arguments, "--json").json()["places"] == ["red"]
+        assert ("places: 1. red\n" in cli.run(*command, *arguments).out) == (command != ["moves"])
+    (record := tmp_path / "game.ccn").write_text(f'[FEN "{RACE.fen()}"] m5-n1 *')
+    assert cli.run("replay", record, "--json").json()["places"] == ["red"]
+    assert cli.run("replay", record).out.count("places: 1. red\n") == 1

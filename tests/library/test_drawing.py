@@ -3,6 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 import sternhalma as sh
+from support.variants import RACE, RED_PLACED, greedy_game, starts
 
 
 def elements(svg, kind):
@@ -47,3 +48,32 @@ def test_an_illegal_move_or_size_is_not_drawn():
 def test_one_hole_is_not_a_list_of_marks(marks):
     with pytest.raises(sh.SetupError, match="list of holes"):
         sh.Position.start().svg(marks=marks)
+
+
+def test_a_small_board_is_drawn_as_itself():
+    assert str(sh.Position.start(2, "diamond25")).splitlines()[:5] == [
+        "e      R",
+        "f     R R",
+        "g    . . .",
+        "h   . . . .",
+        "i  . . . . .",
+    ]
+    for start in starts():
+        holes, picture = sh.board.holes(start.rules), ElementTree.fromstring(start.svg())
+        cells = [cell for row in str(start).splitlines()[:-1] for cell in row.split()[1:]]
+        assert cells == [(start.color_at(hole) or ".")[0].upper() for hole in holes]
+        drawn = {node[0].text: node for node in picture if len(node) and node.get("cx")}
+        assert list(drawn) == [sh.board.name(hole) for hole in holes]
+        left, top, _, _ = map(float, picture.get("viewBox").split())
+        assert 30 < min(float(node.get("cx")) for node in drawn.values()) - left < 60
+        assert 30 < min(float(node.get("cy")) for node in drawn.values()) - top < 40
+
+
+def test_places_are_shown_once_they_are_taken():
+    game = greedy_game(RACE)
+    assert str(RED_PLACED).endswith("green to move (play_on)\nplaces: 1. red")
+    assert str(game).endswith("red has won (play_on)\nplaces: 1. red, 2. green, 3. purple")
+    assert elements(RACE.svg(), "place") == []
+    for svg in game.svg(), game.animate():
+        labels = [label[1].text for label in elements(svg, "place")]
+        assert labels == ["1. red", "2. green", "3. purple"]

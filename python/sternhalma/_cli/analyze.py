@@ -19,7 +19,8 @@ from sternhalma._cli.options import (
     Players,
 )
 from sternhalma._cli.output import print_json
-from sternhalma._cli.sources import game_from, plies_before
+from sternhalma._cli.sources import game_from, play_moves, plies_before
+from sternhalma._draw.diagram import places_text
 from sternhalma._draw.names import path_text
 from sternhalma._game import replayed
 from sternhalma._native import Position
@@ -50,8 +51,7 @@ def analyze(
         raise SetupError("--ply goes with --load")
     source = game_from(load, number, encoding, fen, players, rules)
     game = replayed(source, None if ply is None else plies_before(source, ply))
-    for move in moves or ():
-        game.play(move)
+    play_moves(game, moves)
     position = game.position
     if position.winner:
         advice = "; --ply chooses an earlier position" if load else ""
@@ -79,8 +79,11 @@ def analyze(
     if as_json:
         summary = _as_json(position, best)
         by_depth = [_as_json(position, each) for each in found]
-        print_json({"fen": position.fen(), "turn": position.turn, **summary, "depths": by_depth})
+        facts = {"fen": position.fen(), "turn": position.turn, **summary}
+        print_json(facts | {"depths": by_depth, "places": position.places})
     else:
+        if places := places_text(position):
+            print(places)
         path = path_text(position.path(best.move))
         print(f"Best for {position.turn}: {path} ({_score_text(best)})")
     if interrupted:

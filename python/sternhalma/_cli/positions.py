@@ -8,6 +8,7 @@ import typer
 
 from sternhalma._cli.options import Fen, HouseRules, Json, Moves, Players, Threads, position_from
 from sternhalma._cli.output import print_board, print_json, progress_bar, write_svg
+from sternhalma._cli.sources import play_moves
 from sternhalma._draw.names import legal_paths, path_text, pieces_by_name
 from sternhalma._game import Game
 from sternhalma._native import kernel
@@ -17,8 +18,7 @@ def _game_after(
     moves: list[str] | None, fen: str | None, players: int | None, rules: str | None
 ) -> Game:
     game = Game(start=position_from(fen, players, rules))
-    for move in moves or ():
-        game.play(move)
+    play_moves(game, moves)
     return game
 
 
@@ -37,7 +37,7 @@ def show(
         write_svg(svg, game.svg())
     if as_json:
         facts = {"fen": position.fen(), "turn": position.turn, "winner": position.winner}
-        print_json(facts | {"pieces": pieces_by_name(position)})
+        print_json(facts | {"pieces": pieces_by_name(position), "places": position.places})
     else:
         print_board(position)
         print(position.fen())
@@ -54,7 +54,8 @@ def moves(
     position = _game_after(moves, fen, players, rules).position
     paths = [path_text(path) for path in legal_paths(position)]
     if as_json:
-        print_json({"fen": position.fen(), "winner": position.winner, "moves": paths})
+        facts = {"fen": position.fen(), "winner": position.winner}
+        print_json(facts | {"moves": paths, "places": position.places})
     else:
         for path in paths:
             print(path)

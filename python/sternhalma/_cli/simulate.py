@@ -100,6 +100,8 @@ def _print(report: dict[str, Any]) -> None:
         low, high = share["interval"]
         figures = f"{share['games']:>{digits},}  {share['rate']:>7.2%}  {low:.2%} to {high:.2%}"
         print(f"{name:<11}{agent:<{width}}  {figures}")
+    if "places" in report["seats"][0]:
+        _print_places(report["seats"], digits)
     print(
         f"plies: mean {lengths['mean']:,.1f}, median {lengths['median']:,}, "
         f"from {lengths['min']:,} to {lengths['max']:,} (limit {report['max_plies']:,})"
@@ -112,3 +114,9 @@ def _print(report: dict[str, Any]) -> None:
     if report["out"]:
         added, kept = counted(played["games"], "game"), games - played["games"]
         print(f"{printable(report['out'])}: {added} added, {kept:,} were there already")
+
+
+def _print_places(seats: list[dict[str, Any]], digits: int) -> None:
+    print(f"{'place':<9}" + "".join(f"  {place + 1:>{digits}}" for place in range(len(seats))))
+    for seat in seats:
+        print(f"{seat['color']:<9}" + "".join(f"  {count:>{digits},}" for count in seat["places"]))

@@ -11,6 +11,7 @@ from sternhalma._base import RecordError, SetupError, SternhalmaError, counted
 from sternhalma._cli.options import naming_flags, position_from
 from sternhalma._cli.output import progress_bar
 from sternhalma._game import Game, start_position
+from sternhalma._native import Move
 
 STREAM = Path("-")
 
@@ -93,6 +94,14 @@ def game_from(
     game = one_game(load, number or 1, encoding)
     start_position(players, rules, game.start)
     return game
+
+
+def play_moves(game: Game, moves: list[str] | None) -> None:
+    """Play a command's `MOVES`, among which the passes of placed colours may be left out."""
+    for move in moves or ():
+        while not game.is_over and game.turn in game.places and Move.parse(move) != Move.PASS:
+            game.play(Move.PASS)
+        game.play(move)
 
 
 def located(source: Path, error: SternhalmaError) -> str:

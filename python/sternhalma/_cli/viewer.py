@@ -36,6 +36,7 @@ class Viewer:
             "termination": game.termination,
             "plies": len(self._history),
             "positions": [self._position_facts(played) for played in shown],
+            "places": game.places,
         }
 
     def print(self, shown: Iterable[int]) -> None:

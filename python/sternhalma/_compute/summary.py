@@ -12,8 +12,8 @@ from sternhalma._base.statistics import wilson_interval
 from sternhalma._compute.simulation import SimulationResult, simulate
 from sternhalma._game import MOST_GAMES
 
-Outcomes = tuple[NDArray[np.int8], NDArray[np.int32]]
-"""The `winners` and `plies` of some games."""
+Outcomes = tuple[NDArray[np.int8], NDArray[np.int32], NDArray[np.int8] | None]
+"""The `winners` and `plies` of some games, and under `play_on` their `places`."""
 
 _GAMES_AT_A_TIME = 500_000
 
@@ -23,8 +23,8 @@ def summarize(
 ) -> dict[str, Any]:
     """Play the games of `simulate`, which takes the same keywords, and keep only their totals.
 
-    The result has each seat's wins, the truncated games and the lengths, under the keys of
-    `sternhalma simulate --json`.
+    The result has each seat's wins, and under `play_on` its places, the truncated games and the
+    lengths, under the keys of `sternhalma simulate --json`.
     """
     games = whole_number("games", games, 1, MOST_GAMES)
     first_game = whole_number("first_game", first_game, 0, MOST_GAMES - games)
@@ -38,7 +38,7 @@ def summarize(
         for done in range(0, games, _GAMES_AT_A_TIME):
             size, first = min(games - done, _GAMES_AT_A_TIME), first_game + done
             result = simulate(size, first_game=first, progress=progress and report, **settings)
-            yield result.winners, result.plies
+            yield result.winners, result.plies, result._places
 
     return totals(checked, parts())
 
@@ -47,7 +47,11 @@ def totals(settings: SimulationResult, parts: Iterable[Outcomes]) -> dict[str, A
     """The summary of at least one game. `settings` says how they were played, and holds none."""
     winners: Counter[int] = Counter()
     lengths: Counter[int] = Counter()
-    for some_winners, some_plies in parts:
+    seats = np.arange(len(settings.colors))
+    by_seat_and_place = np.zeros((len(seats), len(seats)), np.int64)
+    for some_winners, some_plies, places in parts:
+        if places is not None:
+            by_seat_and_place += (places == seats[:, None, None]).sum(axis=1)
         for counter, values in (winners, some_winners), (lengths, some_plies):
             distinct, counts = np.unique(values, return_counts=True)
             counter.update(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
@@ -58,6 +62,9 @@ def totals(settings: SimulationResult, parts: Iterable[Outcomes]) -> dict[str, A
     def share(count: int) -> dict[str, Any]:
         return {"games": count, "rate": count / games, "interval": wilson_interval(count, games)}
 
+    def places_of(seat: int) -> dict[str, Any]:
+        return {"places": by_seat_and_place[seat].tolist()} if settings.start.rules.play_on else {}
+
     return {
         "games": games,
         "fen": settings.start.fen(),
@@ -66,6 +73,7 @@ def totals(settings: SimulationResult, parts: Iterable[Outcomes]) -> dict[str, A
         "max_plies": settings.max_plies,
         "seats": [
             {"color": color, "agent": settings.agents[seat], "wins": share(winners[seat])}
+            | places_of(seat)
             for seat, color in enumerate(settings.colors)
         ],
         "truncated": share(winners[-1]),

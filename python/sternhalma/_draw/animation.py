@@ -1,11 +1,13 @@
 """A whole game as an animated SVG, with no script."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
 from numbers import Real
 from xml.sax.saxutils import escape
 
 from sternhalma._base import Color, SetupError, plain_name, shown
 from sternhalma._draw import svg
+from sternhalma._draw.layout import Layout, layout_of
 from sternhalma._native import Ply, Position
 
 # Times are in plies. The start and the end are held, and a piece rests between moves.
@@ -50,14 +52,18 @@ def animate(
             f"{content}</g>"
         )
 
-    players = len(start.colors)
+    layout, players = layout_of(start), len(start.colors)
     plies = [
-        during(_OPENING + index, _OPENING + index + 1, _trail(ply, index // players + 1))
+        during(_OPENING + index, _OPENING + index + 1, _trail(layout, ply, index // players + 1))
         for index, ply in enumerate(history)
     ]
-    ending = during(length - _CLOSING, length, _caption(status))
+    ending = during(length - _CLOSING, length, svg.caption(layout, status))
+    places = []
+    for place, (played, color) in enumerate(_placings(start, history), 1):
+        label = svg.place_label(layout, place, color)
+        places.append(during(_OPENING + played, length, label) if played else label)
     pieces = [moving(color, track) for color, track in _tracks(start, history)]
-    return svg.document([*plies, ending, *pieces], _title(start, tags), size)
+    return svg.document(layout, [*plies, ending, *pieces, *places], _title(start, tags), size)
 
 
 def _tracks(start: Position, history: Sequence[Ply]) -> list[tuple[Color, _Track]]:
@@ -72,8 +78,17 @@ def _tracks(start: Position, history: Sequence[Ply]) -> list[tuple[Color, _Track
     return [(color, track) for color in start.colors for track in tracks[color].values()]
 
 
-def _trail(ply: Ply, round_number: int) -> str:
-    caption = _caption(f"{round_number}. {ply.color} {ply.move}")
+def _placings(start: Position, history: Sequence[Ply]) -> Iterator[tuple[int, Color]]:
+    """Each colour that takes a place, with the number of plies played by then."""
+    if start.rules.play_on:
+        placed = 0
+        for played, position in enumerate(accumulate(history, Position.play, initial=start)):
+            yield from ((played, color) for color in position.places[placed:])
+            placed = len(position.places)
+
+
+def _trail(layout: Layout, ply: Ply, round_number: int) -> str:
+    caption = svg.caption(layout, f"{round_number}. {ply.color} {ply.move}")
     if not ply.path:
         return caption
     return (
@@ -81,10 +96,6 @@ def _trail(ply: Ply, round_number: int) -> str:
         f'stroke="{svg.PALETTE[ply.color]}" stroke-linecap="round" stroke-linejoin="round"/>'
         f"{caption}"
     )
-
-
-def _caption(text: str) -> str:
-    return f'<text x="205" y="232" font-size="13" text-anchor="end" fill="{svg.INK}">{text}</text>'
 
 
 def _title(start: Position, tags: Mapping[str, str]) -> str:

@@ -25,6 +25,13 @@ def layout_of(position: Position) -> Layout:
     return _layout(position.rules, position.colors)
 
 
+def indents(position: Position, cell: int) -> dict[int, int]:
+    """Each hole's column in a text whose holes are `cell` apart. The leftmost is at 0."""
+    holes = layout_of(position).holes
+    left = min(board.xy(hole)[0] for hole in holes)
+    return {hole: round(cell * (board.xy(hole)[0] - left)) for hole in holes}
+
+
 def ranking(position: Position) -> tuple[Color, ...]:
     """The places to show. Without `play_on` they would only repeat the winner."""
     return position.places if position.rules.play_on else ()

@@ -51,6 +51,21 @@ def write(folder: PathLike, games: Game | Iterable[Game], *, shard_size: int = 1
     return count
 
 
+def places(shard: Path, start: Position) -> NDArray[np.int8]:
+    """The `places` of a shard of simulated games, as `simulate` gives them, by replaying it."""
+    colors, rows = start.colors, []
+    for number, plies, moves in _shards.rows(shard, ["game", "plies", "moves"]):
+        position = start
+        try:
+            for pair in move_pairs(moves, plies).tolist():
+                position = position.play(Move.PASS if pair == [STORED_PASS] * 2 else pair)
+        except SternhalmaError as error:
+            raise fault(shard, number, error) from error
+        seats = [colors.index(color) for color in position.places]
+        rows.append(seats + [-1] * (len(colors) - len(seats)))
+    return np.array(rows, np.int8)
+
+
 def move_pairs(moves: bytes, plies: int) -> NDArray[np.uint8]:
     """The `moves` of a row, as an origin and a destination for each ply."""
     if len(moves) != 2 * plies:

@@ -11,10 +11,10 @@ from sternhalma._base import Progress, Rules, SetupError, pickled_in, shown, who
 from sternhalma._base.files import replacing
 from sternhalma._base.waiting import POLL_SECONDS
 from sternhalma._compute.simulation import SimulationResult, simulate
-from sternhalma._compute.summary import totals
+from sternhalma._compute.summary import Outcomes, totals
 from sternhalma._game import MOST_GAMES
 from sternhalma._native import VERSION, Position
-from sternhalma.datasets import _cluster, _lock, _manifest, _shards
+from sternhalma.datasets import _cluster, _games, _lock, _manifest, _shards
 from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
 
 
@@ -113,7 +113,12 @@ def summarize(folder: PathLike) -> dict[str, Any]:
     if not (manifest and manifest.simulation and shards):
         raise DatasetError(f"{folder} is not a folder of simulated games")
     settings = _simulated(manifest.simulation, manifest.numbers(0)[:0])
-    return totals(settings, (_shards.outcomes(shard, settings.colors) for shard in shards))
+
+    def outcomes(shard: Path) -> Outcomes:
+        places = _games.places(shard, settings.start) if settings.start.rules.play_on else None
+        return *_shards.outcomes(shard, settings.colors), places
+
+    return totals(settings, map(outcomes, shards))
 
 
 def _complete(

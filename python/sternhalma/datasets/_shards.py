@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sternhalma._base import counted, needs_extra
 from sternhalma._compute.simulation import SimulationResult
-from sternhalma._compute.summary import Outcomes
 from sternhalma.datasets import _columns, _manifest
 from sternhalma.datasets._columns import SCHEMA
 from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
@@ -119,7 +119,7 @@ def rows(path: Path, names: Sequence[str] = SCHEMA.names) -> Iterator[tuple[Any,
         yield from zip(*columns, strict=True)
 
 
-def outcomes(path: Path, colors: Sequence[str]) -> Outcomes:
+def outcomes(path: Path, colors: Sequence[str]) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
     """The `winners` and `plies` of a shard, as `simulate` gives them."""
     table = pa.Table.from_batches(_batches(path, ["winner", "plies"], _manifest.MOST_SHARD_SIZE))
     seats = pc.index_in(table["winner"], pa.array([*map(str, colors)])).fill_null(-1)

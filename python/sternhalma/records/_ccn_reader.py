@@ -60,12 +60,13 @@ def _check_numbers(text: CcnDraft, players: int, before: Place | None) -> None:
         return
     for count, (word, index) in enumerate(text.numbers):
         number = int(word[:-1])
-        if number != index // players + 1 and number != index + 1:
+        ply = text.plies[index] if text.plies else index
+        if number != ply // players + 1 and number not in (ply + 1, index + 1):
             place = text.place_of_number(count)
             if before and place > before:
                 return
             cause = "end each game with * or its winner" if number == 1 else "is a move missing?"
-            raise FaultError(f"move number {number} stands before ply {index + 1}; {cause}", place)
+            raise FaultError(f"move number {number} stands before ply {ply + 1}; {cause}", place)
 
 
 def _line_like_a_start(text: CcnDraft, start: Position, before: Place) -> int | None:

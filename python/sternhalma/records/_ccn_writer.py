@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 
+from sternhalma._base import SetupError
 from sternhalma._draw.names import path_text
-from sternhalma._game import STANDARD_STARTS, Game
+from sternhalma._game import Game
+from sternhalma._native import Position
 from sternhalma.records._schema import VERSION
 
 _WIDTH = 79
-_STARTS = {start.fen() for start in STANDARD_STARTS}
 _ESCAPES = {
     closer: str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r", closer: f"\\{closer}"})
     for closer in '"}'
@@ -27,7 +28,7 @@ def _tags(game: Game) -> Iterator[tuple[str, str]]:
     yield "Players", str(len(start.colors))
     if rules := str(start.rules):
         yield "Rules", rules
-    if start.fen().removesuffix(f" {rules}") not in _STARTS:
+    if not _is_usual(start):
         yield "FEN", start.fen()
     if game.max_plies:
         yield "MaxPlies", str(game.max_plies)
@@ -35,6 +36,14 @@ def _tags(game: Game) -> Iterator[tuple[str, str]]:
     yield "Result", game.winner or "*"
     if game.termination and game.termination != "finished":
         yield "Termination", game.termination
+
+
+def _is_usual(start: Position) -> bool:
+    """Whether the tags `Players` and `Rules` alone give this start."""
+    try:
+        return start == Position.start(len(start.colors), start.rules)
+    except SetupError:
+        return False
 
 
 def _words(game: Game) -> Iterator[str]:

@@ -2,8 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar, get_args
 
@@ -19,7 +20,8 @@ from sternhalma._base import (
 )
 from sternhalma._game import Game, concede_as_recorded, play_all
 from sternhalma._native import MOST_PLIES, Move, Position
-from sternhalma.records._schema import VERSION
+from sternhalma.records._passes import ply_indexes
+from sternhalma.records._schema import MAX_PLIES, TOO_MANY_PLIES, VERSION
 
 Place = TypeVar("Place")
 """Where a format found something. It turns that into a line and a column for an error."""
@@ -48,7 +50,9 @@ class Draft(ABC, Generic[Place]):
     tags: dict[str, str] = field(default_factory=dict)
     moves: list[str] = field(default_factory=list)
     comments: dict[int, str] = field(default_factory=dict)
-    """By the index of the ply, or `GAME_COMMENT`."""
+    """By the index of the move, or `GAME_COMMENT`."""
+    plies: list[int] = field(default_factory=list)
+    """Under `play_on`, the `ply_indexes` of the moves, once `replay` has found them."""
 
     @abstractmethod
     def place_of_move(self, index: int) -> Place:
@@ -68,14 +72,34 @@ def replay(draft: Draft[Place], start: Position) -> Game:
     limit = draft.facts.get("MaxPlies")
     game = Game(start=start, max_plies=limit and _whole_number("the ply limit", *limit))
     game.tags, game.comment = draft.tags, draft.comments.get(GAME_COMMENT, "")
+    moves, comments = draft.moves, draft.comments
+    if start.rules.play_on:
+        draft.plies = ply_indexes(start, moves)
+        moves, comments = _with_passes(draft, game.max_plies)
     try:
-        play_all(game, draft.moves, draft.comments)
+        play_all(game, moves, comments)
     except SternhalmaError as error:
-        text = draft.moves[len(game.history)]
+        index = bisect_left(draft.plies, len(game.history)) if draft.plies else len(game.history)
+        text = draft.moves[index]
         is_result = CHESS_RESULT.fullmatch(text)
         reason = f"{chess_result_reason(text)} (nor is it legal here)" if is_result else str(error)
-        raise FaultError(reason, draft.place_of_move(len(game.history))) from error
+        raise FaultError(reason, draft.place_of_move(index)) from error
     return game
+
+
+def _with_passes(draft: Draft[Place], max_plies: int | None) -> tuple[list[str], dict[int, str]]:
+    """The moves and comments by ply. Passes after the last move count only for a truncation."""
+    *plies, following = draft.plies
+    length = plies[-1] + 1 if plies else 0
+    is_truncated = draft.facts.get("Termination", ("",))[0].strip().lower() == "truncated"
+    if is_truncated and max_plies and length < max_plies <= following:
+        length = max_plies
+    if length > MAX_PLIES:
+        raise FaultError(TOO_MANY_PLIES, draft.place_of_move(len(plies) - 1))
+    moves = ["pass"] * length
+    for ply, text in zip(plies, draft.moves, strict=True):
+        moves[ply] = text
+    return moves, {plies[at]: text for at, text in draft.comments.items() if at != GAME_COMMENT}
 
 
 def settle(game: Game, draft: Draft[Place], closing: tuple[str, Place] | None = None) -> None:
@@ -119,15 +143,14 @@ def start_of(draft: Draft[Place]) -> Position:
         with _at(facts["Rules"][1]):
             rules = Rules.parse(facts["Rules"][0])
     if _is_seating_open(draft):
-        return Position.start(_seating(draft.moves[1:3]), rules)
+        return Position.start(_seating(draft.moves[1:3], rules), rules)
     players = facts.get("Players") and _whole_number("the number of players", *facts["Players"])
     if "FEN" not in facts:
         with _at(facts["Players"][1]):
             return Position.start(players or 2, rules)
     with _at(facts["FEN"][1]):
-        start = Position.from_fen(facts["FEN"][0].upper())
-        if rules is not None and start.rules == Rules():
-            start = Position.from_fen(f"{start.fen()} {rules}")
+        fen = facts["FEN"][0].upper()
+        start = Position.from_fen(fen if rules is None else _under(rules, fen))
     if rules is not None and rules != start.rules:
         reason = f"the rules are {str(rules) or 'standard'}, but the FEN has {start.rules}"
         raise FaultError(reason, facts["Rules"][1])
@@ -137,29 +160,42 @@ def start_of(draft: Draft[Place]) -> Position:
     return start
 
 
+def _under(rules: Rules, fen: str) -> str:
+    """A FEN with `rules` if it has none of its own. Its pieces or places may depend on them."""
+    fields = fen.split()
+    places = [fields.pop()] if len(fields) > 2 and set(fields[-1]) <= set("RYGBPO") else []
+    with suppress(SternhalmaError):
+        if len(fields) >= 2 and Rules.parse(",".join(fields[2:])) == Rules():
+            return " ".join([*fields[:2], str(rules), *places])
+    return fen
+
+
 def _is_seating_open(draft: Draft[Place]) -> bool:
     return "Players" not in draft.facts and "FEN" not in draft.facts
 
 
-def _seating(second_and_third: list[str]) -> int:
+def _seating(second_and_third: list[str], rules: Rules | None) -> int:
     """A colour's first move starts in its home. What fits no seating fails in the replay."""
-    match [_home_left(text) for text in second_and_third]:
-        case [Color.YELLOW, Color.BLUE]:
-            return 4
-        case [Color.YELLOW, *_]:
-            return 6
-        case [Color.GREEN, *_]:
-            return 3
-        case _:
-            return 2
+    homes = [_homes_left(text, rules) for text in second_and_third]
+    second, third, *_ = homes + [[]] * 2
+    # Camps that outgrow their corners share a hole with each neighbour, and seat at most three.
+    if Color.YELLOW in second and _seats_six(rules):
+        return 4 if Color.BLUE in third else 6
+    if Color.GREEN in second and (Color.BLUE not in second or Color.PURPLE in third):
+        return 3
+    return 2
 
 
-def _home_left(text: str) -> Color | None:
+def _homes_left(text: str, rules: Rules | None) -> list[Color]:
     try:
         origin = Move.parse(text).origin
     except NotationError:
-        return None
-    return None if origin is None else board.corner(origin)
+        return []
+    return [color for color in Color if origin in board.home(color, rules)]
+
+
+def _seats_six(rules: Rules | None) -> bool:
+    return set(board.home("red", rules)).isdisjoint(board.home("yellow", rules))
 
 
 def chess_result_reason(text: str) -> str:

@@ -23,7 +23,10 @@ def to_openspiel(game: Game) -> list[int]:
     if not isinstance(game, Game):
         raise SetupError(f"to_openspiel takes a Game, not {shown(game)}")
     if str(game.start.rules):
-        raise SetupError(f"OpenSpiel has no house rules, and this game has {game.start.rules}")
+        raise SetupError(
+            "OpenSpiel has no house rules, other boards or other camps, "
+            f"and this game has {game.start.rules}"
+        )
     if game.start not in STANDARD_STARTS:
         raise SetupError("OpenSpiel has only the standard starts, and this game has its own")
     actions = []

@@ -18,12 +18,17 @@ from sternhalma._base import Color, NotationError, SetupError, SternhalmaError, 
 from sternhalma._base.text import counted, plain_name, printable
 from sternhalma._cli.terminal import screen
 from sternhalma._cli.terminal.seats import Seat
+from sternhalma._draw.diagram import places_text
+from sternhalma._draw.layout import ranking
 from sternhalma._draw.names import legal_paths, path_text
 from sternhalma._game import Game, replayed
-from sternhalma._native import Move, Ply, agent_move
+from sternhalma._native import Move, Ply, Position, agent_move
 
 _HINT_NODES = 300_000
 _WATCHING_PAUSE = 0.25
+# Computers may never finish, so people who all have their places are asked whether to go on.
+_MOST_UNASKED_PLIES = 1000
+_ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth"
 _HELP = """\
 c2-e8         move by any legal route; c2 e8 and the exact path q1-o3-m7 work too
 c2            show where that piece can go
@@ -50,6 +55,7 @@ class TerminalGame:
         self._has_people = any(not seat.agent for seat in seats.values())
         self._own_files = [out] if out else []
         self._saved = game.copy()
+        self._announced = len(ranking(game.position))
         self._warned = self._leaving = False
 
     def run(self) -> None:
@@ -114,12 +120,19 @@ class TerminalGame:
             raise NotationError(f"{shown(line)} is neither a move nor a command; help lists them")
 
     def _advance(self, redone: Collection[Ply] = ()) -> None:
-        """Let the computers move, and show the position where they stop."""
+        """Let computers move and placed colours pass, and show the position where they stop."""
         game, plies = self._game, list(redone)
         watched = self._console.is_terminal and not self._has_people
         self._autosave()
-        while not game.is_over and (agent := self._seats[game.turn].agent):
-            plies.append(game.play(agent_move(game.position, agent, self._seeds.getrandbits(64))))
+        while not game.is_over and not self._needs_person(game.position):
+            agent = self._seats[game.turn].agent
+            if agent and game.turn not in game.places:
+                move = agent_move(game.position, agent, self._seeds.getrandbits(64))
+            elif agent or len(plies) < _MOST_UNASKED_PLIES:
+                move = Move.PASS
+            else:
+                break
+            plies.append(game.play(move))
             self._autosave()
             if watched and not game.is_over:
                 self._console.clear()
@@ -128,6 +141,9 @@ class TerminalGame:
         if watched:
             self._console.clear()
         self._show(plies[-len(self._seats) :] if watched else plies)
+
+    def _needs_person(self, position: Position) -> bool:
+        return not self._seats[position.turn].agent and position.turn not in position.places
 
     def _draw(self, marks: Collection[int] = ()) -> None:
         history = self._game.history
@@ -139,29 +155,44 @@ class TerminalGame:
         game = self._game
         self._draw()
         for ply in plies:
-            self._say(self._who(ply.color), f" played {path_text(ply.path)}")
+            if ply.path or ply.color not in ranking(game.position):
+                self._say(self._who(ply.color), f" played {path_text(ply.path)}")
+        self._show_places()
+        nobody_won = "" if game.places else " Nobody has won."
         if game.winner and game.termination == "finished":
-            moves = sum(ply.color == game.winner for ply in game.history)
+            moves = sum(each.turn == game.winner and not each.places for each in game.positions)
             self._say(self._who(game.winner), f" wins in {counted(moves, 'move')}.")
         elif game.truncated:
-            self._say(f"Truncated at the limit of {game.max_plies} plies. Nobody has won.")
+            self._say(f"Truncated at the limit of {game.max_plies} plies.{nobody_won}")
         elif game.winner:
             self._say(self._who(game.winner), f" wins by {game.termination}.")
         elif game.is_over:
-            self._say(f"The game has ended by {game.termination}. Nobody has won.")
+            self._say(f"The game has ended by {game.termination}.{nobody_won}")
         elif not self._seats[game.turn].agent:
             self._say(self._who(game.turn), self._advice())
         if game.is_over and self._has_people:
             self._say("Type save, undo or quit.")
 
+    def _show_places(self) -> None:
+        places = ranking(self._game.position)
+        for index in range(self._announced, len(places)):
+            self._say(self._who(places[index]), f" takes {_ORDINALS[index]} place.")
+        self._announced = len(places)
+        if places:
+            self._say(places_text(self._game.position))
+
     def _advice(self) -> str:
         game = self._game
+        if game.turn in game.places:
+            return " has finished. Type pass to let the others play on, or quit."
         if game.legal_moves() == [Move.PASS]:
             return " has no move, and must type pass."
         rules = f" ({game.position.rules})" if str(game.position.rules) else ""
         if len(game.history) >= len(self._seats):
             return f" to move{rules}."
-        tip = max(board.target(game.turn), key=lambda hole: board.distance(hole, "i5"))
+        tip = max(
+            board.target(game.turn, game.start.rules), key=lambda hole: board.distance(hole, "i5")
+        )
         example = f"a move such as {game.legal_moves()[0]}"
         return f" to move{rules}, heading for {board.name(tip)}. Type {example}, or help."
 
@@ -215,9 +246,10 @@ class TerminalGame:
         game = self._game
         if game.termination in ("resignation", "forfeit"):
             self._game = replayed(game, max_plies=game.max_plies)
-        elif any(not self._seats[ply.color].agent for ply in game.history):
-            while self._seats[game.undo().color].agent:
-                pass
+        elif any(map(self._needs_person, game.positions[:-1])):
+            game.undo()
+            while not self._needs_person(game.position):
+                game.undo()
         else:
             raise SetupError("There is no move of yours to undo.")
         self._advance()
@@ -229,7 +261,7 @@ class TerminalGame:
         except IndexError:
             raise SetupError("There is no move to redo.") from None
         with contextlib.suppress(IndexError):
-            while self._seats[game.turn].agent:
+            while not self._needs_person(game.position):
                 plies.append(game.redo())
         self._advance(plies)
 

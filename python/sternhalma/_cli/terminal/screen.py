@@ -7,6 +7,7 @@ from rich.text import Text
 from sternhalma import board
 from sternhalma._base import Color
 from sternhalma._draw.diagram import letter
+from sternhalma._draw.layout import indents
 from sternhalma._draw.svg import LIGHT, PALETTE
 from sternhalma._native import Position
 
@@ -21,10 +22,10 @@ def style(color: Color) -> str:
 def draw(
     position: Position, colored: bool, trail: Sequence[int] = (), marks: Collection[int] = ()
 ) -> Text:
-    """The star. `trail` is the path of the last move, and `marks` are holes to point out."""
+    """The board. `trail` is the path of the last move, and `marks` are holes to point out."""
     rows: dict[str, Text] = {}
-    for hole, name in enumerate(board.NAMES):
-        indent = round(_CELL * (board.xy(hole)[0] + 6))
+    for hole, indent in indents(position, _CELL).items():
+        name = board.NAMES[hole]
         row = rows.setdefault(name[0], Text(" " * indent))
         color = position.color_at(hole)
         if colored:
@@ -42,5 +43,5 @@ def _look(position: Position, hole: int, in_trail: bool, marked: bool) -> str:
         return "bold #000000 on #c8c8c8"
     if in_trail:
         return "bold underline"
-    claimant = board.corner(board.rotate(hole, 3))
-    return PALETTE[claimant] if claimant and claimant in position.colors else "dim"
+    claimants = (each for each in position.colors if hole in board.target(each, position.rules))
+    return next((PALETTE[each] for each in claimants), "dim")
