@@ -15,8 +15,8 @@ PUBLIC = {
     "sternhalma": [
         "board encoding kernel match ugi records reference simulate solve summarize",
         "IllegalMoveError NotationError RecordError SetupError SternhalmaError",
-        """Batch: action_mask colors from_positions legal_actions observe position reset sample
-            step turn""",
+        """Batch: action_mask afterstates colors distances from_positions keys legal_actions
+            legal_moves observe position reset sample search step take turn winners""",
         "Color: BLUE GREEN ORANGE PURPLE RED YELLOW",
         "Engine: clear search",
         """Game: animate annotate comment concede conceded_by copy history is_over legal_moves

@@ -1,7 +1,7 @@
 """Many games that advance in step, with NumPy in and out."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +11,8 @@ from sternhalma._compute.agents import agent_texts
 from sternhalma._compute.simulation import chosen_seed, game_index
 from sternhalma._game import check_pickle_version, ply_limit, start_position
 from sternhalma._native import MOST_PLIES, NativeBatch, Position
+
+Indices: TypeAlias = NDArray[np.int64]
 
 _PICKLE_VERSION = 1
 _LARGEST_SIZE = 2**31 - 1
@@ -53,6 +55,7 @@ class Batch:
         autoreset: bool = True,
     ) -> None:
         starts = [start_position(players, rules, start)]
+        size = whole_number("size", size, 1, _LARGEST_SIZE)
         self._build(starts, size, seed, max_plies, threads, autoreset)
 
     @classmethod
@@ -81,7 +84,6 @@ class Batch:
         threads: int | None,
         autoreset: bool,
     ) -> None:
-        size = whole_number("size", size, 1, _LARGEST_SIZE)
         seed, max_plies, autoreset = chosen_seed(seed), ply_limit(max_plies), bool(autoreset)
         self._games = NativeBatch(size, starts, max_plies or MOST_PLIES, autoreset, seed, threads)
         self._size, self._colors = size, starts[0].colors
@@ -92,6 +94,13 @@ class Batch:
             "threads": threads,
             "autoreset": autoreset,
         }
+
+    def _derived(self, games: NativeBatch, **settings: Any) -> "Batch":
+        """A batch of games that came from this one."""
+        batch = object.__new__(Batch)
+        batch._games, batch._size, batch._colors = games, len(games), self._colors
+        batch._settings = self._settings | settings | {"size": batch._size}
+        return batch
 
     def __len__(self) -> int:
         return self._size
@@ -106,6 +115,11 @@ class Batch:
         """The seat to move in each game."""
         return self._games.turn()
 
+    @property
+    def winners(self) -> NDArray[np.int8]:
+        """The winner's seat in each game, or -1 if there is none."""
+        return self._games.winners()
+
     def position(self, index: int) -> Position:
         """The position of one game."""
         return self._games.position(game_index(index, self._size))
@@ -119,16 +133,69 @@ class Batch:
         return self._games.action_mask(out)
 
     def legal_actions(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """`(offsets, actions)`: game `i` may play `actions[offsets[i]:offsets[i + 1]]`."""
+        """`(offsets, actions)`: game `i` may play `actions[offsets[i]:offsets[i + 1]]`.
+
+        The actions rise. That is the order of a position's `legal_moves()` for red only, since
+        actions are in the mover's view: match them with `encoding.encode`, not by their index.
+        """
         return self._games.legal_actions()
 
-    def sample(self, agent: str | Sequence[str] = "random") -> NDArray[np.int64]:
-        """The action that an agent chooses in each game. Give one for all seats, or one each."""
-        return self._games.sample(agent_texts(agent), None)
+    def legal_moves(self) -> tuple[Indices, Indices, Indices, Indices]:
+        """`(offsets, actions, origins, destinations)`: `legal_actions()`, with each action's holes.
 
-    def _sample_some(self, agent: str | Sequence[str], mask: ArrayLike) -> NDArray[np.int64]:
-        """`sample`, with -1 and no work where `mask` is false."""
-        return self._games.sample(agent_texts(agent), self._flags(mask))
+        The holes are in the mover's view, as in an observation, and both are 121 for the pass.
+        """
+        offsets, actions, origins, destinations = self._games.legal_moves()
+        return offsets, actions, origins, destinations
+
+    def keys(self) -> NDArray[np.uint64]:
+        """A hash of each position, with its turn, rules and places, for finding repeats."""
+        return self._games.keys()
+
+    def distances(self) -> NDArray[np.int32]:
+        """`(size, players)`: the steps that each colour still needs on an empty board.
+
+        The columns are in the order of an observation's planes, so the mover's comes first.
+        """
+        return self._games.distances()
+
+    def take(self, indices: ArrayLike) -> "Batch":
+        """A new batch of these games, in this order. An index may be repeated, or negative."""
+        chosen = np.asarray(indices)
+        if chosen.ndim != 1 or (chosen.size and chosen.dtype.kind not in "iu"):
+            raise SetupError(
+                f"indices must be a list of integers, not {chosen.dtype} of shape {chosen.shape}; "
+                "np.flatnonzero makes one from a mask"
+            )
+        for extreme in (chosen.min(), chosen.max()) if chosen.size else ():
+            game_index(extreme, self._size)
+        games = chosen.astype(np.intp) % max(self._size, 1)
+        return self._derived(self._games.take(games.view(np.uintp)))
+
+    def afterstates(self) -> tuple[Indices, Indices, "Batch"]:
+        """`(offsets, actions, children)`: `legal_actions()`, and the game after each of them.
+
+        The children have no autoreset, so `children.winners` shows the actions that win.
+        """
+        offsets, actions, children = self._games.afterstates()
+        return offsets, actions, self._derived(children, autoreset=False)
+
+    def search(
+        self, *, depth: int | None = None, nodes: int | None = None
+    ) -> tuple[Indices, NDArray[np.int32]]:
+        """`(actions, scores)` of a new `Engine` in each game; the pass and 0 if it is over."""
+        if depth is None and nodes is None:
+            raise SetupError("search needs a depth or a number of nodes")
+        return self._games.search(depth, nodes)
+
+    def sample(
+        self, agent: str | Sequence[str] = "random", mask: ArrayLike | None = None
+    ) -> NDArray[np.int64]:
+        """The action that an agent chooses in each game. Give one for all seats, or one each.
+
+        With a boolean `mask`, the agent thinks only where it is true, and the other games get -1.
+        """
+        return self._games.sample(agent_texts(agent), None if mask is None else self._flags(mask))
 
     def step(self, actions: ArrayLike) -> Step:
         """Play one action in each game. An illegal one raises, and then no game has moved."""

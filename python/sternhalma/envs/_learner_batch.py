@@ -79,7 +79,7 @@ class LearnerBatch(EpisodeBase):
         """Play the agent's move where it is the turn of `seats`. The batch has its own seed."""
         moving = (self._batch.turn == seats) & ~(self.terminated | self.truncated)
         if moving.any():
-            self._advance(self._batch._sample_some(agent, moving))
+            self._advance(self._batch.sample(agent, moving))
 
     def pass_where(self, is_placed: Flags) -> bool:
         """Pass for the movers that have their places. Returns whether any game took a pass."""

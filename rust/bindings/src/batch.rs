@@ -4,12 +4,13 @@ use std::sync::{Mutex, MutexGuard};
 
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use sternhalma_core::{HOLES, Position};
+use sternhalma_core::{self as core, HOLES, Position};
 use sternhalma_sim::Batch;
 use sternhalma_sim::encoding::action_count;
 
 use crate::arrays::{Array, Shaped, filled, rows};
 use crate::convert::{self, Arg};
+use crate::engine::limits;
 use crate::errors::{Raise, SetupError};
 use crate::position::PyPosition;
 use crate::simulation::parse_agents;
@@ -23,6 +24,12 @@ pub struct NativeBatch(Mutex<Batch>);
 
 type Saved<P> = Vec<(P, u32, bool)>;
 type Step<'py> = (Shaped<'py, f32>, Array<'py, bool>, Array<'py, bool>, Shaped<'py, u8>);
+
+impl From<Batch> for NativeBatch {
+    fn from(batch: Batch) -> NativeBatch {
+        NativeBatch(Mutex::new(batch))
+    }
+}
 
 impl NativeBatch {
     pub fn lock(&self) -> PyResult<MutexGuard<'_, Batch>> {
@@ -62,7 +69,7 @@ impl NativeBatch {
         let mut batch = batch.map_err(Raise::raise)?;
         (batch.max_plies, batch.autoreset) = (max_plies, autoreset);
         (batch.seed, batch.threads) = (seed, threads);
-        Ok(NativeBatch(Mutex::new(batch)))
+        Ok(batch.into())
     }
 
     fn observe<'py>(
@@ -91,6 +98,66 @@ impl NativeBatch {
         let lists = detached(py, batch.size(), || batch.legal_actions());
         let (offsets, actions) = lists.map_err(Raise::raise)?;
         Ok((PyArray1::from_vec(py, offsets), PyArray1::from_vec(py, actions)))
+    }
+
+    fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<[Array<'py, i64>; 4]> {
+        let batch = &*self.lock()?;
+        let lists = detached(py, batch.size(), || {
+            let (offsets, actions) = batch.legal_actions()?;
+            let (origins, destinations) = batch.holes_of(&offsets, &actions);
+            Ok([offsets, actions, origins, destinations])
+        });
+        Ok(lists.map_err(core::SetupError::raise)?.map(|list| PyArray1::from_vec(py, list)))
+    }
+
+    /// Every index must be in range.
+    fn take(&self, games: PyReadonlyArray1<usize>) -> PyResult<NativeBatch> {
+        Ok(self.lock()?.take(games.as_slice()?).map_err(Raise::raise)?.into())
+    }
+
+    fn afterstates<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Array<'py, i64>, Array<'py, i64>, NativeBatch)> {
+        let batch = &*self.lock()?;
+        let expand = |progress: &_| {
+            let (offsets, actions) = batch.legal_actions()?;
+            let children = batch.afterstates(&offsets, &actions, progress)?;
+            Ok((offsets, actions, children))
+        };
+        let is_long = batch.size() >= LARGE || batch.rules().may_be_slow();
+        let (offsets, actions, children) =
+            watched_if(py, is_long, expand)?.map_err(core::SetupError::raise)?;
+        Ok((PyArray1::from_vec(py, offsets), PyArray1::from_vec(py, actions), children.into()))
+    }
+
+    fn search<'py>(
+        &self,
+        py: Python<'py>,
+        depth: Option<Arg>,
+        nodes: Option<Arg>,
+    ) -> PyResult<(Array<'py, i64>, Array<'py, i32>)> {
+        let (batch, limits) = (&*self.lock()?, limits(depth, nodes, None, None, None)?);
+        let found = watched(py, None, |progress| batch.search(&limits, progress))?;
+        let (actions, scores) = found.map_err(Raise::raise)?;
+        Ok((PyArray1::from_vec(py, actions), PyArray1::from_vec(py, scores)))
+    }
+
+    fn keys<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, u64>> {
+        Ok(PyArray1::from_iter(py, self.lock()?.keys()))
+    }
+
+    fn winners<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
+        Ok(PyArray1::from_iter(py, self.lock()?.winners()))
+    }
+
+    fn distances<'py>(&self, py: Python<'py>) -> PyResult<Shaped<'py, i32>> {
+        let batch = &*self.lock()?;
+        rows(py, detached(py, batch.size(), || batch.distances()), &[batch.seats().count()])
+    }
+
+    fn __len__(&self) -> PyResult<usize> {
+        Ok(self.lock()?.size())
     }
 
     /// Games that are not `chosen` get -1.

@@ -91,7 +91,7 @@ impl NativeEngine {
     }
 }
 
-fn limits(
+pub fn limits(
     depth: Option<Arg>,
     nodes: Option<Arg>,
     time: Option<Arg>,

@@ -12,5 +12,6 @@ pub mod tuning;
 pub use agent::{Agent, Player};
 pub use memory::reserve;
 pub use random::{Random, Seed};
+pub use search::view::position_key;
 pub use search::{Analysis, Engine, Limits};
 pub use solver::{Solver, Totals};

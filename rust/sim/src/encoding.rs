@@ -56,6 +56,22 @@ pub fn observe(position: &Position, planes: &mut [u8]) {
     }
 }
 
+/// The colour of each plane of an observation.
+pub(crate) fn plane_colors(position: &Position) -> impl Iterator<Item = Color> {
+    let order = std::iter::successors(Some(position.turn()), |&color| Some(position.after(color)));
+    order.take(position.colors().count())
+}
+
+/// The origin and the destination of a legal action, by number in the mover's view.
+#[inline(always)]
+pub(crate) fn holes_of(position: &Position, action: usize) -> (i64, i64) {
+    if action == PASS {
+        return (HOLES as i64, HOLES as i64);
+    }
+    let ((piece, destination), mover) = (split(action), position.turn());
+    (position.pieces(mover)[piece].number_seen_by(mover) as i64, destination as i64)
+}
+
 /// Marks the actions of `moves`, the moves of `mover`, among as many as their rules have.
 #[inline(always)]
 pub(crate) fn mask<S: Simd>(simd: S, mover: Color, moves: &MoveSet, mask: &mut [bool]) {

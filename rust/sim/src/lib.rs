@@ -1,7 +1,7 @@
 //! Chinese Checkers in bulk: whole games, batches of games in step, and their arrays.
 
 mod batch;
-mod draws;
+mod distance;
 pub mod encoding;
 mod lockstep;
 mod playout;

@@ -62,6 +62,13 @@ impl Limits {
         Limits { seed, noise: self.noise.max(Limits::VARIETY), ..self }
     }
 
+    /// A hash table, in MiB, in which a search to these limits finds what it would in the usual 16.
+    pub fn hash_mb(&self) -> usize {
+        let is_small = self.depth.is_some_and(|depth| depth <= 4)
+            || self.nodes.is_some_and(|nodes| nodes <= 20_000);
+        if is_small { 1 } else { 16 }
+    }
+
     /// A time limit from a number of seconds.
     pub fn seconds(seconds: f64) -> Result<Duration, SetupError> {
         if seconds > 0.0 && seconds <= Limits::MAX_SECONDS {

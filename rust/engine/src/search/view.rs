@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use sternhalma_core::{Color, Hole, HoleMap, Move};
+use sternhalma_core::{Color, Hole, HoleMap, Move, Position, Rules};
 
 /// What a search looks up for the pieces of one colour.
 pub struct View {
@@ -49,6 +49,19 @@ impl View {
             Move::Piece(origin, destination) => self.key[origin] ^ self.key[destination],
             Move::Pass => 0,
         }
+    }
+}
+
+/// A function that hashes whole positions under `rules`. Its keys are the same in every process.
+pub fn position_key(rules: Rules) -> impl Fn(&Position) -> u64 {
+    let rules =
+        rules.to_string().bytes().fold(u64::MAX, |key, byte| scramble(key ^ u64::from(byte)));
+    move |position| {
+        let order = [position.turn()].into_iter().chain(position.places());
+        let key = order.fold(rules, |key, color| scramble(key ^ color as u64));
+        position
+            .colors()
+            .fold(key, |key, color| key ^ View::of(color).army_key(position.pieces(color)))
     }
 }
 

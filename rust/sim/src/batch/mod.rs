@@ -1,14 +1,18 @@
 //! Many games that advance in step.
 
+mod choices;
+mod derived;
+mod draws;
+mod views;
+
 use std::fmt;
 
 use sternhalma_core::{
     Generator, HOLES, Kernel, Move, Position, Progress, Rules, SetupError, dispatch,
 };
-use sternhalma_engine::{Agent, Random, Seed, reserve};
+use sternhalma_engine::reserve;
 
-use crate::draws::Draws;
-use crate::encoding::{self, ACTIONS, ActionError, PASS};
+use crate::encoding::{self, ActionError};
 use crate::slot::Slot;
 use crate::workers::Workers;
 use crate::{Seats, seats};
@@ -55,7 +59,7 @@ type SavedGame = (Position, u32, bool);
 /// Games of one seating and one set of rules. Every slice argument has a row for each game.
 #[derive(Clone)]
 pub struct Batch {
-    slots: Vec<Slot>,
+    pub(crate) slots: Vec<Slot>,
     /// One start for all games, or one for each.
     starts: Vec<Slot>,
     seats: Seats,
@@ -76,9 +80,10 @@ impl Batch {
     ///
     /// The batch means nothing if `progress` was stopped.
     pub fn new(size: usize, starts: &[Position], progress: &Progress) -> Result<Batch, SetupError> {
-        let Some(first) = starts.first().filter(|_| size > 0 && [1, size].contains(&starts.len()))
-        else {
-            return Err(SetupError("a batch needs at least one game, and a start for each".into()));
+        let Some(first) = starts.first().filter(|_| [1, size].contains(&starts.len())) else {
+            return Err(SetupError(
+                "a batch needs one start for all games, or one for each".into(),
+            ));
         };
         let (seats, mut slots) = (Seats::of(first), Vec::new());
         check_alike(first, starts.iter())?;
@@ -111,26 +116,9 @@ impl Batch {
         self.slots.iter().map(|slot| (slot.position, slot.plies, slot.is_reported))
     }
 
-    /// The seat to move in each game.
-    pub fn turns(&self) -> impl Iterator<Item = i8> {
-        self.slots.iter().map(|slot| self.seats.seat(slot.position.turn()) as i8)
-    }
-
     /// The rules of every game.
     pub fn rules(&self) -> Rules {
         self.starts[0].position.rules()
-    }
-
-    /// The action of the move that `choose` gives in each game, and the pass in one that is over.
-    pub fn actions_of<E>(
-        &self,
-        choose: impl Fn(&Position) -> Result<Move, E>,
-    ) -> Result<Vec<i64>, E> {
-        let action = |slot: &Slot| {
-            let chosen = if slot.is_over { Move::Pass } else { choose(&slot.position)? };
-            Ok(encoding::encode(&slot.position, chosen) as i64)
-        };
-        self.slots.iter().map(action).collect()
     }
 
     /// The position of one game.
@@ -156,98 +144,6 @@ impl Batch {
         for (game, slot) in self.slots.iter_mut().enumerate().filter(|(game, _)| chosen(*game)) {
             *slot = self.starts[game % self.starts.len()];
         }
-    }
-
-    /// Writes [`encoding::observe`] of each game.
-    pub fn observe(&self, observations: &mut [u8]) {
-        let width = self.seats.count() * HOLES;
-        let jobs =
-            self.slots.chunks(GAMES_PER_JOB).zip(observations.chunks_mut(GAMES_PER_JOB * width));
-        self.workers().map(jobs, |(slots, rows)| {
-            for (slot, planes) in slots.iter().zip(rows.chunks_exact_mut(width)) {
-                encoding::observe(&slot.position, planes);
-            }
-        });
-    }
-
-    /// Writes the legal actions of each game. One that is over offers only the pass.
-    pub fn action_mask(&self, masks: &mut [bool]) {
-        let width = encoding::action_count(self.rules());
-        let jobs = self.slots.chunks(GAMES_PER_JOB).zip(masks.chunks_mut(GAMES_PER_JOB * width));
-        self.workers().map(jobs, |(slots, masks)| {
-            let games = slots.iter().zip(masks.chunks_exact_mut(width));
-            dispatch!(Kernel::active(), |simd| for (slot, mask) in games {
-                if slot.is_over {
-                    mask.fill(false);
-                    mask[PASS] = true;
-                } else {
-                    encoding::mask(simd, slot.position.turn(), &slot.moves, mask);
-                }
-            })
-        });
-    }
-
-    /// The same set as [`Batch::action_mask`]: game i has `actions[offsets[i]..offsets[i + 1]]`.
-    pub fn legal_actions(&self) -> Result<(Vec<i64>, Vec<i64>), SetupError> {
-        let (mut offsets, mut actions) = (vec![0], Vec::new());
-        dispatch!(Kernel::active(), |_simd| {
-            for slot in &self.slots {
-                reserve(&mut actions, ACTIONS, "the legal actions")?;
-                if slot.is_over {
-                    actions.push(PASS as i64);
-                } else {
-                    encoding::list(slot.position.turn(), &slot.moves, &mut actions);
-                }
-                offsets.push(actions.len() as i64);
-            }
-            Ok(())
-        })?;
-        Ok((offsets, actions))
-    }
-
-    /// Writes the action that the mover's agent chooses in each game that is `wanted`.
-    /// A sample that was stopped does not count among the [`Batch::draws`].
-    pub fn sample(
-        &mut self,
-        agents: &[Agent],
-        wanted: impl Fn(usize) -> bool + Sync,
-        actions: &mut [i64],
-        progress: &Progress,
-    ) -> Result<(), SetupError> {
-        let agents = self.seats.assign(agents)?;
-        let (workers, per_job) = if agents.iter().any(|agent| agent.is_slow()) {
-            (Workers::fresh(self.threads.min(self.size())), 1)
-        } else {
-            (self.workers(), GAMES_PER_JOB)
-        };
-        let jobs = self.slots.chunks(per_job).zip(actions.chunks_mut(per_job)).enumerate();
-        workers.map(jobs.take_while(|_| !progress.is_stopped()), |(job, (slots, actions))| {
-            if progress.is_stopped() {
-                return;
-            }
-            let (mut players, mut draws) = (seats::players(&agents, self.rules()), Draws::new());
-            let games =
-                (job * per_job..).zip(slots.iter().zip(actions)).filter(|(game, _)| wanted(*game));
-            let (seed, draw) = (self.seed, self.draws);
-            dispatch!(Kernel::active(), |_simd| {
-                for (game, (slot, action)) in games {
-                    let Slot { position, moves, .. } = slot;
-                    let seat = self.seats.seat(position.turn());
-                    if slot.is_over {
-                        *action = PASS as i64;
-                    } else if agents[seat] == Agent::Random {
-                        draws.add(slot, Seed::new(seed, game as u64, draw), action);
-                    } else {
-                        let random = &mut Random::new(seed, game as u64, draw);
-                        let chosen = players[seat].choose(position, moves, random, progress);
-                        *action = encoding::encode(position, chosen) as i64;
-                    }
-                }
-                draws.finish();
-            })
-        });
-        self.draws = self.draws.wrapping_add(u64::from(!progress.is_stopped()));
-        Ok(())
     }
 
     /// The move of each action, or the first refusal. Games for which `rests` holds get none.

@@ -1,0 +1,95 @@
+//! Choosing a move in each game of a batch.
+
+use sternhalma_core::{Kernel, Move, Position, Progress, SetupError, dispatch};
+use sternhalma_engine::{Agent, Engine, Limits, Random, Seed};
+
+use super::draws::Draws;
+use super::{Batch, GAMES_PER_JOB};
+use crate::encoding::{self, PASS};
+use crate::seats;
+use crate::slot::Slot;
+use crate::workers::Workers;
+
+impl Batch {
+    /// Writes the action that the mover's agent chooses in each game that is `wanted`.
+    /// A sample that was stopped does not count among the [`Batch::draws`].
+    pub fn sample(
+        &mut self,
+        agents: &[Agent],
+        wanted: impl Fn(usize) -> bool + Sync,
+        actions: &mut [i64],
+        progress: &Progress,
+    ) -> Result<(), SetupError> {
+        let agents = self.seats.assign(agents)?;
+        let (workers, per_job) = if agents.iter().any(|agent| agent.is_slow()) {
+            (Workers::fresh(self.threads.min(self.size())), 1)
+        } else {
+            (self.workers(), GAMES_PER_JOB)
+        };
+        let jobs = self.slots.chunks(per_job).zip(actions.chunks_mut(per_job)).enumerate();
+        workers.map(jobs.take_while(|_| !progress.is_stopped()), |(job, (slots, actions))| {
+            if progress.is_stopped() {
+                return;
+            }
+            let (mut players, mut draws) = (seats::players(&agents, self.rules()), Draws::new());
+            let games =
+                (job * per_job..).zip(slots.iter().zip(actions)).filter(|(game, _)| wanted(*game));
+            let (seed, draw) = (self.seed, self.draws);
+            dispatch!(Kernel::active(), |_simd| {
+                for (game, (slot, action)) in games {
+                    let Slot { position, moves, .. } = slot;
+                    let seat = self.seats.seat(position.turn());
+                    if slot.is_over {
+                        *action = PASS as i64;
+                    } else if agents[seat] == Agent::Random {
+                        draws.add(slot, Seed::new(seed, game as u64, draw), action);
+                    } else {
+                        let random = &mut Random::new(seed, game as u64, draw);
+                        let chosen = players[seat].choose(position, moves, random, progress);
+                        *action = encoding::encode(position, chosen) as i64;
+                    }
+                }
+                draws.finish();
+            })
+        });
+        self.draws = self.draws.wrapping_add(u64::from(!progress.is_stopped()));
+        Ok(())
+    }
+
+    /// The action of the move that `choose` gives in each game, and the pass in one that is over.
+    pub fn actions_of<E>(
+        &self,
+        choose: impl Fn(&Position) -> Result<Move, E>,
+    ) -> Result<Vec<i64>, E> {
+        let action = |slot: &Slot| {
+            let chosen = if slot.is_over { Move::Pass } else { choose(&slot.position)? };
+            Ok(encoding::encode(&slot.position, chosen) as i64)
+        };
+        self.slots.iter().map(action).collect()
+    }
+
+    /// The action and the score that a new engine finds in each game: the pass and 0 in one that
+    /// is over. The result means nothing if `progress` was stopped.
+    pub fn search(
+        &self,
+        limits: &Limits,
+        progress: &Progress,
+    ) -> Result<(Vec<i64>, Vec<i32>), SetupError> {
+        let search_all = |slots: &[Slot]| {
+            let mut engine = Engine::new(limits.hash_mb(), 1)?;
+            let search = |slot: &Slot| {
+                if slot.is_over || progress.is_stopped() {
+                    return Ok((PASS as i64, 0));
+                }
+                engine.clear();
+                let found = engine.search(&slot.position, limits, progress, |_| ())?;
+                Ok((encoding::encode(&slot.position, found.best) as i64, found.score))
+            };
+            slots.iter().map(search).collect::<Result<Vec<_>, SetupError>>()
+        };
+        // Each job builds a hash table, so there are only enough of them to balance the threads.
+        let jobs = self.slots.chunks(self.size().div_ceil(2 * self.threads).max(1));
+        let parts = Workers::fresh(self.threads.min(self.size())).map(jobs, search_all);
+        Ok(parts.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().unzip())
+    }
+}

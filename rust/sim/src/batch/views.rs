@@ -1,0 +1,98 @@
+//! The games of a batch as arrays.
+
+use sternhalma_core::{HOLES, Kernel, SetupError, dispatch};
+use sternhalma_engine::{position_key, reserve};
+
+use super::{Batch, GAMES_PER_JOB};
+use crate::distance::steps_to_finish;
+use crate::encoding::{self, ACTIONS, PASS};
+
+impl Batch {
+    /// The seat to move in each game.
+    pub fn turns(&self) -> impl Iterator<Item = i8> {
+        self.slots.iter().map(|slot| self.seats.seat(slot.position.turn()) as i8)
+    }
+
+    /// The winner's seat in each game, or -1.
+    pub fn winners(&self) -> impl Iterator<Item = i8> {
+        let seat = |color| self.seats.seat(color) as i8;
+        self.slots.iter().map(move |slot| slot.position.winner().map_or(-1, seat))
+    }
+
+    /// A hash of each position.
+    pub fn keys(&self) -> impl Iterator<Item = u64> {
+        let key = position_key(self.rules());
+        self.slots.iter().map(move |slot| key(&slot.position))
+    }
+
+    /// For each game, the steps that each colour needs on an empty board, from the mover on.
+    pub fn distances(&self) -> Vec<i32> {
+        let mut distances = Vec::with_capacity(self.size() * self.seats.count());
+        for position in self.slots.iter().map(|slot| &slot.position) {
+            distances.extend(
+                encoding::plane_colors(position).map(|color| steps_to_finish(position, color)),
+            );
+        }
+        distances
+    }
+
+    /// Writes [`encoding::observe`] of each game.
+    pub fn observe(&self, observations: &mut [u8]) {
+        let width = self.seats.count() * HOLES;
+        let jobs =
+            self.slots.chunks(GAMES_PER_JOB).zip(observations.chunks_mut(GAMES_PER_JOB * width));
+        self.workers().map(jobs, |(slots, rows)| {
+            for (slot, planes) in slots.iter().zip(rows.chunks_exact_mut(width)) {
+                encoding::observe(&slot.position, planes);
+            }
+        });
+    }
+
+    /// Writes the legal actions of each game. One that is over offers only the pass.
+    pub fn action_mask(&self, masks: &mut [bool]) {
+        let width = encoding::action_count(self.rules());
+        let jobs = self.slots.chunks(GAMES_PER_JOB).zip(masks.chunks_mut(GAMES_PER_JOB * width));
+        self.workers().map(jobs, |(slots, masks)| {
+            let games = slots.iter().zip(masks.chunks_exact_mut(width));
+            dispatch!(Kernel::active(), |simd| for (slot, mask) in games {
+                if slot.is_over {
+                    mask.fill(false);
+                    mask[PASS] = true;
+                } else {
+                    encoding::mask(simd, slot.position.turn(), &slot.moves, mask);
+                }
+            })
+        });
+    }
+
+    /// The same set as [`Batch::action_mask`]: game i has `actions[offsets[i]..offsets[i + 1]]`.
+    pub fn legal_actions(&self) -> Result<(Vec<i64>, Vec<i64>), SetupError> {
+        let (mut offsets, mut actions) = (vec![0], Vec::new());
+        dispatch!(Kernel::active(), |_simd| {
+            for slot in &self.slots {
+                reserve(&mut actions, ACTIONS, "the legal actions")?;
+                if slot.is_over {
+                    actions.push(PASS as i64);
+                } else {
+                    encoding::list(slot.position.turn(), &slot.moves, &mut actions);
+                }
+                offsets.push(actions.len() as i64);
+            }
+            Ok(())
+        })?;
+        Ok((offsets, actions))
+    }
+
+    /// The origin and the destination, in the mover's view, of each of [`Batch::legal_actions`].
+    /// Both are [`HOLES`] for the pass.
+    pub fn holes_of(&self, offsets: &[i64], actions: &[i64]) -> (Vec<i64>, Vec<i64>) {
+        let mut holes = (Vec::with_capacity(actions.len()), Vec::with_capacity(actions.len()));
+        for (slot, bounds) in self.slots.iter().zip(offsets.windows(2)) {
+            let actions = &actions[bounds[0] as usize..bounds[1] as usize];
+            holes.extend(
+                actions.iter().map(|&action| encoding::holes_of(&slot.position, action as usize)),
+            );
+        }
+        holes
+    }
+}
