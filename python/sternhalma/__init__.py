@@ -30,6 +30,7 @@ __all__ = [
     "Move",
     "NotationError",
     "Ply",
+    "PlyReview",
     "Position",
     "RecordError",
     "Rules",
@@ -59,6 +60,7 @@ _LAZY_NAMES: dict[str, str] = {
     "Step": "batch",
     "Engine": "engine",
     "SearchResult": "engine",
+    "PlyReview": "review",
     "SimulationResult": "simulation",
     "simulate": "simulation",
     "Solution": "solver",
@@ -73,6 +75,7 @@ if TYPE_CHECKING:
     from sternhalma import server as server
     from sternhalma._compute.batch import Batch, Step
     from sternhalma._compute.engine import Engine, SearchResult
+    from sternhalma._compute.review import PlyReview
     from sternhalma._compute.simulation import SimulationResult, simulate
     from sternhalma._compute.solver import Solution, solve
     from sternhalma._compute.summary import summarize

@@ -103,6 +103,7 @@ class NativeEngine:
         time: float | None,
         level: int | None,
         seed: int | None,
+        only: list[Move],
         is_stopped: Callable[[], object] | None,
         on_depth: Callable[[tuple[Move, int, int, int, list[Move], int | None]], object] | None,
     ) -> tuple[Move, int, int, int, list[Move], int | None]: ...

@@ -18,12 +18,13 @@ PUBLIC = {
         """Batch: action_mask afterstates colors distances from_positions keys legal_actions
             legal_moves observe position reset sample search step take turn winners""",
         "Color: BLUE GREEN ORANGE PURPLE RED YELLOW",
-        "Engine: clear search",
+        "Engine: clear review search",
         """Game: animate annotate comment concede conceded_by copy history is_over legal_moves
             max_plies places play position positions redo start svg tags termination truncated turn
             undo winner""",
         "Move: PASS destination origin parse",
         "Ply: color comment move path",
+        "PlyReview: best lead loss ply",
         f"Position: {POSITION} places svg",
         """Rules: anti_block board camp finish_chains long_jumps no_foreign_stops parse play_on
             target_lock""",

@@ -1,12 +1,14 @@
 """The computer player."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from time import perf_counter
 from typing import Protocol, Self
 
-from sternhalma._base import IllegalMoveError, SetupError, pickled_in, shown
+from sternhalma._base import IllegalMoveError, MoveLike, Progress, SetupError, pickled_in, shown
+from sternhalma._compute.review import DEFAULT_NODES, PlyReview, review_ply
 from sternhalma._game import Game
 from sternhalma._native import Move, NativeEngine, Position
 
@@ -58,6 +60,7 @@ class Engine:
         nodes: int | None = None,
         time: float | None = None,
         *,
+        moves: Iterable[MoveLike] | None = None,
         level: int | None = None,
         seed: int | None = None,
         stop: _Flag | None = None,
@@ -65,10 +68,11 @@ class Engine:
     ) -> SearchResult:
         """Find a move. The search ends at its first limit, or after one second if it has none.
 
-        `time` is in seconds. `level` is from 1, which a child can beat, to 5; the other limits
-        then only cap it. `seed` decides a level's mistakes, and otherwise picks among moves that
-        are about equal. Once `stop.is_set()`, the best move so far is returned. `on_depth` is
-        called on this thread with the result of each finished iteration.
+        `time` is in seconds. With `moves`, the choice is among those alone. `level` is from 1,
+        which a child can beat, to 5; the other limits then only cap it. `seed` decides a level's
+        mistakes, and otherwise picks among moves that are about equal. Once `stop.is_set()`, the
+        best move so far is returned. `on_depth` is called on this thread with the result of each
+        finished iteration.
         """
         started = perf_counter()
         position = position_to_search(position_or_game)
@@ -76,6 +80,7 @@ class Engine:
             raise SetupError(
                 f"stop needs is_set(), like a threading.Event, and {shown(stop)} lacks it"
             )
+        only = [] if moves is None else _legal(position, moves)
         if level is not None and seed is None:
             seed = int.from_bytes(os.urandom(8))
 
@@ -86,8 +91,43 @@ class Engine:
 
         is_stopped = None if stop is None else stop.is_set
         report = (lambda fields: on_depth(result(fields))) if callable(on_depth) else on_depth
-        native = self._own_native()
-        return result(native.search(position, depth, nodes, time, level, seed, is_stopped, report))
+        search = self._own_native().search
+        return result(search(position, depth, nodes, time, level, seed, only, is_stopped, report))
+
+    def review(
+        self,
+        game: Game,
+        depth: int | None = None,
+        nodes: int | None = None,
+        time: float | None = None,
+        *,
+        stop: _Flag | None = None,
+        progress: Progress | None = None,
+    ) -> list[PlyReview]:
+        """Judge each ply of `game`, finished or not, against the best move in its position.
+
+        The limits are for each ply, and 200,000 nodes if there is none. They bound the search for
+        the best move; a ply that differs from it is then searched to the same depth.
+        Once `stop.is_set()`, the plies that were judged in full are returned.
+        `progress(done, total)` is called after each.
+        """
+        if not isinstance(game, Game):
+            raise SetupError(f"review takes a Game, not {shown(game)}")
+        if progress is not None and not callable(progress):
+            raise SetupError(f"progress must be callable, not {shown(progress)}")
+        if depth is None and nodes is None and time is None:
+            nodes = DEFAULT_NODES
+        game, search = game.copy(), partial(self.search, stop=stop)
+        history = game.history
+        reviews: list[PlyReview] = []
+        for position, ply in zip(game.positions, history, strict=False):
+            review = review_ply(search, position, ply, (depth, nodes, time))
+            if stop is not None and stop.is_set():
+                break
+            reviews.append(review)
+            if progress is not None:
+                progress(len(reviews), len(history))
+        return reviews
 
     def clear(self) -> None:
         """Forget all earlier searches, so that the next one is that of a new engine."""
@@ -104,6 +144,16 @@ class Engine:
 
     def __repr__(self) -> str:
         return "Engine(hash_mb={}, threads={})".format(*self._settings)
+
+
+def _legal(position: Position, moves: Iterable[MoveLike]) -> list[Move]:
+    """The moves to search. One that is illegal raises as it would in `play`."""
+    if isinstance(moves, str) or not isinstance(moves, Iterable):
+        raise SetupError(f"moves takes a list of moves, not {shown(moves)}")
+    legal = [position._play_ply(move, None)[1].move for move in moves]
+    if not legal:
+        raise SetupError("moves is empty, which leaves nothing to search")
+    return legal
 
 
 def position_to_search(subject: Position | Game) -> Position:

@@ -10,7 +10,7 @@ use sternhalma_engine::{Analysis, Engine, Limits};
 
 use crate::convert::{self, Arg};
 use crate::errors::{Raise, SetupError, shown};
-use crate::moves::Interned;
+use crate::moves::{Interned, PyMove};
 use crate::position::PyPosition;
 use crate::watch::{TICK, supervised};
 
@@ -48,10 +48,12 @@ impl NativeEngine {
         time: Option<Arg>,
         level: Option<Arg>,
         seed: Option<Arg>,
+        only: Vec<PyRef<'_, PyMove>>,
         is_stopped: Option<Py<PyAny>>,
         on_depth: Option<Arg>,
     ) -> PyResult<Fields> {
         let (mut limits, called) = (limits(depth, nodes, time, level, seed)?, Instant::now());
+        limits.only = only.iter().map(|chosen| chosen.0).collect();
         let on_depth = convert::callback("on_depth", on_depth)?;
         let (engine, progress) = (&mut *self.lock()?, &Progress::default());
         let listen = |py: Python<'_>, analysis: Option<Analysis>| {
