@@ -9,6 +9,7 @@ import typer
 
 import sternhalma
 from sternhalma._base import MissingExtraError, SternhalmaError, printable
+from sternhalma._base.user_code import is_from_user_code
 from sternhalma._cli import (
     analyze,
     bench,
@@ -83,9 +84,13 @@ def run(arguments: Sequence[str] | None = None) -> int:
         # The reader has seen enough. Typer ends in the same way when this happens in a command.
         return 1
     except OSError as error:
+        if is_from_user_code(error):
+            raise
         cause = error.strerror or str(error)
         message = f"{error.filename}: {cause}" if error.filename else cause
     except (SternhalmaError, MissingExtraError) as error:
+        if is_from_user_code(error):
+            raise
         message = str(error)
     else:
         return status or 0
