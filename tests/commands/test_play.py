@@ -92,6 +92,37 @@ def test_a_resignation_is_recorded_and_undo_takes_back_only_that(play):
     assert (saved("on.ccn").termination, len(saved("on.ccn").history)) == (None, 2)
 
 
+def test_among_three_a_computer_takes_a_resigned_seat(play):
+    out = play("c2-e8; resign; save", "human", "human:Ada", "human")
+    assert "green (Ada) resigns, and level 3 takes the seat." in out
+    assert (saved().termination, saved().turn, saved().tags["Green"]) == (None, "purple", "Ada")
+    move = saved().legal_moves()[0]
+    assert "green (level 3) played" in play(f"{move}; c1-e7", "--load", "game-1.ccn")
+
+
+def test_undo_goes_back_through_moves_to_a_resigned_seat(play):
+    purple = sh.Position.from_fen(sh.Position.start(3).fen()[:-1] + "P").legal_moves()[0]
+    typed = f"c2-e8; resign; {purple}; undo; save kept; undo; save back"
+    out = play(typed, "human", "human:Ada", "human", "--seed", 1)
+    kept, back = saved("kept.ccn"), saved("back.ccn")
+    assert (len(kept.history), kept.tags["GreenSeat"]) == (2, "search:level=3")
+    assert (len(back.history), back.tags["GreenSeat"]) == (1, "human:Ada")
+    assert out.count("green (Ada) to move") == 2
+
+
+def test_computers_play_out_a_game_that_the_last_person_resigns(play):
+    play("resign; save; undo; save back", "--players", 3, "--seed", 1)
+    assert (saved().termination, saved("back.ccn").history) == ("finished", ())
+
+
+def test_an_endless_game_of_computers_returns_to_whoever_resigned(play, monkeypatch):
+    monkeypatch.setattr("sternhalma._cli.terminal.game._MOST_UNASKED_PLIES", 9)
+    out = play("resign; resign; save", "human", "random", "random")
+    assert "The computers have not finished." in out
+    assert "You have no seat left" in out
+    assert len(saved().history) == 9
+
+
 def test_help_while_playing(play):
     out = play("hint; c2; moves", "--fen", WIN_IN_ONE) + play(
         "c2; d1-e5; history", "human", "human"

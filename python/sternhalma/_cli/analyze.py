@@ -1,7 +1,9 @@
-"""`analyze`: the engine's best line, depth by depth."""
+"""`analyze`: the engine's best line, depth by depth, or its review of a record."""
 
 from __future__ import annotations
 
+from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -19,7 +21,8 @@ from sternhalma._cli.options import (
     Players,
 )
 from sternhalma._cli.output import print_json
-from sternhalma._cli.sources import game_from, play_moves, plies_before
+from sternhalma._cli.review import check_target, review_games
+from sternhalma._cli.sources import game_from, games_in, one_game, play_moves, plies_before
 from sternhalma._draw.diagram import places_text
 from sternhalma._draw.names import path_text
 from sternhalma._game import replayed
@@ -44,9 +47,28 @@ def analyze(
     time: Annotated[float | None, typer.Option(help="Seconds; 1 if there is no limit.")] = None,
     threads: Annotated[int, typer.Option(help="Search threads.")] = 1,
     hash_mb: Annotated[int, typer.Option(help="Size of the hash table in MiB.")] = 16,
+    review: Annotated[
+        bool, typer.Option("--review", help="Judge every move of --load; limits are for each.")
+    ] = False,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Review, and save the annotated record.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing --out.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Find the best move, and show the best line by depth."""
+    """Find the best move, and show the best line by depth. Or review a whole game."""
+    if review or out:
+        if not load or moves or fen or players or rules or ply is not None:
+            raise SetupError(
+                "a review takes its games from --load alone, "
+                "without moves, --fen, --players, --rules or --ply"
+            )
+        if out:
+            check_target(out, load, number, force=force)
+        games = [one_game(load, number, encoding)] if number else games_in(load, encoding)
+        judge = partial(sh.Engine(hash_mb, threads).review, depth=depth, nodes=nodes, time=time)
+        review_games(games, judge, out, as_json=as_json)
+        return
     if ply is not None and not load:
         raise SetupError("--ply goes with --load")
     source = game_from(load, number, encoding, fen, players, rules)

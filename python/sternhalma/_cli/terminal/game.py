@@ -8,6 +8,7 @@ import shlex
 import time
 from collections.abc import Callable, Collection
 from pathlib import Path
+from typing import NamedTuple
 
 from rich.console import Console
 from rich.text import Text
@@ -22,11 +23,11 @@ from sternhalma._draw.diagram import places_text
 from sternhalma._draw.layout import ranking
 from sternhalma._draw.names import legal_paths, path_text
 from sternhalma._game import Game, replayed
-from sternhalma._native import Move, Ply, Position, agent_move
+from sternhalma._native import DEFAULT_LEVEL, Move, Ply, Position, agent_move
 
 _HINT_NODES = 300_000
 _WATCHING_PAUSE = 0.25
-# Computers may never finish, so people who all have their places are asked whether to go on.
+# Computers may never finish, so people who have all finished or resigned get the prompt back.
 _MOST_UNASKED_PLIES = 1000
 _ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth"
 _HELP = """\
@@ -38,8 +39,16 @@ undo, redo    go back or forward to a person's turn
 save [FILE]   save the game; save! FILE replaces another file
 board         show the board and its FEN
 history       list the moves so far
-resign        give up the game
+resign        give up; with three or more players, a computer takes your seat
 quit          leave"""
+
+
+class _Resignation(NamedTuple):
+    """A seat that a computer took after this many plies, and the tags until then."""
+
+    plies: int
+    seat: Seat
+    tags: dict[str, str]
 
 
 class TerminalGame:
@@ -53,6 +62,7 @@ class TerminalGame:
         self._colored = bool(self._console.color_system) and not self._console.no_color
         self._seeds = random.Random(seed)
         self._has_people = any(not seat.agent for seat in seats.values())
+        self._resignations: list[_Resignation] = []
         self._own_files = [out] if out else []
         self._saved = game.copy()
         self._announced = len(ranking(game.position))
@@ -123,8 +133,11 @@ class TerminalGame:
         """Let computers move and placed colours pass, and show the position where they stop."""
         game, plies = self._game, list(redone)
         watched = self._console.is_terminal and not self._has_people
+        abandoned = self._resignations and all(seat.agent for seat in self._seats.values())
         self._autosave()
         while not game.is_over and not self._needs_person(game.position):
+            if abandoned and len(plies) >= _MOST_UNASKED_PLIES:
+                break
             agent = self._seats[game.turn].agent
             if agent and game.turn not in game.places:
                 move = agent_move(game.position, agent, self._seeds.getrandbits(64))
@@ -170,6 +183,8 @@ class TerminalGame:
             self._say(f"The game has ended by {game.termination}.{nobody_won}")
         elif not self._seats[game.turn].agent:
             self._say(self._who(game.turn), self._advice())
+        elif self._resignations:
+            self._say("The computers have not finished. Type save, undo or quit.")
         if game.is_over and self._has_people:
             self._say("Type save, undo or quit.")
 
@@ -246,6 +261,11 @@ class TerminalGame:
         game = self._game
         if game.termination in ("resignation", "forfeit"):
             self._game = replayed(game, max_plies=game.max_plies)
+        elif self._resigned_last():
+            plies, seat, game.tags = self._resignations.pop()
+            for _ in game.history[plies:]:
+                game.undo()
+            self._seats[game.turn] = seat
         elif any(map(self._needs_person, game.positions[:-1])):
             game.undo()
             while not self._needs_person(game.position):
@@ -253,6 +273,13 @@ class TerminalGame:
         else:
             raise SetupError("There is no move of yours to undo.")
         self._advance()
+
+    def _resigned_last(self) -> bool:
+        """Whether a person has resigned a seat, and no person has moved since."""
+        if not self._resignations:
+            return False
+        since = self._game.positions[self._resignations[-1].plies : -1]
+        return not any(map(self._needs_person, since))
 
     def _redo(self) -> None:
         game, plies = self._game, []
@@ -267,7 +294,17 @@ class TerminalGame:
 
     def _resign(self) -> None:
         self._check_not_over()
-        self._game.concede(self._game.turn)
+        game, color = self._game, self._game.turn
+        seat, agent = self._seats[color], f"search:level={DEFAULT_LEVEL}"
+        if len(self._seats) <= 2:
+            game.concede(color)
+        elif seat.agent:
+            raise SetupError("You have no seat left; undo, save or quit.")
+        else:
+            self._say(self._who(color), f" resigns, and level {DEFAULT_LEVEL} takes the seat.")
+            self._resignations.append(_Resignation(len(game.history), seat, game.tags.copy()))
+            self._seats[color] = Seat(agent)
+            game.tags[f"{color.title()}Seat"] = agent
         self._advance()
 
     def _is_unsaved(self) -> bool:
