@@ -23,6 +23,7 @@ from sternhalma._native import (
     action_count,
     decode_action,
     encode_move,
+    mirror_values,
     observe_position,
 )
 
@@ -78,16 +79,14 @@ def mirror(observations: ArrayLike, actions: ArrayLike) -> tuple[NDArray[Any], N
         )
     is_dense = actions.shape in ((*games, ACTIONS), (*games, _MOST_ACTIONS))
     most = (actions.shape[-1] if is_dense else _MOST_ACTIONS) // HOLES
-    ranks, pieces = _mirrored_ranks(planes[..., 0, :] != 0, most)
+    mover, reflected = planes[..., 0, :] != 0, planes.take(_MIRRORED, axis=-1)
     # Planes with more pieces than any camp holds are no position, and count as ten.
+    pieces = mover.sum(axis=-1)
     pieces = np.where(pieces > _MOST_ACTIONS // HOLES, MOST_PIECES, pieces)
     if is_dense:
         if np.any(pieces > most):
             raise SetupError(f"more than {most} pieces need {_MOST_ACTIONS} values, not {ACTIONS}")
-        by_piece = np.delete(actions, PASS, -1).reshape(*games, most, HOLES)[..., _MIRRORED]
-        sources = np.argsort(ranks, axis=-1)[..., np.newaxis]
-        moved = np.take_along_axis(by_piece, sources, -2).reshape(*games, most * HOLES)
-        return planes[..., _MIRRORED], np.insert(moved, PASS, actions[..., PASS], -1)
+        return reflected, _mirrored_values(mover, actions)
     if actions.shape != games or actions.dtype.kind not in "iu":
         raise SetupError(
             f"actions must be integers of shape {games}, or have the shape {(*games, ACTIONS)}, "
@@ -97,9 +96,11 @@ def mirror(observations: ArrayLike, actions: ArrayLike) -> tuple[NDArray[Any], N
     piece, destination = np.divmod(np.where(wide == PASS, 0, wide - (wide > PASS)), HOLES)
     if np.any((wide != PASS) & ((wide < 0) | (piece >= pieces))):
         raise SetupError("an action is out of range, or names a piece that the mover does not have")
-    rank = np.take_along_axis(ranks, np.asarray(piece)[..., np.newaxis], -1)[..., 0]
+    rank = np.take_along_axis(_mirrored_ranks(mover, most), np.asarray(piece)[..., np.newaxis], -1)[
+        ..., 0
+    ]
     mirrored = rank * HOLES + _MIRRORED[destination] + (rank >= MOST_PIECES)
-    return planes[..., _MIRRORED], np.where(wide == PASS, PASS, mirrored)
+    return reflected, np.where(wide == PASS, PASS, mirrored)
 
 
 def _planes(observations: ArrayLike, least_axes: int) -> NDArray[Any]:
@@ -111,11 +112,19 @@ def _planes(observations: ArrayLike, least_axes: int) -> NDArray[Any]:
     return planes
 
 
-def _mirrored_ranks(
-    mover: NDArray[np.bool], most: int
-) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The rank that each of `most` pieces has after the reflection, and how many are real."""
+def _mirrored_values(mover: NDArray[np.bool], values: NDArray[Any]) -> NDArray[Any]:
+    if values.dtype.kind not in "biuf" or values.itemsize > 8:
+        actions = np.broadcast_to(np.arange(values.shape[-1], dtype=np.int16), values.shape)
+        return np.take_along_axis(values, _mirrored_values(mover, actions), -1)
+    out = np.empty(values.shape, values.dtype)
+    movers, items, cells = (array.ravel().view(np.uint8) for array in (mover, values, out))
+    mirror_values(movers, items, cells, values.itemsize)
+    return out
+
+
+def _mirrored_ranks(mover: NDArray[np.bool], most: int) -> NDArray[np.intp]:
+    """The rank that each of `most` pieces has after the reflection."""
     holes = np.argsort(~mover, axis=-1, kind="stable")[..., :most]
     is_real = np.take_along_axis(mover, holes, -1)
     order = np.argsort(np.where(is_real, _MIRRORED[holes], HOLES), axis=-1, kind="stable")
-    return np.argsort(order, axis=-1), mover.sum(axis=-1)
+    return np.argsort(order, axis=-1)

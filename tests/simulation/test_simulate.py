@@ -148,7 +148,7 @@ def test_a_game_needs_kept_moves_and_a_real_index():
         ({"agents": "greedy:noise=2"}, "probability"),
         ({"agents": "greedy:noise=nan"}, "probability"),
         ({"agents": ["random"] * 3}, "one for each of the 2"),
-        ({"agents": max}, "an agent is text"),
+        ({"agents": 3}, "an agent is text"),
         ({"seed": -1}, "seed must be"),
         ({"threads": 0}, "threads must be"),
         ({"max_plies": 0}, "max_plies must be"),

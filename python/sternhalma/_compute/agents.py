@@ -142,10 +142,8 @@ def load_agent(agent: Agent) -> Agent:
 def ask(policy: Policy, batch: "Batch", games: "NDArray[np.intp]") -> "NDArray[np.int64]":
     """A callable's legal actions in these games of `batch`, of which it gets only a copy."""
     actions = _answer(policy, batch.take(games))
-    try:
-        batch.take(games).step(actions)
-    except IllegalMoveError as error:
-        raise _blamed(policy, error) from None
+    if (wrong := batch._games.first_illegal(games.view("uintp"), actions)) is not None:
+        _decoded(policy, batch.position(games[wrong]), actions[wrong].item())
     return actions
 
 
@@ -158,11 +156,8 @@ def choose_move(agent: Agent, position: Position, seed: int) -> Move:
         return agent_move(position, agent, seed)
     from sternhalma._compute.batch import Batch
 
-    (action,) = _answer(agent, Batch.from_positions([position], seed, max_plies=None)).tolist()
-    try:
-        return decode_action(position, action)
-    except IllegalMoveError as error:
-        raise _blamed(agent, error) from None
+    actions = _answer(agent, Batch.from_positions([position], seed, max_plies=None))
+    return _decoded(agent, position, actions.item())
 
 
 def _answer(policy: Policy, batch: "Batch") -> "NDArray[np.int64]":
@@ -183,6 +178,10 @@ def _answer(policy: Policy, batch: "Batch") -> "NDArray[np.int64]":
     )
 
 
-def _blamed(policy: Policy, error: IllegalMoveError) -> IllegalMoveError:
-    message = f"the agent {agent_name(policy)} chose an illegal action: {error}"
-    return IllegalMoveError(message, error.reason, error.segment)
+def _decoded(policy: Policy, position: Position, action: int) -> Move:
+    try:
+        return decode_action(position, action)
+    except IllegalMoveError as error:
+        name, fen = agent_name(policy), position.fen()
+        message = f"the agent {name} chose an illegal action, {action}, in {fen}: {error}"
+        raise IllegalMoveError(message, error.reason, error.segment) from None

@@ -1,14 +1,14 @@
 """Many games that advance in step, with NumPy in and out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sternhalma._base import Color, Rules, SetupError, pickled_in, shown, whole_number
-from sternhalma._compute.agents import agent_texts
-from sternhalma._compute.simulation import chosen_seed, game_index
+from sternhalma._compute.agents import Agents, agent_list, ask, native_texts, seated_agents
+from sternhalma._compute.arguments import chosen_seed, game_index
 from sternhalma._game import check_pickle_version, ply_limit, start_position
 from sternhalma._native import MOST_PLIES, NativeBatch, Position
 
@@ -188,14 +188,28 @@ class Batch:
             raise SetupError("search needs a depth or a number of nodes")
         return self._games.search(depth, nodes)
 
-    def sample(
-        self, agent: str | Sequence[str] = "random", mask: ArrayLike | None = None
-    ) -> NDArray[np.int64]:
+    def sample(self, agent: Agents = "random", mask: ArrayLike | None = None) -> NDArray[np.int64]:
         """The action that an agent chooses in each game. Give one for all seats, or one each.
 
+        A callable gets one batch, a copy of the games that go on and in which it is to move.
         With a boolean `mask`, the agent thinks only where it is true, and the other games get -1.
         """
-        return self._games.sample(agent_texts(agent), None if mask is None else self._flags(mask))
+        agents, flags = agent_list(agent), None if mask is None else self._flags(mask)
+        texts = native_texts(agents)
+        if not self._size or not any(map(callable, agents)):
+            return self._games.sample(texts, flags)
+        agents, turn = seated_agents(self.position(0), agents), self.turn
+        left = np.ones(self._size, np.bool) if flags is None else flags.view(np.bool)
+        is_open, answers = self._games.open(), []
+        for policy in {id(each): each for each in agents if callable(each)}.values():
+            is_mover = np.array([each is policy for each in agents])[turn]
+            if len(games := np.flatnonzero(left & is_open & is_mover)):
+                answers.append((games, ask(policy, self, games)))
+                left[games] = False
+        actions = self._games.sample(texts, left.view(np.uint8))
+        for games, chosen in answers:
+            actions[games] = chosen
+        return actions
 
     def step(self, actions: ArrayLike) -> Step:
         """Play one action in each game. An illegal one raises, and then no game has moved."""

@@ -1,22 +1,16 @@
-"""Whole games between native agents."""
+"""Whole games between agents."""
 
-import operator
-import secrets
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sternhalma._base import Color, Progress, Rules, SetupError, pickled_in, whole_number
-from sternhalma._compute.agents import agent_texts
+from sternhalma._compute.agents import Agents, agent_name, native_texts, seated_agents
+from sternhalma._compute.arguments import chosen_seed, game_index
+from sternhalma._compute.stepping import SteppedRun
 from sternhalma._game import MOST_GAMES, Game, ply_limit, start_position
-from sternhalma._native import MOST_PLIES, STORED_PASS, Move, Position, play_games, seat_agents
-
-
-def chosen_seed(seed: int | None) -> int:
-    """A checked `seed=`, or a fresh one for `None`."""
-    return secrets.randbits(63) if seed is None else whole_number("seed", seed, 0, 2**64 - 1)
+from sternhalma._native import MOST_PLIES, STORED_PASS, Move, Position, play_games
 
 
 def stored_game(start: Position, moves: NDArray[np.uint8], max_plies: int | None) -> Game:
@@ -38,6 +32,7 @@ class SimulationResult:
     """The length of each game."""
     start: Position = field(repr=False)
     agents: tuple[str, ...]
+    """The agent of each seat: its text, or `py:MODULE:NAME` for a callable."""
     seed: int
     first_game: int
     max_plies: int | None
@@ -45,6 +40,7 @@ class SimulationResult:
     """With `keep_moves`, the origin and destination of every ply; 255 twice is a pass."""
     offsets: NDArray[np.int64] | None = field(repr=False)
     """With `keep_moves`, game `i` is `moves[offsets[i]:offsets[i + 1]]`."""
+    opening_plies: int = 0
 
     _places: NDArray[np.int8] | None = field(default=None, repr=False)
 
@@ -74,51 +70,54 @@ class SimulationResult:
         return stored_game(self.start, moves, self.max_plies)
 
 
-def game_index(index: int, size: int) -> int:
-    """`index` counted from the front, as a sequence would take it."""
-    if not -size <= operator.index(index) < size:
-        raise IndexError(f"there is no game {index} among these {size}")
-    return operator.index(index) % size
-
-
 def simulate(
     games: int,
     players: int | None = None,
-    agents: str | Sequence[str] = "greedy",
+    agents: Agents = "greedy",
     seed: int | None = None,
     *,
     rules: Rules | str | None = None,
     start: Position | None = None,
     max_plies: int | None = 1000,
+    opening_plies: int = 0,
     first_game: int = 0,
     threads: int | None = None,
     keep_moves: bool = False,
     progress: Progress | None = None,
 ) -> SimulationResult:
-    """Play whole games in Rust, numbered from `first_game`.
+    """Play whole games, numbered from `first_game`.
 
     Game number n depends only on the settings, the seed and n. Without a seed, a fresh one is
     drawn and reported in the result. `progress` is called now and then with the games done and
-    planned.
+    planned. The first `opening_plies` of each game are random, and the same whoever plays.
+
+    A callable among the `agents` is called with thousands of games at once. If its action depends
+    only on the position, game n still depends only on the settings, the seed and n.
     """
     start = start_position(players, rules, start)
     games = whole_number("games", games, 0, MOST_GAMES)
     first_game = whole_number("first_game", first_game, 0, MOST_GAMES - games)
-    seated = seat_agents(start, agent_texts(agents))
-    seed, max_plies = chosen_seed(seed), ply_limit(max_plies)
-    numbers = (first_game, first_game + games)
-    winners, plies, places, moves = play_games(
-        start, seated, seed, numbers, max_plies or MOST_PLIES, bool(keep_moves), threads, progress
-    )
+    opening_plies = whole_number("opening_plies", opening_plies, 0, MOST_PLIES)
+    seated, seed, max_plies = seated_agents(start, agents), chosen_seed(seed), ply_limit(max_plies)
+    limit, keep_moves, end = max_plies or MOST_PLIES, bool(keep_moves), first_game + games
+    if games and any(map(callable, seated)):
+        run = SteppedRun(start, seated, seed, limit, opening_plies, keep_moves, threads)
+        winners, plies, places, moves = run.play(range(first_game, end), progress)
+    else:
+        texts, numbers = native_texts(seated), (first_game, end)
+        winners, plies, places, moves = play_games(
+            start, texts, seed, numbers, limit, opening_plies, keep_moves, threads, progress
+        )
     return SimulationResult(
         winners=winners,
         plies=plies,
         _places=places.reshape(-1, len(start.colors)) if start.rules.play_on else None,
         start=start,
-        agents=tuple(seated),
+        agents=tuple(map(agent_name, seated)),
         seed=seed,
         first_game=first_game,
         max_plies=max_plies,
+        opening_plies=opening_plies,
         moves=moves.reshape(-1, 2) if keep_moves else None,
         offsets=np.concatenate(([0], np.cumsum(plies, dtype=np.int64))) if keep_moves else None,
     )

@@ -71,6 +71,7 @@ def totals(settings: SimulationResult, parts: Iterable[Outcomes]) -> dict[str, A
         "seed": settings.seed,
         "first_game": settings.first_game,
         "max_plies": settings.max_plies,
+        **({"opening_plies": settings.opening_plies} if settings.opening_plies else {}),
         "seats": [
             {"color": color, "agent": settings.agents[seat], "wins": share(winners[seat])}
             | places_of(seat)

@@ -4,7 +4,8 @@ use std::sync::{Mutex, MutexGuard};
 
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use sternhalma_core::{self as core, HOLES, Position};
+use sternhalma_core::{self as core, HOLES, Position, Progress};
+use sternhalma_engine::{Agent, Seed};
 use sternhalma_sim::Batch;
 use sternhalma_sim::encoding::action_count;
 
@@ -40,6 +41,23 @@ impl NativeBatch {
 
 fn detached<T: Send>(py: Python<'_>, size: usize, work: impl FnOnce() -> T + Send) -> T {
     if size >= LARGE { py.detach(work) } else { work() }
+}
+
+/// The actions that `sample` writes over a -1 for each game.
+fn sampled<'py>(
+    py: Python<'py>,
+    agents: &[Agent],
+    size: usize,
+    sample: impl FnOnce(&mut [i64], &Progress) -> Result<(), core::SetupError> + Send,
+) -> PyResult<Array<'py, i64>> {
+    let mut actions = vec![-1; size];
+    if agents.iter().any(|agent| agent.is_slow()) {
+        watched(py, None, |progress| sample(&mut actions, progress))?
+    } else {
+        detached(py, size, || sample(&mut actions, &Progress::default()))
+    }
+    .map_err(Raise::raise)?;
+    Ok(PyArray1::from_vec(py, actions))
 }
 
 /// Whether a game is flagged. Without flags, all are.
@@ -151,6 +169,15 @@ impl NativeBatch {
         Ok(PyArray1::from_iter(py, self.lock()?.winners()))
     }
 
+    fn open<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, bool>> {
+        Ok(PyArray1::from_iter(py, self.lock()?.open()))
+    }
+
+    fn places<'py>(&self, py: Python<'py>) -> PyResult<Shaped<'py, i8>> {
+        let batch = self.lock()?;
+        rows(py, batch.places().collect(), &[batch.seats().count()])
+    }
+
     fn distances<'py>(&self, py: Python<'py>) -> PyResult<Shaped<'py, i32>> {
         let batch = &*self.lock()?;
         rows(py, detached(py, batch.size(), || batch.distances()), &[batch.seats().count()])
@@ -168,17 +195,43 @@ impl NativeBatch {
         chosen: Option<PyReadonlyArray1<u8>>,
     ) -> PyResult<Array<'py, i64>> {
         let (batch, agents) = (&mut *self.lock()?, parse_agents(&agents)?);
-        let size = batch.size();
-        let mut actions = vec![-1; size];
         let wanted = selection(&chosen)?;
-        let mut sample = |progress: &_| batch.sample(&agents, wanted, &mut actions, progress);
-        if agents.iter().any(|agent| agent.is_slow()) {
-            watched(py, None, sample)?
-        } else {
-            detached(py, size, || sample(&Default::default()))
-        }
-        .map_err(Raise::raise)?;
-        Ok(PyArray1::from_vec(py, actions))
+        sampled(py, &agents, batch.size(), |actions, progress| {
+            batch.sample(&agents, wanted, actions, progress)
+        })
+    }
+
+    /// `sample`, with random streams that depend only on `seed`, each game's number and `draw`.
+    fn sample_numbered<'py>(
+        &self,
+        agent: String,
+        seed: u64,
+        numbers: PyReadonlyArray1<'py, u64>,
+        draw: u64,
+    ) -> PyResult<Array<'py, i64>> {
+        let (batch, agents) = (&*self.lock()?, parse_agents(&[agent])?);
+        let (py, numbers) = (numbers.py(), numbers.as_slice()?);
+        let stream = |game| Seed::new(seed, numbers[game], draw);
+        sampled(py, &agents, batch.size(), |actions, progress| {
+            batch.sample_from(&agents, |_| true, stream, actions, progress)
+        })
+    }
+
+    /// Every index must be in range.
+    fn first_illegal(
+        &self,
+        games: PyReadonlyArray1<usize>,
+        actions: PyReadonlyArray1<i64>,
+    ) -> PyResult<Option<usize>> {
+        Ok(self.lock()?.first_illegal(games.as_slice()?, actions.as_slice()?))
+    }
+
+    fn stored_moves<'py>(&self, actions: PyReadonlyArray1<'py, i64>) -> PyResult<Shaped<'py, u8>> {
+        rows(actions.py(), self.lock()?.stored_moves(actions.as_slice()?).into_flattened(), &[2])
+    }
+
+    fn stored_actions<'py>(&self, py: Python<'py>, moves: &[u8]) -> PyResult<Array<'py, i64>> {
+        Ok(PyArray1::from_vec(py, self.lock()?.stored_actions(moves.as_chunks().0)))
     }
 
     /// With `may_rest`, a game whose action is -1 does not move.

@@ -110,6 +110,9 @@ impl PyPosition {
     }
 
     /// Every legal move, sorted by origin and then destination. A forced pass is `[Move.PASS]`.
+    ///
+    /// This is the order of `Batch.legal_actions()` for red only, since actions are in the mover's
+    /// view. Pair a move with its action by `encoding.encode`, not by its index.
     fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         let moves = self.consult(py, |position| position.moves().sorted());
         move_list(py, &moves)

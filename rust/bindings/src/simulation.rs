@@ -1,6 +1,6 @@
 //! Whole games, their replay, and single positions as numbers.
 
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
 use sternhalma_core::HOLES;
 use sternhalma_engine::Agent;
@@ -9,7 +9,7 @@ use sternhalma_sim::{Seats, Simulation};
 
 use crate::arrays::{Array, Shaped, rows};
 use crate::convert::{self, Arg};
-use crate::errors::Raise;
+use crate::errors::{Raise, SetupError};
 use crate::moves::{Interned, route};
 use crate::position::PyPosition;
 use crate::watch::{watched, watched_if};
@@ -38,6 +38,7 @@ pub fn play_games<'py>(
     seed: u64,
     games: (u64, u64),
     max_plies: u32,
+    opening_plies: u32,
     keep_moves: bool,
     threads: Option<Arg>,
     progress: Option<Arg>,
@@ -49,6 +50,7 @@ pub fn play_games<'py>(
         seed,
         games: games.0..games.1.max(games.0),
         max_plies,
+        opening_plies,
         keep_moves,
         threads: convert::threads(threads)?,
     };
@@ -104,6 +106,31 @@ pub fn observe_position<'py>(position: Arg<'_, 'py>) -> PyResult<Shaped<'py, u8>
     let mut planes = vec![0; position.colors().count() * HOLES];
     encoding::observe(position, &mut planes);
     rows(py, planes, &[HOLES])
+}
+
+/// Fills `out` with `values`, reflected. Both are the bytes of items that are `item_size` long.
+#[pyfunction]
+pub fn mirror_values(
+    py: Python<'_>,
+    movers: PyReadonlyArray1<u8>,
+    values: PyReadonlyArray1<u8>,
+    mut out: PyReadwriteArray1<u8>,
+    item_size: usize,
+) -> PyResult<()> {
+    fn mirror<const SIZE: usize>(movers: &[u8], values: &[u8], out: &mut [u8]) {
+        let (values, out) = (values.as_chunks::<SIZE>().0, out.as_chunks_mut().0);
+        sternhalma_sim::mirror_values(movers.as_chunks().0, values, out);
+    }
+    let mirror = match item_size {
+        1 => mirror::<1>,
+        2 => mirror::<2>,
+        4 => mirror::<4>,
+        8 => mirror::<8>,
+        _ => return Err(SetupError::new_err("an item must have 1, 2, 4 or 8 bytes")),
+    };
+    let (movers, values, out) = (movers.as_slice()?, values.as_slice()?, out.as_slice_mut()?);
+    py.detach(|| mirror(movers, values, out));
+    Ok(())
 }
 
 #[pyfunction]

@@ -20,11 +20,16 @@ pub enum Agent {
         noise: f64,
     },
     /// The engine's choice.
-    Search(SearchSetting),
+    Search {
+        /// How hard it thinks.
+        setting: SearchSetting,
+        /// The probability of a random move instead.
+        noise: f64,
+    },
 }
 
-const SPELLINGS: &str =
-    "random, greedy, greedy:noise=0.1, search:level=3, search:depth=4, search:time=0.1";
+const SPELLINGS: &str = "random, greedy, greedy:noise=0.1, search:level=3, search:depth=4, \
+                         search:time=0.1, search:depth=2,noise=0.1";
 
 impl Agent {
     /// Whether one move can take long enough for a person to notice.
@@ -39,39 +44,57 @@ impl Agent {
     }
 }
 
-/// Reads `name` or `name:option=value`, in any letter case and with any spaces.
+/// Reads `name` or `name:option=value,...`, in any order, any letter case and with any spaces.
 impl FromStr for Agent {
     type Err = SetupError;
 
     fn from_str(text: &str) -> Result<Agent, SetupError> {
-        let refuse = |why: &str| SetupError(format!("{} is not an agent: {why}", excerpt(text)));
-        let lower = text.to_ascii_lowercase();
-        let (name, setting) = lower.split_once(':').unwrap_or((&lower, ""));
-        let (option, value) = setting.split_once('=').unwrap_or((setting, ""));
-        match (name.trim(), option.trim(), value.trim()) {
-            ("random", "", "") => Ok(Agent::Random),
-            ("greedy", "", "") => Ok(Agent::Greedy { noise: 0.0 }),
-            ("greedy", "noise", value) => match value.parse() {
-                Ok(noise @ 0.0..=1.0) => Ok(Agent::Greedy { noise }),
-                _ => Err(refuse("noise is a probability from 0 to 1")),
+        parse(&text.to_ascii_lowercase())
+            .map_err(|why| SetupError(format!("{} is not an agent: {why}", excerpt(text))))
+    }
+}
+
+fn parse(text: &str) -> Result<Agent, String> {
+    let unknown = || format!("write one like {SPELLINGS}");
+    let (name, options) = text.split_once(':').unwrap_or((text, ""));
+    let (name, mut noise, mut setting) = (name.trim(), None, None);
+    for option in options.split(',') {
+        let (option, value) = option.split_once('=').unwrap_or((option, ""));
+        let is_repeated = match (name, option.trim(), value.trim()) {
+            (_, "", "") => false,
+            ("random" | "greedy" | "search", "noise", value) => match value.parse() {
+                Ok(chance @ 0.0..=1.0) => noise.replace(chance).is_some(),
+                _ => return Err("noise is a probability from 0 to 1".into()),
             },
-            ("search", "", "") => Ok(Agent::Search(SearchSetting::default())),
             ("search", "level", value) => search(value, SearchSetting::level)
-                .ok_or_else(|| refuse(&format!("levels run from 1 to {}", Limits::MAX_LEVEL))),
+                .map(|found| setting.replace(found).is_some())
+                .ok_or_else(|| format!("levels run from 1 to {}", Limits::MAX_LEVEL))?,
             ("search", "depth", value) => search(value, SearchSetting::depth)
-                .ok_or_else(|| refuse(&format!("depths run from 1 to {}", Limits::MAX_DEPTH))),
+                .map(|found| setting.replace(found).is_some())
+                .ok_or_else(|| format!("depths run from 1 to {}", Limits::MAX_DEPTH))?,
             ("search", "time", value) => search(value, SearchSetting::seconds)
-                .ok_or_else(|| refuse("time is in seconds, over 0 and at most a year")),
-            _ => Err(refuse(&format!("write one like {SPELLINGS}"))),
+                .map(|found| setting.replace(found).is_some())
+                .ok_or("time is in seconds, over 0 and at most a year")?,
+            _ => return Err(unknown()),
+        };
+        if is_repeated {
+            return Err("it takes one noise, and a search one of level, depth and time".into());
         }
+    }
+    let noise = noise.unwrap_or(0.0);
+    match name {
+        "random" => Ok(Agent::Random),
+        "greedy" => Ok(Agent::Greedy { noise }),
+        "search" => Ok(Agent::Search { setting: setting.unwrap_or_default(), noise }),
+        _ => Err(unknown()),
     }
 }
 
 fn search<T: FromStr>(
     value: &str,
     setting: fn(T) -> Result<SearchSetting, SetupError>,
-) -> Option<Agent> {
-    setting(value.parse().ok()?).ok().map(Agent::Search)
+) -> Option<SearchSetting> {
+    setting(value.parse().ok()?).ok()
 }
 
 /// One spelling for each agent.
@@ -81,7 +104,8 @@ impl fmt::Display for Agent {
             Agent::Random => f.write_str("random"),
             Agent::Greedy { noise: 0.0 } => f.write_str("greedy"),
             Agent::Greedy { noise } => write!(f, "greedy:noise={noise}"),
-            Agent::Search(setting) => write!(f, "search:{setting}"),
+            Agent::Search { setting, noise: 0.0 } => write!(f, "search:{setting}"),
+            Agent::Search { setting, noise } => write!(f, "search:{setting},noise={noise}"),
         }
     }
 }
@@ -92,7 +116,7 @@ pub struct Player(Chooser);
 enum Chooser {
     Random,
     Greedy(Box<Greedy>),
-    Search(Box<SearchPlayer>),
+    Search { player: Box<SearchPlayer>, noise: f64 },
 }
 
 impl Player {
@@ -101,7 +125,9 @@ impl Player {
         Player(match agent {
             Agent::Random => Chooser::Random,
             Agent::Greedy { noise } => Chooser::Greedy(Box::new(Greedy::new(noise, rules.board()))),
-            Agent::Search(setting) => Chooser::Search(Box::new(SearchPlayer::new(setting))),
+            Agent::Search { setting, noise } => {
+                Chooser::Search { player: Box::new(SearchPlayer::new(setting)), noise }
+            }
         })
     }
 
@@ -117,7 +143,10 @@ impl Player {
         match &mut self.0 {
             Chooser::Random => moves.sample(|| random.bits()),
             Chooser::Greedy(greedy) => greedy.choose(position, moves, random),
-            Chooser::Search(search) => search.choose(position, random, progress),
+            Chooser::Search { noise, .. } if *noise > 0.0 && random.chance(*noise) => {
+                moves.sample(|| random.bits())
+            }
+            Chooser::Search { player, .. } => player.choose(position, random, progress),
         }
     }
 }

@@ -22,7 +22,7 @@ pub const fn action_count(rules: Rules) -> usize {
 
 /// The action of a piece to the first hole.
 #[inline(always)]
-fn first_action(piece: usize) -> usize {
+pub(crate) fn first_action(piece: usize) -> usize {
     piece * HOLES + usize::from(piece >= MAX_PIECES)
 }
 

@@ -4,6 +4,7 @@ mod batch;
 mod distance;
 pub mod encoding;
 mod lockstep;
+mod mirror;
 mod playout;
 mod replay;
 mod seats;
@@ -11,6 +12,7 @@ mod slot;
 mod workers;
 
 pub use batch::{Batch, BatchError, Outcomes};
+pub use mirror::mirror_values;
 pub use playout::{Games, Simulation};
 pub use replay::{Rows, replay};
 pub use seats::{Seats, rewards};

@@ -59,14 +59,14 @@ impl<'a> Lockstep<'a> {
         }
     }
 
-    /// Plays one ply in every game. None may be won.
+    /// Plays one ply in every game, at random if it `is_opening`. None may be won.
     #[inline(always)]
-    pub fn advance<S: Simd>(&mut self, simd: S, progress: &Progress) {
+    pub fn advance<S: Simd>(&mut self, simd: S, is_opening: bool, progress: &Progress) {
         let Lockstep { positions, randoms, moves, chosen, .. } = self;
         let Some(seat) = positions.first().map(|first| self.seats.seat(first.turn())) else {
             return;
         };
-        if self.agents[seat] == Agent::Random {
+        if is_opening || self.agents[seat] == Agent::Random {
             let randoms = &mut randoms[..];
             let sampler = self.sampler.get_or_insert_default();
             sampler.draw(simd, positions, |index| randoms[index].bits(), chosen);

@@ -25,6 +25,8 @@ pub struct Simulation {
     pub games: Range<u64>,
     /// Where a game is truncated. At most [`MAX_PLIES`](crate::MAX_PLIES).
     pub max_plies: u32,
+    /// How many plies at the start of each game are random, whatever the agents.
+    pub opening_plies: u32,
     /// Whether to fill [`Games::moves`].
     pub keep_moves: bool,
     /// The most threads to use.
@@ -130,7 +132,7 @@ impl Simulation {
             if running.len() == 0 || ply == self.max_plies || progress.is_stopped() {
                 break;
             }
-            running.advance(simd, progress);
+            running.advance(simd, ply < self.opening_plies, progress);
             for (game, chosen) in running.last_moves().filter(|_| self.keep_moves) {
                 reserve(&mut kept[game], 1, KEPT_MOVES)?;
                 kept[game].push(encoding::store(chosen));

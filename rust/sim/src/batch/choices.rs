@@ -5,7 +5,7 @@ use sternhalma_engine::{Agent, Engine, Limits, Random, Seed};
 
 use super::draws::Draws;
 use super::{Batch, GAMES_PER_JOB};
-use crate::encoding::{self, PASS};
+use crate::encoding::{self, PASS, StoredMove};
 use crate::seats;
 use crate::slot::Slot;
 use crate::workers::Workers;
@@ -17,6 +17,21 @@ impl Batch {
         &mut self,
         agents: &[Agent],
         wanted: impl Fn(usize) -> bool + Sync,
+        actions: &mut [i64],
+        progress: &Progress,
+    ) -> Result<(), SetupError> {
+        let stream = |game| Seed::new(self.seed, game as u64, self.draws);
+        self.sample_from(agents, wanted, stream, actions, progress)?;
+        self.draws = self.draws.wrapping_add(u64::from(!progress.is_stopped()));
+        Ok(())
+    }
+
+    /// [`Batch::sample`], where the caller names each game's random `stream`.
+    pub fn sample_from(
+        &self,
+        agents: &[Agent],
+        wanted: impl Fn(usize) -> bool + Sync,
+        stream: impl Fn(usize) -> Seed + Sync,
         actions: &mut [i64],
         progress: &Progress,
     ) -> Result<(), SetupError> {
@@ -34,7 +49,6 @@ impl Batch {
             let (mut players, mut draws) = (seats::players(&agents, self.rules()), Draws::new());
             let games =
                 (job * per_job..).zip(slots.iter().zip(actions)).filter(|(game, _)| wanted(*game));
-            let (seed, draw) = (self.seed, self.draws);
             dispatch!(Kernel::active(), |_simd| {
                 for (game, (slot, action)) in games {
                     let Slot { position, moves, .. } = slot;
@@ -42,9 +56,9 @@ impl Batch {
                     if slot.is_over {
                         *action = PASS as i64;
                     } else if agents[seat] == Agent::Random {
-                        draws.add(slot, Seed::new(seed, game as u64, draw), action);
+                        draws.add(slot, stream(game), action);
                     } else {
-                        let random = &mut Random::new(seed, game as u64, draw);
+                        let random = &mut Random::from(&stream(game));
                         let chosen = players[seat].choose(position, moves, random, progress);
                         *action = encoding::encode(position, chosen) as i64;
                     }
@@ -52,8 +66,30 @@ impl Batch {
                 draws.finish();
             })
         });
-        self.draws = self.draws.wrapping_add(u64::from(!progress.is_stopped()));
         Ok(())
+    }
+
+    /// The index of the first of `actions` that is not legal in its game among `games`.
+    pub fn first_illegal(&self, games: &[usize], actions: &[i64]) -> Option<usize> {
+        let is_illegal =
+            |(&game, &action): (&usize, _)| self.slots[game].legal_move(action).is_none();
+        games.iter().zip(actions).position(is_illegal)
+    }
+
+    /// The move of each game's legal action, as it is stored.
+    pub fn stored_moves(&self, actions: &[i64]) -> Vec<StoredMove> {
+        let stored = |(slot, &action): (&Slot, _)| {
+            encoding::store(slot.legal_move(action).unwrap_or(Move::Pass))
+        };
+        self.slots.iter().zip(actions).map(stored).collect()
+    }
+
+    /// The reverse of [`Batch::stored_moves`].
+    pub fn stored_actions(&self, moves: &[StoredMove]) -> Vec<i64> {
+        let action = |(slot, &stored): (&Slot, _)| {
+            encoding::encode(&slot.position, encoding::restore(stored).unwrap_or(Move::Pass)) as i64
+        };
+        self.slots.iter().zip(moves).map(action).collect()
     }
 
     /// The action of the move that `choose` gives in each game, and the pass in one that is over.

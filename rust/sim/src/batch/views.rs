@@ -19,6 +19,19 @@ impl Batch {
         self.slots.iter().map(move |slot| slot.position.winner().map_or(-1, seat))
     }
 
+    /// Whether each game is neither won nor truncated.
+    pub fn open(&self) -> impl Iterator<Item = bool> {
+        self.slots.iter().map(|slot| !slot.is_over)
+    }
+
+    /// For each game, the seat in each place, with -1 for a place that is not taken.
+    pub fn places(&self) -> impl Iterator<Item = i8> {
+        self.slots.iter().flat_map(|slot| {
+            let seats = slot.position.places().map(|color| self.seats.seat(color) as i8);
+            seats.chain(std::iter::repeat(-1)).take(self.seats.count())
+        })
+    }
+
     /// A hash of each position.
     pub fn keys(&self) -> impl Iterator<Item = u64> {
         let key = position_key(self.rules());
