@@ -20,7 +20,11 @@ def _option(text: str, metavar: str) -> typer.models.OptionInfo:
 def match(
     context: typer.Context,
     entrants: Annotated[
-        list[str], typer.Argument(help="Two, or one for each seat: an agent, search, ugi:COMMAND.")
+        list[str],
+        typer.Argument(
+            help="Two, one for each seat, or more for a round robin: "
+            "an agent, py:MODULE:NAME, search, ugi:COMMAND."
+        ),
     ],
     games: Annotated[int | None, _option("Games (100), rounded up to whole openings.", "N")] = None,
     fen: Fen = None,
@@ -42,9 +46,18 @@ def match(
     encoding: Encoding = None,
     max_plies: Annotated[int, _option("Truncate a game here (1000).", "N")] = 1000,
     seed: Annotated[int | None, _option("Seeds the openings and the agents.", "N")] = None,
+    sprt: Annotated[
+        tuple[float, float] | None,
+        _option("Stop once the first entrant's Elo is shown to be one of these.", "ELO0 ELO1"),
+    ] = None,
+    alpha: Annotated[float | None, _option("The risk of wrongly taking ELO1 (0.05).", "P")] = None,
+    beta: Annotated[float | None, _option("The risk of wrongly taking ELO0 (0.05).", "P")] = None,
     jobs: Annotated[int, _option("Games in play at once (1).", "N")] = 1,
     out: Annotated[Path | None, _option("Save the games, as .ccn or .jsonl.", "FILE")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an existing --out.")] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with the match in --out.")
+    ] = False,
     verbose: Annotated[bool, typer.Option("--verbose", help="Show the UGI traffic.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -55,7 +68,7 @@ def match(
     # The other options go to the library under their own names.
     own = {"fen", "option", "openings", "encoding", "out", "verbose", "as_json"}
     settings = {name: value for name, value in context.params.items() if name not in own}
-    flags = settings.keys() - {"players", "rules"} | {"openings"}
+    flags = settings.keys() - {"entrants", "players", "rules"} | {"openings", "out"}
     with naming_flags(*flags, start="fen", options="option"), progress_bar("match") as bar:
         report = sh.match.run(
             **settings,

@@ -1,32 +1,46 @@
-"""Who takes part in a match, and in which seats."""
+"""Who takes part in a match."""
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from sternhalma._base import SetupError, shown
-from sternhalma._compute.agents import checked_agent
+from sternhalma._compute.agents import (
+    Agent,
+    Policy,
+    agent_name,
+    checked_agent,
+    load_agent,
+    names_code,
+)
 from sternhalma.ugi._process import split_command
 
 _OWN_ENGINE = (sys.executable, "-P", "-m", "sternhalma", "ugi")
-_OPTION = re.compile(r"(?:([0-9]):)?([^=\r\n]+)=([^\r\n]*)")
+_OPTION = re.compile(r"(?:([0-9]{1,2}):)?([^=\r\n]+)=([^\r\n]*)")
 
 
 class Entrant(NamedTuple):
-    """An agent, or a UGI engine if it has a `command`."""
+    """A native agent; a UGI engine if it has a `command`; or a callable, its `policy`."""
 
     text: str
     command: Sequence[str]
     options: dict[str, str]
+    policy: Policy | None = None
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether its time for a move is worth recording, as a seed does not fix its moves."""
+        return bool(self.command) or (self.policy is None and "time=" in checked_agent(self.text))
 
 
-def read_entrants(texts: Sequence[str], options: Sequence[str], has_limit: bool) -> list[Entrant]:
+def read_entrants(given: Sequence[Agent], options: Sequence[str], has_limit: bool) -> list[Entrant]:
     """Check the entrants, and give each engine its `[N:]NAME=VALUE` options."""
-    for name, given in ("entrants", texts), ("options", options):
-        if not isinstance(given, list | tuple) or not all(isinstance(each, str) for each in given):
-            raise SetupError(f"{name} must be a list of texts, not {shown(given)}")
-    entrants = [Entrant(text, _command(text), {}) for text in texts]
+    if not _is_list(given, lambda each: isinstance(each, str) or callable(each)):
+        raise SetupError(f"entrants must be a list of texts and callables, not {shown(given)}")
+    if not _is_list(options, lambda each: isinstance(each, str)):
+        raise SetupError(f"options must be a list of texts, not {shown(options)}")
+    entrants = [_entrant(each) for each in given]
     engines = {str(number): each for number, each in enumerate(entrants, 1) if each.command}
     for option in options:
         if not (parts := _OPTION.fullmatch(option)):
@@ -44,14 +58,15 @@ def read_entrants(texts: Sequence[str], options: Sequence[str], has_limit: bool)
     return entrants
 
 
-def lineup(entrants: int, players: int) -> list[int]:
-    """The entrant in each seat of the first game. Of two, the second fills all seats but one."""
-    if players < 2:
-        raise SetupError("a match needs a position with two colours or more")
-    if entrants not in (2, players):
-        wanted = "2" if players == 2 else f"2 or {players}"
-        raise SetupError(f"a match of {players} players takes {wanted} entrants, not {entrants}")
-    return [min(seat, entrants - 1) for seat in range(players)]
+def _is_list(given: object, accepts: Callable[[object], bool]) -> bool:
+    return isinstance(given, list | tuple) and all(map(accepts, given))
+
+
+def _entrant(given: Agent) -> Entrant:
+    agent = load_agent(given) if isinstance(given, str) and names_code(given) else given
+    if isinstance(agent, str):
+        return Entrant(agent, _command(agent), {})
+    return Entrant(agent_name(agent), (), {}, agent)
 
 
 def _command(text: str) -> Sequence[str]:

@@ -22,12 +22,23 @@ class Estimate(NamedTuple):
 def share(openings: Sequence[tuple[float, int]], distinct: float = 1.0) -> Estimate | None:
     """Points per game, from each opening's `(points, games)`; `None` if there is no game.
 
-    The interval is Wilson's, for the number of independent games that would vary as much as
-    these openings do. `distinct` is the fraction of the openings that are not replays of another.
+    The interval is Wilson's, for the `effective_games`.
+    """
+    if not (trials := effective_games(openings, distinct)):
+        return None
+    points, games = map(sum, zip(*openings, strict=True))
+    value = points / games
+    return Estimate(value, *wilson_interval(value * trials, trials))
+
+
+def effective_games(openings: Sequence[tuple[float, int]], distinct: float) -> float:
+    """The number of independent games that would vary as much as these openings do.
+
+    `distinct` is the fraction of the openings that are not replays of another.
     """
     points, games = (sum(column) for column in zip(*openings, (0, 0), strict=True))
     if not games:
-        return None
+        return 0.0
     # A few openings cannot show their own variance, so add some that were won and lost outright.
     size = max(count for _, count in openings)
     padded = [*openings, *[(size, size), (0, size)] * _PRIOR_OPENINGS]
@@ -35,9 +46,7 @@ def share(openings: Sequence[tuple[float, int]], distinct: float = 1.0) -> Estim
     mean = (points + _PRIOR_OPENINGS * size) / padded_games
     spread = sum((won - mean * count) ** 2 for won, count in padded)
     spread_if_independent = padded_games * mean * (1 - mean)
-    effective_games = games * distinct * spread_if_independent / spread
-    value = points / games
-    return Estimate(value, *wilson_interval(value * effective_games, effective_games))
+    return float(games * distinct * spread_if_independent / spread)
 
 
 def elo(score: Estimate, fair_share: float) -> Estimate:

@@ -1,35 +1,41 @@
-"""The referee, who has the entrants play one game at a time and checks every move."""
+"""The referee, who has the entrants play their games and checks every move."""
 
 import random
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
 
-from sternhalma._base import SetupError, plain_name
-from sternhalma._game import Game, replayed
-from sternhalma._native import Move, agent_move
+from sternhalma._base import IllegalMoveError, SetupError, plain_name
+from sternhalma._game import Game
+from sternhalma._native import Move, Position, agent_move, decode_action
+from sternhalma.match._comments import ScoringClient, move_comment
 from sternhalma.match._entrants import Entrant
 from sternhalma.match._report import Forfeit
-from sternhalma.ugi._client import Client, EngineError
+from sternhalma.match._rounds import MatchGame, Round
+from sternhalma.ugi._client import EngineError
 from sternhalma.ugi._protocol import Go
 
+_WAVE_GAMES = 256
 
-@dataclass
-class MatchGame:
-    """A game with the entrants' indices in turn order, and the time of each entrant's moves."""
 
-    game: Game
-    seats: Sequence[int]
-    move_seconds: list[tuple[int, float]] = field(default_factory=list)
-    forfeit: Forfeit | None = None
+class Question(NamedTuple):
+    """A position in which an entrant that is a callable has to move."""
 
-    @property
-    def winner(self) -> int | None:
-        """The entrant in first place, which stands however the game for the other places ends."""
-        color = self.game.winner or next(iter(self.game.places), None)
-        return self.seats[self.game.start.colors.index(color)] if color else None
+    entrant: int
+    position: Position
+
+
+class Answer(NamedTuple):
+    """A callable's action, which is still unchecked, and its share of the call's time."""
+
+    action: int
+    seconds: float
+
+
+Play: TypeAlias = Generator[Question, Answer, None]
 
 
 @dataclass
@@ -37,7 +43,8 @@ class Referee:
     """A match's conditions, and a process for each engine. `limits` has the clocks at the start."""
 
     entrants: Sequence[Entrant]
-    seats: list[int]
+    players: int
+    jobs: int
     limits: Go
     grace: float
     timeout: float
@@ -50,11 +57,20 @@ class Referee:
         self.engines = {
             index: self._client(index) for index, each in enumerate(self.entrants) if each.command
         }
+        self.is_timed = any(each.is_timed for each in self.entrants)
+        self.has_callables = any(each.policy is not None for each in self.entrants)
 
-    def _client(self, index: int) -> Client:
-        _, command, options = self.entrants[index]
+    @property
+    def wave(self) -> int:
+        """How many rounds are played in lockstep."""
+        if not self.has_callables:
+            return 1
+        return self.jobs if self.engines else _WAVE_GAMES // self.players
+
+    def _client(self, index: int) -> ScoringClient:
+        _, command, options, _ = self.entrants[index]
         numbered = (lambda line: log(f"{index + 1} {line}")) if (log := self.log) else None
-        client = Client(command, options, timeout=self.timeout, log=numbered)
+        client = ScoringClient(command, options, timeout=self.timeout, log=numbered)
         client._cancelled = self.cancelled
         return client
 
@@ -74,26 +90,41 @@ class Referee:
             for number, name in enumerate(names, 1)
         ]
 
-    def play_round(self, index: int, opening: Game, names: Sequence[str]) -> list[MatchGame]:
-        """Play one opening from every seat."""
-        games = []
-        for shift in range(len(self.seats)):
-            seats = self.seats[-shift:] + self.seats[:-shift]
-            game = replayed(opening, max_plies=self.max_plies)
-            game.tags, game.comment = {"Round": f"{index + 1}.{shift + 1}"}, ""
-            for color, entrant in zip(game.start.colors, seats, strict=True):
-                game.tags[color.title()] = names[entrant]
-            game.tags["OpeningPlies"] = str(len(opening.history))
-            games.append(self._play_out(index * len(seats) + shift + 1, game, seats))
-        return games
+    def play_round(self, round: Round, names: Sequence[str]) -> Round:
+        """Finish a round in which no callable takes part."""
+        for rotation in range(self.players):
+            next(self.play(round, rotation, names), None)
+        return round
 
-    def _play_out(self, number: int, game: Game, seats: Sequence[int]) -> MatchGame:
-        played, colors, limits = MatchGame(game, seats), game.start.colors, self.limits
-        seeds = random.Random(f"game {self.seed} {number}")
+    def play(self, round: Round, rotation: int, names: Sequence[str]) -> Play:
+        """Play one game into `round.finished`, pausing at each turn of a callable."""
+        if stored := round.finished.get(rotation):
+            yield from self._ask_again(stored, len(round.opening.history))
+        else:
+            played = round.new_game(rotation, names, self.max_plies)
+            yield from self._play_out(played)
+            round.finished[rotation] = played
+
+    def _ask_again(self, stored: MatchGame, opening_plies: int) -> Play:
+        """A callable's answer may depend on its whole batch, which a resumed match thus repeats."""
+        game, colors = stored.game, stored.game.start.colors
+        for position in game.positions[opening_plies : None if stored.forfeit else -1]:
+            entrant = stored.seats[colors.index(position.turn)]
+            if self.entrants[entrant].policy is not None and position.turn not in position.places:
+                yield Question(entrant, position)
+
+    def _play_out(self, played: MatchGame) -> Play:
+        game, seats, colors, limits = (
+            played.game,
+            played.seats,
+            played.game.start.colors,
+            self.limits,
+        )
+        seeds = random.Random(f"game {self.seed} {played.number}")
         try:
-            for entrant, engine in self.engines.items():
+            for entrant in sorted(self.engines.keys() & seats):
                 seat = seats.index(entrant)
-                engine.new_game()
+                self.engines[entrant].new_game()
             while not game.is_over:
                 if self.cancelled.is_set():
                     raise CancelledError
@@ -101,14 +132,21 @@ class Referee:
                     game.play(Move.PASS)
                     continue
                 seat = colors.index(game.turn)
-                seconds = self._move(game, seats[seat], seat + 1, limits, seeds.getrandbits(64))
-                played.move_seconds.append((seats[seat], seconds))
+                entrant, seed = seats[seat], seeds.getrandbits(64)
+                if self.entrants[entrant].policy is None:
+                    seconds = self._move(game, entrant, seat + 1, limits, seed)
+                else:
+                    action, seconds = yield Question(entrant, game.position)
+                    _play_action(game, action)
+                played.move_seconds.append((entrant, seconds))
+                if self.is_timed:
+                    engine = self.engines.get(entrant)
+                    game.annotate(move_comment(engine.score if engine else "", seconds))
                 limits = _charged(limits, seat + 1, seconds)
         except EngineError as error:
             game.concede(colors[seat], "forfeit")
-            game.tags["Forfeit"] = f"{colors[seat]} {error.detail}"
-            played.forfeit = Forfeit(number, seats[seat], error.kind, error.detail)
-        return played
+            game.tags |= {"Forfeit": f"{colors[seat]} {error.detail}", "ForfeitKind": error.kind}
+            played.forfeit = Forfeit(played.number, seats[seat], error.kind, error.detail)
 
     def _move(self, game: Game, entrant: int, player: int, limits: Go, seed: int) -> float:
         """Get a move and play it. Returns the seconds that it took to choose."""
@@ -121,6 +159,13 @@ class Referee:
         seconds = time.perf_counter() - started
         game.play(move)
         return seconds
+
+
+def _play_action(game: Game, action: int) -> None:
+    try:
+        game.play(decode_action(game.position, action))
+    except IllegalMoveError as error:
+        raise EngineError("illegal", f"chose an illegal action: {error}") from None
 
 
 def _charged(limits: Go, player: int, seconds: float) -> Go:

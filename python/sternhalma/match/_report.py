@@ -7,6 +7,7 @@ from typing import Any
 
 from sternhalma._base import counted, pickled_in
 from sternhalma.match._rating import Estimate
+from sternhalma.match._sprt import Sprt
 
 _FORFEITS_SHOWN = 5
 
@@ -14,7 +15,7 @@ _FORFEITS_SHOWN = 5
 @pickled_in("sternhalma.match")
 @dataclass(frozen=True)
 class Forfeit:
-    """A game, numbered from 1, that `standings[entrant]` lost through an `EngineError`."""
+    """A game, numbered from 1, that `standings[entrant]` lost by a fault of its own."""
 
     game: int
     entrant: int
@@ -37,7 +38,7 @@ class Standing:
     score_of_all: Estimate | None
     """Its share of all games, which an engine cannot raise by stalling a lost one."""
     elo: Estimate | None
-    """The lead over the other seats that follows from `score`."""
+    """The lead over the other seats that follows from `score`; in a round robin, over the mean."""
     moves: int
     seconds: float
     longest_move_seconds: float
@@ -61,10 +62,14 @@ class Report:
     plies: int
     standings: tuple[Standing, ...]
     forfeits: tuple[Forfeit, ...]
+    sprt: Sprt | None = None
+    cross_table: tuple[tuple[Estimate | None, ...], ...] | None = None
+    """In a round robin, `[i][j]` is the score of entrant `i` in its games with entrant `j`."""
 
     def as_dict(self) -> dict[str, Any]:
         """What `sternhalma match --json` prints. JSON has no infinity, so such an Elo is `None`."""
         figures = asdict(self, dict_factory=lambda items: {k: _for_json(v) for k, v in items})
+        figures = {key: each for key, each in figures.items() if each is not None}
         return {"entrants" if key == "standings" else key: each for key, each in figures.items()}
 
     def __str__(self) -> str:
@@ -78,10 +83,20 @@ class Report:
         if not self.games:
             return
         heading = ["", "wins", "score [95%]", "Elo [95%]", "ms/move", "longest"]
-        rows = [heading, *map(_row, self.standings)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        for name, *figures in rows:
-            yield "  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])
+        yield from _aligned([heading, *map(_row, self.standings)])
+        if self.cross_table:
+            yield "Elo is the lead over the mean. Each row's score against each column:"
+            rows = [["", *(str(number + 1) for number in range(len(self.standings)))]]
+            for number, scores in enumerate(self.cross_table):
+                cells = (f"{score.value:.1%}" if score else "-" for score in scores)
+                rows.append([f"{number + 1} {self.standings[number].name}", *cells])
+            yield from _aligned(rows)
+        if test := self.sprt:
+            yield (
+                f"SPRT of Elo {test.elo0:g} against {test.elo1:g}: "
+                f"LLR {test.llr:z.2f} [{test.lower:.2f}, {test.upper:.2f}], "
+                + (f"{test.verdict} accepted" if test.verdict else "no verdict")
+            )
         if self.players > 2:
             yield f"A seat's fair share is {1 / self.players:.1%}."
         if self.truncated:
@@ -102,7 +117,13 @@ class Report:
 def _for_json(value: object) -> object:
     if isinstance(value, Estimate):
         return {key: None if math.isinf(each) else each for key, each in value._asdict().items()}
-    return list(value) if isinstance(value, tuple) else value
+    return list(map(_for_json, value)) if isinstance(value, tuple) else value
+
+
+def _aligned(rows: list[list[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *figures in rows:
+        yield "  ".join([name.ljust(widths[0]), *map(str.rjust, figures, widths[1:])])
 
 
 def _row(standing: Standing) -> list[str]:

@@ -6,20 +6,28 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from sternhalma._base import Progress, Rules, SetupError, whole_number
+from sternhalma._base.files import is_special
+from sternhalma._compute.agents import Agent
 from sternhalma._game import Game
 from sternhalma._native import MOST_PLIES, Position
-from sternhalma.match._entrants import lineup, read_entrants
+from sternhalma.match._conditions import conditions_of
+from sternhalma.match._entrants import read_entrants
 from sternhalma.match._openings import opening_book
 from sternhalma.match._referee import Referee
 from sternhalma.match._report import Report
-from sternhalma.match._saving import save
+from sternhalma.match._resuming import StoredMatch
+from sternhalma.match._rounds import rounds_of, seat_tables
+from sternhalma.match._saving import Backlog, drop_conditions, save
 from sternhalma.match._schedule import scheduled
+from sternhalma.match._sprt import SequentialTest
 from sternhalma.match._tally import Tally
 from sternhalma.ugi._limits import checked_limits, checked_seconds
 
+_SPRT_GAMES = 100_000
+
 
 def run(
-    entrants: Sequence[str],
+    entrants: Sequence[Agent],
     games: int | None = None,
     *,
     players: int | None = None,
@@ -36,51 +44,114 @@ def run(
     openings: str | os.PathLike[str] | Iterable[Game] | None = None,
     max_plies: int = 1000,
     seed: int | None = None,
+    sprt: tuple[float, float] | None = None,
+    alpha: float | None = None,
+    beta: float | None = None,
     jobs: int = 1,
     out: str | os.PathLike[str] | None = None,
     force: bool = False,
+    resume: bool = False,
     log: Callable[[str], object] | None = None,
     progress: Progress | None = None,
     handle_signals: bool = False,
 ) -> Report:
     """Play each opening once from every seat, and report the entrants' scores and Elo.
 
-    An entrant is an agent, `"search"` or `"ugi:COMMAND"`, and the arguments are the options of
-    `sternhalma match`. `log` gets the UGI traffic, and `progress` the games done and planned.
-    Each opening goes to `out` once it is finished. With `handle_signals`, Ctrl-C, SIGTERM or SIGHUP
-    ends the match early, and the report covers the finished openings.
+    An entrant is an agent, which may be a callable; `"search"`; or `"ugi:COMMAND"`. More entrants
+    than players play a round robin. The arguments are the options of `sternhalma match`.
+    `log` gets the UGI traffic, and `progress` the games done and planned. Each opening goes to
+    `out` once it is finished, and `resume` goes on from there. With `handle_signals`, Ctrl-C,
+    SIGTERM or SIGHUP ends the match early, and the report covers the finished openings.
     """
     entered = read_entrants(entrants, options, has_limit={time, depth, nodes, clock} != {None})
-    if out and Path(out).exists() and not force:
-        raise SetupError(f"{out} exists; `force` replaces it")
-    seed = random.getrandbits(32) if seed is None else whole_number("seed", seed, 0, 2**63 - 1)
+    stored, is_seeded = _stored_match(out, force, resume), seed is not None
+    if seed is None:
+        seed = stored.seed() if stored else random.getrandbits(32)
+    seed = whole_number("seed", seed, 0, 2**63 - 1)
     max_plies = whole_number("max_plies", max_plies, 1, MOST_PLIES)
     book = opening_book(openings, opening_plies, players, rules, start, seed)
     if book.plies >= max_plies:
         raise SetupError(f"`max_plies` {max_plies} leaves no move after an opening of {book.plies}")
-    games = book.games if games is None else whole_number("games", games, 1, 10_000_000)
-    seats = lineup(len(entered), book.players)
-    rounds = -(-games // book.players)
+    tables = seat_tables(len(entered), book.players)
+    test = _sequential_test(sprt, alpha, beta, len(entered), book.players)
+    if games is None:
+        games = _SPRT_GAMES if test and openings is None else book.games * len(tables)
+    else:
+        games = whole_number("games", games, 1, 10_000_000)
+    opening_count = -(-games // (book.players * len(tables)))
+    planned = opening_count * len(tables) * book.players
     limits = checked_limits(book.players, time=time, depth=depth, nodes=nodes, clock=clock)
     grace, timeout = checked_seconds("grace", grace, 0), checked_seconds("timeout", timeout)
+    jobs = min(whole_number("jobs", jobs, 1, 256), opening_count * len(tables))
     referees = [
-        Referee(entered, seats, limits, grace, timeout, max_plies, seed, log)
-        for _ in range(min(whole_number("jobs", jobs, 1, 256), rounds))
+        Referee(entered, book.players, jobs, limits, grace, timeout, max_plies, seed, log)
+        for _ in range(jobs)
     ]
+    chief = referees[0]
+    conditions = conditions_of(chief, test)
+    # The games of native agents at one table show all their conditions but the seed.
+    needs_tags = bool(chief.is_timed or chief.has_callables or test or len(tables) > 1)
+    if stored:
+        stored.check(conditions, needs_tags)
 
-    with scheduled(referees, book.openings, rounds, handle_signals) as (names, results):
-        tally = Tally(names, seats)
+    with scheduled(referees, handle_signals) as (names, play):
+        tally = Tally(names, tables, test)
+        rounds = rounds_of(book.openings, tables, opening_count)
+        begun = stored.catch_up(rounds, chief, names, tally) if stored else []
+        backlog = Backlog(begun, tally.rounds)
+        results = () if tally.has_verdict else play(backlog.noting(rounds))
 
-        def counted_rounds() -> Iterator[list[Game]]:
-            for result in results:
-                tally.add(result)
-                yield [played.game for played in result]
-                if progress:
-                    progress(tally.games, rounds * book.players)
+        def games_to_save() -> Iterator[list[Game]]:
+            for round in results:
+                if round.index == tally.rounds:
+                    tally.add(round)
+                    yield backlog.take(round)
+                    if progress:
+                        progress(tally.games, planned)
+                    if tally.has_verdict:
+                        backlog.clear()
+                        return
 
         if out:
-            save(Path(out), counted_rounds())
+            saved = (
+                backlog.flushed_after(games_to_save()) if chief.has_callables else games_to_save()
+            )
+            tags = conditions if needs_tags or not is_seeded else {}
+            save(Path(out), saved, tags, stored.games(tally.games) if stored else ())
         else:
-            for _ in counted_rounds():
+            for _ in games_to_save():
                 pass
-    return tally.report(seed, interrupted=tally.games < games)
+    interrupted = tally.games < planned and not tally.has_verdict
+    if out and not (interrupted or needs_tags or is_seeded or is_special(Path(out))):
+        drop_conditions(Path(out))
+    return tally.report(seed, interrupted)
+
+
+def _stored_match(
+    out: str | os.PathLike[str] | None, force: bool, resume: bool
+) -> StoredMatch | None:
+    if resume:
+        if not out:
+            raise SetupError("`resume` needs the `out` of the match")
+        if force:
+            raise SetupError("`resume` keeps the games that `force` replaces; choose one")
+        return StoredMatch.at(Path(out))
+    if out and Path(out).exists() and not force:
+        raise SetupError(f"{out} exists; `force` replaces it, and `resume` goes on with its match")
+    return None
+
+
+def _sequential_test(
+    sprt: tuple[float, float] | None,
+    alpha: float | None,
+    beta: float | None,
+    entrants: int,
+    players: int,
+) -> SequentialTest | None:
+    if sprt is None:
+        if alpha is not None or beta is not None:
+            raise SetupError("`alpha` and `beta` go with `sprt`")
+        return None
+    if entrants != 2:
+        raise SetupError(f"`sprt` compares two entrants, not {entrants}")
+    return SequentialTest(sprt, alpha, beta, players)

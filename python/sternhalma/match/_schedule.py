@@ -1,43 +1,60 @@
-"""The rounds of a match, shared among its referees. A round is one opening from every seat."""
+"""The rounds of a match, shared among its referees."""
 
 import queue
 import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, TypeVar
 
 from sternhalma._base.waiting import result_of
-from sternhalma._game import Game
-from sternhalma.match._referee import MatchGame, Referee
+from sternhalma.match._lockstep import in_lockstep
+from sternhalma.match._referee import Referee
+from sternhalma.match._rounds import Round
 
-Rounds = Iterator[list[MatchGame]]
+Rounds = Iterator[Round]
+
+_T = TypeVar("_T")
 
 
 @contextmanager
 def scheduled(
-    referees: Sequence[Referee], openings: Iterator[Game], rounds: int, handle_signals: bool
-) -> Iterator[tuple[list[str], Rounds]]:
-    """The entrants' names, and the rounds in order. The engines run for as long as the block."""
+    referees: Sequence[Referee], handle_signals: bool
+) -> Iterator[tuple[list[str], Callable[[Rounds], Rounds]]]:
+    """The entrants' names, and what plays rounds in order. The engines run during the block."""
     free: queue.SimpleQueue[Referee] = queue.SimpleQueue()
 
-    def play(index: int, opening: Game) -> list[MatchGame]:
+    def play(round: Round) -> Round:
         referee = free.get_nowait()
         try:
-            return referee.play_round(index, opening, names)
+            return referee.play_round(round, names)
         finally:
             free.put(referee)
 
-    def in_parallel() -> Rounds:
-        pending: deque[Future[list[MatchGame]]] = deque()
-        for index in range(rounds):
-            pending.append(pool.submit(play, index, next(openings)))
+    def in_parallel(rounds: Rounds) -> Rounds:
+        pending: deque[Future[Round]] = deque()
+        for round in rounds:
+            pending.append(pool.submit(play, round))
             if len(pending) > 4 * len(referees):
                 yield result_of(pending.popleft())
         while pending:
             yield result_of(pending.popleft())
+
+    def pooled_map(function: Callable[..., _T], *arguments: Iterable[Any]) -> list[_T]:
+        futures = [pool.submit(function, *each) for each in zip(*arguments, strict=True)]
+        return [result_of(future) for future in futures]
+
+    def play_all(rounds: Rounds) -> Rounds:
+        # On the caller's thread, Ctrl-C reaches an agent in the middle of its search.
+        is_alone = len(referees) == 1
+        if referees[0].has_callables:
+            results = in_lockstep(referees, rounds, names, map if is_alone else pooled_map)
+        else:
+            results = map(play, rounds) if is_alone else in_parallel(rounds)
+        return _until_signal(results, stack) if handle_signals else results
 
     with ExitStack() as stack:
         for referee in referees:
@@ -49,9 +66,7 @@ def scheduled(
         stack.callback(pool.shutdown, cancel_futures=True)
         for referee in referees:
             stack.callback(referee.cancelled.set)
-        # On the caller's thread, Ctrl-C reaches an agent in the middle of its search.
-        results = map(play, range(rounds), openings) if len(referees) == 1 else in_parallel()
-        yield names, _until_signal(results, stack) if handle_signals else results
+        yield names, play_all
 
 
 def _until_signal(rounds: Rounds, cleanup: ExitStack) -> Rounds:
@@ -78,7 +93,7 @@ def _until_signal(rounds: Rounds, cleanup: ExitStack) -> Rounds:
         while not signalled:
             try:
                 playing = True
-                games = next(rounds)
+                round = next(rounds)
             finally:
                 playing = False
-            yield games
+            yield round

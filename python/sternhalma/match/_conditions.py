@@ -1,0 +1,71 @@
+"""The tags in which a match's first game says what the games themselves do not show."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+
+from sternhalma._base import SetupError, printable, shown
+from sternhalma._game import Game
+from sternhalma.match._entrants import Entrant
+from sternhalma.match._referee import Referee
+from sternhalma.match._sprt import SequentialTest
+
+_PREFIX = "Match"
+_FORMAT = "1"
+
+
+def conditions_of(referee: Referee, test: SequentialTest | None) -> dict[str, str]:
+    """The conditions as text, by the names of their arguments."""
+    entrants, limits = referee.entrants, referee.limits
+    given: dict[str, object] = {"format": _FORMAT, "seed": referee.seed}
+    given["entrants"] = " ".join(map(_identity, entrants))
+    if referee.engines:
+        options = [
+            f"{number}:{name}={value}"
+            for number, entrant in enumerate(entrants, 1)
+            for name, value in sorted(entrant.options.items())
+        ]
+        given |= {
+            "depth": limits.depth,
+            "nodes": limits.nodes,
+            "clock": f"{limits.times[1] / 1e3}+{limits.increments[1] / 1e3}"
+            if limits.times
+            else None,
+            "time": limits.movetime and limits.movetime / 1e3,
+            "options": "; ".join(options) or None,
+            "grace": float(referee.grace),
+            "timeout": float(referee.timeout),
+        }
+    if test:
+        given |= {"sprt": "{} {}".format(*test.elos), "alpha": test.alpha, "beta": test.beta}
+    return {name: printable(str(value)) for name, value in given.items() if value is not None}
+
+
+def as_tags(conditions: Mapping[str, str]) -> dict[str, str]:
+    """Such as `MatchSeed` for `seed`."""
+    return {_PREFIX + name.title(): value for name, value in conditions.items()}
+
+
+def take_conditions(game: Game) -> dict[str, str]:
+    """Remove the conditions from a game's tags, and return them."""
+    if f"{_PREFIX}Format" not in game.tags:
+        return {}
+    tags = [tag for tag in game.tags if tag.startswith(_PREFIX)]
+    return {tag.removeprefix(_PREFIX).lower(): game.tags.pop(tag) for tag in tags}
+
+
+def check_conditions(stored: Mapping[str, str], given: Mapping[str, str]) -> None:
+    """Name the first of the conditions that differs."""
+    if stored["format"] != _FORMAT:
+        raise SetupError(f"its MatchFormat {shown(stored['format'])} is of a newer Sternhalma")
+    for name in {**stored, **given}:
+        if stored.get(name) != given.get(name):
+            was, now = (shown(c[name], 100) if name in c else "none" for c in (stored, given))
+            raise SetupError(f"it was played with `{printable(name[:30])}` {was}, not {now}")
+
+
+def _identity(entrant: Entrant) -> str:
+    if not entrant.text.lower().startswith("ugi:"):
+        return entrant.text
+    # Records get shared, and a command can hold private paths or passwords.
+    return "ugi:#" + hashlib.sha256(json.dumps(entrant.command).encode()).hexdigest()[:8]

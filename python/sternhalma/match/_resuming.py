@@ -1,0 +1,181 @@
+"""Taking up a match from its record. The file is only compared with the arguments, never run."""
+
+import re
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from sternhalma import records
+from sternhalma._base import RecordError, SetupError, shown
+from sternhalma._base.files import is_special
+from sternhalma._game import Game
+from sternhalma.match._comments import seconds_in
+from sternhalma.match._conditions import check_conditions, take_conditions
+from sternhalma.match._referee import Referee
+from sternhalma.match._report import Forfeit
+from sternhalma.match._rounds import MatchGame, Round
+from sternhalma.match._tally import Tally
+
+_ROUND_TAG = re.compile(r"([1-9][0-9]{0,7})\.([1-9][0-9]{0,7})")
+_SEED = re.compile(r"[0-9]{1,19}")
+# No match has this many rounds in play at once.
+_MOST_UNFINISHED = 2000
+
+
+class StoredMatch:
+    """The games in a file, and the conditions in its tags. A match of agents may have none."""
+
+    def __init__(self, path: Path, first: Game) -> None:
+        self._path, self._conditions, self._first = path, take_conditions(first), first
+
+    @classmethod
+    def at(cls, path: Path) -> "StoredMatch | None":
+        """`None` if no game has been saved yet."""
+        if not path.exists():
+            return None
+        with _refusing(path):
+            if is_special(path):
+                raise SetupError("it is not a file")
+            with closing(_whole_games(path)) as games:
+                first = next(games, None)
+        return cls(path, first) if first else None
+
+    def seed(self) -> int:
+        """The seed, for a caller who gives none."""
+        with _refusing(self._path):
+            if not _SEED.fullmatch(text := self._conditions.get("seed", "")):
+                raise SetupError("it does not hold its seed; give the `seed` of its report")
+        return int(text)
+
+    def check(self, conditions: Mapping[str, str], needs_tags: bool) -> None:
+        """Refuse other conditions than those in the tags."""
+        with _refusing(self._path):
+            if self._conditions:
+                check_conditions(self._conditions, conditions)
+            elif needs_tags:
+                raise SetupError(
+                    "it has no MatchFormat tag, as a match with these `entrants` or `sprt` would"
+                )
+
+    def catch_up(
+        self, rounds: Iterator[Round], referee: Referee, names: Sequence[str], tally: Tally
+    ) -> list[Round]:
+        """Give each round its stored games, and count the rounds up to the first unfinished one.
+
+        Returns the rounds that were taken, from the start of the wave in which play goes on.
+        """
+        taken, last = [next(rounds)], -1
+        players, tables = len(taken[0].table), taken[0].tables
+        with _refusing(self._path), closing(_whole_games(self._path)) as games:
+            _check_setup(self._first, taken[0].new_game(0, names, referee.max_plies).game)
+            for game in games:
+                take_conditions(game)
+                number = _game_index(game, players * tables)
+                index, rotation = divmod(number, players)
+                if number <= last or index > tally.rounds + _MOST_UNFINISHED:
+                    raise SetupError(f"its game {game.tags['Round']} is out of order")
+                taken += islice(rounds, index - taken[-1].index)
+                if (round := taken[-1]).index != index:
+                    raise SetupError(
+                        f"it has more games than `games`, such as {game.tags['Round']}"
+                    )
+                expected = round.new_game(rotation, names, referee.max_plies)
+                round.finished[rotation], last = _recalled(game, expected), number
+                if number == 0 and not self._conditions:
+                    _check_replay(game, round, referee, names)
+                if round.is_finished and index == tally.rounds:
+                    tally.add(round)
+                    if len(taken) > referee.wave:
+                        del taken[: referee.wave]
+        return taken
+
+    def games(self, count: int) -> Iterator[Game]:
+        """The first `count` games, without the conditions."""
+        with closing(_whole_games(self._path)) as games:
+            for game in islice(games, count):
+                take_conditions(game)
+                yield game
+
+
+@contextmanager
+def _refusing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (SetupError, RecordError) as error:
+        raise SetupError(f"{path} cannot be resumed: {error}") from None
+
+
+def _whole_games(path: Path) -> Generator[Game, None, None]:
+    """All but a last game that a kill cut short. The first games are never written in part."""
+    errors: list[RecordError] = []
+    has_games = False
+
+    def note(error: RecordError) -> None:
+        errors.append(error)
+        if len(errors) > 1 or not has_games:
+            raise errors[0]
+
+    with path.open("rb") as file:
+        for game in records.read(file, on_error=note):
+            if errors:
+                raise errors[0]
+            has_games = True
+            yield game
+
+
+def _game_index(game: Game, games_per_opening: int) -> int:
+    if not (parts := _ROUND_TAG.fullmatch(game.tags.get("Round", ""))):
+        raise SetupError("it holds a game without a match's Round tag")
+    return (int(parts[1]) - 1) * games_per_opening + int(parts[2]) - 1
+
+
+def _check_setup(game: Game, expected: Game) -> None:
+    was, now = (
+        {
+            "players": len(each.start.colors),
+            "rules": str(each.start.rules),
+            "max_plies": each.max_plies,
+        }
+        for each in (game, expected)
+    )
+    for name in was:
+        if was[name] != now[name]:
+            raise SetupError(f"it was played with `{name}` {was[name]}, not {now[name]}")
+
+
+def _recalled(game: Game, expected: MatchGame) -> MatchGame:
+    """The stored `game` with its times and forfeit, if it is the one that the match would play."""
+    opening, colors = expected.game, expected.game.start.colors
+    plies, which = len(opening.history), f"its game {game.tags['Round']}"
+    _check_setup(game, opening)
+    if game.start != opening.start:
+        raise SetupError(f"{which} is from another `start` or other `openings`")
+    for tag, name in opening.tags.items():
+        if (stored := game.tags.get(tag)) != name:
+            cause = "`opening_plies` or `openings`" if tag == "OpeningPlies" else "`entrants`"
+            raise SetupError(f"{which} has other {cause}: {tag} is {shown(stored)}, not {name!r}")
+    if game.positions[: plies + 1] != opening.positions:
+        raise SetupError(f"{which} is from another `seed` or other `openings`")
+    seats = dict(zip(map(str, colors), expected.seats, strict=True))
+    played = replace(expected, game=game)
+    for position, ply in zip(game.positions[plies:], game.history[plies:], strict=False):
+        if ply.color not in position.places:
+            played.move_seconds.append((seats[ply.color], seconds_in(ply.comment or "")))
+    if game.termination == "forfeit":
+        color, _, detail = game.tags.get("Forfeit", "").partition(" ")
+        if color not in seats or not (kind := game.tags.get("ForfeitKind")):
+            raise SetupError(f"{which} does not say how it was forfeited")
+        played.forfeit = Forfeit(played.number, seats[color], kind, detail)
+    elif game.termination not in ("finished", "truncated"):
+        raise SetupError(f"{which} was not played to its end")
+    return played
+
+
+def _check_replay(first: Game, round: Round, referee: Referee, names: Sequence[str]) -> None:
+    """Openings from a book do not show the seed, but the agents' moves do."""
+    again = replace(round, finished={})
+    next(referee.play(again, 0, names), None)
+    if again.finished[0].game.positions != first.positions:
+        raise SetupError("its first game is from another `seed`")

@@ -1,0 +1,206 @@
+"""Going on with a match from its record, and the comments and tags that this relies on."""
+
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+import sternhalma as sh
+from sternhalma.match._comments import score_in
+from support import mock_engine
+from support.cli import run
+
+PAIR = ["greedy", "greedy:noise=0.2"]
+SHORT = {"games": 8, "seed": 1, "rules": "diamond25"}
+RACE = sh.Position.from_pieces({"red": ["k5"], "blue": ["g5"]})
+
+
+def untimed(report):
+    figures = report.as_dict()
+    for entrant in figures["entrants"]:
+        del entrant["seconds"], entrant["longest_move_seconds"]
+    return figures
+
+
+def interrupted(entrants, after, **settings):
+    def progress(games, _):
+        if games >= after:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        sh.match.run(entrants, progress=progress, **settings)
+
+
+def mock(*arguments):
+    return "ugi:" + shlex.join([sys.executable, mock_engine.__file__, *map(str, arguments)])
+
+
+@pytest.mark.parametrize(
+    ("entrants", "settings"),
+    [
+        (PAIR, {}),
+        (PAIR, {"jobs": 2}),
+        (PAIR, {"games": 100, "sprt": (0, 200)}),
+        ([*PAIR, "random"], {"games": 12}),
+        (PAIR, {"players": 3, "rules": "play_on,star73", "games": 9}),
+        (PAIR, {"rules": None, "openings": sh.records.loads("c2-e8 {0.5s} *\n\nc1-e7 *")}),
+    ],
+)
+def test_a_resumed_match_is_the_uninterrupted_one(tmp_path, entrants, settings):
+    whole, out, settings = tmp_path / "whole.ccn", tmp_path / "games.ccn", SHORT | settings
+    expected = untimed(sh.match.run(entrants, **settings, out=whole))
+    interrupted(entrants, 2, **settings, out=out, resume=True)
+    interrupted(entrants, 4, **settings, out=out, resume=True)
+    for _ in range(2):
+        assert untimed(sh.match.run(entrants, **settings, out=out, resume=True)) == expected
+        assert out.read_bytes() == whole.read_bytes()
+
+
+@pytest.mark.parametrize("name", ["a.ccn", "a.jsonl", "a.ccn.gz", "a.jsonl.gz"])
+def test_a_write_may_be_cut_anywhere(tmp_path, name):
+    whole, out = tmp_path / f"whole-{name}", tmp_path / name
+    sh.match.run(PAIR, **SHORT, out=whole)
+    interrupted(PAIR, 2, **SHORT, out=out)
+    start = out.stat().st_size
+    interrupted(PAIR, 6, **SHORT, out=out, force=True)
+    content = out.read_bytes()
+    for end in [*range(start, start + 16), *range(start + 16, len(content), 29), len(content) - 1]:
+        out.write_bytes(content[:end])
+        sh.match.run(PAIR, **SHORT, out=out, resume=True)
+        assert out.read_bytes() == whole.read_bytes()
+
+
+def test_a_drawn_seed_is_kept_until_the_match_is_finished(tmp_path):
+    whole, out, settings = tmp_path / "whole.ccn", tmp_path / "games.ccn", SHORT | {"seed": None}
+    interrupted(PAIR, 2, **settings, out=out)
+    seed = int(next(sh.records.read(out)).tags["MatchSeed"])
+    assert sh.match.run(PAIR, **settings, out=out, resume=True).seed == seed
+    sh.match.run(PAIR, **SHORT | {"seed": seed}, out=whole)
+    assert out.read_bytes() == whole.read_bytes()
+
+
+def test_a_finished_match_can_be_made_longer(tmp_path):
+    match = "match", *PAIR, "--seed", 1, "--out"
+    run(*match, tmp_path / "whole.ccn", "--games", 4)
+    run(*match, tmp_path / "games.ccn", "--games", 2)
+    assert "--resume" in run(*match, tmp_path / "games.ccn", "--games", 4).refusal()
+    assert run(*match, tmp_path / "games.ccn", "--games", 4, "--resume").out.startswith("4 games")
+    assert (tmp_path / "games.ccn").read_text() == (tmp_path / "whole.ccn").read_text()
+
+
+BOOK = {"rules": None, "openings": sh.records.loads("c2-e8 *")}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "cause"),
+    [
+        ({}, {"entrants": PAIR[::-1]}, "`entrants`"),
+        ({}, {"entrants": [*PAIR, "random"]}, "`entrants`"),
+        ({}, {"seed": 2}, "`seed`"),
+        ({}, {"seed": None}, "give the `seed`"),
+        ({}, {"rules": "anti_block,diamond25"}, "`rules`"),
+        ({"rules": None}, {"players": 3}, "`players` 2, not 3"),
+        ({"rules": None}, {"start": RACE, "opening_plies": 0}, "`start`"),
+        ({}, {"max_plies": 99}, "`max_plies` 1000, not 99"),
+        ({}, {"opening_plies": 2}, "`opening_plies`"),
+        ({}, {"games": 4}, "more games than `games`"),
+        ({}, {"sprt": (0, 5)}, "`sprt`"),
+        ({}, {"force": True}, "choose one"),
+        ({"sprt": (0, 5)}, {"sprt": None}, "`sprt` '0.0 5.0', not none"),
+        ({"sprt": (0, 5)}, {"beta": 0.1}, "`beta`"),
+        (BOOK, {"seed": 2}, "`seed`"),
+        (BOOK, {"openings": sh.records.loads("c1-e7 *")}, "`openings`"),
+    ],
+)
+def test_other_settings_are_refused_by_name(tmp_path, before, after, cause):
+    settings = {"entrants": PAIR, "out": tmp_path / "games.ccn"} | SHORT | before
+    sh.match.run(**settings)
+    content = settings["out"].read_bytes()
+    with pytest.raises(sh.SetupError, match=cause):
+        sh.match.run(**settings | after, resume=True)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [content]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda _: "precious",
+        lambda _: "My notes on the match.\n\nThey are precious.\n",
+        lambda _: "c2-e8 *",
+        lambda text: text + text,
+        lambda text: text.replace('"2.1"', '"9999999.1"'),
+        lambda text: text.replace('"2.1"]', '"2.1"] z9'),
+    ],
+)
+def test_a_file_that_is_not_the_matchs_is_left_alone(tmp_path, damage):
+    out = tmp_path / "games.ccn"
+    sh.match.run(PAIR, **SHORT, out=out)
+    out.write_text(text := damage(out.read_text()))
+    with pytest.raises(sh.SetupError, match="cannot be resumed"):
+        sh.match.run(PAIR, **SHORT, out=out, resume=True)
+    assert out.read_text() == text
+
+
+@pytest.mark.parametrize("name", ["games.ccn", "games.jsonl.gz"])
+def test_a_match_without_a_finished_game_starts_again(tmp_path, name):
+    sh.records.write(out := tmp_path / name, [])
+    assert sh.match.run(PAIR, **SHORT, out=out, resume=True).games == 8
+
+
+def test_an_engines_limits_forfeits_and_times_are_recalled(tmp_path):
+    out, entrants = tmp_path / "games.ccn", [mock("illegal", tmp_path / "marker"), "greedy"]
+    settings = {"games": 4, "start": RACE, "opening_plies": 0, "depth": 1, "out": out}
+    first = sh.match.run(entrants, **settings)
+    assert "mock_engine" not in out.read_text()
+    again = sh.match.run(entrants, **settings, resume=True)
+    assert untimed(again) == untimed(first)
+    assert [forfeit.kind for forfeit in again.forfeits] == ["illegal"]
+    for now, before in zip(again.standings, first.standings, strict=True):
+        assert now.seconds == pytest.approx(before.seconds, abs=1e-4 * now.moves)
+    for change in {"depth": 2}, {"options": ["move overhead=1"]}, {"entrants": [mock(), "greedy"]}:
+        with pytest.raises(sh.SetupError, match=f"`{next(iter(change))}`"):
+            sh.match.run(**{"entrants": entrants} | settings | change, resume=True)
+
+
+def test_the_first_format_is_resumed_and_a_newer_one_is_not(tmp_path):
+    out = Path(shutil.copy(Path(__file__).parents[1] / "data/formats/match-1.ccn", tmp_path))
+    settings = {"rules": "diamond25", "depth": 2, "sprt": (0, 10), "out": out, "resume": True}
+    # The engine's name holds its version.
+    out.write_text(re.sub(r'"Sternhalma \S+"', f'"Sternhalma {sh.__version__}"', out.read_text()))
+    report = sh.match.run(["search", "greedy"], 4, **settings)
+    assert (report.seed, report.games) == (1, 4)
+    out.write_text(out.read_text().replace('MatchFormat "1"', 'MatchFormat "2"'))
+    with pytest.raises(sh.SetupError, match="newer"):
+        sh.match.run(["search", "greedy"], 6, **settings)
+
+
+@pytest.mark.parametrize(
+    ("entrant", "form"),
+    [("search", r"[+-](\d+\.\d\d|M\d+)/\d+ \d+\.\d{4}s"), ("search:time=0.001", r"\d+\.\d{4}s")],
+)
+def test_moves_are_commented_with_score_depth_and_time(tmp_path, entrant, form):
+    limits = {"depth": 2} if entrant == "search" else {}
+    sh.match.run([entrant, "greedy"], 2, seed=1, max_plies=8, out=tmp_path / "a.ccn", **limits)
+    plies = next(sh.records.read(tmp_path / "a.ccn")).history
+    assert not any(ply.comment for ply in plies[:4])
+    for ply, expected in zip(plies[4:], [form, r"\d+\.\d{4}s"] * 2, strict=True):
+        assert re.fullmatch(expected, ply.comment)
+
+
+@pytest.mark.parametrize(
+    ("line", "score"),
+    [
+        ("info depth 6 seldepth 9 score cp 29 nodes 40 pv n4-m8", "+0.29/6"),
+        ("info score cp -130 multipv 1 depth 2", "-1.30/2"),
+        ("info depth 7 score mate -3", "-M3/7"),
+        ("info score mate 2", "+M2"),
+        ("info depth 6 multipv 10 score cp 5", ""),
+        ("info string depth 6 score cp 29", ""),
+        ("info depth 6 score cp }", ""),
+    ],
+)
+def test_the_score_in_an_info_line(line, score):
+    assert score_in(line.split()) == score
