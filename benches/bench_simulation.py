@@ -95,3 +95,23 @@ def test_batch(compare, players):
         return GAME_LENGTH * len(batch)
 
     compare(f"batch step, {players} players", run, openspiel(players, arrays=True), "steps", 11)
+
+
+def test_mirror(compare):
+    batch = sh.Batch(4096, seed=1)
+    for _ in range(30):
+        batch.step(batch.sample("greedy"))
+    observations, policies = batch.observe(), batch.action_mask().astype(np.float32)
+
+    def mirror():
+        return len(sh.encoding.mirror(observations, policies)[1])
+
+    compare("mirror a dense policy", mirror, {"copy": lambda: len(policies.copy())}, "rows", 11)
+
+
+def test_callable(compare):
+    def run():
+        result = sh.simulate(4096, 2, lambda batch: batch.sample("greedy"), 1, threads=1)
+        return int(result.plies.sum())
+
+    compare("greedy playouts by a callable", run, {"text": playouts(2, "greedy")}, "plies", 11)

@@ -66,3 +66,18 @@ def test_games_of_mixed_starts_and_seatings(tmp_path):
 def test_a_bad_batch_size_is_refused_at_once(tmp_path, batch_size):
     with pytest.raises(sh.SetupError, match="batch_size"):
         datasets.read_arrays(tmp_path, batch_size)
+
+
+def test_sparse_moves_are_those_of_a_batch(tmp_path):
+    long_game = sh.simulate(1, seed=1, rules="camp15", max_plies=60, keep_moves=True).game(0)
+    games = [*varied_games(), long_game]
+    datasets.write(tmp_path, games)
+    positions = (p for game in games for p, _ in zip(game.positions, game.history, strict=False))
+    for examples in datasets.read_arrays(tmp_path, 7):
+        offsets, *columns = examples.legal_moves()
+        assert {array.dtype for array in (offsets, *columns)} == {np.dtype(np.int64)}
+        assert (len(offsets), offsets[0]) == (len(examples) + 1, 0)
+        for row in range(len(examples)):
+            _, *expected = sh.Batch.from_positions([next(positions)]).legal_moves()
+            assert np.array_equal(np.array(columns)[:, offsets[row] : offsets[row + 1]], expected)
+    assert next(positions, None) is None

@@ -111,6 +111,25 @@ def test_a_worker_without_the_library_is_named(cluster, tmp_path):
     assert not (tmp_path / "games").exists()
 
 
+def test_a_callable_travels_or_is_missed_by_name(cluster, tmp_path, monkeypatch):
+    def local(batch):
+        offsets, actions = batch.legal_actions()
+        return actions[offsets[1:] - 1]
+
+    settings = {"agents": [local, "greedy"], "seed": 1, "max_plies": 9, "shard_size": 10}
+    address, here = cluster.scheduler_address, tmp_path / "here"
+    datasets.generate(here, 20, **settings)
+    (here / "only_here.py").write_text("def policy(batch): return batch.sample()")
+    monkeypatch.setattr(sys, "path", [*sys.path, str(here)])
+    with worker(address, tmp_path):
+        datasets.generate(tmp_path / "there", 20, **settings, scheduler=address)
+        command = [*COMMAND, "--agent=py:only_here:policy", "--out", tmp_path / "missed"]
+        message = cli.run(*command, "--scheduler", address).refusal()
+    assert "a worker cannot import an agent: No module named 'only_here'" in message
+    for name, data in contents(tmp_path / "there").items():
+        assert data == (here / name).read_bytes()
+
+
 def test_a_killed_scheduler_gets_one_line_and_the_run_can_be_resumed(tmp_path):
     folder, note = tmp_path / "games", tmp_path / "scheduler.json"
     scheduler = [sys.executable, "-m", "distributed.cli.dask_scheduler", "--host=127.0.0.1"]

@@ -129,11 +129,12 @@ def test_sample_asks_each_callable_once_for_its_own_games():
 
 
 def test_a_solution_is_an_agent():
-    solution = sh.solve("anti_block,diamond25")
-    assert solution.win_in(sh.Position.start(2, solution.rules)) > 0
-    totals = sh.summarize(50, agents=[solution, "search:depth=2"], rules=solution.rules, seed=1)
+    solution = sh.solve("anti_block,camp1,diamond25")
+    plies = solution.win_in(sh.Position.start(2, solution.rules))
+    totals = sh.summarize(50, agents=solution, rules=solution.rules, seed=1)
     assert totals["seats"][0]["agent"] == "py:sternhalma:Solution"
-    assert totals["seats"][0]["wins"]["games"] == 50
+    assert totals["seats"][plies < 0]["wins"]["games"] == 50
+    assert totals["plies"]["min"] == totals["plies"]["max"] == abs(plies)
 
 
 def test_a_start_that_is_won_asks_nobody():

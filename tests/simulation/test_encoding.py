@@ -87,3 +87,20 @@ def test_the_mirror_refuses(shape, actions, named):
 def test_a_game_is_not_a_position(function, arguments):
     with pytest.raises(sh.SetupError, match=r"game\.position"):
         function(sh.Game(), *arguments)
+
+
+@pytest.mark.parametrize("rules", ["", "camp15", "camp3"])
+@pytest.mark.parametrize("dtype", [bool, "f2", ">f4", "f8", "i4", complex, object, "U4"])
+def test_a_dense_mirror_moves_each_value_to_its_mirrored_action(rules, dtype):
+    batch = sh.Batch(6, seed=1, rules=rules)
+    for _ in range(15):
+        batch.step(batch.sample())
+    observations, mask = batch.observe(), batch.action_mask()
+    values = np.asfortranarray(np.random.default_rng(1).integers(4, size=mask.shape).astype(dtype))
+    _, mirrored = sh.encoding.mirror(observations, values)
+    rows, actions = mask.nonzero()
+    _, targets = sh.encoding.mirror(observations[rows], actions)
+    assert mirrored.dtype == values.dtype
+    assert (mirrored[rows, targets] == values[rows, actions]).all()
+    assert (sh.encoding.mirror(observations[2], values[2])[1] == mirrored[2]).all()
+    assert sh.encoding.mirror(observations[:0], values[:0])[1].shape == (0, mask.shape[1])

@@ -12,3 +12,24 @@ def forward(batch):
     offsets, actions, origins, destinations = batch.legal_moves()
     ranked = (_ROWS[origins] - _ROWS[destinations]) * 2048 + actions
     return np.minimum.reduceat(ranked, offsets[:-1]) % 2048
+
+
+def clumsy(batch):
+    """An action that is never legal."""
+    return np.full(len(batch), -1)
+
+
+def failing(batch):
+    """Raises one of the errors that the command line shortens when they are the library's."""
+    return sh.Position.from_fen("weights")
+
+
+def chatty(batch):
+    """`forward`, with a line that a match runner could take for an answer."""
+    print("bestmove a1-a1")
+    return forward(batch)
+
+
+def forward_move(position):
+    """The move of `forward`."""
+    return sh.encoding.decode(position, *forward(sh.Batch.from_positions([position])))

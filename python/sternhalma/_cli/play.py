@@ -20,7 +20,10 @@ _COMPUTERS_PLY_LIMIT = 1000
 def play(
     seats: Annotated[
         list[str] | None,
-        typer.Argument(help="Each seat in turn order: human, human:NAME, a level or an agent."),
+        typer.Argument(
+            help="Each seat in turn order: human, human:NAME, a level, or an agent such as "
+            "greedy or py:MODULE:NAME."
+        ),
     ] = None,
     fen: Fen = None,
     players: Players = None,

@@ -1,4 +1,4 @@
-"""`simulate`: whole games between native agents, summed up and optionally stored."""
+"""`simulate`: whole games between agents, summed up and optionally stored."""
 
 import time
 from functools import partial
@@ -28,14 +28,17 @@ def simulate(
             "--agent",
             "--agents",
             metavar="AGENT",
-            help="Such as random, greedy (the default) or search:level=3. "
-            "Give it once for all seats, or once for each.",
+            help="Such as random, greedy (the default), search:level=3, or py:MODULE:NAME for a "
+            "callable of your own. Give it once for all seats, or once for each.",
         ),
     ] = None,
     seed: Annotated[
         int | None, typer.Option(help="By default the folder's seed, or else a fresh one.")
     ] = None,
     max_plies: Annotated[int, typer.Option(help="Truncate a game at this length.")] = 1000,
+    opening_plies: Annotated[
+        int, typer.Option(help="Begin each game with this many random plies.")
+    ] = 0,
     first_game: Annotated[int, typer.Option(help="The number of the first game.")] = 0,
     threads: Threads = None,
     out: Annotated[
@@ -50,16 +53,19 @@ def simulate(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Play GAMES games between native agents, and report wins, lengths and speed."""
+    """Play GAMES games between agents, and report wins, lengths and speed."""
+    from sternhalma._compute.agents import load_agent
+
     for option, value in ("--scheduler", scheduler), ("--shard-size", shard_size):
         if value is not None and out is None:
             raise SetupError(f"{option} is for datasets, so it needs --out DIR")
     games = whole_number("games", games, 1, MOST_GAMES)
     settings: dict[str, Any] = {
         "start": position_from(fen, players, rules),
-        "agents": agents or "greedy",
+        "agents": [load_agent(text) for text in agents or ["greedy"]],
         "seed": seed,
         "max_plies": max_plies,
+        "opening_plies": opening_plies,
         "first_game": first_game,
         "threads": threads,
     }

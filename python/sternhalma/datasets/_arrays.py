@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sternhalma._base import SternhalmaError, pickled_in, shown, whole_number
+from sternhalma._compute.batch import Indices
 from sternhalma._compute.simulation import stored_game
-from sternhalma._native import Position, replay
+from sternhalma._native import HOLES, PASS, Position, replay
 from sternhalma.datasets import _shards
 from sternhalma.datasets._games import fault, move_pairs
 from sternhalma.datasets._manifest import DatasetError, PathLike
@@ -42,6 +43,20 @@ class Examples:
 
     def __len__(self) -> int:
         return len(self.action)
+
+    def legal_moves(self) -> tuple[Indices, Indices, Indices, Indices]:
+        """`(offsets, actions, origins, destinations)`: `mask` in the form of `Batch.legal_moves`.
+
+        Row `i` has the moves `offsets[i]:offsets[i + 1]`. The holes are in the mover's view, and
+        both are 121 for the pass.
+        """
+        rows, actions = np.divmod(np.flatnonzero(self.mask), self.mask.shape[1])
+        owners, holes = np.divmod(np.flatnonzero(self.observation[:, 0] != 0), HOLES)
+        pieces, destinations = np.divmod(actions - (actions > PASS), HOLES)
+        bounds, is_pass = np.arange(len(self) + 1), actions == PASS
+        origins = holes.take(owners.searchsorted(bounds)[rows] + pieces, mode="clip")
+        origins[is_pass] = destinations[is_pass] = HOLES
+        return rows.searchsorted(bounds), actions, origins, destinations
 
 
 _FIELDS = tuple(field.name for field in dataclasses.fields(Examples))

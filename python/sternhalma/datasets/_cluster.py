@@ -1,5 +1,6 @@
 """The connection to a Dask cluster."""
 
+import pickle
 import pkgutil
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from sternhalma._base import SetupError, needs_extra, shown
+from sternhalma._compute.agents import Agent
 from sternhalma._native import VERSION
 
 
@@ -16,6 +18,27 @@ class Cluster(NamedTuple):
     executor: Executor
     threads: int
     is_lost: Callable[[], bool]
+
+
+class Parcel:
+    """Agents that are unpickled inside their job, where a failure is the job's own.
+
+    A worker that could not unpickle the job itself would die of it.
+    """
+
+    def __init__(self, agents: list[Agent]) -> None:
+        import cloudpickle  # type: ignore[import-untyped]
+
+        try:
+            self._pickled: bytes = cloudpickle.dumps(agents)
+        except (pickle.PicklingError, TypeError) as error:
+            raise SetupError(f"the agents cannot be sent to a cluster: {error}") from error
+
+    def __iter__(self) -> Iterator[Agent]:
+        try:
+            yield from pickle.loads(self._pickled)
+        except (ImportError, AttributeError) as error:
+            raise SetupError(f"a worker cannot import an agent: {error}") from error
 
 
 @contextmanager

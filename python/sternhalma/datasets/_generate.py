@@ -1,15 +1,25 @@
 """Simulating straight into a dataset, here or on an executor."""
 
+import dataclasses
 import itertools
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sternhalma._base import Progress, Rules, SetupError, pickled_in, shown, whole_number
+from sternhalma._base import (
+    Progress,
+    Rules,
+    SetupError,
+    pickled_in,
+    plain_name,
+    shown,
+    whole_number,
+)
 from sternhalma._base.files import replacing
 from sternhalma._base.waiting import POLL_SECONDS
+from sternhalma._compute.agents import Agent, Agents, agent_list, names_code
 from sternhalma._compute.simulation import SimulationResult, simulate
 from sternhalma._compute.summary import Outcomes, totals
 from sternhalma._game import MOST_GAMES
@@ -32,6 +42,14 @@ class _Shard(NamedTuple):
     parquet: bytes
 
 
+@dataclasses.dataclass(frozen=True)
+class _Run:
+    """What a worker needs. The agents are the caller's own, and never read from the manifest."""
+
+    manifest: Manifest
+    agents: Iterable[Agent]
+
+
 class _Pool(NamedTuple):
     executor: Executor
     max_pending: int
@@ -42,12 +60,13 @@ def generate(
     folder: PathLike,
     games: int,
     players: int | None = None,
-    agents: str | Sequence[str] = "greedy",
+    agents: Agents = "greedy",
     seed: int | None = None,
     *,
     rules: Rules | str | None = None,
     start: Position | None = None,
     max_plies: int | None = 1000,
+    opening_plies: int = 0,
     first_game: int = 0,
     shard_size: int = 10_000,
     threads: int | None = None,
@@ -62,6 +81,8 @@ def generate(
     Without a seed, the folder's is used, or else a fresh one. With an `executor`, or the address of
     a Dask `scheduler`, each shard is a job that takes one thread by default, and at most
     `max_pending` are under way. Only this process writes to the folder.
+
+    The folder knows a callable only by its name, so resume with one that plays as the first did.
     """
     path, shard_size = Path(folder), _manifest.checked_shard_size(shard_size)
     games = whole_number("games", games, 0, MOST_GAMES)
@@ -83,8 +104,10 @@ def generate(
         found = _manifest.load(path)
         if seed is None and found and found.simulation:
             seed = found.simulation.get("seed")
+        listed = agent_list(agents)
+        settings: dict[str, Any] = {"max_plies": max_plies, "opening_plies": opening_plies}
         checked = simulate(
-            0, players, agents, seed, rules=rules, start=start, max_plies=max_plies, threads=threads
+            0, players, listed, seed, rules=rules, start=start, threads=threads, **settings
         )
         simulation = {
             "release": VERSION,
@@ -92,19 +115,22 @@ def generate(
             "agents": list(checked.agents),
             "seed": checked.seed,
             "max_plies": checked.max_plies,
+            **({"opening_plies": checked.opening_plies} if checked.opening_plies else {}),
         }
         manifest = Manifest(
             games=games, shard_size=shard_size, first_game=first_game, simulation=simulation
         )
+        run = _Run(manifest, listed)
         pool = None if executor is None else _Pool(executor, max_pending)
         if scheduler is not None:
             cluster = stack.enter_context(_cluster.connected(scheduler))
             # Two jobs a thread keep each worker busy; the floor is for workers that join later.
             pool = _Pool(cluster.executor, max(2 * cluster.threads, max_pending), cluster.is_lost)
+            run = _Run(manifest, _cluster.Parcel(listed))
         if found is None:
             _manifest.check_vacant(path)
             _manifest.store(path, manifest)
-        return _complete(path, manifest, threads, pool, progress)
+        return _complete(path, run, threads, pool, progress)
 
 
 def summarize(folder: PathLike) -> dict[str, Any]:
@@ -112,7 +138,7 @@ def summarize(folder: PathLike) -> dict[str, Any]:
     shards, manifest = _shards.listed(folder), _manifest.load(Path(folder))
     if not (manifest and manifest.simulation and shards):
         raise DatasetError(f"{folder} is not a folder of simulated games")
-    settings = _simulated(manifest.simulation, manifest.numbers(0)[:0])
+    settings = _settings(manifest.simulation, manifest.numbers(0)[:0])
 
     def outcomes(shard: Path) -> Outcomes:
         places = _games.places(shard, settings.start) if settings.start.rules.play_on else None
@@ -121,13 +147,25 @@ def summarize(folder: PathLike) -> dict[str, Any]:
     return totals(settings, map(outcomes, shards))
 
 
+def _settings(simulation: dict[str, Any], no_games: range) -> SimulationResult:
+    """A manifest's settings, checked. The name of a callable stays a name."""
+    names = simulation.get("agents")
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise DatasetError(f"the agents of {_manifest.MANIFEST} are damaged: {shown(names)}")
+    checked = _simulated(simulation, ["random" if names_code(n) else n for n in names], no_games)
+    pairs = zip(itertools.cycle(names), checked.agents)
+    agents = (plain_name(name) if names_code(name) else text for name, text in pairs)
+    return dataclasses.replace(checked, agents=tuple(agents))
+
+
 def _complete(
     folder: Path,
-    manifest: Manifest,
+    run: _Run,
     threads: int | None,
     pool: _Pool | None,
     progress: Progress | None,
 ) -> Played:
+    manifest = run.manifest
     _check_same(folder, manifest)
     absent = _shards.missing(folder, manifest)
     _lock.remove_leftovers(folder)
@@ -139,9 +177,9 @@ def _complete(
             progress(kept + games + under_way, manifest.games)
 
     if pool is None:
-        shards = (_play(manifest, number, threads, progress and report) for number in absent)
+        shards = (_play(run, number, threads, progress and report) for number in absent)
     else:
-        shards = _play_on(pool, manifest, absent, threads or 1)
+        shards = _play_on(pool, run, absent, threads or 1)
     report()
     with closing(shards):
         for shard in shards:
@@ -163,9 +201,9 @@ def _check_same(folder: Path, wanted: Manifest) -> None:
     if found != wanted:
         there, here = found.settings(), wanted.settings()
         differences = "; ".join(
-            f"{name} is {value} there and {here.get(name)} here"
-            for name, value in there.items()
-            if value != here.get(name)
+            f"{name} is {there.get(name)} there and {here.get(name)} here"
+            for name in there | here
+            if there.get(name) != here.get(name)
         )
         raise DatasetError(
             f"{folder} was begun with other settings ({differences}); "
@@ -173,46 +211,47 @@ def _check_same(folder: Path, wanted: Manifest) -> None:
         )
 
 
-def _play(
-    manifest: Manifest, number: int, threads: int | None, progress: Progress | None = None
-) -> _Shard:
+def _play(run: _Run, number: int, threads: int | None, progress: Progress | None = None) -> _Shard:
     """One shard. It returns the file's bytes, so a worker needs no shared disk."""
-    settings, games = manifest.simulation, manifest.numbers(number)
+    settings, games = run.manifest.simulation, run.manifest.numbers(number)
     assert settings is not None
     if settings["release"] != VERSION:
         raise DatasetError(
             f"a worker has Sternhalma {VERSION}, but the run needs {settings['release']}, "
             "since games depend on the release"
         )
-    result = _simulated(settings, games, threads=threads, keep_moves=True, progress=progress)
+    result = _simulated(
+        settings, [*run.agents], games, threads=threads, keep_moves=True, progress=progress
+    )
     return _Shard(number, int(result.plies.sum()), _shards.from_result(result, settings))
 
 
-def _simulated(settings: dict[str, Any], games: range, **options: Any) -> SimulationResult:
-    options |= {name: settings.get(name) for name in ("agents", "seed", "max_plies")}
+def _simulated(
+    settings: dict[str, Any], agents: Agents, games: range, **options: Any
+) -> SimulationResult:
+    options |= {name: settings.get(name) for name in ("seed", "max_plies")}
+    options["opening_plies"] = settings.get("opening_plies", 0)
     start = Position.from_fen(settings.get("fen", ""))
-    return simulate(len(games), start=start, first_game=games.start, **options)
+    return simulate(len(games), agents=agents, start=start, first_game=games.start, **options)
 
 
-def _play_on(
-    pool: _Pool, manifest: Manifest, numbers: Iterable[int], threads: int
-) -> Generator[_Shard]:
+def _play_on(pool: _Pool, run: _Run, numbers: Iterable[int], threads: int) -> Generator[_Shard]:
     """The shards as they finish. Jobs that are still pending when this closes are cancelled."""
     waiting = iter(numbers)
     pending: set[Future[_Shard]] = set()
     try:
         while True:
             for number in itertools.islice(waiting, pool.max_pending - len(pending)):
-                pending.add(pool.executor.submit(_play, manifest, number, threads))
+                pending.add(pool.executor.submit(_play, run, number, threads))
             if not pending:
                 return
             done, pending = wait(pending, POLL_SECONDS, FIRST_COMPLETED)
             # Finished shards are handed on before a failure is raised, so that they are kept.
-            for job in sorted(done, key=lambda job: job.cancelled() or bool(job.exception())):
-                yield job.result()
+            for future in sorted(done, key=lambda f: f.cancelled() or bool(f.exception())):
+                yield future.result()
             if pending and pool.is_lost():
                 # Dask never settles a job whose result was on its way when the scheduler went.
                 raise CancelledError
     finally:
-        for job in pending:
-            job.cancel()
+        for future in pending:
+            future.cancel()

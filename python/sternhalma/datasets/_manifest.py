@@ -48,7 +48,7 @@ class Manifest:
     def settings(self) -> dict[str, Any]:
         """All that a run must repeat to complete the folder."""
         sizes = {"games": self.games, "first_game": self.first_game, "shard_size": self.shard_size}
-        return (self.simulation or {}) | sizes
+        return {"opening_plies": 0} | (self.simulation or {}) | sizes
 
 
 def shard_path(folder: Path, shard: int) -> Path:

@@ -5,8 +5,9 @@ from gymnasium.error import ResetNeeded
 
 from sternhalma import encoding
 from sternhalma._base import IllegalMoveError, whole_number
+from sternhalma._compute.agents import Agent, choose_move
 from sternhalma._game import Game
-from sternhalma._native import Move, agent_move, decode_action, position_mask, rewards
+from sternhalma._native import Move, decode_action, position_mask, rewards
 from sternhalma.envs._common import FORFEIT_REWARD, EpisodeBase, Flags, Planes
 
 
@@ -31,6 +32,10 @@ class Episode(EpisodeBase):
         """Begin a new game. The old one is left as it is, for whoever kept it."""
         self._game = Game(start=self._start, max_plies=self._max_plies)
 
+    def abandon(self) -> None:
+        """Refuse to go on until `restart`."""
+        self._game = None
+
     def play(self, action: object) -> None:
         """Play an action, unless the game is over. An illegal one raises or forfeits."""
         game, number = self.game, whole_number("action", action, 0, self.actions - 1)
@@ -42,10 +47,10 @@ class Episode(EpisodeBase):
                 raise
             game.concede(game.turn, "forfeit")
 
-    def play_agent(self, agent: str, seat: int, random: np.random.Generator) -> None:
+    def play_agent(self, agent: Agent, seat: int, random: np.random.Generator) -> None:
         """Play the agent's move, if it is the turn of `seat`."""
         if seat == self.mover and not (game := self.game).is_over:
-            game.play(agent_move(game.position, agent, random.bit_generator.random_raw()))
+            game.play(choose_move(agent, game.position, random.bit_generator.random_raw()))
 
     def pass_where(self, is_placed: bool) -> bool:
         """Pass for a mover that has its place. Returns whether the game took the pass."""

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from sternhalma import board
 from sternhalma._base import Rules, SetupError, shown, whole_number
-from sternhalma._compute.agents import agent_texts, checked_agent
+from sternhalma._compute.agents import Agent, Agents, agent_list, checked_agent
 from sternhalma._native import Position, action_count
 from sternhalma.envs._common import Flags, Planes, planes_space
 
@@ -46,7 +46,8 @@ class Games(Protocol):
     def play(self, action: Any, /) -> None: ...
     def pass_where(self, is_placed: Any, /) -> bool: ...
     def place(self, seat: Any, /) -> Any: ...
-    def play_agent(self, agent: str, seat: Any, random: Generator, /) -> None: ...
+    def play_agent(self, agent: Agent, seat: Any, random: Generator, /) -> None: ...
+    def abandon(self) -> None: ...
     def observe(self, seat: Any, /) -> Planes: ...
     def action_mask(self) -> Flags: ...
     def reward(self, seat: Any, /) -> Any: ...
@@ -64,7 +65,7 @@ class Learner:
     def __init__(
         self,
         start: Position,
-        opponents: str | Sequence[str],
+        opponents: Agents,
         seat: Seat,
         shaping: object,
         mask_in_observation: MaskInObservation,
@@ -72,7 +73,8 @@ class Learner:
         if not isinstance(shaping, Real) or not math.isfinite(shaping):
             raise SetupError(f"shaping must be a finite number, not {shown(shaping)}")
         players = len(start.colors)
-        agents, last = [checked_agent(text) for text in agent_texts(opponents)], players - 1
+        agents = [checked_agent(a) if isinstance(a, str) else a for a in agent_list(opponents)]
+        last = players - 1
         if len(agents) not in (1, last):
             raise SetupError(
                 f"give one agent for all opponents or one for each of the {last}, not {len(agents)}"
@@ -112,8 +114,13 @@ class Learner:
                 self._play_replies(games, seat, random)
 
     def _play_replies(self, games: Games, seat: Any, random: Generator) -> None:
-        for turns, agent in enumerate(self.opponents, start=1):
-            games.play_agent(agent, (seat + turns) % self.players, random)
+        try:
+            for turns, agent in enumerate(self.opponents, start=1):
+                games.play_agent(agent, (seat + turns) % self.players, random)
+        except BaseException:
+            # The learner's next action would be played for the opponent that failed.
+            games.abandon()
+            raise
 
     def info(self, games: Games, seat: Any) -> dict[str, Any]:
         """The entries of Gymnasium's `info`."""

@@ -7,6 +7,7 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from sternhalma._base import IllegalMoveError
+from sternhalma._compute.agents import Agent
 from sternhalma._compute.batch import Batch
 from sternhalma._native import PASS, Position
 from sternhalma.envs._common import FORFEIT_REWARD, EpisodeBase, Flags, OnIllegal, Planes
@@ -54,6 +55,10 @@ class LearnerBatch(EpisodeBase):
         )
         self._has_started = True
 
+    def abandon(self) -> None:
+        """Refuse to go on until `restart`."""
+        self._has_started = False
+
     def reset(self, chosen: Flags, random: np.random.Generator) -> None:
         """Begin the chosen games anew, and play them up to the learner's first turn."""
         self.batch.reset(chosen)
@@ -75,7 +80,7 @@ class LearnerBatch(EpisodeBase):
             self._rewards[illegal, self.seats[illegal]] = FORFEIT_REWARD
             self._advance(np.where(illegal, NO_ACTION, actions))
 
-    def play_agent(self, agent: str, seats: NDArray[np.int8], _random: object) -> None:
+    def play_agent(self, agent: Agent, seats: NDArray[np.int8], _random: object) -> None:
         """Play the agent's move where it is the turn of `seats`. The batch has its own seed."""
         moving = (self._batch.turn == seats) & ~(self.terminated | self.truncated)
         if moving.any():

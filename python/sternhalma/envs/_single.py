@@ -1,12 +1,12 @@
 """The Gymnasium environment."""
 
-from collections.abc import Sequence
 from typing import Any, SupportsIndex
 
 import gymnasium
 from gymnasium.error import ResetNeeded
 
 from sternhalma._base import Rules, pickled_in
+from sternhalma._compute.agents import Agents
 from sternhalma._game import Game, start_position
 from sternhalma._native import Position
 from sternhalma.envs import _render
@@ -17,7 +17,7 @@ from sternhalma.envs._learner import Learner, MaskInObservation, Observation, Se
 
 @pickled_in("sternhalma.envs")
 class ChineseCheckersEnv(gymnasium.Env[Observation, SupportsIndex]):
-    """One learner against native opponents. A step is the learner's move and every reply.
+    """One learner against some agents. A step is the learner's move and every reply.
 
     `opponents` is one agent for all, or one each in turn order after the learner. `shaping` is
     the extra reward for bringing a whole camp across, paid as they advance.
@@ -31,7 +31,7 @@ class ChineseCheckersEnv(gymnasium.Env[Observation, SupportsIndex]):
         self,
         players: int | None = None,
         *,
-        opponents: str | Sequence[str] = "greedy",
+        opponents: Agents = "greedy",
         seat: Seat = 0,
         rules: Rules | str | None = None,
         start: Position | None = None,

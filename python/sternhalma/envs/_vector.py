@@ -1,6 +1,5 @@
 """The Gymnasium vector environment."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from sternhalma._base import Rules, SetupError, pickled_in, shown, whole_number
+from sternhalma._compute.agents import Agents
 from sternhalma._game import start_position
 from sternhalma._native import Position
 from sternhalma.envs import _render
@@ -36,7 +36,7 @@ class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         num_envs: int = 1,
         players: int | None = None,
         *,
-        opponents: str | Sequence[str] = "greedy",
+        opponents: Agents = "greedy",
         seat: Seat = 0,
         rules: Rules | str | None = None,
         start: Position | None = None,

@@ -1,15 +1,18 @@
 """Searches that run beside the reading of commands, one at a time and in order."""
 
+import secrets
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
-from sternhalma._base import SternhalmaError
+from sternhalma._base import SetupError, SternhalmaError
+from sternhalma._base.user_code import is_from_user_code
 from sternhalma._base.waiting import result_of
+from sternhalma._compute.agents import Agent, choose_move
 from sternhalma._compute.engine import Engine, SearchResult
 from sternhalma._game import Game
-from sternhalma._native import MOST_DEPTH
+from sternhalma._native import MOST_DEPTH, Move
 from sternhalma.ugi._options import Options
 from sternhalma.ugi._protocol import Go
 
@@ -41,8 +44,8 @@ def seconds_for(game: Game, limits: Go) -> float | None:
 class Searcher:
     """The engine and its thread. Every `go` gets exactly one `bestmove`, with one argument."""
 
-    def __init__(self, send: Callable[[str], None]) -> None:
-        self._send = send
+    def __init__(self, send: Callable[[str], None], agent: Agent | None) -> None:
+        self._send, self._agent = send, agent
         self._thread = ThreadPoolExecutor(1)
         self._searches: list[_Search] = []
         # The protocol asks for no large allocation before the first isready.
@@ -98,21 +101,34 @@ class Searcher:
     ) -> None:
         answer = "0000"
         try:
-            result = engine.search(
-                game,
-                depth=None if limits.depth is None else min(max(1, limits.depth), MOST_DEPTH),
-                nodes=None if limits.nodes is None else max(1, limits.nodes),
-                time=seconds_for(game, limits) or (_FOR_EVER if limits.infinite else None),
-                level=level or None,
-                stop=stop,
-                on_depth=lambda result: self._send(_info(result, len(game.start.colors))),
-            )
-            answer = str(result.move)
+            if self._agent is None:
+                answer = str(self._engine_move(engine, game, limits, level, stop))
+            elif game.is_over:
+                raise SetupError("the game is over")
+            else:
+                answer = str(choose_move(self._agent, game.position, secrets.randbits(64)))
         except SternhalmaError as error:
+            if is_from_user_code(error):
+                raise
             self._send(f"info string {error}")
-        if limits.infinite:
-            stop.wait()
-        self._send(f"bestmove {answer}")
+        finally:
+            # After an agent's exception too, which the next command that waits for it raises.
+            if limits.infinite:
+                stop.wait()
+            self._send(f"bestmove {answer}")
+
+    def _engine_move(
+        self, engine: Engine, game: Game, limits: Go, level: int, stop: threading.Event
+    ) -> Move:
+        return engine.search(
+            game,
+            depth=None if limits.depth is None else min(max(1, limits.depth), MOST_DEPTH),
+            nodes=None if limits.nodes is None else max(1, limits.nodes),
+            time=seconds_for(game, limits) or (_FOR_EVER if limits.infinite else None),
+            level=level or None,
+            stop=stop,
+            on_depth=lambda result: self._send(_info(result, len(game.start.colors))),
+        ).move
 
 
 def _info(result: SearchResult, players: int) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from typing import IO
 
 from sternhalma._base import Rules, SetupError, SternhalmaError
+from sternhalma._base.user_code import is_from_user_code
+from sternhalma._compute.agents import Agent, agent_name, seated_agents
 from sternhalma._game import Game, start_position
 from sternhalma._native import VERSION, Position
 from sternhalma.ugi._options import Options
@@ -20,8 +22,13 @@ def serve(
     players: int | None = None,
     rules: Rules | str | None = None,
     start: Position | None = None,
+    agent: Agent | None = None,
 ) -> None:
-    """Be a UGI engine on two binary streams, until `quit`. The keywords define `startpos`."""
+    """Be a UGI engine on two binary streams, until `quit`.
+
+    `players`, `rules` and `start` define `startpos`. An `agent` moves instead of the engine, and
+    takes no notice of the limits of `go`.
+    """
     if isinstance(commands, io.TextIOBase) or isinstance(answers, io.TextIOBase):
         raise SetupError("the streams must be binary, such as sys.stdin.buffer")
 
@@ -29,7 +36,10 @@ def serve(
         answers.write(f"{line}\n".encode())
         answers.flush()
 
-    Session(start_position(players, rules, start), write).run(read_lines(commands))
+    start = start_position(players, rules, start)
+    Session(start, write, None if agent is None else seated_agents(start, [agent])[0]).run(
+        read_lines(commands)
+    )
 
 
 def _line_writer(write: Callable[[str], None]) -> Callable[[str], None]:
@@ -46,10 +56,13 @@ def _line_writer(write: Callable[[str], None]) -> Callable[[str], None]:
 class Session:
     """The state between the lines of a runner. A line that is refused changes none of it."""
 
-    def __init__(self, start: Position, write: Callable[[str], None]) -> None:
+    def __init__(
+        self, start: Position, write: Callable[[str], None], agent: Agent | None = None
+    ) -> None:
         self._send = _line_writer(write)
+        self._name = f"Sternhalma {VERSION}" + ("" if agent is None else f" {agent_name(agent)}")
         self._options = Options(len(start.colors), start.rules, start)
-        self._searcher = Searcher(self._send)
+        self._searcher = Searcher(self._send, agent)
         self.game = Game(start=start)
         self._plies_announced = 0
 
@@ -87,11 +100,13 @@ class Session:
                 case Go() as limits:
                     self._searcher.go(self.game, limits, self._options)
         except SternhalmaError as error:
+            if is_from_user_code(error):
+                raise
             self._send(f"info string {error}")
         return True
 
     def _introduce(self) -> None:
-        self._send(f"id name Sternhalma {VERSION}")
+        self._send(f"id name {self._name}")
         self._send("id author the Sternhalma project")
         for line in self._options.declarations():
             self._send(line)

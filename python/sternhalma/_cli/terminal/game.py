@@ -19,11 +19,12 @@ from sternhalma._base import Color, NotationError, SetupError, SternhalmaError, 
 from sternhalma._base.text import counted, plain_name, printable
 from sternhalma._cli.terminal import screen
 from sternhalma._cli.terminal.seats import Seat
+from sternhalma._compute.agents import choose_move
 from sternhalma._draw.diagram import places_text
 from sternhalma._draw.layout import ranking
 from sternhalma._draw.names import legal_paths, path_text
 from sternhalma._game import Game, replayed
-from sternhalma._native import DEFAULT_LEVEL, Move, Ply, Position, agent_move
+from sternhalma._native import DEFAULT_LEVEL, Move, Ply, Position
 
 _HINT_NODES = 300_000
 _WATCHING_PAUSE = 0.25
@@ -81,6 +82,8 @@ class TerminalGame:
                 try:
                     self._handle(line)
                 except SternhalmaError as error:
+                    if callable(self._seats[self._game.turn].agent) and not self._game.is_over:
+                        raise  # The agent failed, and its turn is not a person's to take.
                     self._say(str(error))
         finally:
             if self._is_unsaved():
@@ -140,7 +143,7 @@ class TerminalGame:
                 break
             agent = self._seats[game.turn].agent
             if agent and game.turn not in game.places:
-                move = agent_move(game.position, agent, self._seeds.getrandbits(64))
+                move = choose_move(agent, game.position, self._seeds.getrandbits(64))
             elif agent or len(plies) < _MOST_UNASKED_PLIES:
                 move = Move.PASS
             else:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sternhalma._base import Color, SetupError
-from sternhalma._compute.agents import checked_agent
+from sternhalma._base import Color, SetupError, shown
+from sternhalma._compute.agents import Agent, agent_name, checked_agent, load_agent, names_code
 from sternhalma._game import Game
 from sternhalma._native import DEFAULT_LEVEL, MOST_LEVEL
 
@@ -16,15 +16,19 @@ _LEVEL = re.compile(r"-?[0-9]{1,20}")
 class Seat:
     """A computer if it has an `agent`, and otherwise a person, who may have a `name`."""
 
-    agent: str | None = None
+    agent: Agent | None = None
     name: str = ""
 
     def __str__(self) -> str:
-        return self.agent.replace("search:level=", "level ") if self.agent else self.name
+        return (
+            agent_name(self.agent).replace("search:level=", "level ") if self.agent else self.name
+        )
 
 
 def read_seat(text: str) -> Seat:
-    """`human`, `human:NAME`, a level or an agent."""
+    """`human`, `human:NAME`, a level or an agent. `py:MODULE:NAME` is left as text."""
+    if names_code(text):
+        return Seat(text)
     kind, _, name = text.strip().partition(":")
     if kind.lower() == "human":
         return Seat(name=name.strip())
@@ -57,15 +61,22 @@ def take_seats(game: Game, texts: Sequence[str], level: int | None) -> dict[Colo
         name_tag, seat_tag = color.title(), f"{color.title()}Seat"
         saved = game.tags.get(seat_tag)
         if texts:
-            seat = read_seat(texts[index])
+            text = texts[index]
+            seat = Seat(load_agent(text)) if names_code(text) else read_seat(text)
         else:
             seat = read_seat(saved) if saved else computer if index else Seat()
             if seat.agent and level is not None:
                 seat = computer
+            elif saved and names_code(saved):
+                raise SetupError(
+                    f"the record gives {color} to {shown(saved)}, and a record may not run code; "
+                    "name the seats, or give --level"
+                )
         if saved and game.tags.get(name_tag) == str(read_seat(saved)):
             del game.tags[name_tag]
         if str(seat):
             game.tags.setdefault(name_tag, str(seat))
-        game.tags[seat_tag] = seat.agent or f"human:{seat.name}".removesuffix(":")
+        person = f"human:{seat.name}".removesuffix(":")
+        game.tags[seat_tag] = agent_name(seat.agent) if seat.agent else person
         seats[color] = seat
     return seats
