@@ -30,8 +30,8 @@ PUBLIC = {
             target_lock""",
         "Solution: best_moves load longest losses positions rules save undecided win_in wins",
         "SearchResult: depth move nodes pv score time win_in",
-        """SimulationResult: agents colors first_game game max_plies moves offsets plies seed
-            places start winners""",
+        """SimulationResult: agents colors first_game game max_plies moves offsets opening_plies
+            places plies seed start winners""",
         "Step: final_observation rewards terminated truncated",
     ],
     "sternhalma.board": [
@@ -40,7 +40,7 @@ PUBLIC = {
     ],
     "sternhalma.datasets": [
         "DatasetError generate read read_arrays summarize write",
-        "Examples: action game mask observation outcome turn",
+        "Examples: action game legal_moves mask observation outcome turn",
         "Played: games plies",
     ],
     "sternhalma.encoding": ["ACTIONS PASS action_count decode encode mirror observe to_grid"],
