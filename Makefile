@@ -75,6 +75,6 @@ $(BARE)/.installed: $(WHEELS)/.built
 $(FULL)/.installed: $(WHEELS)/.built | $(FULL)/pip
 	$(FULL)/pip uninstall -qqy sternhalma
 	$(FULL)/pip install -q 'pip>=25.1' uv
-	$(FULL)/pip install -q "$$(echo $(WHEELS)/*.whl)[cluster,data,rl,server]" \
+	$(FULL)/pip install -q "$$(echo $(WHEELS)/*.whl)[cluster,data,postgres,rl,server]" \
 		--group test --group bench --group lint
 	touch $@

@@ -67,7 +67,8 @@ PUBLIC = {
     "sternhalma.server": [
         "create_app serve",
         """Settings: cors_origins db max_body_bytes max_plies max_rooms max_search_time max_sockets
-            max_work_time rate_limit search_threads""",
+            max_work_time rate_limit search_threads agents authorize expire_days metrics
+            on_finish""",
     ],
 }
 

@@ -1,21 +1,64 @@
+"""Every test that asks for a `server`, a `db` or `serve` runs on each of the two databases."""
+
 from contextlib import ExitStack
 
 import pytest
 
+from support.postgres import Postgres
 from support.server import Server
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    """The server of the tests that need no settings of their own."""
-    db = tmp_path_factory.mktemp("server") / "games.db"
-    with Server(db, "--max-search-time", 0.5) as running:
+def postgres():
+    with Postgres() as running:
         yield running
-        assert "Traceback" not in running.log()
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgres"])
+def kind(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def new_database(request, tmp_path_factory):
+    """`new_database(kind)` is the `db` setting for an empty one."""
+
+    def make(kind):
+        if kind == "postgres":
+            return request.getfixturevalue("postgres").new_database()
+        return tmp_path_factory.mktemp("server") / "games.db"
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def shared_servers(new_database):
+    """`shared_servers(kind, *flags)` starts a server once, for all the tests that ask alike."""
+    running = {}
+    with ExitStack() as servers:
+
+        def get(kind, *flags):
+            if (kind, flags) not in running:
+                running[kind, flags] = servers.enter_context(Server(new_database(kind), *flags))
+            return running[kind, flags]
+
+        yield get
+        assert [one.log() for one in running.values() if "Traceback" in one.log()] == []
 
 
 @pytest.fixture
-def serve(tmp_path):
-    """`serve(*flags)` starts a server on `tmp_path / "games.db"` for the length of the test."""
+def server(shared_servers, kind):
+    """The server of the tests that need no settings of their own."""
+    return shared_servers(kind, "--max-search-time", 0.5)
+
+
+@pytest.fixture
+def db(kind, new_database, tmp_path):
+    return tmp_path / "games.db" if kind == "sqlite" else new_database(kind)
+
+
+@pytest.fixture
+def serve(db):
+    """`serve(*flags)` starts a server on `db` for the length of the test."""
     with ExitStack() as servers:
-        yield lambda *flags: servers.enter_context(Server(tmp_path / "games.db", *flags))
+        yield lambda *flags, **options: servers.enter_context(Server(db, *flags, **options))

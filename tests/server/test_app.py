@@ -13,7 +13,10 @@ import pytest
 from fastapi import FastAPI
 
 import sternhalma as sh
-from sternhalma.server import Settings, _lobby, _run, create_app
+from sternhalma.server import Settings, _actions, _lobby, _run, create_app
+from sternhalma.server._metrics import Metrics
+from sternhalma.server._openings import new_game
+from sternhalma.server._saved import Terms
 from support import cli
 from support.rooms import ok, refusal
 
@@ -64,14 +67,16 @@ def test_a_mounted_app_says_when_its_database_fails_to_open(tmp_path, caplog):
     assert f"{tmp_path} cannot be used as the database" in caplog.text
 
 
-def test_idle_rooms_leave_memory_and_come_back(monkeypatch):
+def test_idle_rooms_leave_memory_and_come_back(monkeypatch, db):
     monkeypatch.setattr(_lobby, "_IDLE_ROOMS_KEPT", 1)
 
     async def scenario():
-        lobby = _lobby.Lobby(Settings(db=":memory:"))
-        in_use, idle, _ = [await lobby.create(sh.Position.start(), {}) for _ in range(3)]
-        token = (await idle.claim(sh.Color.RED, None))["token"]
-        await idle.move("c2-e8", 0, token)
+        lobby = _lobby.Lobby(Settings(db=db), Metrics())
+        opening = lobby.services, sh.Position.start(), {}, Terms(), "null"
+        in_use, idle = [await lobby.create(*await new_game(*opening)) for _ in range(2)]
+        await _actions.claim(idle, "digest", sh.Color.RED, None, is_new=True)
+        await _actions.move(idle, "digest", "c2-e8", 0)
+        await lobby.create(*await new_game(*opening))
         game, idle = idle.game_json(), weakref.ref(idle)
         gc.collect()
         assert idle() is None

@@ -1,26 +1,33 @@
-"""Kills, restarts, and the database file."""
+"""Kills, restarts, and writes that fail."""
 
-import asyncio
 import random
-import shutil
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import httpx
-import pytest
 from websockets import ConnectionClosed
 
-import sternhalma as sh
-from sternhalma.server import _database
-from support import cli, vectors
+from sternhalma.server._storage.schema import tables
 from support.holes import forward_move
 from support.rooms import PATIENCE, Room, bearer, ok, receive, refusal, replayed
-from support.server import sql, wait_for
+from support.server import is_postgres, sql, wait_for
 
-SAMPLE = vectors.DATA / "formats" / "server-v1.sqlite"
+
+@contextmanager
+def failing(db, change, condition):
+    """The database refuses a change, such as `UPDATE ON games`, while the condition holds."""
+    trigger = f"CREATE TRIGGER fail BEFORE {change} FOR EACH ROW WHEN ({condition})"
+    if is_postgres(db):
+        body = "LANGUAGE plpgsql AS $$BEGIN RAISE 'full'; END$$"
+        sql(db, f"CREATE FUNCTION fail() RETURNS trigger {body}")
+        sql(db, f"{trigger} EXECUTE FUNCTION fail()")
+    else:
+        sql(db, f"{trigger} BEGIN SELECT RAISE(ABORT, 'full'); END")
+    yield
+    sql(db, "DROP FUNCTION fail CASCADE" if is_postgres(db) else "DROP TRIGGER fail")
 
 
 def test_every_acknowledged_move_survives_kills(serve):
@@ -67,19 +74,14 @@ def test_a_restart_keeps_seats_and_undos_and_wakes_the_computer(serve):
     ok(undone.undo(1))
     ok(undone.move("d1-e5", 2))
     before = undone.get()
-    sql(
-        server.db,
-        "CREATE TRIGGER hold BEFORE INSERT ON plies WHEN NEW.version = 1"
-        " BEGIN SELECT RAISE(ABORT, 'the reply has to wait for the restart'); END",
-    )
-    ok(waiting.move("c2-e8", 0))
-    server.kill()
-    sql(server.db, "DROP TRIGGER hold")
+    with failing(server.db, "INSERT ON plies", "NEW.version = 1"):
+        ok(waiting.move("c2-e8", 0))
+        server.kill()
     query = f"SELECT version FROM games WHERE id = '{waiting.created['id']}'"
     assert sql(server.db, query) == [(1,)]
 
     server.start()
-    # The file is watched, because a request for the game would wake its computer too.
+    # The database is watched, so that no request can be what wakes the computer.
     wait_for(lambda: sql(server.db, query) == [(2,)])
     assert [ply["color"] for ply in waiting.get()["history"]] == ["red", "blue"]
     assert undone.get() == before
@@ -91,19 +93,15 @@ def test_what_cannot_be_stored_is_not_played(serve):
     server = serve()
     room = Room(server, "red", computers={"blue": 1})
     before = room.get()
-    fail = "CREATE TRIGGER full BEFORE UPDATE ON games {} BEGIN SELECT RAISE(ABORT, 'full'); END"
     with room.socket() as socket:
         receive(socket)
-        sql(server.db, fail.format(""))
-        assert refusal(room.move("c2-e8", 0)) == (503, "storage_failed")
-        assert (room.get(), sql(server.db, "SELECT * FROM plies")) == (before, [])
-        sql(server.db, "DROP TRIGGER full")
-
-        sql(server.db, fail.format("WHEN NEW.version = 2"))
-        ok(room.move("d1-e5", 0))
-        assert receive(socket)["ply"]["move"] == "d1-e5"
-        wait_for(lambda: "a computer could not move" in server.log())
-        sql(server.db, "DROP TRIGGER full")
+        with failing(server.db, "INSERT ON plies", "NEW.version = 0"):
+            assert refusal(room.move("c2-e8", 0)) == (503, "storage_failed")
+            assert (room.get(), sql(server.db, "SELECT * FROM plies")) == (before, [])
+        with failing(server.db, "UPDATE ON games", "NEW.version = 2"):
+            ok(room.move("d1-e5", 0))
+            assert receive(socket)["ply"]["move"] == "d1-e5"
+            wait_for(lambda: "a computer could not move" in server.log())
         assert receive(socket)["state"]["version"] == 2
 
 
@@ -118,89 +116,6 @@ def test_a_clean_stop_leaves_no_secret_behind(serve):
                 pass
         assert socket.close_code == 1012
     assert server.log() == f"Serving on {server.url}/ (Ctrl-C stops)\n"
-    stored = b"".join(file.read_bytes() for file in server.db.parent.iterdir())
-    assert room.created["id"].encode() in server.db.read_bytes()
-    assert room.token.encode() not in stored
-
-
-def test_the_sample_of_version_1_opens(serve, tmp_path):
-    shutil.copy(SAMPLE, tmp_path / "games.db")
-    server = serve()
-    people, computers, won = (f"/v1/games/{digit * 32}" for digit in "123")
-
-    game = ok(server.http.get(people))
-    assert ["-".join(ply["path"]) for ply in game["history"]] == [
-        "c2-e8",
-        "o3-m9",
-        "c1-e7",
-        "q1-o3-m7",
-    ]
-    assert (game["version"], game["rules"]) == (6, ["target_lock"])
-    body = {"move": "d1-e5", "version": 6}
-    ok(server.http.post(f"{people}/moves", json=body, headers=bearer("sample")))
-
-    wait_for(lambda: ok(server.http.get(computers))["plies"] == 2)
-    seats = ok(server.http.get(computers))["seats"]
-    assert [seat["kind"] for seat in seats.values()] == ["human", "computer", "free"]
-
-    (record,) = sh.records.loads(server.http.get(f"{won}/record").text)
-    assert (record.winner, record.termination) == ("red", "finished")
-
-
-def test_a_damaged_game_does_not_harm_the_others(serve, tmp_path):
-    shutil.copy(SAMPLE, tmp_path / "games.db")
-    sql(tmp_path / "games.db", f"UPDATE plies SET path = 'a1-q1' WHERE game = '{'2' * 32}'")
-    server = serve()
-    assert refusal(server.http.get(f"/v1/games/{'2' * 32}")) == (500, "damaged_game")
-    ok(server.http.get(f"/v1/games/{'1' * 32}"))
-
-
-def test_migrations_run_once_and_all_or_nothing(tmp_path, monkeypatch):
-    path = shutil.copy(SAMPLE, tmp_path / "games.db")
-    released, added = _database.MIGRATIONS, "ALTER TABLE games ADD COLUMN title TEXT"
-    monkeypatch.setattr(_database, "MIGRATIONS", (*released, f"{added}; SELECT absent"))
-    with pytest.raises(sh.SetupError, match="absent"):
-        _database.Database(path)
-    assert sql(path, "PRAGMA user_version") == [(len(released),)]
-    monkeypatch.setattr(_database, "MIGRATIONS", (*released, added))
-    for _ in range(2):
-        _database.Database(path).close()
-    assert sql(path, "PRAGMA user_version") == [(len(released) + 1,)]
-    assert sql(path, "SELECT title FROM games") == [(None,)] * 3
-
-
-def test_commits_wait_for_the_disk(tmp_path):
-    # A kill cannot show this, since the system's cache outlives the process.
-    with closing(_database.Database(tmp_path / "games.db")) as database:
-        asked = database.run(lambda db: db.execute("PRAGMA synchronous").fetchone())
-        assert asyncio.run(asked) == (2,)
-
-
-def newer(path):
-    shutil.copy(SAMPLE, path)
-    sql(path, "PRAGMA user_version = 99")
-
-
-@pytest.mark.parametrize(
-    ("make", "words"),
-    [
-        (newer, "has schema version 99"),
-        (lambda path: sql(path, "CREATE TABLE recipes (name)"), "of another program"),
-        (lambda path: path.write_text("1. c2-e8 o3-m9\n" * 20), "not a database"),
-        (lambda path: path.write_bytes(SAMPLE.read_bytes()[:3000]), "malformed"),
-    ],
-)
-def test_other_files_are_refused_and_left_alone(tmp_path, make, words):
-    path = tmp_path / "games.db"
-    make(path)
-    before = path.read_bytes()
-    assert words in cli.run("serve", "--port", 0, "--db", path).refusal()
-    assert (path.read_bytes(), list(tmp_path.iterdir())) == (before, [path])
-
-
-def test_one_file_has_one_server_and_may_be_backed_up(server, tmp_path):
-    assert "in use by another server" in cli.run("serve", "--port", 0, "--db", server.db).refusal()
-    room = Room(server)
-    sql(server.db, f"VACUUM INTO '{tmp_path / 'copy.db'}'")
-    assert (room.created["id"],) in sql(tmp_path / "copy.db", "SELECT id FROM games")
-    _database.Database(tmp_path / "copy.db").close()
+    stored = str([sql(server.db, f"SELECT * FROM {table}") for table in tables.tables])
+    assert room.created["id"] in stored
+    assert room.token not in stored

@@ -17,7 +17,7 @@ from sternhalma.server import Settings
 from sternhalma.server._guard import Guard, RateLimiter
 from sternhalma.server._problems import RefusalError
 from support.rooms import PATIENCE, RED_WINS_IN_ONE, Room, ok, receive, refusal
-from support.server import Server, sql, wait_for
+from support.server import sql, wait_for
 
 START = sh.Position.start().fen()
 JSON = {"Content-Type": "application/json"}
@@ -35,7 +35,7 @@ def with_slow_chains(turn="R"):
 
 
 @pytest.fixture(scope="module")
-def strict(tmp_path_factory):
+def strict(shared_servers, kind):
     limits = {
         "--max-body-bytes": 1000,
         "--max-plies": 4,
@@ -43,8 +43,7 @@ def strict(tmp_path_factory):
         "--max-work-time": 0.02,
     }
     flags = [word for pair in limits.items() for word in pair]
-    with Server(tmp_path_factory.mktemp("strict") / "games.db", *flags) as server:
-        yield server
+    return shared_servers(kind, *flags)
 
 
 def test_body_size(strict):

@@ -47,7 +47,7 @@ def test_the_javascript_example(server):
 
 def test_the_limits_are_stated_with_their_defaults():
     for field in dataclasses.fields(Settings):
-        if isinstance(field.default, int | float):
+        if type(field.default) in (int, float):
             assert f"| `--{field.name.replace('_', '-')}` | {field.default:g} |" in PAGE
 
 

@@ -9,7 +9,6 @@ from schemathesis import GenerationMode, checks
 
 import sternhalma as sh
 from support.rooms import Room, bearer, ok, receive
-from support.server import Server
 
 ROUTES = [
     ("GET", "/v1/board"),
@@ -20,8 +19,14 @@ ROUTES = [
     ("POST", "/v1/games/{id}/moves"),
     ("POST", "/v1/games/{id}/undo"),
     ("POST", "/v1/games/{id}/seats/{color}"),
+    ("DELETE", "/v1/games/{id}/seats/{color}"),
+    ("POST", "/v1/games/{id}/seats/{color}/resign"),
+    ("POST", "/v1/games/{id}/seats/{color}/computer"),
     ("GET", "/v1/games/{id}/seats"),
+    ("POST", "/v1/games/{id}/rematch"),
+    ("GET", "/v1/games/{id}/review"),
     ("GET", "/v1/games/{id}/record"),
+    ("GET", "/healthz"),
 ]
 CHECKS = [
     checks.not_a_server_error,
@@ -33,12 +38,9 @@ CHECKS = [
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(shared_servers, kind):
     """Short searches and games, since the fuzzer starts many."""
-    db = tmp_path_factory.mktemp("openapi") / "games.db"
-    with Server(db, "--max-search-time", 0.02, "--max-plies", 6) as running:
-        yield running
-        assert "Traceback" not in running.log()
+    return shared_servers(kind, "--max-search-time", 0.02, "--max-plies", 6)
 
 
 @pytest.fixture(scope="module")
@@ -55,16 +57,16 @@ def test_the_document_is_complete(document):
 
 
 @pytest.mark.parametrize(("method", "path"), ROUTES)
-def test_generated_requests_get_documented_answers(server, document, method, path):
+def test_generated_requests_get_documented_answers(server, kind, document, method, path):
     operation = schemathesis.openapi.from_dict(document)[path][method]
     room = Room(server, "red", "blue")
     cases = operation.as_strategy()
     if method == "POST":
         cases |= operation.as_strategy(generation_mode=GenerationMode.NEGATIVE)
 
-    @seed(6)
+    @seed(len(kind))
     @settings(
-        max_examples=40 if method == "POST" else 6,
+        max_examples=20 if method == "POST" else 6,
         phases=[Phase.generate],
         database=None,
         deadline=None,

@@ -11,7 +11,10 @@ import sternhalma as sh
 from support import vectors
 from support.rooms import RED_WINS_IN_ONE, Room, bearer, ok, receive, refusal, replayed
 
-FREE, HUMAN = {"kind": "free", "level": None}, {"kind": "human", "level": None}
+FREE = {"kind": "free", "online": False} | dict.fromkeys(
+    ["level", "name", "time_left", "departure"]
+)
+HUMAN, COMPUTER = FREE | {"kind": "human"}, FREE | {"kind": "computer", "online": True}
 OPENING = ["c2-e8", "o3-m9", "c1-e7"]
 
 
@@ -39,7 +42,7 @@ def test_a_new_game(server):
     response = server.http.post("/v1/games", json=body)
     game = ok(response, 201)
     assert ok(server.http.get(response.headers["location"])) == game
-    assert game["seats"] == {"red": FREE, "green": {"kind": "computer", "level": 2}, "purple": FREE}
+    assert game["seats"] == {"red": FREE, "green": COMPUTER | {"level": 2}, "purple": FREE}
     assert (game["version"], game["plies"], game["history"]) == (0, 0, [])
     assert (game["rules"], game["termination"]) == (["long_jumps"], None)
     assert game["start"] == game["fen"] == sh.Position.start(3, "long_jumps").fen()

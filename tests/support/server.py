@@ -6,6 +6,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
@@ -33,9 +34,19 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
-def sql(path, statement):
-    """The rows of one statement on a database file, as its operator might run it."""
-    with closing(sqlite3.connect(path, isolation_level=None)) as connection:
+def is_postgres(db):
+    return str(db).startswith("postgresql://")
+
+
+def sql(db, statement):
+    """The rows of one statement on either database, as its operator might run it."""
+    if is_postgres(db):
+        import psycopg
+
+        with psycopg.connect(db, autocommit=True, options="-c search_path=sternhalma") as postgres:
+            cursor = postgres.execute(statement)
+            return cursor.fetchall() if cursor.description else []
+    with closing(sqlite3.connect(db, isolation_level=None)) as connection:
         return connection.execute(statement).fetchall()
 
 
@@ -46,11 +57,12 @@ class Server:
     """
 
     def __init__(self, db, *flags, script=None):
-        self.db = Path(db)
+        self.db = db if is_postgres(db) else Path(db)
         self.flags = [str(flag) for flag in flags]
         self.port = 0
         self._program = [str(script)] if script else ["sternhalma", "serve"]
-        self._log = self.db.with_name(f"{self.db.name}.log")
+        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._log = Path(self._folder.name) / "log"
         self._process = None
 
     def start(self):

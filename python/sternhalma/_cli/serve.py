@@ -7,13 +7,16 @@ import typer
 
 from sternhalma import server
 from sternhalma.server import Settings
+from sternhalma.server._address import is_url
 
 
 def serve(
     context: typer.Context,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free port.")] = 8000,
-    db: Annotated[Path, typer.Option(help="The SQLite file of the games.")] = Path(Settings.db),
+    db: Annotated[
+        str, typer.Option(help="The SQLite file of the games, or a postgresql:// URL.")
+    ] = str(Settings.db),
     cors_origin: Annotated[
         list[str] | None, typer.Option(help="A site whose pages may call the API; repeatable.")
     ] = None,
@@ -37,6 +40,9 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the HTTP and WebSocket API, and the browser board."""
-    given: dict[str, Any] = context.params | {"db": db, "cors_origins": cors_origin or ()}
+    given: dict[str, Any] = context.params | {
+        "db": db if is_url(db) else Path(db),
+        "cors_origins": cors_origin or (),
+    }
     settings = {name: value for name, value in given.items() if hasattr(Settings, name)}
     server.serve(Settings(**settings), host=host, port=port)

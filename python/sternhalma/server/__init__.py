@@ -28,9 +28,10 @@ def serve(settings: Settings | None = None, *, host: str = "127.0.0.1", port: in
     """Print the service's address, and run it until Ctrl-C or SIGTERM. Port 0 picks a free one."""
     app = create_app(settings)
     with needs_extra("server"):
-        from sternhalma.server import _database, _run
+        from sternhalma.server import _run
+        from sternhalma.server._storage.database import open_database
 
     with _run.listen(host, whole_number("port", port, 0, 65535)) as listener:
         # A bad file is found here, where it makes one line, and not in uvicorn's start-up.
-        _database.Database((settings or Settings()).db).close()
+        open_database((settings or Settings()).db, for_server=True).close()
         _run.run(app, listener)

@@ -8,14 +8,16 @@ from fastapi.middleware.cors import CORSMiddleware
 
 from sternhalma._base import SetupError
 from sternhalma._native import VERSION
-from sternhalma.server._database import log
+from sternhalma.server._game_routes import add_game_routes
 from sternhalma.server._guard import Guard
 from sternhalma.server._lobby import Lobby
+from sternhalma.server._metrics import Measured, Metrics
 from sternhalma.server._openapi import DESCRIPTION, DocumentedApp
 from sternhalma.server._pages import add_pages
-from sternhalma.server._problems import RefusalError, answer_errors_as_problems
-from sternhalma.server._routes import add_game_routes, add_stateless_routes
+from sternhalma.server._problems import RefusalError, answer_errors_as_problems, log
+from sternhalma.server._routes import add_operator_routes, add_stateless_routes
 from sternhalma.server._settings import Settings
+from sternhalma.server._upkeep import Upkeep
 
 
 class _Runtime:
@@ -24,11 +26,17 @@ class _Runtime:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._lobby: Lobby | None = None
+        self.metrics = Metrics()
+
+    def _open(self) -> Lobby:
+        lobby = Lobby(self._settings, self.metrics)
+        Upkeep(lobby)
+        return lobby
 
     def lobby(self) -> Lobby:
         if self._lobby is None:
             try:
-                self._lobby = Lobby(self._settings)
+                self._lobby = self._open()
             except SetupError as error:
                 log.error("%s", error)
                 detail = "the database cannot be opened; the server's log has the cause"
@@ -37,7 +45,7 @@ class _Runtime:
 
     @asynccontextmanager
     async def lifespan(self, _app: object) -> AsyncIterator[None]:
-        lobby = self._lobby = self._lobby or Lobby(self._settings)
+        lobby = self._lobby = self._lobby or self._open()
         try:
             yield
         finally:
@@ -61,14 +69,17 @@ def build_app(settings: Settings) -> FastAPI:
     answer_errors_as_problems(app)
     add_stateless_routes(app, runtime.lobby)
     add_game_routes(app, runtime.lobby)
+    add_operator_routes(app, runtime.lobby, metrics=settings.metrics)
     add_pages(app)
     app.add_middleware(Guard, settings=settings)
+    if settings.metrics:
+        app.add_middleware(Measured, metrics=runtime.metrics)
     if settings.cors_origins:
         # Added last, it is outermost, so pages can read the guard's refusals too.
         app.add_middleware(
             CORSMiddleware,
             allow_origins=settings.cors_origins,
-            allow_methods=["GET", "POST"],
+            allow_methods=["GET", "POST", "DELETE"],
             allow_headers=["Authorization"],
             expose_headers=["Content-Disposition", "Location", "Retry-After"],
         )

@@ -1,21 +1,23 @@
-"""The running service: it creates rooms, finds them, and brings them back after a restart."""
+"""The running service: it creates rooms, finds them, and keeps them in step with the database."""
 
 import asyncio
 import re
-import secrets
 from collections import OrderedDict
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterable
 from contextlib import suppress
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-from sternhalma._base import Color, SetupError, SternhalmaError
-from sternhalma._native import Position
-from sternhalma.server._database import log
-from sternhalma.server._problems import RefusalError
-from sternhalma.server._room import Room, Services, opening_passes
+from sternhalma.server._metrics import Metrics
+from sternhalma.server._presence import Presence
+from sternhalma.server._problems import RefusalError, log, no_such_game
+from sternhalma.server._room import Room, Services, first_write
+from sternhalma.server._saved import SavedGame
 from sternhalma.server._settings import Settings
-from sternhalma.server._store import SavedGame, Store
+from sternhalma.server._storage import roster
+from sternhalma.server._storage.store import Store
+from sternhalma.server._timeline import Moment
+from sternhalma.server._uptime import Uptime
 from sternhalma.server._workers import Workers
 
 T = TypeVar("T")
@@ -27,85 +29,92 @@ _IDLE_ROOMS_KEPT = 1024
 class Lobby:
     """Owns the database, the pools and every task. It must be made on the event loop."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, metrics: Metrics) -> None:
         self.settings = settings
-        self.open_sockets = 0
-        self._store = Store(settings.db)
-        self.workers = Workers(settings)
-        self._services = Services(self._store, self.workers, self._spawn)
+        self.store = Store(settings)
+        self.uptime = Uptime(self.store)
+        self.workers = Workers(settings, metrics)
+        self.presence = Presence(self.store, self.notice)
+        self.services = Services(
+            settings, self.store, self.uptime, self.workers, metrics, self.spawn
+        )
         self._tasks: set[asyncio.Task[Any]] = set()
+        self._is_closed = False
         # A game has one Room for as long as any request, socket or computer refers to it.
         self._rooms: WeakValueDictionary[str, Room] = WeakValueDictionary()
         self._recent: OrderedDict[str, Room] = OrderedDict()
         self._loading: dict[str, asyncio.Task[Room]] = {}
-        self._spawn(self._resume_computers())
 
-    async def create(self, start: Position, computers: dict[Color, int]) -> Room:
-        if strangers := [color for color in computers if color not in start.colors]:
-            colors = ", ".join(start.colors)
-            raise SetupError(f"{strangers[0]} is not in this game; its seats are {colors}")
-        max_plies, max_rooms = self.settings.max_plies, self.settings.max_rooms
-        passes = opening_passes(start, max_plies)
-        saved = SavedGame(
-            id=secrets.token_hex(16),
-            start=start.fen(),
-            max_plies=max_plies,
-            version=len(passes),
-            computers=computers,
-            plies=passes,
-        )
-        room = await Room.open(saved, self._services, is_new=True)
-        if not await self._store.create(saved, room.awaits, max_rooms):
-            detail = f"the server is at its limit of {max_rooms} games in play"
-            raise RefusalError(503, "room_limit", detail, retry_after=60)
-        return self._use(room)
+    async def create(self, saved: SavedGame, now: Moment) -> Room:
+        await self.store.write(first_write(saved, now, self.settings))
+        self.services.metrics.count_change(0, starts=True, ends=not saved.awaits)
+        room = self._use(self._rooms.get(saved.id) or Room(saved, now, self.services))
+        room.attend()
+        return room
 
     async def find(self, game_id: str) -> Room:
+        """The room as this worker last saw it, which is enough for `Room.change`."""
         if room := self._rooms.get(game_id):
             return self._use(room)
+        if not _GAME_ID.fullmatch(game_id):
+            raise no_such_game()
         if game_id not in self._loading:
-            self._loading[game_id] = self._spawn(self._load(game_id))
+            self._loading[game_id] = self.spawn(self._load(game_id))
         return await asyncio.shield(self._loading[game_id])
 
-    async def see_through(self, change: Coroutine[Any, Any, T]) -> T:
-        """Make a change even if its request is cancelled, so that memory and disk agree."""
-        return await asyncio.shield(self._spawn(change))
+    async def current(self, game_id: str) -> Room:
+        """The room with every change that any worker has answered."""
+        room = await self.find(game_id)
+        await room.refresh()
+        return room
+
+    def watched(self) -> dict[str, Room]:
+        return {room.id: room for room in list(self._rooms.values()) if room.listeners}
+
+    def notice(self, game_ids: Iterable[str]) -> None:
+        """Let the sockets of these games hear what has changed in the database."""
+        for game_id in game_ids:
+            if (room := self._rooms.get(game_id)) and room.is_watched:
+                self.spawn(room.refresh())
+
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._forget)
+        if self._is_closed:
+            task.cancel()
+        return task
 
     async def close(self) -> None:
+        self._is_closed = True
         while self._tasks:
             for task in self._tasks:
                 task.cancel()
             await asyncio.wait(self._tasks)
         await asyncio.to_thread(self.workers.close)
-        await asyncio.to_thread(self._store.close)
+        store = self.store
+        with suppress(RefusalError):
+            await store.run(lambda db: roster.retire(store.database, db, [store.worker]))
+        await asyncio.to_thread(store.close)
 
-    def _spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-        return task
+    def _forget(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        # A refusal has reached whoever waited for it, or the upkeep will try again.
+        error = None if task.cancelled() else task.exception()
+        if error and not isinstance(error, RefusalError):
+            log.error("a task failed", exc_info=error)
 
     def _use(self, room: Room) -> Room:
-        self._rooms[room.id] = self._recent[room.id] = room
+        if room.id not in self._recent:
+            self._rooms[room.id] = self._recent[room.id] = room
         self._recent.move_to_end(room.id)
         if len(self._recent) > _IDLE_ROOMS_KEPT:
             self._recent.popitem(last=False)
-        room.wake_computer()
         return room
 
     async def _load(self, game_id: str) -> Room:
         try:
-            if not _GAME_ID.fullmatch(game_id) or not (saved := await self._store.load(game_id)):
-                raise RefusalError(404, "no_such_game", "there is no game with this id")
-            return self._use(await Room.open(saved, self._services, is_new=False))
-        except SternhalmaError as error:
-            log.error("game %.8s... is damaged in the database: %s", game_id, error)
-            raise RefusalError(500, "damaged_game", "the stored game cannot be replayed") from error
+            room = await Room.load(game_id, self.services)
+            return self._use(self._rooms.get(game_id) or room)
         finally:
             del self._loading[game_id]
-
-    async def _resume_computers(self) -> None:
-        for game_id in await self._store.awaiting_computers():
-            # A game that fails to load has been logged, and must not hold up the others.
-            with suppress(RefusalError):
-                await self.find(game_id)

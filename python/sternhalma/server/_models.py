@@ -1,120 +1,16 @@
-"""The JSON of the API. Requests are checked models; answers are typed dictionaries, for speed."""
+"""The JSON that the server sends, as typed dictionaries, for speed."""
 
 from typing import Annotated, Any, Literal
 
 from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
     Field,
-    GetPydanticSchema,
-    StrictInt,
-    StrictStr,
 )
-from pydantic_core import core_schema
 
 # Pydantic refuses `typing.TypedDict` before Python 3.12.
 from typing_extensions import TypedDict
 
 from sternhalma._base import Color, Termination
-from sternhalma._game import start_position
-from sternhalma._native import MOST_LEVEL, Position
-
-_START = Position.start().fen()
-
-
-def _expecting(words: str) -> GetPydanticSchema:
-    """One error for a union, in place of one for each of its members."""
-    return GetPydanticSchema(
-        lambda source, handler: core_schema.custom_error_schema(
-            handler(source), "wrong_type", custom_error_message=f"Input should be {words}"
-        )
-    )
-
-
-def _without_point(value: object) -> object:
-    """JSON has one kind of number, and some clients write every 3 as 3.0."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-_WHOLE = BeforeValidator(_without_point)
-_Integer = Annotated[StrictInt, _WHOLE]
-
-MoveInput = Annotated[
-    StrictStr | list[StrictStr | _Integer],
-    _expecting('text such as "c2-e8", or a list of holes'),
-    Field(
-        description="Text or a list of holes. Two holes mean any legal route; more are the exact "
-        "path. A pass is `pass` or the empty list.",
-        examples=["c2-e8"],
-    ),
-]
-RULES_WORDS = (
-    "As a list or joined by commas: any of anti_block, finish_chains, long_jumps, "
-    "no_foreign_stops, target_lock and play_on; one board of star121, star73, star37, diamond81, "
-    "diamond49 and diamond25; and one camp of camp1, camp3, camp6, camp10 and camp15."
-)
-RulesInput = Annotated[
-    StrictStr | list[StrictStr] | None,
-    _expecting("text or a list of names"),
-    Field(description=RULES_WORDS, examples=[[]]),
-]
-Version = Annotated[
-    StrictInt, Field(ge=0, description="The version of the game as the client last saw it."), _WHOLE
-]
-
-
-class _Request(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class _Setup(_Request):
-    fen: StrictStr | None = Field(
-        None, description="A position. It must agree with `players` and `rules`.", examples=[_START]
-    )
-    players: _Integer | None = Field(None, description="2 (the default), 3, 4 or 6.", examples=[2])
-    rules: RulesInput = None
-
-    def start(self) -> Position:
-        rules = ",".join(self.rules) if isinstance(self.rules, list) else self.rules
-        position = None if self.fen is None else Position.from_fen(self.fen)
-        return start_position(self.players, rules, position)
-
-
-class PositionRequest(_Setup):
-    """A position, and moves to play from it."""
-
-    moves: list[MoveInput] = Field(default_factory=list)
-
-
-class GameRequest(_Setup):
-    """The start of a game, and which of its seats computers take."""
-
-    computers: dict[Color, Annotated[StrictInt, Field(ge=1, le=MOST_LEVEL), _WHOLE]] = Field(
-        default_factory=dict, description="A level from 1 to 5 by colour.", examples=[{"blue": 1}]
-    )
-
-
-class AnalysisRequest(_Request):
-    """A position to search."""
-
-    fen: StrictStr = Field(examples=[_START])
-    time: Annotated[float, Field(strict=True, gt=0, allow_inf_nan=False)] | None = Field(
-        None, description="Seconds: 1 by default, or the server's limit if less.", examples=[0.01]
-    )
-
-
-class UndoRequest(_Request):
-    """The version to go back from."""
-
-    version: Version
-
-
-class MoveRequest(_Request):
-    """A move, and the version that it answers."""
-
-    move: MoveInput
-    version: Version
+from sternhalma.server._saved import Departure
 
 
 class Hole(TypedDict):
@@ -185,6 +81,10 @@ class Seat(TypedDict):
 
     kind: Literal["free", "human", "computer"]
     level: int | None
+    name: Annotated[str | None, Field(description="A person's, or that of a site's own agent.")]
+    online: Annotated[bool, Field(description="A computer, or a person with a greeted socket.")]
+    time_left: Annotated[float | None, Field(description="Seconds. A computer has no clock.")]
+    departure: Annotated[Departure | None, Field(description="How a person lost this seat.")]
 
 
 class State(View):
@@ -194,6 +94,18 @@ class State(View):
     plies: Annotated[int, Field(description="The length of the history.")]
     termination: Termination | None
     seats: dict[Color, Seat]
+    clock_running: Annotated[bool, Field(description="Whether the mover's time is running out.")]
+    patience_left: Annotated[
+        float | None, Field(description="Seconds until the mover's seat may go to a computer.")
+    ]
+    rematch: Annotated[str | None, Field(description="The id of the next game, once there is one.")]
+
+
+class Clock(TypedDict):
+    """The seconds that each person starts with, and gains with each move."""
+
+    initial: float
+    increment: float
 
 
 class Game(State):
@@ -203,7 +115,33 @@ class Game(State):
     start: Annotated[str, Field(description="The FEN before the first ply.")]
     rules: list[str]
     max_plies: Annotated[int, Field(description="The length at which the game is truncated.")]
+    clock: Clock | None
+    patience: float | None
+    hints: bool
+    metadata: Any
     history: list[Ply]
+
+
+class PlyReview(Ply):
+    """The engine's opinion of a ply. Scores are in hundredths of a move."""
+
+    best: Annotated[str, Field(description="The engine's move, or the one played if as good.")]
+    best_path: list[str]
+    loss: Annotated[int, Field(description="How much better `best` is; never negative.")]
+    lead: Annotated[int, Field(description="The mover's lead, given the move that was played.")]
+
+
+class Review(TypedDict):
+    """One entry for each ply of a game's history at `version`."""
+
+    version: int
+    plies: list[PlyReview]
+
+
+class Health(TypedDict):
+    """The database answers."""
+
+    status: Literal["ok"]
 
 
 class Holding(TypedDict):
@@ -245,9 +183,9 @@ class MoveEvent(TypedDict):
 
 
 class StateEvent(TypedDict):
-    """An undo, which cuts the history to `state.plies`, or a claim of a seat."""
+    """An undo, which cuts the history to `state.plies`, a change of a seat, or a rematch."""
 
-    event: Literal["undo", "seat"]
+    event: Literal["undo", "seat", "rematch"]
     state: State
 
 

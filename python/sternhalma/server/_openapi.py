@@ -14,17 +14,20 @@ Chinese Checkers: the rules, an engine, and durable games for people and compute
 Holes go by name, from `a1` to `q1`. Every refusal is a `Problem`, and changes nothing.
 
 `/v1/games/{id}/events` is a WebSocket. It sends the whole game and then each change, as JSON
-messages of the schema `Event`.
+messages of the schema `Event`. A player who sends `{"token": "..."}` on it is shown as online.
 """
 
 _REFUSALS = {
-    401: "There is no bearer token: `missing_token`.",
-    403: "The token may not do this: `wrong_token`, `not_your_turn`, `undo_not_allowed`.",
+    401: "There is no bearer token, `missing_token`, or the site wants a login: `not_authorized`.",
+    403: "The token may not do this: `wrong_token`, `not_your_turn`, `undo_not_allowed`. "
+    "Or the site refuses: `not_authorized`.",
     404: "`no_such_game`, `no_such_seat`, `not_found`.",
-    409: "The game has moved on: `stale_version`, `seat_taken`, `nothing_to_undo`.",
+    409: "Not as the game stands: `stale_version`, `seat_taken`, `nothing_to_undo`, "
+    "`game_not_over`.",
     413: "The body is too large: `body_limit`.",
     422: "An illegal move, with the rule that it breaks as `reason`; or `invalid_request`, "
-    "`invalid_setup`, `invalid_notation`, `ply_limit`, `search_time_limit`, `work_limit`.",
+    "`invalid_setup`, `invalid_notation`, `invalid_record`, `ply_limit`, "
+    "`search_time_limit`, `work_limit`.",
     429: "Too many requests from this address: `rate_limit`.",
     503: "Try again later: `busy`, `room_limit`, `storage_failed`.",
 }

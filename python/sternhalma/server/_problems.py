@@ -1,6 +1,7 @@
 """Refusals, and how every kind of error becomes RFC 9457 problem details."""
 
 import json
+import logging
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
@@ -11,6 +12,8 @@ from starlette.exceptions import HTTPException
 
 from sternhalma._base import IllegalMoveError, NotationError, SternhalmaError
 from sternhalma.server._models import Problem
+
+log = logging.getLogger("sternhalma.server")
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -53,6 +56,10 @@ class RefusalError(HTTPException):
         return Response(json.dumps(self.problem()), self.status_code, self.headers, MEDIA_TYPE)
 
 
+def no_such_game() -> RefusalError:
+    return RefusalError(404, "no_such_game", "there is no game with this id")
+
+
 def library_refusal(error: SternhalmaError, place: str = "") -> RefusalError:
     """The library's error as a refusal. `place` says where in the request the fault is."""
     detail = f"{place}: {error}" if place else str(error)
@@ -66,8 +73,9 @@ def _fault(error: Mapping[str, Any]) -> str:
     if error["type"] == "json_invalid":
         return f"the body is not JSON: {error['ctx']['error']} (character {error['loc'][1]})"
     place = ".".join(f"{part!s:.40}" for part in error["loc"][1:] if part != "[key]")
-    if place:
-        return f"{place}: {error['msg']}"
+    words = str(error["msg"]).removeprefix("Value error, ")
+    if place or error["type"] == "value_error":
+        return f"{place}: {words}" if place else words
     return "the body must be a JSON object, sent with Content-Type: application/json"
 
 

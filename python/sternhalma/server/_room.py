@@ -1,236 +1,353 @@
-"""One game on the server. Each change is checked, then stored, and only then shown."""
+"""One game in one worker's memory. Each change is decided, then stored, and only then shown.
+
+The database has the last word. It takes a change only as the very next revision, so a room that
+has fallen behind reads what it has missed and decides again.
+"""
 
 import asyncio
-import bisect
-import secrets
-import time
-from collections.abc import Callable, Coroutine
+import json
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic_core import to_json
 
-from sternhalma._base import Color, MoveLike, SternhalmaError
+from sternhalma._base import Color, Concession, SternhalmaError
 from sternhalma._draw.names import path_text
-from sternhalma._game import Game
-from sternhalma._native import Move, Ply, Position
-from sternhalma.records import dumps
-from sternhalma.server import _models
-from sternhalma.server._database import log
-from sternhalma.server._problems import RefusalError
-from sternhalma.server._seats import Seats, token_hash
-from sternhalma.server._store import Awaits, SavedGame, Store
-from sternhalma.server._views import Checkpoint, ply_json, view_json
+from sternhalma._native import Position
+from sternhalma.server import _models, _seats, _turns
+from sternhalma.server._exports import finish_text, replay, saved_in
+from sternhalma.server._metrics import Metrics
+from sternhalma.server._problems import RefusalError, log, no_such_game
+from sternhalma.server._saved import SavedGame, SavedPly
+from sternhalma.server._settings import Settings
+from sternhalma.server._storage.games import Known, Reading, Write
+from sternhalma.server._storage.store import Store
+from sternhalma.server._timeline import Moment
+from sternhalma.server._uptime import Uptime
+from sternhalma.server._views import Checkpoint, ply_json
 from sternhalma.server._workers import Workers
 
+FLAG_NOTICE_SECONDS = 1.0
 _LONGEST_RETRY_SECONDS = 30
+
+Listener = Callable[[str | None], None]
+"""Takes each event, or `None` when the game has been deleted."""
 
 
 class Services(NamedTuple):
     """What all rooms share. `spawn` starts a task that lasts no longer than the server."""
 
+    settings: Settings
     store: Store
+    uptime: Uptime
     workers: Workers
-    spawn: Callable[[Coroutine[None, None, None]], asyncio.Task[None]]
+    metrics: Metrics
+    spawn: Callable[[Coroutine[Any, Any, Any]], asyncio.Task[Any]]
 
 
-def _owes_pass(game: Game) -> bool:
-    """Whether it is the turn of a colour that has its place, which the room passes for."""
-    return not game.is_over and game.turn in game.places
+class Change(NamedTuple):
+    """The room as it is to be, and the plies or the undo that lead there."""
+
+    saved: SavedGame
+    steps: Sequence[Moment] = ()
+    rematch: Write | None = None
 
 
-def opening_passes(start: Position, max_plies: int) -> list[tuple[int, str]]:
-    """The plies that a new game is stored with. There are some only if its mover is placed."""
-    game = Game(start=start, max_plies=max_plies)
-    while _owes_pass(game):
-        game.play(Move.PASS)
-    return list(enumerate(path_text(ply.path) for ply in game.history))
+Decision = Callable[[float], Awaitable[Change | None]]
+"""Takes the uptime. It has no effect of its own, since it may be asked again."""
 
 
-class _Snapshot(NamedTuple):
-    """A game and its view. Neither is ever changed, so other threads may read them."""
+def first_write(saved: SavedGame, now: Moment, settings: Settings) -> Write:
+    return Write(saved, _plies_of(now), finish=_finish(saved, now, settings))
 
-    game: Game
-    view: _models.View
 
-    @classmethod
-    def of(cls, game: Game, checkpoint: Checkpoint) -> Self:
-        return cls(game, view_json(game.position, checkpoint, ended=game.is_over))
+def _plies_of(now: Moment) -> list[SavedPly]:
+    paths = (path_text(ply.path) for ply in now.game.history)
+    return list(zip(now.answered, paths, strict=True))
 
-    def after(self, move: MoveLike, checkpoint: Checkpoint) -> list[tuple[Self, Ply]]:
-        """The move and each pass that is owed after it, with the snapshots that they lead to."""
-        game = self.game.copy()
-        ply = game.play(move)
-        now = self.of(game, checkpoint)
-        return [(now, ply), *(now.after(Move.PASS, checkpoint) if _owes_pass(game) else ())]
+
+def _finish(saved: SavedGame, now: Moment, settings: Settings) -> str | None:
+    is_wanted = saved.awaits is None and settings.on_finish
+    return finish_text(saved, _plies_of(now)) if is_wanted else None
+
+
+def _damaged(game_id: str, error: ValueError) -> RefusalError:
+    log.error("game %.8s... is damaged in the database: %r", game_id, str(error)[:200])
+    return RefusalError(500, "damaged_game", "the stored game cannot be replayed")
 
 
 class Room:
-    """A game, its seats, its computers and its listeners. Only the event loop calls it."""
+    """A game, its computers, its flags and its listeners. Only the event loop calls it."""
 
-    def __init__(self, saved: SavedGame, now: _Snapshot, services: Services) -> None:
+    def __init__(self, saved: SavedGame, now: Moment, services: Services) -> None:
         self.id = saved.id
-        self.seats = Seats(now.game.start.colors, saved.computers, saved.token_hashes)
-        self.listeners: set[Callable[[str], None]] = set()
-        self._store, self._workers, self._spawn = services
-        self._created = saved.created
-        self._max_plies = saved.max_plies
-        self._now = now
-        self._version = saved.version
-        self._ply_versions = [version for version, _ in saved.plies]
+        self.saved = saved
+        self.now = now.conceded(saved)
+        self.services = services
+        self.listeners: set[Listener] = set()
+        self.review: tuple[int, asyncio.Task[_models.Review]] | None = None
         self._changing = asyncio.Lock()
         self._computer: asyncio.Task[None] | None = None
+        self._timekeeper: asyncio.Task[None] | None = None
+        self._keep_time()
 
     @classmethod
-    async def open(cls, saved: SavedGame, services: Services, *, is_new: bool) -> Self:
-        start = Position.from_fen(saved.start)
+    async def load(cls, game_id: str, services: Services) -> Self:
+        reading = await services.store.read(Known(game_id))
+        if not isinstance(reading, Reading):
+            raise no_such_game()
 
-        def replay(checkpoint: Checkpoint) -> _Snapshot:
-            game = Game(start=start, max_plies=saved.max_plies)
-            for _, path in saved.plies:
-                checkpoint()
-                game.play(path)
-            return _Snapshot.of(game, checkpoint)
+        def moment(checkpoint: Checkpoint) -> Moment:
+            game = replay(saved, reading.plies, checkpoint)
+            return Moment.of(game, saved.version, tuple(at for at, _ in reading.plies), checkpoint)
 
-        return cls(saved, await services.workers.consult(start, replay, limited=is_new), services)
+        try:
+            saved = saved_in(reading)
+            start = Position.from_fen(saved.start)
+            now = await services.workers.consult(start, moment, limited=False)
+        except ValueError as error:
+            raise _damaged(game_id, error) from error
+        if saved.terms.are_timed:
+            await services.uptime.now()
+        return cls(saved, now, services)
 
     @property
-    def awaits(self) -> Awaits:
-        return self._awaited_in(self._now.game)
+    def is_watched(self) -> bool:
+        """Whether a change elsewhere matters at once. A listener may be just about to join."""
+        return bool(self.listeners) or self._changing.locked()
+
+    @property
+    def is_attended(self) -> bool:
+        """Whether a task is at work that will itself find out what others have changed."""
+        return not _is_idle(self._computer if self.saved.awaits == "computer" else self._timekeeper)
 
     def state_json(self) -> _models.State:
+        saved, now, uptime = self.saved, self.now, self.services.uptime.estimate()
+        # A pass that is owed after this moment has been stored with it, and takes no time.
+        mover = now.view["turn"] if now.version == saved.version else None
         return {
-            **self._now.view,
-            "version": self._version,
-            "plies": len(self._ply_versions),
-            "termination": self._now.game.termination,
-            "seats": {color: self.seats.json(color) for color in self.seats.colors},
+            **now.view,
+            "version": now.version,
+            "plies": len(now.answered),
+            "termination": now.game.termination,
+            "seats": {
+                color: self._seat_json(color, mover, uptime) for color in saved.seating.seats
+            },
+            "clock_running": saved.deadline is not None,
+            "patience_left": _rounded(_turns.patience_left(saved, uptime)),
+            "rematch": saved.seating.rematch,
         }
 
     def game_json(self) -> _models.Game:
-        game = self._now.game
+        saved, game, clock = self.saved, self.now.game, self.saved.terms.clock
         return {
             "id": self.id,
             **self.state_json(),
-            "start": game.start.fen(),
+            "start": saved.start,
             "rules": str(game.start.rules).replace(",", " ").split(),
-            "max_plies": self._max_plies,
+            "max_plies": saved.max_plies,
+            "clock": {"initial": clock[0], "increment": clock[1]} if clock else None,
+            "patience": saved.terms.patience,
+            "hints": saved.terms.hints,
+            "metadata": json.loads(saved.metadata),
             "history": [ply_json(ply) for ply in game.history],
         }
 
-    def record(self) -> str:
-        """The game as `.ccn`. It leaves out the id, so that sharing it shares no room."""
-        game = self._now.game.copy()
-        game.tags["Date"] = time.strftime("%Y.%m.%d", time.gmtime(self._created))
-        for color in self.seats.colors:
-            if level := self.seats.computers.get(color):
-                game.tags[color.title()] = f"Sternhalma level {level}"
-        return dumps([game])
-
-    async def claim(self, color: Color, token: str | None) -> _models.Claim:
+    async def refresh(self) -> None:
+        """Take in whatever others have stored."""
         async with self._changing:
-            held = [] if token is None else self.seats.held_by(token)
-            token = token or secrets.token_urlsafe(32)
-            if color not in held:
-                self.seats.check_free(color)
-                await self._store.claim(self.id, color, token_hash(token))
-                self.seats.token_hashes[color] = token_hash(token)
-                self._announce({"event": "seat", "state": self.state_json()})
-            return {"token": token, "colors": self.seats.held_by(token)}
+            await self._catch_up()
 
-    async def move(self, move: MoveLike, version: int, token: str) -> _models.State:
+    async def subscribe(self, listener: Listener) -> None:
+        """Send the whole game and then each change, with nothing falling between them."""
         async with self._changing:
-            held, game = self.seats.held_by(token), self._now.game
-            if version != self._version and self._was_played(move, version, held):
-                return self.state_json()
-            self._check_version(version)
-            if game.turn not in held and not game.is_over:
-                detail = f"{game.turn} is to move, and this token holds {', '.join(held)}"
-                raise RefusalError(403, "not_your_turn", detail)
-            steps = await self._workers.consult(game.position, partial(self._now.after, move))
-            await self._commit_plies(steps)
-            self.wake_computer()
-            return self.state_json()
+            await self._catch_up()
+            first: _models.GameEvent = {"event": "game", "game": self.game_json()}
+            listener(to_json(first).decode())
+            self.listeners.add(listener)
 
-    async def undo(self, version: int, token: str) -> _models.State:
+    async def change(self, decide: Decision) -> bool:
+        """Store a decision, and say whether there was one. A flag that is due falls first."""
         async with self._changing:
-            held = self.seats.held_by(token)
-            if others := [color for color in self.seats.for_people if color not in held]:
-                detail = f"undo needs every human seat, and this token lacks {', '.join(others)}"
-                raise RefusalError(403, "undo_not_allowed", detail)
-            self._check_version(version)
-            game = self._now.game.copy()
-            for kept in reversed(range(len(self._ply_versions))):
-                if game.undo().color in held and not _owes_pass(game):
-                    await self._commit_undo(game, kept)
-                    return self.state_json()
-            raise RefusalError(409, "nothing_to_undo", "no person has a move to take back")
+            while True:
+                uptime = await self.services.uptime.now() if self.saved.terms.are_timed else 0.0
+                flag = self._fallen_flag(uptime)
+                try:
+                    change = flag or await decide(uptime)
+                except (RefusalError, SternhalmaError):
+                    if await self._catch_up():
+                        continue
+                    raise
+                if change and await self._commit(change):
+                    if not flag:
+                        return True
+                elif not await self._catch_up() and not change:
+                    return False
 
-    def wake_computer(self) -> None:
-        """If a computer is to move, see that it is thinking."""
-        if self.awaits == "computer" and (self._computer is None or self._computer.done()):
-            self._computer = self._spawn(self._play_computers())
+    def played(self, steps: Sequence[Moment], uptime: float) -> Change:
+        return Change(_turns.after_move(self.saved, self.now.game.turn, uptime), steps)
 
-    def _awaited_in(self, game: Game) -> Awaits:
-        if game.is_over:
+    def conceded(self, color: Color, how: Concession, uptime: float) -> Change:
+        saved, mover = self.saved, self.now.game.turn
+        if color == mover or len(saved.seating.seats) <= 2:
+            saved = _turns.charged(saved, mover, uptime)
+        return Change(saved._replace(seating=_seats.conceded(saved.seating, color, how)))
+
+    def attend(self) -> None:
+        """See that a computer that is to move is thinking, and that a flag falls on time."""
+        spawn, uptime = self.services.spawn, self.services.uptime
+        if self.saved.awaits == "computer" and _is_idle(self._computer):
+            self._computer = spawn(self._play_computers())
+        deadline = self.saved.deadline
+        is_near = deadline is not None and deadline < uptime.estimate() + FLAG_NOTICE_SECONDS
+        if is_near and _is_idle(self._timekeeper):
+            self._timekeeper = spawn(self._watch_flag())
+
+    def _seat_json(self, color: Color, mover: Color | None, uptime: float) -> _models.Seat:
+        seat = self.saved.seating.seats[color]
+        return {
+            "kind": "computer" if seat.level else "human" if seat.token else "free",
+            "level": seat.level,
+            "name": seat.agent if seat.level or not seat.token else seat.name,
+            "online": bool(seat.level) or seat.token in self.saved.online,
+            "time_left": _rounded(_turns.time_left(self.saved, color, mover, uptime)),
+            "departure": seat.departure,
+        }
+
+    def _fallen_flag(self, uptime: float) -> Change | None:
+        if self.saved.deadline is None or uptime < self.saved.deadline:
             return None
-        return "computer" if game.turn in self.seats.computers else "person"
+        return self.conceded(self.now.game.turn, "forfeit", uptime)
 
-    def _check_version(self, version: int) -> None:
-        if version != self._version:
-            detail = f"the game is at version {self._version}, not {version!s:.20}"
-            raise RefusalError(409, "stale_version", detail)
-
-    def _was_played(self, move: MoveLike, version: int, held: list[Color]) -> bool:
-        """Whether one of the `held` colours answered `version` with this very move."""
-        index = bisect.bisect_left(self._ply_versions, version)
-        if self._ply_versions[index : index + 1] != [version]:
-            return False
-        ply = self._now.game.history[index]
-        try:
-            asked = Ply(ply.color, move).path
-        except SternhalmaError:
-            return False
-        return ply.color in held and asked in (ply.path, ply.path[:1] + ply.path[-1:])
-
-    async def _commit_plies(self, steps: list[tuple[_Snapshot, Ply]]) -> None:
+    async def _commit(self, change: Change) -> bool:
         """One transaction, so that neither a request nor a restart finds a pass still owed."""
-        paths = [path_text(ply.path) for _, ply in steps]
-        awaits = self._awaited_in(steps[-1][0].game)
-        await self._store.add_plies(self.id, self._version, paths, awaits)
-        for after, ply in steps:
-            self._ply_versions.append(self._version)
-            self._now, self._version = after, self._version + 1
-            self._announce({"event": "move", "ply": ply_json(ply), "state": self.state_json()})
-
-    async def _commit_undo(self, game: Game, kept: int) -> None:
-        view = partial(_Snapshot.of, game)
-        before = await self._workers.consult(game.position, view, limited=False)
-        await self._store.take_back(self.id, self._ply_versions[kept], self._awaited_in(game))
-        del self._ply_versions[kept:]
-        self._now, self._version = before, self._version + 1
-        if self._computer:
+        before, steps = self.saved, change.steps
+        last = steps[-1] if steps else self.now
+        revision = before.revision + 1
+        saved = _turns.settled(change.saved, last.game, version=last.version, revision=revision)
+        added = [(step.version - 1, path_text(step.ply.path)) for step in steps if step.ply]
+        undone = self.now.answered[len(last.answered) :]
+        finish = _finish(saved, last, self.services.settings) if before.awaits else None
+        write = Write(saved, added, undone[0] if undone else None, finish, change.rematch)
+        if not await self.services.store.write(write):
+            return False
+        self.services.metrics.count_change(
+            len(added), ends=bool(before.awaits and not saved.awaits)
+        )
+        if self._computer and undone:
             # The lock is ours, so it is thinking or waiting, and not halfway through a commit.
             self._computer.cancel()
             self._computer = None
-        self._announce({"event": "undo", "state": self.state_json()})
+        self._adopt(saved, steps)
+        self.attend()
+        return True
+
+    async def _catch_up(self) -> bool:
+        """Whether the database had anything new."""
+        known = Known(self.id, self.saved.revision, self.saved.version)
+        reading = await self.services.store.read(known)
+        if reading is False:
+            for listener in self.listeners:
+                listener(None)
+            raise no_such_game()
+        if reading is True:
+            return False
+        try:
+            saved = saved_in(reading)
+            way = partial(self.now.steps_to, saved.version, reading.since, reading.plies)
+            steps = await self.services.workers.consult(
+                self.now.game.position, lambda checkpoint: list(way(checkpoint)), limited=False
+            )
+        except ValueError as error:
+            raise _damaged(self.id, error) from error
+        self._adopt(saved, steps)
+        return True
+
+    def _adopt(self, saved: SavedGame, steps: Sequence[Moment]) -> None:
+        before, self.saved = self.saved, saved
+        self._keep_time()
+        for step in steps:
+            self.now = step
+            if not self.listeners:
+                continue
+            if step.ply:
+                ply = ply_json(step.ply)
+                self._announce({"event": "move", "ply": ply, "state": self.state_json()})
+            else:
+                self._announce({"event": "undo", "state": self.state_json()})
+        self.now = self.now.conceded(saved)
+        if self.listeners and _seats_differ(before, saved):
+            self._announce({"event": "seat", "state": self.state_json()})
+        if self.listeners and before.seating.rematch != saved.seating.rematch:
+            self._announce({"event": "rematch", "state": self.state_json()})
+
+    def _keep_time(self) -> None:
+        saved = self.saved
+        if saved.awaits and saved.turn_started is not None:
+            patient_until = saved.turn_started + (saved.terms.patience or 0)
+            self.services.uptime.keep_until(max(saved.deadline or 0, patient_until))
 
     def _announce(self, event: _models.Event) -> None:
-        if self.listeners:
-            message = to_json(event).decode()
-            for listener in self.listeners:
-                listener(message)
+        message = to_json(event).decode()
+        for listener in self.listeners:
+            listener(message)
+
+    async def _watch_flag(self) -> None:
+        async def nothing(_uptime: float) -> None:
+            return None
+
+        while (deadline := self.saved.deadline) is not None:
+            wait = deadline - self.services.uptime.estimate()
+            if wait > FLAG_NOTICE_SECONDS:
+                return
+            await asyncio.sleep(wait)
+            await self.change(nothing)
 
     async def _play_computers(self) -> None:
         pause = 1
-        while self.awaits == "computer":
+        while self.saved.awaits == "computer":
             try:
-                now, attended = self._now, bool(self.seats.for_people)
-                level = self.seats.computers[now.game.turn]
-                steps = await self._workers.choose(now.game, level, now.after, attended=attended)
-                async with self._changing:
-                    await self._commit_plies(steps)
-            except Exception:
-                log.exception("a computer could not move, and tries again in %d s", pause)
+                # Whoever has moved in its place makes the next move too.
+                if not await self._play_computer():
+                    return
+            except Exception as error:
+                if isinstance(error, RefusalError) and error.status_code in (404, 500):
+                    return
+                why = None if isinstance(error, RefusalError) else error
+                log.error("a computer could not move, and tries again in %d s", pause, exc_info=why)
                 await asyncio.sleep(pause)
                 pause = min(2 * pause, _LONGEST_RETRY_SECONDS)
+
+    async def _play_computer(self) -> bool:
+        now, seating = self.now, self.saved.seating
+        seat, attended = seating.seats[now.game.turn], bool(_seats.for_people(seating))
+        steps = await self.services.workers.choose(now.game, seat, now.after, attended=attended)
+
+        async def decide(uptime: float) -> Change | None:
+            is_wanted = self.now.version == now.version and self.saved.awaits == "computer"
+            return self.played(steps, uptime) if is_wanted else None
+
+        return await self.change(decide)
+
+
+def _is_idle(task: asyncio.Task[None] | None) -> bool:
+    return task is None or task.done()
+
+
+def _rounded(seconds: float | None) -> float | None:
+    return None if seconds is None else round(seconds, 3)
+
+
+def _seats_differ(before: SavedGame, after: SavedGame) -> bool:
+    """In anything but their clocks."""
+
+    def seats(saved: SavedGame) -> list[object]:
+        return [
+            (replace(seat, time_left=None), seat.token in saved.online)
+            for seat in saved.seating.seats.values()
+        ]
+
+    is_same = before.seating is after.seating and before.online is after.online
+    return not is_same and seats(before) != seats(after)

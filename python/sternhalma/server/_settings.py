@@ -2,24 +2,45 @@
 
 import os
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 
 from sternhalma._base import SetupError, pickled_in, shown, whole_number
+from sternhalma._compute.agents import Policy
+from sternhalma._native import MOST_LEVEL
+from sternhalma.server._address import check_address, is_url, without_password
+from sternhalma.server._host import Access, StoredGame
+
+LONGEST_NAME = 40
 
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/?#*\s]+")
 _MOST = 2**31 - 1
 _MOST_SECONDS = 3600
+_MOST_DAYS = 36_500
+# Persian, Indic scripts and emoji need these two, which Python does not count as printable.
+_JOINERS = dict.fromkeys([0x200C, 0x200D])
 _LEAST = {"max_body_bytes": 1, "max_plies": 1, "max_rooms": 0, "max_sockets": 0, "rate_limit": 0}
+
+
+def is_name(text: str) -> bool:
+    """Whether text is fit to show as a player's name."""
+    visible = text.translate(_JOINERS)
+    # Python takes characters newer than its Unicode tables, and most spaces, for unprintable.
+    is_printable = all(c.isprintable() or unicodedata.category(c) in ("Cn", "Zs") for c in visible)
+    return bool(visible.strip()) and len(text) <= LONGEST_NAME and is_printable
 
 
 @pickled_in("sternhalma.server")
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The database, the origins that browsers may call from, and the limits."""
+    """The database, the origins that browsers may call from, the limits, and a site's hooks."""
 
     db: str | os.PathLike[str] = "sternhalma.db"
-    """The SQLite file, which is created if need be. `":memory:"` keeps nothing."""
+    """A SQLite file, which is created if need be, or a `postgresql://` URL.
+
+    `":memory:"` keeps nothing.
+    """
 
     cors_origins: Sequence[str] = ()
     """Other sites whose pages may call the API, such as `"https://example.com"`, or `"*"`."""
@@ -48,9 +69,43 @@ class Settings:
     search_threads: int | None = None
     """Searches at once. `None` is one less than the number of cores, and at least one."""
 
+    expire_days: float | None = None
+    """Delete games that have not changed for this long, finished or not. `None` keeps all."""
+
+    metrics: bool = False
+    """Whether to serve Prometheus metrics at `/metrics`."""
+
+    authorize: Callable[[Access], object] | None = None
+    """Decides on each creation, claim and connection, and may be `async`.
+
+    `True` allows it, a name allows it and names the player, and `False` or `None` refuses it.
+    """
+
+    on_finish: Callable[[StoredGame], object] | None = None
+    """Gets each game that ends, at least once, and again whenever it raises. It may be `async`."""
+
+    agents: Mapping[int | str, Policy] | None = field(default=None, hash=False)
+    """Callables that play as computers, by a name that requests may give, or for a level."""
+
+    def __repr__(self) -> str:
+        values = {one.name: getattr(self, one.name) for one in fields(self)}
+        values["db"] = without_password(self.db) if is_url(self.db) else self.db
+        return f"Settings({', '.join(f'{name}={value!r}' for name, value in values.items())})"
+
     def __post_init__(self) -> None:
-        if not isinstance(self.db, str | os.PathLike) or not os.fspath(self.db):
-            raise SetupError(f"db must be the path of a file, not {shown(self.db)}")
+        check_address(self.db)
+        days = self.expire_days
+        if days is not None and not (type(days) in (int, float) and 0 < days <= _MOST_DAYS):
+            raise SetupError(
+                f"expire_days must be above 0 and at most {_MOST_DAYS}, not {shown(days)}"
+            )
+        if not isinstance(self.metrics, bool):
+            raise SetupError(f"metrics must be True or False, not {shown(self.metrics)}")
+        for name in ("authorize", "on_finish"):
+            if (hook := getattr(self, name)) is not None and not callable(hook):
+                raise SetupError(f"{name} must be a function, not {shown(hook)}")
+        if self.agents is not None:
+            object.__setattr__(self, "agents", _checked_agents(self.agents))
         for name, least in _LEAST.items():
             object.__setattr__(self, name, whole_number(name, getattr(self, name), least, _MOST))
         if self.search_threads is not None:
@@ -63,6 +118,21 @@ class Settings:
                 )
         given = [self.cors_origins] if isinstance(self.cors_origins, str) else self.cors_origins
         object.__setattr__(self, "cors_origins", tuple(map(_origin, given)))
+
+
+def _checked_agents(agents: object) -> dict[int | str, Policy]:
+    if not isinstance(agents, Mapping):
+        raise SetupError(f"agents must map names or levels to callables, not {shown(agents)}")
+    for key, policy in agents.items():
+        is_level = type(key) is int and 1 <= key <= MOST_LEVEL
+        if not is_level and not (isinstance(key, str) and is_name(key) and not key.isdigit()):
+            raise SetupError(
+                f"a key of agents is a level from 1 to {MOST_LEVEL}, or a name of up to "
+                f"{LONGEST_NAME} characters that is no number, not {shown(key)}"
+            )
+        if not callable(policy):
+            raise SetupError(f"agents[{key!r}] must be a callable, not {shown(policy)}")
+    return dict(agents)
 
 
 def _origin(text: str) -> str:

@@ -5,70 +5,112 @@ import json
 from contextlib import suppress
 
 from fastapi import WebSocket, WebSocketDisconnect
-from pydantic_core import to_json
+from pydantic import ValidationError
+from starlette.websockets import WebSocketState
 
+from sternhalma.server._hooks import authorize
+from sternhalma.server._host import Access
 from sternhalma.server._lobby import Lobby
-from sternhalma.server._models import GameEvent, ProblemEvent
-from sternhalma.server._problems import RefusalError
+from sternhalma.server._models import ProblemEvent
+from sternhalma.server._problems import RefusalError, no_such_game
+from sternhalma.server._requests import Greeting
 from sternhalma.server._room import Room
+from sternhalma.server._seats import held_by, token_hash
 
 BACKLOG = 256
 _TRY_AGAIN_LATER = 1013
 _CLOSE_SECONDS = 5
+_GREETING_SECONDS = 0.2
 
 
 async def refuse(socket: WebSocket, refusal: RefusalError) -> None:
     """Accept first: a browser tells its page nothing about a refused handshake."""
     event: ProblemEvent = {"event": "problem", "problem": refusal.problem()}
     with suppress(WebSocketDisconnect):
-        await socket.accept()
+        if socket.application_state == WebSocketState.CONNECTING:
+            await socket.accept()
         await socket.send_text(json.dumps(event))
         await socket.close(4000 + refusal.status_code, refusal.reason)
 
 
 async def follow(socket: WebSocket, lobby: Lobby, game_id: str) -> None:
     """Send the whole game and then each change, until the client leaves or falls behind."""
-    lobby.open_sockets += 1
+    lobby.uptime.sockets += 1
     try:
-        if lobby.open_sockets > (most := lobby.settings.max_sockets):
+        if lobby.uptime.sockets > (most := lobby.settings.max_sockets):
             raise RefusalError(503, "socket_limit", f"the server is at its limit of {most} sockets")
         room = await lobby.find(game_id)
+        metadata = json.loads(room.saved.metadata)
+        access = Access(action="connect", request=socket, game_id=room.id, metadata=metadata)
+        await authorize(lobby.settings, access)
         await socket.accept()
-        await _relay(socket, room)
+        await _Relay(socket, room, lobby).run()
     finally:
-        lobby.open_sockets -= 1
+        lobby.uptime.sockets -= 1
 
 
-async def _relay(socket: WebSocket, room: Room) -> None:
-    backlog: asyncio.Queue[str] = asyncio.Queue(BACKLOG)
+class _Relay:
+    def __init__(self, socket: WebSocket, room: Room, lobby: Lobby) -> None:
+        self._socket, self._room, self._lobby = socket, room, lobby
+        self._backlog: asyncio.Queue[str | None] = asyncio.Queue(BACKLOG)
+        self._digest: str | None = None
 
-    async def send() -> None:
-        with suppress(WebSocketDisconnect):
-            while True:
-                await socket.send_text(await backlog.get())
-
-    async def wait_for_goodbye() -> None:
-        while (await socket.receive())["type"] != "websocket.disconnect":
-            pass
-
-    def listen(message: str) -> None:
-        if backlog.full():
+    async def run(self) -> None:
+        await self._room.subscribe(self._listen)
+        self._sending = sending = asyncio.create_task(self._send())
+        hearing = asyncio.create_task(self._hear())
+        try:
+            await asyncio.wait([sending, hearing], return_when=asyncio.FIRST_COMPLETED)
+            fell_behind = sending.cancelled() and not hearing.done()
+            is_deleted = sending.done() and not sending.cancelled() and sending.result()
+        finally:
+            self._room.listeners.remove(self._listen)
             sending.cancel()
-        else:
-            backlog.put_nowait(message)
+            hearing.cancel()
+            self._appear_as(None)
+        if is_deleted:
+            raise no_such_game()
+        if fell_behind:
+            closing = self._socket.close(_TRY_AGAIN_LATER, "too_slow")
+            with suppress(TimeoutError, WebSocketDisconnect):
+                await asyncio.wait_for(closing, _CLOSE_SECONDS)
 
-    # Nothing is awaited between the game and the subscription, so no change falls between them.
-    first: GameEvent = {"event": "game", "game": room.game_json()}
-    backlog.put_nowait(to_json(first).decode())
-    room.listeners.add(listen)
-    sending, waiting = asyncio.create_task(send()), asyncio.create_task(wait_for_goodbye())
-    try:
-        await asyncio.wait([sending, waiting], return_when=asyncio.FIRST_COMPLETED)
-        fell_behind = sending.cancelled() and not waiting.done()
-    finally:
-        room.listeners.remove(listen)
-        sending.cancel()
-        waiting.cancel()
-    if fell_behind:
-        with suppress(TimeoutError, WebSocketDisconnect):
-            await asyncio.wait_for(socket.close(_TRY_AGAIN_LATER, "too_slow"), _CLOSE_SECONDS)
+    def _listen(self, message: str | None) -> None:
+        if self._backlog.full():
+            self._sending.cancel()
+        else:
+            self._backlog.put_nowait(message)
+
+    async def _send(self) -> bool:
+        """Whether the game was deleted."""
+        with suppress(WebSocketDisconnect):
+            while message := await self._backlog.get():
+                await self._socket.send_text(message)
+            return True
+        return False
+
+    async def _hear(self) -> None:
+        while (message := await self._socket.receive())["type"] != "websocket.disconnect":
+            try:
+                digest = token_hash(Greeting.model_validate_json(message.get("text") or "").token)
+            except ValidationError:
+                continue
+            await self._greet(digest)
+            # A greeting costs a query, and no rate limit counts messages.
+            await asyncio.sleep(_GREETING_SECONDS)
+
+    async def _greet(self, digest: str) -> None:
+        # The seat may have been claimed a moment ago, on another worker.
+        with suppress(RefusalError):
+            await asyncio.shield(self._lobby.spawn(self._room.refresh()))
+        with suppress(RefusalError):
+            held_by(self._room.saved.seating, digest)
+            self._appear_as(digest)
+
+    def _appear_as(self, digest: str | None) -> None:
+        if digest != self._digest:
+            for one, change in (self._digest, -1), (digest, 1):
+                if one:
+                    self._lobby.presence.count(self._room.id, one, change)
+            self._digest = digest
+            self._lobby.spawn(self._lobby.presence.store())

@@ -8,15 +8,19 @@ import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import nullcontext, suppress
+from functools import partial
 from typing import TypeVar
 
 from sternhalma._compute.engine import Engine
 from sternhalma._game import Game
 from sternhalma._native import Move, Position
-from sternhalma.server._models import Analysis
+from sternhalma.server._agents import SiteAgent
+from sternhalma.server._metrics import Metrics
+from sternhalma.server._models import Analysis, PlyReview, Review
 from sternhalma.server._problems import RefusalError
+from sternhalma.server._saved import Seat
 from sternhalma.server._settings import Settings
-from sternhalma.server._views import Checkpoint, move_json
+from sternhalma.server._views import Checkpoint, move_json, ply_json
 
 T = TypeVar("T")
 
@@ -24,6 +28,9 @@ _RULE_THREADS = 2
 _RULE_REQUESTS = 64
 _ANALYSES_A_THREAD = 4
 _NICENESS = 5
+_REVIEW_NODES = 50_000
+# A ply may need a second search, which has no time limit of its own.
+_REVIEW_SHARE = 1 / 2
 
 
 def _give_way() -> None:
@@ -68,10 +75,20 @@ def _checkpoint(stop: threading.Event, seconds: float | None) -> Checkpoint:
         if stop.is_set():
             raise CancelledError
         if seconds is not None and time.thread_time() - started > seconds:
-            detail = f"the chains of finish_chains here take more than the limit of {seconds:g} s"
+            detail = f"working out the moves here takes more than the limit of {seconds:g} s"
             raise RefusalError(422, "work_limit", detail)
 
     return check
+
+
+class _Deadline:
+    """Stops a search when the request is given up, or else after some seconds."""
+
+    def __init__(self, stop: threading.Event, seconds: float) -> None:
+        self._stop, self._end = stop, time.monotonic() + seconds
+
+    def is_set(self) -> bool:
+        return self._stop.is_set() or time.monotonic() > self._end
 
 
 def _spare_cores() -> int:
@@ -82,9 +99,13 @@ def _spare_cores() -> int:
 class Workers:
     """One pool for searches and one for the rules, so that no move waits for a search."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, metrics: Metrics) -> None:
         threads = settings.search_threads or _spare_cores()
-        self._settings = settings
+        self._settings, self._metrics = settings, metrics
+        self._agents = {
+            name: SiteAgent(name, policy, settings.max_search_time)
+            for name, policy in (settings.agents or {}).items()
+        }
         self._rules = _Pool("finish_chains", _RULE_THREADS, _RULE_REQUESTS)
         self._searches = _Pool("analysis", threads, threads * _ANALYSES_A_THREAD)
         self._per_thread = threading.local()
@@ -102,13 +123,17 @@ class Workers:
         """
         if not position.rules.finish_chains:
             return job(lambda: None)
+        return await self.work(job, limited=limited)
+
+    async def work(self, job: Callable[[Checkpoint], T], *, limited: bool = True) -> T:
+        """Run a job that may ask slow rules."""
         run = self._rules.run_or_refuse if limited else self._rules.run
         seconds = self._settings.max_work_time if limited else None
         return await run(lambda stop: job(_checkpoint(stop, seconds)))
 
-    async def analyze(self, position: Position, seconds: float) -> Analysis:
+    async def analyze(self, position: Position, seconds: float, level: int | None) -> Analysis:
         def search(stop: threading.Event) -> Analysis:
-            result = self._engine().search(position, time=seconds, stop=stop)
+            result = self._engine().search(position, time=seconds, level=level, stop=stop)
             return {
                 **move_json(position.path(result.move)),
                 "score": result.score,
@@ -120,19 +145,54 @@ class Workers:
 
         return await self._searches.run_or_refuse(search)
 
+    async def review(self, game: Game, version: int) -> Review:
+        """The whole game in the time, and the place in the queue, of one analysis."""
+        seconds, history = self._settings.max_search_time, game.history
+        each = _REVIEW_SHARE * seconds / max(len(history), 1)
+
+        def search(stop: threading.Event) -> Review:
+            deadline = _Deadline(stop, seconds + self._settings.max_work_time)
+            found = self._engine().review(game, nodes=_REVIEW_NODES, time=each, stop=deadline)
+            plies: list[PlyReview] = []
+            for position, one in zip(game.positions, found, strict=False):
+                if deadline.is_set():
+                    break
+                is_played = one.best == one.ply.move
+                best = move_json(one.ply.path if is_played else position.path(one.best))
+                plies.append(
+                    {
+                        **ply_json(one.ply),
+                        "best": best["move"],
+                        "best_path": best["path"],
+                        "loss": one.loss,
+                        "lead": one.lead,
+                    }
+                )
+            if len(plies) < len(history):
+                detail = f"this game takes more than the limit of {seconds:g} s to review"
+                raise RefusalError(422, "search_time_limit", detail)
+            return {"version": version, "plies": plies}
+
+        return await self._searches.run_or_refuse(search)
+
     async def choose(
         self,
         game: Game,
-        level: int,
+        seat: Seat,
         play: Callable[[Move, Checkpoint], T],
         *,
         attended: bool,
     ) -> T:
         """What `play` makes of a computer's move. It waits for the pool, and is never refused."""
+        agent = self._agents.get(seat.agent or seat.level or 0)
+        if agent and (move := await agent.choose(game.position)) is not None:
+            return await self.consult(game.position, partial(play, move), limited=False)
+        if agent or seat.agent:
+            self._metrics.agent_failures.inc()
 
         def search(stop: threading.Event) -> T:
             seconds = self._settings.max_search_time
-            result = self._engine().search(game, level=level, time=seconds, stop=stop)
+            result = self._engine().search(game, level=seat.level, time=seconds, stop=stop)
             return play(result.move, _checkpoint(stop, None))
 
         async with nullcontext() if attended else self._unattended, self._computers:

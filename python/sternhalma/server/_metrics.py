@@ -1,0 +1,88 @@
+"""Figures for Prometheus. No label holds a game's id, or anything else that a client chose."""
+
+import os
+import time
+from collections.abc import Mapping
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.multiprocess import MultiProcessCollector
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+
+_LEVELS = {
+    "games_in_play": "Games that are not over, and changed in the last hour.",
+    "sockets": "Open WebSockets, on all servers of the database.",
+    "workers": "Live workers, on all servers of the database.",
+    "finishes_waiting": "Ends of games that on_finish has yet to accept.",
+}
+_METHODS = {"GET", "POST", "DELETE"}
+
+
+class _Levels:
+    def __init__(self, values: Mapping[str, int]) -> None:
+        self._values = values
+
+    def collect(self) -> list[GaugeMetricFamily]:
+        return [
+            GaugeMetricFamily(f"sternhalma_{name}", _LEVELS[name], value)
+            for name, value in self._values.items()
+        ]
+
+
+class Metrics:
+    """One app's own registry, apart from any that its host has."""
+
+    def __init__(self) -> None:
+        self._registry = registry = CollectorRegistry()
+
+        def counter(name: str, words: str, *labels: str) -> Counter:
+            return Counter(f"sternhalma_{name}", words, labels, registry=registry)
+
+        self._plies = counter("plies", "Plies played.")
+        self._started = counter("games_created", "Games created.")
+        self._ended = counter("games_finished", "Games that came to an end.")
+        self.agent_failures = counter("agent_failures", "Moves that the engine made for an agent.")
+        self.requests = counter("requests", "Requests answered.", "method", "route", "status")
+        self.seconds = Histogram(
+            "sternhalma_request_seconds", "Time to answer.", ["method", "route"], registry=registry
+        )
+
+    def count_change(self, plies: int, *, starts: bool = False, ends: bool = False) -> None:
+        for counter, amount in (self._plies, plies), (self._started, starts), (self._ended, ends):
+            if amount:
+                counter.inc(amount)
+
+    def text(self, levels: Mapping[str, int]) -> bytes:
+        counted = self._registry
+        if SHARED_FOLDER in os.environ:
+            counted = CollectorRegistry()
+            MultiProcessCollector(counted)  # type: ignore[no-untyped-call]
+        return generate_latest(counted) + generate_latest(_Levels(levels))
+
+
+class Measured:
+    """ASGI middleware that counts and times requests by their route."""
+
+    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
+        self._app, self._metrics = app, metrics
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        status, started = 500, time.perf_counter()
+
+        async def send_and_note(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            return await self._app(scope, receive, send_and_note)
+        finally:
+            method = scope["method"] if scope["method"] in _METHODS else "other"
+            route = getattr(scope.get("route"), "path", "other")
+            self._metrics.requests.labels(method, route, status).inc()
+            self._metrics.seconds.labels(method, route).observe(time.perf_counter() - started)

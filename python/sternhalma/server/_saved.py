@@ -1,0 +1,75 @@
+"""A game as it is stored, apart from its plies. These values never change."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from sternhalma._base import Color, Concession
+
+Awaits = Literal["person", "computer"] | None
+Departure = Literal["resignation", "forfeit", "patience"]
+
+SavedPly = tuple[int, str]
+"""The version that a ply answered, and its path."""
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    """A computer's seat has a `level`, a person's has only a `token`, and a free one has neither.
+
+    A seat that went to a computer keeps the person's token and name, for a rematch.
+    """
+
+    token: str | None = None
+    """The token's SHA-256, in hexadecimal."""
+    name: str | None = None
+    level: int | None = None
+    agent: str | None = None
+    """A key of `Settings.agents`. The engine plays at `level` where the agent does not."""
+    departure: Departure | None = None
+    time_left: float | None = None
+    """Seconds, as of `SavedGame.turn_started`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Seating:
+    """What changes in a room besides the plies. It is stored as JSON."""
+
+    seats: Mapping[Color, Seat]
+    former_tokens: tuple[str, ...] = ()
+    clocks_run: bool = False
+    concession: tuple[Color, Concession] | None = None
+    rematch: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What a room was created with. It is stored as JSON."""
+
+    clock: tuple[float, float] | None = None
+    """The initial seconds, and the increment."""
+    patience: float | None = None
+    hints: bool = True
+
+    @property
+    def are_timed(self) -> bool:
+        return self.clock is not None or self.patience is not None
+
+
+class SavedGame(NamedTuple):
+    """A row of `games`, and which tokens have a socket open."""
+
+    id: str
+    start: str
+    max_plies: int
+    created: int
+    changed: int
+    terms: Terms
+    metadata: str
+    seating: Seating
+    version: int = 0
+    revision: int = 0
+    awaits: Awaits = None
+    turn_started: float | None = None
+    deadline: float | None = None
+    online: frozenset[str] = frozenset()

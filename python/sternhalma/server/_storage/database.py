@@ -1,0 +1,91 @@
+"""What the queries need from a database, whichever it is."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
+
+from sternhalma._base import SetupError, needs_extra
+from sternhalma.server._address import Address, is_url, without_password
+from sternhalma.server._storage import migrations
+
+OnChanges = Callable[[list[str] | None], None]
+"""Takes the ids of games that others have changed, or `None` if some may have been missed."""
+
+
+def cause(error: Exception) -> str:
+    """The driver's own words in one line, without the statement and its values."""
+    return str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
+
+
+class Database(ABC):
+    """One connection, for one thread at a time."""
+
+    is_shared: bool
+    """Whether other workers may be serving the same games."""
+
+    def __init__(self, address: Address) -> None:
+        self.name = without_password(address)
+        self._cleanup = ExitStack()
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Bring the schema up to date, all at once or not at all."""
+
+    @abstractmethod
+    def transaction(self, *, writes: bool) -> AbstractContextManager[Connection]:
+        """What it writes is on the disk when it ends. One that only reads sees a single moment."""
+
+    @abstractmethod
+    def unix_time(self, db: Connection) -> float:
+        """The time by a clock that all workers share."""
+
+    @abstractmethod
+    def announce(self, db: Connection, game_ids: Collection[str]) -> None:
+        """Tell other workers that these games have changed, if the transaction commits."""
+
+    @abstractmethod
+    def listen(self, on_changes: OnChanges) -> None:
+        """Hear what others announce, on a thread, until the database is closed."""
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    @contextmanager
+    def explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            detail = f"{self.name} cannot be used as the database: {cause(error)}"
+            raise SetupError(detail) from None
+
+    def _is_behind(self, version: int) -> bool:
+        if version > (newest := len(migrations.STEPS)):
+            raise SetupError(
+                f"{self.name} has schema version {version}, and this release reads up to {newest}"
+            )
+        return version < newest
+
+
+def database_at(address: Address, *, for_server: bool = False) -> Database:
+    """A database that is yet to be prepared. A SQLite file admits one server, and any others."""
+    if is_url(address):
+        with needs_extra("postgres"):
+            from sternhalma.server._storage.postgres import Postgres
+
+        return Postgres(str(address))
+    from sternhalma.server._storage.sqlite import Sqlite
+
+    return Sqlite(address, for_server=for_server)
+
+
+def open_database(address: Address, *, for_server: bool = False) -> Database:
+    """A database that is ready for use, or a `SetupError`."""
+    database = database_at(address, for_server=for_server)
+    with ExitStack() as undo, database.explaining_errors():
+        undo.callback(database.close)
+        database.prepare()
+        undo.pop_all()
+    return database

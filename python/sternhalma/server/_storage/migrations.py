@@ -1,0 +1,116 @@
+"""How the schema came to be. Step n takes a database from version n to n + 1.
+
+Append to these, and never edit one that was released.
+"""
+
+import json
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+import sqlalchemy as sa
+from sqlalchemy import BigInteger, Column, Double, Integer, Text
+
+if TYPE_CHECKING:
+    from alembic.operations import Operations
+
+
+def _index(op: "Operations", name: str, columns: list[str], where: str) -> None:
+    condition = sa.text(where)
+    op.create_index(name, "games", columns, sqlite_where=condition, postgresql_where=condition)
+
+
+def _game_key() -> Column[str]:
+    return Column("game", Text, sa.ForeignKey("games.id", ondelete="CASCADE"), primary_key=True)
+
+
+def _games_seats_and_plies(op: "Operations") -> None:
+    op.create_table(
+        "games",
+        Column("id", Text, primary_key=True),
+        Column("start", Text, nullable=False),
+        Column("max_plies", Integer, nullable=False),
+        Column("version", Integer, nullable=False),
+        Column("awaits", Text, sa.CheckConstraint("awaits IN ('person', 'computer')")),
+        Column("created", BigInteger, nullable=False),
+        Column("changed", BigInteger, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    _index(op, "games_in_play", ["changed", "awaits"], "awaits IS NOT NULL")
+    op.create_table(
+        "seats",
+        _game_key(),
+        Column("color", Text, primary_key=True),
+        Column("level", Integer),
+        Column("token_sha256", sa.LargeBinary),
+    )
+    op.create_table(
+        "plies",
+        _game_key(),
+        Column("version", Integer, primary_key=True),
+        Column("path", Text, nullable=False),
+        sqlite_with_rowid=False,
+    )
+
+
+def _clocks_and_workers(op: "Operations") -> None:
+    added: list[Column[Any]] = [
+        Column("revision", BigInteger, nullable=False, server_default="0"),
+        Column("terms", Text, nullable=False, server_default="{}"),
+        Column("metadata", Text, nullable=False, server_default="null"),
+        Column("seating", Text, nullable=False, server_default='{"seats": {}}'),
+        Column("turn_started", Double),
+        Column("deadline", Double),
+        Column("worker", Text),
+    ]
+    for column in added:
+        op.add_column("games", column)
+    _move_seats_into_games(op.get_bind())
+    op.drop_table("seats")
+    _index(op, "games_of_computers", ["worker"], "awaits = 'computer'")
+    _index(op, "games_on_the_clock", ["deadline"], "deadline IS NOT NULL")
+    op.create_table(
+        "finishes",
+        Column("game", Text, primary_key=True),
+        Column("version", Integer, primary_key=True),
+        Column("content", Text, nullable=False),
+        Column("failures", Integer, nullable=False),
+        Column("retry_at", BigInteger, nullable=False),
+        Column("worker", Text),
+    )
+    op.create_table(
+        "workers",
+        Column("id", Text, primary_key=True),
+        Column("seen", Double, nullable=False),
+        Column("sockets", Integer, nullable=False),
+    )
+    op.create_table(
+        "presence", *(Column(name, Text, primary_key=True) for name in ("game", "token", "worker"))
+    )
+    uptime = op.create_table(
+        "uptime", Column("seen", Double, nullable=False), Column("downtime", Double, nullable=False)
+    )
+    op.bulk_insert(uptime, [{"seen": 0, "downtime": 0}])
+
+
+def _move_seats_into_games(db: sa.Connection) -> None:
+    seats: defaultdict[str, dict[str, object]] = defaultdict(dict)
+    query = sa.text("SELECT game, color, level, token_sha256 FROM seats")
+    for game, color, level, digest in db.execute(query):
+        seats[game][color] = {"level": level} if level else {"token": digest.hex()}
+    rows = [{"id": game, "seating": json.dumps({"seats": taken})} for game, taken in seats.items()]
+    if rows:
+        db.execute(sa.text("UPDATE games SET seating = :seating WHERE id = :id"), rows)
+
+
+STEPS = (_games_seats_and_plies, _clocks_and_workers)
+
+
+def upgrade(db: sa.Connection, version: int) -> None:
+    """Run the steps from `version` on, in the caller's transaction."""
+    # Alembic is slow to import, and most starts have nothing for it to do.
+    from alembic.migration import MigrationContext
+    from alembic.operations import Operations
+
+    operations = Operations(MigrationContext.configure(db))
+    for step in STEPS[version:]:
+        step(operations)

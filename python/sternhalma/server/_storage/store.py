@@ -1,0 +1,92 @@
+"""The database as the event loop sees it: transactions in order, on one thread."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
+
+from sternhalma._base import SetupError
+from sternhalma.server._address import is_url
+from sternhalma.server._gathering import Gathering
+from sternhalma.server._problems import RefusalError, log
+from sternhalma.server._settings import Settings
+from sternhalma.server._storage import games
+from sternhalma.server._storage.database import cause, database_at, open_database
+
+T = TypeVar("T")
+
+_ANSWER_SECONDS = 3
+_QUIET_SECONDS = 10
+
+
+def unavailable() -> RefusalError:
+    detail = "the database failed; the server's log has the cause"
+    return RefusalError(503, "storage_failed", detail, retry_after=1)
+
+
+class Store:
+    """Any failure is a 503. Reads that wait together share a query, and writes share a commit."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.worker = secrets.token_hex(8)
+        # A worker has to be able to start while PostgreSQL is down. A bad file stays bad.
+        self._is_prepared = not is_url(settings.db)
+        opener = open_database if self._is_prepared else database_at
+        self.database = opener(settings.db, for_server=True)
+        self._max_rooms = settings.max_rooms
+        self._thread = ThreadPoolExecutor(1, "sternhalma database")
+        self._last_complaint = ("", 0.0)
+        self.read = Gathering(self._read)
+        self._write = Gathering(self._write_all)
+
+    async def run(self, job: Callable[[Connection], T], *, writes: bool = True) -> T:
+        """The result of one transaction, once whatever it wrote is on the disk."""
+        loop = asyncio.get_running_loop()
+        try:
+            async with asyncio.timeout(_ANSWER_SECONDS if self.database.is_shared else None):
+                return await loop.run_in_executor(self._thread, self._transact, job, writes)
+        except TimeoutError:
+            self._complain(f"no answer within {_ANSWER_SECONDS} s")
+        except (DBAPIError, SetupError) as error:
+            self._complain(cause(error))
+        raise unavailable()
+
+    async def write(self, write: games.Write) -> bool:
+        """Store a revision, unless somebody else has stored that one first."""
+        outcome = await self._write(write)
+        if outcome == "full":
+            detail = f"the server is at its limit of {self._max_rooms} games in play"
+            raise RefusalError(503, "room_limit", detail, retry_after=60)
+        return outcome == "stored"
+
+    def close(self) -> None:
+        """Finish the jobs that wait, and let go of the database."""
+        self._thread.shutdown()
+        self.database.close()
+
+    async def _read(self, asked: Sequence[games.Known]) -> list[games.Reading | bool]:
+        return await self.run(partial(games.read, asked=asked), writes=False)
+
+    async def _write_all(self, writes: Sequence[games.Write]) -> list[str]:
+        return await self.run(
+            lambda db: games.write(self.database, db, writes, self.worker, self._max_rooms)
+        )
+
+    def _transact(self, job: Callable[[Connection], T], writes: bool) -> T:
+        if not self._is_prepared:
+            self.database.prepare()
+            self._is_prepared = True
+        with self.database.transaction(writes=writes) as db:
+            return job(db)
+
+    def _complain(self, words: str) -> None:
+        last_words, logged = self._last_complaint
+        if words != last_words or time.monotonic() > logged + _QUIET_SECONDS:
+            self._last_complaint = words, time.monotonic()
+            log.error("the database %s failed: %s", self.database.name, words)
