@@ -40,6 +40,9 @@ __all__ = [
     "Solution",
     "Step",
     "SternhalmaError",
+    "TreeAgent",
+    "TreeResult",
+    "TreeSearch",
     "board",
     "encoding",
     "kernel",
@@ -66,6 +69,9 @@ _LAZY_NAMES: dict[str, str] = {
     "Solution": "solver",
     "solve": "solver",
     "summarize": "summary",
+    "TreeAgent": "tree_search",
+    "TreeResult": "tree_search",
+    "TreeSearch": "tree_search",
 }
 
 if TYPE_CHECKING:
@@ -79,6 +85,7 @@ if TYPE_CHECKING:
     from sternhalma._compute.simulation import SimulationResult, simulate
     from sternhalma._compute.solver import Solution, solve
     from sternhalma._compute.summary import summarize
+    from sternhalma._compute.tree_search import TreeAgent, TreeResult, TreeSearch
 else:
 
     def __getattr__(name: str) -> object:

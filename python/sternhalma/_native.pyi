@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import ClassVar, Never, Self, SupportsIndex, TypeVar, final
+from typing import Any, ClassVar, Never, Self, SupportsIndex, TypeVar, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +13,11 @@ DEFAULT_LEVEL: int
 HOLES: int
 MOST_DEPTH: int
 MOST_HASH_MB: int
+MOST_LEAVES: int
 MOST_LEVEL: int
 MOST_PIECES: int
 MOST_PLIES: int
+MOST_SIMULATIONS: int
 PASS: int
 SEATINGS: list[int]
 STORED_PASS: int
@@ -119,6 +121,25 @@ class NativeEngine:
         is_stopped: Callable[[], object] | None,
         on_depth: Callable[[tuple[Move, int, int, int, list[Move], int | None]], object] | None,
     ) -> tuple[Move, int, int, int, list[Move], int | None]: ...
+
+@final
+class NativeTreeSearch:
+    @staticmethod
+    def puct(
+        batch: NativeBatch, seed: int, noise: float, c_puct: float, alpha: float, temperature: float
+    ) -> NativeTreeSearch: ...
+    @staticmethod
+    def gumbel(
+        batch: NativeBatch, seed: int, noise: float, considered: int, c_visit: float, c_scale: float
+    ) -> NativeTreeSearch: ...
+    def begin(self, simulations: int) -> None: ...
+    def is_searching(self) -> bool: ...
+    def is_done(self) -> bool: ...
+    def waiting(self) -> int: ...
+    def select(self, per_tree: int, is_capped: bool) -> NativeBatch: ...
+    def backup(self, logits: NDArray[np.float32] | None, values: NDArray[np.float64]) -> None: ...
+    def decide(self) -> tuple[NDArray[Any], ...]: ...
+    def advance(self, actions: NDArray[np.int64]) -> None: ...
 
 @final
 class NativeSolver:

@@ -10,7 +10,7 @@ import sternhalma as sh
 
 # Each module's names, and after a colon the members that a class adds to its foreign bases.
 POSITION = """color_at colors count_moves destinations divide fen from_fen from_pieces is_legal
-    jump_chains legal_moves path perft pieces play rules start turn winner"""
+    jump_chains legal_moves path perft pieces places play rules start turn winner"""
 PUBLIC = {
     "sternhalma": [
         "board encoding kernel match ugi records reference simulate solve summarize",
@@ -25,13 +25,16 @@ PUBLIC = {
         "Move: PASS destination origin parse",
         "Ply: color comment move path",
         "PlyReview: best lead loss ply",
-        f"Position: {POSITION} places svg",
+        f"Position: {POSITION} svg",
         """Rules: anti_block board camp finish_chains long_jumps no_foreign_stops parse play_on
             target_lock""",
         "Solution: best_moves load longest losses positions rules save undecided win_in wins",
         "SearchResult: depth move nodes pv score time win_in",
         """SimulationResult: agents colors first_game game max_plies moves offsets opening_plies
             places plies seed start winners""",
+        "TreeAgent",
+        "TreeResult: actions dense_policy legal offsets policy values visits",
+        "TreeSearch: backup batch result run select step",
         "Step: final_observation rewards terminated truncated",
     ],
     "sternhalma.board": [

@@ -10,6 +10,7 @@ mod moves;
 mod position;
 mod simulation;
 mod solver;
+mod tree_search;
 mod watch;
 
 use pyo3::prelude::*;
@@ -20,7 +21,7 @@ mod _native {
     use pyo3::prelude::*;
     use sternhalma_core::Color;
     use sternhalma_engine::{Engine, Limits};
-    use sternhalma_sim::encoding;
+    use sternhalma_sim::{encoding, tree_search};
 
     #[pymodule_export]
     use crate::batch::NativeBatch;
@@ -46,6 +47,8 @@ mod _native {
     #[pymodule_export]
     use crate::solver::NativeSolver;
     #[pymodule_export]
+    use crate::tree_search::NativeTreeSearch;
+    #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
     #[pymodule_init]
@@ -58,9 +61,11 @@ mod _native {
             ("HOLES", sternhalma_core::HOLES),
             ("MOST_DEPTH", Limits::MAX_DEPTH as usize),
             ("MOST_HASH_MB", Engine::MAX_HASH_MB),
+            ("MOST_LEAVES", tree_search::MAX_LEAVES as usize),
             ("MOST_LEVEL", Limits::MAX_LEVEL as usize),
             ("MOST_PIECES", sternhalma_core::MAX_PIECES),
             ("MOST_PLIES", sternhalma_sim::MAX_PLIES as usize),
+            ("MOST_SIMULATIONS", tree_search::MAX_SIMULATIONS as usize),
             ("PASS", encoding::PASS),
             ("STORED_PASS", encoding::STORED_PASS.into()),
         ]

@@ -49,6 +49,11 @@ impl Random {
         self.0.next_u64()
     }
 
+    /// The generator, for drawing from other distributions.
+    pub fn generator(&mut self) -> &mut impl Rng {
+        &mut self.0
+    }
+
     /// A number from 0 up to, but not including, `bound`.
     #[inline(always)]
     pub fn below(&mut self, bound: usize) -> usize {

@@ -2,6 +2,7 @@
 
 use sternhalma_core::{Color, Hole, HoleSet, MAX_PIECES_ANY_CAMP, Position};
 
+const MAX_ROWS: usize = 5;
 const SIZE: usize = MAX_PIECES_ANY_CAMP + 1;
 
 /// The fewest steps that bring every piece of `color` into its target on an otherwise empty board.
@@ -9,25 +10,37 @@ const SIZE: usize = MAX_PIECES_ANY_CAMP + 1;
 /// Pieces are alike, so they never have to go round each other, and those in the target can stay.
 /// That leaves the cheapest assignment of the others to its empty holes.
 pub(crate) fn steps_to_finish(position: &Position, color: Color) -> i32 {
-    let (rules, pieces) = (position.rules(), position.piece_set(color));
-    let (target, tip) = (rules.target(color), rules.board().target_tip(color));
-    let (outside, gaps) = (pieces - target, target - pieces);
-    // Often each piece can reach each gap by forward steps alone, and then any assignment will do.
-    // A forward step lowers one of two coordinates, in the colour's view, and keeps the other.
-    let extent = |holes: HoleSet, sign: i8| {
-        holes.iter().fold([i8::MIN; 2], |[left, right], hole| {
-            let (q, r) = hole.seen_by(color).axial();
-            [left.max(sign * q), right.max(sign * (-q - r))]
-        })
-    };
-    let ([gap_left, gap_right], [left, right]) = (extent(gaps, 1), extent(outside, -1));
-    let fits = |gap: i8, piece: i8| gap.saturating_add(piece) <= 0;
-    if outside.len() == gaps.len() && fits(gap_left, left) && fits(gap_right, right) {
-        let steps =
-            |holes: HoleSet| holes.iter().map(|hole| hole.distance(tip) as i32).sum::<i32>();
-        return steps(outside) - steps(gaps);
+    forward_steps(position, color).unwrap_or_else(|| {
+        let (target, pieces) = (position.rules().target(color), position.piece_set(color));
+        cheapest_assignment(pieces - target, target - pieces)
+    })
+}
+
+/// The steps of a full army that can fill its target by forward steps alone, as most can.
+///
+/// From the target's tip, a hole lies so many steps along each of the two edges that meet there,
+/// and a forward step lowers one of the two counts.
+fn forward_steps(position: &Position, color: Color) -> Option<i32> {
+    let (rules, pieces) = (position.rules(), position.pieces(color));
+    let (corner, rows) = (rules.board().corner_rows() as i8, (2 * rules.camp()).isqrt());
+    let (mut counts, mut steps) = ([[0u8; MAX_ROWS]; MAX_ROWS], 0);
+    for piece in pieces {
+        let (q, r) = piece.seen_by(color).axial();
+        let (left, right) =
+            (usize::try_from(corner + q).ok()?, usize::try_from(corner - q - r).ok()?);
+        counts[left.min(rows - 1)][right.min(rows - 1)] += 1;
+        steps += left + right;
     }
-    cheapest_assignment(outside, gaps)
+    // Each hole, from the far end of one edge on, takes the least useful piece that can reach it.
+    let mut spare = [0; MAX_ROWS];
+    for left in (0..rows).rev() {
+        spare = std::array::from_fn(|right| spare[right] + counts[left][right]);
+        for right in 0..rows - left {
+            *spare[right..].iter_mut().find(|count| **count > 0)? -= 1;
+            steps -= left + right;
+        }
+    }
+    Some(steps as i32)
 }
 
 /// The Hungarian method, by shortest augmenting paths. There are no more pieces than gaps.

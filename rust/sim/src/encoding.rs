@@ -62,16 +62,6 @@ pub(crate) fn plane_colors(position: &Position) -> impl Iterator<Item = Color> {
     order.take(position.colors().count())
 }
 
-/// The origin and the destination of a legal action, by number in the mover's view.
-#[inline(always)]
-pub(crate) fn holes_of(position: &Position, action: usize) -> (i64, i64) {
-    if action == PASS {
-        return (HOLES as i64, HOLES as i64);
-    }
-    let ((piece, destination), mover) = (split(action), position.turn());
-    (position.pieces(mover)[piece].number_seen_by(mover) as i64, destination as i64)
-}
-
 /// Marks the actions of `moves`, the moves of `mover`, among as many as their rules have.
 #[inline(always)]
 pub(crate) fn mask<S: Simd>(simd: S, mover: Color, moves: &MoveSet, mask: &mut [bool]) {
@@ -101,17 +91,14 @@ fn mask_rows<S: Simd>(
 
 /// Appends the actions of `moves`, the moves of `mover`, in rising order.
 #[inline(always)]
-pub(crate) fn list(mover: Color, moves: &MoveSet, actions: &mut Vec<i64>) {
+pub(crate) fn list<S: Simd>(simd: S, mover: Color, moves: &MoveSet, actions: &mut Vec<i64>) {
     for piece in 0..moves.origins().len() {
-        let mut numbers = 0u128;
-        moves
-            .destinations(piece)
-            .iter()
-            .for_each(|hole| numbers |= 1 << hole.number_seen_by(mover));
-        while numbers != 0 {
-            actions.push(first_action(piece) as i64 + i64::from(numbers.trailing_zeros()));
+        let mut numbers = simd.numbers(moves.destinations(piece), mover);
+        actions.extend((0..numbers.count_ones()).map(|_| {
+            let number = numbers.trailing_zeros() as usize;
             numbers &= numbers - 1;
-        }
+            (first_action(piece) + number) as i64
+        }));
     }
     if moves.is_forced_pass() {
         actions.push(PASS as i64);

@@ -9,6 +9,7 @@ mod playout;
 mod replay;
 mod seats;
 mod slot;
+pub mod tree_search;
 mod workers;
 
 pub use batch::{Batch, BatchError, Outcomes};

@@ -51,6 +51,21 @@ pub(super) fn codes(holes: [Hole; 8]) -> __m128i {
     unsafe { transmute([transmute::<[Hole; 8], u64>(holes), 0]) }
 }
 
+impl Avx2 {
+    /// A byte for each of a run of holes, which is zero unless the hole is in the set.
+    #[inline(always)]
+    fn pick(self, holes: HoleSet, picks: &[[u8; 32]; 3]) -> __m256i {
+        let [a, b, c, d] = holes.0;
+        // SAFETY: both types are 96 bytes in which every pattern is valid.
+        let [from_low, from_high, bits]: [__m256i; 3] = unsafe { transmute(*picks) };
+        proven!({
+            let low = _mm256_shuffle_epi8(vector([a, b, a, b]), from_low);
+            let high = _mm256_shuffle_epi8(vector([c, d, c, d]), from_high);
+            _mm256_and_si256(_mm256_or_si256(low, high), bits)
+        })
+    }
+}
+
 impl Simd for Avx2 {
     type Words = Register;
     type Wide = Pair<Register>;
@@ -113,19 +128,20 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn spread(self, holes: HoleSet, viewer: Color, flags: &mut [bool; HOLES]) -> bool {
-        let [a, b, c, d] = holes.0;
-        let (low, high) = (vector([a, b, a, b]), vector([c, d, c, d]));
+    fn numbers(self, holes: HoleSet, viewer: Color) -> u128 {
+        let mut numbers = 0;
         for (&first, picks) in SPREAD_STARTS.iter().zip(&SPREADS[viewer as usize]) {
-            // SAFETY: both types are 96 bytes in which every pattern is valid.
-            let [from_low, from_high, bits]: [__m256i; 3] = unsafe { transmute(*picks) };
-            let ones = proven!({
-                let bytes = _mm256_or_si256(
-                    _mm256_shuffle_epi8(low, from_low),
-                    _mm256_shuffle_epi8(high, from_high),
-                );
-                _mm256_min_epu8(_mm256_and_si256(bytes, bits), _mm256_set1_epi8(1))
-            });
+            let bits = self.pick(holes, picks);
+            let absent = proven!(_mm256_movemask_epi8(_mm256_cmpeq_epi8(bits, vector([0; 4]))));
+            numbers |= u128::from(!absent as u32) << first;
+        }
+        numbers
+    }
+
+    #[inline(always)]
+    fn spread(self, holes: HoleSet, viewer: Color, flags: &mut [bool; HOLES]) -> bool {
+        for (&first, picks) in SPREAD_STARTS.iter().zip(&SPREADS[viewer as usize]) {
+            let ones = proven!(_mm256_min_epu8(self.pick(holes, picks), _mm256_set1_epi8(1)));
             // SAFETY: after the minimum with 1, every byte is a valid `bool`.
             let part: [bool; 32] = unsafe { transmute(ones) };
             flags[first..][..32].copy_from_slice(&part);

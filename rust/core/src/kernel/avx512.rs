@@ -33,6 +33,17 @@ impl Avx512 {
             && is_x86_feature_detected!("f16c");
         Avx2::detect().filter(|_| present).map(Avx512)
     }
+
+    /// A byte for each of a run of holes, which is zero unless the hole is in the set.
+    #[inline(always)]
+    fn pick(self, holes: HoleSet, picks: &[[u8; 64]; 2]) -> __m512i {
+        // SAFETY: both types are 128 bytes in which every pattern is valid.
+        let [places, bits]: [__m512i; 2] = unsafe { transmute(*picks) };
+        proven!({
+            let set = _mm512_castsi256_si512(self.load(holes.0).0);
+            _mm512_and_si512(_mm512_permutexvar_epi8(places, set), bits)
+        })
+    }
 }
 
 #[inline(always)]
@@ -90,15 +101,19 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
+    fn numbers(self, holes: HoleSet, viewer: Color) -> u128 {
+        let mut numbers = 0;
+        for (&first, picks) in SPREAD_STARTS.iter().zip(&SPREADS[viewer as usize]) {
+            let bits = self.pick(holes, picks);
+            numbers |= u128::from(proven!(_mm512_test_epi8_mask(bits, bits))) << first;
+        }
+        numbers
+    }
+
+    #[inline(always)]
     fn spread(self, holes: HoleSet, viewer: Color, flags: &mut [bool; HOLES]) -> bool {
         for (&first, picks) in SPREAD_STARTS.iter().zip(&SPREADS[viewer as usize]) {
-            // SAFETY: both types are 128 bytes in which every pattern is valid.
-            let [places, bits]: [__m512i; 2] = unsafe { transmute(*picks) };
-            let ones = proven!({
-                let set = _mm512_castsi256_si512(self.load(holes.0).0);
-                let bytes = _mm512_permutexvar_epi8(places, set);
-                _mm512_min_epu8(_mm512_and_si512(bytes, bits), _mm512_set1_epi8(1))
-            });
+            let ones = proven!(_mm512_min_epu8(self.pick(holes, picks), _mm512_set1_epi8(1)));
             // SAFETY: after the minimum with 1, every byte is a valid `bool`.
             let part: [bool; 64] = unsafe { transmute(ones) };
             flags[first..][..64].copy_from_slice(&part);

@@ -149,6 +149,13 @@ pub trait Simd: Copy + Send + Sync {
         places.map(|place| holes[usize::from(place) % 16])
     }
 
+    /// The holes as bits, by their numbers in the view of `viewer`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn numbers(self, holes: HoleSet, viewer: Color) -> u128 {
+        holes.iter().fold(0, |numbers, hole| numbers | 1 << hole.number_seen_by(viewer))
+    }
+
     /// Writes a flag for each hole, by its number in the view of `viewer`. Returns false, and
     /// writes nothing, if the instruction set has no quick way.
     #[doc(hidden)]

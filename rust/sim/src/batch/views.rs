@@ -1,6 +1,6 @@
 //! The games of a batch as arrays.
 
-use sternhalma_core::{HOLES, Kernel, SetupError, dispatch};
+use sternhalma_core::{HOLES, Kernel, MAX_PIECES_ANY_CAMP, SetupError, dispatch};
 use sternhalma_engine::{position_key, reserve};
 
 use super::{Batch, GAMES_PER_JOB};
@@ -81,13 +81,13 @@ impl Batch {
     /// The same set as [`Batch::action_mask`]: game i has `actions[offsets[i]..offsets[i + 1]]`.
     pub fn legal_actions(&self) -> Result<(Vec<i64>, Vec<i64>), SetupError> {
         let (mut offsets, mut actions) = (vec![0], Vec::new());
-        dispatch!(Kernel::active(), |_simd| {
+        dispatch!(Kernel::active(), |simd| {
             for slot in &self.slots {
                 reserve(&mut actions, ACTIONS, "the legal actions")?;
                 if slot.is_over {
                     actions.push(PASS as i64);
                 } else {
-                    encoding::list(slot.position.turn(), &slot.moves, &mut actions);
+                    encoding::list(simd, slot.position.turn(), &slot.moves, &mut actions);
                 }
                 offsets.push(actions.len() as i64);
             }
@@ -99,13 +99,25 @@ impl Batch {
     /// The origin and the destination, in the mover's view, of each of [`Batch::legal_actions`].
     /// Both are [`HOLES`] for the pass.
     pub fn holes_of(&self, offsets: &[i64], actions: &[i64]) -> (Vec<i64>, Vec<i64>) {
-        let mut holes = (Vec::with_capacity(actions.len()), Vec::with_capacity(actions.len()));
+        let (mut origins, mut destinations) =
+            (Vec::with_capacity(actions.len()), Vec::with_capacity(actions.len()));
         for (slot, bounds) in self.slots.iter().zip(offsets.windows(2)) {
-            let actions = &actions[bounds[0] as usize..bounds[1] as usize];
-            holes.extend(
-                actions.iter().map(|&action| encoding::holes_of(&slot.position, action as usize)),
-            );
+            let (mover, mut numbers) = (slot.position.turn(), [0; MAX_PIECES_ANY_CAMP]);
+            for (number, piece) in numbers.iter_mut().zip(slot.position.pieces(mover)) {
+                *number = piece.number_seen_by(mover) as i64;
+            }
+            match &actions[bounds[0] as usize..bounds[1] as usize] {
+                [action] if *action == PASS as i64 => {
+                    origins.push(HOLES as i64);
+                    destinations.push(HOLES as i64);
+                }
+                actions => {
+                    let parts = actions.iter().map(|&action| encoding::split(action as usize));
+                    origins.extend(parts.clone().map(|(piece, _)| numbers[piece]));
+                    destinations.extend(parts.map(|(_, destination)| destination as i64));
+                }
+            }
         }
-        holes
+        (origins, destinations)
     }
 }
