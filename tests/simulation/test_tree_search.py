@@ -171,7 +171,10 @@ def test_a_tree_is_dropped_when_its_game_goes_elsewhere():
         (lambda logits, values: (logits[:, 1:], values), "logits must have the shape"),
         (lambda logits, values: (logits[0], values), "flat logits, not 1211"),
         (lambda logits, values: (logits - np.inf, values), "logits of legal actions"),
-        (lambda logits, values: (np.vstack([logits[:-1], logits[-1] * np.nan]), values), "logits of legal actions"),
+        (
+            lambda logits, values: (np.vstack([logits[:-1], logits[-1] * np.nan]), values),
+            "logits of legal actions",
+        ),
     ],
 )
 def test_a_bad_answer_is_refused_and_leaves_the_trees_usable(spoil, cause):

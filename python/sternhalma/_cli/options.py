@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from sternhalma._base import SetupError
+from sternhalma._base.user_code import is_from_user_code
 from sternhalma._game import start_position
 from sternhalma._native import Position
 
@@ -49,6 +50,8 @@ def naming_flags(*arguments: str, **renamed: str) -> Iterator[None]:
     try:
         yield
     except SetupError as error:
+        if is_from_user_code(error):
+            raise
         named = re.compile(r"`\w+`|^\w+(?= must )")
         message = named.sub(lambda name: flags.get(name[0].strip("`"), name[0]), str(error))
         raise SetupError(message) from None

@@ -141,7 +141,7 @@ def load_agent(agent: Agent) -> Agent:
 
 def ask(policy: Policy, batch: "Batch", games: "NDArray[np.intp]") -> "NDArray[np.int64]":
     """A callable's legal actions in these games of `batch`, of which it gets only a copy."""
-    actions = _answer(policy, batch.take(games))
+    actions = unjudged_actions(policy, batch.take(games))
     if (wrong := batch._games.first_illegal(games.view("uintp"), actions)) is not None:
         _decoded(policy, batch.position(games[wrong]), actions[wrong].item())
     return actions
@@ -156,11 +156,12 @@ def choose_move(agent: Agent, position: Position, seed: int) -> Move:
         return agent_move(position, agent, seed)
     from sternhalma._compute.batch import Batch
 
-    actions = _answer(agent, Batch.from_positions([position], seed, max_plies=None))
+    actions = unjudged_actions(agent, Batch.from_positions([position], seed, max_plies=None))
     return _decoded(agent, position, actions.item())
 
 
-def _answer(policy: Policy, batch: "Batch") -> "NDArray[np.int64]":
+def unjudged_actions(policy: Policy, batch: "Batch") -> "NDArray[np.int64]":
+    """A callable's answer, as one action for each game. They may yet be illegal."""
     import numpy as np
 
     size, answer = len(batch), call_user_code(policy, batch)

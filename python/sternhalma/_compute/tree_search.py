@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sternhalma._base import SetupError, pickled_in, shown, whole_number
-from sternhalma._compute.batch import Batch, Indices, Step
 from sternhalma._compute.arguments import chosen_seed
+from sternhalma._compute.batch import Batch, Indices, Step
 from sternhalma._native import MOST_LEAVES, MOST_SIMULATIONS, NativeTreeSearch, action_count
 
 Evaluator: TypeAlias = Callable[[Batch], tuple[ArrayLike | None, ArrayLike]]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeAlias
 
-from sternhalma._compute.agents import _answer
+from sternhalma._compute.agents import unjudged_actions
 from sternhalma.match._referee import Answer, Play, Question, Referee
 from sternhalma.match._rounds import Round
 
@@ -54,7 +54,7 @@ def _steps(
             if entrant.policy is not None and asked:
                 batch = Batch.from_positions(asked.values(), seeds.getrandbits(63), max_plies=None)
                 started = time.perf_counter()
-                actions = _answer(entrant.policy, batch).tolist()
+                actions = unjudged_actions(entrant.policy, batch).tolist()
                 seconds = (time.perf_counter() - started) / len(asked)
                 for play, action in zip(asked, actions, strict=True):
                     answers[play] = Answer(action, seconds)
