@@ -54,10 +54,39 @@ class Player:
         self.press("Start game")
         expect(self.headline).to_be_visible()
 
-    def join(self, host, color):
+    def join(self, host, color, name=None):
         self.page.goto(host.page.locator("#link").input_value())
+        if name:
+            self.page.locator("#status").get_by_label("Your name").fill(name)
         self.press(f"Take seat: {color}")
         expect(self.seat(color)).to_contain_text("You")
+
+    def amend_creation(self, **fields):
+        """Asks for what the form does not offer, such as seconds in place of minutes.
+
+        Returns a list that gets the form's own request.
+        """
+        asked = []
+
+        def amend(route):
+            asked.append(route.request.post_data_json)
+            route.continue_(post_data=asked[0] | fields)
+
+        self.page.route("**/v1/games", amend, times=1)
+        return asked
+
+    def change_seat(self, color, action):
+        self.press(f"Options for {color}'s seat")
+        self.press(action)
+
+    def resign(self):
+        self.press("Resign")
+        self.page.get_by_role("dialog").get_by_role("button", name="Resign").click()
+
+    def load(self, content):
+        with self.page.expect_file_chooser() as chooser:
+            self.press("Load a record")
+        chooser.value.set_files({"name": "a.ccn", "mimeType": "text/plain", "buffer": content})
 
     @property
     def game_id(self):

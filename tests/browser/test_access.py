@@ -108,6 +108,23 @@ def test_the_whole_board_fits_every_screen(player):
         assert player.page.evaluate("document.documentElement.scrollWidth") <= width
 
 
+def test_start_is_on_the_first_screen(player):
+    player.set_up("Online")
+    for width, height in (320, 568), (390, 664), (844, 390), (1280, 600):
+        player.page.set_viewport_size({"width": width, "height": height})
+        player.page.evaluate("scrollTo(0, 0)")
+        expect(player.button("Start game")).to_be_in_viewport(ratio=1)
+
+
+def test_coordinates_name_the_holes_of_the_board_on_show(player):
+    labels = player.page.locator(".coordinates text")
+    player.start("One device", board="star37")
+    expect(labels).to_have_count(0)
+    player.page.get_by_label("Show coordinates").check()
+    player.page.reload()
+    expect(labels).to_have_text(list(map(sh.board.name, sh.board.holes("star37"))))
+
+
 def test_a_wide_font_does_not_widen_the_page(visitor):
     player = visitor(viewport={"width": 320, "height": 568})
     player.start("Online", players=6)

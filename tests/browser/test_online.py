@@ -5,7 +5,6 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-import sternhalma as sh
 from browser.player import after
 
 FORMATS = Path(__file__).parents[1] / "data" / "formats"
@@ -33,20 +32,6 @@ def test_two_browsers_play_in_one_room_while_a_third_watches(visitor):
     expect(guest.page).to_have_title("Your move · Sternhalma")
     expect(watcher.page.locator("#advice")).to_have_text("You are watching.")
     assert watcher.holes(".movable") == set()
-
-
-def test_the_loser_is_told_who_won_and_can_invite_to_another_game(visitor):
-    host, guest = visitor(), visitor()
-    position = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]}, turn="red")
-    host.start("Online", fen=position.fen())
-    guest.join(host, "Blue")
-    host.play("m5-n1")
-    expect(guest.page.get_by_role("region", name="Red wins")).to_be_visible()
-
-    guest.press("Play again")
-    expect(guest.headline).to_have_text("Waiting for Red")
-    expect(guest.seat("blue")).to_contain_text("You")
-    guest.expect_position(position)
 
 
 def test_a_seat_lost_in_a_race_leaves_a_watcher(player, server):
@@ -93,13 +78,25 @@ def test_a_seat_outlasts_a_reload_and_a_visit_to_the_lobby(player):
     player.expect_position(after("c2-e8", "o3-m9", "c1-e7"))
 
 
+def stored(server, entries):
+    items = [{"name": key, "value": json.dumps(entry)} for key, entry in entries.items()]
+    return {"origins": [{"origin": server.url, "localStorage": items}]}
+
+
+def test_preferences_stored_in_format_1_are_followed(visitor, server):
+    sample = json.loads((FORMATS / "browser-preferences-1.json").read_text(encoding="utf-8"))
+    player = visitor(storage_state=stored(server, sample))
+    player.start("Online")
+    expect(player.seat("red")).to_contain_text("Ada")
+    expect(player.page.locator(".coordinates text")).to_have_count(121)
+
+
 def test_a_seat_stored_in_format_1_still_plays(visitor, server):
     game_id = server.http.post("/v1/games", json={}).json()["id"]
     token = server.http.post(f"/v1/games/{game_id}/seats/red").json()["token"]
     sample = (FORMATS / "browser-storage-1.json").read_text(encoding="utf-8")
     entries = json.loads(sample.replace("GAME_ID", game_id).replace("SEAT_TOKEN", token))
-    stored = [{"name": key, "value": json.dumps(entry)} for key, entry in entries.items()]
-    player = visitor(storage_state={"origins": [{"origin": server.url, "localStorage": stored}]})
+    player = visitor(storage_state=stored(server, entries))
     player.page.goto(player.url)
     player.page.get_by_role("link", name="2 players, 0 moves").click()
     player.play("c2-e8")

@@ -38,9 +38,9 @@ def test_a_game_against_the_computer_is_played_to_the_win(player):
 
     finished = player.game_id
     player.press("Play again")
-    player.settle(0)
+    expect(player.seat("blue")).to_contain_text("You")
+    expect(player.seat("red")).to_contain_text("Computer, level 1")
     assert player.game_id != finished
-    assert player.stored_game()["seats"]["blue"] == {"kind": "computer", "level": 1}
 
 
 def test_the_form_sets_seats_levels_and_house_rules(player):

@@ -1,6 +1,7 @@
 // The HTTP API. URLs are relative, so the page works wherever the app is mounted.
 
 const TIMEOUT_MS = 20_000;
+const REVIEW_TIMEOUT_MS = 120_000;
 
 /** A refusal by the server, or, with status 0, no answer. */
 export class ApiError extends Error {
@@ -11,11 +12,11 @@ export class ApiError extends Error {
   }
 }
 
-async function send(method, path, { body, token } = {}) {
+async function send(method, path, { body, token, timeout = TIMEOUT_MS } = {}) {
   const headers = {};
   if (body) headers["Content-Type"] = "application/json";
   if (token) headers.Authorization = `Bearer ${token}`;
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const signal = AbortSignal.timeout(timeout);
   const options = { method, headers, signal, cache: "no-store", body: JSON.stringify(body) };
   let response;
   try {
@@ -32,6 +33,8 @@ async function send(method, path, { body, token } = {}) {
 
 const game = (id) => `games/${encodeURIComponent(id)}`;
 
+const seat = (id, color) => `${game(id)}/seats/${color}`;
+
 export const api = {
   board: (rules) => send("GET", `board?${new URLSearchParams({ rules })}`),
   position: (body) => send("POST", "position", { body }),
@@ -40,7 +43,13 @@ export const api = {
   game: (id) => send("GET", game(id)),
   record: (id) => send("GET", `${game(id)}/record`),
   heldSeats: (id, token) => send("GET", `${game(id)}/seats`, { token }),
-  claim: (id, color, token) => send("POST", `${game(id)}/seats/${color}`, { token }),
+  review: (id) => send("GET", `${game(id)}/review`, { timeout: REVIEW_TIMEOUT_MS }),
+  claim: (id, color, body, token) => send("POST", seat(id, color), { body, token }),
+  free: (id, color, token) => send("DELETE", seat(id, color), { token }),
+  resign: (id, color, token) => send("POST", `${seat(id, color)}/resign`, { token }),
+  computer: (id, color, body, token) =>
+    send("POST", `${seat(id, color)}/computer`, { body, token }),
+  rematch: (id, token) => send("POST", `${game(id)}/rematch`, { token }),
   move: (id, body, token) => send("POST", `${game(id)}/moves`, { body, token }),
   undo: (id, body, token) => send("POST", `${game(id)}/undo`, { body, token }),
 };

@@ -2,10 +2,12 @@
 
 import { Board } from "./board.js";
 import { byId, toast } from "./dom.js";
-import { loadGeometry } from "./geometry.js";
+import { loadGeometry } from "./geometries.js";
+import { acceptToken } from "./joining.js";
 import { openLobby } from "./lobby.js";
 import { Room } from "./room.js";
-import { linkedGame } from "./sharing.js";
+import { readAddress } from "./sharing.js";
+import { prefer, preferences } from "./storage.js";
 import { Table } from "./table.js";
 
 const RETRY_MS = 2000;
@@ -45,6 +47,7 @@ function openGame(board, id, signal) {
   const room = new Room(id, {
     signal,
     onChange,
+    onStrayToken: () => toast("This link no longer holds a seat in the game."),
     onMissing() {
       toast("This server has no such game. Check the link, or start a new one.");
       history.replaceState(null, "", location.pathname + location.search);
@@ -61,15 +64,24 @@ let visit = null;
 function route() {
   visit?.abort();
   visit = new AbortController();
-  const id = linkedGame();
+  const { game: id, seat: token, from, plies } = readAddress();
+  if (id && token && !acceptToken(id, token)) {
+    toast("This browser has a seat in this game already. Free it first, or use another browser.");
+  }
   document.title = "Sternhalma";
   document.body.dataset.screen = id ? "loading" : "lobby";
   byId("offline").hidden = true;
   window.scrollTo(0, 0);
   if (id) openGame(board, id, visit.signal);
-  else openLobby(board, visit.signal);
+  else openLobby(board, from && { id: from, plies: Number(plies) }, visit.signal);
 }
 
 byId("open-help").addEventListener("click", () => byId("help").showModal());
+byId("coordinates").checked = preferences().coordinates ?? false;
+board.showCoordinates(byId("coordinates").checked);
+byId("coordinates").addEventListener("change", ({ target }) => {
+  prefer({ coordinates: target.checked });
+  board.showCoordinates(target.checked);
+});
 window.addEventListener("hashchange", route);
 route();

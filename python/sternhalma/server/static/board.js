@@ -22,6 +22,8 @@ export class Board {
   #trail = svg("g", { class: "trail" });
   #branches = svg("g");
   #preview = svg("g", { class: "preview" });
+  #better = svg("g", { class: "better" });
+  #names = svg("g", { class: "coordinates" });
   #sixths = 0;
 
   constructor(root) {
@@ -42,7 +44,12 @@ export class Board {
       this.spots.set(hole.name, svg("circle", { class: "spot", r: 19, "data-hole": hole.name }));
       return placed(hole, this.spots.get(hole.name));
     });
-    const layers = [this.#goals, this.#trail, this.#branches, this.pieces.layer, this.#preview];
+    const [under, over] = [
+      [this.#goals, this.#trail, this.#branches],
+      [this.#better, this.#preview, this.#names],
+    ];
+    const layers = [...under, this.pieces.layer, ...over];
+    this.showCoordinates(this.#names.hasChildNodes());
     const picture = svg("g", { "aria-hidden": true }, ...this.#surface(), ...layers);
     const underside = (name, y, margin) =>
       placed({ x: 0, y }, svg("path", { class: `${name} turning`, d: geometry.outline(margin) }));
@@ -85,6 +92,7 @@ export class Board {
     this.#camps.replaceChildren(...camps);
     this.pieces.place(pieces);
     this.showTrail(null);
+    this.showBetter(null);
   }
 
   /** Turns the short way round until the colour's home is `extra` sixths past the bottom. */
@@ -110,6 +118,18 @@ export class Board {
   /** Marks the route that a move would take. */
   showPreview(move) {
     this.#preview.replaceChildren(...this.#route(move, 1, false));
+  }
+
+  /** Marks a move that would have been better than the last. */
+  showBetter(move) {
+    this.#better.replaceChildren(...this.#route(move, 0, true));
+  }
+
+  /** Writes each hole's name on it, or takes the names away. */
+  showCoordinates(visible) {
+    const label = (hole) =>
+      placed(hole, svg("g", { class: "upright" }, svg("text", { y: 19 }, hole.name)));
+    this.#names.replaceChildren(...(visible ? [...this.geometry.holes.values()].map(label) : []));
   }
 
   /** Sketches every route of the picked piece, since a finger cannot hover. */

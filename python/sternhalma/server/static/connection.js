@@ -5,7 +5,7 @@ import { eventsUrl } from "./api.js";
 const FIRST_RETRY_MS = 400;
 const LONGEST_RETRY_MS = 5000;
 
-/** Listens until `signal` aborts. Returns a function that connects afresh. */
+/** Listens until `signal` aborts. `reconnect` connects afresh, and `greet` shows a token online. */
 export function connect(id, { onEvent, onLost, signal }) {
   let socket;
   let timer;
@@ -39,11 +39,15 @@ export function connect(id, { onEvent, onLost, signal }) {
     onLost();
   }
 
+  function greet(token) {
+    if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ token }));
+  }
+
   // After a sleep or a change of network, a socket can be dead without knowing it.
   document.addEventListener("visibilitychange", () => document.hidden || open(), { signal });
   window.addEventListener("online", open, { signal });
   window.addEventListener("offline", retry, { signal });
   signal.addEventListener("abort", drop);
   open();
-  return open;
+  return { reconnect: open, greet };
 }

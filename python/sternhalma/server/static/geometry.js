@@ -1,16 +1,6 @@
 // The API's geometry in drawing units, and the shapes made from it.
 
-import { api } from "./api.js";
-
 export const SPACING = 40;
-
-const loaded = new Map();
-
-/** The geometry for a text of rules. The same text gets the same object. */
-export async function loadGeometry(rules) {
-  if (!loaded.has(rules)) loaded.set(rules, new Geometry(await api.board(rules)));
-  return loaded.get(rules);
-}
 
 const reach = ({ x, y }) => Math.hypot(x, y);
 
@@ -21,7 +11,7 @@ function triangle(holes) {
   return [tip, ...holes.toSorted((a, b) => away(b) - away(a)).slice(0, 2)];
 }
 
-class Geometry {
+export class Geometry {
   constructor({ holes, colors }) {
     const scaled = holes.map((hole) => ({ ...hole, x: hole.x * SPACING, y: hole.y * SPACING }));
     this.holes = new Map(scaled.map((hole) => [hole.name, hole]));

@@ -1,14 +1,15 @@
 // The first screen: set up a game, or go back to one.
 
 import { api } from "./api.js";
-import { byId, chip, html, setEnabled, setText } from "./dom.js";
-import { loadGeometry } from "./geometry.js";
-import { createRoom } from "./room.js";
+import { byId, chip, html, onPress, setEnabled, setText } from "./dom.js";
+import { loadGeometry } from "./geometries.js";
+import { createRoom, loadRoom } from "./joining.js";
 import { gameHash } from "./sharing.js";
-import { recentGames } from "./storage.js";
-import { BOARDS, CAMPS, capital, count, HOUSE_RULES, LEVELS } from "./words.js";
+import { prefer, preferences, recentGames } from "./storage.js";
+import { BOARDS, CAMPS, CLOCKS, capital, count, HOUSE_RULES, LEVELS } from "./words.js";
 
 const RECENT_GAMES = 4;
+const MOST_RECORD_BYTES = 1_000_000;
 const RULE_FIELDS = ["rule", "shape", "camp", "play_on"];
 
 const form = byId("setup");
@@ -22,6 +23,23 @@ function chosenStart() {
   const chosen = new FormData(form);
   const rules = RULE_FIELDS.flatMap((name) => chosen.getAll(name)).filter(Boolean);
   return fen ? { fen } : { players: Number(field("players")), rules };
+}
+
+/** The start of a game on the server, and its first moves. */
+async function earlierStart({ id, plies }) {
+  const { start, history } = await api.game(id);
+  return { fen: start, moves: history.slice(0, plies).map(({ path }) => path) };
+}
+
+function chosenConduct() {
+  const [initial, increment] = field("clock").split("+").map(Number);
+  const clock = field("clock") ? { clock: { initial, increment } } : {};
+  return { ...clock, hints: form.elements.hints.checked };
+}
+
+async function readRecord(file) {
+  if (file.size <= MOST_RECORD_BYTES) return file.text();
+  throw new Error("This file is over 1 MB, which is too large for the record of one game.");
 }
 
 function chosenSeats() {
@@ -45,6 +63,12 @@ function presetSeats() {
 }
 
 function showChoices() {
+  const { clock, hints } = form.elements;
+  const isOnline = Object.values(chosenSeats()).includes("online");
+  if (!hints.dataset.chosen) hints.checked = !isOnline;
+  const time = clock.value ? `${Number.parseInt(clock.value, 10) / 60} min` : "no clock";
+  setText("conduct-name", `· ${time}, hints ${hints.checked ? "on" : "off"}`);
+  byId("host-naming").hidden = !isOnline;
   byId("levels").hidden = field("mode") !== "computer";
   setText("level-name", `· ${LEVELS[field("level")]}`);
   for (const id of ["player-count", "variant", "rule-options"]) {
@@ -64,26 +88,27 @@ function recentGame({ id, colors, players, plies, termination, seen }) {
   return html("li", {}, html("a", { href: gameHash(id) }, ...parts));
 }
 
-export function openLobby(board, signal) {
+/** With `from`, an `{id, plies}`, the new game plays on from that point of another. */
+export function openLobby(board, from, signal) {
   let previews = 0;
   let starting = false;
 
   function fail(error) {
-    if (signal.aborted) return;
-    setText("setup-error", capital(error.message));
-    byId("setup-error").scrollIntoView({ block: "nearest" });
+    if (!signal.aborted) setText("setup-error", capital(error.message));
   }
 
   /** Shows the start, or the server's reason against it. Returns it if it is good and current. */
   async function preview() {
     previews += 1;
-    const [number, start] = [previews, chosenStart()];
+    const number = previews;
     const isCurrent = () => !signal.aborted && number === previews;
     try {
+      const start = from ? await earlierStart(from) : chosenStart();
       const { fen, pieces } = await api.position(start);
       const [, , rules = ""] = fen.split(" ");
       const geometry = await loadGeometry(rules);
       if (!isCurrent()) return null;
+      if (from) setText("continued", `Playing on after ${count(start.moves.length, "move")}.`);
       show(geometry, pieces);
       return start;
     } catch (error) {
@@ -99,6 +124,7 @@ export function openLobby(board, signal) {
       presetSeats();
     }
     setText("setup-error", "");
+    showChoices();
     board.reshape(geometry);
     board.setUp(pieces);
     faceUser();
@@ -112,6 +138,7 @@ export function openLobby(board, signal) {
 
   function change({ target: { name } }) {
     if (name === "mode") presetSeats();
+    if (name === "hints") form.elements.hints.dataset.chosen = true;
     if (name === "level") {
       for (const menu of seatMenus()) if (menu.value in LEVELS) menu.value = field("level");
     }
@@ -120,14 +147,14 @@ export function openLobby(board, signal) {
     else faceUser();
   }
 
-  async function submit(event) {
-    event.preventDefault();
+  /** Goes to the game whose id `create` returns, if it returns one. */
+  async function enter(create) {
     if (starting) return;
     starting = true;
     setEnabled("start", false);
     try {
-      const start = await preview();
-      if (start) location.hash = gameHash(await createRoom(start, chosenSeats()));
+      const id = await create();
+      if (id) location.hash = gameHash(id);
     } catch (error) {
       fail(error);
     }
@@ -135,13 +162,35 @@ export function openLobby(board, signal) {
     setEnabled("start", true);
   }
 
+  function submit(event) {
+    event.preventDefault();
+    prefer({ name: field("nickname").trim() });
+    enter(async () => {
+      const start = await preview();
+      return start && createRoom({ ...start, ...chosenConduct() }, chosenSeats());
+    });
+  }
+
+  function load({ target }) {
+    const [file] = target.files;
+    // Emptied, so that choosing the same file again counts as a change.
+    target.value = "";
+    if (file) enter(async () => loadRoom(await readRecord(file)));
+  }
+
   if (!byId("rule-options").firstChild) {
+    form.elements.clock.append(...Object.entries(CLOCKS).map(option));
     byId("rule-options").append(...Object.entries(HOUSE_RULES).map(ruleOption));
     form.elements.shape.append(...Object.entries(BOARDS).map(option));
     form.elements.camp.append(...Object.entries(CAMPS).map(option));
   }
   form.addEventListener("change", change, { signal });
   form.addEventListener("submit", submit, { signal });
+  byId("record-file").addEventListener("change", load, { signal });
+  onPress("load", () => byId("record-file").click(), signal);
+  form.elements.nickname.value = preferences().name ?? "";
+  byId("continuing").hidden = !from;
+  for (const part of form.querySelectorAll(".fresh")) part.hidden = Boolean(from);
   const games = recentGames().slice(0, RECENT_GAMES);
   byId("recent-games").replaceChildren(...games.map(recentGame));
   byId("recent").hidden = !games.length;

@@ -30,6 +30,15 @@ export class MoveList {
     this.#mark(this.#entries[shown - 1]?.button ?? null);
   }
 
+  /** Marks the plies whose numbers, from 1, are in the set, and no others. */
+  showMistakes(numbers) {
+    this.#entries.forEach(({ ply, button }, index) => {
+      const isMistake = numbers.has(index + 1);
+      button.classList.toggle("mistake", isMistake);
+      button.setAttribute("aria-label", describePly(ply) + (isMistake ? ", a mistake" : ""));
+    });
+  }
+
   #cut(length) {
     for (const { button } of this.#entries.splice(length)) {
       const row = button.parentElement;

@@ -2,30 +2,20 @@
 
 import { api } from "./api.js";
 import { connect } from "./connection.js";
+import { claimSeat, joinRematch, seatsOf } from "./joining.js";
 import { isUnasked } from "./places.js";
 import { recall, remember, watch } from "./storage.js";
 
 const CHECK_EVERY_MS = 20_000;
 const MOVE_RETRIES_MS = [300, 1000, 2500];
+const HINT_SECONDS = 0.5;
 
-async function claimSeat(id, color) {
-  const { token, colors } = await api.claim(id, color, recall(id).token);
-  remember(id, { token, colors });
-}
+// The server's times are durations, so the device's own date and time never matter.
+const secondsSince = (moment) => (performance.now() - moment) / 1000;
 
-/**
- * Creates a game and claims this browser's seats; returns its id.
- * `seats` maps each colour to "here", "online" or a computer's level.
- */
-export async function createRoom(start, seats) {
-  const entries = Object.entries(seats);
-  const computers = Object.fromEntries(entries.filter(([, seat]) => Number.isInteger(seat)));
-  const { id } = await api.create({ ...start, computers });
-  for (const [color, seat] of entries) {
-    if (seat === "here") await claimSeat(id, color);
-  }
-  return id;
-}
+/** What can change while the version stays as it is, apart from clocks and who is online. */
+const standing = ({ termination, seats, rematch }) =>
+  JSON.stringify([termination, rematch, Object.values(seats).map(({ kind }) => kind)]);
 
 export class Room {
   /** The API's game, with its history; `null` until it has arrived. */
@@ -35,16 +25,21 @@ export class Room {
   lost = false;
   #onChange;
   #onMissing;
+  #onStrayToken;
   #signal;
-  #reconnect;
+  #socket;
+  #heardAt;
+  /** Counts the questions about this browser's seats, so that only the last answer is believed. */
+  #confirmations = 0;
 
-  constructor(id, { onChange, onMissing, signal }) {
+  constructor(id, { onChange, onMissing, onStrayToken, signal }) {
     this.id = id;
     this.#onChange = onChange;
     this.#onMissing = onMissing;
+    this.#onStrayToken = onStrayToken;
     this.#signal = signal;
     this.mine = recall(id).colors ?? [];
-    this.#reconnect = connect(id, {
+    this.#socket = connect(id, {
       signal,
       onEvent: (message) => this.#receive(message),
       onLost: () => {
@@ -80,20 +75,77 @@ export class Room {
 
   get canUndo() {
     const mine = ({ color }, index) => this.mine.includes(color) && !isUnasked(this.game, index);
-    return this.holdsEveryHumanSeat && this.game.history.some(mine);
+    const hasLeaver = Object.values(this.game.seats).some(({ departure }) => departure);
+    return !hasLeaver && this.holdsEveryHumanSeat && this.game.history.some(mine);
   }
 
-  /** The seats as `createRoom` takes them. */
-  get seating() {
-    const seat = (color) =>
-      this.game.seats[color].level ?? (this.mine.includes(color) ? "here" : "online");
-    return Object.fromEntries(this.colors.map((color) => [color, seat(color)]));
+  get canReview() {
+    const { termination, history } = this.game;
+    return Boolean(termination) && history.some((_, index) => !isUnasked(this.game, index));
   }
 
-  async claim(color) {
-    await claimSeat(this.id, color);
+  /** The secret of the seats that this browser holds or has held. */
+  get token() {
+    return recall(this.id).token;
+  }
+
+  /** The colour whose clock runs, if any. */
+  get runningClock() {
+    return this.game.clock_running ? this.game.turn : null;
+  }
+
+  /** The seconds on a colour's clock, or `null` without clocks. */
+  timeLeft(color) {
+    const reported = this.game.seats[color].time_left;
+    if (reported === null || color !== this.runningClock) return reported;
+    return Math.max(0, reported - secondsSince(this.#heardAt));
+  }
+
+  /** Whether someone else has had the move for so long that a computer may take the seat. */
+  get isOverdue() {
+    const { patience_left: left, turn, seats } = this.game;
+    const isWaiting = this.mine.length > 0 && !this.mine.includes(turn) && left !== null;
+    return isWaiting && seats[turn].kind === "human" && secondsSince(this.#heardAt) >= left;
+  }
+
+  async claim(color, name) {
+    await claimSeat(this.id, color, name);
+    this.#confirmations += 1;
     this.game.seats[color].kind = "human";
     this.#seatsChanged();
+  }
+
+  resign(color) {
+    return this.#changeSeat(api.resign(this.id, color, this.token));
+  }
+
+  free(color) {
+    return this.#changeSeat(api.free(this.id, color, this.token));
+  }
+
+  seatComputer(color, level) {
+    return this.#changeSeat(api.computer(this.id, color, { level }, this.token));
+  }
+
+  /** The id of the next game. */
+  rematch() {
+    return joinRematch(this.id);
+  }
+
+  /** The path of a good move. */
+  async hint() {
+    return (await api.analysis(this.game.fen, HINT_SECONDS)).path;
+  }
+
+  /** For each ply of the finished game `{best, loss, lead}`, where `best` is a path. */
+  async review() {
+    const { plies } = await api.review(this.id);
+    return plies.map(({ best_path: best, loss, lead }) => ({ best, loss, lead }));
+  }
+
+  /** The game as a `.ccn` file. */
+  record() {
+    return api.record(this.id);
   }
 
   /** Plays a path or a text. The server plays a move once, however often it is sent. */
@@ -115,7 +167,7 @@ export class Room {
 
   async #submit(route, body) {
     try {
-      const { version } = await route(this.id, body, recall(this.id).token);
+      const { version } = await route(this.id, body, this.token);
       if (version > this.game.version) await this.#refresh();
     } catch (error) {
       if (error.status === 409) await this.#refresh();
@@ -124,14 +176,26 @@ export class Room {
     }
   }
 
+  async #changeSeat(request) {
+    try {
+      await request;
+    } finally {
+      await Promise.all([this.#refresh(), this.#confirmSeats()]);
+    }
+  }
+
   #receive({ event, game, state, ply, problem }) {
     if (event === "game") {
+      const wasLost = this.lost;
       this.lost = false;
       this.#adopt(game);
+      this.#greet();
+      // The seats may have changed hands, and back to people, while nobody listened.
+      if (wasLost) this.#confirmSeats();
     } else if (event === "problem") {
       if (problem.reason === "no_such_game") this.#missing();
-    } else if (event === "seat") {
-      this.#adopt({ ...this.game, seats: state.seats });
+    } else if (event === "seat" || event === "rematch") {
+      if (state.version === this.game.version) this.#adopt({ ...this.game, ...state });
     } else if (state?.version > this.game.version) {
       const kept = this.game.history;
       const history = event === "move" ? [...kept, ply] : kept.slice(0, state.plies);
@@ -141,8 +205,15 @@ export class Room {
 
   #adopt(game) {
     this.game = game;
+    this.#heardAt = performance.now();
+    // Another device may have given a seat up, or the server may have taken it.
+    if (this.mine.some((color) => game.seats[color].kind !== "human")) this.#confirmSeats();
+    this.#note();
+  }
+
+  #note() {
     if (this.mine.length) {
-      const { plies, termination } = game;
+      const { plies, termination } = this.game;
       remember(this.id, { seen: Date.now(), players: this.colors.length, plies, termination });
     }
     this.#changed();
@@ -150,10 +221,17 @@ export class Room {
 
   /** Fetches the game; returns whether the socket had fallen behind. */
   async #refresh() {
+    const known = this.game;
     try {
       const game = await api.game(this.id);
-      const behind = !this.game || game.version > this.game.version;
-      if (behind || (this.lost && game.version === this.game.version)) this.#adopt(game);
+      const isLevel = game.version === this.game?.version;
+      // An event that came meanwhile may be newer than the answer, though of the same version.
+      const isFresh = isLevel && this.game === known;
+      const behind =
+        !this.game ||
+        game.version > this.game.version ||
+        (isFresh && standing(game) !== standing(known));
+      if (behind || (this.lost && isFresh)) this.#adopt(game);
       return behind;
     } catch (error) {
       if (error.reason === "no_such_game") this.#missing();
@@ -163,18 +241,21 @@ export class Room {
 
   async #checkSocket() {
     const waiting = !this.game || !(this.myTurn || this.game.termination);
-    if (waiting && !document.hidden && (await this.#refresh())) this.#reconnect();
+    if (waiting && !document.hidden && (await this.#refresh())) this.#socket.reconnect();
   }
 
   async #confirmSeats() {
-    const { token } = recall(this.id);
+    const { token } = this;
     if (!token) return;
-    try {
-      remember(this.id, { colors: (await api.heldSeats(this.id, token)).colors });
-    } catch (error) {
-      // Only the server's word costs a seat, never a failed request.
-      if (error.reason === "wrong_token") remember(this.id, { token: null, colors: [] });
-    }
+    this.#confirmations += 1;
+    const number = this.#confirmations;
+    // Only the server's word costs a seat, never a failed request.
+    const colors = await seatsOf(this.id, token).catch(() => null);
+    if (!colors || number !== this.#confirmations) return;
+    // A token that has held a seat is kept, since it can still ask for a rematch.
+    const isStray = !colors.length && !("seen" in recall(this.id));
+    remember(this.id, isStray ? { token: null, colors } : { colors });
+    if (isStray && !this.#signal.aborted) this.#onStrayToken();
     this.#seatsChanged();
   }
 
@@ -182,7 +263,12 @@ export class Room {
     const colors = recall(this.id).colors ?? [];
     if (colors.join() === this.mine.join()) return;
     this.mine = colors;
-    if (this.game) this.#adopt(this.game);
+    this.#greet();
+    if (this.game) this.#note();
+  }
+
+  #greet() {
+    if (this.mine.length) this.#socket.greet(this.token);
   }
 
   #changed() {

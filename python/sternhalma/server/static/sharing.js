@@ -1,12 +1,19 @@
-// A game's link, and its record as a file. The link holds the id and never a token.
+// The links of a game, and its record as a file.
+// Only a seat's link holds a token, and only after the #, which browsers send to no server.
 
-import { api } from "./api.js";
-import { byId, html, toast } from "./dom.js";
+import { byId, html } from "./dom.js";
 
 export const gameHash = (id) => `#game=${encodeURIComponent(id)}`;
 
-/** The id in the address bar, or `null`. */
-export const linkedGame = () => new URLSearchParams(location.hash.slice(1)).get("game");
+/** The address of the lobby, set to play on from a game after this many plies. */
+export const playOnHash = (id, plies) => `#${new URLSearchParams({ from: id, plies })}`;
+
+/** What the address bar names. A token is taken out of it, and so out of the tab's history. */
+export function readAddress() {
+  const address = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  if (address.seat) history.replaceState(null, "", address.game ? gameHash(address.game) : "#new");
+  return address;
+}
 
 export function showInvitation(id, visible) {
   const link = new URL(gameHash(id), location.href).href;
@@ -15,19 +22,27 @@ export function showInvitation(id, visible) {
   byId("invite").hidden = !visible;
 }
 
-export async function copyLink() {
+/** Shows the link that brings a token's seats to another device, or without one, hides it. */
+export function showSeatLink(id, token) {
+  const hash = `#${new URLSearchParams({ game: id, seat: token })}`;
+  byId("seat-link").value = token ? new URL(hash, location.href).href : "";
+  byId("moving").hidden = !token;
+}
+
+/** Copies a field's link, and returns what to tell the user. */
+export async function copyLink(field) {
   try {
-    await navigator.clipboard.writeText(byId("link").value);
-    toast("Link copied.");
+    await navigator.clipboard.writeText(byId(field).value);
+    return "Link copied.";
   } catch {
     // Pages on plain HTTP have no clipboard, but may still copy a selection.
-    byId("link").select();
-    toast(document.execCommand("copy") ? "Link copied." : "Copy the selected link.");
+    byId(field).select();
+    return document.execCommand("copy") ? "Link copied." : "Copy the selected link.";
   }
 }
 
-export async function downloadRecord(id) {
-  const href = URL.createObjectURL(await api.record(id));
+export function downloadRecord(id, record) {
+  const href = URL.createObjectURL(record);
   html("a", { href, download: `sternhalma-${id.slice(0, 8)}.ccn` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

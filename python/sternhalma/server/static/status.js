@@ -2,7 +2,7 @@
 
 import { byId, chip, html, setText } from "./dom.js";
 import { isUnasked, placeBadge, placesAfter } from "./places.js";
-import { capital, count, describePly, PLACES, routeText } from "./words.js";
+import { capital, count, describePly, PLACES, routeText, who } from "./words.js";
 
 const isMe = (room, color) => room.mine.length === 1 && room.mine[0] === color;
 
@@ -15,17 +15,26 @@ function ownPlace({ mine, game }) {
   return place ? `You finished ${place}.` : "";
 }
 
+const CONCESSIONS = { resignation: "resigned", forfeit: "ran out of time" };
+
 function outcome(room) {
   const { game } = room;
-  const { winner, places, history } = game;
+  const { winner, places, history, termination } = game;
+  const headline = winner && (isMe(room, winner) ? "You win!" : `${capital(winner)} wins`);
+  if (termination in CONCESSIONS) {
+    const loser = winner && room.colors.find((color) => color !== winner);
+    const subject = isMe(room, loser) ? "You" : loser ? who(game, loser) : "A player";
+    // A record's forfeit need not have been on time.
+    const deed = termination === "forfeit" && !game.clock ? "forfeited" : CONCESSIONS[termination];
+    return { color: winner, headline: headline ?? "Game over", advice: `${subject} ${deed}.` };
+  }
   if (!winner) {
     const failure = places.length ? "Not everyone finished" : "Nobody won";
     const advice = `${failure} within the limit of ${count(history.length, "move")}.`;
     return { color: null, headline: "Game stopped", advice };
   }
   const moves = history.filter(({ color }, i) => color === winner && !isUnasked(game, i)).length;
-  const headline = isMe(room, winner) ? "You win!" : `${capital(winner)} wins`;
-  const advice = `${capital(winner)} got across in ${count(moves, "move")}.`;
+  const advice = `${who(game, winner)} got across in ${count(moves, "move")}.`;
   return { color: winner, headline, advice };
 }
 
@@ -42,9 +51,13 @@ function ownTurn(room, { picked, hint, pending, thinking }) {
 
 function otherTurn(room, color) {
   const name = capital(color);
-  const { kind } = room.game.seats[color];
+  const { kind, online } = room.game.seats[color];
   if (kind === "computer") return { color, headline: `${name} is thinking…`, advice: "" };
-  if (kind === "human") return { color, headline: `${name} to move`, advice: "" };
+  if (kind === "human") {
+    const turn = { color, headline: `${name} to move` };
+    if (room.isOverdue) return { ...turn, advice: "A computer can take over.", action: "replace" };
+    return { ...turn, advice: online ? "" : `${who(room.game, color)} is away.` };
+  }
   return { color, headline: `Waiting for ${name}`, advice: "Nobody has taken this seat yet." };
 }
 
@@ -68,7 +81,10 @@ function describe(room, view) {
     const headline = `${isMe(room, last.color) ? "You" : capital(last.color)} played`;
     return { color: last.color, headline, advice: routeText(last.path) };
   }
-  if (game.termination) return outcome(room);
+  if (game.termination) {
+    const ending = { ...outcome(room), action: room.token && "rematch" };
+    return room.token && game.rematch ? { ...ending, advice: "The rematch is ready." } : ending;
+  }
   if (room.myTurn) return ownTurn(room, view);
   const waiting = otherTurn(room, game.turn);
   const advice = room.mine.length ? waiting.advice || ownPlace(room) : "You are watching.";
@@ -85,7 +101,9 @@ export function showStatus(room, view) {
   setText("advice", advice);
   setText("announcement", last ? `${describePly(last)}.` : "");
   if (action === "join") setText("join", `Join as ${capital(color)}`);
-  for (const id of ["pass", "join", "resume"]) byId(id).hidden = id !== action;
+  for (const id of ["pass", "join", "resume", "replace", "rematch"])
+    byId(id).hidden = id !== action;
+  byId("naming").hidden = action !== "join";
   document.title = `${headline} · Sternhalma`;
   return color;
 }
@@ -99,7 +117,8 @@ export function showResult(room) {
     html("li", {}, placeBadge(index), chip(placed), isMe(room, placed) ? "You" : capital(placed)),
   );
   byId("result-places").replaceChildren(...rows);
-  byId("again").hidden = !room.mine.length;
+  byId("again").hidden = !room.token;
+  byId("result-review").hidden = !room.canReview;
   byId("result").hidden = false;
-  byId(room.mine.length ? "again" : "dismiss").focus({ preventScroll: true });
+  byId(room.token ? "again" : "dismiss").focus({ preventScroll: true });
 }

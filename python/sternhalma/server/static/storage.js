@@ -1,33 +1,42 @@
-// What this browser remembers of each game in which it holds a seat.
+// What this browser remembers of each game in which it holds a seat, and of its user.
 
 const PREFIX = `sternhalma:1:${location.pathname}:`;
+const PREFERENCES = "sternhalma-preferences:1";
 
 // Where the browser refuses storage, a seat lasts as long as the page.
 const unsaved = new Map();
 
-/** `{token, colors, ...}`, or an empty object for a game that is not remembered. */
-export function recall(id) {
+function read(key) {
   try {
-    return unsaved.get(id) ?? JSON.parse(localStorage.getItem(PREFIX + id)) ?? {};
+    return unsaved.get(key) ?? JSON.parse(localStorage.getItem(key)) ?? {};
   } catch {
     return {};
   }
 }
 
-export function remember(id, fields) {
-  const entry = { ...recall(id), ...fields };
+function write(key, fields) {
+  const entry = { ...read(key), ...fields };
   try {
-    localStorage.setItem(PREFIX + id, JSON.stringify(entry));
-    unsaved.delete(id);
+    localStorage.setItem(key, JSON.stringify(entry));
+    unsaved.delete(key);
   } catch {
-    unsaved.set(id, entry);
+    unsaved.set(key, entry);
   }
 }
 
-function storedIds() {
+/** `{token, colors, ...}`, or an empty object for a game that is not remembered. */
+export const recall = (id) => read(PREFIX + id);
+
+export const remember = (id, fields) => write(PREFIX + id, fields);
+
+/** `{name, coordinates}`, as far as the user has chosen them. */
+export const preferences = () => read(PREFERENCES);
+
+export const prefer = (fields) => write(PREFERENCES, fields);
+
+function storedKeys() {
   try {
-    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
-    return keys.map((key) => key.slice(PREFIX.length));
+    return Object.keys(localStorage);
   } catch {
     return [];
   }
@@ -35,8 +44,9 @@ function storedIds() {
 
 /** The games to offer in the lobby, the last played first. */
 export function recentGames() {
-  const ids = new Set([...storedIds(), ...unsaved.keys()]);
-  const games = [...ids].map((id) => ({ ...recall(id), id }));
+  const keys = [...new Set([...storedKeys(), ...unsaved.keys()])];
+  const ids = keys.filter((key) => key.startsWith(PREFIX)).map((key) => key.slice(PREFIX.length));
+  const games = ids.map((id) => ({ ...recall(id), id }));
   return games.filter((game) => game.seen && game.colors?.length).sort((a, b) => b.seen - a.seen);
 }
 

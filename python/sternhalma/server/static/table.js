@@ -1,20 +1,22 @@
 // The game screen: joins a room to the board, the panels and the controls.
+// It reaches the server only through the room.
 
-import { api } from "./api.js";
+import { showClocks } from "./clocks.js";
 import { byId, onPress, setEnabled, toast } from "./dom.js";
 import { listenToKeyboard } from "./keyboard.js";
 import { MoveList } from "./moves.js";
 import { Picker } from "./picker.js";
 import { Playback } from "./playback.js";
 import { listenToPointer } from "./pointer.js";
-import { createRoom } from "./room.js";
+import { Review } from "./review.js";
+import { Seating } from "./seating.js";
 import { showSeats } from "./seats.js";
-import { copyLink, downloadRecord, gameHash, showInvitation } from "./sharing.js";
+import { copyLink, downloadRecord, gameHash, playOnHash, showInvitation } from "./sharing.js";
 import { showResult, showStatus } from "./status.js";
 import { recall, remember } from "./storage.js";
 import { capital } from "./words.js";
 
-const HINT_SECONDS = 0.5;
+const TICK_MS = 200;
 
 export class Table {
   #board;
@@ -23,7 +25,11 @@ export class Table {
   #picker;
   #playback;
   #moves;
-  /** How many plies the review shows, or `null` to follow the game. */
+  #seating;
+  /** The engine's review, while it is on show. */
+  #review = null;
+  #awaitingReview = false;
+  /** How many plies the board shows, or `null` to follow the game. */
   #cursor = null;
   /** The colour whose home is at the bottom, and the user's own turns on top of that. */
   #facing = null;
@@ -34,13 +40,17 @@ export class Table {
   #thinking = false;
   #sharing = false;
   #resultSeen = false;
+  #overdue = false;
+  #rematch;
 
   constructor(board, room, signal) {
     this.#board = board;
     this.#room = room;
     this.#signal = signal;
     this.#playback = new Playback(board, room.game, { onStep: () => this.#draw(), signal });
-    this.#moves = new MoveList(room.colors, (plies) => this.#review(plies));
+    this.#moves = new MoveList(room.colors, (plies) => this.#goTo(plies));
+    this.#seating = new Seating(room, (request) => this.#send(request), signal);
+    this.#rematch = room.game.rematch;
     this.#picker = new Picker(board, {
       onMove: (path) => this.#play(path),
       onPick: () => this.#draw(),
@@ -48,21 +58,46 @@ export class Table {
     listenToPointer(board, this.#picker, signal);
     listenToKeyboard(board, this.#picker, signal);
     this.#bindTools();
-    this.#bindReview();
+    this.#bindHistory();
+    const ticking = setInterval(() => this.#tick(), TICK_MS);
     byId("seats").replaceChildren();
     byId("follow").checked = recall(room.id).follow ?? true;
     signal.addEventListener("abort", () => {
+      clearInterval(ticking);
       this.#picker.offer(null);
       byId("result").hidden = true;
     });
   }
 
-  /** Follows a change in the room or in the review. */
+  /** Follows a change in the room or in the point of the game on show. */
   update({ leap = false } = {}) {
-    const { history } = this.#room.game;
+    const { history, termination } = this.#room.game;
+    if (!termination) this.#closeReview();
+    this.#followRematch();
     if (this.#cursor >= history.length) this.#cursor = null;
     this.#playback.seek(history.slice(0, this.#cursor ?? history.length), { leap });
     this.#draw();
+  }
+
+  #tick() {
+    if (this.#room.isOverdue !== this.#overdue) this.#draw();
+    else if (this.#room.runningClock) showClocks(this.#room);
+  }
+
+  /** Goes along to a new rematch, unless the user is busy looking through this game. */
+  #followRematch() {
+    const { game, token } = this.#room;
+    const isNew = game.rematch && !this.#rematch;
+    this.#rematch = game.rematch;
+    const isBusy = this.#cursor !== null || this.#review || this.#awaitingReview;
+    if (isNew && token && !isBusy) this.#playAgain();
+  }
+
+  #playAgain() {
+    this.#send(async () => {
+      const id = await this.#room.rematch();
+      if (!this.#signal.aborted) location.hash = gameHash(id);
+    });
   }
 
   /** Whether the board shows the game as it stands. */
@@ -86,10 +121,15 @@ export class Table {
     if (pending) this.#board.showPreview(this.#sent);
     const view = { shown, moving, reviewing, picked, hint, pending, thinking: this.#thinking };
     showSeats(room, this.#board, showStatus(room, view), shown.length);
+    this.#overdue = room.isOverdue;
+    showClocks(room);
+    this.#seating.update();
     const inviting = room.mine.length > 0 && room.freeSeats.length > 0 && !game.termination;
     showInvitation(room.id, inviting || this.#sharing);
-    this.#moves.show(game.history, Math.min(shown.length, game.history.length));
+    byId("review").hidden = !this.#review;
+    this.#board.showBetter(this.#review?.show(this.#position));
     this.#drawControls();
+    this.#moves.show(game.history, Math.min(shown.length, game.history.length));
     this.#drawResult();
     this.#orient();
     this.#board.root.setAttribute("aria-busy", moving || this.#sending);
@@ -101,8 +141,19 @@ export class Table {
     setEnabled("hint", canPick && !this.#thinking);
     setEnabled("undo", room.canUndo && !this.#sending);
     byId("undo").hidden = !room.holdsEveryHumanSeat || !room.mine.length;
-    byId("hint").hidden = !room.mine.length;
-    byId("typed").hidden = !room.mine.length || Boolean(room.game.termination);
+    const { termination, hints, plies } = room.game;
+    const playing = room.mine.length > 0 && !termination;
+    byId("hint").hidden = !playing || !hints;
+    byId("resign").hidden = !playing || room.colors.length < 2;
+    byId("typed").hidden = !playing;
+    byId("open-review").hidden = !room.canReview;
+    byId("open-review").setAttribute("aria-pressed", Boolean(this.#review));
+    setEnabled("open-review", !this.#awaitingReview);
+    // Others' game in progress is not to be tried out with hints on the side.
+    const isOpen = termination || (playing && room.holdsEveryHumanSeat && this.#cursor !== null);
+    const isWon = termination === "finished" && this.#position === plies;
+    byId("play-on").hidden = !isOpen || !plies || isWon;
+    byId("play-on").href = playOnHash(room.id, this.#position);
     byId("typed-move").readOnly = !this.#canMove;
     const example = canPick ? `, such as ${room.game.legal_moves[0].move}` : "";
     byId("typed-move").placeholder = `Type a move${example}`;
@@ -134,10 +185,36 @@ export class Table {
     return this.#cursor ?? this.#playback.shown.length;
   }
 
-  #review(plies) {
+  #goTo(plies) {
     const leap = Math.abs(plies - this.#playback.shown.length) > 1;
     this.#cursor = Math.max(0, plies);
     this.update({ leap });
+  }
+
+  async #openReview() {
+    const room = this.#room;
+    const { version } = room.game;
+    byId("result").hidden = true;
+    this.#awaitingReview = true;
+    toast("Reviewing the game…");
+    this.#draw();
+    await this.#attempt(async () => {
+      const verdicts = await room.review();
+      if (this.#signal.aborted || version !== room.game.version) return;
+      toast("");
+      this.#review = new Review(room.game, verdicts, room.mine);
+      this.#moves.showMistakes(this.#review.mistakes);
+    });
+    this.#awaitingReview = false;
+    this.#draw();
+    if (!this.#review || this.#signal.aborted) return;
+    byId("graph-cursor").focus({ preventScroll: true });
+    byId("review").scrollIntoView({ block: "nearest" });
+  }
+
+  #closeReview() {
+    if (this.#review) this.#moves.showMistakes(new Set());
+    this.#review = null;
   }
 
   /** Runs a request, and shows its refusal. */
@@ -172,7 +249,7 @@ export class Table {
     this.#thinking = true;
     this.#draw();
     await this.#attempt(async () => {
-      const { path } = await api.analysis(fen, HINT_SECONDS);
+      const path = await this.#room.hint();
       const current = this.#canMove && fen === this.#room.game.fen && !this.#signal.aborted;
       if (!current) return;
       this.#picker.suggest(path);
@@ -186,15 +263,12 @@ export class Table {
     const [room, signal] = [this.#room, this.#signal];
     const press = (id, action) => onPress(id, action, signal);
     const on = (id, type, listener) => byId(id).addEventListener(type, listener, { signal });
-    const claim = (color) => color && this.#send(() => room.claim(color));
     press("hint", () => this.#hint());
     press("pass", () => this.#play([]));
-    press("join", () => claim(room.freeSeats[0]));
-    on("seats", "click", ({ target }) => claim(target.dataset.claim));
-    press("record", () => this.#attempt(() => downloadRecord(room.id)));
-    press("copy", copyLink);
+    press("record", () => this.#attempt(async () => downloadRecord(room.id, await room.record())));
+    press("copy", async () => toast(await copyLink("link")));
     press("undo", () => {
-      this.#review(room.game.history.length);
+      this.#goTo(room.game.history.length);
       this.#send(() => room.undo());
     });
     press("rotate", () => {
@@ -209,11 +283,7 @@ export class Table {
     press("dismiss", () => {
       byId("result").hidden = true;
     });
-    press("again", () =>
-      this.#send(async () => {
-        location.hash = gameHash(await createRoom({ fen: room.game.start }, room.seating));
-      }),
-    );
+    for (const id of ["again", "rematch"]) press(id, () => this.#playAgain());
     on("follow", "change", ({ target }) => {
       remember(room.id, { follow: target.checked });
       this.#orient();
@@ -229,13 +299,33 @@ export class Table {
     });
   }
 
-  #bindReview() {
+  #bindHistory() {
     const signal = this.#signal;
-    const step = (plies) => () => this.#review(this.#position + plies);
-    const latest = () => this.#review(this.#room.game.history.length);
-    const buttons = { first: () => this.#review(0), back: step(-1), next: step(1), last: latest };
+    const step = (plies) => () => this.#goTo(this.#position + plies);
+    const latest = () => this.#goTo(this.#room.game.history.length);
+    const buttons = { first: () => this.#goTo(0), back: step(-1), next: step(1), last: latest };
     for (const [id, action] of Object.entries(buttons)) onPress(id, action, signal);
     onPress("resume", latest, signal);
+    onPress("result-review", () => this.#openReview(), signal);
+    onPress(
+      "open-review",
+      () => {
+        if (!this.#review) return this.#openReview();
+        this.#closeReview();
+        this.#draw();
+      },
+      signal,
+    );
+    const goToMistake = ({ target }) => {
+      const button = target.closest("button");
+      if (button) this.#goTo(Number(button.dataset.plies));
+    };
+    byId("mistakes").addEventListener("click", goToMistake, { signal });
+    byId("graph-cursor").addEventListener(
+      "input",
+      ({ target }) => this.#goTo(target.valueAsNumber),
+      { signal },
+    );
     const keys = { ArrowLeft: buttons.back, ArrowRight: buttons.next };
     const onKey = (event) => {
       const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;

@@ -27,9 +27,24 @@ export const CAMPS = {
   camp15: "15 marbles",
 };
 
+/** By the seconds at the start and the seconds added for each move. */
+export const CLOCKS = {
+  "60+2": "1 min + 2 s a move",
+  "180+2": "3 min + 2 s a move",
+  "300+5": "5 min + 5 s a move",
+  "600+10": "10 min + 10 s a move",
+  "1800+30": "30 min + 30 s a move",
+};
+
 export const PLACES = ["1st", "2nd", "3rd", "4th", "5th", "6th"];
 
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** A colour, after the name of whoever plays it. */
+export function who({ seats }, color) {
+  const { name } = seats[color];
+  return name ? `${name} (${capital(color)})` : capital(color);
+}
 
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
