@@ -6,6 +6,7 @@ import threading
 import pytest
 
 import sternhalma as sh
+from support.vectors import DATA
 
 WIN_IN_ONE = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]})
 SEATINGS = [
@@ -105,6 +106,11 @@ def test_a_missed_win_loses_and_a_conceded_game_is_reviewed():
     assert WIN_IN_ONE.play(review.best).winner == "red"
     assert review.loss >= 100
     assert pickle.loads(pickle.dumps(review)) == review
+
+
+def test_a_pickled_review_of_version_1_opens():
+    review = pickle.loads((DATA / "formats" / "review-v1.pkl").read_bytes())
+    assert review == sh.PlyReview(sh.Ply("red", "c2-e8", "mine"), sh.Move.parse("d4-e8"), 49, -25)
 
 
 def test_progress_counts_plies_and_a_stop_keeps_those_that_are_done():
