@@ -19,6 +19,7 @@ from websockets.asyncio.client import connect
 
 import sternhalma as sh
 from support.holes import forward_move
+from support.postgres import Postgres
 from support.rooms import Room
 from support.server import Server
 
@@ -107,7 +108,19 @@ def test_position(server, compare):
     compare("server: /v1/position", lambda: rate(requests), baseline, "requests", rounds=5)
 
 
-def test_rooms(server, compare, figure):
+@pytest.fixture(params=["SQLite", "PostgreSQL", "PostgreSQL, two workers"])
+def games(request, server):
+    """A name, and a server. The baseline is always one worker's empty route."""
+    if request.param == "SQLite":
+        yield request.param, server
+        return
+    flags = "--rate-limit", 1_000_000, "--workers", 2 if "two" in request.param else 1
+    with Postgres() as postgres, Server(postgres.new_database(), *flags) as running:
+        yield request.param, running
+
+
+def test_rooms(server, games, compare, figure):
+    name, host = games
     moves = [[str(ply.move) for ply in forward_game(n, PLIES).history] for n in range(ROOMS)]
     tails = {"move": [], "empty": []}
 
@@ -120,14 +133,14 @@ def test_rooms(server, compare, figure):
             for room, game in zip(rooms, moves, strict=True)
         ]
         async with AsyncExitStack() as stack, asyncio.timeout(PATIENCE):
-            urls = [f"{server.ws_url}{room.path}/events" for room in rooms for _ in ("red", "blue")]
+            urls = [f"{host.ws_url}{room.path}/events" for room in rooms for _ in ("red", "blue")]
             sockets = [await stack.enter_async_context(connect(url, proxy=None)) for url in urls]
             for socket in sockets:
                 await socket.recv()
-            return await asyncio.gather(load(server, scripts), *map(listen, sockets))
+            return await asyncio.gather(load(host, scripts), *map(listen, sockets))
 
     def ours():
-        rooms = [Room(server, "red", "blue") for _ in range(ROOMS)]
+        rooms = [Room(host, "red", "blue") for _ in range(ROOMS)]
         (latencies, seconds), *heard = asyncio.run(play(rooms))
         for number, messages in enumerate(heard):
             events = map(json.loads, messages)
@@ -142,7 +155,7 @@ def test_rooms(server, compare, figure):
         tails["empty"].append(p99(latencies))
         return len(latencies), seconds
 
-    label = f"server: moves in {ROOMS} rooms, two sockets each"
+    label = f"server: moves in {ROOMS} rooms, {name}"
     compare(label, ours, {"empty route": empty}, "requests", rounds=3)
     ratios = [move / empty for move, empty in zip(tails["move"], tails["empty"], strict=True)]
     figure(f"{label}, p99", 1000 * statistics.median(tails["move"]), "ms")

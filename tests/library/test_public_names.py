@@ -68,7 +68,9 @@ PUBLIC = {
     "sternhalma.records": ["dumps from_openspiel loads read to_openspiel write"],
     "sternhalma.reference": [f"Position: {POSITION}"],
     "sternhalma.server": [
-        "create_app serve",
+        "copy_database create_app delete_game list_games load_game serve",
+        "Access: action color game_id metadata request",
+        "StoredGame: changed created departures game id metadata names version",
         """Settings: cors_origins db max_body_bytes max_plies max_rooms max_search_time max_sockets
             max_work_time rate_limit search_threads agents authorize expire_days metrics
             on_finish""",

@@ -1,11 +1,12 @@
-"""Every test that asks for a `server`, a `db` or `serve` runs on each of the two databases."""
+"""A test that asks for `server`, `db`, `embed` or `serve` runs on each of the two databases."""
 
 from contextlib import ExitStack
 
 import pytest
 
+from sternhalma.server import Settings, create_app
 from support.postgres import Postgres
-from support.server import Server
+from support.server import Embedded, Server, sql
 
 
 @pytest.fixture(scope="session")
@@ -52,9 +53,31 @@ def server(shared_servers, kind):
     return shared_servers(kind, "--max-search-time", 0.5)
 
 
+@pytest.fixture(scope="session")
+def reused_url(postgres):
+    """Emptying one database is far quicker than making and removing many."""
+    return postgres.new_database()
+
+
 @pytest.fixture
-def db(kind, new_database, tmp_path):
-    return tmp_path / "games.db" if kind == "sqlite" else new_database(kind)
+def db(request, kind, tmp_path):
+    if kind == "sqlite":
+        return tmp_path / "games.db"
+    url = request.getfixturevalue("reused_url")
+    sql(url, "DROP SCHEMA IF EXISTS sternhalma CASCADE")
+    return url
+
+
+@pytest.fixture
+def embed(db):
+    """`embed(**settings)` serves `db` from this process for the length of the test."""
+
+    def start(**settings):
+        app = create_app(Settings(db=db, rate_limit=0, **settings))
+        return servers.enter_context(Embedded(app))
+
+    with ExitStack() as servers:
+        yield start
 
 
 @pytest.fixture

@@ -144,7 +144,7 @@ def test_the_command_listens_on_loopback_with_the_default_settings(monkeypatch, 
     seen = []
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sh.server, "create_app", seen.append)
-    monkeypatch.setattr(_run, "run", lambda _, listener: seen.append(listener.getsockname()[0]))
+    monkeypatch.setattr(_run, "run", lambda _, listener, __: seen.append(listener.getsockname()[0]))
     assert cli.run("serve", "--port", 0).status == 0
     assert seen == [Settings(db=Path("sternhalma.db")), "127.0.0.1"]
 

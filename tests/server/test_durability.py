@@ -89,19 +89,19 @@ def test_a_restart_keeps_seats_and_undos_and_wakes_the_computer(serve):
     assert refusal(undone.claim("red")) == (409, "seat_taken")
 
 
-def test_what_cannot_be_stored_is_not_played(serve):
-    server = serve()
+def test_what_cannot_be_stored_is_not_played(embed, db, caplog):
+    server = embed()
     room = Room(server, "red", computers={"blue": 1})
     before = room.get()
     with room.socket() as socket:
         receive(socket)
-        with failing(server.db, "INSERT ON plies", "NEW.version = 0"):
+        with failing(db, "INSERT ON plies", "NEW.version = 0"):
             assert refusal(room.move("c2-e8", 0)) == (503, "storage_failed")
-            assert (room.get(), sql(server.db, "SELECT * FROM plies")) == (before, [])
-        with failing(server.db, "UPDATE ON games", "NEW.version = 2"):
+            assert (room.get(), sql(db, "SELECT * FROM plies")) == (before, [])
+        with failing(db, "UPDATE ON games", "NEW.version = 2"):
             ok(room.move("d1-e5", 0))
             assert receive(socket)["ply"]["move"] == "d1-e5"
-            wait_for(lambda: "a computer could not move" in server.log())
+            wait_for(lambda: "a computer could not move" in caplog.text)
         assert receive(socket)["state"]["version"] == 2
 
 

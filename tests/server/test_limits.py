@@ -17,7 +17,7 @@ from sternhalma.server import Settings
 from sternhalma.server._guard import Guard, RateLimiter
 from sternhalma.server._problems import RefusalError
 from support.rooms import PATIENCE, RED_WINS_IN_ONE, Room, ok, receive, refusal
-from support.server import sql, wait_for
+from support.server import sql, sqlite_only, wait_for
 
 START = sh.Position.start().fen()
 JSON = {"Content-Type": "application/json"}
@@ -72,6 +72,8 @@ def test_game_length(strict):
     ok(strict.http.post("/v1/position", json={"moves": moves}))
     too_long = strict.http.post("/v1/position", json={"moves": [*moves, "pass"]})
     assert refusal(too_long) == (422, "ply_limit")
+    too_long = strict.http.post("/v1/games", json={"moves": [*moves, "pass"]})
+    assert refusal(too_long) == (422, "ply_limit")
 
 
 def test_computers_stop_at_the_length_too(strict):
@@ -102,12 +104,19 @@ def test_work_under_finish_chains(strict):
     ok(strict.http.post("/v1/position", json={"rules": "finish_chains", "moves": ["d1-e5"]}))
 
 
+def test_work_in_a_record(strict):
+    record = f'[FEN "{with_slow_chains()}"]\n\npass *'
+    response = strict.http.post("/v1/games", json={"record": record})
+    assert refusal(response) == (422, "work_limit")
+
+
 def test_a_move_that_leads_past_the_work_limit_is_not_played(strict):
     room = Room(strict, "orange", fen=with_slow_chains(turn="O"))
     assert refusal(room.move("e2-e1", 0)) == (422, "work_limit")
     assert room.get()["plies"] == 0
 
 
+@sqlite_only
 def test_slow_work_queues_within_a_bound_and_holds_up_no_move(serve):
     server = serve("--search-threads", 1, "--max-search-time", 600, "--max-work-time", 600)
     room = Room(server, "red", computers={"blue": 1})
@@ -127,6 +136,9 @@ def test_slow_work_queues_within_a_bound_and_holds_up_no_move(serve):
     with ExitStack() as connections:
         analyses = [send("/v1/analysis", {"fen": START, "time": 600}) for _ in range(5)]
         assert refusals(analyses, PATIENCE) == ["busy"]
+        over = Room(server, "red", "blue")
+        ok(over.resign("red"))
+        assert refusal(server.http.get(f"{over.path}/review")) == (503, "busy")
         views = [send("/v1/position", {"fen": with_slow_chains()}) for _ in range(65)]
         assert "busy" in refusals(views, PATIENCE)
         ok(room.move("c2-e8", 0))
@@ -137,18 +149,20 @@ def test_slow_work_queues_within_a_bound_and_holds_up_no_move(serve):
         server.kill()
 
 
-def test_rooms_count_while_they_are_in_play(serve):
-    server = serve("--max-rooms", 2)
+def test_rooms_count_while_they_are_in_play(embed, db):
+    server = embed(max_rooms=2)
     ending, idle = Room(server, "red", fen=RED_WINS_IN_ONE), Room(server, "red")
     assert refusal(server.http.post("/v1/games", json={})) == (503, "room_limit")
     ok(ending.move("m5-n1", 0))
     Room(server)
     assert refusal(server.http.post("/v1/games", json={})) == (503, "room_limit")
-    sql(server.db, "UPDATE games SET changed = changed - 3600")
+    assert refusal(ending.rematch()) == (503, "room_limit")
+    sql(db, "UPDATE games SET changed = changed - 3600")
     Room(server), Room(server)
     ok(idle.move("c2-e8", 0))
 
 
+@sqlite_only
 def test_request_rate(serve):
     server = serve("--rate-limit", 1, "--cors-origin", "https://example.com")
     room, origin = Room(server), {"Origin": "https://example.com"}
@@ -191,6 +205,7 @@ def test_ipv6_clients_are_counted_by_network(first, second, is_one_client):
 
 
 @pytest.mark.parametrize("proxy", ["127.0.0.1", "::1"])
+@sqlite_only
 def test_a_proxy_on_loopback_names_the_client(serve, proxy):
     try:
         family = sockets.AF_INET6 if ":" in proxy else sockets.AF_INET

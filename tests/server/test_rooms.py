@@ -1,33 +1,19 @@
 """Seats, moves, undo and records."""
 
 import random
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
 
 import sternhalma as sh
 from support import vectors
-from support.rooms import RED_WINS_IN_ONE, Room, bearer, ok, receive, refusal, replayed
+from support.rooms import RED_WINS_IN_ONE, Room, bearer, ok, race, receive, refusal, replayed
 
 FREE = {"kind": "free", "online": False} | dict.fromkeys(
     ["level", "name", "time_left", "departure"]
 )
 HUMAN, COMPUTER = FREE | {"kind": "human"}, FREE | {"kind": "computer", "online": True}
 OPENING = ["c2-e8", "o3-m9", "c1-e7"]
-
-
-def race(*calls):
-    """The responses of calls that all start at once."""
-    gate = threading.Barrier(len(calls))
-
-    def run(call):
-        gate.wait()
-        return call()
-
-    with ThreadPoolExecutor(len(calls)) as pool:
-        return list(pool.map(run, calls))
 
 
 def after_opening(server):

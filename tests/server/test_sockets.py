@@ -12,7 +12,7 @@ from websockets.sync.client import connect
 from sternhalma.server._sockets import BACKLOG
 from support import vectors
 from support.rooms import Room, ok, receive
-from support.server import wait_for
+from support.server import sqlite_only, wait_for
 
 
 def test_each_kind_of_change_is_sent(server):
@@ -68,6 +68,7 @@ def test_joining_in_the_middle_misses_nothing(server):
         assert list(histories) == [room.get()["history"]] * 6
 
 
+@sqlite_only
 def test_a_socket_that_stops_reading_is_dropped_and_holds_up_nobody(serve):
     server = serve("--max-sockets", 2)
     # Views of this position are large, so they soon fill the buffers between the two ends.

@@ -12,17 +12,15 @@ from sternhalma.server._storage.database import open_database
 from sternhalma.server._storage.schema import tables
 from support import cli, vectors
 from support.rooms import Room, bearer, ok, refusal
-from support.server import is_postgres, sql, wait_for
+from support.server import is_postgres, sql, sqlite_only, wait_for
 
 SAMPLE = vectors.DATA / "formats" / "server-v1.sqlite"
 
-sqlite_only = pytest.mark.parametrize("kind", ["sqlite"])
-
 
 @sqlite_only
-def test_the_sample_of_version_1_opens(serve, tmp_path):
+def test_the_sample_of_version_1_opens(embed, tmp_path):
     shutil.copy(SAMPLE, tmp_path / "games.db")
-    server = serve()
+    server = embed()
     people, computers, won = (f"/v1/games/{digit * 32}" for digit in "123")
 
     game = ok(server.http.get(people))
@@ -45,10 +43,10 @@ def test_the_sample_of_version_1_opens(serve, tmp_path):
 
 
 @sqlite_only
-def test_a_damaged_game_does_not_harm_the_others(serve, tmp_path):
+def test_a_damaged_game_does_not_harm_the_others(embed, tmp_path):
     shutil.copy(SAMPLE, tmp_path / "games.db")
     sql(tmp_path / "games.db", f"UPDATE plies SET path = 'a1-q1' WHERE game = '{'2' * 32}'")
-    server = serve()
+    server = embed()
     assert refusal(server.http.get(f"/v1/games/{'2' * 32}")) == (500, "damaged_game")
     ok(server.http.get(f"/v1/games/{'1' * 32}"))
 
@@ -120,3 +118,21 @@ def test_one_file_has_one_server_and_may_be_backed_up(serve, tmp_path):
     sql(server.db, f"VACUUM INTO '{tmp_path / 'copy.db'}'")
     assert (room.created["id"],) in sql(tmp_path / "copy.db", "SELECT id FROM games")
     open_database(tmp_path / "copy.db").close()
+
+
+@sqlite_only
+def test_the_sample_of_version_2_opens(embed, tmp_path):
+    shutil.copy(SAMPLE.with_name("server-v2.sqlite"), tmp_path / "games.db")
+    finished = []
+    server = embed(on_finish=finished.append)
+    game = ok(server.http.get(f"/v1/games/{'4' * 32}"))
+    assert (game["clock"], game["patience"]) == ({"initial": 600, "increment": 5}, 120)
+    assert (game["hints"], game["metadata"], game["clock_running"]) == (False, {"table": 4}, True)
+    assert [seat["name"] for seat in game["seats"].values()] == ["Ada", "Bob"]
+    assert 500 < game["seats"]["blue"]["time_left"] <= 600
+
+    resigned = ok(server.http.post(f"/v1/games/{'5' * 32}/rematch", headers=bearer("sample")))
+    assert (resigned["id"], resigned["seats"]["blue"]["name"]) == ("6" * 32, "Ada")
+    wait_for(lambda: finished)
+    assert (finished[0].id, finished[0].game.termination) == ("5" * 32, "resignation")
+    assert finished[0].game.tags["Blue"] == "net"

@@ -167,8 +167,8 @@ def test_passes_outlast_a_crash_even_at_the_start(serve):
 
 
 @pytest.mark.parametrize("limit", [3, 4])
-def test_passes_count_towards_the_ply_limit(serve, limit):
-    room = room_with_red_placed(serve("--max-plies", limit))
+def test_passes_count_towards_the_ply_limit(embed, limit):
+    room = room_with_red_placed(embed(max_plies=limit))
     state = ok(room.move("i5-i6", 2))
     assert (state["plies"], state["termination"]) == (limit, "truncated")
     assert (state["places"], state["winner"]) == (["red"], None)

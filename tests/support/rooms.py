@@ -1,7 +1,10 @@
 """A client for one game on a test server."""
 
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from copy import copy
 
 from websockets.sync.client import connect
 
@@ -44,11 +47,26 @@ def receive(socket):
     return json.loads(socket.recv(PATIENCE))
 
 
+def race(*calls):
+    """The responses of calls that all start at once."""
+    gate = threading.Barrier(len(calls))
+
+    def run(call):
+        gate.wait()
+        return call()
+
+    with ThreadPoolExecutor(len(calls)) as pool:
+        return list(pool.map(run, calls))
+
+
 def replayed(game):
     """The library's game for the API's, which it has to agree with."""
     replay = sh.Game(start=sh.Position.from_fen(game["start"]), max_plies=game["max_plies"])
     for ply in game["history"]:
         assert replay.play(ply["path"]).color == ply["color"]
+    for color, seat in game["seats"].items():
+        if seat["departure"] == game["termination"] is not None:
+            replay.concede(color, game["termination"])
     assert list(replay.places) == game["places"]
     assert (replay.position.fen(), replay.termination) == (game["fen"], game["termination"])
     return replay
@@ -65,9 +83,38 @@ class Room:
         for color in seats:
             self.token = ok(self.claim(color, self.token))["token"]
 
-    def claim(self, color, token=None):
+    def claim(self, color, token=None, **body):
         headers = bearer(token) if token else {}
-        return self.server.http.post(f"{self.path}/seats/{color}", headers=headers)
+        url = f"{self.path}/seats/{color}"
+        return self.server.http.post(url, headers=headers, json=body or None)
+
+    def tokens(self):
+        """Claims each free seat for a token of its own."""
+        free = [color for color, seat in self.get()["seats"].items() if seat["kind"] == "free"]
+        return {color: ok(self.claim(color))["token"] for color in free}
+
+    def through(self, server):
+        """The same game, by way of another server of its database."""
+        twin = copy(self)
+        twin.server = server
+        return twin
+
+    def free(self, color, token=None):
+        headers = bearer(token or self.token)
+        return self.server.http.delete(f"{self.path}/seats/{color}", headers=headers)
+
+    def resign(self, color, token=None):
+        return self._post(f"seats/{color}/resign", None, token)
+
+    def computer(self, color, token=None, level=1):
+        return self._post(f"seats/{color}/computer", {"level": level}, token)
+
+    def rematch(self, token=None):
+        return self._post("rematch", None, token)
+
+    def record(self):
+        (game,) = sh.records.loads(self.server.http.get(f"{self.path}/record").text)
+        return game
 
     def get(self):
         return ok(self.server.http.get(self.path))

@@ -3,15 +3,20 @@
 import os
 import re
 import signal
+import socket
 import sqlite3
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import closing
 from pathlib import Path
 
 import httpx
+import psutil
+import pytest
+import uvicorn
 
 # WebSocket clients would follow the proxy variables, and only newer ones can be told not to.
 os.environ["no_proxy"] = ",".join(filter(None, [os.environ.get("no_proxy"), "127.0.0.1"]))
@@ -24,6 +29,10 @@ target = sys.argv.pop(1)
 (runpy.run_path if target.endswith(".py") else runpy.run_module)(target, run_name="__main__")
 """
 _ADDRESS = rb"(127\.0\.0\.1|\[::1\]):(\d+)/"
+
+
+sqlite_only = pytest.mark.parametrize("kind", ["sqlite"])
+postgres_only = pytest.mark.parametrize("kind", ["postgres"])
 
 
 def wait_for(condition):
@@ -48,6 +57,36 @@ def sql(db, statement):
             return cursor.fetchall() if cursor.description else []
     with closing(sqlite3.connect(db, isolation_level=None)) as connection:
         return connection.execute(statement).fetchall()
+
+
+def _client(url):
+    return httpx.Client(base_url=url, timeout=60, trust_env=False, verify=False)
+
+
+class Embedded:
+    """`with Embedded(app) as server` serves an app on a thread, where its hooks can be watched."""
+
+    def __init__(self, app):
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self._listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
+        self.ws_url, self.http = self.url.replace("http", "ws"), _client(self.url)
+        self._server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
+        self._thread = threading.Thread(
+            target=self._server.run, args=[[self._listener]], daemon=True
+        )
+
+    def __enter__(self):
+        self._thread.start()
+        return self
+
+    def stop(self):
+        self.http.close()
+        self._server.should_exit = True
+        self._thread.join(60)
+
+    def __exit__(self, *_):
+        self.stop()
 
 
 class Server:
@@ -85,7 +124,7 @@ class Server:
         host, self.port = found[1].decode(), int(found[2])
         self.url = f"http://{host}:{self.port}"
         self.ws_url = f"ws://{host}:{self.port}"
-        self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False, verify=False)
+        self.http = _client(self.url)
         self.http.get("/v1/board")
         return self
 
@@ -102,6 +141,11 @@ class Server:
     def kill(self):
         """End the process as `kill -9` does."""
         self.stop(signal.SIGKILL)
+
+    def workers(self):
+        """The processes that serve under `--workers`, which a fork server has started."""
+        children = psutil.Process(self._process.pid).children()
+        return [worker for child in children for worker in child.children()]
 
     def log(self):
         """Everything that the server has printed."""

@@ -24,6 +24,7 @@ from sternhalma._cli import (
     streams,
     ugi,
 )
+from sternhalma.server._address import without_urls
 
 # The root of Typer's errors is Click's in older releases, and Typer's own in newer ones.
 _UsageError: "type[typer.TyperException]" = next(
@@ -52,6 +53,7 @@ for _command in (
     play.play,
     ugi.ugi,
     serve.serve,
+    serve.copy_db,
 ):
     # So that `perft -1` is told about its depth, and not about an unknown option.
     _settings = {"ignore_unknown_options": _command is positions.perft}
@@ -79,7 +81,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except typer.Abort:
         return 130
     except _UsageError as error:
-        message = error.format_message()
+        message = without_urls(error.format_message())
     except BrokenPipeError:
         # The reader has seen enough. Typer ends in the same way when this happens in a command.
         return 1

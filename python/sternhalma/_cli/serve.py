@@ -1,4 +1,4 @@
-"""`serve`: the HTTP and WebSocket service, and the browser board."""
+"""`serve` and `copy-db`: the HTTP and WebSocket service, and its database."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -6,6 +6,10 @@ from typing import Annotated, Any
 import typer
 
 from sternhalma import server
+from sternhalma._base import SetupError, counted, shown
+from sternhalma._cli.options import Json
+from sternhalma._cli.output import print_json, progress_bar
+from sternhalma._compute.agents import Agent, load_agent, names_code
 from sternhalma.server import Settings
 from sternhalma.server._address import is_url
 
@@ -38,11 +42,50 @@ def serve(
     search_threads: Annotated[
         int | None, typer.Option(help="Searches at once; all cores but one by default.")
     ] = None,
+    expire_days: Annotated[
+        float | None, typer.Option(help="Delete games that have not changed for so many days.")
+    ] = None,
+    metrics: Annotated[
+        bool, typer.Option("--metrics", help="Serve Prometheus metrics at /metrics.")
+    ] = False,
+    agent: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME=py:MODULE:NAME",
+            help="Your own computer player, under a name or for a level; repeatable.",
+        ),
+    ] = None,
+    workers: Annotated[int, typer.Option(help="Processes; more than one need PostgreSQL.")] = 1,
+    root_path: Annotated[
+        str, typer.Option(help="A prefix, such as /play, that a proxy removes from each path.")
+    ] = "",
 ) -> None:
     """Serve the HTTP and WebSocket API, and the browser board."""
     given: dict[str, Any] = context.params | {
         "db": db if is_url(db) else Path(db),
         "cors_origins": cors_origin or (),
+        "agents": dict(map(_named_agent, agent)) if agent else None,
     }
     settings = {name: value for name, value in given.items() if hasattr(Settings, name)}
-    server.serve(Settings(**settings), host=host, port=port)
+    server.serve(Settings(**settings), host=host, port=port, workers=workers, root_path=root_path)
+
+
+def _named_agent(text: str) -> tuple[int | str, Agent]:
+    name, _, code = text.partition("=")
+    if not names_code(code):
+        raise SetupError(f"--agent takes NAME=py:MODULE:NAME, not {shown(text)}")
+    return int(name) if len(name) == 1 and name.isdecimal() else name, load_agent(code)
+
+
+def copy_db(
+    source: Annotated[str, typer.Argument(help="A SQLite file that no server is using.")],
+    target: Annotated[str, typer.Argument(help="A postgresql:// URL.")],
+    as_json: Json = False,
+) -> None:
+    """Copy a server's games from SQLite into PostgreSQL."""
+    with progress_bar("rows") as progress:
+        games = server.copy_database(source, target, progress=progress)
+    if as_json:
+        print_json({"games": games})
+    else:
+        print(f"Copied {counted(games, 'game')}.")

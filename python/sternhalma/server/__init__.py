@@ -1,37 +1,128 @@
 """The HTTP and WebSocket service, with its browser board. It needs the `server` extra."""
 
+from collections.abc import Iterator
+from datetime import datetime
 from typing import TYPE_CHECKING
 
-from sternhalma._base import SetupError, needs_extra, shown, whole_number
+from sternhalma._base import Progress, SetupError, needs_extra, shown, whole_number
+from sternhalma.server._address import Address, check_address, is_url, without_password
+from sternhalma.server._host import Access, StoredGame
 from sternhalma.server._settings import Settings
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
 
-__all__ = ["Settings", "create_app", "serve"]
+__all__ = [
+    "Access",
+    "Settings",
+    "StoredGame",
+    "copy_database",
+    "create_app",
+    "delete_game",
+    "list_games",
+    "load_game",
+    "serve",
+]
+
+_MOST_WORKERS = 256
 
 
 def create_app(settings: Settings | None = None) -> "FastAPI":
     """The service as an ASGI app, to run by itself or to mount in another.
 
-    It opens its database when its lifespan starts, or else at the first request.
+    It opens its database when its lifespan starts, or else at the first request. The dependencies
+    of an app that mounts it do not apply to it: use `Settings.authorize`.
     """
     if not isinstance(settings, Settings | None):
-        raise SetupError(f"settings must be a Settings, such as Settings(db={shown(settings)})")
+        db = without_password(settings) if is_url(settings) else settings
+        raise SetupError(f"settings must be a Settings, such as Settings(db={shown(db)})")
     with needs_extra("server"):
         from sternhalma.server._app import build_app
 
     return build_app(settings or Settings())
 
 
-def serve(settings: Settings | None = None, *, host: str = "127.0.0.1", port: int = 8000) -> None:
-    """Print the service's address, and run it until Ctrl-C or SIGTERM. Port 0 picks a free one."""
+def serve(
+    settings: Settings | None = None,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    workers: int = 1,
+    root_path: str = "",
+) -> None:
+    """Print the service's address, and run it until Ctrl-C or SIGTERM. Port 0 picks a free one.
+
+    Several `workers` are processes, and need PostgreSQL. `root_path` is a prefix that a proxy
+    removes from each request's path.
+    """
     app = create_app(settings)
+    settings = settings or Settings()
     with needs_extra("server"):
         from sternhalma.server import _run
         from sternhalma.server._storage.database import open_database
 
+    root_path = _run.checked_root_path(root_path)
+    if (workers := whole_number("workers", workers, 1, _MOST_WORKERS)) > 1:
+        _run.check_can_be_shared(settings)
     with _run.listen(host, whole_number("port", port, 0, 65535)) as listener:
-        # A bad file is found here, where it makes one line, and not in uvicorn's start-up.
-        open_database((settings or Settings()).db, for_server=True).close()
-        _run.run(app, listener)
+        # A bad database is found here, where it makes one line, and not in uvicorn's start-up.
+        open_database(settings.db, for_server=True).close()
+        if workers > 1:
+            _run.run_workers(settings, listener, root_path, workers)
+        else:
+            _run.run(app, listener, root_path)
+
+
+def list_games(
+    db: Address, *, finished: bool | None = None, since: datetime | None = None
+) -> Iterator[StoredGame]:
+    """Stream the games of a database, the oldest first, even while servers use it.
+
+    `finished` picks those that are over, or are not, and `since` those that changed then or later.
+    A damaged game raises `SetupError` after all the others have been given.
+    """
+    check_address(db)
+    if not isinstance(finished, bool | None):
+        raise SetupError(f"finished must be True, False or None, not {shown(finished)}")
+    if not isinstance(since, datetime | None):
+        raise SetupError(f"since must be a datetime, not {shown(since)}")
+    with needs_extra("server"):
+        from sternhalma.server import _archive
+
+    _archive.check_exists(db)
+    return _archive.list_games(db, finished, since)
+
+
+def load_game(db: Address, game_id: str) -> StoredGame:
+    """One game of a database. It is a `KeyError` if there is none with this id."""
+    check_address(db)
+    with needs_extra("server"):
+        from sternhalma.server import _archive
+
+    return _archive.load_game(db, game_id)
+
+
+def delete_game(db: Address, game_id: str) -> bool:
+    """Delete a game, which closes its sockets, and say whether there was one."""
+    check_address(db)
+    with needs_extra("server"):
+        from sternhalma.server import _archive
+
+    return _archive.delete_game(db, game_id)
+
+
+def copy_database(source: Address, target: Address, *, progress: Progress | None = None) -> int:
+    """Copy the games of a SQLite file into PostgreSQL, all or none, and return their number.
+
+    No server may be using the file, which stays as it is. `progress(done, total)` counts rows.
+    """
+    check_address(source, "source")
+    check_address(target, "target")
+    if is_url(source) or not is_url(target):
+        raise SetupError("the source must be a SQLite file, and the target a postgresql:// URL")
+    with needs_extra("server"):
+        from sternhalma.server import _archive
+        from sternhalma.server._storage import transfer
+
+    _archive.check_exists(source)
+    return transfer.copy_database(source, target, progress)

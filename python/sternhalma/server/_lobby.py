@@ -1,7 +1,6 @@
 """The running service: it creates rooms, finds them, and keeps them in step with the database."""
 
 import asyncio
-import re
 from collections import OrderedDict
 from collections.abc import Coroutine, Iterable
 from contextlib import suppress
@@ -14,7 +13,7 @@ from sternhalma.server._problems import RefusalError, log, no_such_game
 from sternhalma.server._room import Room, Services, first_write
 from sternhalma.server._saved import SavedGame
 from sternhalma.server._settings import Settings
-from sternhalma.server._storage import roster
+from sternhalma.server._storage import games, roster
 from sternhalma.server._storage.store import Store
 from sternhalma.server._timeline import Moment
 from sternhalma.server._uptime import Uptime
@@ -22,7 +21,6 @@ from sternhalma.server._workers import Workers
 
 T = TypeVar("T")
 
-_GAME_ID = re.compile(r"[0-9a-f]{32}")
 _IDLE_ROOMS_KEPT = 1024
 
 
@@ -56,7 +54,7 @@ class Lobby:
         """The room as this worker last saw it, which is enough for `Room.change`."""
         if room := self._rooms.get(game_id):
             return self._use(room)
-        if not _GAME_ID.fullmatch(game_id):
+        if not games.is_id(game_id):
             raise no_such_game()
         if game_id not in self._loading:
             self._loading[game_id] = self.spawn(self._load(game_id))

@@ -1,19 +1,29 @@
 """Running an app under uvicorn, as `sternhalma serve` does."""
 
+import multiprocessing
 import os
+import pickle
+import re
 import socket
 import sys
+import threading
 from contextlib import suppress
+from functools import partial
 
 import uvicorn
 import websockets  # noqa: F401  Without it, uvicorn would start and then refuse every WebSocket.
 from fastapi import FastAPI
 
 from sternhalma._base import SetupError, shown
+from sternhalma.server._address import is_url
+from sternhalma.server._app import build_app
+from sternhalma.server._settings import Settings
+from sternhalma.server._supervisor import supervise
 
 _UNREAD_MILLISECONDS = 60_000
 _SEND_BUFFER_BYTES = 65_536
 _OPEN_FILES = 65_536
+_ROOT_PATH = re.compile(r"(/[\w.~-]+)*/?", re.ASCII)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -46,9 +56,57 @@ def _allow_open_files() -> None:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
-def run(app: FastAPI, listener: socket.socket) -> None:
+def checked_root_path(text: object) -> str:
+    if not isinstance(text, str) or not _ROOT_PATH.fullmatch(text):
+        raise SetupError(f"root_path must be a path such as /play, not {shown(text)}")
+    return text.rstrip("/")
+
+
+def check_can_be_shared(settings: Settings) -> None:
+    if not is_url(settings.db):
+        raise SetupError("several workers need PostgreSQL: give db as postgresql://...")
+    try:
+        pickle.dumps(settings)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise SetupError(
+            f"several workers need hooks and agents from a module's top level: {error}"
+        ) from error
+
+
+def run(app: FastAPI, listener: socket.socket, root_path: str) -> None:
     """Say where the app is, and serve it until a signal comes."""
+    _begin(listener)
+    with suppress(KeyboardInterrupt):
+        _server(app, root_path).run([listener])
+
+
+def run_workers(settings: Settings, listener: socket.socket, root_path: str, workers: int) -> None:
+    """As `run`, in several processes."""
+    _begin(listener)
+    with suppress(KeyboardInterrupt):
+        supervise(partial(_work, settings, root_path), listener, workers)
+
+
+def _begin(listener: socket.socket) -> None:
     _allow_open_files()
+    host, port = listener.getsockname()[:2]
+    authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    print(f"Serving on http://{authority}/ (Ctrl-C stops)", flush=True)
+
+
+def _work(settings: Settings, root_path: str, listener: socket.socket) -> None:
+    def stop_with_the_supervisor() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            server.should_exit = True
+
+    with suppress(KeyboardInterrupt):
+        server = _server(build_app(settings), root_path)
+        threading.Thread(target=stop_with_the_supervisor, daemon=True).start()
+        server.run([listener])
+
+
+def _server(app: FastAPI, root_path: str) -> uvicorn.Server:
     config = uvicorn.Config(
         app,
         # An access log would hold the ids of games, which are their keys.
@@ -56,12 +114,9 @@ def run(app: FastAPI, listener: socket.socket) -> None:
         # Older releases of uvicorn leave ::1 out of this default.
         forwarded_allow_ips=os.environ.get("FORWARDED_ALLOW_IPS", "127.0.0.1,::1"),
         log_level="warning",
+        root_path=root_path,
         timeout_graceful_shutdown=5,
         ws_max_size=1024,
         ws_per_message_deflate=False,
     )
-    host, port = listener.getsockname()[:2]
-    authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-    print(f"Serving on http://{authority}/ (Ctrl-C stops)", flush=True)
-    with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+    return uvicorn.Server(config)

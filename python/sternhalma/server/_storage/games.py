@@ -1,5 +1,6 @@
 """Queries about games. Each takes many at once, so that rooms share statements and commits."""
 
+import re
 import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -14,6 +15,7 @@ from sternhalma.server._storage.schema import finishes, games, plies, presence
 
 IN_PLAY_SECONDS = 3600
 
+_ID = re.compile(r"[0-9a-f]{32}")
 _SEATING, _TERMS = TypeAdapter(Seating), TypeAdapter(Terms)
 
 _GIVEN = games.c.id.in_(bindparam("ids", expanding=True))
@@ -74,6 +76,10 @@ class Reading(NamedTuple):
         row["terms"] = _TERMS.validate_json(row["terms"])
         row["seating"] = _SEATING.validate_json(row["seating"])
         return SavedGame(**row, online=self.online)
+
+
+def is_id(text: object) -> bool:
+    return isinstance(text, str) and bool(_ID.fullmatch(text))
 
 
 def in_play(db: Connection) -> int:
