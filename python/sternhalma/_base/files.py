@@ -1,5 +1,6 @@
 """Writing a file, or a part of one, so that it appears whole or not at all."""
 
+import gzip
 import os
 import secrets
 import shutil
@@ -16,6 +17,16 @@ class _AbandonedError(Exception):
 def is_special(path: Path) -> bool:
     """Whether something other than a file is there: a pipe, a device or a folder."""
     return path.exists() and not path.is_file()
+
+
+def is_dataset(path: Path) -> bool:
+    """Whether a path names a dataset's folder or one of its shards, rather than a record."""
+    return path.is_dir() or path.suffix.lower() == ".parquet"
+
+
+def compressing(file: BinaryIO) -> gzip.GzipFile:
+    """Gzip into `file`. With no name and no time in the header, the text decides the bytes."""
+    return gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ import typer
 
 import sternhalma
 from sternhalma._base import RecordError, SetupError, SternhalmaError, counted, printable
+from sternhalma._base.files import is_dataset
 from sternhalma._cli.options import Encoding, Json, naming_flags
 from sternhalma._cli.output import print_json, write_svg
 from sternhalma._cli.sources import STREAM, all_games, located, one_game, plies_before
@@ -158,7 +159,7 @@ def _target_format(target: Path) -> Literal["ccn", "jsonl", "parquet"]:
         return "ccn"
     if named := format_of(target):
         return named
-    if target.is_dir() or target.suffix.lower() in ("", ".parquet"):
+    if is_dataset(target) or not target.suffix:
         return "parquet"
     raise SetupError(
         f"the name {target} does not say which format to write; end it in .ccn or .jsonl, "

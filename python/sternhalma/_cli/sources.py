@@ -8,6 +8,7 @@ from pathlib import Path
 
 import sternhalma
 from sternhalma._base import RecordError, SetupError, SternhalmaError, counted
+from sternhalma._base.files import is_dataset
 from sternhalma._cli.options import naming_flags, position_from
 from sternhalma._cli.output import progress_bar
 from sternhalma._game import Game, start_position
@@ -55,7 +56,7 @@ def all_games(
 
 
 def _is_dataset(source: Path) -> bool:
-    return source != STREAM and (source.is_dir() or source.suffix.lower() == ".parquet")
+    return source != STREAM and is_dataset(source)
 
 
 def one_game(source: Path, number: int, encoding: str | None) -> Game:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from sternhalma import records
 from sternhalma._base import Rules, SetupError, shown, whole_number
+from sternhalma._base.files import is_dataset
 from sternhalma._game import Game, replayed, start_position
 from sternhalma._native import Position
 
@@ -64,7 +65,7 @@ def opening_book(
 
 
 def _stored(path: Path) -> Iterator[Game]:
-    if path.is_dir() or path.suffix.lower() == ".parquet":
+    if is_dataset(path):
         from sternhalma import datasets
 
         return datasets.read(path)

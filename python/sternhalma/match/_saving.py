@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from sternhalma import records
-from sternhalma._base.files import append, check_replaceable, is_special, replacing
+from sternhalma._base.files import append, check_replaceable, compressing, is_special, replacing
 from sternhalma._game import Game
 from sternhalma.match._conditions import as_tags, take_conditions
 from sternhalma.match._rounds import Round
@@ -102,9 +102,5 @@ def _tagged(games: Iterator[Game], conditions: Mapping[str, str]) -> Iterator[Ga
 def _append_compressed(path: Path, texts: Iterator[bytes]) -> None:
     """Each text is a gzip member, whole by itself. One member is smaller, so they end up joined."""
     append(path, (gzip.compress(text, mtime=0) for text in texts))
-    with (
-        replacing(path) as file,
-        gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) as packed,
-        gzip.open(path) as members,
-    ):
+    with replacing(path) as file, compressing(file) as packed, gzip.open(path) as members:
         shutil.copyfileobj(members, packed)

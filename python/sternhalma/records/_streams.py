@@ -1,6 +1,5 @@
 """Choosing the format, and moving games between it and paths, files and strings."""
 
-import gzip
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import IO, Any, Literal, TypeAlias
 
 from sternhalma._base import RecordError, SetupError, shown
-from sternhalma._base.files import replacing
+from sternhalma._base.files import compressing, replacing
 from sternhalma._game import Game
 from sternhalma.records import _schema as schema
 from sternhalma.records._ccn_reader import read_ccn
@@ -74,8 +73,7 @@ def write(target: File, games: Game | Iterable[Game], *, format: Format | None =
     with replacing(target) as file:
         if Path(target).suffix.lower() != ".gz":
             return _write_all(file, texts)
-        # With no name and no time in the header, the same games give the same bytes.
-        with gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0) as packed:
+        with compressing(file) as packed:
             return _write_all(packed, texts)
 
 
