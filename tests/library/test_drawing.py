@@ -50,14 +50,7 @@ def test_one_hole_is_not_a_list_of_marks(marks):
         sh.Position.start().svg(marks=marks)
 
 
-def test_a_small_board_is_drawn_as_itself():
-    assert str(sh.Position.start(2, "diamond25")).splitlines()[:5] == [
-        "e      R",
-        "f     R R",
-        "g    . . .",
-        "h   . . . .",
-        "i  . . . . .",
-    ]
+def test_a_picture_and_a_diagram_show_just_the_holes_of_their_board():
     for start in starts():
         holes, picture = sh.board.holes(start.rules), ElementTree.fromstring(start.svg())
         cells = [cell for row in str(start).splitlines()[:-1] for cell in row.split()[1:]]

@@ -5,7 +5,6 @@ import pickle
 import pytest
 
 import sternhalma as sh
-from sternhalma import reference
 from support.holes import holes
 from support.positions import LAYOUTS, player_counts
 
@@ -33,8 +32,8 @@ def test_how_many_can_play(rules, counts):
     assert player_counts(sh.Rules.parse(rules)) == counts
 
 
-def test_a_small_board_is_drawn_as_itself():
-    assert str(reference.Position.start(2, "diamond25")).splitlines()[:9] == [
+def test_a_small_board_is_drawn_as_itself(implementation):
+    assert str(implementation.start(2, "diamond25")).splitlines()[:9] == [
         "e      R",
         "f     R R",
         "g    . . .",

@@ -4,7 +4,7 @@ import pytest
 import sternhalma as sh
 from sternhalma import encoding
 from support import vectors, views
-from support.batches import moves_by_action
+from support.views import moves_by_action
 
 POSITIONS = [sh.Position.from_fen(row["fen"]) for row in vectors.load("standard.jsonl")]
 DUELS = [position for position in POSITIONS if position.colors == ("red", "blue")]

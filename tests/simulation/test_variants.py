@@ -16,8 +16,9 @@ import pytest
 import sternhalma as sh
 from sternhalma import encoding, reference
 from support import cli, kernels, vectors, views
-from support.batches import follow_the_reference, moves_by_action
+from support.batches import follow_the_reference
 from support.positions import HOUSE_RULES, LAYOUTS, SCALE, player_counts
+from support.views import moves_by_action
 
 ROWS = [reference.Position.from_fen(row["fen"]) for row in vectors.load("variants.jsonl")]
 

@@ -8,14 +8,6 @@ from sternhalma import reference
 from support import views
 
 
-def moves_by_action(position):
-    """The pass keeps 1210, so the actions of the eleventh piece and later move up by one."""
-    return {
-        action + (action >= 1210 and move != sh.Move.PASS): move
-        for action, move in views.moves_by_action(position).items()
-    }
-
-
 def _rewards(position):
     players = len(position.colors)
     if position.winner is None:
@@ -36,7 +28,7 @@ def follow_the_reference(start, agent, max_plies, steps):
         (offsets, sparse), actions = batch.legal_actions(), batch.sample(agent)
         step, finals = batch.step(actions), []
         for index, (position, plies) in enumerate(games):
-            moves = moves_by_action(position)
+            moves = views.moves_by_action(position)
             assert np.array_equal(observations[index], views.observation(position))
             assert np.flatnonzero(masks[index]).tolist() == sorted(moves)
             assert sparse[offsets[index] : offsets[index + 1]].tolist() == sorted(moves)

@@ -37,9 +37,12 @@ def observation(position):
 def moves_by_action(position):
     seen = view(position.turn)
     ranked = sorted(position.pieces(position.turn), key=seen.__getitem__)
-    return {
-        1210
-        if move == sh.Move.PASS
-        else ranked.index(move.origin) * 121 + seen[move.destination]: move
-        for move in position.legal_moves()
-    }
+
+    def action(move):
+        if move == sh.Move.PASS:
+            return 1210
+        # The pass keeps 1210, so the actions of the eleventh piece and later move up by one.
+        piece = ranked.index(move.origin)
+        return piece * 121 + seen[move.destination] + (piece >= 10)
+
+    return {action(move): move for move in position.legal_moves()}
