@@ -106,9 +106,10 @@ def test_an_empty_batch_has_empty_answers():
     assert (empty.observe().shape, empty.distances().shape) == ((0, 2, 121), (0, 2))
     assert len(empty.step(empty.sample("search")).rewards) == len(empty.afterstates()[2]) == 0
     assert len(empty.search(depth=1)[0]) == len(empty.take([])) == 0
+    assert len(empty.step([]).rewards) == len(empty.sample(mask=[])) == 0
 
 
-@pytest.mark.parametrize("indices", [[2], [-3], [2**63], [True, False], [0.5], [[0]], 0])
+@pytest.mark.parametrize("indices", [[2], [-3], [2**63], [True, False], [0.5], [[0]], [0, [0]], 0])
 def test_take_refuses_what_is_no_list_of_its_games(indices):
     with pytest.raises((IndexError, sh.SetupError), match=r"no game|list of integers"):
         sh.Batch(2).take(indices)

@@ -161,7 +161,10 @@ class Batch:
 
     def take(self, indices: ArrayLike) -> "Batch":
         """A new batch of these games, in this order. An index may be repeated, or negative."""
-        chosen = np.asarray(indices)
+        try:
+            chosen = np.asarray(indices)
+        except ValueError as error:
+            raise SetupError(f"indices must be a list of integers: {error}") from None
         if chosen.ndim != 1 or (chosen.size and chosen.dtype.kind not in "iu"):
             raise SetupError(
                 f"indices must be a list of integers, not {chosen.dtype} of shape {chosen.shape}; "
@@ -235,7 +238,7 @@ class Batch:
             array = np.asarray(values)
         except ValueError as error:
             raise SetupError(f"{name} must be {self._size} {items}: {error}") from None
-        if array.shape != (self._size,) or array.dtype.kind not in kinds:
+        if array.shape != (self._size,) or (array.size and array.dtype.kind not in kinds):
             raise SetupError(
                 f"{name} must be {items} of shape ({self._size},), "
                 f"not {array.dtype} of shape {array.shape}"
