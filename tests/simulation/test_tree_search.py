@@ -168,6 +168,7 @@ def test_a_tree_is_dropped_when_its_game_goes_elsewhere():
         (lambda logits, values: (logits, values + np.inf), "values must be finite"),
         (lambda logits, values: (logits, values[:, :1]), "values must have the shape"),
         (lambda logits, values: (logits, "high"), "array of numbers"),
+        (lambda logits, values: (logits, [10**400] * len(values)), "array of numbers"),
         (lambda logits, values: (logits[:, 1:], values), "logits must have the shape"),
         (lambda logits, values: (logits[0], values), "flat logits, not 1211"),
         (lambda logits, values: (logits - np.inf, values), "logits of legal actions"),
@@ -204,6 +205,7 @@ def test_a_bad_answer_is_refused_and_leaves_the_trees_usable(spoil, cause):
         (lambda: sh.TreeSearch(sh.Batch(1)).result(), "needs a search"),
         (lambda: sh.TreeSearch(sh.Batch(1, 3)).run(lambda _: (None, [0])), r"shape \(1, 3\), not"),
         (lambda: sh.TreeAgent("greedy"), "must be a function"),
+        (lambda: sh.TreeAgent(by_distance, leaves=0), "leaves must be"),
     ],
 )
 def test_mistakes_are_named(make, cause):
@@ -229,3 +231,34 @@ def test_with_the_solver_as_its_evaluator_a_search_keeps_every_win(selection):
     batch.step(agent(batch))
     after = [batch.position(game) for game in range(len(batch))]
     assert all(each.winner == "red" or (solution.win_in(each) or 0) < 0 for each in after)
+
+
+def test_a_result_is_refused_once_the_batch_has_moved_on():
+    batch = sh.Batch(2, seed=1)
+    search = sh.TreeSearch(batch, seed=1)
+    search.backup(*evaluate(search.select()))
+    batch.step(batch.sample())
+    with pytest.raises(sh.SetupError, match="present positions"):
+        search.result()
+    assert search.run(evaluate, 2).legal.tolist() == batch.legal_actions()[1].tolist()
+
+
+def test_a_search_cannot_be_given_another_batch():
+    with pytest.raises(AttributeError, match="batch"):
+        sh.TreeSearch(sh.Batch(1)).batch = sh.Batch(1)
+
+
+def test_an_empty_search_has_the_actions_of_its_rules():
+    search = sh.TreeSearch(sh.Batch(1, rules="camp15").take([]))
+    leaves = search.select()
+    search.backup(leaves.action_mask(), [])
+    assert search.result().dense_policy().shape == (0, 1816)
+
+
+def test_a_noisy_agent_draws_anew_in_each_sample():
+    def samples():
+        batch, agent = sh.Batch(1, seed=1), sh.TreeAgent(by_distance, 1, noise=1)
+        return [batch.sample(agent).item() for _ in range(8)]
+
+    assert samples() == samples()
+    assert len(set(samples())) > 1

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from sternhalma._base import SetupError, pickled_in, shown, whole_number
 from sternhalma._compute.arguments import chosen_seed
 from sternhalma._compute.batch import Batch, Indices, Step
-from sternhalma._native import MOST_LEAVES, MOST_SIMULATIONS, NativeTreeSearch, action_count
+from sternhalma._native import MOST_LEAVES, MOST_SIMULATIONS, NativeTreeSearch
 
 Evaluator: TypeAlias = Callable[[Batch], tuple[ArrayLike | None, ArrayLike]]
 Selection: TypeAlias = Literal["gumbel", "puct"]
@@ -68,8 +68,6 @@ class TreeSearch:
     a search that does not name its own.
     """
 
-    batch: Batch
-
     def __init__(
         self,
         batch: Batch,
@@ -82,11 +80,16 @@ class TreeSearch:
         if not isinstance(batch, Batch):
             raise SetupError(f"a TreeSearch searches a Batch, not {shown(batch)}")
         checked = _checked_settings(selection, settings)
-        self.batch, self._simulations = batch, _checked_simulations(simulations)
+        self._batch, self._simulations = batch, _checked_simulations(simulations)
         self._trees: NativeTreeSearch = getattr(NativeTreeSearch, selection)(
             batch._games, chosen_seed(seed), **checked
         )
-        self._width = action_count(batch.position(0).rules if len(batch) else None)
+        self._width = batch.take([]).action_mask().shape[1]
+
+    @property
+    def batch(self) -> Batch:
+        """The games that are searched."""
+        return self._batch
 
     def run(
         self, evaluate: Evaluator, simulations: int | None = None, *, leaves: int | None = None
@@ -101,7 +104,7 @@ class TreeSearch:
         count = self._simulations if simulations is None else _checked_simulations(simulations)
         if leaves is None:
             leaves = max(1, min(_WANTED_LEAVES // max(1, len(self.batch)), count // _FEWEST_ROUNDS))
-        leaves = whole_number("leaves", leaves, 1, MOST_LEAVES)
+        leaves = _checked_leaves(leaves)
         self._trees.begin(count)
         while not self._trees.is_done():
             if waiting := self._select(leaves, is_capped=True):
@@ -117,7 +120,7 @@ class TreeSearch:
         While some roots are new, those are returned instead. A simulation that ends its game needs
         no evaluation, so the batch may be empty. Until `backup` succeeds, the same ones come again.
         """
-        leaves = whole_number("leaves", leaves, 1, MOST_LEAVES)
+        leaves = _checked_leaves(leaves)
         if not self._trees.is_searching():
             self._trees.begin(self._simulations)
         return self._select(leaves, is_capped=False)
@@ -146,6 +149,11 @@ class TreeSearch:
 
     def result(self) -> TreeResult:
         """End a search that was made with `select` and `backup`."""
+        if not self._trees.is_searching():
+            raise SetupError(
+                "a result needs a search of the batch's present positions: "
+                "call select, and then backup"
+            )
         actions, values, offsets, legal, policy, visits = self._trees.decide()
         return TreeResult(actions, values, offsets, legal, policy, visits, self._width)
 
@@ -183,7 +191,8 @@ class TreeAgent:
             raise SetupError(f"evaluate must be a function, not {shown(evaluate)}")
         quiet = {"noise": 0.0} | ({"temperature": 0.0} if selection == "puct" else {})
         self._settings = _checked_settings(selection, quiet | settings)
-        self._evaluate, self._selection, self._leaves = evaluate, selection, leaves
+        self._evaluate, self._selection = evaluate, selection
+        self._leaves = None if leaves is None else _checked_leaves(leaves)
         self._simulations = _checked_simulations(simulations)
 
     def __call__(self, batch: Batch) -> Indices:
@@ -196,15 +205,20 @@ class TreeAgent:
 
 
 def _seed_of(batch: Batch) -> int | None:
-    """A seed that follows from the batch's own and from its positions."""
+    """A seed that follows from the batch's own, its positions and its samples so far."""
     if not isinstance(batch, Batch):
         return None
-    seed: int = batch._settings["seed"]
-    return seed ^ int(batch.keys().sum())
+    seed = chosen_seed(batch._settings["seed"])
+    _, _, draws = batch._games.save()
+    return seed ^ draws ^ int(batch.keys().sum())
 
 
 def _checked_simulations(simulations: int) -> int:
     return whole_number("simulations", simulations, 1, MOST_SIMULATIONS)
+
+
+def _checked_leaves(leaves: int) -> int:
+    return whole_number("leaves", leaves, 1, MOST_LEAVES)
 
 
 def _checked_settings(selection: str, given: dict[str, float]) -> dict[str, Any]:
@@ -228,5 +242,5 @@ def _checked_settings(selection: str, given: dict[str, float]) -> dict[str, Any]
 def _numbers(name: str, given: ArrayLike, item: type[np.floating]) -> NDArray[Any]:
     try:
         return np.require(np.asarray(given), item, ("C", "A"))
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise SetupError(f"{name} must be an array of numbers: {error}") from None
