@@ -51,7 +51,7 @@ def document(server):
 def test_the_document_is_complete(document):
     schemathesis.openapi.from_dict(document).validate()
     paths = document["paths"]
-    assert [(method.upper(), path) for path in paths for method in paths[path]] == ROUTES
+    assert {(method.upper(), path) for path in paths for method in paths[path]} == set(ROUTES)
     assert all(route["description"] for path in paths.values() for route in path.values())
     assert "HTTPValidationError" not in document["components"]["schemas"]
 

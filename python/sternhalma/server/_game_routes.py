@@ -17,9 +17,11 @@ from sternhalma.server._exports import tagged
 from sternhalma.server._hooks import authorize
 from sternhalma.server._host import Access
 from sternhalma.server._lobby import Lobby
+from sternhalma.server._move_route import MoveRoute
 from sternhalma.server._openapi import described
 from sternhalma.server._openings import ended_as, new_game, read_record
 from sternhalma.server._problems import RefusalError
+from sternhalma.server._room import Room
 from sternhalma.server._routes import json_response
 from sternhalma.server._sockets import follow, refuse
 from sternhalma.server._tokens import Digest, bearer_token
@@ -30,8 +32,30 @@ _GAME = "/v1/games/{id}"
 _SEAT = f"{_GAME}/seats/{{color}}"
 
 
+def _state_response(room: Room) -> Response:
+    return Response(room.state_text(), media_type="application/json")
+
+
 def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
     changes_state = described(_models.State, 404, 409, 503, token="required")
+
+    async def play_move(game_id: GameId, body: _requests.MoveRequest, digest: Digest) -> Response:
+        """Play a move, which is on the disk before it is answered. A retry plays nothing.
+
+        Under play_on, the passes of placed colours that follow are played with it.
+        """
+        room = await lobby().find(game_id)
+        await _actions.move(room, digest, body.move, body.version)
+        return _state_response(room)
+
+    # Routes are tried in order, so this one comes first.
+    app.router.add_api_route(
+        f"{_GAME}/moves",
+        play_move,
+        methods=["POST"],
+        route_class_override=MoveRoute,
+        **changes_state,
+    )
 
     @app.post("/v1/games", status_code=201, **described(_models.Game, 401, 403, 503))
     async def create_game(body: _requests.GameRequest, request: Request) -> Response:
@@ -61,22 +85,12 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
         """The whole game."""
         return json_response((await lobby().current(game_id)).game_json())
 
-    @app.post(f"{_GAME}/moves", **changes_state)
-    async def play_move(game_id: GameId, body: _requests.MoveRequest, digest: Digest) -> Response:
-        """Play a move, which is on the disk before it is answered. A retry plays nothing.
-
-        Under play_on, the passes of placed colours that follow are played with it.
-        """
-        room = await lobby().find(game_id)
-        await _actions.move(room, digest, body.move, body.version)
-        return json_response(room.state_json())
-
     @app.post(f"{_GAME}/undo", **changes_state)
     async def undo(game_id: GameId, body: _requests.UndoRequest, digest: Digest) -> Response:
         """Go back to the last turn of a person. The token must hold every seat but computers'."""
         room = await lobby().find(game_id)
         await _actions.undo(room, digest, body.version)
-        return json_response(room.state_json())
+        return _state_response(room)
 
     @app.post(_SEAT, **described(_models.Claim, 404, 409, 503, token="optional"))
     async def claim_seat(
@@ -106,14 +120,14 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
         """Give up one's own seat, for anyone to claim. Its clock does not stop."""
         room = await lobby().find(game_id)
         await _actions.free(room, digest, color)
-        return json_response(room.state_json())
+        return _state_response(room)
 
     @app.post(f"{_SEAT}/resign", **described(_models.State, 404, 503, token="required"))
     async def resign(game_id: GameId, color: Color, digest: Digest) -> Response:
         """With two players the other wins. With more, a computer of level 3 takes the seat."""
         room = await lobby().find(game_id)
         await _actions.resign(room, digest, color)
-        return json_response(room.state_json())
+        return _state_response(room)
 
     @app.post(f"{_SEAT}/computer", **changes_state)
     async def seat_computer(
@@ -124,7 +138,7 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
         computer = _seats.computer(level, lobby().settings.agents)
         room = await lobby().find(game_id)
         await _actions.seat_computer(room, digest, color, computer)
-        return json_response(room.state_json())
+        return _state_response(room)
 
     @app.get(f"{_GAME}/seats", **described(_models.Holding, 404, 503, token="required"))
     async def get_own_seats(game_id: GameId, digest: Digest) -> Response:

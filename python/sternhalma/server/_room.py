@@ -15,7 +15,7 @@ from pydantic_core import to_json
 
 from sternhalma._base import Color, Concession, SternhalmaError
 from sternhalma._draw.names import path_text
-from sternhalma._native import Position
+from sternhalma._native import Ply, Position
 from sternhalma.server import _models, _seats, _turns
 from sternhalma.server._exports import finish_text, replay, saved_in
 from sternhalma.server._metrics import Metrics
@@ -88,6 +88,7 @@ class Room:
         self.services = services
         self.listeners: set[Listener] = set()
         self.review: tuple[int, asyncio.Task[_models.Review]] | None = None
+        self._written: tuple[SavedGame, Moment | None, str] = saved, None, ""
         self._changing = asyncio.Lock()
         self._computer: asyncio.Task[None] | None = None
         self._timekeeper: asyncio.Task[None] | None = None
@@ -139,6 +140,14 @@ class Room:
             "patience_left": _rounded(_turns.patience_left(saved, uptime)),
             "rematch": saved.seating.rematch,
         }
+
+    def state_text(self) -> str:
+        """The state as JSON. A move's answer and its event share it, unless time is in it."""
+        saved, now, text = self._written
+        if saved is not self.saved or now is not self.now or saved.terms.are_timed:
+            text = to_json(self.state_json()).decode()
+            self._written = self.saved, self.now, text
+        return text
 
     def game_json(self) -> _models.Game:
         saved, game, clock = self.saved, self.now.game, self.saved.terms.clock
@@ -270,18 +279,13 @@ class Room:
         self._keep_time()
         for step in steps:
             self.now = step
-            if not self.listeners:
-                continue
-            if step.ply:
-                ply = ply_json(step.ply)
-                self._announce({"event": "move", "ply": ply, "state": self.state_json()})
-            else:
-                self._announce({"event": "undo", "state": self.state_json()})
+            if self.listeners:
+                self._announce("move" if step.ply else "undo", step.ply)
         self.now = self.now.conceded(saved)
         if self.listeners and _seats_differ(before, saved):
-            self._announce({"event": "seat", "state": self.state_json()})
+            self._announce("seat")
         if self.listeners and before.seating.rematch != saved.seating.rematch:
-            self._announce({"event": "rematch", "state": self.state_json()})
+            self._announce("rematch")
 
     def _keep_time(self) -> None:
         saved = self.saved
@@ -289,8 +293,10 @@ class Room:
             patient_until = saved.turn_started + (saved.terms.patience or 0)
             self.services.uptime.keep_until(max(saved.deadline or 0, patient_until))
 
-    def _announce(self, event: _models.Event) -> None:
-        message = to_json(event).decode()
+    def _announce(self, event: str, ply: Ply | None = None) -> None:
+        """Send a `MoveEvent` or a `StateEvent`."""
+        played = f'"ply":{to_json(ply_json(ply)).decode()},' if ply else ""
+        message = f'{{"event":"{event}",{played}"state":{self.state_text()}}}'
         for listener in self.listeners:
             listener(message)
 

@@ -1,5 +1,6 @@
 """Running an app under uvicorn, as `sternhalma serve` does."""
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -23,6 +24,7 @@ from sternhalma.server._supervisor import supervise
 _UNREAD_MILLISECONDS = 60_000
 _SEND_BUFFER_BYTES = 65_536
 _OPEN_FILES = 65_536
+_ALLOCATIONS_A_COLLECTION = 50_000
 _ROOT_PATH = re.compile(r"(/[\w.~-]+)*/?", re.ASCII)
 
 
@@ -107,6 +109,8 @@ def _work(settings: Settings, root_path: str, listener: socket.socket) -> None:
 
 
 def _server(app: FastAPI, root_path: str) -> uvicorn.Server:
+    # By default, walking every room and socket for garbage takes a fifth of a busy server's time.
+    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
     config = uvicorn.Config(
         app,
         # An access log would hold the ids of games, which are their keys.
