@@ -56,6 +56,9 @@ def check(has_extras: bool) -> None:
         output(*dataset)
         output("check", "games")
         check_server()
+        # Only the driver can refuse this parameter, which it does without connecting.
+        done = run("serve", "--port", "0", "--db", "postgresql:///games?no_such_parameter=1")
+        assert "cannot be read" in done.stderr, done
         return
     for extra, arguments in ("data", dataset), ("server", ("serve",)):
         done = run(*arguments)

@@ -243,7 +243,7 @@ class Room:
         if not await self.services.store.write(write):
             return False
         self.services.metrics.count_change(
-            len(added), ends=bool(before.awaits and not saved.awaits)
+            len(added), starts=bool(change.rematch), ends=bool(before.awaits and not saved.awaits)
         )
         if self._computer and undone:
             # The lock is ours, so it is thinking or waiting, and not halfway through a commit.
