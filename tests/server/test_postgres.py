@@ -8,10 +8,12 @@ from functools import partial
 from pathlib import Path
 
 import psutil
+import psycopg
 import pytest
 
 import sternhalma as sh
 from sternhalma.server import Settings, create_app, list_games, serve
+from sternhalma.server._storage import store
 from support import cli, vectors
 from support.chaos import Chaos
 from support.postgres import PASSWORD, Postgres
@@ -64,7 +66,7 @@ def test_a_server_catches_up_with_any_run_of_moves_and_undos(embed):
         here, there = there, here
 
 
-def test_an_outage_is_a_503_and_costs_nobody_time(fragile, caplog):
+def test_an_outage_is_a_503_and_sockets_outlast_it(fragile, caplog):
     settings = Settings(db=fragile.new_database(), rate_limit=0)
     with Embedded(create_app(settings)) as first:
         room = Room(first, "red", "blue", clock={"initial": 1000})
@@ -87,6 +89,19 @@ def test_an_outage_is_a_503_and_costs_nobody_time(fragile, caplog):
     assert sql(settings.db, "SELECT count(*) FROM plies") == [(2,)]
     assert "failed" in caplog.text
     assert PASSWORD not in caplog.text
+
+
+@postgres_only
+def test_a_database_that_does_not_answer_is_a_503(embed, db, monkeypatch):
+    room = Room(embed(), "red")
+    with psycopg.connect(db) as holder:
+        holder.execute("LOCK sternhalma.games")
+        monkeypatch.setattr(store, "_ANSWER_SECONDS", 0.2)
+        answers = race(*[partial(room.move, "c2-e8", 0)] * 4)
+        assert [refusal(answer) for answer in answers] == [(503, "storage_failed")] * 4
+        monkeypatch.undo()
+    wait_for(lambda: room.move("c2-e8", 0).is_success)
+    assert room.get()["plies"] == 1
 
 
 def test_kills_and_a_restart_lose_nothing(fragile):

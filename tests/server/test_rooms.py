@@ -126,6 +126,20 @@ def test_refused_moves_change_nothing(server):
     assert room.get() == before
 
 
+@pytest.mark.parametrize("media_type", ["application/json", "application/json; charset=utf-8"])
+def test_a_move_is_read_alike_by_the_short_way_and_the_long(server, media_type):
+    def post(content, media_type=media_type):
+        headers = bearer(room.token) | {"Content-Type": media_type}
+        return server.http.post(f"{room.path}/moves", content=content, headers=headers)
+
+    room, good = Room(server, "red"), '{"move": [4, "e8"], "version": 0.0}'
+    bad = ["", "[]", good[:-1], good.replace("0.0", "true"), good.replace("{", '{"x": 1, ')]
+    for answer in [*map(post, bad), post(good, "text/plain")]:
+        assert refusal(answer) == (422, "invalid_request")
+    assert refusal(post(good.ljust(70_000))) == (413, "body_limit")
+    assert ok(post(good))["version"] == 1
+
+
 def test_whole_numbers_may_have_a_point(server):
     room = Room(server, "red", players=3.0, computers={"purple": 1.0})
     assert refusal(room.move("c2-e8", 0.5)) == (422, "invalid_request")

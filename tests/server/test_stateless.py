@@ -8,6 +8,10 @@ import sternhalma as sh
 from support import vectors
 from support.holes import NAMES
 from support.rooms import RED_WINS_IN_ONE, ok, refusal
+from support.server import sqlite_only
+
+# These routes ask nothing of the database.
+pytestmark = sqlite_only
 
 START = sh.Position.start().fen()
 JSON = {"Content-Type": "application/json"}

@@ -62,13 +62,14 @@ class _Relay:
         try:
             await asyncio.wait([sending, hearing], return_when=asyncio.FIRST_COMPLETED)
             fell_behind = sending.cancelled() and not hearing.done()
-            is_deleted = sending.done() and not sending.cancelled() and sending.result()
+            # Each release of uvicorn has its own exception for a client that has gone.
+            has_sent_all = sending.done() and not sending.cancelled() and not sending.exception()
         finally:
             self._room.listeners.remove(self._listen)
             sending.cancel()
             hearing.cancel()
             self._appear_as(None)
-        if is_deleted:
+        if has_sent_all:
             raise no_such_game()
         if fell_behind:
             closing = self._socket.close(_TRY_AGAIN_LATER, "too_slow")
@@ -81,13 +82,10 @@ class _Relay:
         else:
             self._backlog.put_nowait(message)
 
-    async def _send(self) -> bool:
-        """Whether the game was deleted."""
-        with suppress(WebSocketDisconnect):
-            while message := await self._backlog.get():
-                await self._socket.send_text(message)
-            return True
-        return False
+    async def _send(self) -> None:
+        """It returns only when the game has been deleted."""
+        while message := await self._backlog.get():
+            await self._socket.send_text(message)
 
     async def _hear(self) -> None:
         while (message := await self._socket.receive())["type"] != "websocket.disconnect":

@@ -57,7 +57,7 @@ class Beat(NamedTuple):
 def last_uptime(db: Connection) -> float:
     """The latest moment at which a worker is known to have been up."""
     turns = select(func.max(games.c.turn_started)).where(games.c.awaits.is_not(None))
-    return float(max(db.execute(_UPTIME).one().seen, db.scalar(turns) or 0))
+    return float(max(db.execute(select(uptime)).one().seen, db.scalar(turns) or 0))
 
 
 def beat(

@@ -1,6 +1,7 @@
 """The database as the event loop sees it: transactions in order, on one thread."""
 
 import asyncio
+import math
 import secrets
 import time
 from collections.abc import Callable, Sequence
@@ -41,6 +42,7 @@ class Store:
         self.database = opener(settings.db, for_server=True)
         self._max_rooms = settings.max_rooms
         self._thread = ThreadPoolExecutor(1, "sternhalma database")
+        self._busy_since = math.inf
         self._last_complaint = ("", 0.0)
         self.read = Gathering(self._read)
         self._write = Gathering(self._write_all)
@@ -48,8 +50,12 @@ class Store:
     async def run(self, job: Callable[[Connection], T], *, writes: bool = True) -> T:
         """The result of one transaction, once whatever it wrote is on the disk."""
         loop = asyncio.get_running_loop()
+        patience = _ANSWER_SECONDS if self.database.is_shared else None
+        if patience and self._busy_since < time.monotonic() - patience:
+            # The thread is still waiting for a silent database, so this job would only queue.
+            raise unavailable()
         try:
-            async with asyncio.timeout(_ANSWER_SECONDS if self.database.is_shared else None):
+            async with asyncio.timeout(patience):
                 return await loop.run_in_executor(self._thread, self._transact, job, writes)
         except TimeoutError:
             self._complain(f"no answer within {_ANSWER_SECONDS} s")
@@ -79,11 +85,15 @@ class Store:
         )
 
     def _transact(self, job: Callable[[Connection], T], writes: bool) -> T:
-        if not self._is_prepared:
-            self.database.prepare()
-            self._is_prepared = True
-        with self.database.transaction(writes=writes) as db:
-            return job(db)
+        self._busy_since = time.monotonic()
+        try:
+            if not self._is_prepared:
+                self.database.prepare()
+                self._is_prepared = True
+            with self.database.transaction(writes=writes) as db:
+                return job(db)
+        finally:
+            self._busy_since = math.inf
 
     def _complain(self, words: str) -> None:
         last_words, logged = self._last_complaint
