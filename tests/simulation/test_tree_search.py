@@ -262,3 +262,11 @@ def test_a_noisy_agent_draws_anew_in_each_sample():
 
     assert samples() == samples()
     assert len(set(samples())) > 1
+
+
+@pytest.mark.parametrize("temperature", [0, 1])
+def test_before_any_simulation_puct_plays_by_the_priors(temperature):
+    search = sh.TreeSearch(sh.Batch(1), "puct", seed=1, temperature=temperature)
+    _, actions = search.select().legal_actions()
+    search.backup(50.0 * (actions == actions[-1]), [0])
+    assert search.result().actions.tolist() == [actions[-1]]

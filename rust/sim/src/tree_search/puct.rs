@@ -54,20 +54,20 @@ impl Puct {
 
     /// The index of the move to play, and the policy target: each move's share of the visits.
     pub(super) fn decide(&self, root: &Node, random: &mut Random) -> (usize, Vec<f64>) {
-        let visits = || root.edges.iter().map(|edge| f64::from(edge.visits));
-        let (total, most) = (visits().sum::<f64>(), argmax(visits()).1);
+        let total: f64 = root.edges.iter().map(|edge| f64::from(edge.visits)).sum();
+        // Before the first simulation there are only the priors to go by.
+        let weight = |edge: &Edge| if total > 0.0 { edge.visits.into() } else { edge.prior.into() };
+        let most = argmax(root.edges.iter().map(weight)).1;
         // The greatest logarithm after Gumbel noise is a draw in proportion to the weights.
         let gumbel = Gumbel::new(0.0, 1.0).expect("the scale is positive");
-        let score = |edge: &Edge| match f64::from(edge.visits) {
-            visits if self.temperature > 0.0 => {
-                visits.ln() + self.temperature * gumbel.sample(random.generator())
+        let score = |edge: &Edge| match weight(edge) {
+            weight if self.temperature > 0.0 => {
+                f64::ln(weight) + self.temperature * gumbel.sample(random.generator())
             }
-            visits if visits == most => edge.value,
+            weight if weight == most => edge.value,
             _ => f64::NEG_INFINITY,
         };
-        let share = |edge: &Edge| {
-            if total > 0.0 { f64::from(edge.visits) / total } else { edge.prior.into() }
-        };
+        let share = |edge: &Edge| weight(edge) / total.max(1.0);
         (argmax(root.edges.iter().map(score)).0, root.edges.iter().map(share).collect())
     }
 }
