@@ -156,7 +156,7 @@ def test_rooms(server, games, compare, figure):
         return len(latencies), seconds
 
     label = f"server: moves in {ROOMS} rooms, {name}"
-    compare(label, ours, {"empty route": empty}, "requests", rounds=3)
+    compare(label, ours, {"empty route": empty}, "requests", rounds=5)
     ratios = [move / empty for move, empty in zip(tails["move"], tails["empty"], strict=True)]
     figure(f"{label}, p99", 1000 * statistics.median(tails["move"]), "ms")
     figure(f"{label}, p99 / empty route", statistics.median(ratios), "times")

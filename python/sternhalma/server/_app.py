@@ -67,8 +67,8 @@ def build_app(settings: Settings) -> FastAPI:
         lifespan=runtime.lifespan,
     )
     answer_errors_as_problems(app)
-    add_game_routes(app, runtime.lobby)
     add_stateless_routes(app, runtime.lobby)
+    add_game_routes(app, runtime.lobby)
     add_operator_routes(app, runtime.lobby, metrics=settings.metrics)
     add_pages(app)
     app.add_middleware(Guard, settings=settings)

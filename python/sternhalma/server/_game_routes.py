@@ -48,7 +48,6 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
         await _actions.move(room, digest, body.move, body.version)
         return _state_response(room)
 
-    # Routes are tried in order, so this one comes first.
     app.router.add_api_route(
         f"{_GAME}/moves",
         play_move,
@@ -56,6 +55,8 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
         route_class_override=MoveRoute,
         **changes_state,
     )
+    # Routes are tried in order, so this one goes first.
+    app.router.routes.insert(0, app.router.routes.pop())
 
     @app.post("/v1/games", status_code=201, **described(_models.Game, 401, 403, 503))
     async def create_game(body: _requests.GameRequest, request: Request) -> Response:
