@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+import sternhalma as sh
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
 @pytest.fixture
@@ -31,3 +33,21 @@ def test_the_model_of_a_dataset_beats_guessing(run):
     printed = run("dataset_to_arrays.py", "--games=300")
     assert re.search(r"mask +bool +\(\d+, 1211\)", printed)
     assert float(re.search(r"([\d.]+)%", printed)[1]) > 60
+
+
+def test_the_imitator_learns_the_moves_that_it_is_taught():
+    network = runpy.run_path(str(EXAMPLES / "imitate.py"))["Network"](seed=1)
+    batch = sh.Batch(64, seed=1)
+    for _ in range(20):
+        batch.step(batch.sample("greedy:noise=0.5"))
+    taught, _ = batch.search(depth=1)
+    assert (network(batch) == taught).mean() < 0.3
+    for _ in range(50):
+        network.learn(batch, taught, rate=0.004)
+    assert (network(batch) == taught).mean() > 0.9
+
+
+def test_the_imitator_plays_its_match(run):
+    printed = run("imitate.py", "--seconds=0.5", "--games=2")
+    assert "2 games" in printed
+    assert "greedy" in printed
