@@ -1,7 +1,9 @@
 """Simulating into a folder: the same games however it is split, resumed or refused."""
 
+import hashlib
 import json
 import multiprocessing
+import shutil
 import subprocess
 import sys
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
@@ -12,7 +14,7 @@ import pytest
 import sternhalma as sh
 from sternhalma import datasets
 from sternhalma.datasets import _generate
-from support import cli
+from support import cli, vectors
 from support.datasets import contents
 
 SETTINGS = {"games": 23, "seed": 5, "max_plies": 115, "shard_size": 4}
@@ -187,6 +189,25 @@ def test_another_release_is_refused_here_and_on_a_worker(tmp_path, monkeypatch):
     with pytest.raises(datasets.DatasetError, match=r"release is \S+ there and 99\.0 here"):
         generate(tmp_path)
     assert list(contents(tmp_path)) == ["_dataset.json"]
+
+
+def test_a_greedy_folder_of_the_first_release_is_completed_with_the_same_games(tmp_path):
+    folder = shutil.copytree(
+        vectors.DATA / "formats" / "dataset-1" / "simulated", tmp_path / "folder"
+    )
+    (folder / "games-000001.parquet").unlink()
+    assert datasets.generate(folder, 3, shard_size=2, max_plies=115) == (1, 110)
+    *_, last = datasets.read(folder)
+    # The digest is of the game that 0.1.0 plays.
+    assert hashlib.md5(str(last.history).encode()).hexdigest() == "7393d65a40e6cc2be520cd43fe8c57bf"
+
+
+def test_a_search_folder_of_the_first_release_is_refused(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(_generate, "VERSION", "0.1.0")
+        datasets.generate(tmp_path, 1, agents=["greedy", "search:level=1"], max_plies=2)
+    with pytest.raises(datasets.DatasetError, match=r"release is 0\.1\.0 there"):
+        datasets.generate(tmp_path, 1, agents=["greedy", "search:level=1"], max_plies=2)
 
 
 def test_of_two_runs_that_claim_a_folder_together_one_stops(tmp_path):

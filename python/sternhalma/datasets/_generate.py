@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -102,15 +102,16 @@ def generate(
     with ExitStack() as stack:
         stack.enter_context(_lock.claimed(path))
         found = _manifest.load(path)
-        if seed is None and found and found.simulation:
-            seed = found.simulation.get("seed")
+        begun = (found.simulation if found else None) or {}
+        seed = begun.get("seed") if seed is None else seed
         listed = agent_list(agents)
         settings: dict[str, Any] = {"max_plies": max_plies, "opening_plies": opening_plies}
         checked = simulate(
             0, players, listed, seed, rules=rules, start=start, threads=threads, **settings
         )
+        release = begun.get("release")
         simulation = {
-            "release": VERSION,
+            "release": release if _plays_as(release, checked.agents) else VERSION,
             "fen": checked.start.fen(),
             "agents": list(checked.agents),
             "seed": checked.seed,
@@ -192,6 +193,12 @@ def _complete(
     return Played(games, plies)
 
 
+def _plays_as(release: object, agents: Sequence[str]) -> bool:
+    """Whether a seed gives these agents the same games here as it does in `release`."""
+    searches = any(agent.startswith("search") for agent in agents)
+    return release == VERSION or (release == "0.1.0" and not searches)
+
+
 def _check_same(folder: Path, wanted: Manifest) -> None:
     found = _manifest.load(folder)
     if found is None:
@@ -215,7 +222,7 @@ def _play(run: _Run, number: int, threads: int | None, progress: Progress | None
     """One shard. It returns the file's bytes, so a worker needs no shared disk."""
     settings, games = run.manifest.simulation, run.manifest.numbers(number)
     assert settings is not None
-    if settings["release"] != VERSION:
+    if not _plays_as(settings["release"], settings["agents"]):
         raise DatasetError(
             f"a worker has Sternhalma {VERSION}, but the run needs {settings['release']}, "
             "since games depend on the release"
