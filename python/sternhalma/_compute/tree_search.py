@@ -173,7 +173,7 @@ class TreeSearch:
 
 @pickled_in("sternhalma")
 class TreeAgent:
-    """A search with its evaluator, as an agent. It takes the settings of `TreeSearch`.
+    """A search with its evaluator, as an agent. It takes the settings of its `selection`.
 
     Unless they say otherwise it plays its best move, without noise or temperature.
     """
