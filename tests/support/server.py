@@ -23,7 +23,8 @@ os.environ["no_proxy"] = ",".join(filter(None, [os.environ.get("no_proxy"), "127
 
 # Should the tests die without stopping a server, the end of its standard input stops it.
 _TETHER = """
-import os, runpy, sys, threading
+import os, runpy, signal, sys, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts ignoring it.
 threading.Thread(target=lambda: (os.read(0, 1), os._exit(1)), daemon=True).start()
 target = sys.argv.pop(1)
 (runpy.run_path if target.endswith(".py") else runpy.run_module)(target, run_name="__main__")
