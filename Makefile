@@ -1,5 +1,7 @@
 # Each target sets up what it needs from Python 3.11+ and a Rust toolchain.
 PYTHON ?= python3
+# The folder of another `cargo` and `rustc` for WebAssembly, if the usual ones cannot get the target.
+WASM_TOOLS ?=
 
 BARE := .venv-demo/bin
 FULL := .venv/bin
@@ -8,15 +10,28 @@ WHEELS := target/wheel
 SOURCES := pyproject.toml Cargo.toml Cargo.lock \
 	$(shell find python rust -not -path '*__pycache__*' -not -name '*.so')
 LOOSE_RUST := benches/mailbox.rs $(wildcard fuzz/targets/*.rs)
+WASM := wasm32-unknown-unknown
+WASM_PATH := $(if $(WASM_TOOLS),PATH="$(abspath $(WASM_TOOLS)):$$PATH")
+WASM_CARGO := $(WASM_PATH) cargo
+NOT_WEB := --exclude sternhalma-wasm --exclude sternhalma-bindgen
 
-.PHONY: demo test floors lint bench clean
+.PHONY: demo web test floors lint bench clean
 
 demo: $(BARE)/.installed
 	$(BARE)/sternhalma show
 	$(BARE)/sternhalma perft 7
 
+# This needs `rustup target add wasm32-unknown-unknown`, and no Python.
+web:
+	$(WASM_CARGO) build --locked --release --target $(WASM) -p sternhalma-wasm --target-dir target/wasm
+	rm -rf target/web
+	cp -R rust/wasm/js target/web
+	cp LICENSE target/web
+	$(WASM_CARGO) run --locked -p sternhalma-bindgen --target-dir target/wasm -- \
+		target/wasm/$(WASM)/release/sternhalma_wasm.wasm target/web
+
 test: $(FULL)/.installed
-	cargo test --locked --workspace --exclude sternhalma-bindings --all-features
+	cargo test --locked --workspace --exclude sternhalma-bindings $(NOT_WEB) --all-features
 	STERNHALMA_KERNEL=portable $(FULL)/pytest -q -n logical --maxprocesses 4 tests/rules
 	STERNHALMA_KERNEL=avx2 $(FULL)/pytest -q tests/rules/test_vectors.py
 	$(FULL)/pytest -q -n logical --maxprocesses 4 --dist loadfile

@@ -2,9 +2,9 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::time::Instant;
 
 use sternhalma_core::{Progress, Rules};
+use web_time::Instant;
 
 use super::Limits;
 

@@ -1,0 +1,152 @@
+// A game: a start position, the plies played from it, and how it ended.
+
+import { inRange, options, rulesText, shown } from "./checks.js";
+import { IllegalMoveError, SetupError } from "./errors.js";
+import { rust } from "./module.js";
+import { moveAlong } from "./moves.js";
+import { advance, Position, viewWith } from "./position.js";
+import { ccnText } from "./record.js";
+
+const MOST_PLIES = 2 ** 31 - 1;
+const CONCESSIONS = ["resignation", "forfeit"];
+
+export class Game {
+  #start;
+  #maxPlies;
+  /** For each ply its colour, its path as text, and the position after it. */
+  #played = [];
+  #undone = [];
+  #concession = null;
+
+  constructor(settings) {
+    const names = ["players", "rules", "start", "maxPlies"];
+    const { players, rules, start, maxPlies } = options("Game", settings, names);
+    this.#start = startPosition(players, rules, start);
+    this.#maxPlies = maxPlies === undefined ? null : inRange("maxPlies", maxPlies, 1, MOST_PLIES);
+  }
+
+  get start() {
+    return this.#start;
+  }
+
+  get position() {
+    return this.#played.at(-1)?.position ?? this.#start;
+  }
+
+  get positions() {
+    return [this.#start, ...this.#played.map(({ position }) => position)];
+  }
+
+  get history() {
+    return this.#played.map(ply);
+  }
+
+  get maxPlies() {
+    return this.#maxPlies;
+  }
+
+  get turn() {
+    return this.position.turn;
+  }
+
+  get winner() {
+    return this.#concession ? this.#concession.winner : this.position.winner;
+  }
+
+  get places() {
+    if (this.#start.rules.split(",").includes("play_on")) return this.position.places;
+    return this.winner ? [this.winner] : [];
+  }
+
+  get termination() {
+    if (this.#concession) return this.#concession.termination;
+    if (this.position.winner) return "finished";
+    return this.#played.length === this.#maxPlies ? "truncated" : null;
+  }
+
+  get isOver() {
+    return this.termination !== null;
+  }
+
+  legalMoves() {
+    return this.isOver ? [] : this.position.legalMoves();
+  }
+
+  play(move) {
+    refuseIfOver(this, "no move can be played");
+    this.#played.push({ color: this.turn, ...advance(this.position, move) });
+    this.#undone = [];
+    return ply(this.#played.at(-1));
+  }
+
+  undo() {
+    if (!this.#played.length) throw new SetupError("there is no ply to undo");
+    this.#undone.push(this.#played.pop());
+    this.#concession = null;
+    return ply(this.#undone.at(-1));
+  }
+
+  redo() {
+    if (!this.#undone.length) throw new SetupError("there is no ply to redo");
+    this.#played.push(this.#undone.pop());
+    return ply(this.#played.at(-1));
+  }
+
+  concede(color, termination = "resignation") {
+    const colors = this.#start.colors;
+    if (!colors.includes(color)) throw new SetupError(`${shown(color)} is not in this game`);
+    if (!CONCESSIONS.includes(termination)) {
+      throw new SetupError(`termination is "resignation" or "forfeit", not ${shown(termination)}`);
+    }
+    refuseIfOver(this, `${color} cannot concede`);
+    const rivals = colors.filter((rival) => rival !== color);
+    this.#concession = { termination, winner: rivals.length === 1 ? rivals[0] : null };
+    this.#undone = [];
+  }
+
+  view() {
+    return {
+      ...viewWith(this.position, this.legalMoves()),
+      winner: this.winner,
+      places: this.places,
+      termination: this.termination,
+      plies: this.#played.length,
+      start: this.#start.fen(),
+      rules: this.#start.rules.split(",").filter(Boolean),
+      max_plies: this.#maxPlies,
+      history: this.history,
+    };
+  }
+
+  record(tags = {}) {
+    return ccnText(this, tags);
+  }
+}
+
+export function refuseIfOver(game, refused) {
+  if (game.isOver) {
+    throw new IllegalMoveError(`${refused}: the game is over (${game.termination})`, "game_over");
+  }
+}
+
+function ply({ color, path }) {
+  return { color, ...moveAlong(path) };
+}
+
+function startPosition(players, rules, start) {
+  if (start === undefined) return Position.start(players, rules);
+  if (!(start instanceof Position)) {
+    throw new SetupError(`start must be a Position, not ${shown(start)}; see Position.fromFen`);
+  }
+  const colors = start.colors.length;
+  if (players !== undefined && players !== colors) {
+    throw new SetupError(`players is ${shown(players)}, but start has ${colors} colours`);
+  }
+  const wanted = rules === undefined ? start.rules : rust().readRules(rulesText(rules));
+  if (wanted !== start.rules) {
+    throw new SetupError(
+      `rules is ${wanted || "standard"}, but start has ${start.rules || "standard"}`,
+    );
+  }
+  return start;
+}

@@ -1,0 +1,111 @@
+// A position, which is only its FEN, so that the garbage collector can have it.
+
+import { rulesText, text, wholeNumber } from "./checks.js";
+import { IllegalMoveError, NotationError, SetupError } from "./errors.js";
+import { rust } from "./module.js";
+import { moveAlong, moveText } from "./moves.js";
+
+const CHECKED = Symbol();
+
+export class Position {
+  #fen;
+
+  constructor(fen, proof) {
+    if (proof !== CHECKED) {
+      throw new SetupError("make a Position with Position.start or Position.fromFen");
+    }
+    this.#fen = fen;
+  }
+
+  static start(players = 2, rules = "") {
+    return new Position(rust().start(wholeNumber("players", players), rulesText(rules)), CHECKED);
+  }
+
+  static fromFen(fen) {
+    return new Position(rust().readFen(text("a FEN", fen, NotationError)), CHECKED);
+  }
+
+  fen() {
+    return this.#fen;
+  }
+
+  get turn() {
+    return rust().turn(this.#fen);
+  }
+
+  get colors() {
+    return rust().colors(this.#fen);
+  }
+
+  get rules() {
+    return rust().rules(this.#fen);
+  }
+
+  get winner() {
+    return rust().winner(this.#fen) ?? null;
+  }
+
+  get places() {
+    return rust().places(this.#fen);
+  }
+
+  pieces(color) {
+    return rust().pieces(this.#fen, text("a colour", color));
+  }
+
+  legalMoves() {
+    return rust().legalPaths(this.#fen).map(moveAlong);
+  }
+
+  isLegal(move) {
+    try {
+      this.play(move);
+      return true;
+    } catch (error) {
+      if (error instanceof IllegalMoveError) return false;
+      throw error;
+    }
+  }
+
+  play(move) {
+    return advance(this, move).position;
+  }
+
+  *jumpChains(origin) {
+    const chains = new (rust().Chains)(this.#fen, text("a hole", origin, NotationError));
+    try {
+      for (let chain = chains.nextChain(); chain; chain = chains.nextChain()) yield chain;
+    } finally {
+      chains.free();
+    }
+  }
+
+  perft(depth) {
+    return Number(rust().perft(this.#fen, wholeNumber("depth", depth)));
+  }
+
+  view() {
+    return viewWith(this, this.legalMoves());
+  }
+
+  toString() {
+    return this.#fen;
+  }
+}
+
+/** The full path of a legal move, as text, and the position after it. */
+export function advance(position, move) {
+  const [path, fen] = rust().play(position.fen(), moveText(move));
+  return { path, position: new Position(fen, CHECKED) };
+}
+
+export function viewWith(position, legalMoves) {
+  return {
+    fen: position.fen(),
+    turn: position.turn,
+    winner: position.winner,
+    places: position.places,
+    pieces: Object.fromEntries(position.colors.map((color) => [color, position.pieces(color)])),
+    legal_moves: legalMoves,
+  };
+}

@@ -1,0 +1,89 @@
+// Writing `.ccn`, character for character as Python does.
+
+import { shown, text } from "./checks.js";
+import { SetupError } from "./errors.js";
+import { moveText } from "./moves.js";
+import { Position } from "./position.js";
+
+const WIDTH = 79;
+const RESERVED = ["format", "players", "rules", "fen", "maxplies", "result", "termination"];
+const TAG_NAME = /^[\p{L}\p{N}_-]+$/u;
+const ESCAPES = { "\\": "\\\\", "\n": "\\n", "\r": "\\r", '"': '\\"' };
+// What the reader takes.
+const MOST_PLIES = 250_000;
+const MOST_TAGS = 1_000;
+const LONGEST_RECORD = 10_000_000;
+
+export function ccnText(game, ownTags) {
+  const { start, history, winner, termination } = game;
+  if (history.length > MOST_PLIES) throw tooLarge(`${MOST_PLIES} plies`);
+  const players = start.colors.length;
+  const tags = [
+    ["Format", "1"],
+    ["Players", String(players)],
+    start.rules && ["Rules", start.rules],
+    !isUsual(start) && ["FEN", start.fen()],
+    game.maxPlies && ["MaxPlies", String(game.maxPlies)],
+    ...checkedTags(ownTags),
+    ["Result", winner ?? "*"],
+    termination && termination !== "finished" && ["Termination", termination],
+  ];
+  const words = history.map((ply, index) =>
+    index % players ? moveText(ply) : `${index / players + 1}. ${moveText(ply)}`,
+  );
+  const lines = [...tags.filter(Boolean).map(tagLine), "", ...wrapped([...words, winner ?? "*"])];
+  const record = `${lines.join("\n")}\n`;
+  if (record.length > LONGEST_RECORD) throw tooLarge(`${LONGEST_RECORD} characters`);
+  return record;
+}
+
+function tooLarge(limit) {
+  return new SetupError(`a record holds at most ${limit}`);
+}
+
+/** Whether the tags `Players` and `Rules` alone give this start. */
+function isUsual(start) {
+  try {
+    return Position.start(start.colors.length, start.rules).fen() === start.fen();
+  } catch (error) {
+    if (error instanceof SetupError) return false;
+    throw error;
+  }
+}
+
+function checkedTags(tags) {
+  if (typeof tags !== "object" || tags === null || Symbol.iterator in tags) {
+    throw new SetupError(`tags must be a plain object, such as { Red: "Ann" }`);
+  }
+  const entries = Object.entries(tags);
+  if (entries.length > MOST_TAGS) throw tooLarge(`${MOST_TAGS} tags`);
+  for (const [name, value] of entries) {
+    const tag = `the tag ${shown(name)}`;
+    if (!TAG_NAME.test(text(tag, name))) {
+      throw new SetupError(`${shown(name)} is not a tag name: use letters, digits, _ and -`);
+    }
+    if (RESERVED.includes(name.toLowerCase())) {
+      throw new SetupError(`${tag} is reserved, since records derive it from the game`);
+    }
+    if (/\p{Surrogate}/u.test(text(tag, value))) {
+      throw new SetupError(`${tag} holds a lone surrogate, which is not a character`);
+    }
+  }
+  return entries;
+}
+
+function tagLine([name, value]) {
+  return `[${name} "${value.replace(/[\\\n\r"]/g, (character) => ESCAPES[character])}"]`;
+}
+
+function* wrapped(words) {
+  let line = "";
+  for (const word of words) {
+    if (line && line.length + word.length >= WIDTH) {
+      yield line;
+      line = "";
+    }
+    line = line ? `${line} ${word}` : word;
+  }
+  yield line;
+}
