@@ -118,9 +118,11 @@ class NativeEngine:
         level: int | None,
         seed: int | None,
         only: list[Move],
+        lines: int,
         is_stopped: Callable[[], object] | None,
-        on_depth: Callable[[tuple[Move, int, int, int, list[Move], int | None]], object] | None,
-    ) -> tuple[Move, int, int, int, list[Move], int | None]: ...
+        on_depth: Callable[[list[tuple[Move, int, int, int, list[Move], int | None]]], object]
+        | None,
+    ) -> list[tuple[Move, int, int, int, list[Move], int | None]]: ...
 
 @final
 class NativeTreeSearch:

@@ -39,6 +39,16 @@ def test_text_has_a_row_for_each_depth_and_the_best_move():
     assert sh.Move.parse(best.split()[3]) == sh.Move.parse(rows[-1].split()[4])
 
 
+def test_several_lines_are_shown_best_first():
+    expected = [str(result.move) for result in sh.Engine().analyze(sh.Position.start(), 2)]
+    report = run("analyze", "--depth", 2, "--lines", 3, "--json").json()
+    assert [line["move"] for line in report["lines"]] == expected
+    assert report["move"] == expected[0]
+    _, *rows, best = run("analyze", "--depth", 2, "--lines", 3).out.splitlines()
+    assert [row.split()[4] for row in rows[3:]] == expected
+    assert best.count("(") == 3
+
+
 def test_a_proven_win_is_named():
     assert run("analyze", "--fen", WIN_IN_THREE.fen(), "--depth", 4).out.endswith("(win in 3)\n")
 
@@ -62,6 +72,7 @@ def test_a_saved_game_is_analyzed_at_any_ply(saved):
         (["--depth", -1], "depth"),
         (["--time", "nan"], "time"),
         (["--threads", 0], "threads"),
+        (["--lines", 0], "lines"),
         (["--ply", 1], "--load"),
         (["--game", 1], "--load"),
         (["--load", "no-such-file.ccn"], "no-such-file.ccn"),

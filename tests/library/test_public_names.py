@@ -18,7 +18,7 @@ PUBLIC = {
         """Batch: action_mask afterstates colors distances from_positions keys legal_actions
             legal_moves observe position reset sample search step take turn winners""",
         "Color: BLUE GREEN ORANGE PURPLE RED YELLOW",
-        "Engine: clear review search",
+        "Engine: analyze clear review search",
         """Game: animate annotate comment concede conceded_by copy history is_over legal_moves
             max_plies places play position positions redo start svg tags termination truncated turn
             undo winner""",

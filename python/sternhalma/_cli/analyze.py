@@ -45,6 +45,7 @@ def analyze(
     depth: Annotated[int | None, typer.Option(help="Search this many plies deep.")] = None,
     nodes: Annotated[int | None, typer.Option(help="Search this many positions.")] = None,
     time: Annotated[float | None, typer.Option(help="Seconds; 1 if there is no limit.")] = None,
+    lines: Annotated[int, typer.Option(help="Show this many of the best moves.")] = 1,
     threads: Annotated[int, typer.Option(help="Search threads.")] = 1,
     hash_mb: Annotated[int, typer.Option(help="Size of the hash table in MiB.")] = 16,
     review: Annotated[
@@ -58,10 +59,10 @@ def analyze(
 ) -> None:
     """Find the best move, and show the best line by depth. Or review a whole game."""
     if review or out:
-        if not load or moves or fen or players or rules or ply is not None:
+        if not load or moves or fen or players or rules or ply is not None or lines != 1:
             raise SetupError(
                 "a review takes its games from --load alone, "
-                "without moves, --fen, --players, --rules or --ply"
+                "without moves, --fen, --players, --rules, --ply or --lines"
             )
         if out:
             check_target(out, load, number, force=force)
@@ -80,34 +81,36 @@ def analyze(
         raise SetupError(f"there is nothing to analyze: {position.winner} has won{advice}")
 
     engine = sh.Engine(hash_mb, threads)
-    found: list[sh.SearchResult] = []
+    found: list[list[sh.SearchResult]] = []
 
-    def note(result: sh.SearchResult) -> None:
-        found.append(result)
-        if not as_json:
-            if len(found) == 1:
-                print(_ROW.format("depth", "score", "nodes", "seconds", "line"))
+    def note(results: list[sh.SearchResult]) -> None:
+        found.append(results)
+        if as_json:
+            return
+        if len(found) == 1:
+            print(_ROW.format("depth", "score", "nodes", "seconds", "line"))
+        for result in results:
             line = " ".join(map(str, result.pv))
             figures = result.depth, _score_text(result), f"{result.nodes:,}", f"{result.time:.2f}"
             print(_ROW.format(*figures, line), flush=True)
 
     interrupted = False
     try:
-        best = engine.search(game, depth=depth, nodes=nodes, time=time, on_depth=note)
+        best = engine.analyze(game, depth, nodes, time, lines=lines, on_depth=note)
     except KeyboardInterrupt:
         if not found:
             raise
         best, interrupted = found[-1], True
     if as_json:
-        summary = _as_json(position, best)
-        by_depth = [_as_json(position, each) for each in found]
-        facts = {"fen": position.fen(), "turn": position.turn, **summary}
-        print_json(facts | {"depths": by_depth, "places": position.places})
+        by_rank = [_as_json(position, each) for each in best]
+        by_depth = [_as_json(position, each[0]) for each in found]
+        facts = {"fen": position.fen(), "turn": position.turn, **by_rank[0]}
+        print_json(facts | {"depths": by_depth, "places": position.places, "lines": by_rank})
     else:
         if places := places_text(position):
             print(places)
-        path = path_text(position.path(best.move))
-        print(f"Best for {position.turn}: {path} ({_score_text(best)})")
+        choices = (f"{path_text(position.path(each.move))} ({_score_text(each)})" for each in best)
+        print(f"Best for {position.turn}: {', '.join(choices)}")
     if interrupted:
         raise typer.Exit(130)
 

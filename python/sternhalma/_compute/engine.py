@@ -13,6 +13,8 @@ from sternhalma._game import Game
 from sternhalma._native import Move, NativeEngine, Position
 
 _Fields = tuple[Move, int, int, int, list[Move], int | None]
+# The depth, nodes, time, level and seed.
+_Limits = tuple[int | None, int | None, float | None, int | None, int | None]
 
 
 class _Flag(Protocol):
@@ -74,6 +76,41 @@ class Engine:
         best move so far is returned. `on_depth` is called on this thread with the result of each
         finished iteration.
         """
+        if level is not None and seed is None:
+            seed = int.from_bytes(os.urandom(8))
+        report = (lambda lines: on_depth(lines[0])) if callable(on_depth) else on_depth
+        limits = depth, nodes, time, level, seed
+        return self._best_lines(position_or_game, limits, moves, 1, stop, report)[0]
+
+    def analyze(
+        self,
+        position_or_game: Position | Game,
+        depth: int | None = None,
+        nodes: int | None = None,
+        time: float | None = None,
+        *,
+        lines: int = 3,
+        moves: Iterable[MoveLike] | None = None,
+        stop: _Flag | None = None,
+        on_depth: Callable[[list[SearchResult]], object] | None = None,
+    ) -> list[SearchResult]:
+        """The best `lines` moves, or all if there are fewer: best first, and from one depth.
+
+        The other arguments are those of `search`, and the limits are for all lines together.
+        `on_depth` is called with the list of each depth that every line has reached.
+        """
+        limits = depth, nodes, time, None, None
+        return self._best_lines(position_or_game, limits, moves, lines, stop, on_depth)
+
+    def _best_lines(
+        self,
+        position_or_game: Position | Game,
+        limits: _Limits,
+        moves: Iterable[MoveLike] | None,
+        lines: int,
+        stop: _Flag | None,
+        on_depth: Callable[[list[SearchResult]], object] | None,
+    ) -> list[SearchResult]:
         started = perf_counter()
         position = position_to_search(position_or_game)
         if stop is not None and not callable(getattr(stop, "is_set", None)):
@@ -81,18 +118,19 @@ class Engine:
                 f"stop needs is_set(), like a threading.Event, and {shown(stop)} lacks it"
             )
         only = [] if moves is None else _legal(position, moves)
-        if level is not None and seed is None:
-            seed = int.from_bytes(os.urandom(8))
 
-        def result(fields: _Fields) -> SearchResult:
-            move, score, depth, nodes, pv, win_in = fields
+        def results(found: list[_Fields]) -> list[SearchResult]:
             elapsed = perf_counter() - started
-            return SearchResult(move, score, depth, nodes, tuple(pv), win_in, elapsed)
+            return [
+                SearchResult(move, score, depth, nodes, tuple(pv), win_in, elapsed)
+                for move, score, depth, nodes, pv, win_in in found
+            ]
 
         is_stopped = None if stop is None else stop.is_set
-        report = (lambda fields: on_depth(result(fields))) if callable(on_depth) else on_depth
-        search = self._own_native().search
-        return result(search(position, depth, nodes, time, level, seed, only, is_stopped, report))
+        report = (lambda found: on_depth(results(found))) if callable(on_depth) else on_depth
+        return results(
+            self._own_native().search(position, *limits, only, lines, is_stopped, report)
+        )
 
     def review(
         self,

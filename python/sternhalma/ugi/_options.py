@@ -13,6 +13,7 @@ _RANGES = {
     "threads": (1, 256),
     "level": (0, MOST_LEVEL),
     "max_plies": (0, MOST_PLIES),
+    "multipv": (1, 1000),
 }
 
 
@@ -32,6 +33,7 @@ class Options:
     level: int = 0
     # Runners never end a game themselves, and the rules let one go on for ever.
     max_plies: int = 1000
+    multipv: int = 1
 
     def start(self) -> Position:
         """What `startpos` means. The given start holds for its own board and camp."""
@@ -46,7 +48,9 @@ class Options:
         """The `option` lines that answer `ugi`."""
         for name, (least, most) in _RANGES.items():
             default = getattr(self, name)
-            yield f"option name {name} type spin default {default} min {least} max {most}"
+            # Front ends that come from chess look for this spelling.
+            spelt = "MultiPV" if name == "multipv" else name
+            yield f"option name {spelt} type spin default {default} min {least} max {most}"
         choices = " ".join(f"var {count}" for count in SEATINGS)
         yield f"option name players type combo default {self.players} {choices}"
         yield f"option name rules type string default {str(self.rules) or 'standard'}"

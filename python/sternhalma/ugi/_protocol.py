@@ -72,16 +72,29 @@ class Go:
     times: Mapping[int, int] = field(default_factory=dict)
     increments: Mapping[int, int] = field(default_factory=dict)
     infinite: bool = False
+    searchmoves: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         words = ["go"]
         words += [f"p{player}time {max(1, left)}" for player, left in self.times.items()]
         words += [f"p{player}inc {gain}" for player, gain in self.increments.items()]
         words += [f"{key} {value}" for key in _LIMITS if (value := getattr(self, key)) is not None]
-        return " ".join([*words, "infinite"] if self.infinite else words)
+        words += ["infinite"] if self.infinite else []
+        words += ["searchmoves", *self.searchmoves] if self.searchmoves else []
+        return " ".join(words)
 
 
-Command: TypeAlias = Signal | Query | SetOption | SetPosition | Go
+@dataclass(frozen=True)
+class GoPerft:
+    """A count of the sequences of `depth` moves, split by the first."""
+
+    depth: int
+
+    def __str__(self) -> str:
+        return f"go perft {self.depth}"
+
+
+Command: TypeAlias = Signal | Query | SetOption | SetPosition | Go | GoPerft
 
 
 def read_lines(stream: IO[bytes]) -> Iterator[str]:
@@ -147,14 +160,22 @@ def _position(words: list[str]) -> SetPosition:
     raise NotationError("expected: position startpos [moves ...] or position fen FEN [moves ...]")
 
 
-def _go(words: list[str]) -> Go:
+def _go(words: list[str]) -> Go | GoPerft:
+    words = [word.lower() for word in words]
+    if "perft" in words:
+        if words[0] != "perft" or len(words) != 2:
+            raise NotationError("expected: go perft DEPTH")
+        return GoPerft(integer("perft", words[1]))
     limits: dict[str, int] = {}
     clocks: dict[str, dict[int, int]] = {"time": {}, "inc": {}}
     infinite = False
-    remaining = (word.lower() for word in words)
+    searchmoves: list[str] | None = None
+    remaining = iter(words)
     for word in remaining:
         if word == "infinite":
             infinite = True
+        elif word == "searchmoves":
+            searchmoves = searchmoves or []
         elif word in _LIMITS:
             limits[word] = integer(word, next(remaining, ""))
             if limits[word] < 0:
@@ -162,10 +183,21 @@ def _go(words: list[str]) -> Go:
         elif clock := _CLOCK.fullmatch(word):
             # Runners that allow an overrun send a clock below zero.
             clocks[clock[2]][int(clock[1])] = max(0, integer(word, next(remaining, "")))
+        elif searchmoves is not None:
+            searchmoves.append(word)
         else:
-            known = ", ".join([*_LIMITS, "p1time", "p1inc", "p2time", "p2inc", "infinite"])
+            known = (
+                f"{', '.join(_LIMITS)}, p1time, p1inc, p2time, p2inc, infinite, searchmoves, perft"
+            )
             raise NotationError(f"{shown(word)} is not a limit of go; they are {known}")
-    return Go(times=clocks["time"], increments=clocks["inc"], infinite=infinite, **limits)
+    only = tuple(searchmoves or ())
+    return Go(
+        times=clocks["time"],
+        increments=clocks["inc"],
+        infinite=infinite,
+        searchmoves=only,
+        **limits,
+    )
 
 
 _PARSERS: dict[str, Callable[[list[str]], Command]] = {

@@ -2,8 +2,9 @@
 
 import secrets
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 from sternhalma._base import SetupError, SternhalmaError
@@ -12,7 +13,7 @@ from sternhalma._base.waiting import result_of
 from sternhalma._compute.agents import Agent, choose_move
 from sternhalma._compute.engine import Engine, SearchResult
 from sternhalma._game import Game
-from sternhalma._native import MOST_DEPTH, Move
+from sternhalma._native import MOST_DEPTH, Move, Position
 from sternhalma.ugi._options import Options
 from sternhalma.ugi._protocol import Go
 
@@ -42,7 +43,7 @@ def seconds_for(game: Game, limits: Go) -> float | None:
 
 
 class Searcher:
-    """The engine and its thread. Every `go` gets exactly one `bestmove`, with one argument."""
+    """The engine and its thread. Every search gets exactly one `bestmove`, with one argument."""
 
     def __init__(self, send: Callable[[str], None], agent: Agent | None) -> None:
         self._send, self._agent = send, agent
@@ -73,15 +74,21 @@ class Searcher:
 
     def go(self, game: Game, limits: Go, options: Options) -> None:
         """Queue a search. An infinite one ahead of it is stopped."""
-        self.stop(only_infinite=True)
         engine = self.prepare(options)
+        self._queue(partial(self._search, engine, game, limits, options), infinite=limits.infinite)
+
+    def go_perft(self, position: Position, depth: int, options: Options) -> None:
+        """Queue a count, which takes its turn among the searches."""
+        self._queue(partial(self._perft, position, depth, options.threads), infinite=False)
+
+    def _queue(self, work: Callable[[threading.Event], None], *, infinite: bool) -> None:
+        self.stop(only_infinite=True)
         for search in self._searches:
             if search.done.done():
                 search.done.result()
         self._searches = [search for search in self._searches if not search.done.done()]
         stop = threading.Event()
-        done = self._thread.submit(self._search, engine, game, limits, options.level, stop)
-        self._searches.append(_Search(done, stop, limits.infinite))
+        self._searches.append(_Search(self._thread.submit(work, stop), stop, infinite))
 
     def stop(self, *, only_infinite: bool = False) -> None:
         """Make the searches give their moves now."""
@@ -96,16 +103,35 @@ class Searcher:
             result_of(search.done)
         self._thread.shutdown()
 
+    def _perft(self, position: Position, depth: int, threads: int, stop: threading.Event) -> None:
+        def check_stop(done: int, total: int) -> None:
+            if stop.is_set() and not 0 < total == done:
+                raise CancelledError
+
+        try:
+            counts = position.divide(depth, threads, progress=check_stop) if depth else {}
+        except CancelledError:
+            self._send("info string perft was stopped")
+        except SternhalmaError as error:
+            self._send(f"info string {error}")
+        else:
+            for move, count in counts.items():
+                self._send(f"{move}: {count}")
+            self._send("")
+            self._send(f"Nodes searched: {sum(counts.values()) if depth else 1}")
+
     def _search(
-        self, engine: Engine, game: Game, limits: Go, level: int, stop: threading.Event
+        self, engine: Engine, game: Game, limits: Go, options: Options, stop: threading.Event
     ) -> None:
         answer = "0000"
         try:
             if self._agent is None:
-                answer = str(self._engine_move(engine, game, limits, level, stop))
+                answer = str(self._engine_move(engine, game, limits, options, stop))
             elif game.is_over:
                 raise SetupError("the game is over")
             else:
+                if limits.searchmoves:
+                    self._send("info string an agent takes no notice of searchmoves")
                 answer = str(choose_move(self._agent, game.position, secrets.randbits(64)))
         except SternhalmaError as error:
             if is_from_user_code(error):
@@ -118,20 +144,46 @@ class Searcher:
             self._send(f"bestmove {answer}")
 
     def _engine_move(
-        self, engine: Engine, game: Game, limits: Go, level: int, stop: threading.Event
+        self, engine: Engine, game: Game, limits: Go, options: Options, stop: threading.Event
     ) -> Move:
-        return engine.search(
+        def report(*results: SearchResult) -> None:
+            for rank, result in enumerate(results, 1):
+                self._send(
+                    _info(result, len(game.start.colors), rank if options.multipv > 1 else 0)
+                )
+
+        bounds = (
+            None if limits.depth is None else min(max(1, limits.depth), MOST_DEPTH),
+            None if limits.nodes is None else max(1, limits.nodes),
+            seconds_for(game, limits) or (_FOR_EVER if limits.infinite else None),
+        )
+        moves = self._legal_among(game, limits.searchmoves) or None
+        if options.level:
+            return engine.search(
+                game, *bounds, moves=moves, level=options.level, stop=stop, on_depth=report
+            ).move
+        return engine.analyze(
             game,
-            depth=None if limits.depth is None else min(max(1, limits.depth), MOST_DEPTH),
-            nodes=None if limits.nodes is None else max(1, limits.nodes),
-            time=seconds_for(game, limits) or (_FOR_EVER if limits.infinite else None),
-            level=level or None,
+            *bounds,
+            lines=options.multipv,
+            moves=moves,
             stop=stop,
-            on_depth=lambda result: self._send(_info(result, len(game.start.colors))),
-        ).move
+            on_depth=lambda results: report(*results),
+        )[0].move
+
+    def _legal_among(self, game: Game, moves: Sequence[str]) -> list[str]:
+        """A runner waits for a move whatever it sent, so a wrong one is only left out."""
+        legal = []
+        for move in dict.fromkeys(moves):
+            try:
+                game.position.play(move)
+                legal.append(move)
+            except SternhalmaError as error:
+                self._send(f"info string searchmoves: {error}")
+        return legal
 
 
-def _info(result: SearchResult, players: int) -> str:
+def _info(result: SearchResult, players: int, rank: int) -> str:
     if result.win_in is None:
         score = f"cp {result.score}"
     else:
@@ -139,4 +191,5 @@ def _info(result: SearchResult, players: int) -> str:
         plies = abs(result.win_in)
         score = f"mate {-(-plies // players) if result.win_in > 0 else -max(1, plies // players)}"
     pace = f"time {result.time * 1e3:.0f} nodes {result.nodes} nps {result.nodes / result.time:.0f}"
-    return f"info depth {result.depth} score {score} {pace} pv {' '.join(map(str, result.pv))}"
+    line = f"depth {result.depth} multipv {rank}" if rank else f"depth {result.depth}"
+    return f"info {line} score {score} {pace} pv {' '.join(map(str, result.pv))}"

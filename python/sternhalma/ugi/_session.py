@@ -11,7 +11,16 @@ from sternhalma._compute.agents import Agent, agent_name, seated_agents
 from sternhalma._game import Game, start_position
 from sternhalma._native import VERSION, Position
 from sternhalma.ugi._options import Options
-from sternhalma.ugi._protocol import Go, Query, SetOption, SetPosition, Signal, parse, read_lines
+from sternhalma.ugi._protocol import (
+    Go,
+    GoPerft,
+    Query,
+    SetOption,
+    SetPosition,
+    Signal,
+    parse,
+    read_lines,
+)
 from sternhalma.ugi._searcher import Searcher
 
 
@@ -99,6 +108,8 @@ class Session:
                     self._set_position(command)
                 case Go() as limits:
                     self._searcher.go(self.game, limits, self._options)
+                case GoPerft(depth):
+                    self._searcher.go_perft(self.game.position, depth, self._options)
         except SternhalmaError as error:
             if is_from_user_code(error):
                 raise

@@ -49,14 +49,16 @@ impl NativeEngine {
         level: Option<Arg>,
         seed: Option<Arg>,
         only: Vec<PyRef<'_, PyMove>>,
+        lines: Arg,
         is_stopped: Option<Py<PyAny>>,
         on_depth: Option<Arg>,
-    ) -> PyResult<Fields> {
+    ) -> PyResult<Vec<Fields>> {
         let (mut limits, called) = (limits(depth, nodes, time, level, seed)?, Instant::now());
         limits.only = only.iter().map(|chosen| chosen.0).collect();
+        let lines = convert::number("lines", lines, 1..=u32::MAX.into())? as usize;
         let on_depth = convert::callback("on_depth", on_depth)?;
         let (engine, progress) = (&mut *self.lock()?, &Progress::default());
-        let listen = |py: Python<'_>, analysis: Option<Analysis>| {
+        let listen = |py: Python<'_>, analysis: Option<Vec<Analysis>>| {
             if let Some((on_depth, analysis)) = on_depth.as_ref().zip(analysis) {
                 on_depth.call1(py, (fields(analysis),))?;
             }
@@ -71,9 +73,9 @@ impl NativeEngine {
         let tick = if is_stopped.is_some() { STOP_TICK } else { TICK };
         let analysis = supervised(py, progress, tick, listen, |reports| {
             limits.time = limits.time.map(|time| time.saturating_sub(called.elapsed()));
-            engine.search(&position.0, &limits, progress, |analysis| {
+            engine.analyze(&position.0, &limits, lines, progress, |analysis| {
                 // Nobody listens any more once a listener has raised.
-                let _ = on_depth.is_some() && reports.send(analysis.clone()).is_ok();
+                let _ = on_depth.is_some() && reports.send(analysis.to_vec()).is_ok();
             })
         })?;
         analysis.map(fields).map_err(Raise::raise)
@@ -121,7 +123,9 @@ fn seconds(value: Arg) -> PyResult<Duration> {
     })
 }
 
-fn fields(analysis: Analysis) -> Fields {
-    let Analysis { best, score, depth, nodes, pv, win_in, .. } = analysis;
-    (Interned(best), score, depth, nodes, pv.into_iter().map(Interned).collect(), win_in)
+fn fields(lines: Vec<Analysis>) -> Vec<Fields> {
+    let convert = |Analysis { best, score, depth, nodes, pv, win_in, .. }| {
+        (Interned(best), score, depth, nodes, pv.into_iter().map(Interned).collect(), win_in)
+    };
+    lines.into_iter().map(convert).collect()
 }

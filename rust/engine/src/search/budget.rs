@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::Duration;
 
 use sternhalma_core::{Progress, Rules};
 use web_time::Instant;
@@ -40,6 +41,11 @@ impl<'a> Budget<'a> {
     /// Whether the deadline has passed, or the search was told to stop.
     pub fn is_out_of_time(&self) -> bool {
         self.progress.is_stopped() || self.deadline.is_some_and(|end| Instant::now() >= end)
+    }
+
+    /// The time until the deadline, if there is one.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|end| end.saturating_duration_since(Instant::now()))
     }
 
     /// A thread's own counter.

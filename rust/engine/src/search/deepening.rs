@@ -24,6 +24,8 @@ pub struct Analysis {
     pub nodes: u64,
     /// The expected line of play, which starts with `best`.
     pub pv: Vec<Move>,
+    /// Whether a deeper search would find the same.
+    pub(super) is_final: bool,
 }
 
 /// The result of one iteration.
@@ -36,6 +38,7 @@ pub struct Line {
 pub struct Deepening<'a> {
     pub root: Position,
     pub last_depth: u32,
+    pub pause_at: Option<u32>,
     counter: NodeCounter<'a>,
     prover: Prover<'a>,
     proof: Option<Proof>,
@@ -53,7 +56,7 @@ impl<'a> Deepening<'a> {
     ) -> Deepening<'a> {
         let prover = Prover::new(&root, allowed);
         let proof = prover.immediate().filter(|_| root.places().next().is_none());
-        Deepening { root, last_depth, counter, proof, prover, on_depth }
+        Deepening { root, last_depth, pause_at: None, counter, proof, prover, on_depth }
     }
 
     /// The nodes of all threads so far.
@@ -81,8 +84,9 @@ impl<'a> Deepening<'a> {
             (self.on_depth)(&analysis);
             self.counter.report();
             let is_won = self.proof.as_ref().is_some_and(|proof| proof.winner == self.root.turn());
-            if is_final || is_won || self.counter.is_spent() {
-                break;
+            let is_done = self.pause_at.map_or(is_won, |last| depth == last);
+            if is_final || is_done || self.counter.is_spent() {
+                return Analysis { is_final, ..analysis };
             }
         }
         self.analysis(&line, finished)
@@ -122,6 +126,14 @@ impl<'a> Deepening<'a> {
                 (score, win_in) = (score.min(-TEMPO), Some(-plies));
             }
         }
-        Analysis { best: pv[0], score, win_in, depth, nodes: self.counter.nodes(), pv }
+        Analysis {
+            best: pv[0],
+            score,
+            win_in,
+            depth,
+            nodes: self.counter.nodes(),
+            pv,
+            is_final: false,
+        }
     }
 }

@@ -116,6 +116,7 @@ impl Engine {
         let last_depth = limits.depth.unwrap_or(Limits::MAX_DEPTH);
         let mut deepening =
             Deepening::new(root, &allowed, last_depth, budget.counter(), &mut on_depth);
+        deepening.pause_at = limits.pause_at;
         let mut analysis = dispatch!(Kernel::active(), |simd| {
             match phase {
                 Phase::Duel => self.duel(simd, &mut deepening, &candidates, &budget),
@@ -216,7 +217,7 @@ fn may_lose_its_way(limits: &Limits, root: &Position) -> bool {
         || limits.is_level && root.colors().count() == 1
 }
 
-fn allowed_moves(root: &Position, only: &[Move]) -> Result<Vec<Move>, SetupError> {
+pub(super) fn allowed_moves(root: &Position, only: &[Move]) -> Result<Vec<Move>, SetupError> {
     if let Some(winner) = root.winner() {
         return Err(SetupError(format!("there is nothing to search: {winner} has won")));
     }

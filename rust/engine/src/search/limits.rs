@@ -22,6 +22,8 @@ pub struct Limits {
     pub only: Vec<Move>,
     /// Whether to forget earlier searches first, so that a level is no stronger for its memory.
     pub(crate) is_level: bool,
+    /// The iteration after which one line of several waits for the others, whether won or not.
+    pub(crate) pause_at: Option<u32>,
 }
 
 impl Limits {

@@ -13,6 +13,7 @@ mod engine;
 mod finishing;
 mod limits;
 pub(crate) mod move_list;
+mod multi_pv;
 pub(crate) mod network;
 pub(crate) mod networks;
 mod player;
