@@ -38,7 +38,7 @@ def server(chromium, tmp_path_factory):
 
 
 @pytest.fixture
-def visitor(chromium, server):
+def visitor(chromium, request):
     """Makes players, each with a browser profile of their own. Takes Playwright's options."""
     players = []
 
@@ -46,7 +46,8 @@ def visitor(chromium, server):
         defaults = {"viewport": {"width": 1000, "height": 700}, "reduced_motion": "reduce"}
         context = chromium.new_context(**defaults | options)
         context.set_default_timeout(PATIENCE_MS)
-        players.append(Player(context.new_page(), url or f"{server.url}/"))
+        url = url or f"{request.getfixturevalue('server').url}/"
+        players.append(Player(context.new_page(), url))
         return players[-1]
 
     yield make

@@ -1,10 +1,13 @@
 """Someone at the browser board, who acts only through what the page shows."""
 
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
 import sternhalma as sh
+
+WEB = Path(sh.__file__).with_name("_web").resolve()
 
 
 class Player:

@@ -42,7 +42,9 @@ def test_the_keyboard_alone_starts_a_game_and_reaches_every_move(player):
     page, keys = player.page, player.page.keyboard
 
     def focused():
-        return page.evaluate("document.activeElement.dataset.hole ?? document.activeElement.id")
+        return page.evaluate(
+            "board.shadowRoot.activeElement?.dataset.hole ?? document.activeElement.id"
+        )
 
     def press_until(key, goal):
         for _ in range(20):
@@ -90,7 +92,8 @@ def test_each_colour_has_a_shape_of_its_own(player):
     player.start("One device", players=6)
     marks = player.page.locator(".piece").evaluate_all(
         """pieces => pieces.map(piece => {
-          const mark = document.querySelector(piece.querySelector("use + use").href.baseVal);
+          const { href } = piece.querySelector("use + use");
+          const mark = board.shadowRoot.querySelector(href.baseVal);
           return [piece.dataset.color, mark.getAttribute("d")];
         })"""
     )

@@ -1,12 +1,11 @@
 """Loading a record, the engine's review of it, and playing on from one of its positions."""
 
 import re
-from importlib.resources import files
 
 from playwright.sync_api import expect
 
 import sternhalma as sh
-from browser.player import after
+from browser.player import WEB, after
 
 MOVES = ["d4-e8", "n4-m8", "e8-d4", "n1-m6"]
 
@@ -77,11 +76,12 @@ def test_a_bad_record_is_explained_as_text(player):
     expect(error).to_contain_text("over 1 MB")
 
 
-def test_the_game_screen_imports_nothing_that_reaches_the_network():
-    folder, found, waiting = files("sternhalma.server") / "static", set(), {"table.js"}
+def test_the_screens_import_nothing_that_reaches_the_network():
+    found, waiting = set(), {WEB / "page" / "screens.js"}
     while waiting:
-        found.add(name := waiting.pop())
-        source = (folder / name).read_text(encoding="utf-8")
-        assert not re.search(r"\b(fetch|WebSocket)\(", source), name
-        waiting |= set(re.findall(r'from "\./(.+)"', source)) - found
-    assert {"picker.js", "review.js", "geometry.js"} <= found
+        found.add(path := waiting.pop())
+        source = path.read_text(encoding="utf-8")
+        assert not re.search(r"\b(fetch|WebSocket)\(", source), path
+        imported = re.findall(r'(?:from|import) "(\..+)"', source)
+        waiting |= {(path.parent / name).resolve() for name in imported} - found
+    assert {"picker.js", "review.js", "lobby.js"} <= {path.name for path in found}

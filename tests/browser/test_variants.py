@@ -17,9 +17,9 @@ def tinted(player, color):
     """The holes that lie under the colour's tint."""
     return set(
         player.page.evaluate(
-            """color => [...document.querySelectorAll("[data-hole]")].filter(spot => {
+            """color => [...board.shadowRoot.querySelectorAll("[data-hole]")].filter(spot => {
                 const { e: x, f: y } = spot.parentNode.transform.baseVal[0].matrix;
-                return [...document.querySelectorAll(`.corner.${color}`)].some(
+                return [...board.shadowRoot.querySelectorAll(`.corner.${color}`)].some(
                     camp => camp.isPointInFill({ x, y }) || camp.isPointInStroke({ x, y }));
             }).map(spot => spot.dataset.hole)""",
             color,

@@ -9,12 +9,12 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from sternhalma._draw.views import Checkpoint
 from sternhalma._game import Game
 from sternhalma._native import Position
 from sternhalma.server._host import StoredGame
 from sternhalma.server._saved import SavedGame, SavedPly, Seat
 from sternhalma.server._storage.games import Reading
-from sternhalma.server._views import Checkpoint
 
 _FINISH = TypeAdapter(tuple[dict[str, Any], list[SavedPly]])
 _SAVED = TypeAdapter(SavedGame)

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sternhalma._base import Color, Concession, MoveLike, RecordError, SetupError, SternhalmaError
+from sternhalma._draw.views import Checkpoint
 from sternhalma._game import Game
 from sternhalma._native import Move, Position
 from sternhalma.records import loads
@@ -15,7 +16,6 @@ from sternhalma.server._problems import RefusalError, library_refusal
 from sternhalma.server._room import Services
 from sternhalma.server._saved import SavedGame, Seat, Seating, Terms
 from sternhalma.server._timeline import Moment, owes_pass
-from sternhalma.server._views import Checkpoint
 
 
 def read_record(text: str, checkpoint: Checkpoint) -> Game:

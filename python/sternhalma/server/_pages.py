@@ -32,7 +32,7 @@ class _Files(StaticFiles):
 
 
 def add_pages(app: FastAPI) -> None:
-    files = _Files(directory=Path(__file__).with_name("static"), check_dir=False)
+    files = _Files(directory=Path(__file__).parent.with_name("_web"), check_dir=False)
 
     async def index(request: Request) -> Response:
         return await files.get_response("index.html", request.scope)

@@ -15,6 +15,7 @@ from pydantic_core import to_json
 
 from sternhalma._base import Color, Concession, SternhalmaError
 from sternhalma._draw.names import path_text
+from sternhalma._draw.views import Checkpoint, ply_json
 from sternhalma._native import Ply, Position
 from sternhalma.server import _models, _seats, _turns
 from sternhalma.server._exports import finish_text, replay, saved_in
@@ -26,7 +27,6 @@ from sternhalma.server._storage.games import Known, Reading, Write
 from sternhalma.server._storage.store import Store
 from sternhalma.server._timeline import Moment
 from sternhalma.server._uptime import Uptime
-from sternhalma.server._views import Checkpoint, ply_json
 from sternhalma.server._workers import Workers
 
 FLAG_NOTICE_SECONDS = 1.0

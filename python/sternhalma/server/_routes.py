@@ -9,13 +9,13 @@ from pydantic_core import to_json
 from sqlalchemy import Connection
 
 from sternhalma._base import Rules, SternhalmaError
+from sternhalma._draw.views import Checkpoint, board_json, view_json
 from sternhalma._native import Position
 from sternhalma.server import _metrics, _models, _requests
 from sternhalma.server._lobby import Lobby
 from sternhalma.server._openapi import described
 from sternhalma.server._problems import RefusalError, library_refusal
 from sternhalma.server._storage import games, outbox, roster
-from sternhalma.server._views import Checkpoint, board_json, view_json
 
 RulesQuery = Annotated[
     list[str], Query(alias="rules", default_factory=list, description=_requests.RULES_WORDS)

@@ -6,11 +6,11 @@ from typing import NamedTuple, Self
 
 from sternhalma._base import Color, MoveLike, SternhalmaError
 from sternhalma._draw.names import path_text
+from sternhalma._draw.views import Checkpoint, view_json
 from sternhalma._game import Game
 from sternhalma._native import Move, Ply
 from sternhalma.server._models import View
 from sternhalma.server._saved import SavedGame, SavedPly
-from sternhalma.server._views import Checkpoint, view_json
 
 
 def owes_pass(game: Game) -> bool:

@@ -12,6 +12,7 @@ from functools import partial
 from typing import TypeVar
 
 from sternhalma._compute.engine import Engine
+from sternhalma._draw.views import Checkpoint, move_json, ply_json
 from sternhalma._game import Game
 from sternhalma._native import Move, Position
 from sternhalma.server._agents import SiteAgent
@@ -20,7 +21,6 @@ from sternhalma.server._models import Analysis, PlyReview, Review
 from sternhalma.server._problems import RefusalError
 from sternhalma.server._saved import Seat
 from sternhalma.server._settings import Settings
-from sternhalma.server._views import Checkpoint, move_json, ply_json
 
 T = TypeVar("T")
 

@@ -1,0 +1,258 @@
+// One game on the server, kept up to date, and the seats that this browser holds in it.
+
+import { recall, remember, watch } from "../page/storage.js";
+import { Room } from "../table/room.js";
+import { api } from "./api.js";
+import { connect } from "./connection.js";
+import { acceptToken, claimSeat, joinRematch, seatsOf } from "./joining.js";
+
+const CHECK_EVERY_MS = 20_000;
+const MOVE_RETRIES_MS = [300, 1000, 2500];
+const HINT_SECONDS = 0.5;
+
+// The server's times are durations, so the device's own date and time never matter.
+const secondsSince = (moment) => (performance.now() - moment) / 1000;
+
+/** What can change while the version stays as it is, apart from clocks and who is online. */
+const standing = ({ termination, seats, rematch }) =>
+  JSON.stringify([termination, rematch, Object.values(seats).map(({ kind }) => kind)]);
+
+export class OnlineRoom extends Room {
+  #onChange;
+  #onMissing;
+  #onNotice;
+  #signal;
+  #socket;
+  #heardAt;
+  /** Counts the questions about this browser's seats, so that only the last answer is believed. */
+  #confirmations = 0;
+
+  /** A `token` from a link brings its seats to this browser. */
+  constructor(id, { token, onChange, onMissing, onNotice, signal }) {
+    super(id);
+    if (token && !acceptToken(id, token)) {
+      onNotice(
+        "This browser has a seat in this game already. Free it first, or use another browser.",
+      );
+    }
+    this.#onChange = onChange;
+    this.#onMissing = onMissing;
+    this.#onNotice = onNotice;
+    this.#signal = signal;
+    this.mine = recall(id).colors ?? [];
+    this.#socket = connect(id, {
+      signal,
+      onEvent: (message) => this.#receive(message),
+      onLost: () => {
+        this.lost = true;
+        this.#changed();
+        // Some proxies pass no sockets. The game then goes on at the pace of the retries.
+        this.#refresh();
+      },
+    });
+    const timer = setInterval(() => this.#checkSocket(), CHECK_EVERY_MS);
+    signal.addEventListener("abort", () => clearInterval(timer));
+    watch(id, () => this.#seatsChanged(), signal);
+    this.#confirmSeats();
+  }
+
+  /** The secret of the seats that this browser holds or has held. */
+  get token() {
+    return recall(this.id).token;
+  }
+
+  /** The colour whose clock runs, if any. */
+  get runningClock() {
+    return this.game.clock_running ? this.game.turn : null;
+  }
+
+  /** The seconds on a colour's clock, or `null` without clocks. */
+  timeLeft(color) {
+    const reported = this.game.seats[color].time_left;
+    if (reported === null || color !== this.runningClock) return reported;
+    return Math.max(0, reported - secondsSince(this.#heardAt));
+  }
+
+  /** Whether someone else has had the move for so long that a computer may take the seat. */
+  get isOverdue() {
+    const { patience_left: left, turn, seats } = this.game;
+    const isWaiting = this.mine.length > 0 && !this.mine.includes(turn) && left !== null;
+    return isWaiting && seats[turn].kind === "human" && secondsSince(this.#heardAt) >= left;
+  }
+
+  async claim(color, name) {
+    await claimSeat(this.id, color, name);
+    this.#confirmations += 1;
+    this.game.seats[color].kind = "human";
+    this.#seatsChanged();
+  }
+
+  resign(color) {
+    return this.#changeSeat(api.resign(this.id, color, this.token));
+  }
+
+  free(color) {
+    return this.#changeSeat(api.free(this.id, color, this.token));
+  }
+
+  seatComputer(color, level) {
+    return this.#changeSeat(api.computer(this.id, color, { level }, this.token));
+  }
+
+  /** The id of the next game. */
+  rematch() {
+    return joinRematch(this.id);
+  }
+
+  /** The path of a good move. */
+  async hint() {
+    return (await api.analysis(this.game.fen, HINT_SECONDS)).path;
+  }
+
+  /** For each ply of the finished game `{best, loss, lead}`, where `best` is a path. */
+  async review() {
+    const { plies } = await api.review(this.id);
+    return plies.map(({ best_path: best, loss, lead }) => ({ best, loss, lead }));
+  }
+
+  /** The game as a `.ccn` file. */
+  record() {
+    return api.record(this.id);
+  }
+
+  /** Plays a path or a text. The server plays a move once, however often it is sent. */
+  async play(move) {
+    const body = { move, version: this.game.version };
+    for (const delay of [...MOVE_RETRIES_MS, null]) {
+      try {
+        return await this.#submit(api.move, body);
+      } catch (error) {
+        if (error.status !== 0 || delay === null) throw error;
+        await new Promise((resolve) => setTimeout(resolve, delay));
+      }
+    }
+  }
+
+  undo() {
+    return this.#submit(api.undo, { version: this.game.version });
+  }
+
+  async #submit(route, body) {
+    try {
+      const { version } = await route(this.id, body, this.token);
+      if (version > this.game.version) await this.#refresh();
+    } catch (error) {
+      if (error.status === 409) await this.#refresh();
+      if (error.status === 401 || error.status === 403) await this.#confirmSeats();
+      throw error;
+    }
+  }
+
+  async #changeSeat(request) {
+    try {
+      await request;
+    } finally {
+      await Promise.all([this.#refresh(), this.#confirmSeats()]);
+    }
+  }
+
+  #receive({ event, game, state, ply, problem }) {
+    if (event === "game") {
+      const wasLost = this.lost;
+      this.lost = false;
+      this.#adopt(game);
+      this.#greet();
+      // The seats may have changed hands, and back to people, while nobody listened.
+      if (wasLost) this.#confirmSeats();
+    } else if (event === "problem") {
+      if (problem.reason === "no_such_game") this.#missing();
+    } else if (event === "seat" || event === "rematch") {
+      if (state.version === this.game.version) this.#adopt({ ...this.game, ...state });
+    } else if (state?.version > this.game.version) {
+      const kept = this.game.history;
+      const history = event === "move" ? [...kept, ply] : kept.slice(0, state.plies);
+      this.#adopt({ ...this.game, ...state, history });
+    }
+  }
+
+  #adopt(game) {
+    this.game = game;
+    this.#heardAt = performance.now();
+    // Another device may have given a seat up, or the server may have taken it.
+    if (this.mine.some((color) => game.seats[color].kind !== "human")) this.#confirmSeats();
+    this.#note();
+  }
+
+  #note() {
+    if (this.mine.length) {
+      const { plies, termination } = this.game;
+      remember(this.id, { seen: Date.now(), players: this.colors.length, plies, termination });
+    }
+    this.#changed();
+  }
+
+  /** Fetches the game; returns whether the socket had fallen behind. */
+  async #refresh() {
+    const known = this.game;
+    try {
+      const game = await api.game(this.id);
+      const isLevel = game.version === this.game?.version;
+      // An event that came meanwhile may be newer than the answer, though of the same version.
+      const isFresh = isLevel && this.game === known;
+      const behind =
+        !this.game ||
+        game.version > this.game.version ||
+        (isFresh && standing(game) !== standing(known));
+      if (behind || (this.lost && isFresh)) this.#adopt(game);
+      return behind;
+    } catch (error) {
+      if (error.reason === "no_such_game") this.#missing();
+      return false;
+    }
+  }
+
+  async #checkSocket() {
+    const waiting = !this.game || !(this.myTurn || this.game.termination);
+    if (waiting && !document.hidden && (await this.#refresh())) this.#socket.reconnect();
+  }
+
+  async #confirmSeats() {
+    const { token } = this;
+    if (!token) return;
+    this.#confirmations += 1;
+    const number = this.#confirmations;
+    // Only the server's word costs a seat, never a failed request.
+    const colors = await seatsOf(this.id, token).catch(() => null);
+    if (!colors || number !== this.#confirmations) return;
+    // A token that has held a seat is kept, since it can still ask for a rematch.
+    const isStray = !colors.length && !("seen" in recall(this.id));
+    remember(this.id, isStray ? { token: null, colors } : { colors });
+    if (isStray && !this.#signal.aborted) {
+      this.#onNotice("This link no longer holds a seat in the game.");
+    }
+    this.#seatsChanged();
+  }
+
+  #seatsChanged() {
+    const colors = recall(this.id).colors ?? [];
+    if (colors.join() === this.mine.join()) return;
+    this.mine = colors;
+    this.#greet();
+    if (this.game) this.#note();
+  }
+
+  #greet() {
+    if (this.mine.length) this.#socket.greet(this.token);
+  }
+
+  #changed() {
+    if (!this.#signal.aborted) this.#onChange();
+  }
+
+  #missing() {
+    if (this.#signal.aborted) return;
+    // The token is kept: the server may only have been started on another file.
+    if (this.mine.length) remember(this.id, { seen: null });
+    this.#onMissing("This server has no such game. Check the link, or start a new one.");
+  }
+}

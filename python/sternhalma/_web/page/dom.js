@@ -1,0 +1,39 @@
+// Small helpers for the page's elements.
+
+import { html, svg } from "../board/elements.js";
+import { marble } from "../board/sprites.js";
+
+export { html, svg };
+
+export const byId = (id) => document.getElementById(id);
+
+/** Writes only a change, so that a screen reader does not repeat itself. */
+export function setText(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
+/** Unlike `disabled`, this lets a button keep the keyboard focus. */
+export function setEnabled(id, enabled) {
+  byId(id).setAttribute("aria-disabled", !enabled);
+}
+
+/** Runs `action` when the button is pressed while enabled, until `signal` aborts. */
+export function onPress(id, action, signal) {
+  const press = () => byId(id).getAttribute("aria-disabled") !== "true" && action();
+  byId(id).addEventListener("click", press, { signal });
+}
+
+/** A marble to stand beside text. */
+export function chip(color) {
+  const attributes = { class: "chip", viewBox: "-17 -17 34 34", "aria-hidden": true };
+  return svg("svg", attributes, marble(color));
+}
+
+let toastTimer;
+
+export function toast(text) {
+  byId("toast").textContent = text;
+  byId("toast").hidden = !text;
+  clearTimeout(toastTimer);
+  if (text) toastTimer = setTimeout(() => toast(""), 6000);
+}

@@ -1,0 +1,196 @@
+// The first screen: set up a game, or go back to one.
+
+import { byId, chip, html, onPress, setEnabled, setText } from "./dom.js";
+import { gameHash } from "./sharing.js";
+import { prefer, preferences } from "./storage.js";
+import { BOARDS, CAMPS, CLOCKS, capital, count, HOUSE_RULES, LEVELS } from "./words.js";
+
+const RECENT_GAMES = 4;
+const MOST_RECORD_BYTES = 1_000_000;
+const RULE_FIELDS = ["rule", "shape", "camp", "play_on"];
+
+const form = byId("setup");
+const field = (name) => form.elements[name].value;
+const seatMenus = () => [...byId("seating").querySelectorAll("select")];
+
+const option = ([value, text]) => html("option", { value }, text);
+
+function chosenStart() {
+  const fen = field("fen").trim();
+  const chosen = new FormData(form);
+  const rules = RULE_FIELDS.flatMap((name) => chosen.getAll(name)).filter(Boolean);
+  return fen ? { fen } : { players: Number(field("players")), rules };
+}
+
+/** The start of an earlier game, and its first moves. */
+async function earlierStart(backend, { id, plies }) {
+  const { start, history } = await backend.game(id);
+  return { fen: start, moves: history.slice(0, plies).map(({ path }) => path) };
+}
+
+function chosenConduct() {
+  const [initial, increment] = field("clock").split("+").map(Number);
+  const clock = field("clock") ? { clock: { initial, increment } } : {};
+  return { ...clock, hints: form.elements.hints.checked };
+}
+
+async function readRecord(file) {
+  if (file.size <= MOST_RECORD_BYTES) return file.text();
+  throw new Error("This file is over 1 MB, which is too large for the record of one game.");
+}
+
+function chosenSeats() {
+  return Object.fromEntries(seatMenus().map(({ name, value }) => [name, Number(value) || value]));
+}
+
+function seatRow(color) {
+  const levels = Object.keys(LEVELS).map((level) => [level, `Computer, level ${level}`]);
+  const choices = [["here", "On this device"], ["online", "Someone online"], ...levels];
+  const options = choices.map(option);
+  const menu = html("select", { name: color, "aria-label": capital(color) }, ...options);
+  return html("label", { class: "row" }, chip(color), html("b", {}, capital(color)), menu);
+}
+
+/** Seats the user first, and everyone else as the mode says. */
+function presetSeats() {
+  const others = { computer: field("level"), device: "here", online: "online" }[field("mode")];
+  seatMenus().forEach((menu, index) => {
+    menu.value = index ? others : "here";
+  });
+}
+
+function showChoices() {
+  const { clock, hints } = form.elements;
+  const isOnline = Object.values(chosenSeats()).includes("online");
+  if (!hints.dataset.chosen) hints.checked = !isOnline;
+  const time = clock.value ? `${Number.parseInt(clock.value, 10) / 60} min` : "no clock";
+  setText("conduct-name", `· ${time}, hints ${hints.checked ? "on" : "off"}`);
+  byId("host-naming").hidden = !isOnline;
+  byId("levels").hidden = field("mode") !== "computer";
+  setText("level-name", `· ${LEVELS[field("level")]}`);
+  for (const id of ["player-count", "variant", "rule-options"]) {
+    byId(id).disabled = field("fen").trim() !== "";
+  }
+}
+
+function ruleOption([value, [name, effect]]) {
+  const box = html("input", { type: "checkbox", name: "rule", value });
+  return html("label", { class: "check" }, box, html("span", {}, name, html("small", {}, effect)));
+}
+
+function recentGame({ id, colors, players, plies, termination, seen }) {
+  const summary = `${count(players, "player")}, ${termination ? "over" : count(plies, "move")}`;
+  const when = new Date(seen).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const parts = [chip(colors[0]), html("span", {}, summary, html("small", {}, when))];
+  return html("li", {}, html("a", { href: gameHash(id) }, ...parts));
+}
+
+/** With `from`, an `{id, plies}`, the new game plays on from that point of another. */
+export function openLobby(backend, board, from, signal) {
+  let previews = 0;
+  let starting = false;
+
+  function fail(error) {
+    if (!signal.aborted) setText("setup-error", capital(error.message));
+  }
+
+  /** Shows the start, or the reason against it. Returns it if it is good and current. */
+  async function preview() {
+    previews += 1;
+    const number = previews;
+    const isCurrent = () => !signal.aborted && number === previews;
+    try {
+      const start = from ? await earlierStart(backend, from) : chosenStart();
+      const { fen, pieces } = await backend.position(start);
+      const [, , rules = ""] = fen.split(" ");
+      const geometry = await backend.geometry(rules);
+      if (!isCurrent()) return null;
+      if (from) setText("continued", `Playing on after ${count(start.moves.length, "move")}.`);
+      show(geometry, pieces);
+      return start;
+    } catch (error) {
+      if (isCurrent()) fail(error);
+      return null;
+    }
+  }
+
+  function show(geometry, pieces) {
+    const colors = Object.keys(pieces);
+    if (colors.join() !== Object.keys(chosenSeats()).join()) {
+      byId("seating").replaceChildren(...colors.map(seatRow));
+      presetSeats();
+    }
+    setText("setup-error", "");
+    showChoices();
+    Object.assign(board, { view: null, geometry, rotation: 0 });
+    board.view = { pieces };
+    faceUser();
+  }
+
+  function faceUser() {
+    const menu = seatMenus().find(({ value }) => value === "here") ?? seatMenus()[0];
+    board.facing = menu?.name;
+  }
+
+  function change({ target: { name } }) {
+    if (name === "mode") presetSeats();
+    if (name === "hints") form.elements.hints.dataset.chosen = true;
+    if (name === "level") {
+      for (const menu of seatMenus()) if (menu.value in LEVELS) menu.value = field("level");
+    }
+    showChoices();
+    if (["players", "shape", "camp", "fen"].includes(name)) preview();
+    else faceUser();
+  }
+
+  /** Goes to the game whose id `create` returns, if it returns one. */
+  async function enter(create) {
+    if (starting) return;
+    starting = true;
+    setEnabled("start", false);
+    try {
+      const id = await create();
+      if (id) location.hash = gameHash(id);
+    } catch (error) {
+      fail(error);
+    }
+    starting = false;
+    setEnabled("start", true);
+  }
+
+  function submit(event) {
+    event.preventDefault();
+    prefer({ name: field("nickname").trim() });
+    enter(async () => {
+      const start = await preview();
+      return start && backend.createRoom({ ...start, ...chosenConduct() }, chosenSeats());
+    });
+  }
+
+  function load({ target }) {
+    const [file] = target.files;
+    // Emptied, so that choosing the same file again counts as a change.
+    target.value = "";
+    if (file) enter(async () => backend.loadRoom(await readRecord(file)));
+  }
+
+  if (!byId("rule-options").firstChild) {
+    form.elements.clock.append(...Object.entries(CLOCKS).map(option));
+    byId("rule-options").append(...Object.entries(HOUSE_RULES).map(ruleOption));
+    form.elements.shape.append(...Object.entries(BOARDS).map(option));
+    form.elements.camp.append(...Object.entries(CAMPS).map(option));
+  }
+  form.addEventListener("change", change, { signal });
+  form.addEventListener("submit", submit, { signal });
+  byId("record-file").addEventListener("change", load, { signal });
+  onPress("load", () => byId("record-file").click(), signal);
+  form.elements.nickname.value = preferences().name ?? "";
+  byId("continuing").hidden = !from;
+  for (const part of form.querySelectorAll(".fresh")) part.hidden = Boolean(from);
+  const games = backend.recentGames().slice(0, RECENT_GAMES);
+  byId("recent-games").replaceChildren(...games.map(recentGame));
+  byId("recent").hidden = !games.length;
+  showChoices();
+  faceUser();
+  preview();
+}

@@ -1,0 +1,94 @@
+// Shows the screen that the address names.
+
+import { sprites } from "../board/sprites.js";
+import { palette } from "../board/style.js";
+import { Table } from "../table/table.js";
+import { byId, toast } from "./dom.js";
+import { openLobby } from "./lobby.js";
+import { readAddress } from "./sharing.js";
+import { prefer, preferences } from "./storage.js";
+import "../sternhalma-board.js";
+
+const RETRY_MS = 2000;
+
+const board = byId("board");
+
+/** Keeps trying until the geometry comes. Returns nothing if `signal` aborts first. */
+async function awaitGeometry(backend, rules, signal) {
+  while (!signal?.aborted) {
+    try {
+      return await backend.geometry(rules);
+    } catch {
+      if (!signal?.aborted) byId("offline").hidden = false;
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+}
+
+function openGame(backend, { game: id, seat: token }, signal) {
+  let table = null;
+  let opening = false;
+
+  async function openTable() {
+    opening = true;
+    const geometry = await awaitGeometry(backend, room.game.rules.join(), signal);
+    if (signal.aborted) return;
+    board.geometry = geometry;
+    document.body.dataset.screen = "game";
+    table = new Table(board, room, signal);
+    onChange();
+  }
+
+  function onChange() {
+    byId("offline").hidden = !room.lost;
+    if (room.game && !opening) openTable();
+    table?.update();
+  }
+
+  function onMissing(reason) {
+    toast(reason);
+    history.replaceState(null, "", location.pathname + location.search);
+    route(backend);
+  }
+
+  const room = backend.openRoom(id, { token, signal, onChange, onMissing, onNotice: toast });
+}
+
+// Aborting it ends the current screen's listeners, timers and socket.
+let visit = null;
+
+function route(backend) {
+  visit?.abort();
+  visit = new AbortController();
+  const address = readAddress();
+  const { game, from, plies } = address;
+  document.title = "Sternhalma";
+  document.body.dataset.screen = game ? "loading" : "lobby";
+  byId("offline").hidden = true;
+  window.scrollTo(0, 0);
+  if (game) openGame(backend, address, visit.signal);
+  else openLobby(backend, board, from && { id: from, plies: Number(plies) }, visit.signal);
+}
+
+/**
+ * Runs the page. The backend has the rules and keeps the games:
+ *
+ * - `geometry(rules)`, `position(start)` and `game(id)` answer as the HTTP API does.
+ * - `createRoom(setup, seats)` and `loadRoom(record)` give the id of a new game.
+ * - `openRoom(id, listeners)` gives its `Room`, and `recentGames()` lists the user's games.
+ */
+export async function start(backend) {
+  // The panels draw the board's marbles beside their text.
+  byId("sprites").append(sprites());
+  document.adoptedStyleSheets = [palette];
+  board.geometry = await awaitGeometry(backend, "");
+  byId("open-help").addEventListener("click", () => byId("help").showModal());
+  board.coordinates = preferences().coordinates;
+  byId("coordinates").checked = board.coordinates;
+  byId("coordinates").addEventListener("change", ({ target }) => {
+    prefer({ coordinates: target.checked });
+    board.coordinates = target.checked;
+  });
+  window.addEventListener("hashchange", () => route(backend));
+  route(backend);
+}

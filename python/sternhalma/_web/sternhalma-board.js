@@ -1,0 +1,274 @@
+// The <sternhalma-board> element. sternhalma-board.d.ts describes what it offers.
+
+import { Drawing } from "./board/drawing.js";
+import { html } from "./board/elements.js";
+import { Geometry } from "./board/geometry.js";
+import { listenToKeyboard } from "./board/keyboard.js";
+import { Picker } from "./board/picker.js";
+import { Playback } from "./board/playback.js";
+import { listenToPointer } from "./board/pointer.js";
+import { palette, style } from "./board/style.js";
+import { Values } from "./board/values.js";
+import { complete, misfit, missingHole } from "./board/views.js";
+
+const FLAGS = ["coordinates", "disabled", "unhurried"];
+const ATTRIBUTES = [...FLAGS, "facing", "rotation"];
+const PROPERTIES = ["geometry", "view", "holeValues", "moveValues", "marked", ...ATTRIBUTES];
+const EMPTY = { pieces: {} };
+
+function refuse(fault) {
+  if (fault) throw new RangeError(fault);
+}
+
+export class SternhalmaBoard extends HTMLElement {
+  static observedAttributes = ATTRIBUTES;
+
+  static {
+    for (const name of FLAGS) {
+      Object.defineProperty(SternhalmaBoard.prototype, name, {
+        get() {
+          return this.hasAttribute(name);
+        },
+        set(value) {
+          this.toggleAttribute(name, Boolean(value));
+        },
+      });
+    }
+  }
+
+  #drawing = new Drawing();
+  #caption = html("div", { part: "caption", "aria-hidden": true });
+  #pass = html("button", { part: "pass", type: "button", hidden: "" }, "Pass");
+  #picker = new Picker(this.#drawing, {
+    onMove: (path) => this.#choose(path),
+    onPick: () => this.#fire("pick", { hole: this.picked }),
+    onDraw: (preview) => this.#annotate(preview),
+  });
+  #playback = null;
+  #geometry = null;
+  #view = null;
+  /** The view with every field filled in, once there is a geometry to show it on. */
+  #goal = null;
+  /** The move that was last chosen, whose route stays on show while the board is disabled. */
+  #chosen = null;
+  #marked = null;
+  #holeValues = new Values();
+  #moveValues = new Values();
+
+  constructor() {
+    super();
+    Object.assign(this.attachInternals(), { role: "group", ariaLabel: "Board" });
+    const shadow = this.attachShadow({ mode: "open" });
+    shadow.adoptedStyleSheets = [palette, style];
+    shadow.append(this.#drawing.root, this.#caption, this.#pass);
+    listenToPointer(this.#drawing, this.#picker);
+    listenToKeyboard(this.#drawing, this.#picker);
+    this.#pass.addEventListener("click", () => this.#choose([]));
+    this.#drawing.root.addEventListener("pointerover", ({ target }) => {
+      const { hole } = target.dataset;
+      if (this.holeValues && !this.picked) this.#describe(null, hole);
+    });
+  }
+
+  /** What a page set before this module had loaded would otherwise hide the accessors. */
+  connectedCallback() {
+    const names = PROPERTIES.filter((name) => Object.hasOwn(this, name));
+    const early = Object.fromEntries(names.map((name) => [name, this[name]]));
+    for (const name of names) delete this[name];
+    Object.assign(this, early);
+  }
+
+  attributeChangedCallback(name, old, value) {
+    if (!this.#goal || old === value) return;
+    if (name === "coordinates") this.#drawing.showCoordinates(this.coordinates);
+    else if (name === "disabled") this.#offer();
+    else this.#face();
+  }
+
+  get geometry() {
+    return this.#geometry;
+  }
+
+  set geometry(geometry) {
+    if (!Array.isArray(geometry?.holes) || !geometry.colors) {
+      throw new TypeError("a geometry is an object with holes and colors");
+    }
+    if (JSON.stringify(geometry) === JSON.stringify(this.#geometry)) return;
+    const shapes = new Geometry(geometry);
+    this.#drawing.reshape(shapes);
+    this.#drawing.showCoordinates(this.coordinates);
+    this.#geometry = geometry;
+    this.#goal = null;
+    this.marked = null;
+    this.view = this.#view && !misfit(this.#view, shapes) ? this.#view : null;
+    this.#tintHoles();
+  }
+
+  get view() {
+    return this.#view;
+  }
+
+  set view(view) {
+    this.show(view);
+  }
+
+  show(given, { animate = true } = {}) {
+    if (given && !given.pieces) throw new TypeError("a view is an object with pieces");
+    if (given && this.#geometry) refuse(misfit(given, this.#drawing.geometry));
+    this.#view = given ?? null;
+    if (!this.#geometry) return Promise.resolve();
+    const { view, follows } = complete(given ?? EMPTY, given && this.#goal);
+    this.#goal = view;
+    if (follows) {
+      this.#playback.seek(view.history, { leap: !animate, unhurried: this.unhurried });
+    } else {
+      this.#playback?.stop();
+      this.#playback = new Playback(this.#drawing, view, () => this.#step());
+    }
+    if (!follows || this.moving || !view.legal_moves.length) this.#chosen = null;
+    this.#face();
+    this.#offer();
+    return this.#playback.settled;
+  }
+
+  get facing() {
+    return this.getAttribute("facing");
+  }
+
+  set facing(color) {
+    if (color) this.setAttribute("facing", color);
+    else this.removeAttribute("facing");
+  }
+
+  get rotation() {
+    return Number.parseInt(this.getAttribute("rotation"), 10) || 0;
+  }
+
+  set rotation(sixths) {
+    this.setAttribute("rotation", sixths);
+  }
+
+  get holeValues() {
+    return this.#holeValues.numbers;
+  }
+
+  set holeValues(numbers) {
+    this.#holeValues = new Values(numbers);
+    if (this.#goal) this.#tintHoles();
+  }
+
+  get moveValues() {
+    return this.#moveValues.numbers;
+  }
+
+  set moveValues(numbers) {
+    this.#moveValues = new Values(numbers);
+    if (this.#goal) this.#offer();
+  }
+
+  get marked() {
+    return this.#marked;
+  }
+
+  set marked(path) {
+    if (!this.#geometry) return;
+    refuse(missingHole(path ?? [], this.#drawing.geometry));
+    this.#marked = path ?? null;
+    this.#drawing.showBetter(path && { color: "", path });
+  }
+
+  get shown() {
+    return [...(this.#playback?.shown ?? [])];
+  }
+
+  get moving() {
+    return this.#playback?.moving ?? false;
+  }
+
+  get picked() {
+    return this.#picker.picked;
+  }
+
+  get suggestion() {
+    return this.#picker.hint;
+  }
+
+  colorAt(hole) {
+    return this.#drawing.pieces?.colorAt(hole) ?? null;
+  }
+
+  suggest(path) {
+    if (!this.#goal) return;
+    refuse(missingHole(path ?? [], this.#drawing.geometry));
+    if (this.#picker.movable.includes(path?.[0])) this.#picker.suggest([...path]);
+    else this.#picker.pick(null);
+  }
+
+  celebrate(color) {
+    this.#drawing.pieces?.celebrate(color);
+  }
+
+  focus() {
+    const hole = this.suggestion?.at(-1) ?? this.picked ?? this.#picker.movable[0];
+    if (hole) this.#picker.focus(hole);
+    else this.#pass.focus();
+  }
+
+  #fire(type, detail) {
+    this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true }));
+  }
+
+  #choose(path) {
+    const color = this.#goal.turn;
+    const move = path.length ? `${path[0]}-${path.at(-1)}` : "pass";
+    this.#picker.pick(null);
+    this.#chosen = { color, path };
+    this.#fire("move", { color, move, path: [...path] });
+    if (!this.disabled) this.#chosen = null;
+  }
+
+  #step() {
+    this.#offer();
+    this.#fire("step");
+  }
+
+  #face() {
+    const { colors } = this.#drawing.geometry;
+    const [first = colors[0]] = Object.keys(this.#goal.pieces);
+    this.#drawing.face(colors.includes(this.facing) ? this.facing : first, this.rotation);
+  }
+
+  #offer() {
+    const { turn, legal_moves: moves } = this.#goal;
+    const offered = this.disabled || this.moving ? [] : moves;
+    if (offered.length) this.#chosen = null;
+    this.#picker.offer(turn, offered);
+    this.#pass.hidden = !offered.some(({ path }) => !path.length);
+    this.#drawing.root.setAttribute("aria-busy", this.moving);
+  }
+
+  #tintHoles() {
+    const isHole = ({ path }) => path.length === 1 && this.#drawing.spots.has(path[0]);
+    this.#drawing.showHoleValues(this.#holeValues.entries.filter(isHole));
+  }
+
+  /** Draws what goes with the picker's state: a picked marble leaves only its own moves' values. */
+  #annotate(preview) {
+    const { aimed, picked } = this.#picker;
+    const moves = this.moving ? [] : this.#goal.legal_moves;
+    const own = moves.filter(({ path }) => !picked || path[0] === picked);
+    this.#drawing.showMoveValues(this.#moveValues.along(own));
+    if (this.#chosen) this.#drawing.showPreview(this.#chosen);
+    this.#describe(preview, aimed ?? picked);
+  }
+
+  #describe(path, hole) {
+    const text = path ? this.#moveValues.label(path) : hole && this.#holeValues.label([hole]);
+    this.#caption.textContent = text ?? "";
+  }
+}
+
+// A page may load this module twice, as a notebook does for each of its boards.
+if (!customElements.get("sternhalma-board")) {
+  customElements.define("sternhalma-board", SternhalmaBoard);
+}

@@ -1,0 +1,37 @@
+// The players' clocks. They count down from the room's last word, and never end a game themselves.
+
+import { byId, chip, html, setText } from "../page/dom.js";
+import { capital } from "../page/words.js";
+
+const LOW_SECONDS = 10;
+
+function clockText(seconds) {
+  const whole = Math.ceil(seconds);
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+/** Draws the clocks, if the game has any. */
+export function showClocks(room) {
+  const timed = room.colors.filter((color) => room.timeLeft(color) !== null);
+  const strip = byId("clocks");
+  strip.hidden = !timed.length;
+  if ([...strip.children].map((clock) => clock.dataset.color).join() !== timed.join()) {
+    const clock = (color) => {
+      const labels = { role: "timer", "aria-label": `${capital(color)}'s clock` };
+      return html("span", { "data-color": color, ...labels }, chip(color), html("span"));
+    };
+    strip.replaceChildren(...timed.map(clock));
+  }
+  for (const clock of strip.children) {
+    const { color } = clock.dataset;
+    const seconds = room.timeLeft(color);
+    clock.classList.toggle("running", color === room.runningClock);
+    clock.classList.toggle("low", seconds <= LOW_SECONDS);
+    const text = clockText(seconds);
+    if (clock.lastChild.textContent !== text) clock.lastChild.textContent = text;
+  }
+  const isShort = room.myTurn && room.runningClock && room.timeLeft(room.game.turn) <= LOW_SECONDS;
+  // A timer is silent, so a screen reader gets one warning a turn.
+  const warning = isShort ? `Under ${LOW_SECONDS} seconds left.` : "";
+  setText("time-warning", warning);
+}

@@ -1,0 +1,103 @@
+// The controls that take a seat, resign it, free it, or give it to a computer or another device.
+
+import { byId, onPress, setText } from "../page/dom.js";
+import { copyLink, showSeatLink } from "../page/sharing.js";
+import { prefer, preferences } from "../page/storage.js";
+import { capital, who } from "../page/words.js";
+
+const STAND_IN_LEVEL = 3;
+
+function explanation(room, color) {
+  if (room.mine.includes(color)) return "The game goes on with whoever takes your seat.";
+  if (room.freeSeats.includes(color)) return "Nobody has taken this seat.";
+  return `A computer may take this seat once its player has had the move for over ${room.game.patience} seconds.`;
+}
+
+export class Seating {
+  #room;
+  #send;
+  /** The seat that the open dialog is about. */
+  #color = null;
+
+  /** `send` runs a request, and shows its refusal. */
+  constructor(room, send, signal) {
+    this.#room = room;
+    this.#send = send;
+    const press = (id, action) => onPress(id, action, signal);
+    const on = (id, type, listener) => byId(id).addEventListener(type, listener, { signal });
+    const confirm = (id, request) =>
+      press(id, () => {
+        const color = this.#color;
+        this.#close();
+        send(() => request(color));
+      });
+    const join = () => this.#claim(room.freeSeats[0]);
+    const level = () => Number(byId("seat-level").value);
+    press("join", join);
+    on("guest-name", "keydown", ({ key }) => key === "Enter" && join());
+    on("seats", "click", ({ target }) => {
+      const { claim, options } = target.closest("button")?.dataset ?? {};
+      if (claim) this.#claim(claim);
+      if (options) this.#offerOptions(options);
+    });
+    press("replace", () => send(() => room.seatComputer(room.game.turn, STAND_IN_LEVEL)));
+    press("resign", () => this.#askToResign(room.myTurn ? room.game.turn : room.mine[0]));
+    confirm("confirm-resign", (color) => room.resign(color));
+    confirm("free-seat", (color) => room.free(color));
+    confirm("seat-computer", (color) => room.seatComputer(color, level()));
+    press("move-seat", () => this.#showLink());
+    press("copy-seat", async () => setText("seat-copied", await copyLink("seat-link")));
+    byId("guest-name").value = preferences().name ?? "";
+    signal.addEventListener("abort", () => this.#close());
+  }
+
+  /** Only this browser's first seat gets the user's name. */
+  #claim(color) {
+    const isFirst = !this.#room.mine.length;
+    const name = isFirst ? byId("guest-name").value.trim() : "";
+    if (isFirst) prefer({ name });
+    this.#send(() => this.#room.claim(color, name));
+  }
+
+  #askToResign(color) {
+    const { colors } = this.#room;
+    const rival = capital(colors.find((other) => other !== color) ?? "nobody");
+    const effect =
+      colors.length > 2
+        ? "A computer takes your seat, and the others play on."
+        : `${rival} wins the game.`;
+    this.#color = color;
+    setText("resign-title", `Resign as ${capital(color)}?`);
+    setText("resign-effect", effect);
+    byId("resigning").showModal();
+  }
+
+  #offerOptions(color) {
+    const room = this.#room;
+    this.#color = color;
+    setText("seat-title", who(room.game, color));
+    setText("seat-effect", explanation(room, color));
+    for (const id of ["free-seat", "move-seat"]) byId(id).hidden = !room.mine.includes(color);
+    // The link is a secret, so it is on the screen only when asked for.
+    showSeatLink(null);
+    setText("seat-copied", "");
+    byId("seat").showModal();
+  }
+
+  #showLink() {
+    showSeatLink(this.#room.id, this.#room.token);
+    byId("move-seat").hidden = true;
+    byId("copy-seat").focus();
+  }
+
+  /** Closes a dialog whose subject is gone. */
+  update() {
+    const { termination, seats } = this.#room.game;
+    if (termination || seats[this.#color]?.kind === "computer") this.#close();
+  }
+
+  #close() {
+    this.#color = null;
+    for (const id of ["resigning", "seat"]) byId(id).close();
+  }
+}

@@ -1,0 +1,106 @@
+// The list of players: who sits where, and how far each has come.
+
+import { byId, chip, html, svg } from "../page/dom.js";
+import { BOARDS, CAMPS, capital, HOUSE_RULES } from "../page/words.js";
+import { placeBadge, placesAfter } from "./places.js";
+
+const VARIANTS = { ...BOARDS, ...CAMPS, play_on: "Play on for places" };
+const DEPARTURES = {
+  resignation: ", after a resignation",
+  forfeit: ", after time ran out",
+  patience: ", after a long wait",
+};
+
+function occupant(room, color) {
+  const { kind, level, online, departure } = room.game.seats[color];
+  if (kind === "computer") return `Computer, level ${level}${DEPARTURES[departure] ?? ""}`;
+  if (kind === "free") return room.game.termination ? "" : "Free seat";
+  if (room.mine.includes(color)) return room.mine.length > 1 ? "This device" : "You";
+  return html(
+    "span",
+    { class: `presence ${online ? "online" : "away"}` },
+    online ? "Online" : "Away",
+  );
+}
+
+/** Whether this browser may leave the seat, or sooner or later give it to a computer. */
+function hasOptions({ game, mine }, color) {
+  const { kind } = game.seats[color];
+  if (game.termination || !mine.length || kind === "computer") return false;
+  return mine.includes(color) || kind === "free" || game.patience !== null;
+}
+
+function optionsButton(color) {
+  const label = `Options for ${capital(color)}'s seat`;
+  const attributes = { class: "quiet options", "data-options": color, "aria-label": label };
+  const icon = svg("svg", { "aria-hidden": true }, svg("use", { href: "#i-more" }));
+  return html("button", { type: "button", "aria-haspopup": "dialog", ...attributes }, icon);
+}
+
+function progress(board, color, total) {
+  const { target } = board.geometry.colors[color];
+  const arrived = target.filter((hole) => board.colorAt(hole) === color).length;
+  const label = `${arrived} of ${total} in the target`;
+  const pips = Array.from({ length: total }, (_, index) =>
+    html("i", index < arrived ? { class: "filled" } : {}),
+  );
+  const attributes = { class: "progress", role: "img", title: label, "aria-label": label };
+  return html("span", attributes, ...pips);
+}
+
+function claimButton(color) {
+  const label = `Take seat: ${capital(color)}`;
+  return html("button", { type: "button", "data-claim": color, "aria-label": label }, "Take seat");
+}
+
+/** Makes a row like another. Unchanged parts stay, and with them the focus or a click under way. */
+function patch(row, model) {
+  row.setAttribute("aria-current", model.getAttribute("aria-current"));
+  const wanted = [...model.children];
+  for (const part of [...row.children]) {
+    const index = wanted.findIndex((other) => other.isEqualNode(part));
+    if (index < 0) part.remove();
+    else wanted[index] = part;
+  }
+  wanted.forEach((part, index) => {
+    if (row.children[index] !== part) row.insertBefore(part, row.children[index] ?? null);
+  });
+}
+
+function showRules(rules) {
+  const variant = rules.map((word) => VARIANTS[word]).filter(Boolean);
+  byId("variant-name").textContent = variant.join(" · ");
+  byId("variant-name").hidden = !variant.length;
+  const names = rules.filter((word) => !VARIANTS[word]).map((r) => HOUSE_RULES[r]?.[0] ?? r);
+  byId("house-rules").textContent = `House rules: ${names.join(", ")}`;
+  byId("house-rules").hidden = !names.length;
+}
+
+/** Draws the players after `plies`, `active` marked. Buttons have `data-claim` or `data-options`. */
+export function showSeats(room, board, active, plies) {
+  const { pieces, rules, termination } = room.game;
+  const places = placesAfter(room.game, plies);
+  room.colors.forEach((color, index) => {
+    const free = room.freeSeats.includes(color) && !termination;
+    const { name } = room.game.seats[color];
+    const row = html(
+      "li",
+      { class: color, "aria-current": color === active },
+      chip(color),
+      html("b", {}, capital(color)),
+      html(
+        "small",
+        {},
+        ...(name ? [html("bdi", { title: name }, name)] : []),
+        occupant(room, color),
+      ),
+      ...(places.includes(color) ? [placeBadge(places.indexOf(color))] : []),
+      free ? claimButton(color) : progress(board, color, pieces[color].length),
+      ...(hasOptions(room, color) ? [optionsButton(color)] : []),
+    );
+    const old = byId("seats").children[index];
+    if (old) patch(old, row);
+    else byId("seats").append(row);
+  });
+  showRules(rules);
+}

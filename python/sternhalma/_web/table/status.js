@@ -1,0 +1,124 @@
+// Says what is going on, and how the game ended.
+
+import { byId, chip, html, setText } from "../page/dom.js";
+import { capital, count, describePly, PLACES, routeText, who } from "../page/words.js";
+import { isUnasked, placeBadge, placesAfter } from "./places.js";
+
+const isMe = (room, color) => room.mine.length === 1 && room.mine[0] === color;
+
+/** The last ply on show. Only a review dwells on the passes of placed colours. */
+const lastPly = (game, { shown, reviewing }) =>
+  shown.findLast((_, index) => reviewing || !isUnasked(game, index));
+
+function ownPlace({ mine, game }) {
+  const place = mine.length === 1 && PLACES[game.places.indexOf(mine[0])];
+  return place ? `You finished ${place}.` : "";
+}
+
+const CONCESSIONS = { resignation: "resigned", forfeit: "ran out of time" };
+
+function outcome(room) {
+  const { game } = room;
+  const { winner, places, history, termination } = game;
+  const headline = winner && (isMe(room, winner) ? "You win!" : `${capital(winner)} wins`);
+  if (termination in CONCESSIONS) {
+    const loser = winner && room.colors.find((color) => color !== winner);
+    const subject = isMe(room, loser) ? "You" : loser ? who(game, loser) : "A player";
+    // A record's forfeit need not have been on time.
+    const deed = termination === "forfeit" && !game.clock ? "forfeited" : CONCESSIONS[termination];
+    return { color: winner, headline: headline ?? "Game over", advice: `${subject} ${deed}.` };
+  }
+  if (!winner) {
+    const failure = places.length ? "Not everyone finished" : "Nobody won";
+    const advice = `${failure} within the limit of ${count(history.length, "move")}.`;
+    return { color: null, headline: "Game stopped", advice };
+  }
+  const moves = history.filter(({ color }, i) => color === winner && !isUnasked(game, i)).length;
+  const advice = `${who(game, winner)} got across in ${count(moves, "move")}.`;
+  return { color: winner, headline, advice };
+}
+
+function ownTurn(room, { picked, hint, pending, thinking }) {
+  const { turn, legal_moves: moves } = room.game;
+  const headline = isMe(room, turn) ? "Your move" : `${capital(turn)} to move`;
+  const own = { color: turn, headline, yours: true };
+  if (pending) return { ...own, advice: "Sending…" };
+  if (!moves[0].path.length) return { ...own, advice: "No marble can move.", action: "pass" };
+  if (thinking) return { ...own, advice: "Looking for a good move…" };
+  if (hint) return { ...own, advice: `Try ${hint[0]} to ${hint.at(-1)}.` };
+  return { ...own, advice: picked ? "Pick where it should go." : "Pick a marble." };
+}
+
+function otherTurn(room, color) {
+  const name = capital(color);
+  const { kind, online } = room.game.seats[color];
+  if (kind === "computer") return { color, headline: `${name} is thinking…`, advice: "" };
+  if (kind === "human") {
+    const turn = { color, headline: `${name} to move` };
+    if (room.isOverdue) return { ...turn, advice: "A computer can take over.", action: "replace" };
+    return { ...turn, advice: online ? "" : `${who(room.game, color)} is away.` };
+  }
+  return { color, headline: `Waiting for ${name}`, advice: "Nobody has taken this seat yet." };
+}
+
+function describe(room, view) {
+  const { game } = room;
+  const last = lastPly(game, view);
+  if (view.reviewing) {
+    const headline = last ? `Move ${view.shown.length}/${game.history.length}` : "The start";
+    return {
+      color: last?.color,
+      headline,
+      advice: last ? routeText(last.path) : "",
+      action: "resume",
+    };
+  }
+  if (!room.mine.length && room.freeSeats.length && !game.termination) {
+    const advice = "A seat is free.";
+    return { color: room.freeSeats[0], headline: "Welcome", advice, action: "join" };
+  }
+  if (view.moving && last) {
+    const headline = `${isMe(room, last.color) ? "You" : capital(last.color)} played`;
+    return { color: last.color, headline, advice: routeText(last.path) };
+  }
+  if (game.termination) {
+    const ending = { ...outcome(room), action: room.token && "rematch" };
+    return room.token && game.rematch ? { ...ending, advice: "The rematch is ready." } : ending;
+  }
+  if (room.myTurn) return ownTurn(room, view);
+  const waiting = otherTurn(room, game.turn);
+  const advice = room.mine.length ? waiting.advice || ownPlace(room) : "You are watching.";
+  return { ...waiting, advice };
+}
+
+/** Draws the status card and the tab's title. Returns the colour that it speaks of. */
+export function showStatus(room, view) {
+  const { color, headline, advice, action, yours } = describe(room, view);
+  const last = lastPly(room.game, view);
+  byId("status").className = ["card", color, yours && "yours"].filter(Boolean).join(" ");
+  byId("status-marble").replaceChildren(...(color ? [chip(color)] : []));
+  setText("headline", headline);
+  setText("advice", advice);
+  setText("announcement", last ? `${describePly(last)}.` : "");
+  if (action === "join") setText("join", `Join as ${capital(color)}`);
+  for (const id of ["pass", "join", "resume", "replace", "rematch"])
+    byId(id).hidden = id !== action;
+  byId("naming").hidden = action !== "join";
+  document.title = `${headline} · Sternhalma`;
+  return color;
+}
+
+export function showResult(room) {
+  const { color, headline, advice } = outcome(room);
+  byId("result-marble").replaceChildren(...(color ? [chip(color)] : []));
+  setText("result-title", headline);
+  setText("result-detail", advice);
+  const rows = placesAfter(room.game, room.game.plies).map((placed, index) =>
+    html("li", {}, placeBadge(index), chip(placed), isMe(room, placed) ? "You" : capital(placed)),
+  );
+  byId("result-places").replaceChildren(...rows);
+  byId("again").hidden = !room.token;
+  byId("result-review").hidden = !room.canReview;
+  byId("result").hidden = false;
+  byId(room.token ? "again" : "dismiss").focus({ preventScroll: true });
+}

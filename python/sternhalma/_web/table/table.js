@@ -1,0 +1,333 @@
+// The game screen: joins a room to the board, the panels and the controls.
+// It asks the room for everything, so it does not know whether there is a server.
+
+import { piecesBefore } from "../board/views.js";
+import { byId, onPress, setEnabled, toast } from "../page/dom.js";
+import { copyLink, downloadRecord, gameHash, playOnHash, showInvitation } from "../page/sharing.js";
+import { recall, remember } from "../page/storage.js";
+import { capital } from "../page/words.js";
+import { showClocks } from "./clocks.js";
+import { MoveList } from "./moves.js";
+import { Review } from "./review.js";
+import { Seating } from "./seating.js";
+import { showSeats } from "./seats.js";
+import { showResult, showStatus } from "./status.js";
+
+const TICK_MS = 200;
+
+export class Table {
+  #board;
+  #room;
+  #signal;
+  #moves;
+  #seating;
+  /** The engine's review, while it is on show. */
+  #review = null;
+  #awaitingReview = false;
+  /** How many plies the board shows, or `null` to follow the game. */
+  #cursor = null;
+  /** The colour whose home is at the bottom. */
+  #facing = null;
+  #sending = false;
+  /** The version that the move on its way answers. */
+  #answering = null;
+  #thinking = false;
+  #sharing = false;
+  #resultSeen = false;
+  #overdue = false;
+  #rematch;
+
+  constructor(board, room, signal) {
+    this.#board = board;
+    this.#room = room;
+    this.#signal = signal;
+    // Computers alone would finish before anyone saw a move, and nobody waits for their turn.
+    const unhurried = Object.values(room.game.seats).every(({ kind }) => kind === "computer");
+    Object.assign(board, { view: null, unhurried, rotation: 0 });
+    this.#moves = new MoveList(room.colors, (plies) => this.#goTo(plies));
+    this.#seating = new Seating(room, (request) => this.#send(request), signal);
+    this.#rematch = room.game.rematch;
+    board.addEventListener("move", ({ detail }) => this.#play(detail.path), { signal });
+    for (const type of ["pick", "step"])
+      board.addEventListener(type, () => this.#draw(), { signal });
+    this.#bindTools();
+    this.#bindHistory();
+    const ticking = setInterval(() => this.#tick(), TICK_MS);
+    byId("seats").replaceChildren();
+    byId("follow").checked = recall(room.id).follow ?? true;
+    signal.addEventListener("abort", () => {
+      clearInterval(ticking);
+      Object.assign(board, { disabled: true, marked: null });
+      byId("result").hidden = true;
+    });
+  }
+
+  /** Follows a change in the room or in the point of the game on show. */
+  update({ leap = false } = {}) {
+    const { game } = this.#room;
+    const { history, termination } = game;
+    if (!termination) this.#closeReview();
+    this.#followRematch();
+    if (this.#cursor >= history.length) this.#cursor = null;
+    const plies = this.#cursor ?? history.length;
+    const pieces = piecesBefore(game.pieces, history.slice(plies));
+    this.#board.show({ ...game, pieces, history: history.slice(0, plies) }, { animate: !leap });
+    this.#draw();
+  }
+
+  #tick() {
+    if (this.#room.isOverdue !== this.#overdue) this.#draw();
+    else if (this.#room.runningClock) showClocks(this.#room);
+  }
+
+  /** Goes along to a new rematch, unless the user is busy looking through this game. */
+  #followRematch() {
+    const { game, token } = this.#room;
+    const isNew = game.rematch && !this.#rematch;
+    this.#rematch = game.rematch;
+    const isBusy = this.#cursor !== null || this.#review || this.#awaitingReview;
+    if (isNew && token && !isBusy) this.#playAgain();
+  }
+
+  #playAgain() {
+    this.#send(async () => {
+      const id = await this.#room.rematch();
+      if (!this.#signal.aborted) location.hash = gameHash(id);
+    });
+  }
+
+  /** Whether the board shows the game as it stands. */
+  get #live() {
+    return this.#cursor === null && !this.#board.moving;
+  }
+
+  get #canMove() {
+    return this.#live && this.#room.myTurn && !this.#sending;
+  }
+
+  #draw() {
+    if (this.#signal.aborted) return;
+    const [room, board] = [this.#room, this.#board];
+    const { game } = room;
+    board.disabled = !this.#canMove;
+    const { shown, moving, picked, suggestion: hint } = board;
+    const reviewing = this.#cursor !== null;
+    const pending = this.#live && this.#sending && this.#answering === game.version;
+    const view = { shown, moving, reviewing, picked, hint, pending, thinking: this.#thinking };
+    showSeats(room, board, showStatus(room, view), shown.length);
+    this.#overdue = room.isOverdue;
+    showClocks(room);
+    this.#seating.update();
+    const inviting = room.mine.length > 0 && room.freeSeats.length > 0 && !game.termination;
+    showInvitation(room.id, inviting || this.#sharing);
+    byId("review").hidden = !this.#review;
+    board.marked = this.#review?.show(this.#position) ?? null;
+    this.#drawControls();
+    this.#moves.show(game.history, Math.min(shown.length, game.history.length));
+    this.#drawResult();
+    this.#orient();
+    board.setAttribute("aria-busy", moving || this.#sending);
+  }
+
+  #drawControls() {
+    const room = this.#room;
+    const canPick = this.#canMove && room.game.legal_moves[0].path.length > 0;
+    setEnabled("hint", canPick && !this.#thinking);
+    setEnabled("undo", room.canUndo && !this.#sending);
+    byId("undo").hidden = !room.holdsEveryHumanSeat || !room.mine.length;
+    const { termination, hints, plies } = room.game;
+    const playing = room.mine.length > 0 && !termination;
+    byId("hint").hidden = !playing || !hints;
+    byId("resign").hidden = !playing || room.colors.length < 2;
+    byId("typed").hidden = !playing;
+    byId("open-review").hidden = !room.canReview;
+    byId("open-review").setAttribute("aria-pressed", Boolean(this.#review));
+    setEnabled("open-review", !this.#awaitingReview);
+    // Others' game in progress is not to be tried out with hints on the side.
+    const isOpen = termination || (playing && room.holdsEveryHumanSeat && this.#cursor !== null);
+    const isWon = termination === "finished" && this.#position === plies;
+    byId("play-on").hidden = !isOpen || !plies || isWon;
+    byId("play-on").href = playOnHash(room.id, this.#position);
+    byId("typed-move").readOnly = !this.#canMove;
+    const example = canPick ? `, such as ${room.game.legal_moves[0].move}` : "";
+    byId("typed-move").placeholder = `Type a move${example}`;
+    byId("follow-option").hidden = room.mine.length < 2;
+    for (const id of ["first", "back"]) setEnabled(id, this.#position > 0);
+    for (const id of ["next", "last"]) setEnabled(id, this.#position < room.game.history.length);
+  }
+
+  #drawResult() {
+    const { termination, winner } = this.#room.game;
+    if (!termination) this.#resultSeen = false;
+    if (!termination || !this.#live) {
+      byId("result").hidden = true;
+    } else if (!this.#resultSeen) {
+      this.#resultSeen = true;
+      showResult(this.#room);
+      this.#board.celebrate(winner);
+    }
+  }
+
+  #orient() {
+    const { mine, colors, game, myTurn } = this.#room;
+    if (this.#live && myTurn && byId("follow").checked) this.#facing = game.turn;
+    if (!mine.includes(this.#facing)) this.#facing = mine[0] ?? colors[0];
+    this.#board.facing = this.#facing;
+  }
+
+  get #position() {
+    return this.#cursor ?? this.#board.shown.length;
+  }
+
+  #goTo(plies) {
+    const leap = Math.abs(plies - this.#board.shown.length) > 1;
+    this.#cursor = Math.max(0, plies);
+    this.update({ leap });
+  }
+
+  async #openReview() {
+    const room = this.#room;
+    const { version } = room.game;
+    byId("result").hidden = true;
+    this.#awaitingReview = true;
+    toast("Reviewing the game…");
+    this.#draw();
+    await this.#attempt(async () => {
+      const verdicts = await room.review();
+      if (this.#signal.aborted || version !== room.game.version) return;
+      toast("");
+      this.#review = new Review(room.game, verdicts, room.mine);
+      this.#moves.showMistakes(this.#review.mistakes);
+    });
+    this.#awaitingReview = false;
+    this.#draw();
+    if (!this.#review || this.#signal.aborted) return;
+    byId("graph-cursor").focus({ preventScroll: true });
+    byId("review").scrollIntoView({ block: "nearest" });
+  }
+
+  #closeReview() {
+    if (this.#review) this.#moves.showMistakes(new Set());
+    this.#review = null;
+  }
+
+  /** Runs a request, and shows its refusal. */
+  async #attempt(request) {
+    try {
+      await request();
+    } catch (error) {
+      if (!this.#signal.aborted) toast(capital(error.message));
+    }
+  }
+
+  /** Runs a request that changes the game; only one is under way at a time. */
+  async #send(request) {
+    if (this.#sending) return;
+    this.#sending = true;
+    toast("");
+    this.#draw();
+    await this.#attempt(request);
+    this.#sending = false;
+    this.#answering = null;
+    this.#draw();
+  }
+
+  #play(path) {
+    this.#answering = this.#room.game.version;
+    this.#send(() => this.#room.play(path));
+  }
+
+  async #hint() {
+    const { fen } = this.#room.game;
+    this.#thinking = true;
+    this.#draw();
+    await this.#attempt(async () => {
+      const path = await this.#room.hint();
+      const current = this.#canMove && fen === this.#room.game.fen && !this.#signal.aborted;
+      if (!current) return;
+      this.#board.suggest(path);
+      if (document.activeElement === byId("hint")) this.#board.focus();
+    });
+    this.#thinking = false;
+    this.#draw();
+  }
+
+  #bindTools() {
+    const [room, signal] = [this.#room, this.#signal];
+    const press = (id, action) => onPress(id, action, signal);
+    const on = (id, type, listener) => byId(id).addEventListener(type, listener, { signal });
+    press("hint", () => this.#hint());
+    press("pass", () => this.#play([]));
+    press("record", () => this.#attempt(async () => downloadRecord(room.id, await room.record())));
+    press("copy", async () => toast(await copyLink("link")));
+    press("undo", () => {
+      this.#goTo(room.game.history.length);
+      this.#send(() => room.undo());
+    });
+    press("rotate", () => {
+      this.#board.rotation += 1;
+    });
+    press("share", () => {
+      this.#sharing = !this.#sharing;
+      this.#draw();
+      if (!byId("invite").hidden) byId("copy").focus();
+    });
+    press("dismiss", () => {
+      byId("result").hidden = true;
+    });
+    for (const id of ["again", "rematch"]) press(id, () => this.#playAgain());
+    on("follow", "change", ({ target }) => {
+      remember(room.id, { follow: target.checked });
+      this.#orient();
+    });
+    on("typed", "submit", (event) => {
+      event.preventDefault();
+      const { value } = byId("typed-move");
+      if (!this.#canMove || !value.trim()) return;
+      this.#send(async () => {
+        await room.play(value);
+        byId("typed").reset();
+      });
+    });
+  }
+
+  #bindHistory() {
+    const signal = this.#signal;
+    const step = (plies) => () => this.#goTo(this.#position + plies);
+    const latest = () => this.#goTo(this.#room.game.history.length);
+    const buttons = { first: () => this.#goTo(0), back: step(-1), next: step(1), last: latest };
+    for (const [id, action] of Object.entries(buttons)) onPress(id, action, signal);
+    onPress("resume", latest, signal);
+    onPress("result-review", () => this.#openReview(), signal);
+    onPress(
+      "open-review",
+      () => {
+        if (!this.#review) return this.#openReview();
+        this.#closeReview();
+        this.#draw();
+      },
+      signal,
+    );
+    const goToMistake = ({ target }) => {
+      const button = target.closest("button");
+      if (button) this.#goTo(Number(button.dataset.plies));
+    };
+    byId("mistakes").addEventListener("click", goToMistake, { signal });
+    byId("graph-cursor").addEventListener(
+      "input",
+      ({ target }) => this.#goTo(target.valueAsNumber),
+      { signal },
+    );
+    const keys = { ArrowLeft: buttons.back, ArrowRight: buttons.next };
+    const onKey = (event) => {
+      const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
+      if (modified || event.target.closest("#board, input, dialog")) return;
+      if (event.key === "Escape") {
+        byId("result").hidden = true;
+        this.#board.suggest(null);
+      }
+      keys[event.key]?.();
+    };
+    document.addEventListener("keydown", onKey, { signal });
+  }
+}
