@@ -7,6 +7,7 @@ use crate::board::read_color;
 use crate::errors::Throws;
 use crate::texts;
 
+#[inline(never)]
 pub fn read(fen: &str) -> Throws<Position> {
     Ok(fen.parse()?)
 }

@@ -18,6 +18,9 @@ use super::race_line::race_line;
 use super::root_moves::{self, Phase, RootMove, has_finished, prefer};
 use super::transposition::TranspositionTable;
 
+/// WebAssembly starts no threads, and is much smaller without the code for them.
+const HAS_THREADS: bool = !cfg!(target_family = "wasm");
+
 /// A computer player that remembers its work from one search to the next.
 ///
 /// ```
@@ -154,7 +157,8 @@ impl Engine {
             let (mut duel, mut helpers) = (start(), 1..self.threads as u32);
             let analysis = deepening.run(simd, |depth, counter| {
                 // Shallow iterations end sooner than a thread starts.
-                while depth > 4
+                while HAS_THREADS
+                    && depth > 4
                     && !counter.is_spent()
                     && let Some(index) = helpers.next()
                     && thread::Builder::new().spawn_scoped(scope, move || help(index)).is_ok()

@@ -67,8 +67,15 @@ macro_rules! embedded {
         }
     };
     ($folder:literal, $name:literal) => {
-        Network::from_bytes(include_bytes!(concat!("../../weights/", $folder, "/", $name, ".bin")))
+        unpacked(include_bytes!(concat!(env!("OUT_DIR"), "/", $folder, "/", $name, ".bin")))
     };
+}
+
+/// A network from what `build.rs` made of its file.
+fn unpacked(parts: &[u8]) -> Arc<Network> {
+    let weights = parts.split_inclusive(|part| part.cast_signed().abs() < i8::MAX);
+    let sum = |parts: &[u8]| parts.iter().map(|part| i16::from(part.cast_signed())).sum::<i16>();
+    Network::from_bytes(&Vec::from_iter(weights.flat_map(|parts| sum(parts).to_le_bytes())))
 }
 
 impl Networks {
@@ -107,5 +114,19 @@ impl Networks {
             0 => 0,
             outside => estimate.max(super::MOVE * outside as i32),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_embedded_network_has_the_weights_of_its_file() {
+        let network = &Networks::embedded(Family::Standard).duel;
+        let rows = network.rows.iter().flat_map(|row| row.0);
+        let all = rows.chain(network.direct).chain(network.heads.iter().flat_map(|row| row.0));
+        let file = include_bytes!("../../weights/standard/duel.bin");
+        assert!(all.flat_map(i16::to_le_bytes).eq(*file));
     }
 }

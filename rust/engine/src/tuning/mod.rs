@@ -55,7 +55,7 @@ impl Tuner {
         let mut random = Random::new(seed, 0, 0);
         let trainer = match weights {
             Some(bytes) => Trainer::resume(&*read_network(bytes)?),
-            None => Trainer::fresh(family, &mut random),
+            None => Trainer::fresh(family, kind, &mut random),
         };
         let (engine, mut networks) = (Engine::new(1, 1)?, Networks::embedded(family).clone());
         if let Some(solo) = solo {

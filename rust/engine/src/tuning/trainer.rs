@@ -2,6 +2,7 @@
 
 use sternhalma_core::{Board, Color, HOLES, Hole, Kernel, Position, Rules, dispatch};
 
+use super::Kind;
 use crate::Random;
 use crate::search::MOVE;
 use crate::search::network::{BIAS, FULL, HIDDEN, Head, INPUTS, Network, OTHERS, OUTPUT_SHIFT};
@@ -69,7 +70,7 @@ impl Trainer {
     pub const BATCH: usize = 512;
 
     /// A network that knows only that a piece costs more the further it is from the target.
-    pub fn fresh(family: Family, random: &mut Random) -> Trainer {
+    pub fn fresh(family: Family, kind: Kind, random: &mut Random) -> Trainer {
         let (board, units) = match family {
             Family::Standard => (Board::Star121, HIDDEN),
             Family::Corner4 => (Board::Star121, VARIANT_UNITS),
@@ -83,7 +84,8 @@ impl Trainer {
             head[..units].fill_with(|| uniform(0.1));
         }
         for hole in Rules::on(board, None).expect("a corner is a camp").holes().iter() {
-            for input in [hole.number(), hole.number() + usize::from(OTHERS)] {
+            let other = (kind != Kind::Solo).then_some(hole.number() + usize::from(OTHERS));
+            for input in [hole.number()].into_iter().chain(other) {
                 weights[input * HIDDEN..][..units].fill_with(|| uniform(0.08));
             }
             let distance = hole.distance(board.target_tip(Color::Red)) as f32;
