@@ -8,6 +8,7 @@ import pytest
 
 import sternhalma as sh
 from support import cli, kernels, vectors
+from support.positions import SLOWEST_FEN
 
 ROWS = vectors.load("bench.jsonl")
 POSITIONS = [sh.Position.from_fen(row["fen"]) for row in ROWS]
@@ -103,11 +104,7 @@ def test_finish_chains_with_many_chains(benchmark, figure, what):
 
 
 def test_finish_chains_at_its_worst(benchmark, figure):
-    """The slowest position that a hill climb found."""
-    position = sh.Position.from_fen(
-        "1/1G/1R1/2Y1/3B4Y4/GGBG1Y4BY/3G1R1B1R1/Y1B3BYB1/4G2Y1/1BRR4YR/3B3R3/5PY3PG/"
-        "1R2G2P1R1BR/1G1P/1Y1/G1/1 R finish_chains,long_jumps"
-    )
+    position = sh.Position.from_fen(SLOWEST_FEN)
     benchmark.pedantic(position.legal_moves, rounds=3)
     figure("finish_chains, worst known, legal moves", benchmark.stats["median"] * 1e3, "ms")
 

@@ -2,6 +2,7 @@
 
 mod board;
 mod errors;
+mod interrupt;
 pub mod kernel;
 mod movegen;
 mod notation;
@@ -28,6 +29,7 @@ pub use rules::moves::{Move, Route};
 pub use {
     board::hole_map::HoleMap,
     errors::excerpt,
+    interrupt::interruptible,
     movegen::move_set::Generator,
     movegen::sampling::{SAMPLED_TOGETHER, Sampler},
 };

@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
-use crate::{Kernel, Move, PerftError, Position, Progress, SetupError, dispatch};
+use crate::{Kernel, Move, PerftError, Position, Progress, SetupError, dispatch, interruptible};
 use table::PerftTable;
 use walker::Walker;
 
@@ -59,8 +59,9 @@ impl Perft<'_> {
         let unwatched = Progress::default();
         let progress = self.progress.unwrap_or(&unwatched);
         let table = PerftTable::new(self.hash_mb, progress)?;
-        let moves = position.moves().sorted();
-        let (jobs, depth) = self.split(position, &moves);
+        let is_stopped = || progress.is_stopped();
+        let moves = interruptible(&is_stopped, || position.moves().sorted());
+        let (jobs, depth) = interruptible(&is_stopped, || self.split(position, &moves));
         progress.plan(jobs.len() as u64);
 
         let next_job = AtomicU64::new(0);
@@ -74,6 +75,7 @@ impl Perft<'_> {
                 progress.complete(1);
             }
         };
+        let work = || interruptible(&is_stopped, work);
         // Threads that live only for this call leave nothing behind to break after a fork.
         thread::scope(|scope| {
             for _ in 1..if depth > 1 { self.threads.min(jobs.len()) } else { 1 } {

@@ -7,25 +7,37 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Hole;
+use crate::interrupt::is_interrupted;
 use crate::rules::jumps::JumpGraph;
 
-/// The holes of `stops` where a finished chain can end.
+/// How many states pass between two looks for an interruption, which may read a clock.
+const STRIDE: u32 = 128;
+
+/// The holes of `stops` where a finished chain can end. If the thread is
+/// [interrupted](crate::interruptible), they may be only some of those, but not none.
 pub(crate) fn ends(graph: &JumpGraph, stops: u64) -> u64 {
     let candidates = graph.landings() & stops;
-    let mut search = EndSearch { graph, unproven: candidates, visited: FxHashSet::default() };
+    let visited = FxHashSet::default();
+    let mut search = EndSearch { graph, unproven: candidates, proven: 0, visited, states: 0 };
     search.visit(graph.origin(), graph.landings());
-    candidates & !search.unproven
+    search.proven
 }
 
 struct EndSearch<'a> {
     graph: &'a JumpGraph,
-    /// The holes where no finished chain has been seen to end.
+    /// The holes where a finished chain is still looked for.
     unproven: u64,
+    proven: u64,
     visited: FxHashSet<(Hole, u64)>,
+    states: u32,
 }
 
 impl EndSearch<'_> {
     fn visit(&mut self, at: Hole, room: u64) {
+        self.states = self.states.wrapping_add(1);
+        if self.states.is_multiple_of(STRIDE) && self.proven != 0 && is_interrupted() {
+            self.unproven = 0;
+        }
         // Small rooms are quicker to walk again than to remember.
         if room.count_ones() > 6 && !self.visited.insert((at, room)) {
             return;
@@ -35,7 +47,10 @@ impl EndSearch<'_> {
                 return;
             }
             match self.graph.reach_within(next, room & !next.bit()) {
-                0 => self.unproven &= !next.bit(),
+                0 => {
+                    self.proven |= self.unproven & next.bit();
+                    self.unproven &= !next.bit();
+                }
                 rest if rest & self.unproven != 0 => self.visit(next, rest),
                 _ => {}
             }

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
-use sternhalma_core::{Progress, Rules};
+use sternhalma_core::{Progress, Rules, interruptible};
 use web_time::Instant;
 
 use super::Limits;
@@ -41,6 +41,13 @@ impl<'a> Budget<'a> {
     /// Whether the deadline has passed, or the search was told to stop.
     pub fn is_out_of_time(&self) -> bool {
         self.progress.is_stopped() || self.deadline.is_some_and(|end| Instant::now() >= end)
+    }
+
+    /// Runs `work`, whose move lists may be cut short once time is up or the search is closed.
+    /// Nothing that rests on such a list is kept, because the next [`NodeCounter::spend`] finds the
+    /// budget spent.
+    pub fn interrupting<T>(&self, work: impl FnOnce() -> T) -> T {
+        interruptible(&|| self.is_closed.load(Relaxed) || self.is_out_of_time(), work)
     }
 
     /// The time until the deadline, if there is one.

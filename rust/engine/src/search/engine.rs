@@ -4,7 +4,7 @@ use std::thread;
 use std::time::Duration;
 
 use sternhalma_core::{Kernel, Move, Position, Progress, Rules, SetupError, Simd};
-use sternhalma_core::{compiled, dispatch};
+use sternhalma_core::{compiled, dispatch, interruptible};
 
 use super::budget::Budget;
 use super::crowd::Crowd;
@@ -92,8 +92,20 @@ impl Engine {
             limits.time.get_or_insert(Duration::from_secs(1));
         }
         let budget = Budget::new(&limits, position.rules(), progress);
+        // The caller's own move lists have to be whole.
+        let on_depth = |analysis: &Analysis| interruptible(&|| false, || on_depth(analysis));
+        budget.interrupting(|| self.search_within(position, &limits, &budget, on_depth))
+    }
+
+    fn search_within(
+        &mut self,
+        position: &Position,
+        limits: &Limits,
+        budget: &Budget,
+        mut on_depth: impl FnMut(&Analysis),
+    ) -> Result<Analysis, SetupError> {
         let root = position.normalized();
-        let allowed = allowed_moves(&root, &limits.only)?;
+        let allowed = allowed_moves(&root, limits)?;
         if self.rules != root.rules() {
             self.adopt(root.rules(), Networks::fitted(root.rules()));
         } else if limits.is_level {
@@ -107,8 +119,8 @@ impl Engine {
         root_moves::drop_spoiling_moves(&root, &mut searched);
         let phase = root_moves::phase(&root, &self.networks);
         let is_unhindered = phase == Phase::Race && !root_moves::has_rival_in_target(&root);
-        if is_unhindered && may_lose_its_way(&limits, &root) {
-            keep_finishing_moves(&root, &mut searched, &self.networks, &budget);
+        if is_unhindered && may_lose_its_way(limits, &root) {
+            keep_finishing_moves(&root, &mut searched, &self.networks, budget);
         } else if phase != Phase::Race || root_moves::has_rival_ahead(&root) {
             // A rival that moves to and fro could otherwise make a race do the same.
             root_moves::drop_retreats(&root, &mut searched, &self.networks);
@@ -122,7 +134,7 @@ impl Engine {
         deepening.pause_at = limits.pause_at;
         let mut analysis = dispatch!(Kernel::active(), |simd| {
             match phase {
-                Phase::Duel => self.duel(simd, &mut deepening, &candidates, &budget),
+                Phase::Duel => self.duel(simd, &mut deepening, &candidates, budget),
                 Phase::Crowd => self.crowd(simd, &mut deepening, &candidates),
                 Phase::Race => self.race(simd, &mut deepening, &candidates),
             }
@@ -152,6 +164,7 @@ impl Engine {
             }
             counter.report();
         };
+        let help = |index| budget.interrupting(|| help(index));
         // Threads that live only for this call leave nothing behind to break after a fork.
         thread::scope(|scope| {
             let (mut duel, mut helpers) = (start(), 1..self.threads as u32);
@@ -221,14 +234,27 @@ fn may_lose_its_way(limits: &Limits, root: &Position) -> bool {
         || limits.is_level && root.colors().count() == 1
 }
 
-pub(super) fn allowed_moves(root: &Position, only: &[Move]) -> Result<Vec<Move>, SetupError> {
+pub(super) fn allowed_moves(root: &Position, limits: &Limits) -> Result<Vec<Move>, SetupError> {
+    let only = &limits.only;
+    if limits.pause_at.is_some() {
+        // One line of several gets its moves from here in the first place.
+        return Ok(only.clone());
+    }
     if let Some(winner) = root.winner() {
         return Err(SetupError(format!("there is nothing to search: {winner} has won")));
     }
     let mut moves = Vec::with_capacity(128);
     root.moves().for_each(|chosen| moves.push(chosen));
-    if let Some(illegal) = only.iter().find(|chosen| !moves.contains(chosen)) {
-        return Err(SetupError(format!("{illegal} cannot be searched: it is not a legal move")));
+    for &chosen in only {
+        if !moves.contains(&chosen) {
+            // A list that was interrupted lacks some legal moves.
+            if !root.is_legal(chosen) {
+                return Err(SetupError(format!(
+                    "{chosen} cannot be searched: it is not a legal move"
+                )));
+            }
+            moves.push(chosen);
+        }
     }
     moves.retain(|chosen| only.is_empty() || only.contains(chosen));
     Ok(moves)

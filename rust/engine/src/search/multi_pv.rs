@@ -40,7 +40,7 @@ impl Engine {
             limits.time.get_or_insert(Duration::from_secs(1));
         }
         let budget = Budget::new(&limits, position.rules(), progress);
-        let moves = allowed_moves(position, &limits.only)?;
+        let moves = budget.interrupting(|| allowed_moves(&position.normalized(), &limits))?;
         let lines = lines.min(moves.len());
         let mut rounds = Rounds { position, limits: &limits, progress, budget, moves, nodes: 0 };
 
