@@ -1,24 +1,21 @@
 """`--scheduler`, on a real Dask cluster on loopback."""
 
-import contextlib
 import json
 import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import dask
 import pytest
-from distributed import LocalCluster
 
 import sternhalma as sh
 from sternhalma import datasets
 from support import cli
+from support.cluster import ANY_LOOPBACK_PORT, local_cluster, running, wait_until, worker
 from support.datasets import contents
 
 COMMAND = ["simulate", 120, "--players=3", "--seed=9", "--shard-size=10"]
-ANY_LOOPBACK_PORT = "127.0.0.1:0"
 
 # A worker with this preload never finishes its first shard, so it surely dies with one in hand.
 STALL = """
@@ -35,42 +32,8 @@ _generate.simulate = stall
 
 @pytest.fixture
 def cluster(tmp_path):
-    with (
-        dask.config.set({"temporary-directory": str(tmp_path)}),
-        LocalCluster(
-            n_workers=0,
-            host="127.0.0.1",
-            scheduler_port=0,
-            dashboard_address=ANY_LOOPBACK_PORT,
-            scheduler_kwargs={"dashboard": False},
-        ) as cluster,
-    ):
+    with local_cluster(tmp_path) as cluster:
         yield cluster
-
-
-@contextlib.contextmanager
-def worker(address, folder, *options):
-    command = [sys.executable, "-m", "distributed.cli.dask_worker", address]
-    command += ["--host=127.0.0.1", f"--dashboard-address={ANY_LOOPBACK_PORT}", "--no-dashboard"]
-    command += ["--nthreads=1", "--no-nanny", "--death-timeout=60", f"--local-directory={folder}"]
-    with running([*command, *options], folder) as process:
-        yield process
-
-
-@contextlib.contextmanager
-def running(command, folder, **options):
-    with subprocess.Popen(command, cwd=folder, **options) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_the_data_equals_a_local_runs_although_a_worker_is_killed(cluster, tmp_path):

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import typer
+
 from sternhalma._base import Progress
 from sternhalma._draw import diagram
 from sternhalma._native import Position
@@ -40,6 +42,14 @@ def print_board(position: Position, caption: str | None = None) -> None:
     for color, shade in PALETTE.items():
         styled.highlight_regex(rf"(?<= ){diagram.letter(color)}(?=[ \n])", f"bold {shade}")
     Console().print(styled)
+
+
+def silence_dask(context: typer.Context) -> None:
+    """Dask's client logs a traceback for each call that a failure of the cluster breaks off."""
+    import logging
+
+    logging.disable()
+    context.call_on_close(lambda: logging.disable(logging.NOTSET))
 
 
 @contextmanager

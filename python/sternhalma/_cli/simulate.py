@@ -10,7 +10,7 @@ import typer
 import sternhalma as sh
 from sternhalma._base import SetupError, counted, printable, whole_number
 from sternhalma._cli.options import Fen, HouseRules, Json, Players, Threads, position_from
-from sternhalma._cli.output import print_json, progress_bar
+from sternhalma._cli.output import print_json, progress_bar, silence_dask
 from sternhalma._game import MOST_GAMES
 
 _SHARD_SIZE = 10_000
@@ -75,11 +75,7 @@ def simulate(
         settings["shard_size"] = _SHARD_SIZE if shard_size is None else shard_size
         settings["scheduler"] = scheduler
     if scheduler is not None:
-        import logging
-
-        # Dask's client logs a traceback for each call that a failure of the cluster breaks off.
-        logging.disable()
-        context.call_on_close(partial(logging.disable, logging.NOTSET))
+        silence_dask(context)
     with progress_bar("simulate") as progress:
         started = time.perf_counter()
         result: Any = play(games, **settings, progress=progress)

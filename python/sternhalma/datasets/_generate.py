@@ -2,8 +2,8 @@
 
 import dataclasses
 import itertools
-from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,14 +18,16 @@ from sternhalma._base import (
     whole_number,
 )
 from sternhalma._base.files import replacing
-from sternhalma._base.waiting import POLL_SECONDS
 from sternhalma._compute.agents import Agent, Agents, agent_list, names_code
+from sternhalma._compute.cluster import connected
+from sternhalma._compute.jobs import Pool, check_executor
 from sternhalma._compute.simulation import SimulationResult, simulate
 from sternhalma._compute.summary import Outcomes, totals
 from sternhalma._game import MOST_GAMES
 from sternhalma._native import VERSION, Position
-from sternhalma.datasets import _cluster, _games, _lock, _manifest, _shards
+from sternhalma.datasets import _games, _lock, _manifest, _shards
 from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
+from sternhalma.datasets._parcel import Parcel
 
 
 @pickled_in("sternhalma.datasets")
@@ -48,12 +50,6 @@ class _Run:
 
     manifest: Manifest
     agents: Iterable[Agent]
-
-
-class _Pool(NamedTuple):
-    executor: Executor
-    max_pending: int
-    is_lost: Callable[[], bool] = lambda: False
 
 
 def generate(
@@ -92,13 +88,7 @@ def generate(
         )
     first_game = whole_number("first_game", first_game, 0, MOST_GAMES - games)
     max_pending = whole_number("max_pending", max_pending, 1, _manifest.MOST_SHARDS)
-    if executor is not None and not isinstance(executor, Executor):
-        raise SetupError(
-            f"executor must be a concurrent.futures.Executor, not {shown(executor)}; "
-            "a Dask client has get_executor()"
-        )
-    if executor is not None and scheduler is not None:
-        raise SetupError("give an executor or a scheduler, not both")
+    check_executor(executor, scheduler)
     with ExitStack() as stack:
         stack.enter_context(_lock.claimed(path))
         found = _manifest.load(path)
@@ -122,12 +112,10 @@ def generate(
             games=games, shard_size=shard_size, first_game=first_game, simulation=simulation
         )
         run = _Run(manifest, listed)
-        pool = None if executor is None else _Pool(executor, max_pending)
+        pool = None if executor is None else Pool(executor, max_pending)
         if scheduler is not None:
-            cluster = stack.enter_context(_cluster.connected(scheduler))
-            # Two jobs a thread keep each worker busy; the floor is for workers that join later.
-            pool = _Pool(cluster.executor, max(2 * cluster.threads, max_pending), cluster.is_lost)
-            run = _Run(manifest, _cluster.Parcel(listed))
+            pool = stack.enter_context(connected(scheduler, __name__, max_pending))
+            run = _Run(manifest, Parcel(listed))
         if found is None:
             _manifest.check_vacant(path)
             _manifest.store(path, manifest)
@@ -163,7 +151,7 @@ def _complete(
     folder: Path,
     run: _Run,
     threads: int | None,
-    pool: _Pool | None,
+    pool: Pool | None,
     progress: Progress | None,
 ) -> Played:
     manifest = run.manifest
@@ -180,7 +168,7 @@ def _complete(
     if pool is None:
         shards = (_play(run, number, threads, progress and report) for number in absent)
     else:
-        shards = _play_on(pool, run, absent, threads or 1)
+        shards = pool.finished(_play, ((run, number, threads or 1) for number in absent))
     report()
     with closing(shards):
         for shard in shards:
@@ -240,25 +228,3 @@ def _simulated(
     options["opening_plies"] = settings.get("opening_plies", 0)
     start = Position.from_fen(settings.get("fen", ""))
     return simulate(len(games), agents=agents, start=start, first_game=games.start, **options)
-
-
-def _play_on(pool: _Pool, run: _Run, numbers: Iterable[int], threads: int) -> Generator[_Shard]:
-    """The shards as they finish. Jobs that are still pending when this closes are cancelled."""
-    waiting = iter(numbers)
-    pending: set[Future[_Shard]] = set()
-    try:
-        while True:
-            for number in itertools.islice(waiting, pool.max_pending - len(pending)):
-                pending.add(pool.executor.submit(_play, run, number, threads))
-            if not pending:
-                return
-            done, pending = wait(pending, POLL_SECONDS, FIRST_COMPLETED)
-            # Finished shards are handed on before a failure is raised, so that they are kept.
-            for future in sorted(done, key=lambda f: f.cancelled() or bool(f.exception())):
-                yield future.result()
-            if pending and pool.is_lost():
-                # Dask never settles a job whose result was on its way when the scheduler went.
-                raise CancelledError
-    finally:
-        for future in pending:
-            future.cancel()

@@ -1,49 +1,22 @@
 """The connection to a Dask cluster."""
 
-import pickle
 import pkgutil
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Executor
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from sternhalma._base import SetupError, needs_extra, shown
-from sternhalma._compute.agents import Agent
+from sternhalma._compute.jobs import Pool
 from sternhalma._native import VERSION
 
 
-class Cluster(NamedTuple):
-    """A cluster's executor, its workers' threads, and a test for the loss of its scheduler."""
-
-    executor: Executor
-    threads: int
-    is_lost: Callable[[], bool]
-
-
-class Parcel:
-    """Agents that are unpickled inside their job, where a failure is the job's own.
-
-    A worker that could not unpickle the job itself would die of it.
-    """
-
-    def __init__(self, agents: list[Agent]) -> None:
-        import cloudpickle  # type: ignore[import-untyped]
-
-        try:
-            self._pickled: bytes = cloudpickle.dumps(agents)
-        except (pickle.PicklingError, TypeError) as error:
-            raise SetupError(f"the agents cannot be sent to a cluster: {error}") from error
-
-    def __iter__(self) -> Iterator[Agent]:
-        try:
-            yield from pickle.loads(self._pickled)
-        except (ImportError, AttributeError) as error:
-            raise SetupError(f"a worker cannot import an agent: {error}") from error
-
-
 @contextmanager
-def connected(address: str) -> Iterator[Cluster]:
-    """The cluster whose scheduler is at `address`. Its failure in the block is a `SetupError`."""
+def connected(address: str, module: str, max_pending: int) -> Iterator[Pool]:
+    """The cluster whose scheduler is at `address`. Its failure in the block is a `SetupError`.
+
+    `module` holds the jobs, and `VERSION`.
+    """
     with needs_extra("cluster"):
         from distributed import Client, KilledWorker
         from distributed.comm.core import CommClosedError
@@ -62,8 +35,10 @@ def connected(address: str) -> Iterator[Cluster]:
 
     with client:
         try:
-            _check_installations(client)
-            yield Cluster(client.get_executor(pure=False), sum(client.nthreads().values()), is_lost)
+            _check_installations(client, module)
+            # Two jobs a thread keep each worker busy; the floor is for workers that join later.
+            max_pending = max(2 * sum(client.nthreads().values()), max_pending)
+            yield Pool(client.get_executor(pure=False), max_pending, is_lost)
         except Exception as error:
             # What Dask raises for a lost scheduler depends on the call that was under way.
             if isinstance(error, KilledWorker):
@@ -75,10 +50,10 @@ def connected(address: str) -> Iterator[Cluster]:
             raise SetupError(f"the cluster failed: {why}; repeat the command to go on") from error
 
 
-def _check_installations(client: Any) -> None:
+def _check_installations(client: Any, module: str) -> None:
     """A worker that cannot import its job would die of it, and leave the run waiting."""
     # The probe is a function of the standard library, so that every process can load it.
-    probe = pkgutil.resolve_name, "sternhalma.datasets._generate:VERSION"
+    probe = pkgutil.resolve_name, f"{module}:VERSION"
     answers = client.run(*probe, on_error="return")
     found = {f"the worker at {address}": answer for address, answer in answers.items()}
     try:
