@@ -47,6 +47,7 @@ __all__ = [
     "encoding",
     "kernel",
     "match",
+    "perft",
     "records",
     "reference",
     "simulate",
@@ -57,7 +58,7 @@ __all__ = [
 
 # These load on first use, which keeps NumPy and the extras out of `import sternhalma`.
 _EXTRAS = {"datasets", "envs", "server"}
-_LAZY_MODULES = {"board", "encoding", "match", "records", "reference", "ugi", *_EXTRAS}
+_LAZY_MODULES = {"board", "encoding", "match", "perft", "records", "reference", "ugi", *_EXTRAS}
 _LAZY_NAMES: dict[str, str] = {
     "Batch": "batch",
     "Step": "batch",
@@ -75,7 +76,7 @@ _LAZY_NAMES: dict[str, str] = {
 }
 
 if TYPE_CHECKING:
-    from sternhalma import board, encoding, match, records, reference, ugi
+    from sternhalma import board, encoding, match, perft, records, reference, ugi
     from sternhalma import datasets as datasets
     from sternhalma import envs as envs
     from sternhalma import server as server

@@ -15,6 +15,7 @@ MOST_DEPTH: int
 MOST_HASH_MB: int
 MOST_LEAVES: int
 MOST_LEVEL: int
+MOST_PERFT_DEPTH: int
 MOST_PIECES: int
 MOST_PLIES: int
 MOST_SIMULATIONS: int
@@ -123,6 +124,19 @@ class NativeEngine:
         on_depth: Callable[[list[tuple[Move, int, int, int, list[Move], int | None]]], object]
         | None,
     ) -> list[tuple[Move, int, int, int, list[Move], int | None]]: ...
+
+@final
+class NativeSplit:
+    def __new__(cls, root: Position, depth: int, ply: int | None) -> Self: ...
+    @property
+    def ply(self) -> int: ...
+    @property
+    def positions(self) -> int: ...
+    def part(self, index: int, parts: int) -> bytes: ...
+    @staticmethod
+    def count(
+        root: Position, depth: int, ply: int, part: bytes, hash_mb: int, progress: Progress | None
+    ) -> int: ...
 
 @final
 class NativeTreeSearch:

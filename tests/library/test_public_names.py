@@ -13,7 +13,7 @@ POSITION = """color_at colors count_moves destinations divide fen from_fen from_
     jump_chains legal_moves path perft pieces places play rules start turn winner"""
 PUBLIC = {
     "sternhalma": [
-        "board encoding kernel match ugi records reference simulate solve summarize",
+        "board encoding kernel match perft ugi records reference simulate solve summarize",
         "IllegalMoveError NotationError RecordError SetupError SternhalmaError",
         """Batch: action_mask afterstates colors distances from_positions keys legal_actions
             legal_moves observe position reset sample search step take turn winners""",
@@ -63,6 +63,11 @@ PUBLIC = {
         "Sprt: alpha beta elo0 elo1 llr lower upper verdict",
         """Standing: elo fair_share forfeits longest_move_seconds moves name score score_of_all
             seconds wins""",
+    ],
+    "sternhalma.perft": [
+        "compare count run_suite",
+        "Check: depth difference name position",
+        "Difference: depth expected extra found line misplayed missing position repeated",
     ],
     "sternhalma.ugi": ["EngineError serve", "Client: best_move close name new_game"],
     "sternhalma.records": ["dumps from_openspiel loads read to_openspiel write"],

@@ -14,6 +14,7 @@ from sternhalma._cli import (
     analyze,
     bench,
     match,
+    perft,
     play,
     positions,
     records,
@@ -41,7 +42,7 @@ app = typer.Typer(
 for _command in (
     positions.show,
     positions.moves,
-    positions.perft,
+    perft.perft,
     bench.bench,
     simulate.simulate,
     records.check,
@@ -56,8 +57,9 @@ for _command in (
     serve.copy_db,
 ):
     # So that `perft -1` is told about its depth, and not about an unknown option.
-    _settings = {"ignore_unknown_options": _command is positions.perft}
-    app.command(context_settings=_settings)(_command)
+    _settings = {"ignore_unknown_options": _command is perft.perft}
+    _kind = perft.PerftCommand if _command is perft.perft else None
+    app.command(cls=_kind, context_settings=_settings)(_command)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,17 +1,15 @@
-"""`show`, `moves` and `perft`: commands about one position."""
+"""`show` and `moves`: commands about one position."""
 
-import time
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from sternhalma._cli.options import Fen, HouseRules, Json, Moves, Players, Threads, position_from
-from sternhalma._cli.output import print_board, print_json, progress_bar, write_svg
+from sternhalma._cli.options import Fen, HouseRules, Json, Moves, Players, position_from
+from sternhalma._cli.output import print_board, print_json, write_svg
 from sternhalma._cli.sources import play_moves
 from sternhalma._draw.names import legal_paths, path_text, pieces_by_name
 from sternhalma._game import Game
-from sternhalma._native import kernel
 
 
 def _game_after(
@@ -59,36 +57,3 @@ def moves(
     else:
         for path in paths:
             print(path)
-
-
-def perft(
-    depth: Annotated[int, typer.Argument(help="The length of the sequences.")],
-    fen: Fen = None,
-    players: Players = None,
-    rules: HouseRules = None,
-    divide: Annotated[bool, typer.Option("--divide", help="Split by the first move.")] = False,
-    threads: Threads = None,
-    hash_mb: Annotated[int, typer.Option(help="Size of the hash table in MiB; 0 is none.")] = 0,
-    as_json: Json = False,
-) -> None:
-    """Count the sequences of DEPTH moves."""
-    position = position_from(fen, players, rules)
-    with progress_bar(f"perft {depth}") as report:
-        started = time.perf_counter()
-        if divide:
-            split = position.divide(depth, threads, hash_mb, progress=report)
-            leaves = sum(split.values())
-        else:
-            split, leaves = {}, position.perft(depth, threads, hash_mb, progress=report)
-        seconds = time.perf_counter() - started
-    by_move = {str(move): count for move, count in split.items()}
-    if as_json:
-        facts = {"fen": position.fen(), "depth": depth, "leaves": leaves, "seconds": seconds}
-        settings = {"kernel": kernel(), "hash_mb": hash_mb}
-        print_json(facts | settings | ({"divide": by_move} if divide else {}))
-        return
-    for move, count in by_move.items():
-        print(f"{move}: {count}")
-    # A hash table skips most of the tree, so its rate says nothing about the generator.
-    pace = f"{hash_mb} MiB hash table" if hash_mb else f"{leaves / seconds / 1e6:,.0f}M leaves/s"
-    print(f"perft({depth}) = {leaves:,}  [{seconds:.2f} s, {pace}, {kernel()} kernel]")

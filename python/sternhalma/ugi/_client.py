@@ -31,6 +31,23 @@ class EngineError(SternhalmaError):
         return f"the engine {self.detail}"
 
 
+def command_words(command: str | os.PathLike[str] | Sequence[str]) -> Sequence[str]:
+    """A checked `command=`."""
+    if isinstance(command, str | os.PathLike):
+        command = split_command(command) if isinstance(command, str) else [os.fspath(command)]
+    if not command or not isinstance(command, Sequence):
+        raise SetupError(f"command must name a program, not {shown(command)}")
+    return command
+
+
+def launch(command: Sequence[str]) -> Process:
+    """The engine's process."""
+    try:
+        return Process(command)
+    except OSError as error:
+        raise EngineError("crash", f"cannot be started: {error.strerror}") from error
+
+
 class Client:
     """A UGI engine in another process, which `with` starts and ends.
 
@@ -50,11 +67,7 @@ class Client:
         timeout: float = 30.0,
         log: Callable[[str], object] | None = None,
     ) -> None:
-        if isinstance(command, str | os.PathLike):
-            command = split_command(command) if isinstance(command, str) else [os.fspath(command)]
-        if not command or not isinstance(command, Sequence):
-            raise SetupError(f"command must name a program, not {shown(command)}")
-        self._command = command
+        self._command = command_words(command)
         self._options = [SetOption(name, str(value)) for name, value in dict(options or {}).items()]
         if any(set(str(option)) & set("\r\n") for option in self._options):
             raise SetupError(f"an option cannot hold a line break: {shown(options, 80)}")
@@ -106,10 +119,7 @@ class Client:
         """Launch the engine, unless it is running, and set its options."""
         if self._process:
             return
-        try:
-            self._process = Process(self._command)
-        except OSError as error:
-            raise EngineError("crash", f"cannot be started: {error.strerror}") from error
+        self._process = launch(self._command)
         with self._killed_on_failure():
             wanted = {option.name.lower() for option in self._options}
             for words in self._ask("ugi", "ugiok", self._timeout):

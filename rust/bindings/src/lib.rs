@@ -4,6 +4,7 @@ mod arrays;
 mod batch;
 mod board;
 mod convert;
+mod deep_perft;
 mod engine;
 mod errors;
 mod moves;
@@ -30,6 +31,8 @@ mod _native {
         distance, hole_table, holes, home, number, read_layout, read_rules, rotate, target,
         whole_number,
     };
+    #[pymodule_export]
+    use crate::deep_perft::NativeSplit;
     #[pymodule_export]
     use crate::engine::NativeEngine;
     #[pymodule_export]
@@ -63,6 +66,7 @@ mod _native {
             ("MOST_HASH_MB", Engine::MAX_HASH_MB),
             ("MOST_LEAVES", tree_search::MAX_LEAVES as usize),
             ("MOST_LEVEL", Limits::MAX_LEVEL as usize),
+            ("MOST_PERFT_DEPTH", sternhalma_core::Perft::MAX_DEPTH as usize),
             ("MOST_PIECES", sternhalma_core::MAX_PIECES),
             ("MOST_PLIES", sternhalma_sim::MAX_PLIES as usize),
             ("MOST_SIMULATIONS", tree_search::MAX_SIMULATIONS as usize),

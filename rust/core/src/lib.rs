@@ -32,4 +32,5 @@ pub use {
     interrupt::interruptible,
     movegen::move_set::Generator,
     movegen::sampling::{SAMPLED_TOGETHER, Sampler},
+    perft::deep::Split,
 };

@@ -1,5 +1,7 @@
 //! Perft: counting the sequences of moves of a given length.
 
+pub(crate) mod deep;
+mod layers;
 mod siblings;
 mod table;
 mod walker;

@@ -1,0 +1,92 @@
+"""The file in which a deep count keeps the parts that are done."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from sternhalma._base import SetupError, shown
+from sternhalma._base.files import is_special, replacing
+
+MOST_PARTS = 10_000
+
+_FORMAT = "sternhalma-perft"
+# The version also stands for the order of a split's positions, which decides what a part is.
+_VERSION = 1
+_MOST_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A count's settings, and the result of each part, or `None` while that is still to come."""
+
+    fen: str
+    depth: int
+    split: int
+    positions: int
+    counts: list[int | None]
+
+    def check_same(self, path: Path, **wanted: object) -> None:
+        """Refuse to go on with other settings. One that is `None` is left to the file."""
+        there = self.settings()
+        differences = "; ".join(
+            f"{name} is {there[name]} there and {value} here"
+            for name, value in wanted.items()
+            if value is not None and value != there[name]
+        )
+        if differences:
+            raise SetupError(
+                f"{path} was begun with other settings ({differences}); "
+                "repeat those, or choose another file"
+            )
+
+    def settings(self) -> dict[str, object]:
+        """All but the results."""
+        named = {name: value for name, value in vars(self).items() if name != "counts"}
+        return named | {"parts": len(self.counts)}
+
+    def store(self, path: Path) -> None:
+        """Replace the file in one step, and keep what another run has added to it."""
+        saved = self
+        if found := load(path):
+            found.check_same(path, **self.settings())
+            pairs = zip(self.counts, found.counts, strict=True)
+            saved = replace(self, counts=[other if own is None else own for own, other in pairs])
+        fields = {"format": _FORMAT, "version": _VERSION, **asdict(saved)}
+        with replacing(path) as file:
+            file.write(f"{json.dumps(fields, indent=1)}\n".encode())
+
+
+def load(path: Path) -> Checkpoint | None:
+    """The checkpoint in a file, or `None` if there is no file or an empty one."""
+    if is_special(path):
+        raise SetupError(f"{path} is not a file, so it cannot be a checkpoint")
+    if not path.exists() or not path.stat().st_size:
+        return None
+    try:
+        fields = json.loads(path.read_bytes()) if path.stat().st_size <= _MOST_BYTES else None
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
+        raise SetupError(f"{path} is not the checkpoint of a perft; choose another file")
+    if fields.get("version") != _VERSION:
+        found = shown(fields.get("version"))
+        raise SetupError(f"{path} has version {found}, and this release reads version {_VERSION}")
+    match fields:
+        case {
+            "fen": str(fen),
+            "depth": depth,
+            "split": split,
+            "positions": positions,
+            "counts": list(counts),
+        } if (
+            all(map(_is_count, [depth, split, positions]))
+            and all(count is None or _is_count(count) for count in counts)
+            and split <= depth
+            and 1 <= len(counts) <= MOST_PARTS
+        ):
+            return Checkpoint(fen, depth, split, positions, counts)
+    raise SetupError(f"{path} is damaged: a setting or a count is missing or impossible")
+
+
+def _is_count(value: object) -> bool:
+    return type(value) is int and value >= 0

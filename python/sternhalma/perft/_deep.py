@@ -1,0 +1,121 @@
+"""Deep counts: in parts, here or on a cluster, and with a checkpoint to resume from."""
+
+import os
+import threading
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+
+from sternhalma._base import Progress, SetupError, shown, whole_number
+from sternhalma._base.files import check_replaceable
+from sternhalma._compute.cluster import connected
+from sternhalma._compute.jobs import Pool, check_executor
+from sternhalma._native import MOST_HASH_MB, MOST_PERFT_DEPTH, VERSION, NativeSplit, Position
+from sternhalma.perft import _checkpoint
+from sternhalma.perft._checkpoint import MOST_PARTS, Checkpoint
+
+HASH_MB = 256
+
+_PARTS = 256
+_MAX_PENDING = 64
+_MOST_THREADS = 1024
+
+
+def count(
+    position: Position,
+    depth: int,
+    *,
+    checkpoint: str | os.PathLike[str] | None = None,
+    split: int | None = None,
+    parts: int | None = None,
+    hash_mb: int = HASH_MB,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> int:
+    """`position.perft(depth)`, for depths at which it pays to count equal positions only once.
+
+    The distinct positions after `split` plies are cut into `parts`, and each part is a job that
+    takes about `hash_mb` MiB. Jobs run on `threads` here, on an `executor`, or on the Dask cluster
+    whose `scheduler` is named. None of these settings changes the result, which may exceed 64 bits.
+
+    The file `checkpoint` gets each part that is done, and a later call goes on from it.
+    `progress(done, total)` is told the parts.
+    """
+    if not isinstance(position, Position):
+        raise SetupError(f"count takes a Position, not {shown(position)}; see Position.from_fen")
+    depth = whole_number("depth", depth, 0, MOST_PERFT_DEPTH)
+    split = None if split is None else whole_number("split", split, 0, depth)
+    parts = None if parts is None else whole_number("parts", parts, 1, MOST_PARTS)
+    hash_mb = whole_number("hash_mb", hash_mb, 1, MOST_HASH_MB)
+    threads = (os.cpu_count() or 1) if threads is None else threads
+    threads = whole_number("threads", threads, 1, _MOST_THREADS)
+    check_executor(executor, scheduler)
+    if progress is not None and not callable(progress):
+        raise SetupError(f"progress must be callable, not {shown(progress)}")
+
+    path = None if checkpoint is None else Path(checkpoint)
+    if path and (begun := _checkpoint.load(path)):
+        begun.check_same(path, fen=position.fen(), depth=depth, split=split, parts=parts)
+        if None not in begun.counts:
+            return sum(filter(None, begun.counts))
+        split, parts, counts = begun.split, len(begun.counts), begun.counts
+    else:
+        counts = []
+    if path:
+        check_replaceable(path)
+
+    with ExitStack() as stack:
+        job = _count_part
+        if scheduler is not None:
+            pool = stack.enter_context(connected(scheduler, __name__, _MAX_PENDING))
+        elif executor is not None:
+            pool = Pool(executor, _MAX_PENDING)
+        else:
+            pool = Pool(stack.enter_context(ThreadPoolExecutor(threads)), 2 * threads)
+            # Leaving the executor waits for its threads, so they have to stop first.
+            stack.callback((stop := threading.Event()).set)
+            job = partial(_count_part, stop=stop)
+
+        layer = NativeSplit(position, depth, split)
+        parts = parts or max(1, min(_PARTS, layer.positions))
+        counts = counts or [None] * parts
+        state = Checkpoint(position.fen(), depth, layer.ply, layer.positions, counts)
+
+        def report() -> None:
+            if path:
+                state.store(path)
+            if progress:
+                progress(parts - counts.count(None), parts)
+
+        report()
+        settings = VERSION, position, depth, layer.ply, hash_mb
+        absent = [number for number, leaves in enumerate(counts) if leaves is None]
+        arguments = ((*settings, number, layer.part(number, parts)) for number in absent)
+        for number, leaves in stack.enter_context(closing(pool.finished(job, arguments))):
+            counts[number] = leaves
+            report()
+    return sum(filter(None, counts))
+
+
+def _count_part(
+    release: str,
+    position: Position,
+    depth: int,
+    split: int,
+    hash_mb: int,
+    number: int,
+    part: bytes,
+    stop: threading.Event | None = None,
+) -> tuple[int, int]:
+    """A part's number and its count. It brings its positions along, so a worker needs no disk."""
+    if release != VERSION:
+        raise SetupError(f"a worker has Sternhalma {VERSION}, but the count needs {release}")
+
+    def check_stop(done: int, total: int) -> None:
+        if stop and stop.is_set():
+            raise CancelledError
+
+    return number, NativeSplit.count(position, depth, split, part, hash_mb, check_stop)

@@ -1,0 +1,51 @@
+//! The split and the parts behind `sternhalma.perft.count`.
+
+use pyo3::prelude::*;
+use sternhalma_core::Split;
+
+use crate::convert::Arg;
+use crate::errors::Raise;
+use crate::position::PyPosition;
+use crate::watch::watched;
+
+#[pyclass(module = "sternhalma._native", frozen)]
+pub struct NativeSplit(Split);
+
+#[pymethods]
+impl NativeSplit {
+    #[new]
+    fn new(py: Python<'_>, root: &PyPosition, depth: u32, ply: Option<u32>) -> PyResult<Self> {
+        let split = watched(py, None, |progress| Split::new(&root.0, depth, ply, progress))?;
+        split.map(Self).map_err(Raise::raise)
+    }
+
+    #[getter]
+    fn ply(&self) -> u32 {
+        self.0.ply
+    }
+
+    #[getter]
+    fn positions(&self) -> usize {
+        self.0.positions
+    }
+
+    fn part(&self, index: u32, parts: u32) -> Vec<u8> {
+        self.0.part(index, parts)
+    }
+
+    #[staticmethod]
+    fn count(
+        py: Python<'_>,
+        root: &PyPosition,
+        depth: u32,
+        ply: u32,
+        part: &[u8],
+        hash_mb: usize,
+        progress: Option<Arg>,
+    ) -> PyResult<u128> {
+        watched(py, progress, |progress| {
+            Split::count(&root.0, depth, ply, part, hash_mb, progress)
+        })?
+        .map_err(Raise::raise)
+    }
+}

@@ -1,0 +1,228 @@
+//! Deep perft: the tree is walked ply by ply, and equal positions are counted once.
+//!
+//! A layer holds each position of one ply with the number of sequences that reach it. It is sorted
+//! by the army that moved last, then by the one before, and so on. Neighbours in that order differ
+//! only in the armies that move soonest, so they share their descendants. Any stretch of a layer is
+//! therefore a good piece of work by itself, and all merging of one ply is among neighbours.
+
+use rustc_hash::FxHashMap;
+
+use super::Perft;
+use super::layers::{Key, Row, Tree, bytes_of, rows_of};
+use super::walker::Walker;
+use crate::{Kernel, PerftError, Position, Progress, SetupError, dispatch, interruptible};
+
+/// The last plies are quicker to count than to merge.
+const LEAF_PLIES: u32 = 2;
+/// The most memory of a layer that is split into parts.
+const SPLIT_BYTES: usize = 1 << 30;
+/// A layer of this many positions splits evenly.
+const ENOUGH_POSITIONS: usize = 100_000;
+
+/// Evaluates `$body` with `$n` as a constant for the number of colours.
+macro_rules! with_colors {
+    ($position:expr, |$n:ident| $body:expr) => {
+        with_colors!($position, $n, $body, 1 2 3 4 5 6)
+    };
+    ($position:expr, $n:ident, $body:expr, $($count:literal)*) => {
+        match $position.colors().count() {
+            $($count => {
+                const $n: usize = $count;
+                $body
+            })*
+            _ => unreachable!("a position has one to six colours"),
+        }
+    };
+}
+
+/// The distinct positions of one ply, in an order that depends on them alone.
+pub struct Split {
+    /// The number of moves from the root.
+    pub ply: u32,
+    /// The number of positions.
+    pub positions: usize,
+    layer: Box<dyn Fn(usize, usize) -> Vec<u8> + Send + Sync>,
+}
+
+impl Split {
+    /// The layer at `ply`, which is below `depth`, or else one that suits a count of `depth`.
+    pub fn new(
+        root: &Position,
+        depth: u32,
+        ply: Option<u32>,
+        progress: &Progress,
+    ) -> Result<Split, PerftError> {
+        watched(progress, || with_colors!(root, |N| Split::of::<N>(root, depth, ply, progress)))?
+    }
+
+    fn of<const N: usize>(
+        root: &Position,
+        depth: u32,
+        wanted: Option<u32>,
+        progress: &Progress,
+    ) -> Result<Split, PerftError> {
+        let (tree, room) = (Tree::<N>::new(root), SPLIT_BYTES / size_of::<Row<N>>());
+        let (mut layer, mut ply) = (vec![(tree.key(root, 0), 1)], 0);
+        while ply < wanted.unwrap_or(depth.saturating_sub(LEAF_PLIES + 1)) {
+            // From here on, no army moves twice before the leaves, so parts hardly overlap.
+            let is_late = ply + N as u32 + LEAF_PLIES > depth;
+            if wanted.is_none() && is_late && layer.len() >= ENOUGH_POSITIONS {
+                break;
+            }
+            let mut rest = &layer[..];
+            let next = next_layer(&tree, &mut rest, ply, room, progress);
+            if rest.is_empty() {
+                (layer, ply) = (next, ply + 1);
+            } else if wanted.is_some() {
+                let why = format!("split must be at most {ply} here: the next ply is too large");
+                return Err(SetupError(why).into());
+            } else {
+                break;
+            }
+        }
+        let positions = layer.len();
+        Ok(Split { ply, positions, layer: Box::new(move |from, to| bytes_of(&layer[from..to])) })
+    }
+
+    /// One of `parts` equal stretches of the layer, for [`Split::count`].
+    pub fn part(&self, index: u32, parts: u32) -> Vec<u8> {
+        let start = |index: u32| self.positions as u64 * u64::from(index.min(parts));
+        let [from, to] = [index, index + 1].map(|at| start(at) / u64::from(parts.max(1)));
+        (self.layer)(from as usize, to as usize)
+    }
+
+    /// The sequences of `depth` moves from `root` that pass through a `part` of its layer at `ply`.
+    /// Later layers take about `hash_mb` MiB together, and are cut where they would not fit.
+    pub fn count(
+        root: &Position,
+        depth: u32,
+        ply: u32,
+        part: &[u8],
+        hash_mb: usize,
+        progress: &Progress,
+    ) -> Result<u128, PerftError> {
+        if ply > depth || depth > Perft::MAX_DEPTH {
+            return Err(SetupError(format!("no count of depth {depth} is split at {ply}")).into());
+        }
+        let layers = (depth - ply).saturating_sub(LEAF_PLIES).max(1) as usize;
+        let count = watched(progress, || {
+            with_colors!(root, |N| {
+                let room = (hash_mb.saturating_mul(1 << 20) / layers / size_of::<Row<N>>()).max(1);
+                let walker = Walker::new(None, progress);
+                let mut counter =
+                    Counter { tree: Tree::<N>::new(root), depth, room, walker, progress };
+                counter.count(&rows_of(part), ply)
+            })
+        })?;
+        // Sums and products saturate.
+        if count == u128::MAX {
+            return Err(SetupError("the count of one part does not fit 128 bits".into()).into());
+        }
+        Ok(count)
+    }
+}
+
+/// The result of `work`, which means nothing if it was stopped.
+fn watched<T>(progress: &Progress, work: impl FnOnce() -> T) -> Result<T, PerftError> {
+    let result = interruptible(&|| progress.is_stopped(), work);
+    if progress.is_stopped() { Err(PerftError::Stopped) } else { Ok(result) }
+}
+
+/// The sorted children of as many `parents` as fit into `room` rows. It takes those parents away.
+fn next_layer<const N: usize>(
+    tree: &Tree<N>,
+    parents: &mut &[Row<N>],
+    ply: u32,
+    room: usize,
+    progress: &Progress,
+) -> Vec<Row<N>> {
+    let (mut layer, mut merged) = (Vec::new(), FxHashMap::<u128, Row<N>>::default());
+    while let Some((key, paths)) = parents.split_off_first() {
+        tree.for_each_move(key, ply, |parent, chosen, army| {
+            let row = || (tree.key(&parent.play_unchecked(chosen), ply + 1), 0);
+            let (_, sum) = merged.entry(army).or_insert_with(row);
+            *sum = sum.saturating_add(*paths);
+        });
+        if layer.len() + merged.len() >= room || progress.is_stopped() {
+            break;
+        }
+        if !shares_children(key, parents) {
+            let size = merged.len();
+            layer.extend(merged.drain().map(|(_, row)| row));
+            merged.shrink_to(4 * size);
+        }
+    }
+    layer.extend(merged.into_values());
+    layer.sort_unstable();
+    // The children of a symmetric position can be each other's mirror images.
+    layer.dedup_by(|(key, paths), (kept, sum)| {
+        if key == kept {
+            *sum = sum.saturating_add(*paths);
+        }
+        key == kept
+    });
+    layer
+}
+
+/// Whether the first of `rest` differs from `key` in the army to move alone. Among such parents,
+/// that army after the move is enough to tell a child by.
+fn shares_children<const N: usize>(key: &Key<N>, rest: &[Row<N>]) -> bool {
+    rest.first().is_some_and(|(next, _)| next[..N - 1] == key[..N - 1])
+}
+
+/// The count of one part.
+struct Counter<'a, const N: usize> {
+    tree: Tree<N>,
+    depth: u32,
+    /// The most rows of a layer.
+    room: usize,
+    walker: Walker<'a>,
+    progress: &'a Progress,
+}
+
+impl<const N: usize> Counter<'_, N> {
+    fn count(&mut self, mut layer: &[Row<N>], ply: u32) -> u128 {
+        if self.depth - ply <= LEAF_PLIES + 1 {
+            return self.count_leaves(layer, ply);
+        }
+        let mut total = 0u128;
+        while !layer.is_empty() && !self.progress.is_stopped() {
+            let next = next_layer(&self.tree, &mut layer, ply, self.room, self.progress);
+            total = total.saturating_add(self.count(&next, ply + 1));
+        }
+        total
+    }
+
+    /// The last merged layer is the largest by far, and is never stored: a child is counted when
+    /// it is first met, and remembered only while its other parents come by.
+    fn count_leaves(&mut self, mut layer: &[Row<N>], ply: u32) -> u128 {
+        let (mut total, mut known) = (0u128, FxHashMap::<u128, u64>::default());
+        while let Some((key, paths)) = layer.split_off_first()
+            && !self.progress.is_stopped()
+        {
+            let mut leaves = u64::from(ply == self.depth);
+            if let Some(left) = (self.depth - ply).checked_sub(1) {
+                self.tree.for_each_move(key, ply, |parent, chosen, army| {
+                    leaves += known.get(&army).copied().unwrap_or_else(|| {
+                        let count = walk(&mut self.walker, &parent.play_unchecked(chosen), left);
+                        known.insert(army, count);
+                        count
+                    });
+                });
+            }
+            total = total.saturating_add(paths.saturating_mul(leaves.into()));
+            if known.len() >= self.room || !shares_children(key, layer) {
+                let size = known.len();
+                known.clear();
+                known.shrink_to(4 * size);
+            }
+        }
+        total
+    }
+}
+
+/// One copy of the kernels serves every number of colours.
+#[inline(never)]
+fn walk(walker: &mut Walker, position: &Position, depth: u32) -> u64 {
+    dispatch!(Kernel::active(), |simd| walker.count(simd, position, depth))
+}
