@@ -16,6 +16,8 @@ pub use board::hole::{DIRECTIONS, HOLES, Hole};
 pub use board::hole_set::HoleSet;
 pub use board::shape::Board;
 pub use errors::{FenError, IllegalMove, NotationError, PerftError, Reason, SetupError};
+#[doc(hidden)]
+pub use kernel::Portable;
 pub use kernel::{Kernel, Simd};
 pub use movegen::move_set::{MAX_MOVES, MAX_MOVES_ANY_CAMP, MoveIter, MoveSet};
 pub use perft::Perft;

@@ -117,6 +117,11 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
+    fn prefetch<T>(self, value: &T) {
+        proven!(_mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()));
+    }
+
+    #[inline(always)]
     fn shuffle(self, holes: [Hole; 16], places: &[u8; 16]) -> [Hole; 16] {
         // SAFETY: a `Hole` is one byte, and any 16 bytes are a vector.
         let codes: __m128i = unsafe { transmute(holes) };

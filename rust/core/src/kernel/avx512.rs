@@ -101,6 +101,25 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
+    fn prefetch<T>(self, value: &T) {
+        self.0.prefetch(value);
+    }
+
+    /// By itself, the compiler uses registers of half the width.
+    #[inline(always)]
+    fn dot(self, left: &[i16; 128], right: &[i16; 128]) -> i32 {
+        // SAFETY: both types are 512 bytes in which every pattern is valid.
+        let [left, right]: [[__m512i; 4]; 2] = unsafe { transmute([*left, *right]) };
+        proven!({
+            let mut sums = _mm512_setzero_si512();
+            for index in 0..left.len() {
+                sums = _mm512_add_epi32(sums, _mm512_madd_epi16(left[index], right[index]));
+            }
+            _mm512_reduce_add_epi32(sums)
+        })
+    }
+
+    #[inline(always)]
     fn numbers(self, holes: HoleSet, viewer: Color) -> u128 {
         let mut numbers = 0;
         for (&first, picks) in SPREAD_STARTS.iter().zip(&SPREADS[viewer as usize]) {

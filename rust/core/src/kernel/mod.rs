@@ -150,6 +150,22 @@ pub trait Simd: Copy + Send + Sync {
         places.map(|place| holes[usize::from(place) % 16])
     }
 
+    /// Asks for the cache line of `value`, without waiting for it.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn prefetch<T>(self, _value: &T) {}
+
+    /// The wrapping sum of the products of two rows, as a neural network's output needs.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn dot(self, left: &[i16; 128], right: &[i16; 128]) -> i32 {
+        let mut total = 0i32;
+        for index in 0..left.len() {
+            total = total.wrapping_add(i32::from(left[index]) * i32::from(right[index]));
+        }
+        total
+    }
+
     /// The holes as bits, by their numbers in the view of `viewer`.
     #[doc(hidden)]
     #[inline(always)]

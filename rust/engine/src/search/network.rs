@@ -8,7 +8,7 @@
 
 use std::sync::Arc;
 
-use sternhalma_core::{Color, HOLES, Move, Position};
+use sternhalma_core::{Color, HOLES, Move, Portable, Position, Simd};
 
 use super::view::View;
 
@@ -35,7 +35,7 @@ pub enum Head {
 }
 
 #[derive(Clone, Copy)]
-#[repr(align(32))]
+#[repr(align(64))]
 pub struct Row(pub [i16; HIDDEN]);
 
 #[derive(Clone)]
@@ -155,15 +155,26 @@ impl Network {
     /// The cost after `change`, without storing the sums.
     #[inline(always)]
     pub fn cost_after(&self, sums: &Accumulator, change: Change, head: Head) -> i32 {
+        self.cost_after_with(Portable, sums, change, head)
+    }
+
+    /// [`Network::cost_after`] in the widest vectors of `simd`.
+    #[inline(always)]
+    pub fn cost_after_with<S: Simd>(
+        &self,
+        simd: S,
+        sums: &Accumulator,
+        change: Change,
+        head: Head,
+    ) -> i32 {
         let (off, on) = (&self.rows[usize::from(change.0)].0, &self.rows[usize::from(change.1)].0);
         let (hidden, weights) = (&sums.hidden.0, &self.heads[head as usize].0);
-        let mut total = 0i32;
+        let (mut levels, mut weighted) = ([0; HIDDEN], [0; HIDDEN]);
         for unit in 0..HIDDEN {
             let level = hidden[unit].wrapping_sub(off[unit]).wrapping_add(on[unit]).clamp(0, FULL);
-            // Output weights fit 8 bits, so the first product fits 16 and the loop vectorises.
-            let product = i32::from(level.wrapping_mul(weights[unit])) * i32::from(level);
-            total = total.wrapping_add(product);
+            // Output weights fit 8 bits, so this product fits 16.
+            (levels[unit], weighted[unit]) = (level, level.wrapping_mul(weights[unit]));
         }
-        (total >> OUTPUT_SHIFT) + self.direct_after(sums, change)
+        (simd.dot(&levels, &weighted) >> OUTPUT_SHIFT) + self.direct_after(sums, change)
     }
 }
