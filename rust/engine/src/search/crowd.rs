@@ -1,51 +1,92 @@
 //! Three armies or more: a search of the mover's own moves, with one predicted reply by each rival.
 //!
-//! Rivals mind their own way home rather than join forces against one player, so each is expected
-//! to play the move that the network likes best for it. The mover likewise only shortens its own
-//! way, and so never spoils. Predictions fail more often the further they reach, so each round
-//! trusts the rounds behind it only in part.
+//! Rivals mind their own way home rather than join forces against one player, but how well they
+//! play is not known. So each first move is followed under a few [`Forecast`]s, and costs their
+//! mean. The mover likewise only shortens its own way, and so never spoils. Predictions fail more
+//! often the further they reach, so each round trusts the rounds behind it only in part.
 
-use sternhalma_core::{MAX_MOVES_ANY_CAMP, Move, Position, Simd, compiled};
+use sternhalma_core::{Color, Move, Position, Rules, Simd, compiled};
 
 use super::budget::NodeCounter;
 use super::deepening::Line;
 use super::move_list::MoveList;
-use super::network::{Change, Head, Network};
+use super::network::{Accumulator, Change, Head, Network};
 use super::root_moves::{RootMove, has_finished, rivals};
 use super::view::View;
 use super::{INFINITE, MOVE, TEMPO};
+use crate::Random;
+use crate::greedy::Greedy;
 
 /// The weight, in percent, of a deeper result against the network's own opinion.
 const TRUST: i32 = 70;
 /// How much dearer than the best a move may look and still be searched.
 const MARGIN: i32 = 60;
+/// How far a first move may trail the best, in sum over the forecasts so far, and get the next.
+const FORECAST_MARGIN: i32 = 40;
+/// What it costs to fill a rival's target for it, which wins it the game under `anti_block`.
+const GIFT: i32 = 3 * MOVE;
+/// The most moves that are followed from any position but the root.
+const MAX_BREADTH: usize = 8;
+
+/// How the rivals are expected to play.
+#[derive(Clone, Copy)]
+enum Forecast {
+    /// As the greedy agent does, with this seed for its ties.
+    Greedy(u64),
+    /// The move that the network likes best for each.
+    Network,
+}
+
+/// The cheap kind comes first, since many moves get no further.
+const FORECASTS: [Forecast; 3] = [Forecast::Greedy(0), Forecast::Network, Forecast::Greedy(1)];
+
+/// A first move.
+#[derive(Clone, Copy)]
+struct Candidate {
+    root_move: RootMove,
+    /// The cost after it, by the network alone.
+    estimate: i32,
+    /// The cost by the last search, less its bonus.
+    cost: i32,
+}
+
+/// A position with the sums of the colour that the search is for.
+struct Node {
+    position: Position,
+    sums: Accumulator,
+}
 
 /// The search of one position.
 pub struct Crowd<'a> {
     network: &'a Network,
     root: Position,
-    /// The best first, with the cost that the network expects after each.
-    candidates: Vec<(RootMove, i32)>,
+    /// The best first.
+    candidates: Vec<Candidate>,
     /// What the best placed rival needs.
     rival_cost: i32,
+    forecast: Forecast,
+    greedy: Greedy,
+    list: MoveList,
 }
 
 impl<'a> Crowd<'a> {
     #[inline(always)]
-    pub fn new(root: &Position, candidates: &[RootMove], network: &'a Network) -> Crowd<'a> {
+    pub fn new(root: &Position, root_moves: &[RootMove], network: &'a Network) -> Crowd<'a> {
         let (view, sums) = (View::of(root.turn()), network.accumulate(root, root.turn()));
-        let mut rated = Vec::with_capacity(candidates.len());
-        for &candidate in candidates {
-            let change = Change::own(view, candidate.chosen);
-            rated.push((candidate, network.cost_after(&sums, change, Head::Waiting)));
+        let mut candidates = Vec::with_capacity(root_moves.len());
+        for &root_move in root_moves {
+            let change = Change::own(view, root_move.chosen);
+            let estimate = network.cost_after(&sums, change, Head::Waiting);
+            candidates.push(Candidate { root_move, estimate, cost: estimate - root_move.bonus });
         }
-        rated.sort_by_key(|(candidate, cost)| cost - candidate.bonus);
+        candidates.sort_by_key(|candidate| candidate.cost);
         let mut rival_cost = INFINITE;
         for rival in rivals(root) {
             rival_cost =
                 rival_cost.min(network.cost(&network.accumulate(root, rival), Head::Waiting));
         }
-        Crowd { network, root: *root, candidates: rated, rival_cost }
+        let (greedy, list) = (Greedy::new(0.0, root.rules().board()), MoveList::new());
+        Crowd { network, root: *root, candidates, rival_cost, forecast: FORECASTS[0], greedy, list }
     }
 
     /// Looks `depth` of the mover's own moves ahead. If the budget ends first, this is the best of
@@ -58,23 +99,39 @@ impl<'a> Crowd<'a> {
     ) -> Option<Line> {
         if depth == 1 {
             counter.spend(self.candidates.len());
-            let (first, cost) = self.candidates[0];
-            return Some(Line { moves: vec![first.chosen], score: self.lead(cost) });
+            let Candidate { root_move, estimate, .. } = self.candidates[0];
+            return Some(Line { moves: vec![root_move.chosen], score: self.lead(estimate) });
         }
-        let (mut lowest, mut best) = (INFINITE, None);
-        for rank in 0..self.candidates.len().min(2 * breadth(depth)) {
-            let (RootMove { chosen, bonus }, estimate) = self.candidates[rank];
-            let mut moves = Vec::new();
-            let cost = self.follow(simd, &self.root, chosen, estimate, depth, &mut moves, counter);
+        let sums = self.network.accumulate(&self.root, self.root.turn());
+        let root = Node { position: self.root, sums };
+        let (mut best_totals, mut best) = ([i32::MAX / 2; FORECASTS.len()], None);
+        let breadth = self.candidates.len().min(2 * breadth(depth));
+        for rank in 0..breadth {
+            let Candidate { root_move: RootMove { chosen, bonus }, estimate, .. } =
+                self.candidates[rank];
+            let (mut totals, mut total, mut moves) = (best_totals, 0, Vec::new());
+            let mut excess = 0;
+            for (index, forecast) in FORECASTS.into_iter().enumerate() {
+                self.forecast = forecast;
+                total += self.follow(simd, &root, (estimate, chosen), depth, &mut moves, counter);
+                total -= bonus;
+                (totals[index], excess) = (total, total - best_totals[index]);
+                if excess > FORECAST_MARGIN {
+                    break;
+                }
+            }
             if counter.is_spent() {
-                break;
+                return best;
             }
-            if cost - bonus < lowest {
-                lowest = cost - bonus;
-                best = Some(Line { moves, score: self.lead(cost) });
-                self.candidates[..=rank].rotate_right(1);
+            // A move that was given up keeps its distance from the best.
+            let cost = (best_totals[FORECASTS.len() - 1] + excess) / FORECASTS.len() as i32;
+            self.candidates[rank].cost = cost;
+            if self.candidates[..rank].iter().all(|other| cost < other.cost) {
+                best = Some(Line { moves, score: self.lead(cost + bonus) });
+                best_totals = totals;
             }
         }
+        self.candidates[..breadth].sort_by_key(|candidate| candidate.cost);
         best
     }
 
@@ -84,13 +141,11 @@ impl<'a> Crowd<'a> {
 
     /// The mover's cost after `chosen`, of which `estimate` is the network's opinion. The moves
     /// that are expected from there on, `chosen` first, replace those of `line`.
-    #[allow(clippy::too_many_arguments)]
     fn follow<S: Simd>(
-        &self,
+        &mut self,
         simd: S,
-        position: &Position,
-        chosen: Move,
-        estimate: i32,
+        node: &Node,
+        (estimate, chosen): (i32, Move),
         depth: u32,
         line: &mut Vec<Move>,
         counter: &mut NodeCounter,
@@ -100,40 +155,67 @@ impl<'a> Crowd<'a> {
         if depth == 1 {
             return estimate;
         }
-        let (mover, mut position) = (position.turn(), position.play_unchecked(chosen));
-        while position.turn() != mover && position.winner().is_none() && !counter.is_spent() {
-            let reply = predict(simd, self.network, &position, counter);
-            position.advance(reply);
-            line.push(reply);
-        }
-        match position.winner() {
-            _ if has_finished(&position, mover) => 0,
+        let mover = node.position.turn();
+        let next = self.play_round(simd, node, depth, line, counter);
+        match next.position.winner() {
+            _ if has_finished(&next.position, mover) => 0,
+            Some(winner) if has_helped(&next.position, mover, winner) => estimate + GIFT,
             None if !counter.is_spent() => {
-                let deeper = MOVE + self.best_cost(simd, &position, depth - 1, line, counter);
+                let deeper = MOVE + self.best_cost(simd, &next, depth - 1, line, counter);
                 (TRUST * deeper + (100 - TRUST) * estimate) / 100
             }
             _ => estimate,
         }
     }
 
+    /// Plays the one move of `line`, and then the rivals' replies, which are added to it.
+    fn play_round<S: Simd>(
+        &mut self,
+        simd: S,
+        node: &Node,
+        depth: u32,
+        line: &mut Vec<Move>,
+        counter: &mut NodeCounter,
+    ) -> Node {
+        compiled!(simd, {
+            let (mover, view) = (node.position.turn(), View::of(node.position.turn()));
+            let mut position = node.position.play_unchecked(line[0]);
+            let mut sums = self.network.changed(&node.sums, Change::own(view, line[0]));
+            while position.turn() != mover && position.winner().is_none() && !counter.is_spent() {
+                let reply = match self.forecast {
+                    Forecast::Network => predict(simd, self.network, &position, counter),
+                    Forecast::Greedy(seed) => {
+                        // Moves that are compared meet the same luck.
+                        let random = &mut Random::new(seed, depth.into(), position.turn() as u64);
+                        let moves = position.moves_with(simd);
+                        counter.spend(1);
+                        self.greedy.choose(&position, &moves, random)
+                    }
+                };
+                position.advance(reply);
+                sums = self.network.changed(&sums, Change::other(view, reply));
+                line.push(reply);
+            }
+            Node { position, sums }
+        })
+    }
+
     /// The mover's cost after its best move. The line from there is added to `line`.
     fn best_cost<S: Simd>(
-        &self,
+        &mut self,
         simd: S,
-        position: &Position,
+        node: &Node,
         depth: u32,
         line: &mut Vec<Move>,
         counter: &mut NodeCounter,
     ) -> i32 {
-        let mut rated = [(0, Move::Pass); MAX_MOVES_ANY_CAMP];
-        let rated = rate(simd, self.network, position, 0, &mut rated, counter);
-        rated.sort_by_key(|&(cost, _)| cost);
+        let mut cheapest = [(i32::MAX, Move::Pass); MAX_BREADTH];
+        let cheapest =
+            &mut cheapest[..if depth == 1 { 1 } else { breadth(depth).min(MAX_BREADTH) }];
+        rate::<S, 0>(simd, self.network, node, &mut self.list, cheapest, counter);
         let (start, mut lowest, mut tried) = (line.len(), INFINITE, Vec::new());
-        for &(estimate, chosen) in rated.iter().take(if depth == 1 { 1 } else { breadth(depth) }) {
-            if estimate > rated[0].0 + MARGIN {
-                break;
-            }
-            let cost = self.follow(simd, position, chosen, estimate, depth, &mut tried, counter);
+        for &rated in cheapest.iter().take_while(|rated| rated.0 <= cheapest[0].0 + MARGIN) {
+            let cost = self.follow(simd, node, rated, depth, &mut tried, counter);
             if cost < lowest {
                 lowest = cost;
                 line.truncate(start);
@@ -149,37 +231,49 @@ fn breadth(depth: u32) -> usize {
     1 + depth as usize
 }
 
-/// The move that the colour to move is expected to play.
+/// Whether a piece of `color` has counted towards the target of `winner`.
+fn has_helped(position: &Position, color: Color, winner: Color) -> bool {
+    let rules = position.rules();
+    rules.has(Rules::ANTI_BLOCK) && !(position.piece_set(color) & rules.target(winner)).is_empty()
+}
+
+/// The move that the network likes best for the colour to move.
 pub fn predict<S: Simd>(
     simd: S,
     network: &Network,
     position: &Position,
     counter: &mut NodeCounter,
 ) -> Move {
-    let mut rated = [(0, Move::Pass); MAX_MOVES_ANY_CAMP];
-    let rated = rate(simd, network, position, 1, &mut rated, counter);
-    rated.iter().min_by_key(|&&(cost, _)| cost).map_or(Move::Pass, |&(_, chosen)| chosen)
+    let sums = compiled!(simd, network.accumulate(position, position.turn()));
+    let (node, mut best) = (Node { position: *position, sums }, [(i32::MAX, Move::Pass)]);
+    rate::<S, 1>(simd, network, &node, &mut MoveList::new(), &mut best, counter);
+    best[0].1
 }
 
-/// The moves that gain at least `least_gain` rows, each with the mover's cost after it.
-fn rate<'r, S: Simd>(
+/// Sorts the moves that gain `LEAST_GAIN` rows into `cheapest`, by the mover's cost after each.
+fn rate<S: Simd, const LEAST_GAIN: usize>(
     simd: S,
     network: &Network,
-    position: &Position,
-    least_gain: i8,
-    rated: &'r mut [(i32, Move); MAX_MOVES_ANY_CAMP],
+    node: &Node,
+    list: &mut MoveList,
+    cheapest: &mut [(i32, Move)],
     counter: &mut NodeCounter,
-) -> &'r mut [(i32, Move)] {
-    let count = compiled!(simd, {
-        let mover = position.turn();
-        let (view, sums, mut list) =
-            (View::of(mover), network.accumulate(position, mover), MoveList::new());
-        let list = list.fill(&position.moves_with(simd), view, least_gain);
-        for (slot, &chosen) in rated.iter_mut().zip(list) {
-            *slot = (network.cost_after(&sums, Change::own(view, chosen), Head::Waiting), chosen);
+) {
+    compiled!(simd, {
+        let (moves, view) = (node.position.moves_with(simd), View::of(node.position.turn()));
+        let list = list.fill_forward::<LEAST_GAIN>(&moves, view);
+        for &chosen in list {
+            let change = Change::own(view, chosen);
+            let cost = network.cost_after_with(simd, &node.sums, change, Head::Waiting);
+            let mut place = cheapest.len();
+            while place > 0 && cost < cheapest[place - 1].0 {
+                place -= 1;
+            }
+            if place < cheapest.len() {
+                cheapest.copy_within(place..cheapest.len() - 1, place + 1);
+                cheapest[place] = (cost, chosen);
+            }
         }
-        list.len()
-    });
-    counter.spend(count);
-    &mut rated[..count]
+        counter.spend(list.len());
+    })
 }

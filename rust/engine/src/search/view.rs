@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use sternhalma_core::{Color, Hole, HoleMap, Move, Position, Rules};
+use sternhalma_core::{Color, Hole, HoleMap, HoleSet, Move, Position, Rules};
 
 /// What a search looks up for the pieces of one colour.
 pub struct View {
@@ -10,6 +10,10 @@ pub struct View {
     pub number: HoleMap<u8>,
     /// Rows from 0 at the tip of the home to 16 at the tip of the target.
     pub row: HoleMap<i8>,
+    /// The two neighbours on the next row and then the two on the same, padded with the hole itself.
+    pub steps: HoleMap<[Hole; 4]>,
+    /// By row, the holes on it and beyond.
+    pub from_row: [HoleSet; 18],
     key: HoleMap<u64>,
 }
 
@@ -21,9 +25,21 @@ impl View {
     }
 
     fn new(color: Color) -> View {
+        let row = HoleMap::from_fn(|hole| hole.seen_by(color).axial().1 + 8);
+        let mut steps = HoleMap::filled([Hole::ALL[0]; 4]);
+        for hole in Hole::ALL {
+            steps[hole] = [hole; 4];
+            for (gain, pair) in [1, 0].into_iter().zip(steps[hole].chunks_mut(2)) {
+                let around = HoleSet::around(hole).iter().filter(|&to| row[to] == row[hole] + gain);
+                pair.iter_mut().zip(around).for_each(|(step, to)| *step = to);
+            }
+        }
+        let from_row = |first| Hole::ALL.into_iter().filter(|&to| row[to] >= first as i8).collect();
         View {
             number: HoleMap::from_fn(|hole| hole.seen_by(color).number() as u8),
-            row: HoleMap::from_fn(|hole| hole.seen_by(color).axial().1 + 8),
+            row,
+            steps,
+            from_row: std::array::from_fn(from_row),
             key: HoleMap::from_fn(|hole| scramble(128 * color as u64 + hole.number() as u64)),
         }
     }
