@@ -20,6 +20,7 @@ WORDS = [
     *("\nugi\n", "\nisready\n", "\nuginewgame\n", "\nstop\n", "\nquery ", "\ngo ", "\nposition "),
     *("\nsetoption name ", " value ", " startpos ", " fen ", " moves ", " infinite "),
     *(" depth 1", " nodes 3", " movetime 0", " movestogo 1", " p1time 1", " p2time -1", " p6inc 3"),
+    *(" perft 1", " perft 2", " searchmoves ", "MultiPV"),
     *("level", "players", "rules", "max_plies", "anti_block", "long_jumps,target_lock", "<empty>"),
     *("play_on", "camp15", "camp1,diamond25", "star37", " R", " GP"),
     *(" c2-e8", " o3-m9", " d1-e5", " n1-m5", " m5-n1", " pass", "9" * 18),
@@ -33,6 +34,8 @@ SEEDS = [
     "setoption name rules value diamond25\nsetoption name players value 3\nuginewgame\ngo depth 1",
     f"position fen {RACE} moves m5-n1 g5-g4 j1-j2\nquery result\ngo depth 2",
     f"position fen {SOLITAIRE}\nquery fen\nquery p1turn\ngo nodes 9",
+    "setoption name MultiPV value 3\nposition startpos\ngo depth 1 searchmoves c2-e8 d1-e5 pass",
+    f"go perft 2\nposition fen {NEARLY_WON} moves m5-n1\ngo perft 1\ngo depth 1",
 ]
 # A search costs as much as dozens of other lines, and the fuzzer is fond of repeating a line.
 MOST_SEARCHES = 2
@@ -44,7 +47,7 @@ def check_parser(line: str) -> protocol.Command | None:
         command = protocol.parse(line)
     except sh.NotationError:
         return None
-    if isinstance(command, protocol.SetPosition | protocol.SetOption):
+    if isinstance(command, protocol.SetPosition | protocol.SetOption | protocol.GoPerft):
         assert protocol.parse(str(command)) == command
     elif isinstance(command, protocol.Go):
         assert str(protocol.parse(str(command))) == str(command)

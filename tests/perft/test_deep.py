@@ -118,7 +118,9 @@ def test_the_stored_checkpoint_is_resumed(tmp_path):
         ({"format": "other"}, [], "not the checkpoint"),
         ({"counts": [1.5, None]}, [], "damaged"),
         ({"counts": []}, [], "damaged"),
+        ({"counts": [2**128, None]}, [], "damaged"),
         ({"split": "3"}, [], "damaged"),
+        ({"fen": f"\x1b[2J{START.fen()}"}, [], "damaged"),
     ],
 )
 def test_another_file_is_refused_and_left_alone(tmp_path, changes, arguments, cause):

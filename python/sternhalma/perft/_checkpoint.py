@@ -4,8 +4,9 @@ import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from sternhalma._base import SetupError, shown
+from sternhalma._base import SetupError, SternhalmaError, shown
 from sternhalma._base.files import is_special, replacing
+from sternhalma._native import Position
 
 MOST_PARTS = 10_000
 
@@ -82,6 +83,7 @@ def load(path: Path) -> Checkpoint | None:
             all(map(_is_count, [depth, split, positions]))
             and all(count is None or _is_count(count) for count in counts)
             and split <= depth
+            and _is_fen(fen)
             and 1 <= len(counts) <= MOST_PARTS
         ):
             return Checkpoint(fen, depth, split, positions, counts)
@@ -89,4 +91,11 @@ def load(path: Path) -> Checkpoint | None:
 
 
 def _is_count(value: object) -> bool:
-    return type(value) is int and value >= 0
+    return type(value) is int and 0 <= value < 2**128
+
+
+def _is_fen(text: str) -> bool:
+    try:
+        return Position.from_fen(text).fen() == text
+    except SternhalmaError:
+        return False

@@ -1,0 +1,103 @@
+"""Fuzz what perft reads: `python fuzz/perft.py suite|checkpoint|answer -max_total_time=120`."""
+
+import io
+import sys
+import tempfile
+import unicodedata
+from pathlib import Path
+
+import atheris
+import campaign
+
+with atheris.instrument_imports(include=["sternhalma"]):
+    import sternhalma as sh
+    from sternhalma.perft import _checkpoint, _program, _suite
+    from sternhalma.ugi._protocol import read_lines
+
+START = sh.Position.start()
+SAMPLE = Path(__file__).parents[1] / "tests" / "data" / "formats" / "perft-1.json"
+SUITE_WORDS = [
+    *(" ;D1 14", ";d20 1,000", " # a", "\r\n", "\ufeff", "\x1b", "9" * 40, " R", " GP"),
+    *("anti_block", "long_jumps", "play_on", "camp15", "camp1", "star37", "diamond25"),
+]
+CHECKPOINT_WORDS = ["null", "true", "1.0", "1e999", "NaN", "[]", "{}", "\\ud800", "\\u001b", "-"]
+ANSWER_WORDS = ["Nodes searched: ", "c2-e8: ", "pass: 1\n", "info ", "bestmove", "→", "\x1b", ","]
+
+
+def check_message(error: Exception) -> None:
+    """It is one printable line, though Rust may know characters that are newer than this Python."""
+    assert all(c.isprintable() or unicodedata.category(c) == "Cn" for c in str(error)), error
+
+
+def check_suite(data: bytes) -> None:
+    """Any bytes are refused in one line, or give entries that survive a rewrite."""
+    try:
+        entries = _suite.parse(data)
+    except sh.NotationError as error:
+        check_message(error)
+        return
+    for name, position, counts in entries:
+        assert name.isprintable(), name
+        line = position.fen() + "".join(f" ;D{depth} {count}" for depth, count in counts.items())
+        assert _suite.parse(line.encode()) == [("line 1", position, counts)]
+
+
+def check_checkpoint(data: bytes) -> None:
+    """A file is refused in one line and left alone, or its count is finished and kept."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "count.json"
+        path.write_bytes(data)
+        try:
+            total = sh.perft.count(START, 2, checkpoint=path, threads=1, hash_mb=1)
+        except sh.SetupError as error:
+            check_message(error)
+            assert path.read_bytes() == data
+            return
+        kept = _checkpoint.load(path)
+        assert kept
+        assert None not in kept.counts
+        assert sum(filter(None, kept.counts)) == total
+
+
+def check_answer(data: bytes) -> None:
+    """Any output of a program is refused in one line, or gives a count for each of its moves."""
+    lines = (line.strip() for line in read_lines(io.BytesIO(data)))
+    try:
+        answer = _program.read_answer(lines, timeout=1)
+    except sh.ugi.EngineError as error:
+        check_message(error)
+        return
+    assert answer.counts.keys() == answer.listings.keys()
+    assert all(sh.Move.parse(str(move)) == move for move in answer.counts)
+
+
+def suites() -> list[bytes]:
+    lines = _suite.SHIPPED.read_text("utf-8").splitlines(keepends=True)
+    return [lines[4].encode("utf-16"), *(line.encode() for line in lines)]
+
+
+def checkpoints() -> list[bytes]:
+    begun = (
+        f'{{"format": "sternhalma-perft", "version": 1, "fen": "{START.fen()}", '
+        '"depth": 2, "split": 1, "positions": 7, "counts": [56, null, null]}'
+    )
+    return [SAMPLE.read_bytes(), begun.encode(), begun.replace("null", "70").encode()]
+
+
+def answers() -> list[bytes]:
+    moves = "".join(f"{move}: {count}\n" for move, count in START.divide(2).items())
+    chatty = "Hello\r\ninfo time 1\r\nq1-o3-m7: 1,000\r\npass : 1\r\nnodes searched: 1001\r\n"
+    return [f"{moves}\nNodes searched: 196\n".encode(), chatty.encode()]
+
+
+TARGETS = {
+    "suite": (check_suite, suites, SUITE_WORDS),
+    "checkpoint": (check_checkpoint, checkpoints, CHECKPOINT_WORDS),
+    "answer": (check_answer, answers, ANSWER_WORDS),
+}
+
+if __name__ == "__main__":
+    if sys.argv[1:2] not in [[name] for name in TARGETS]:
+        sys.exit(f"name a target first: {', '.join(TARGETS)}")
+    check, seeds, words = TARGETS[name := sys.argv.pop(1)]
+    campaign.run(name, check, seeds(), words, longest=500)
