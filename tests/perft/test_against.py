@@ -131,7 +131,7 @@ def test_a_program_that_fails_gets_one_line(fault, cause):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ([], "DEPTH"),
+        ([], "Missing argument 'depth'"),
         ([1, "--against", "./no-such-program"], "cannot be started"),
         ([1, "--against", ""], "must name a program"),
         ([0, "--against", "x"], "depth"),

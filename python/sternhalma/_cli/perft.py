@@ -96,7 +96,7 @@ def perft(
         _run_suite(against, suite or None, choice | waiting, as_json=as_json)
         return
     if depth is None:
-        raise SetupError("Missing argument 'DEPTH'.")
+        raise SetupError("Missing argument 'depth'.")
     position = position_from(fen, players, rules)
     if against is not None:
         _compare(against, position, depth, waiting, as_json=as_json)
