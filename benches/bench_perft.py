@@ -2,6 +2,7 @@
 
 import statistics
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -107,6 +108,31 @@ def test_finish_chains_at_its_worst(benchmark, figure):
     position = sh.Position.from_fen(SLOWEST_FEN)
     benchmark.pedantic(position.legal_moves, rounds=3)
     figure("finish_chains, worst known, legal moves", benchmark.stats["median"] * 1e3, "ms")
+
+
+@pytest.mark.parametrize("what", ["search", "perft"])
+def test_finish_chains_is_stopped_at_its_worst(benchmark, figure, what):
+    position, engine, delays = sh.Position.from_fen(SLOWEST_FEN), sh.Engine(1), []
+
+    def search():
+        deadline = time.perf_counter() + 0.05
+        engine.search(position, time=0.05)
+        return deadline
+
+    def perft():
+        def interrupt(done, total):
+            raise KeyboardInterrupt(time.perf_counter())
+
+        with pytest.raises(KeyboardInterrupt) as caught:
+            position.perft(3, threads=1, progress=interrupt)
+        return caught.value.args[0]
+
+    def measure():
+        stopped_at = {"search": search, "perft": perft}[what]()
+        delays.append(time.perf_counter() - stopped_at)
+
+    benchmark.pedantic(measure, rounds=9)
+    figure(f"finish_chains, worst known, end of a {what}", statistics.median(delays) * 1e3, "ms")
 
 
 def test_memory_is_constant(peak_memory, figure):
