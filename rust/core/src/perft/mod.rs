@@ -47,8 +47,8 @@ impl Perft<'_> {
 
     /// The number of sequences. A won position has no move, and a forced pass is one.
     pub fn count(&self, position: &Position) -> Result<u64, PerftError> {
+        self.validate(0)?;
         if self.depth == 0 {
-            self.validate(0)?;
             return Ok(1);
         }
         let counts = self.divide(position)?.into_iter().map(|(_, count)| count);
