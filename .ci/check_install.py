@@ -1,5 +1,6 @@
 """Use the installed package from an empty folder. With `--extras`, those must work too."""
 
+import importlib
 import json
 import os
 import socket
@@ -42,7 +43,8 @@ def check_server() -> None:
     with subprocess.Popen([COMMAND, "serve", "--port", str(port)]) as server:
         try:
             assert b"static/app.js" in fetch_when_up(f"http://127.0.0.1:{port}/")
-            assert b"import" in fetch_when_up(f"http://127.0.0.1:{port}/static/app.js")
+            for name in "app.js", "board/drawing.js":
+                assert b"import" in fetch_when_up(f"http://127.0.0.1:{port}/static/{name}")
         finally:
             server.terminate()
 
@@ -56,6 +58,8 @@ def check(has_extras: bool) -> None:
         output(*dataset)
         output("check", "games")
         check_server()
+        widget = importlib.import_module("sternhalma.widget").Board()
+        assert "board/drawing.js" in widget.get_state()["_modules"]
         # Only the driver can refuse this parameter, which it does without connecting.
         done = run("serve", "--port", "0", "--db", "postgresql:///games?no_such_parameter=1")
         assert "cannot be read" in done.stderr, done

@@ -57,7 +57,7 @@ __all__ = [
 ]
 
 # These load on first use, which keeps NumPy and the extras out of `import sternhalma`.
-_EXTRAS = {"datasets", "envs", "server"}
+_EXTRAS = {"datasets", "envs", "server", "widget"}
 _LAZY_MODULES = {"board", "encoding", "match", "perft", "records", "reference", "ugi", *_EXTRAS}
 _LAZY_NAMES: dict[str, str] = {
     "Batch": "batch",
@@ -80,6 +80,7 @@ if TYPE_CHECKING:
     from sternhalma import datasets as datasets
     from sternhalma import envs as envs
     from sternhalma import server as server
+    from sternhalma import widget as widget
     from sternhalma._compute.batch import Batch, Step
     from sternhalma._compute.engine import Engine, SearchResult
     from sternhalma._compute.review import PlyReview

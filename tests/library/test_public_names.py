@@ -72,6 +72,9 @@ PUBLIC = {
     "sternhalma.ugi": ["EngineError serve", "Client: best_move close name new_game"],
     "sternhalma.records": ["dumps from_openspiel loads read to_openspiel write"],
     "sternhalma.reference": [f"Position: {POSITION}"],
+    "sternhalma.widget": [
+        "Board: close color_holes color_moves game play ply position refresh undo"
+    ],
     "sternhalma.server": [
         "copy_database create_app delete_game list_games load_game serve",
         "Access: action color game_id metadata request",

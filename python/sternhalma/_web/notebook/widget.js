@@ -1,0 +1,88 @@
+// The board in a notebook. It shows the state that Python sends, and asks Python for every change.
+
+import { html } from "../board/elements.js";
+import "../sternhalma-board.js";
+
+export function render({ model, el }) {
+  const state = () => model.get("_state");
+  const ask = (action, value = null) => {
+    sliding = false;
+    model.send({ action, value, game: state().game });
+  };
+  const button = (text, label, action) => {
+    const made = html("button", { type: "button", "aria-label": label, title: label }, text);
+    made.addEventListener("click", () => made.ariaDisabled !== "true" && action());
+    return made;
+  };
+  const step = (plies) => () => ask("show", state().ply + plies);
+  /** Whether computers are to go on moving. Each is asked for when the last move has been seen. */
+  let running = false;
+  let asked = null;
+  let sliding = false;
+
+  const board = html("sternhalma-board");
+  const status = html("p", { role: "status" });
+  const fault = html("p", { role: "alert" });
+  const slider = html("input", { type: "range", min: 0, "aria-label": "Place in the game" });
+  const back = button("‹", "Previous move", step(-1));
+  const next = button("›", "Next move", step(1));
+  const undo = button("Undo", "Undo", () => ask("undo"));
+  const rotate = button("Rotate", "Rotate", () => {
+    board.rotation += 1;
+  });
+  const run = html("button", { type: "button" });
+
+  function drive() {
+    const { awaits_computer: awaits, frame } = state();
+    running &&= awaits;
+    run.hidden = !awaits;
+    run.textContent = running ? "Pause" : "Play";
+    if (running && !board.moving && asked !== frame) {
+      asked = frame;
+      ask("advance");
+    }
+  }
+
+  function draw() {
+    const now = state();
+    board.geometry = model.get("_geometry");
+    Object.assign(board, { facing: now.facing, coordinates: now.coordinates });
+    // The board keeps up with the slider by leaping.
+    board.show(now.view, { animate: !sliding });
+    Object.assign(board, { holeValues: now.holes, moveValues: now.moves, disabled: !now.may_move });
+    slider.max = now.plies;
+    // An answer to an earlier point of a drag must not pull the slider back.
+    if (!slider.matches(":active")) slider.value = now.ply;
+    status.textContent = now.status;
+    fault.textContent = now.fault;
+    back.ariaDisabled = now.ply === 0;
+    next.ariaDisabled = now.ply === now.plies;
+    undo.ariaDisabled = !now.may_undo;
+    if (now.fault) running = false;
+    drive();
+  }
+
+  board.addEventListener("move", ({ detail }) => {
+    board.disabled = true;
+    ask("play", detail.path);
+  });
+  board.addEventListener("step", drive);
+  slider.addEventListener("input", () => {
+    ask("show", slider.valueAsNumber);
+    sliding = true;
+  });
+  run.addEventListener("click", () => {
+    running = !running;
+    drive();
+  });
+  // Without the attribute, JupyterLab takes the arrow keys and Enter for its own shortcuts.
+  const attributes = { class: "sternhalma-widget", "data-lm-suppress-shortcuts": true };
+  const controls = html("div", {}, back, slider, next, undo, rotate, run);
+  el.append(html("div", attributes, board, status, controls, fault));
+  model.on("change:_state", draw);
+  draw();
+  return () => {
+    running = false;
+    model.off("change:_state", draw);
+  };
+}
