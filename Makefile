@@ -7,15 +7,17 @@ BARE := .venv-demo/bin
 FULL := .venv/bin
 OLDEST := target/floors/bin
 WHEELS := target/wheel
+PAGES := python/sternhalma/_web
 SOURCES := pyproject.toml Cargo.toml Cargo.lock \
 	$(shell find python rust -not -path '*__pycache__*' -not -name '*.so')
 LOOSE_RUST := benches/mailbox.rs $(wildcard fuzz/targets/*.rs)
 WASM := wasm32-unknown-unknown
 WASM_PATH := $(if $(WASM_TOOLS),PATH="$(abspath $(WASM_TOOLS)):$$PATH")
-WASM_CARGO := $(WASM_PATH) cargo
+WASM_CARGO := $(WASM_PATH) CARGO_PROFILE_DEV_DEBUG=0 cargo
+WASM_STD := $(wildcard $(shell $(WASM_PATH) rustc --print target-libdir --target $(WASM)))
 NOT_WEB := --exclude sternhalma-wasm --exclude sternhalma-bindgen
 
-.PHONY: demo web test floors lint bench clean
+.PHONY: demo web test floors lint lint-web bench clean
 
 demo: $(BARE)/.installed
 	$(BARE)/sternhalma show
@@ -29,8 +31,11 @@ web:
 	cp LICENSE target/web
 	$(WASM_CARGO) run --locked -p sternhalma-bindgen --target-dir target/wasm -- \
 		target/wasm/$(WASM)/release/sternhalma_wasm.wasm target/web
+	cp -R $(addprefix $(PAGES)/,sternhalma-board.* icon.svg board local page styles table) target/web
+	sed 's|static/app|local/app|; s|static/||' $(PAGES)/index.html > target/web/index.html
 
-test: $(FULL)/.installed
+# Without the WebAssembly target, pytest lists the tests that it skips for want of `make web`.
+test: $(FULL)/.installed $(if $(WASM_STD),web)
 	cargo test --locked --workspace --exclude sternhalma-bindings $(NOT_WEB) --all-features
 	STERNHALMA_KERNEL=portable $(FULL)/pytest -q -n logical --maxprocesses 4 tests/rules
 	STERNHALMA_KERNEL=avx2 $(FULL)/pytest -q tests/rules/test_vectors.py
@@ -45,16 +50,16 @@ floors: $(FULL)/.installed
 	$(FULL)/uv pip install -q --python $(OLDEST)/python -r target/floors/versions.txt --group test \
 		$(WHEELS)/*.whl
 	$(OLDEST)/pytest -q -n logical --maxprocesses 4 --dist loadfile \
-		$(addprefix --ignore tests/,browser engine library rules)
+		$(addprefix --ignore tests/,browser engine library rules web)
 
 lint: $(FULL)/.installed
 	cargo fmt --all --check
 	rustfmt --edition 2024 --check $(LOOSE_RUST)
 	PYO3_PYTHON=$(abspath $(FULL)/python) \
-		cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
+		cargo clippy --locked --workspace $(NOT_WEB) --all-targets --all-features -- -D warnings
 	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
 	PYO3_PYTHON=$(abspath $(FULL)/python) RUSTDOCFLAGS='-D warnings' \
-		cargo doc --locked --workspace --no-deps --all-features --document-private-items
+		cargo doc --locked --workspace $(NOT_WEB) --no-deps --all-features --document-private-items
 	RUSTDOCFLAGS='-D warnings' cargo doc --locked -p sternhalma-core --no-deps
 	clippy-driver --edition 2024 -D warnings --emit metadata --out-dir target benches/mailbox.rs
 	$(FULL)/ruff check
@@ -63,7 +68,14 @@ lint: $(FULL)/.installed
 	$(FULL)/mypy
 	$(FULL)/python -m mypy.stubtest sternhalma._native --allowlist .ci/stubtest-allowlist
 
-bench: $(FULL)/.installed
+# The tool is checked against the dependencies that `make web` has compiled already.
+lint-web: web
+	$(WASM_CARGO) clippy --locked --release --target $(WASM) -p sternhalma-wasm \
+		--target-dir target/wasm -- -D warnings
+	$(WASM_PATH) clippy-driver --edition 2024 -D warnings --emit metadata --out-dir target/wasm \
+		-L target/wasm/debug/deps --extern wasm_bindgen_cli_support rust/wasm/bindgen/main.rs
+
+bench: $(FULL)/.installed $(if $(WASM_STD),web)
 	$(FULL)/pytest -q benches --benchmark-quiet --figures target/figures.json
 	STERNHALMA_KERNEL=avx2 $(FULL)/pytest -q benches/bench_simulation.py --benchmark-quiet \
 		-k 'test_playouts or test_batch'
@@ -90,6 +102,6 @@ $(BARE)/.installed: $(WHEELS)/.built
 $(FULL)/.installed: $(WHEELS)/.built | $(FULL)/pip
 	$(FULL)/pip uninstall -qqy sternhalma
 	$(FULL)/pip install -q 'pip>=25.1' uv
-	$(FULL)/pip install -q "$$(echo $(WHEELS)/*.whl)[cluster,data,postgres,rl,server]" \
-		--group test --group bench --group lint
+	$(FULL)/pip install -q "$$(echo $(WHEELS)/*.whl)[cluster,data,postgres,rl,server,widget]" \
+		--group test --group notebook --group bench --group lint
 	touch $@

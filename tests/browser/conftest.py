@@ -1,6 +1,5 @@
 """A real server and a real Chromium. Any script error or outside request fails the test."""
 
-import os
 import shutil
 
 import pytest
@@ -8,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from browser.player import Player
 from support.server import Server
+from support.web import leave_out
 
 # The headless shell is the same engine without a window, and takes half the processor time.
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
@@ -20,10 +20,7 @@ PATIENCE_MS = 60_000
 def chromium():
     executable = next(filter(None, map(shutil.which, BROWSERS)), None)
     if executable is None:
-        reason = "the browser board needs Chromium on PATH (apt-get install chromium)"
-        if os.environ.get("CI"):
-            pytest.fail(reason, pytrace=False)
-        pytest.skip(reason)
+        leave_out("the browser board needs Chromium on PATH (apt-get install chromium)")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable, args=["--disable-gpu"])

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import Error, expect
 
 import sternhalma as sh
-from browser.hosting import hosted
 from browser.player import WEB, after
 from sternhalma._draw.views import board_json, ply_json, view_json
+from support.web import file_server
 
 PAGE = """<!doctype html>
 <link rel="icon" href="data:,">
@@ -41,7 +41,7 @@ def url(tmp_path_factory):
     shutil.copytree(WEB / "board", folder / "board")
     shutil.copy(WEB / "sternhalma-board.js", folder)
     (folder / "index.html").write_text(PAGE)
-    with hosted(folder) as address:
+    with file_server(folder) as address:
         yield address
 
 

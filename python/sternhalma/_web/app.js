@@ -4,7 +4,6 @@ import { api } from "./online/api.js";
 import { createRoom, loadRoom } from "./online/joining.js";
 import { OnlineRoom } from "./online/room.js";
 import { start } from "./page/screens.js";
-import { recentGames } from "./page/storage.js";
 
 const geometries = new Map();
 
@@ -14,11 +13,11 @@ async function geometry(rules) {
 }
 
 await start({
+  hasServer: true,
   geometry,
   position: api.position,
   game: api.game,
   createRoom,
   loadRoom,
   openRoom: (id, listeners) => new OnlineRoom(id, listeners),
-  recentGames,
 });

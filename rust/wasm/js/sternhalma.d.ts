@@ -1,9 +1,7 @@
 /**
  * Loads the WebAssembly module, by default from beside this file. Await it before anything else.
  */
-export default function init(
-  source?: URL | string | ArrayBuffer | ArrayBufferView,
-): Promise<void>;
+export default function init(source?: URL | string | ArrayBuffer | ArrayBufferView): Promise<void>;
 
 export type Color = "red" | "yellow" | "green" | "blue" | "purple" | "orange";
 

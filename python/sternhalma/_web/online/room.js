@@ -1,14 +1,13 @@
 // One game on the server, kept up to date, and the seats that this browser holds in it.
 
 import { recall, remember, watch } from "../page/storage.js";
-import { Room } from "../table/room.js";
+import { HINT_SECONDS, Room } from "../table/room.js";
 import { api } from "./api.js";
 import { connect } from "./connection.js";
 import { acceptToken, claimSeat, joinRematch, seatsOf } from "./joining.js";
 
 const CHECK_EVERY_MS = 20_000;
 const MOVE_RETRIES_MS = [300, 1000, 2500];
-const HINT_SECONDS = 0.5;
 
 // The server's times are durations, so the device's own date and time never matter.
 const secondsSince = (moment) => (performance.now() - moment) / 1000;
@@ -18,6 +17,7 @@ const standing = ({ termination, seats, rematch }) =>
   JSON.stringify([termination, rematch, Object.values(seats).map(({ kind }) => kind)]);
 
 export class OnlineRoom extends Room {
+  hasServer = true;
   #onChange;
   #onMissing;
   #onNotice;
@@ -61,19 +61,16 @@ export class OnlineRoom extends Room {
     return recall(this.id).token;
   }
 
-  /** The colour whose clock runs, if any. */
-  get runningClock() {
-    return this.game.clock_running ? this.game.turn : null;
+  get canRematch() {
+    return Boolean(this.token);
   }
 
-  /** The seconds on a colour's clock, or `null` without clocks. */
   timeLeft(color) {
     const reported = this.game.seats[color].time_left;
     if (reported === null || color !== this.runningClock) return reported;
     return Math.max(0, reported - secondsSince(this.#heardAt));
   }
 
-  /** Whether someone else has had the move for so long that a computer may take the seat. */
   get isOverdue() {
     const { patience_left: left, turn, seats } = this.game;
     const isWaiting = this.mine.length > 0 && !this.mine.includes(turn) && left !== null;

@@ -2,7 +2,7 @@
 
 import { byId, chip, html, onPress, setEnabled, setText } from "./dom.js";
 import { gameHash } from "./sharing.js";
-import { prefer, preferences } from "./storage.js";
+import { prefer, preferences, recentGames } from "./storage.js";
 import { BOARDS, CAMPS, CLOCKS, capital, count, HOUSE_RULES, LEVELS } from "./words.js";
 
 const RECENT_GAMES = 4;
@@ -43,10 +43,10 @@ function chosenSeats() {
   return Object.fromEntries(seatMenus().map(({ name, value }) => [name, Number(value) || value]));
 }
 
-function seatRow(color) {
+function seatRow(color, { hasServer }) {
   const levels = Object.keys(LEVELS).map((level) => [level, `Computer, level ${level}`]);
-  const choices = [["here", "On this device"], ["online", "Someone online"], ...levels];
-  const options = choices.map(option);
+  const online = hasServer ? [["online", "Someone online"]] : [];
+  const options = [["here", "On this device"], ...online, ...levels].map(option);
   const menu = html("select", { name: color, "aria-label": capital(color) }, ...options);
   return html("label", { class: "row" }, chip(color), html("b", {}, capital(color)), menu);
 }
@@ -117,7 +117,7 @@ export function openLobby(backend, board, from, signal) {
   function show(geometry, pieces) {
     const colors = Object.keys(pieces);
     if (colors.join() !== Object.keys(chosenSeats()).join()) {
-      byId("seating").replaceChildren(...colors.map(seatRow));
+      byId("seating").replaceChildren(...colors.map((color) => seatRow(color, backend)));
       presetSeats();
     }
     setText("setup-error", "");
@@ -184,10 +184,10 @@ export function openLobby(backend, board, from, signal) {
   form.addEventListener("submit", submit, { signal });
   byId("record-file").addEventListener("change", load, { signal });
   onPress("load", () => byId("record-file").click(), signal);
-  form.elements.nickname.value = preferences().name ?? "";
+  form.elements.nickname.value = preferences().name;
   byId("continuing").hidden = !from;
   for (const part of form.querySelectorAll(".fresh")) part.hidden = Boolean(from);
-  const games = backend.recentGames().slice(0, RECENT_GAMES);
+  const games = recentGames().slice(0, RECENT_GAMES);
   byId("recent-games").replaceChildren(...games.map(recentGame));
   byId("recent").hidden = !games.length;
   showChoices();

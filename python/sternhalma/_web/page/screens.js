@@ -74,10 +74,11 @@ function route(backend) {
  * Runs the page. The backend has the rules and keeps the games:
  *
  * - `geometry(rules)`, `position(start)` and `game(id)` answer as the HTTP API does.
- * - `createRoom(setup, seats)` and `loadRoom(record)` give the id of a new game.
- * - `openRoom(id, listeners)` gives its `Room`, and `recentGames()` lists the user's games.
+ * - `createRoom(setup, seats)` gives the id of a new game, and `openRoom(id, listeners)` its `Room`.
+ * - `hasServer` says whether to offer what needs one, such as `loadRoom(record)`.
  */
 export async function start(backend) {
+  for (const part of document.querySelectorAll(".needs-server")) part.hidden = !backend.hasServer;
   // The panels draw the board's marbles beside their text.
   byId("sprites").append(sprites());
   document.adoptedStyleSheets = [palette];

@@ -1,19 +1,22 @@
 // What this browser remembers of each game in which it holds a seat, and of its user.
 
-const PREFIX = `sternhalma:1:${location.pathname}:`;
+// A file host serves one page under both addresses.
+const PREFIX = `sternhalma:1:${location.pathname.replace(/index\.html$/, "")}:`;
 const PREFERENCES = "sternhalma-preferences:1";
 
-// Where the browser refuses storage, a seat lasts as long as the page.
+// Where the browser refuses storage, an entry lasts as long as the page.
 const unsaved = new Map();
 
 function read(key) {
   try {
-    return unsaved.get(key) ?? JSON.parse(localStorage.getItem(key)) ?? {};
+    const entry = unsaved.get(key) ?? JSON.parse(localStorage.getItem(key));
+    return entry instanceof Object ? entry : {};
   } catch {
     return {};
   }
 }
 
+/** Returns whether the browser has stored the fields. */
 function write(key, fields) {
   const entry = { ...read(key), ...fields };
   try {
@@ -22,6 +25,7 @@ function write(key, fields) {
   } catch {
     unsaved.set(key, entry);
   }
+  return !unsaved.has(key);
 }
 
 /** `{token, colors, ...}`, or an empty object for a game that is not remembered. */
@@ -29,8 +33,11 @@ export const recall = (id) => read(PREFIX + id);
 
 export const remember = (id, fields) => write(PREFIX + id, fields);
 
-/** `{name, coordinates}`, as far as the user has chosen them. */
-export const preferences = () => read(PREFERENCES);
+/** `{name, coordinates}`, as the user has chosen them. */
+export function preferences() {
+  const { name, coordinates } = read(PREFERENCES);
+  return { name: typeof name === "string" ? name : "", coordinates: coordinates === true };
+}
 
 export const prefer = (fields) => write(PREFERENCES, fields);
 
@@ -42,12 +49,15 @@ function storedKeys() {
   }
 }
 
+const isListed = ({ seen, players, plies, colors }) =>
+  [seen, players, plies].every(Number.isFinite) && typeof colors?.[0] === "string";
+
 /** The games to offer in the lobby, the last played first. */
 export function recentGames() {
   const keys = [...new Set([...storedKeys(), ...unsaved.keys()])];
   const ids = keys.filter((key) => key.startsWith(PREFIX)).map((key) => key.slice(PREFIX.length));
   const games = ids.map((id) => ({ ...recall(id), id }));
-  return games.filter((game) => game.seen && game.colors?.length).sort((a, b) => b.seen - a.seen);
+  return games.filter(isListed).sort((a, b) => b.seen - a.seen);
 }
 
 /** Calls `listener` when another tab changes what is remembered of the game. */

@@ -1,4 +1,4 @@
-// Play for places: who has one, since when, and which passes the server played for them.
+// Play for places: who has one, since when, and which passes the room played for them.
 
 import { html } from "../page/dom.js";
 import { PLACES } from "../page/words.js";

@@ -2,9 +2,13 @@
 
 import { isUnasked } from "./places.js";
 
+export const HINT_SECONDS = 0.5;
+/** The level of a computer that takes over a person's seat. */
+export const STAND_IN_LEVEL = 3;
+
 /**
- * A backend's room adds `play`, `undo`, `hint`, `record`, `review`, `resign` and `rematch`.
- * One with seats for other devices adds `claim`, `free` and `seatComputer`.
+ * A backend's room adds `play`, `undo`, `hint`, `record`, `resign`, `rematch` and `canRematch`.
+ * One with a server adds `review`, `claim`, `free`, `seatComputer` and the clocks.
  */
 export class Room {
   /** The API's game, with its history; `null` until it has arrived. */
@@ -12,6 +16,8 @@ export class Room {
   /** The colours that this browser moves. */
   mine = [];
   lost = false;
+  /** Whether people at other devices can take part. */
+  hasServer = false;
 
   constructor(id) {
     this.id = id;
@@ -35,10 +41,30 @@ export class Room {
     return this.colors.every((c) => seats[c].kind === "computer" || this.mine.includes(c));
   }
 
-  get canUndo() {
+  /** The index in the history of the last ply that someone here chose, or -1. */
+  get lastOwnPly() {
     const mine = ({ color }, index) => this.mine.includes(color) && !isUnasked(this.game, index);
+    return this.game.history.findLastIndex(mine);
+  }
+
+  get canUndo() {
     const hasLeaver = Object.values(this.game.seats).some(({ departure }) => departure);
-    return !hasLeaver && this.holdsEveryHumanSeat && this.game.history.some(mine);
+    return !hasLeaver && this.holdsEveryHumanSeat && this.lastOwnPly >= 0;
+  }
+
+  /** The colour whose clock runs, if any. */
+  get runningClock() {
+    return this.game.clock_running ? this.game.turn : null;
+  }
+
+  /** The seconds on a colour's clock, or `null` without clocks. */
+  timeLeft(_color) {
+    return null;
+  }
+
+  /** Whether someone else has had the move for so long that a computer may take the seat. */
+  get isOverdue() {
+    return false;
   }
 
   get canReview() {

@@ -4,8 +4,7 @@ import { byId, onPress, setText } from "../page/dom.js";
 import { copyLink, showSeatLink } from "../page/sharing.js";
 import { prefer, preferences } from "../page/storage.js";
 import { capital, who } from "../page/words.js";
-
-const STAND_IN_LEVEL = 3;
+import { STAND_IN_LEVEL } from "./room.js";
 
 function explanation(room, color) {
   if (room.mine.includes(color)) return "The game goes on with whoever takes your seat.";
@@ -47,7 +46,7 @@ export class Seating {
     confirm("seat-computer", (color) => room.seatComputer(color, level()));
     press("move-seat", () => this.#showLink());
     press("copy-seat", async () => setText("seat-copied", await copyLink("seat-link")));
-    byId("guest-name").value = preferences().name ?? "";
+    byId("guest-name").value = preferences().name;
     signal.addEventListener("abort", () => this.#close());
   }
 

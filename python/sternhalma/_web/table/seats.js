@@ -24,9 +24,9 @@ function occupant(room, color) {
 }
 
 /** Whether this browser may leave the seat, or sooner or later give it to a computer. */
-function hasOptions({ game, mine }, color) {
+function hasOptions({ game, mine, hasServer }, color) {
   const { kind } = game.seats[color];
-  if (game.termination || !mine.length || kind === "computer") return false;
+  if (!hasServer || game.termination || !mine.length || kind === "computer") return false;
   return mine.includes(color) || kind === "free" || game.patience !== null;
 }
 

@@ -42,7 +42,7 @@ function ownTurn(room, { picked, hint, pending, thinking }) {
   const { turn, legal_moves: moves } = room.game;
   const headline = isMe(room, turn) ? "Your move" : `${capital(turn)} to move`;
   const own = { color: turn, headline, yours: true };
-  if (pending) return { ...own, advice: "Sending…" };
+  if (pending) return { ...own, advice: room.hasServer ? "Sending…" : "" };
   if (!moves[0].path.length) return { ...own, advice: "No marble can move.", action: "pass" };
   if (thinking) return { ...own, advice: "Looking for a good move…" };
   if (hint) return { ...own, advice: `Try ${hint[0]} to ${hint.at(-1)}.` };
@@ -82,8 +82,10 @@ function describe(room, view) {
     return { color: last.color, headline, advice: routeText(last.path) };
   }
   if (game.termination) {
-    const ending = { ...outcome(room), action: room.token && "rematch" };
-    return room.token && game.rematch ? { ...ending, advice: "The rematch is ready." } : ending;
+    const ending = { ...outcome(room), action: room.canRematch && "rematch" };
+    return room.canRematch && game.rematch
+      ? { ...ending, advice: "The rematch is ready." }
+      : ending;
   }
   if (room.myTurn) return ownTurn(room, view);
   const waiting = otherTurn(room, game.turn);
@@ -117,8 +119,8 @@ export function showResult(room) {
     html("li", {}, placeBadge(index), chip(placed), isMe(room, placed) ? "You" : capital(placed)),
   );
   byId("result-places").replaceChildren(...rows);
-  byId("again").hidden = !room.token;
+  byId("again").hidden = !room.canRematch;
   byId("result-review").hidden = !room.canReview;
   byId("result").hidden = false;
-  byId(room.token ? "again" : "dismiss").focus({ preventScroll: true });
+  byId(room.canRematch ? "again" : "dismiss").focus({ preventScroll: true });
 }

@@ -82,11 +82,11 @@ export class Table {
 
   /** Goes along to a new rematch, unless the user is busy looking through this game. */
   #followRematch() {
-    const { game, token } = this.#room;
+    const { game, canRematch } = this.#room;
     const isNew = game.rematch && !this.#rematch;
     this.#rematch = game.rematch;
     const isBusy = this.#cursor !== null || this.#review || this.#awaitingReview;
-    if (isNew && token && !isBusy) this.#playAgain();
+    if (isNew && canRematch && !isBusy) this.#playAgain();
   }
 
   #playAgain() {

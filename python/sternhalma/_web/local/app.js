@@ -1,0 +1,24 @@
+// The entry point of the static site, where the rules run as WebAssembly.
+
+import { toast } from "../page/dom.js";
+import { start } from "../page/screens.js";
+import { LocalRoom } from "./room.js";
+import { create, load } from "./saved.js";
+import { askRules } from "./workers.js";
+
+await start({
+  hasServer: false,
+  geometry: (rules) =>
+    askRules("geometry", rules).catch((error) => {
+      toast(error.message);
+      throw error;
+    }),
+  position: (setup) => askRules("position", setup),
+  game: async (id) => (await load(id)).view,
+  async createRoom({ moves, ...setup }, seats) {
+    const { fen } = await askRules("position", setup);
+    const computers = Object.entries(seats).filter(([, seat]) => seat !== "here");
+    return create(fen, Object.fromEntries(computers), moves);
+  },
+  openRoom: (id, listeners) => new LocalRoom(id, listeners),
+});

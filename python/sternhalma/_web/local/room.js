@@ -1,0 +1,129 @@
+// One game that lives in this browser, with its computers.
+
+import { watch } from "../page/storage.js";
+import { capital } from "../page/words.js";
+import { HINT_SECONDS, Room, STAND_IN_LEVEL } from "../table/room.js";
+import { create, load, pathText, save } from "./saved.js";
+import { askEngine, askRules } from "./workers.js";
+
+// A level has limits of its own. This only keeps a slow device from making people wait.
+const MOST_SECONDS = 5;
+const RETRY_MS = 2000;
+
+export class LocalRoom extends Room {
+  canRematch = true;
+  #listeners;
+  #saved = null;
+  #version = 0;
+  #thinking = false;
+  #warned = false;
+
+  constructor(id, listeners) {
+    super(id);
+    this.#listeners = listeners;
+    watch(id, () => this.#load(), listeners.signal);
+    this.#load();
+  }
+
+  /** The review is the server's work. */
+  get canReview() {
+    return false;
+  }
+
+  /** Plays a path or a text. */
+  play(move) {
+    return this.#change({}, move);
+  }
+
+  undo() {
+    return this.#change({ moves: this.#saved.moves.slice(0, this.lastOwnPly) });
+  }
+
+  resign(color) {
+    return this.#change({ resigned: [...this.#saved.resigned, color] });
+  }
+
+  hint() {
+    return askEngine("search", this.game.fen, { time: HINT_SECONDS });
+  }
+
+  /** The id of a new game in which each player has the next colour. */
+  rematch() {
+    const { start, computers } = this.#saved;
+    const { colors } = this;
+    const levels = colors.map((color, index) => [color, computers[colors.at(index - 1)]]);
+    return create(start, Object.fromEntries(levels.filter(([, level]) => level)));
+  }
+
+  async record() {
+    const tags = { Date: new Date().toISOString().slice(0, 10).replaceAll("-", ".") };
+    for (const [color, { level, departure }] of Object.entries(this.game.seats)) {
+      const person = departure ? "Anonymous, then " : "";
+      if (level) tags[capital(color)] = `${person}Sternhalma level ${level}`;
+    }
+    return new Blob([await askRules("record", this.#saved, tags)]);
+  }
+
+  /** Takes the game from storage, where another tab may have changed it. */
+  async #load() {
+    const { signal, onMissing } = this.#listeners;
+    try {
+      const { saved, view } = await load(this.id);
+      this.#adopt(saved, view);
+    } catch (error) {
+      if (!signal.aborted) onMissing(error.message);
+    }
+  }
+
+  /** Has the rules judge a change, and keeps it unless another came first. */
+  async #change(fields, move) {
+    const before = this.#saved;
+    const view = await askRules("view", { ...before, ...fields }, move);
+    if (this.#listeners.signal.aborted) return;
+    if (this.#saved !== before) {
+      // An undo or a resignation still stands after a computer's move, but a move does not.
+      return move === undefined ? this.#change(fields) : undefined;
+    }
+    const saved = { ...before, ...fields, moves: view.history.map(({ path }) => pathText(path)) };
+    if (!save(this.id, saved, view) && !this.#warned) {
+      this.#warned = true;
+      this.#listeners.onNotice("This browser cannot store the game, so a reload would lose it.");
+    }
+    this.#adopt(saved, view);
+  }
+
+  #adopt(saved, view) {
+    if (this.#listeners.signal.aborted) return;
+    const colors = Object.keys(view.pieces);
+    const seat = (color) => {
+      const departure = saved.resigned.includes(color) ? "resignation" : null;
+      const standIn = departure && colors.length > 2 ? STAND_IN_LEVEL : null;
+      const level = saved.computers[color] ?? standIn;
+      return [color, { kind: level ? "computer" : "human", level, departure }];
+    };
+    const seats = Object.fromEntries(colors.map(seat));
+    this.#saved = saved;
+    this.#version += 1;
+    this.game = { ...view, seats, version: this.#version, hints: true };
+    this.mine = colors.filter((color) => !seats[color].level);
+    this.#listeners.onChange();
+    if (!this.#thinking) this.#playComputers();
+  }
+
+  async #playComputers() {
+    const { signal, onNotice } = this.#listeners;
+    this.#thinking = true;
+    while (!signal.aborted && !this.game.termination && !this.myTurn) {
+      const { game } = this;
+      const limits = { level: game.seats[game.turn].level, time: MOST_SECONDS };
+      try {
+        const path = await askEngine("search", game.fen, limits);
+        if (this.game === game) await this.play(path);
+      } catch (error) {
+        if (!signal.aborted) onNotice(error.message);
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      }
+    }
+    this.#thinking = false;
+  }
+}
