@@ -1,0 +1,153 @@
+"""`Game` in Node, beside Python's."""
+
+import pytest
+
+import sternhalma as sh
+from sternhalma._draw import views
+from sternhalma.server import _models
+from support import variants
+from support.web import node
+
+TAGS = {"Red": 'Zoë "Z" \\ 跳棋 🎲', "Event": "a\nb\r]", "Über_2-x": ""}
+
+
+def conceded(players, color, termination):
+    game = sh.Game(players)
+    game.play("c2-e8")
+    game.concede(color, termination)
+    return game
+
+
+def games():
+    yield sh.Game()
+    yield variants.greedy_game(sh.Position.start())
+    yield variants.greedy_game(sh.Position.start(6, "star37,play_on,anti_block"))
+    yield variants.greedy_game(sh.Position.start(4, "long_jumps,target_lock"), max_plies=9)
+    yield variants.greedy_game(sh.Position.start(2, "diamond81,camp15"), agent="random")
+    yield variants.greedy_game(variants.RACE)
+    yield variants.greedy_game(sh.Position.from_pieces({"blue": ["i5"]}))
+    yield conceded(2, "red", "resignation")
+    yield conceded(3, "green", "forfeit")
+    placed = sh.Game(start=variants.RED_PLACED)
+    placed.concede("green")
+    yield placed
+
+
+def view(game):
+    return views.view_json(game.position, lambda: None, ended=game.is_over) | {
+        "winner": game.winner,
+        "places": list(game.places),
+        "termination": game.termination,
+        "plies": len(game.history),
+        "start": game.start.fen(),
+        "rules": str(game.start.rules).replace(",", " ").split(),
+        "max_plies": game.max_plies,
+        "history": [views.ply_json(ply) for ply in game.history],
+    }
+
+
+def test_views_and_records_are_pythons():
+    originals = list(games())
+    body = """
+        return games.map(([view, concededBy]) => {
+          const game = new Game({ start: Position.fromFen(view.start), maxPlies: view.max_plies });
+          for (const ply of view.history) game.play(ply);
+          if (concededBy) game.concede(concededBy, view.termination);
+          return [game.view(), game.positions.map(String), game.record(tags)];
+        });
+    """
+    found = node(body, games=[(view(game), game.conceded_by) for game in originals], tags=TAGS)
+    for game, (its_view, fens, record) in zip(originals, found, strict=True):
+        game.tags = TAGS
+        assert its_view == view(game)
+        assert its_view.keys() < _models.Game.__required_keys__
+        assert fens == [position.fen() for position in game.positions]
+        assert record == sh.records.dumps(game)
+        assert sh.records.loads(record) == [game]
+
+
+def test_undo_and_redo_keep_the_exact_path():
+    body = """
+        const game = new Game({ maxPlies: 3 });
+        const plies = ["c2-e8", ["n1", "m5"], "c3-e9-e7"].map((move) => game.play(move));
+        const ends = [game.termination];
+        const undone = [game.undo(), game.undo()];
+        ends.push(game.termination);
+        const redone = game.redo();
+        game.concede("red");
+        ends.push(game.termination, refusal(() => game.redo()).message);
+        game.undo();
+        ends.push(game.termination);
+        game.play("n4-m8");
+        return { plies, undone, redone, ends, last: refusal(() => game.redo()).message };
+    """
+    found = node(body)
+    assert found["plies"][2] == {"color": "red", "move": "c3-e7", "path": ["c3", "e9", "e7"]}
+    assert (found["undone"], found["redone"]) == (found["plies"][:0:-1], found["plies"][1])
+    assert found["ends"] == ["truncated", None, "resignation", "there is no ply to redo", None]
+    assert found["last"] == "there is no ply to redo"
+
+
+def test_changing_a_result_does_not_change_the_game():
+    body = """
+        const game = new Game();
+        game.play("c2-e8").path.pop();
+        game.history.pop().path.pop();
+        game.view().history[0].path.pop();
+        game.positions.pop();
+        return game.history;
+    """
+    assert node(body) == [{"color": "red", "move": "c2-e8", "path": ["c2", "e8"]}]
+
+
+REFUSALS = {
+    "new Game(3)": "SetupError: Game takes { players, rules, start, maxPlies }, not 3",
+    "new Game({ max_plies: 9 })": 'SetupError: Game has no option "max_plies"',
+    "new Game({ players: 2 ** 32 + 2 })": "SetupError: players is too large",
+    "new Game({ players: 2.5 })": "SetupError: players must be a whole number, not 2.5",
+    "new Game({ start: game.start, players: 3 })": "SetupError: players is 3, but start has 2",
+    "new Game({ start: game.start, rules: 'play_on' })": "SetupError: rules is play_on, but",
+    "new Game({ start: game.start.fen() })": "SetupError: start must be a Position",
+    "new Game().undo()": "SetupError: there is no ply to undo",
+    "new Position(game.start.fen())": "SetupError: make a Position with",
+    "Position.fromFen('R'.repeat(1e8))": "NotationError: a FEN is longer than",
+    "game.position.perft(21)": "SetupError: depth must be from 0 to 20, not 21",
+    "game.position.perft(-1)": "SetupError: depth cannot be negative",
+    "game.position.pieces('pink')": "SetupError: a colour is one of red,",
+    "game.play(7)": "NotationError: a move is text",
+    "game.play([4, 17])": "NotationError: a hole must be text, not 4",
+    "game.play('c3-e9')": "IllegalMoveError: c3-e9 is illegal",
+    "game.concede('green')": 'SetupError: "green" is not in this game',
+    "game.concede('red', 'truncated')": "SetupError: termination is",
+    "game.record({ result: 'red' })": 'SetupError: the tag "result" is reserved',
+    "game.record({ 'a b': '' })": 'SetupError: "a b" is not a tag name',
+    "game.record({ Red: '\\ud800' })": 'SetupError: the tag "Red" holds a lone surrogate',
+    "game.record({ Round: 1 })": 'SetupError: the tag "Round" must be text, not 1',
+    "game.record(new Map())": "SetupError: tags must be a plain object",
+    "new Engine({ hashMb: 4096 })": "SetupError: hashMb must be a whole number from 1 to 256",
+    "new Engine().search(game, { level: 6 })": "SetupError: level must be from 1 to 5, not 6",
+    "new Engine().search(game, { time: NaN })": "SetupError: time must be seconds",
+    "new Engine().search(game, { seed: -1n })": "SetupError: seed must be from 0",
+    "new Engine().search(game, { moves: [] })": "SetupError: moves is empty",
+    "new Engine().search(game, { moves: ['a1-b1'] })": "IllegalMoveError: a1-b1 is illegal",
+    "over.play('c2-e8')": "IllegalMoveError: no move can be played: the game is over",
+    "new Engine().search(over)": "IllegalMoveError: there is nothing to search",
+}
+
+
+@pytest.fixture(scope="module")
+def refusals():
+    body = """
+        const [game, over] = [new Game(), new Game()];
+        game.play("c2-e8");
+        over.concede("red");
+        return calls.map((call) => [refusal(() => eval(call)), game.record()]);
+    """
+    return dict(zip(REFUSALS, node(body, calls=list(REFUSALS)), strict=True))
+
+
+@pytest.mark.parametrize("call", REFUSALS)
+def test_a_refusal_names_its_cause_and_changes_nothing(refusals, call):
+    error, record = refusals[call]
+    assert f"{error['name']}: {error['message']}".startswith(REFUSALS[call])
+    assert record.endswith("1. c2-e8 *\n")

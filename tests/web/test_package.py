@@ -1,0 +1,91 @@
+"""The package as a user installs it: its size, its types, and its loading."""
+
+import gzip
+import json
+import re
+import shutil
+
+import pytest
+
+import sternhalma as sh
+from support.web import ROOT, built_site, node, run
+
+TSC = ["--strict", "--target", "es2022", "--module", "nodenext"]
+
+MISUSES = """
+import { Engine, Game, Position } from "sternhalma";
+import "sternhalma/sternhalma-board.js";
+const game = new Game();
+document.createElement("sternhalma-board").view = game.view();
+// @ts-expect-error
+game.play(7);
+// @ts-expect-error
+game.concede("pink");
+// @ts-expect-error
+game.winner.length;
+// @ts-expect-error
+new Position();
+// @ts-expect-error
+new Engine().search(game, { level: "3" });
+"""
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """A project that has installed what `npm pack` makes."""
+    folder = tmp_path_factory.mktemp("project")
+    (folder / "package.json").write_text('{"type": "module"}')
+    quiet = ["--offline", "--no-audit", "--no-update-notifier", "--cache", folder / "cache"]
+    (packed,) = json.loads(run("npm", "pack", built_site(), "--json", *quiet, cwd=folder))
+    assert packed["id"] == f"sternhalma@{sh.__version__}"
+    run("npm", "install", packed["filename"], *quiet, cwd=folder)
+    return folder
+
+
+def test_the_example_passes_strict_tsc_and_runs(project):
+    shutil.copy(ROOT / "examples" / "self_play.ts", project)
+    (project / "misuses.ts").write_text(MISUSES)
+    run("tsc", *TSC, "self_play.ts", "misuses.ts", cwd=project)
+    (game,) = sh.records.loads(run("node", "self_play.js", cwd=project))
+    assert game.winner == "red"
+
+
+def test_the_types_declare_exactly_what_there_is():
+    types = re.sub(r"/\*.*?\*/", "", (built_site() / "sternhalma.d.ts").read_text(), flags=re.S)
+    assert not re.search(r"\b(any|unknown)\b", types)
+    body = """
+        const members = ["Position", "Game", "Engine"].map((name) => [
+          name,
+          [...Reflect.ownKeys(sh[name]), ...Reflect.ownKeys(sh[name].prototype)],
+        ]);
+        return [Object.keys(sh), Object.fromEntries(members)];
+    """
+    exports, classes = node(body)
+    assert {*exports} == {"default", *re.findall(r"^export (?:class|function) (\w+)", types, re.M)}
+    for name, members in classes.items():
+        declaration = types.partition(f"class {name} {{")[2].partition("\n}")[0]
+        declared = re.findall(r"^  (?:static |readonly |private )?(\w+)[(:]", declaration, re.M)
+        assert {*members} - {"length", "name", "prototype"} == {*declared}
+
+
+def test_it_takes_at_most_300_kb_gzipped():
+    site = built_site()
+    files = [site / "sternhalma_bg.wasm", site / "sternhalma.js", *site.glob("lib/*.js")]
+    assert sum(len(gzip.compress(file.read_bytes(), 6)) for file in files) <= 300_000
+
+
+def test_it_says_when_it_is_not_loaded_and_loads_from_bytes_after_a_failure(project):
+    script = """
+        import { readFileSync } from "node:fs";
+        import init, { Game } from "sternhalma";
+        await init(new Uint8Array(8)).catch(({ name }) => console.log(name));
+        try { new Game(); } catch ({ message }) { console.log(message); }
+        const bytes = readFileSync("node_modules/sternhalma/sternhalma_bg.wasm");
+        await Promise.all([init(bytes), init()]);
+        console.log(new Game().turn);
+    """
+    assert run("node", "--input-type=module", "-e", script, cwd=project).splitlines() == [
+        "CompileError",
+        "Sternhalma is not loaded yet: call `await init()` first",
+        "red",
+    ]
