@@ -13,7 +13,7 @@ use super::move_list::MoveList;
 use super::network::{Accumulator, Change, Head, Network};
 use super::root_moves::{RootMove, has_finished, rivals};
 use super::view::View;
-use super::{INFINITE, MOVE, TEMPO};
+use super::{INFINITE, MOVE, TEMPO, stable_sort};
 use crate::Random;
 use crate::greedy::Greedy;
 
@@ -79,7 +79,7 @@ impl<'a> Crowd<'a> {
             let estimate = network.cost_after(&sums, change, Head::Waiting);
             candidates.push(Candidate { root_move, estimate, cost: estimate - root_move.bonus });
         }
-        candidates.sort_by_key(|candidate| candidate.cost);
+        stable_sort(&mut candidates, |candidate| candidate.cost);
         let mut rival_cost = INFINITE;
         for rival in rivals(root) {
             rival_cost =
@@ -131,7 +131,7 @@ impl<'a> Crowd<'a> {
                 best_totals = totals;
             }
         }
-        self.candidates[..breadth].sort_by_key(|candidate| candidate.cost);
+        stable_sort(&mut self.candidates[..breadth], |candidate| candidate.cost);
         best
     }
 

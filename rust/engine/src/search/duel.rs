@@ -5,8 +5,6 @@
 //! reverse futility pruning. The last ply tries a killer move first. A win scores as its margin
 //! and a prize, like any other lead, so the search has no mate distances and claims no proof.
 
-use std::cmp::Reverse;
-
 use sternhalma_core::{MAX_MOVES_ANY_CAMP, Move, Position, Simd, compiled};
 
 use super::budget::NodeCounter;
@@ -16,7 +14,7 @@ use super::network::{Accumulator, Change, Head, Network};
 use super::root_moves::RootMove;
 use super::transposition::{Bound, Entry, TranspositionTable};
 use super::view::{View, scramble};
-use super::{INFINITE, MOVE, TEMPO};
+use super::{INFINITE, MOVE, TEMPO, stable_sort};
 
 /// What a finished game adds to the winner's margin.
 const PRIZE: i32 = 2 * MOVE;
@@ -106,7 +104,7 @@ impl<'a> Duel<'a> {
         for &candidate in candidates {
             rated.push((candidate, root.evaluate_after(network, candidate.chosen)));
         }
-        rated.sort_by_key(|(candidate, lead)| Reverse(lead + candidate.bonus));
+        stable_sort(&mut rated, |(candidate, lead)| -(lead + candidate.bonus));
         let (killers, leaf_moves) = ([Move::Pass; MAX_PLY], MoveList::new());
         Duel { network, table, root, candidates: rated, killers, leaf_moves }
     }

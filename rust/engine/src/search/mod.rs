@@ -39,3 +39,10 @@ pub(crate) const TEMPO: i32 = MOVE / 2;
 
 /// Beyond any score.
 const INFINITE: i32 = 30_000;
+
+/// A stable sort, the least key first.
+///
+/// With cached keys, all callers share one copy of the sort, which keeps the WebAssembly small.
+fn stable_sort<T>(items: &mut [T], key: impl FnMut(&T) -> i32) {
+    items.sort_by_cached_key(key);
+}

@@ -5,12 +5,11 @@
 //! Every move is tried, backward ones too. The search stays small because a colour needs a move
 //! for each piece outside its target, and it gives up when it has used its allowance of nodes.
 
-use std::cmp::Reverse;
-
 use sternhalma_core::{Color, Move, Position, Rules, Simd, compiled};
 
 use super::budget::NodeCounter;
 use super::move_list::MoveList;
+use super::stable_sort;
 use super::view::View;
 
 /// A forced win.
@@ -118,7 +117,7 @@ impl<'a> Prover<'a> {
         if self.nodes_left == 0 || counter.is_spent() {
             return Err(GaveUp);
         }
-        moves.sort_by_key(|&chosen| Reverse(view.gain(chosen)));
+        stable_sort(&mut moves, |&chosen| -i32::from(view.gain(chosen)));
         Ok(moves)
     }
 
