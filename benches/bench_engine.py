@@ -53,19 +53,20 @@ def test_time_limit(figure, seconds):
 
 @pytest.mark.parametrize("hash_mb", [1, 256])
 def test_memory(figure, peak_memory, hash_mb):
-    """Solitaire to the last iteration needs the widest beam."""
+    """Solitaire needs the widest beam from depth 15 on."""
     baseline = peak_memory("import sternhalma as sh; sh.Engine")
     used = peak_memory(
         f"import sternhalma as sh; engine = sh.Engine({hash_mb})\n"
         "engine.search(sh.Position.start(), nodes=3_000_000)\n"
-        f"engine.search(sh.Position.from_fen({SOLITAIRE!r}), depth=64)"
+        f"engine.search(sh.Position.from_fen({SOLITAIRE!r}), depth=17)"
     )
     figure(f"engine, memory beyond hash_mb={hash_mb}", used - baseline - hash_mb, "MiB")
 
 
 def test_solitaire(figure):
-    results = []
-    best = sh.Engine().search(sh.Position.from_fen(SOLITAIRE), time=10, on_depth=results.append)
+    engine, results = sh.Engine(threads=2), []
+    best = engine.search(sh.Position.from_fen(SOLITAIRE), time=45, on_depth=results.append)
     first = next(result for result in results if result.win_in == best.win_in)
-    figure("engine, solitaire within 10 s", best.win_in, "moves")
+    figure("engine, solitaire within 45 s", best.win_in, "moves")
     figure("engine, solitaire found after", first.time, "s")
+    figure("engine, solitaire searched for", best.time, "s")

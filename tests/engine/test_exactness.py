@@ -106,3 +106,11 @@ def test_solitaire_takes_at_most_30_moves():
         game.play(engine.search(game, depth=2).move)
     assert game.winner == "red"
     assert 27 <= len(game.history) <= promised <= 30
+
+
+def test_beams_past_the_widest_find_the_shortest_solitaire():
+    position = sh.Position.from_fen("R/RR/RRR/RRRR/13/12/11/10/9/10/11/12/13/4/3/2/1 R")
+    result = sh.Engine().search(position, depth=17)
+    for move in result.pv:
+        position = position.play(move)
+    assert (result.depth, result.win_in, len(result.pv), position.winner) == (17, 27, 27, "red")

@@ -4,6 +4,9 @@
 //! is known, wider beams look only for a shorter one, and drop any position with more pieces
 //! outside the target than moves left. A beam that never had to drop anything else was
 //! exhaustive, so the known way is then the shortest.
+//!
+//! The network's blind spots hide some short ways from even the widest beam. So each later beam
+//! also pays a bonus, never the same one, for the rows that a position has gained.
 
 use sternhalma_core::{Color, Move, Position, Rules, Simd, compiled};
 
@@ -56,6 +59,8 @@ pub struct Race<'a> {
     plan: Plan,
     /// The width of the last beam.
     width: usize,
+    /// What a row was worth in the last beam.
+    row_bonus: i32,
     /// Whether no wider beam can find a better plan.
     is_exact: bool,
 }
@@ -90,6 +95,7 @@ impl<'a> Race<'a> {
             horizon,
             plan,
             width: 0,
+            row_bonus: 0,
             is_exact: remainder.is_none(),
         }
     }
@@ -98,18 +104,25 @@ impl<'a> Race<'a> {
         &self.plan
     }
 
-    /// Doubles the width of the beam, and returns whether the plan is final.
+    /// Runs the beam for `depth`, and returns whether the plan is final.
     pub fn deepen<S: Simd>(&mut self, simd: S, depth: u32, counter: &mut NodeCounter) -> bool {
         if depth == 1 {
             counter.spend(self.candidates.len());
             return self.is_exact;
         }
-        self.widen(simd, 1 << depth.min(MAX_WIDTH.ilog2()), counter);
+        if depth <= MAX_WIDTH.ilog2() {
+            self.widen(simd, 1 << depth, counter);
+        } else {
+            self.row_bonus = row_bonus(depth - MAX_WIDTH.ilog2());
+            self.run_beam(simd, counter);
+        }
         let is_short = self.plan.moves.len() - 1 <= EXACT_MOVES.min(1 + depth as usize / 2);
-        if is_short && self.plan.remainder.is_none() {
+        let has_way = self.plan.remainder.is_none();
+        if is_short && has_way {
             self.widen(simd, MAX_WIDTH, counter);
         }
-        self.is_exact || self.width == MAX_WIDTH
+        let may_shorten = has_way && !is_short;
+        self.is_exact || self.width == MAX_WIDTH && !may_shorten
     }
 
     /// Takes up the rest of an earlier plan, if it still wins.
@@ -131,18 +144,22 @@ impl<'a> Race<'a> {
         }
     }
 
-    /// Looks for a better plan with a beam of `width` positions.
+    /// Runs a beam of `width` positions, unless one as wide has run.
     fn widen<S: Simd>(&mut self, simd: S, width: usize, counter: &mut NodeCounter) {
-        if self.is_exact || width <= self.width || counter.is_spent() {
-            return;
+        if !self.is_exact && width > self.width && !counter.is_spent() {
+            self.width = width;
+            self.run_beam(simd, counter);
         }
-        self.width = width;
+    }
+
+    /// Looks for a better plan.
+    fn run_beam<S: Simd>(&mut self, simd: S, counter: &mut NodeCounter) {
         let has_way = self.plan.remainder.is_none();
         let longest = if has_way { self.plan.moves.len() - 1 } else { self.horizon };
         let (mover, view) = (self.root.turn(), View::of(self.root.turn()));
         let mut layer = vec![self.root];
         let mut links: Vec<Vec<Link>> = Vec::new();
-        let mut beam = Beam::new(width);
+        let mut beam = Beam::new(self.width);
         beam.visit(view.army_key(self.root.pieces(mover)));
 
         for length in 1..=longest {
@@ -194,6 +211,7 @@ impl<'a> Race<'a> {
             let (view, target) = (View::of(mover), position.rules().target(mover));
             let (sums, key) =
                 (solo.accumulate_alone(position, mover), view.army_key(position.pieces(mover)));
+            let rows: i32 = position.pieces(mover).iter().map(|&at| i32::from(view.row[at])).sum();
             let any_piece_fills = position.rules().has(Rules::ANTI_BLOCK);
             let mut missing = position.outstanding(mover);
             if any_piece_fills {
@@ -222,13 +240,20 @@ impl<'a> Race<'a> {
                 if beam.visit(key ^ view.move_key(chosen)) {
                     evaluated += 1;
                     let cost = solo.cost_after(&sums, Change::own(view, chosen), Head::Waiting);
-                    beam.offer(cost, Link { parent, chosen });
+                    let bonus = self.row_bonus * (rows + i32::from(view.gain(chosen)));
+                    beam.offer(cost - bonus, Link { parent, chosen });
                 }
             }
             counter.spend(evaluated);
             None
         })
     }
+}
+
+/// What a row is worth in the `round`th beam after the widest: one move, then 1/2, 3/2, 1/4 and
+/// so on, each in the middle of the largest gap that is left below two.
+fn row_bonus(round: u32) -> i32 {
+    2 * MOVE * i32::from((round as u8).reverse_bits()) / 256
 }
 
 /// The position after `chosen` if every other colour then stands still.
