@@ -38,11 +38,24 @@ impl FromStr for Hole {
         };
         let row = usize::from(letter - b'a');
         let (letter, length) = (char::from(letter), ROW_LENGTHS[row]);
-        match text[1..].parse::<usize>() {
-            Ok(count) if (1..=length).contains(&count) => {
-                Ok(Hole::ALL[ROW_LENGTHS[..row].iter().sum::<usize>() + count - 1])
-            }
-            _ => Err(refuse(&format!("row {letter} runs from {letter}1 to {letter}{length}"))),
+        let hole = text[1..].parse().ok().and_then(|count| hole_in_row(row, count));
+        hole.ok_or_else(|| refuse(&format!("row {letter} runs from {letter}1 to {letter}{length}")))
+    }
+}
+
+/// The hole in a row, which counts from 0, at a count from the left, which starts at 1.
+pub(super) fn hole_in_row(row: usize, count: usize) -> Option<Hole> {
+    const FIRSTS: [usize; ROW_LENGTHS.len()] = {
+        let (mut firsts, mut row) = ([0; ROW_LENGTHS.len()], 1);
+        while row < firsts.len() {
+            firsts[row] = firsts[row - 1] + ROW_LENGTHS[row - 1];
+            row += 1;
         }
+        firsts
+    };
+    if (1..=*ROW_LENGTHS.get(row)?).contains(&count) {
+        Hole::new(FIRSTS[row] + count - 1)
+    } else {
+        None
     }
 }

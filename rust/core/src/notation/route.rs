@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Move, NotationError, Route, excerpt};
+use super::hole::hole_in_row;
+use crate::{Hole, Move, NotationError, Route, excerpt};
 
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -26,6 +27,9 @@ impl FromStr for Route {
     type Err = NotationError;
 
     fn from_str(text: &str) -> Result<Route, NotationError> {
+        if let Some(holes) = holes_as_written(text.as_bytes()) {
+            return Route::new(holes);
+        }
         let text = text.trim();
         if text.eq_ignore_ascii_case("pass") {
             return Ok(Move::Pass.into());
@@ -44,4 +48,23 @@ impl FromStr for Route {
         }
         Route::new(holes)
     }
+}
+
+/// The holes of a move that is spelled as `Display` spells it, which records are full of.
+fn holes_as_written(mut text: &[u8]) -> Option<Vec<Hole>> {
+    let mut holes = Vec::with_capacity(8);
+    while holes.len() < Route::MAX_HOLES {
+        let (letter, count, rest) = match text {
+            [letter, b'1', units @ b'0'..=b'3', rest @ ..] => (letter, units - b'0' + 10, rest),
+            [letter, units @ b'1'..=b'9', rest @ ..] => (letter, units - b'0', rest),
+            _ => return None,
+        };
+        holes.push(hole_in_row(letter.checked_sub(b'a')?.into(), count.into())?);
+        match rest {
+            [] => return (holes.len() > 1).then_some(holes),
+            [b'-', rest @ ..] => text = rest,
+            _ => return None,
+        }
+    }
+    None
 }

@@ -2,7 +2,7 @@
 
 use super::finished_chains;
 use crate::rules::jumps::JumpGraph;
-use crate::{Hole, Position, Route, Rules};
+use crate::{Hole, HoleSet, Move, Position, Route, Rules};
 
 impl Position {
     /// Every legal chain of jumps from `origin`, lazily, in the order of their hole numbers.
@@ -23,14 +23,30 @@ impl Position {
         }
     }
 
+    /// Whether `chosen` is a step or a single jump that is legal at a glance, and so its own path.
+    /// Under a house rule that changes the moves, none is.
+    #[doc(hidden)]
+    #[inline]
+    pub fn is_direct(&self, chosen: Move) -> bool {
+        let Move::Piece(origin, destination) = chosen else { return false };
+        self.is_plain()
+            && self.piece_on(origin).is_some()
+            && !self.taken().contains(destination)
+            && HoleSet::around(origin).contains(destination)
+                | self.has_short_jump(origin, destination)
+    }
+
     /// The canonical path from `origin`, which holds a piece of the mover, to `destination`.
-    /// There is none for a step, which is its own path.
+    /// There is none for a step or a plain single jump, which is its own path.
     pub(crate) fn canonical_path(&self, origin: Hole, destination: Hole) -> Option<Route> {
-        if origin.class() != destination.class() {
+        let must_finish = self.rules().has(Rules::FINISH_CHAINS);
+        if origin.class() != destination.class()
+            || !must_finish && self.has_short_jump(origin, destination)
+        {
             return None;
         }
         let graph = JumpGraph::new(self, origin);
-        if self.rules().has(Rules::FINISH_CHAINS) {
+        if must_finish {
             finished_chains::shortest(&graph, destination).map(Route)
         } else {
             graph.shortest_chain(destination).map(Route)

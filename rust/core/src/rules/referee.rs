@@ -44,7 +44,11 @@ impl Position {
             message: format!("{route} is illegal: {why}"),
         };
         let holes = route.holes();
-        if holes.len() <= 2 && self.is_legal(route.to_move()) {
+        let is_legal = match holes {
+            [_, _, _, ..] => self.is_plain_chain(holes),
+            _ => self.is_direct(route.to_move()) || self.is_legal(route.to_move()),
+        };
+        if is_legal {
             return Ok(());
         }
         self.check_mover(holes.first().copied()).map_err(|fault| refuse(None, fault))?;
@@ -138,6 +142,25 @@ impl Position {
             )),
             None => Ok(()),
         }
+    }
+
+    /// Whether the mover can jump along `holes`, with no house rule to think of.
+    fn is_plain_chain(&self, holes: &[Hole]) -> bool {
+        let mut barred = self.taken();
+        self.is_plain()
+            && self.piece_on(holes[0]).is_some()
+            && holes.windows(2).all(|jump| {
+                let is_free = !barred.contains(jump[1]);
+                barred = barred | HoleSet::only(jump[1]);
+                is_free && self.has_short_jump(jump[0], jump[1])
+            })
+    }
+
+    /// Whether a piece stands between `from` and `to`, next to both, on a straight line.
+    #[inline]
+    pub(crate) fn has_short_jump(&self, from: Hole, to: Hole) -> bool {
+        let supports = HoleSet::around(from) & HoleSet::around(to) & self.occupied();
+        (from.class() == to.class()) & (from != to) & !supports.is_empty()
     }
 
     fn check_end(&self, holes: &[Hole]) -> Result<(), Fault> {
