@@ -1,5 +1,6 @@
 import copy
 import pickle
+import random
 from pathlib import Path
 
 import pytest
@@ -190,3 +191,39 @@ def test_stored_pickles_tell_who_conceded_if_they_can():
         stored = pickle.loads((FORMATS / f"games-v{version}.pkl").read_bytes())
         assert (stored, [game.conceded_by for game in stored]) == (games, colors)
         assert (stored[2].redo(), stored[2].truncated) == (sh.Ply("blue", "o3-m9", "last"), True)
+
+
+@pytest.mark.parametrize("rules", ["", "target_lock", "camp1,play_on,star37"])
+def test_the_history_follows_any_mix_of_calls(rules):
+    """Positions are made only when asked for, and short plies are shared between games."""
+    rng, game = random.Random(1), sh.Game(3, rules)
+    line, count = [(None, game.start)], 1
+    for _ in range(600):
+        call, position = rng.random(), line[count - 1][1]
+        if call < 0.6 and not position.winner:
+            move, comment = rng.choice(game.legal_moves()), rng.choice([None, None, "note"])
+            ply = sh.Ply(position.turn, position.path(move) or move, comment)
+            assert game.play(move, comment) == ply
+            line[count:], count = [(ply, position.play(move))], count + 1
+        elif call < 0.75 and count > 1:
+            count -= 1
+            assert game.undo() == line[count][0]
+        elif call < 0.9 and count < len(line):
+            assert game.redo() == line[count][0]
+            count += 1
+        elif call < 0.95:
+            game = game.copy()
+        else:
+            plies, positions = zip(*line[:count], strict=True)
+            assert (game.history, game.positions) == (plies[1:], positions)
+        assert game.turn == line[count - 1][1].turn
+
+
+def test_a_comment_stays_in_its_own_game():
+    first, second = played("d1-e5"), played("d1-e5")
+    first.annotate("mine")
+    assert [game.history[0].comment for game in (first, second, played("d1-e5"))] == [
+        "mine",
+        "",
+        "",
+    ]

@@ -188,7 +188,7 @@ def _legal(position: Position, moves: Iterable[MoveLike]) -> list[Move]:
     """The moves to search. One that is illegal raises as it would in `play`."""
     if isinstance(moves, str) or not isinstance(moves, Iterable):
         raise SetupError(f"moves takes a list of moves, not {shown(moves)}")
-    legal = [position._play_ply(move, None)[1].move for move in moves]
+    legal = [position._ply(move).move for move in moves]
     if not legal:
         raise SetupError("moves is empty, which leaves nothing to search")
     return legal

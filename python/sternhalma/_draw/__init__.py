@@ -16,7 +16,7 @@ def _svg(
     """The board as SVG, with the path of `move` drawn on it and a ring on each of `marks`."""
     from sternhalma._draw.svg import draw
 
-    path = () if move is None else self._play_ply(move, None)[1].path
+    path = () if move is None else self._ply(move).path
     if isinstance(marks, str) or not isinstance(marks, Iterable | None):
         raise SetupError(f"marks must be a list of holes, not {shown(marks)}")
     return draw(self, path, () if marks is None else marks, size)

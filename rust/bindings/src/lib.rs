@@ -7,6 +7,7 @@ mod convert;
 mod deep_perft;
 mod engine;
 mod errors;
+mod history;
 mod moves;
 mod position;
 mod simulation;
@@ -37,6 +38,8 @@ mod _native {
     use crate::engine::NativeEngine;
     #[pymodule_export]
     use crate::errors::shown_up_to;
+    #[pymodule_export]
+    use crate::history::History;
     #[pymodule_export]
     use crate::moves::{PyMove, PyPly};
     #[pymodule_export]

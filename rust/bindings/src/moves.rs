@@ -1,5 +1,7 @@
 //! `Move` and `Ply`, and whatever else may stand for a move.
 
+use std::sync::{LazyLock, OnceLock};
+
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyFrozenSet, PyList, PySet, PyString, PyTuple, PyType};
@@ -181,9 +183,49 @@ impl PyPly {
 }
 
 impl PyPly {
+    /// The object for a ply that was played. Steps and single jumps without a comment are shared.
+    pub fn object(
+        py: Python<'_>,
+        color: Color,
+        path: Route,
+        comment: Option<&Bound<PyString>>,
+    ) -> PyResult<Py<PyPly>> {
+        let is_bare = comment.is_none() && path.holes().len() == 2;
+        let shared = if is_bare { shared_ply(color, path.to_move()) } else { None };
+        if let Some(ply) = shared.and_then(OnceLock::get) {
+            return Ok(ply.clone_ref(py));
+        }
+        let comment = comment.map(|text| text.clone().unbind());
+        let ply = Py::new(py, PyPly { color, path, comment })?;
+        if let Some(shared) = shared {
+            shared.get_or_init(|| ply.clone_ref(py));
+        }
+        Ok(ply)
+    }
+
+    /// The shared object for a step or a single jump, if it has been made.
+    #[inline]
+    pub fn shared(color: Color, chosen: Move) -> Option<&'static Py<PyPly>> {
+        shared_ply(color, chosen)?.get()
+    }
+
     fn arguments<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         (self.color.name(), self.path.to_string(), self.comment(py)).into_pyobject(py)
     }
+}
+
+/// Where the ply is kept, if `chosen` goes at most two holes along each axis.
+#[inline]
+fn shared_ply(color: Color, chosen: Move) -> Option<&'static OnceLock<Py<PyPly>>> {
+    type ByOffset = [[OnceLock<Py<PyPly>>; 5]; 5];
+    static PLIES: LazyLock<Vec<ByOffset>> = LazyLock::new(|| {
+        let empty = |_| [const { [const { OnceLock::new() }; 5] }; 5];
+        (0..Color::ALL.len() * HOLES).map(empty).collect()
+    });
+    let Move::Piece(origin, destination) = chosen else { return None };
+    let ((q, r), (to_q, to_r)) = (origin.axial(), destination.axial());
+    let by_offset = &PLIES[color as usize * HOLES + origin.number()];
+    by_offset.get((to_r - r + 2) as usize)?.get((to_q - q + 2) as usize)
 }
 
 /// A `Move`, a `Ply`, text, or a sequence of holes.

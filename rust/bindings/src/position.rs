@@ -113,7 +113,7 @@ impl PyPosition {
     ///
     /// This is the order of `Batch.legal_actions()` for red only, since actions are in the mover's
     /// view. Pair a move with its action by `encoding.encode`, not by its index.
-    fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+    pub fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         let moves = self.consult(py, |position| position.moves().sorted());
         move_list(py, &moves)
     }
@@ -161,17 +161,11 @@ impl PyPosition {
         self.consult(py, |position| position.play(&route)).map(Self).map_err(Raise::raise)
     }
 
-    /// The position after `move`, and the ply with its full path.
-    fn _play_ply(
-        &self,
-        py: Python<'_>,
-        r#move: Arg,
-        comment: Option<Py<PyString>>,
-    ) -> PyResult<(Self, PyPly)> {
+    /// The ply that `move` would be, with its full path.
+    fn _ply(&self, py: Python<'_>, r#move: Arg) -> PyResult<Py<PyPly>> {
         let route = route(r#move)?;
         let path = self.consult(py, |position| position.resolve(route)).map_err(Raise::raise)?;
-        let next = Self(self.0.play_unchecked(path.to_move()));
-        Ok((next, PyPly { color: self.0.turn(), path, comment }))
+        PyPly::object(py, self.0.turn(), path, None)
     }
 
     /// The number of sequences of `depth` moves.
