@@ -1,5 +1,7 @@
 """Fuzz the record readers: any bytes give games or `RecordError`s, and games survive a rewrite.
 
+The shortcut for `.ccn` as we write it must not change either of them.
+
 pip install atheris
 python fuzz/records.py -max_total_time=180
 """
@@ -7,12 +9,13 @@ python fuzz/records.py -max_total_time=180
 import gzip
 import io
 from pathlib import Path
+from unittest import mock
 
 import atheris
 import campaign
 
 with atheris.instrument_imports(include=["sternhalma"]):
-    from sternhalma import Position, RecordError, records, simulate
+    from sternhalma import Game, Position, RecordError, records, simulate
 
 SAMPLES = Path(__file__).parents[1] / "tests" / "data" / "formats"
 WORDS = [
@@ -27,9 +30,16 @@ WORDS = [
 ]
 
 
-def read_and_rewrite(data: bytes) -> None:
+def read(data: bytes) -> tuple[list[Game], list[RecordError]]:
     errors: list[RecordError] = []
-    games = list(records.read(io.BytesIO(data), on_error=errors.append))
+    return list(records.read(io.BytesIO(data), on_error=errors.append)), errors
+
+
+def read_and_rewrite(data: bytes) -> None:
+    games, errors = read(data)
+    with mock.patch("sternhalma.records._ccn_reader._game_as_written", return_value=None):
+        scanned, refused = read(data)
+    assert (games, list(map(str, errors))) == (scanned, list(map(str, refused)))
     for error in errors:
         assert min(error.game, error.line, error.column) >= 1, error
         assert str(error).isprintable(), error

@@ -1,12 +1,14 @@
 """Comments over several lines. Looking ahead keeps an unclosed one from hiding later games."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
 from sternhalma.records import _ccn_tokens as tokens
 from sternhalma.records import _schema as schema
 from sternhalma.records._lines import Line, Unreadable
+
+T = TypeVar("T")
 
 UNCLOSED = "this comment is never closed with }"
 REOPENED = "this comment is not closed before the next one opens"
@@ -38,6 +40,16 @@ class Lookahead:
         for line in self._lines:
             self._seen.append(line)
             yield line
+
+    def attempt(self, read: Callable[[Iterator[Line]], T | None]) -> T | None:
+        """What `read` makes of the next lines, which are taken only if it makes something.
+
+        Lines that were seen before get no attempt, so that a file takes linear time.
+        """
+        if self._seen or (result := read(self.ahead())) is None:
+            return None
+        self._seen.clear()
+        return result
 
 
 def completed(first: str, lines: Iterable[Line]) -> Comment | str | tuple[int, Unreadable]:

@@ -8,6 +8,7 @@ from typing import cast
 from sternhalma._base import RecordError, SternhalmaError
 from sternhalma._game import Game
 from sternhalma._native import Position
+from sternhalma.records._ccn_as_written import draft_as_written
 from sternhalma.records._ccn_draft import CcnDraft, Place
 from sternhalma.records._ccn_scanner import Scanner
 from sternhalma.records._draft import FaultError, check_version, replay, settle, start_of
@@ -16,14 +17,26 @@ from sternhalma.records._lines import Line
 
 def read_ccn(lines: Iterable[Line]) -> Iterator[Game | RecordError]:
     """Each game, or in its place its first problem."""
-    for number, text in enumerate(Scanner(lines).scan(), 1):
+    for number, text in enumerate(Scanner(lines).scan(_game_as_written), 1):
         try:
-            outcome: Game | RecordError = _game(text)
+            outcome: Game | RecordError = text if isinstance(text, Game) else _game(text)
         except FaultError as fault:
             line, offset = cast(Place, fault.place)
             outcome = RecordError(fault.reason, number, line, offset + 1)
             outcome.__cause__ = fault.__cause__
         yield outcome
+
+
+def _game_as_written(lines: Iterator[Line]) -> Game | None:
+    """The game, if it is as we write it and has no problem."""
+    if not (text := draft_as_written(lines)):
+        return None
+    try:
+        game = _game(text)
+    except FaultError:
+        return None
+    # Passes that are left out change what the move numbers should be.
+    return None if text.plies and len(game.history) > len(text.moves) else game
 
 
 def _game(text: CcnDraft) -> Game:

@@ -1,13 +1,15 @@
 """Cutting `.ccn` text into games, and each game into a draft."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import cast
 
 from sternhalma._base import shown
+from sternhalma._game import Game
 from sternhalma.records import _ccn_comments as comments
 from sternhalma.records import _ccn_tokens as tokens
 from sternhalma.records import _schema as schema
+from sternhalma.records._ccn_as_written import FIRST_LINE
 from sternhalma.records._ccn_draft import CcnDraft, Place
 from sternhalma.records._lines import Line, Unreadable
 
@@ -25,9 +27,17 @@ class Scanner:
         self._comment_end = (0, 0)
         """Where the last comment of several lines ends."""
 
-    def scan(self) -> Iterator[CcnDraft]:
-        """Each game when it ends, or as soon as it has a fault."""
+    def scan(self, shortcut: Callable[[Iterator[Line]], Game | None]) -> Iterator[CcnDraft | Game]:
+        """Each game when it ends, or as soon as it has a fault.
+
+        `shortcut` may read a whole game from the lines that follow its `FIRST_LINE`.
+        """
         for number, line in self._lines:
+            is_start = line == FIRST_LINE and not (self._has_begun() or self._text.comment_count)
+            if is_start and (game := self._lines.attempt(shortcut)):
+                self._title = None
+                yield game
+                continue
             if isinstance(line, Unreadable):
                 yield from self._tokens(number, line.start, self._unreadable(number, line))
             else:

@@ -29,7 +29,9 @@ Place = TypeVar("Place")
 CHESS_RESULT = re.compile(r"1\s*[-–:]\s*0|0\s*[-–:]\s*1|(?:1/2|½)\s*[-–:]\s*(?:1/2|½)")
 GAME_COMMENT = -1
 
-_TERMINATIONS = ("finished", "truncated", *get_args(Concession))
+_CONCESSIONS = get_args(Concession)
+_TERMINATIONS = ("finished", "truncated", *_CONCESSIONS)
+_DIGITS = re.compile(r"[0-9]{1,10}")
 
 
 class FaultError(Exception):
@@ -129,7 +131,7 @@ def _at(place: object) -> Iterator[None]:
 
 def _whole_number(what: str, text: str, place: object) -> int:
     digits = text.strip()
-    if not re.fullmatch(r"[0-9]{1,10}", digits) or not 1 <= int(digits) <= MOST_PLIES:
+    if not _DIGITS.fullmatch(digits) or not 1 <= int(digits) <= MOST_PLIES:
         reason = f"{what} must be a whole number from 1 to {MOST_PLIES}, not {shown(text)}"
         raise FaultError(reason, place)
     return int(digits)
@@ -225,7 +227,7 @@ def _terminate(game: Game, text: str, place: object, winner: Color | None) -> No
     if termination not in _TERMINATIONS:
         known = ", ".join(_TERMINATIONS)
         raise FaultError(f"{shown(text)} is not a termination; they are {known}", place)
-    if termination in get_args(Concession) and not game.is_over:
+    if termination in _CONCESSIONS and not game.is_over:
         colors = game.start.colors
         if len(colors) == 2 and winner is None:
             raise FaultError(f"a {termination} between two players needs a winner as result", place)

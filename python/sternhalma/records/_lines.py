@@ -3,9 +3,9 @@
 import gzip
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import IO, Any, NamedTuple, cast
+from typing import IO, Any, NamedTuple
 
 from sternhalma._base import SetupError
 from sternhalma.records._encodings import BAD_BYTE, as_windows_1252, decoded, detected
@@ -58,9 +58,7 @@ def lines_of_file(file: IO[Any], encoding: str | None) -> Iterator[Line]:
         yield 1, Unreadable(f"this file is {kind}, not a .ccn or .jsonl record")
     else:
         encoding = encoding or detected(head)
-        for number, line in _lines(_decoded(chunks, encoding)):
-            is_sound = isinstance(line, Unreadable) or line.isascii() or not BAD_BYTE.search(line)
-            yield number, line if is_sound else _undecodable(cast(str, line), encoding)
+        yield from _lines(_decoded(chunks, encoding), lambda line: _checked(line, encoding))
 
 
 def _chunks(file: IO[Any]) -> Iterator[Any]:
@@ -116,8 +114,10 @@ def _decoded(chunks: Iterable[bytes], encoding: str | None) -> Iterator[str]:
         raise _DamagedError(f"the file is not valid {encoding} ({error}); {_ADVICE}") from error
 
 
-def _undecodable(marked: str, encoding: str | None) -> str | Unreadable:
-    """A line with bad bytes, unless it is one that may be in Windows-1252."""
+def _checked(marked: str, encoding: str | None) -> str | Unreadable:
+    """A line, unless it has bad bytes and cannot be in Windows-1252 either."""
+    if not BAD_BYTE.search(marked):
+        return marked
     line = marked if encoding else as_windows_1252(marked)
     if not (bad := BAD_BYTE.search(line)):
         return line
@@ -126,14 +126,25 @@ def _undecodable(marked: str, encoding: str | None) -> str | Unreadable:
     return Unreadable(reason, bad.start() + 1, line)
 
 
-def _lines(chunks: Iterable[str]) -> Iterator[Line]:
-    number = 0
-    try:
-        for number, line in enumerate(_split(chunks), 1):
-            # Files that were joined have marks at their seams: a byte order mark, or Ctrl-Z.
-            yield number, line.lstrip("\ufeff\x1a") if isinstance(line, str) else line
-    except _DamagedError as error:
-        yield number + 1, Unreadable(str(error), ends_file=True)
+def _lines(chunks: Iterable[str], check: Callable[[str], str | Unreadable] = str) -> Iterator[Line]:
+    """Numbered lines. They pass in batches, and only those that are not plain ASCII one by one."""
+
+    def cleaned(line: str) -> str | Unreadable:
+        # Files that were joined have marks at their seams: a byte order mark, or Ctrl-Z.
+        return check(line.lstrip("\ufeff\x1a"))
+
+    def batches() -> Iterator[Iterable[str | Unreadable]]:
+        try:
+            for batch in _split(chunks):
+                if isinstance(batch, Unreadable):
+                    yield [batch]
+                else:
+                    is_plain = batch.isascii() and "\x1a" not in batch
+                    yield batch.split("\n") if is_plain else map(cleaned, batch.split("\n"))
+        except _DamagedError as error:
+            yield [Unreadable(str(error), ends_file=True)]
+
+    return enumerate(chain.from_iterable(batches()), 1)
 
 
 def _too_long(start: str) -> Unreadable:
@@ -141,24 +152,26 @@ def _too_long(start: str) -> Unreadable:
 
 
 def _split(chunks: Iterable[str]) -> Iterator[str | Unreadable]:
-    """Lines without their ends. One that is too long is refused before its end is looked for."""
+    """Runs of whole lines, less the last end. A line that is too long is refused before its end."""
     parts: list[str] = []
     length = 0
     after_return = False
     for chunk in filter(None, chunks):
         text = chunk.removeprefix("\n") if after_return else chunk
         after_return = chunk.endswith("\r")
-        first, *others = _LINE_END.sub("\n", text).split("\n")
+        first, has_end, others = _LINE_END.sub("\n", text).partition("\n")
         if length <= MAX_GAME:
             parts.append(first)
             length += len(first)
             if length > MAX_GAME:
                 yield _too_long("".join(parts[:100]))
                 parts = []
-            elif others:
+            elif has_end:
                 yield "".join(parts)
-        if others:
-            yield from others[:-1]
-            parts, length = [others[-1]], len(others[-1])
+        if has_end:
+            whole, has_whole, rest = others.rpartition("\n")
+            if has_whole:
+                yield whole
+            parts, length = [rest], len(rest)
     if last := "".join(parts):
         yield last
