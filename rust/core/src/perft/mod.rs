@@ -1,5 +1,6 @@
 //! Perft: counting the sequences of moves of a given length.
 
+mod children;
 pub(crate) mod deep;
 mod layers;
 mod siblings;

@@ -7,7 +7,7 @@ use crate::{Position, Progress, Simd, compiled};
 pub(super) struct Walker<'a> {
     table: Option<&'a PerftTable>,
     progress: &'a Progress,
-    siblings: Siblings,
+    siblings: Box<Siblings>,
 }
 
 impl<'a> Walker<'a> {

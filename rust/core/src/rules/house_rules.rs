@@ -96,6 +96,13 @@ impl Rules {
         self.layout().targets[color as usize]
     }
 
+    /// The holes where `color` may end a move.
+    #[inline(always)]
+    pub(crate) fn stops(self, color: Color) -> HoleSet {
+        let layout = self.layout();
+        if self.has(Rules::NO_FOREIGN_STOPS) { layout.diamonds[color as usize] } else { layout.holes }
+    }
+
     /// The same board and camps without any house rule.
     #[must_use]
     pub const fn without_house_rules(self) -> Rules {

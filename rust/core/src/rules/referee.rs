@@ -60,9 +60,7 @@ impl Position {
 
     /// The holes where the mover may end a move.
     pub fn stops(&self) -> HoleSet {
-        let layout = self.rules().layout();
-        let is_barred = self.rules().has(Rules::NO_FOREIGN_STOPS);
-        if is_barred { layout.diamonds[self.turn() as usize] } else { layout.holes }
+        self.rules().stops(self.turn())
     }
 
     /// No `origin` is a pass, which is known not to be forced.

@@ -4,12 +4,14 @@
 //! support always lies in another class, so the mover never supports itself, and one set of edge
 //! masks serves every piece.
 
+mod house_rules;
 mod pieces;
 mod pool;
 
 use crate::kernel::{Bits, Simd, Words};
 use crate::{DIRECTIONS, HOLES, Hole, HoleSet};
-pub(crate) use pieces::{connects, landings};
+pub(crate) use house_rules::HouseRules;
+pub(crate) use pieces::{connects, landings, landings_under};
 pub(crate) use pool::Pool;
 
 /// By axis and class, the holes from which a jump up that axis stays on the board.
@@ -26,6 +28,12 @@ const ON_BOARD: [[u64; 4]; 3] = {
     }
     masks
 };
+
+/// By axis and class, how far the class that holds the supports is shifted down, to line each
+/// support up with the hole before it.
+const SUPPORTS_DOWN: [[u64; 4]; 3] = [[0, 1, 0, 1], [0, 0, 8, 8], [0, 0, 7, 8]];
+/// For one class, the supports to the south-west have to be shifted up instead.
+const SOUTH_WEST_UP: [u64; 4] = [1, 0, 0, 0];
 
 /// The jumps that exist, for one flood in each word of `W`.
 #[derive(Clone, Copy)]
@@ -66,41 +74,36 @@ impl<W: Words> Edges<W> {
     /// The jumps of whole boards, one class to a word.
     #[inline(always)]
     pub fn by_class(taken: W) -> Self {
-        let east = taken.exchange::<1>().shift_each_down(taken.alike([0, 1, 0, 1]));
-        let south_east = taken.exchange::<2>().shift_each_down(taken.alike([0, 0, 8, 8]));
-        let south_west = taken.exchange::<3>().shift_each_up(taken.alike([1, 0, 0, 0]));
+        let east = taken.exchange::<1>().shift_each_down(taken.alike(SUPPORTS_DOWN[0]));
+        let south_east = taken.exchange::<2>().shift_each_down(taken.alike(SUPPORTS_DOWN[1]));
+        let south_west = taken.exchange::<3>().shift_each_up(taken.alike(SOUTH_WEST_UP));
         Edges {
             free: taken.alike(HoleSet::BOARD.0).without(taken),
             supported: [
                 east & taken.alike(ON_BOARD[0]),
                 south_east & taken.alike(ON_BOARD[1]),
-                south_west.shift_each_down(taken.alike([0, 0, 7, 8])) & taken.alike(ON_BOARD[2]),
+                south_west.shift_each_down(taken.alike(SUPPORTS_DOWN[2])) & taken.alike(ON_BOARD[2]),
             ],
         }
     }
 
     /// The same for one class of eight boards, which `taken` holds by class and board.
     #[inline(always)]
-    pub fn of_class<S: Simd<Wide = W>, const CLASS: usize>(simd: S, taken: &[[u64; 8]; 4]) -> Self {
-        let (east, south_east) =
-            (simd.load_wide(taken[CLASS ^ 1]), simd.load_wide(taken[CLASS ^ 2]));
-        let south_west = simd.load_wide(taken[CLASS ^ 3]);
-        let [east, south_east, south_west] = match CLASS {
-            0 => [east, south_east, south_west.shift_up::<1>()],
-            1 => [east.shift_down::<1>(), south_east, south_west],
-            2 => [east, south_east.shift_down::<8>(), south_west.shift_down::<7>()],
-            _ => {
-                [east.shift_down::<1>(), south_east.shift_down::<8>(), south_west.shift_down::<8>()]
-            }
-        };
+    pub fn of_class<S: Simd<Wide = W>>(simd: S, class: usize, taken: &[[u64; 8]; 4]) -> Self {
+        macro_rules! own {
+            ($by_class:expr) => {
+                simd.load_wide([$by_class[class]; 8])
+            };
+        }
+        let east = simd.load_wide(taken[class ^ 1]).shift_each_down(own!(SUPPORTS_DOWN[0]));
+        let south_east = simd.load_wide(taken[class ^ 2]).shift_each_down(own!(SUPPORTS_DOWN[1]));
+        let south_west = simd.load_wide(taken[class ^ 3]).shift_each_up(own!(SOUTH_WEST_UP));
         Edges {
-            free: simd
-                .load_wide([HoleSet::BOARD.0[CLASS]; 8])
-                .without(simd.load_wide(taken[CLASS])),
+            free: own!(HoleSet::BOARD.0).without(simd.load_wide(taken[class])),
             supported: [
-                east & simd.load_wide([ON_BOARD[0][CLASS]; 8]),
-                south_east & simd.load_wide([ON_BOARD[1][CLASS]; 8]),
-                south_west & simd.load_wide([ON_BOARD[2][CLASS]; 8]),
+                east & own!(ON_BOARD[0]),
+                south_east & own!(ON_BOARD[1]),
+                south_west.shift_each_down(own!(SUPPORTS_DOWN[2])) & own!(ON_BOARD[2]),
             ],
         }
     }

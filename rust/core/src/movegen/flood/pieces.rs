@@ -1,9 +1,9 @@
 //! A flood for each piece of the mover.
 
-use super::{Edges, Flood, Pool};
+use super::{Edges, Flood, HouseRules, Pool};
 use crate::kernel::{Bits, Simd, Words};
-use crate::position::PieceList;
-use crate::{Hole, HoleSet, MAX_PIECES};
+use crate::position::{PieceList, WIDTH};
+use crate::{Hole, HoleSet, MAX_PIECES, compiled};
 
 /// Starts floods from the edges of a board by class.
 impl<W: Words<Array = [u64; 4]>> Edges<W> {
@@ -56,6 +56,33 @@ pub(crate) fn landings<S: Simd, const LANES: usize>(
     let mut landings = [0; LANES];
     landings.copy_from_slice(&[front.reached().to_array(), back].as_flattened()[..LANES]);
     landings
+}
+
+/// [`landings`] under house rules.
+#[inline(never)]
+pub(crate) fn landings_under<S: Simd>(
+    simd: S,
+    taken: HoleSet,
+    pieces: &PieceList,
+    rules: &HouseRules,
+) -> [u64; WIDTH] {
+    let mut landings = [[0; 8]; 2];
+    compiled!(simd, {
+        let edges = Edges::by_class(simd.load(taken.0));
+        for (half, origins) in landings.iter_mut().zip(pieces.halves()) {
+            if origins[0] != Hole::NOWHERE {
+                let Flood { edges, frontier, .. } = edges.flood_each(simd, origins);
+                let found = rules.landings(
+                    &edges,
+                    frontier,
+                    #[inline(always)]
+                    |by_class| simd.of_classes(simd.load(by_class), origins),
+                );
+                *half = found.to_array();
+            }
+        }
+    });
+    std::array::from_fn(|piece| landings.as_flattened()[piece])
 }
 
 impl<const CAPACITY: usize> Pool<CAPACITY> {

@@ -2,8 +2,7 @@
 
 use super::MoveSet;
 use crate::dispatch;
-use crate::kernel::Portable;
-use crate::movegen::flood::{self, Pool};
+use crate::movegen::flood::{self, HouseRules, Pool};
 use crate::position::{WIDTH, with_lanes};
 use crate::rules::finished_chains;
 use crate::rules::jumps::JumpGraph;
@@ -26,12 +25,13 @@ impl Position {
     fn moves_among<S: Simd>(&self, simd: S, from: &HoleSet, to: &HoleSet) -> MoveSet {
         let mut moves = MoveSet::NONE;
         moves.prepare(self);
-        with_lanes!(moves.size, |LANES| {
-            let landings = flood::landings::<S, LANES>(simd, self.taken(), &moves.origins);
-            moves.landings[..LANES].copy_from_slice(&landings);
-        });
-        if !self.is_plain() {
-            moves.apply_special_rules(self, from, to);
+        if self.is_plain() {
+            with_lanes!(moves.size, |LANES| {
+                let landings = flood::landings::<S, LANES>(simd, self.taken(), &moves.origins);
+                moves.landings[..LANES].copy_from_slice(&landings);
+            });
+        } else {
+            moves.apply_special_rules(simd, self, from, to);
         }
         moves
     }
@@ -43,7 +43,8 @@ impl Position {
         };
         if !self.is_plain() {
             let (from, to) = (HoleSet::only(origin), HoleSet::only(destination));
-            return self.moves_among(Portable, &from, &to).contains(chosen);
+            let moves = dispatch!(Kernel::active(), |simd| self.moves_among(simd, &from, &to));
+            return moves.contains(chosen);
         }
         self.piece_on(origin).is_some()
             && ((HoleSet::around(origin) - self.taken()).contains(destination)
@@ -119,9 +120,10 @@ impl MoveSet {
         self.is_locked = [false; WIDTH];
     }
 
-    /// Turns the standard moves into those of a won position, a placed colour, or house rules.
+    /// Completes the moves of a won position, a placed colour, or house rules.
     #[cold]
-    fn apply_special_rules(&mut self, position: &Position, from: &HoleSet, to: &HoleSet) {
+    #[inline(never)]
+    fn apply_special_rules<S: Simd>(&mut self, simd: S, position: &Position, from: &HoleSet, to: &HoleSet) {
         if position.winner().is_some() {
             *self = MoveSet::NONE;
             return;
@@ -130,27 +132,26 @@ impl MoveSet {
             (self.room, self.landings) = ([HoleSet::EMPTY; 2], [0; WIDTH]);
             return;
         }
-        let (rules, stops) = (position.rules(), position.stops() & *to);
-        let target = rules.target(position.turn());
-        let lock = if rules.has(Rules::TARGET_LOCK) { target } else { HoleSet::EMPTY };
-        self.room = [self.room[0] & stops, self.room[0] & lock];
-        self.is_locked = self.origins.map(|origin| lock.contains(origin));
+        let rules = HouseRules::new(position.rules(), position.turn());
+        self.room = [self.room[0] & rules.stops, self.room[0] & rules.lock];
+        self.is_locked = self.origins.map(|origin| rules.lock.contains(origin));
+        let must_finish = position.rules().has(Rules::FINISH_CHAINS);
+        // Whether a chain is finished also depends on the landings where it may not stop.
+        let flooded = if must_finish { HouseRules { stops: HoleSet::BOARD, ..rules } } else { rules };
+        self.landings = flood::landings_under(simd, position.taken(), &self.origins, &flooded);
+        if must_finish {
+            self.keep_finished_chains(position, from, &(rules.stops & *to));
+        }
+    }
+
+    fn keep_finished_chains(&mut self, position: &Position, from: &HoleSet, stops: &HoleSet) {
         for (&origin, landings) in self.origins[..self.size].iter().zip(&mut self.landings) {
-            if !from.contains(origin) || stops.0[origin.class()] == 0 {
-                *landings = 0;
-                continue;
-            }
-            let meets_lock = (*landings | origin.bit()) & lock.0[origin.class()] != 0;
-            let has_choice = rules.has(Rules::FINISH_CHAINS) && landings.count_ones() > 1;
-            if rules.has(Rules::LONG_JUMPS) || *landings != 0 && (meets_lock || has_choice) {
-                let graph = JumpGraph::new(position, origin);
-                *landings = if rules.has(Rules::FINISH_CHAINS) {
-                    finished_chains::ends(&graph, stops.0[origin.class()])
-                } else {
-                    graph.landings()
-                };
-            }
-            *landings &= stops.0[origin.class()];
+            let stops = if from.contains(origin) { stops.0[origin.class()] } else { 0 };
+            *landings = if landings.count_ones() > 1 && *landings & stops != 0 {
+                finished_chains::ends(&JumpGraph::new(position, origin), stops)
+            } else {
+                *landings & stops
+            };
         }
     }
 }
