@@ -59,7 +59,8 @@ fn positions() -> impl Strategy<Value = Position> {
 fn huddles() -> impl Strategy<Value = Position> {
     let colors = prop::sample::subsequence(Color::ALL.to_vec(), 2..=3).prop_shuffle();
     let sizes = prop::array::uniform3(prop_oneof![1..=2usize, 1..=15usize]);
-    let rules = mixes(vec![Rules::ANTI_BLOCK, Rules::PLAY_ON]);
+    let limits = [Rules::NO_FOREIGN_STOPS, Rules::TARGET_LOCK, Rules::LONG_JUMPS];
+    let rules = mixes([Rules::ANTI_BLOCK, Rules::PLAY_ON].into_iter().chain(limits).collect());
     let jitters = prop::collection::vec(0..8u32, HOLES);
     (colors, sizes, rules, jitters, 0..6usize).prop_map(|(colors, sizes, rules, jitters, turns)| {
         let (mut holes, tip) = (Hole::ALL, Hole::ALL[0].rotated(turns));

@@ -51,7 +51,31 @@ pub(super) fn codes(holes: [Hole; 8]) -> __m128i {
     unsafe { transmute([transmute::<[Hole; 8], u64>(holes), 0]) }
 }
 
+/// [`Simd::move_each`] from the codes of the holes, where a shift by 64 or more gives zero.
+#[inline(always)]
+pub(super) fn move_codes<S: Simd>(
+    simd: S,
+    taken: HoleSet,
+    [from, to]: [S::Wide; 2],
+    after: &mut [[u64; 8]; 4],
+) {
+    let one = simd.load_wide([1; 8]);
+    for (class, after) in after.iter_mut().enumerate() {
+        let first = simd.load_wide([64 * class as u64; 8]);
+        let changed = one.shift_each_up(from ^ first) ^ one.shift_each_up(to ^ first);
+        *after = (simd.load_wide([taken.0[class]; 8]) ^ changed).to_array();
+    }
+}
+
 impl Avx2 {
+    /// The code of each hole, as a word.
+    #[inline(always)]
+    fn widen(self, holes: [Hole; 8]) -> Pair<Register> {
+        let low = proven!(_mm256_cvtepu8_epi64(codes(holes)));
+        let high = proven!(_mm256_cvtepu8_epi64(_mm_bsrli_si128::<4>(codes(holes))));
+        Pair(Register(low), Register(high))
+    }
+
     /// A byte for each of a run of holes, which is zero unless the hole is in the set.
     #[inline(always)]
     fn pick(self, holes: HoleSet, picks: &[[u8; 32]; 3]) -> __m256i {
@@ -119,6 +143,11 @@ impl Simd for Avx2 {
     #[inline(always)]
     fn prefetch<T>(self, value: &T) {
         proven!(_mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()));
+    }
+
+    #[inline(always)]
+    fn move_each(self, taken: HoleSet, from: [Hole; 8], to: [Hole; 8], after: &mut [[u64; 8]; 4]) {
+        move_codes(self, taken, [self.widen(from), self.widen(to)], after);
     }
 
     #[inline(always)]
@@ -249,6 +278,12 @@ impl Words for Register {
     #[inline(always)]
     fn shift_each_up(self, counts: Register) -> Register {
         Register(proven!(_mm256_sllv_epi64(self.0, counts.0)))
+    }
+
+    #[inline(always)]
+    fn nonzero(self) -> u8 {
+        let is_zero = proven!(_mm256_castsi256_pd(_mm256_cmpeq_epi64(self.0, vector([0; 4]))));
+        proven!(_mm256_movemask_pd(is_zero)) as u8 ^ 15
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::avx2::{Register, codes, proven};
+use super::avx2::{Register, codes, move_codes, proven};
 use super::words::bit_operators;
 use super::{Avx2, Bits, Simd, Words};
 use crate::{Color, HOLES, Hole, HoleSet};
@@ -32,6 +32,12 @@ impl Avx512 {
             && is_x86_feature_detected!("fma")
             && is_x86_feature_detected!("f16c");
         Avx2::detect().filter(|_| present).map(Avx512)
+    }
+
+    /// The code of each hole, as a word.
+    #[inline(always)]
+    fn widen(self, holes: [Hole; 8]) -> WideRegister {
+        WideRegister(proven!(_mm512_cvtepu8_epi64(codes(holes))))
     }
 
     /// A byte for each of a run of holes, which is zero unless the hole is in the set.
@@ -93,6 +99,11 @@ impl Simd for Avx512 {
             let classes = _mm512_srli_epi64::<6>(_mm512_cvtepu8_epi64(codes(holes)));
             _mm512_permutexvar_epi64(classes, _mm512_castsi256_si512(by_class.0))
         }))
+    }
+
+    #[inline(always)]
+    fn move_each(self, taken: HoleSet, from: [Hole; 8], to: [Hole; 8], after: &mut [[u64; 8]; 4]) {
+        move_codes(self, taken, [self.widen(from), self.widen(to)], after);
     }
 
     #[inline(always)]
@@ -214,6 +225,11 @@ impl Words for WideRegister {
     #[inline(always)]
     fn shift_each_up(self, counts: Self) -> Self {
         WideRegister(proven!(_mm512_sllv_epi64(self.0, counts.0)))
+    }
+
+    #[inline(always)]
+    fn nonzero(self) -> u8 {
+        proven!(_mm512_test_epi64_mask(self.0, self.0))
     }
 
     #[inline(always)]

@@ -143,6 +143,17 @@ pub trait Simd: Copy + Send + Sync {
     #[doc(hidden)]
     fn of_classes(self, by_class: Self::Words, holes: [Hole; 8]) -> Self::Wide;
 
+    /// Writes `taken` after each of eight moves, by class and move.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn move_each(self, taken: HoleSet, from: [Hole; 8], to: [Hole; 8], after: &mut [[u64; 8]; 4]) {
+        *after = taken.0.map(|word| [word; 8]);
+        for (lane, (from, to)) in from.into_iter().zip(to).enumerate() {
+            after[from.class()][lane] ^= from.bit();
+            after[to.class()][lane] ^= to.bit();
+        }
+    }
+
     /// The hole at each of `places`, taken modulo 16.
     #[doc(hidden)]
     #[inline(always)]

@@ -106,6 +106,11 @@ impl Words for Array {
     }
 
     #[inline(always)]
+    fn nonzero(self) -> u8 {
+        (0..4).fold(0, |bits, i| bits | u8::from(self.0[i] != 0) << i)
+    }
+
+    #[inline(always)]
     fn exchange<const FLIP: usize>(self) -> Array {
         each!(|i| self.0[i ^ FLIP])
     }

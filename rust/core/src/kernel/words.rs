@@ -37,6 +37,8 @@ pub trait Words: Bits {
     fn shift_each_down(self, counts: Self) -> Self;
     /// Shifts each word up by its counterpart.
     fn shift_each_up(self, counts: Self) -> Self;
+    /// A bit for each word that is not zero.
+    fn nonzero(self) -> u8;
     /// Puts word `i ^ FLIP` in place `i`.
     fn exchange<const FLIP: usize>(self) -> Self;
 }
@@ -132,6 +134,11 @@ impl<W: Words<Array = [u64; 4]>> Words for Pair<W> {
     #[inline(always)]
     fn shift_each_up(self, counts: Self) -> Self {
         Pair(self.0.shift_each_up(counts.0), self.1.shift_each_up(counts.1))
+    }
+
+    #[inline(always)]
+    fn nonzero(self) -> u8 {
+        self.0.nonzero() | self.1.nonzero() << 4
     }
 
     #[inline(always)]

@@ -56,7 +56,7 @@ impl Children {
     /// The origins and destinations, eight at a time. The last eight are padded with moves from
     /// [`Hole::NOWHERE`] to itself.
     #[inline(always)]
-    pub fn by_eights(&self) -> impl Iterator<Item = (&[Hole; 8], &[Hole; 8])> {
+    pub fn by_eights(&self) -> impl ExactSizeIterator<Item = (&[Hole; 8], &[Hole; 8])> {
         let (origins, destinations) = (self.origins.as_chunks().0, self.destinations.as_chunks().0);
         origins.iter().zip(destinations).take(self.count.div_ceil(8))
     }

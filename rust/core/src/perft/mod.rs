@@ -3,6 +3,7 @@
 mod children;
 pub(crate) mod deep;
 mod layers;
+mod replies;
 mod siblings;
 mod table;
 mod walker;

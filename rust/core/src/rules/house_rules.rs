@@ -100,7 +100,11 @@ impl Rules {
     #[inline(always)]
     pub(crate) fn stops(self, color: Color) -> HoleSet {
         let layout = self.layout();
-        if self.has(Rules::NO_FOREIGN_STOPS) { layout.diamonds[color as usize] } else { layout.holes }
+        if self.has(Rules::NO_FOREIGN_STOPS) {
+            layout.diamonds[color as usize]
+        } else {
+            layout.holes
+        }
     }
 
     /// The same board and camps without any house rule.

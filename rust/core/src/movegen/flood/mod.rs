@@ -7,12 +7,14 @@
 mod house_rules;
 mod pieces;
 mod pool;
+mod sweep;
 
 use crate::kernel::{Bits, Simd, Words};
 use crate::{DIRECTIONS, HOLES, Hole, HoleSet};
 pub(crate) use house_rules::HouseRules;
 pub(crate) use pieces::{connects, landings, landings_under};
 pub(crate) use pool::Pool;
+pub(crate) use sweep::Sweep;
 
 /// By axis and class, the holes from which a jump up that axis stays on the board.
 const ON_BOARD: [[u64; 4]; 3] = {
@@ -82,7 +84,8 @@ impl<W: Words> Edges<W> {
             supported: [
                 east & taken.alike(ON_BOARD[0]),
                 south_east & taken.alike(ON_BOARD[1]),
-                south_west.shift_each_down(taken.alike(SUPPORTS_DOWN[2])) & taken.alike(ON_BOARD[2]),
+                south_west.shift_each_down(taken.alike(SUPPORTS_DOWN[2]))
+                    & taken.alike(ON_BOARD[2]),
             ],
         }
     }

@@ -123,7 +123,13 @@ impl MoveSet {
     /// Completes the moves of a won position, a placed colour, or house rules.
     #[cold]
     #[inline(never)]
-    fn apply_special_rules<S: Simd>(&mut self, simd: S, position: &Position, from: &HoleSet, to: &HoleSet) {
+    fn apply_special_rules<S: Simd>(
+        &mut self,
+        simd: S,
+        position: &Position,
+        from: &HoleSet,
+        to: &HoleSet,
+    ) {
         if position.winner().is_some() {
             *self = MoveSet::NONE;
             return;
@@ -137,7 +143,8 @@ impl MoveSet {
         self.is_locked = self.origins.map(|origin| rules.lock.contains(origin));
         let must_finish = position.rules().has(Rules::FINISH_CHAINS);
         // Whether a chain is finished also depends on the landings where it may not stop.
-        let flooded = if must_finish { HouseRules { stops: HoleSet::BOARD, ..rules } } else { rules };
+        let flooded =
+            if must_finish { HouseRules { stops: HoleSet::BOARD, ..rules } } else { rules };
         self.landings = flood::landings_under(simd, position.taken(), &self.origins, &flooded);
         if must_finish {
             self.keep_finished_chains(position, from, &(rules.stops & *to));
