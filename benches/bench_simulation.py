@@ -12,33 +12,22 @@ GAME_LENGTH = 1000
 
 
 def openspiel(players, arrays=False):
-    """OpenSpiel's random loop. It counts steps with `arrays`, and otherwise plies."""
+    """OpenSpiel's random loop. Each of its actions counts, though one is only a hop of a chain."""
     game = pyspiel.load_game("chinese_checkers", {"players": players})
     actions = 3_000 if arrays else 30_000
 
-    def run(count_plies=False):
-        choose, state, plies = random.Random(1).choice, game.new_initial_state(), 0
+    def run():
+        choose, state = random.Random(1).choice, game.new_initial_state()
         for _ in range(actions):
             if state.is_terminal():
                 state = game.new_initial_state()
             if arrays:
                 np.asarray(state.observation_tensor(), np.float32)
                 np.asarray(state.legal_actions_mask(), np.int8)
-            if count_plies:
-                mover = state.current_player()
             state.apply_action(choose(state.legal_actions()))
-            if count_plies:
-                plies += state.current_player() != mover
-        return plies
+        return actions
 
-    # An action there is one hop. Plies are counted in an untimed run of the same moves.
-    count = actions if arrays else run(count_plies=True)
-
-    def timed():
-        run()
-        return count
-
-    return {"OpenSpiel": timed}
+    return {"OpenSpiel": run}
 
 
 def position_loop():
