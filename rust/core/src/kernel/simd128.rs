@@ -118,6 +118,12 @@ impl Words for Quad {
     }
 
     #[inline(always)]
+    fn nonzero(self) -> u8 {
+        let bits = |Half(words)| i64x2_bitmask(i64x2_ne(words, u64x2(0, 0)));
+        bits(self.0) | bits(self.1) << 2
+    }
+
+    #[inline(always)]
     fn exchange<const FLIP: usize>(self) -> Quad {
         let words = self.to_array();
         quad([words[FLIP], words[1 ^ FLIP], words[2 ^ FLIP], words[3 ^ FLIP]])
