@@ -32,7 +32,7 @@ pub use {
     board::hole_map::HoleMap,
     errors::excerpt,
     interrupt::interruptible,
-    movegen::move_set::Generator,
+    movegen::move_set::{Generator, Ranking},
     movegen::sampling::{SAMPLED_TOGETHER, Sampler},
     perft::deep::Split,
 };

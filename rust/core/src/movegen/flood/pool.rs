@@ -59,8 +59,11 @@ impl<const LANES: usize> Pool<LANES> {
     /// What `N` floods have reached, from lane `first` on.
     #[inline(always)]
     pub fn reached<const N: usize>(&self, first: usize) -> [u64; N] {
-        let (free, unreached) =
-            (&self.0.edges.free[first..first + N], &self.0.unreached[first..first + N]);
-        std::array::from_fn(|lane| free[lane] ^ unreached[lane])
+        let mut reached = [0; N];
+        reached.copy_from_slice(&self.0.edges.free[first..first + N]);
+        for (word, unreached) in reached.iter_mut().zip(&self.0.unreached[first..first + N]) {
+            *word ^= unreached;
+        }
+        reached
     }
 }

@@ -2,12 +2,14 @@
 
 mod generation;
 mod listing;
+mod ranking;
 
 use crate::board::hole_set::holes_of;
 use crate::position::{PieceList, WIDTH, with_lanes};
 use crate::{Color, HOLES, Hole, HoleSet, MAX_PIECES, MAX_PIECES_ANY_CAMP, Move, Simd};
 pub use generation::Generator;
 pub use listing::MoveIter;
+pub use ranking::Ranking;
 
 /// A piece has at most 6 steps, and 36 other holes in its class.
 const MAX_MOVES_OF_A_PIECE: usize = 42;

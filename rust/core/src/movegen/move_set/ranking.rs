@@ -1,0 +1,109 @@
+//! Finding the moves that gain the most, without a loop over the moves.
+
+use std::hint::select_unpredictable;
+
+use super::MoveSet;
+use crate::board::hole_set::holes_of;
+use crate::position::with_lanes;
+use crate::{Hole, HoleMap, HoleSet, MAX_MOVES_ANY_CAMP, Move};
+
+/// A cost for each hole, which grows with its distance from a goal.
+pub struct Ranking {
+    /// By class, the holes that have each bit of the distance, the highest bit first. Four bits are
+    /// enough, since a hole that is 16 from the goal cannot jump to one that is 15 from it.
+    planes: [[u64; 4]; 4],
+    /// By class and bit.
+    costs: [[i32; 64]; 4],
+    squares: HoleMap<Square>,
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Square {
+    /// The neighbours that are nearer to the goal.
+    nearer: HoleSet,
+    /// The same as a list, padded with the hole itself.
+    forward: [Hole; 2],
+    cost: i32,
+    /// Nothing, and what a step forward gains. An index is quicker here than a condition.
+    step_gains: [i32; 2],
+}
+
+impl Ranking {
+    /// The ranking in which a hole has the `cost` of its distance from `goal`.
+    pub fn new(goal: Hole, cost: impl Fn(i32) -> i32) -> Ranking {
+        let blank =
+            Square { nearer: HoleSet::EMPTY, forward: [goal; 2], cost: 0, step_gains: [0; 2] };
+        let (mut planes, mut costs, mut squares) =
+            ([[0; 4]; 4], [[0; 64]; 4], HoleMap::filled(blank));
+        for hole in Hole::ALL {
+            let distance = hole.distance(goal) as i32;
+            for (plane, bit) in planes[hole.class()].iter_mut().zip((0..4).rev()) {
+                *plane |= hole.bit() * (distance.min(15) >> bit & 1) as u64;
+            }
+            costs[hole.class()][hole.bit().trailing_zeros() as usize] = cost(distance);
+            let is_nearer = |to: &Hole| to.distance(goal) < hole.distance(goal);
+            let nearer: HoleSet = HoleSet::around(hole).iter().filter(is_nearer).collect();
+            let mut steps = nearer.iter();
+            let forward = [(); 2].map(|()| steps.next().unwrap_or(hole));
+            let step_gains = [0, cost(distance) - cost(distance - 1)];
+            squares[hole] = Square { nearer, forward, cost: cost(distance), step_gains };
+        }
+        Ranking { planes, costs, squares }
+    }
+
+    /// The cheapest of `origin` and `landings`, as a word of their class, and what they gain.
+    #[inline(always)]
+    fn best_landings(&self, origin: Hole, landings: u64) -> (u64, i32) {
+        let mut best = landings | origin.bit();
+        for plane in self.planes[origin.class()] {
+            best = select_unpredictable(best & !plane != 0, best & !plane, best);
+        }
+        let cost = self.costs[origin.class()][best.trailing_zeros() as usize % 64];
+        (best, self.squares[origin].cost - cost)
+    }
+}
+
+impl MoveSet {
+    /// The moves that lower the cost the most, if any lowers it. `ties` is room for them.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn best_moves<'a>(
+        &self,
+        ranking: &Ranking,
+        ties: &'a mut [Move; MAX_MOVES_ANY_CAMP + 1],
+    ) -> &'a [Move] {
+        // First the pieces that can gain the most, which takes no branch, and then their moves.
+        let (mut best, mut leaders) = (1, 0u32);
+        with_lanes!(self.size, |LANES| for piece in 0..LANES {
+            let (origin, room) =
+                (self.origins[piece], self.room[usize::from(self.is_locked[piece])]);
+            let Square { nearer, step_gains, .. } = &ranking.squares[origin];
+            let by_step = step_gains[usize::from(!(room & *nearer).is_empty())];
+            let by_jump = ranking.best_landings(origin, self.landings[piece]).1;
+            let gain = select_unpredictable(by_step > by_jump, by_step, by_jump);
+            leaders = select_unpredictable(gain > best, 0, leaders);
+            leaders |= u32::from(gain >= best) << piece;
+            best = best.max(gain);
+        });
+        let mut count = 0;
+        while leaders != 0 {
+            let piece = leaders.trailing_zeros() as usize % self.origins.len();
+            leaders &= leaders - 1;
+            let origin = self.origins[piece];
+            let mut offer = |destination, is_best: bool| {
+                ties[count] = Move::Piece(origin, destination);
+                count += usize::from(is_best);
+            };
+            let Square { forward, step_gains, .. } = ranking.squares[origin];
+            for to in forward {
+                offer(to, (step_gains[1] == best) & self.can_step(piece, to));
+            }
+            let (landings, gain) = ranking.best_landings(origin, self.landings[piece]);
+            offer(Hole::lowest(origin.class(), landings), gain == best);
+            holes_of(origin.class(), landings & (landings - 1))
+                .for_each(|to| offer(to, gain == best));
+        }
+        &ties[..count]
+    }
+}
