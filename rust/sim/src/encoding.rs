@@ -44,15 +44,21 @@ static UNSEEN: LazyLock<[[Hole; HOLES]; 6]> =
     LazyLock::new(|| Color::ALL.map(|color| Hole::ALL.map(|hole| hole.rotated(color as usize))));
 
 /// Fills one plane of 121 for each colour. Plane k holds the colour that moves k turns from now.
-#[inline(always)]
 pub fn observe(position: &Position, planes: &mut [u8]) {
-    planes.fill(0);
-    let (viewer, mut color) = (position.turn(), position.turn());
+    dispatch!(Kernel::active(), |simd| observe_with(simd, position, planes))
+}
+
+#[inline(always)]
+pub(crate) fn observe_with<S: Simd>(simd: S, position: &Position, planes: &mut [u8]) {
+    let (viewer, mut color, mut left) = (position.turn(), position.turn(), position.occupied());
     for plane in planes.as_chunks_mut::<HOLES>().0 {
-        for piece in position.pieces(color) {
-            plane[piece.number_seen_by(viewer)] = 1;
+        let next = position.after(color);
+        let pieces = if next == viewer { left } else { position.piece_set(color) };
+        if !simd.spread(pieces, viewer, plane) {
+            plane.fill(0);
+            position.pieces(color).iter().for_each(|piece| plane[piece.number_seen_by(viewer)] = 1);
         }
-        color = position.after(color);
+        (color, left) = (next, left - pieces);
     }
 }
 

@@ -5,6 +5,7 @@ mod distance;
 pub mod encoding;
 mod lockstep;
 mod mirror;
+mod move_log;
 mod playout;
 mod replay;
 mod seats;

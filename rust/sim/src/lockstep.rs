@@ -90,7 +90,7 @@ impl<'a> Lockstep<'a> {
 
     /// Each game with the move that it has just played.
     #[inline(always)]
-    pub fn last_moves(&self) -> impl Iterator<Item = (usize, Move)> {
+    pub fn last_moves(&self) -> impl Iterator<Item = (usize, Move)> + Clone {
         self.games.iter().copied().zip(self.chosen.iter().copied())
     }
 }

@@ -8,8 +8,9 @@ use sternhalma_core::{
 use sternhalma_engine::{Agent, Random, reserve};
 
 use crate::Seats;
-use crate::encoding::{self, StoredMove};
+use crate::encoding::StoredMove;
 use crate::lockstep::Lockstep;
+use crate::move_log::{KEPT_MOVES, MoveLog};
 use crate::workers::Workers;
 
 /// A run of games. Game number n depends on neither `games`, `threads` nor the kernel.
@@ -48,7 +49,6 @@ pub struct Games {
 
 /// For each thread.
 const MOST_GAMES_IN_FLIGHT: usize = 4096;
-const KEPT_MOVES: &str = "the moves of these games";
 
 impl Simulation {
     /// Plays the games. The result means nothing if `progress` was stopped.
@@ -115,7 +115,7 @@ impl Simulation {
         let mut running = Lockstep::new(&self.start, agents, randoms.collect());
         games.winners = vec![-1; running.len()];
         games.plies = vec![self.max_plies as i32; running.len()];
-        let mut kept = vec![Vec::new(); running.len()];
+        let mut log = MoveLog::new(running.len());
         let (seats, width) = (Seats::of(&self.start), self.places_per_game());
         games.places = vec![-1; running.len() * width];
         let mut note_places = |game: usize, position: &Position| {
@@ -133,14 +133,12 @@ impl Simulation {
                 break;
             }
             running.advance(simd, ply < self.opening_plies, progress);
-            for (game, chosen) in running.last_moves().filter(|_| self.keep_moves) {
-                reserve(&mut kept[game], 1, KEPT_MOVES)?;
-                kept[game].push(encoding::store(chosen));
+            if self.keep_moves {
+                log.push(running.last_moves())?;
             }
         }
         running.positions().for_each(|(game, position)| note_places(game, position));
-        reserve(&mut games.moves, kept.iter().map(Vec::len).sum(), KEPT_MOVES)?;
-        kept.into_iter().for_each(|moves| games.moves.extend(moves));
+        games.moves = log.into_moves(&games.plies)?;
         progress.complete(running.len() as u64);
         Ok(games)
     }

@@ -5,10 +5,10 @@
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
-use std::mem::transmute;
+use std::mem::{transmute, transmute_copy};
 
 use super::words::bit_operators;
-use super::{Bits, Pair, Simd, Words};
+use super::{Bits, Flag, Pair, Simd, Words};
 use crate::{Color, HOLES, Hole, HoleSet};
 
 /// Proof that the processor has AVX2, BMI1, BMI2, LZCNT and POPCNT.
@@ -173,11 +173,11 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn spread(self, holes: HoleSet, viewer: Color, flags: &mut [bool; HOLES]) -> bool {
+    fn spread<F: Flag>(self, holes: HoleSet, viewer: Color, flags: &mut [F; HOLES]) -> bool {
         for (&first, picks) in SPREAD_STARTS.iter().zip(&SPREADS[viewer as usize]) {
             let ones = proven!(_mm256_min_epu8(self.pick(holes, picks), _mm256_set1_epi8(1)));
-            // SAFETY: after the minimum with 1, every byte is a valid `bool`.
-            let part: [bool; 32] = unsafe { transmute(ones) };
+            // SAFETY: after the minimum with 1, every byte is a valid `Flag`.
+            let part: [F; 32] = unsafe { transmute_copy(&ones) };
             flags[first..][..32].copy_from_slice(&part);
         }
         true

@@ -5,11 +5,11 @@
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
-use std::mem::transmute;
+use std::mem::{transmute, transmute_copy};
 
 use super::avx2::{Register, codes, move_codes, proven};
 use super::words::bit_operators;
-use super::{Avx2, Bits, Simd, Words};
+use super::{Avx2, Bits, Flag, Simd, Words};
 use crate::{Color, HOLES, Hole, HoleSet};
 
 /// Proof that the processor has all of [`Avx2`], and AVX-512 F, BW, VL, VBMI and VPOPCNTDQ.
@@ -141,11 +141,11 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
-    fn spread(self, holes: HoleSet, viewer: Color, flags: &mut [bool; HOLES]) -> bool {
+    fn spread<F: Flag>(self, holes: HoleSet, viewer: Color, flags: &mut [F; HOLES]) -> bool {
         for (&first, picks) in SPREAD_STARTS.iter().zip(&SPREADS[viewer as usize]) {
             let ones = proven!(_mm512_min_epu8(self.pick(holes, picks), _mm512_set1_epi8(1)));
-            // SAFETY: after the minimum with 1, every byte is a valid `bool`.
-            let part: [bool; 64] = unsafe { transmute(ones) };
+            // SAFETY: after the minimum with 1, every byte is a valid `Flag`.
+            let part: [F; 64] = unsafe { transmute_copy(&ones) };
             flags[first..][..64].copy_from_slice(&part);
         }
         true

@@ -14,7 +14,7 @@ mod words;
 use std::sync::LazyLock;
 
 pub use portable::Portable;
-pub(crate) use words::{Bits, Pair, Words};
+pub(crate) use words::{Bits, Flag, Pair, Words};
 #[cfg(target_arch = "x86_64")]
 pub use {avx2::Avx2, avx512::Avx512};
 
@@ -188,7 +188,7 @@ pub trait Simd: Copy + Send + Sync {
     /// writes nothing, if the instruction set has no quick way.
     #[doc(hidden)]
     #[inline(always)]
-    fn spread(self, _holes: HoleSet, _viewer: Color, _flags: &mut [bool; HOLES]) -> bool {
+    fn spread<F: Flag>(self, _holes: HoleSet, _viewer: Color, _flags: &mut [F; HOLES]) -> bool {
         false
     }
 }

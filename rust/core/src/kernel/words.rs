@@ -173,3 +173,11 @@ impl Bits for u64 {
         self + u64::from(other.count_ones())
     }
 }
+
+/// One byte, in which both 0 and 1 are valid. The kernels' safety rests on that, and no other crate
+/// can name this trait to implement it.
+pub trait Flag: Copy {}
+
+impl Flag for bool {}
+
+impl Flag for u8 {}

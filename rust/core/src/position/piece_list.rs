@@ -60,12 +60,11 @@ impl PieceList {
     /// The place of the piece on `hole`.
     #[inline(always)]
     pub fn place_of(&self, hole: Hole) -> Option<usize> {
-        const ONES: u128 = u128::MAX / 255;
-        let codes = u128::from_le_bytes(self.0.map(|piece| piece.code() as u8));
-        // The lowest byte that is zero is the lowest whose top bit turns on by subtracting one.
-        let differences = codes ^ u128::from_le_bytes([hole.code() as u8; 16]);
-        let matches = differences.wrapping_sub(ONES) & !differences & ONES << 7;
-        Some(matches.trailing_zeros() as usize / 8).filter(|&place| place < MAX_PIECES_ANY_CAMP)
+        let mut matches = 0u16;
+        for (place, &piece) in self.0.iter().enumerate() {
+            matches |= u16::from(piece == hole) << place;
+        }
+        Some(matches.trailing_zeros() as usize).filter(|&place| place < MAX_PIECES_ANY_CAMP)
     }
 
     /// Moves a piece, which keeps its place.

@@ -55,9 +55,10 @@ impl Batch {
         let jobs =
             self.slots.chunks(GAMES_PER_JOB).zip(observations.chunks_mut(GAMES_PER_JOB * width));
         self.workers().map(jobs, |(slots, rows)| {
-            for (slot, planes) in slots.iter().zip(rows.chunks_exact_mut(width)) {
-                encoding::observe(&slot.position, planes);
-            }
+            let games = slots.iter().zip(rows.chunks_exact_mut(width));
+            dispatch!(Kernel::active(), |simd| for (slot, planes) in games {
+                encoding::observe_with(simd, &slot.position, planes);
+            })
         });
     }
 

@@ -11,7 +11,7 @@ impl MoveSet {
     #[inline(always)]
     pub fn sample(&self, mut random: impl FnMut() -> u64) -> Move {
         let offer = self.offer();
-        if offer.jumps == 0 && (offer.directions == 0 || self.is_forced_pass()) {
+        if offer.jumps == 0 && (offer.pieces == 0 || self.is_forced_pass()) {
             return Move::Pass;
         }
         loop {

@@ -19,21 +19,21 @@ pub const SAMPLED_TOGETHER: usize = Queue::CAPACITY;
 #[derive(Clone, Copy)]
 struct Offer {
     origins: PieceList,
-    directions: u32,
+    pieces: u32,
     jumps: u32,
 }
 
 impl Offer {
-    const NONE: Offer = Offer { origins: PieceList::EMPTY, directions: 0, jumps: 0 };
+    const NONE: Offer = Offer { origins: PieceList::EMPTY, pieces: 0, jumps: 0 };
 
     #[inline(always)]
     fn new(origins: &PieceList, pieces: usize, jumps: u32) -> Offer {
-        Offer { origins: *origins, directions: 6 * pieces as u32, jumps }
+        Offer { origins: *origins, pieces: pieces as u32, jumps }
     }
 
     #[inline(always)]
     fn is_jump(&self, bits: u64) -> bool {
-        below(bits >> 32, self.directions + self.jumps) >= self.directions
+        below(bits >> 32, 6 * self.pieces + self.jumps) >= 6 * self.pieces
     }
 
     /// An index among the jumps.
@@ -45,10 +45,11 @@ impl Offer {
     /// A piece's index, its hole, and a hole next to it.
     #[inline(always)]
     fn step(&self, bits: u64) -> (usize, Hole, Hole) {
-        let index = below(bits, self.directions);
-        let piece = (index / 6) as usize % self.origins.len();
+        // The whole part is the piece, and the fraction gives the direction.
+        let scaled = u64::from(bits as u32) * u64::from(self.pieces);
+        let piece = (scaled >> 32) as usize % self.origins.len();
         let origin = self.origins[piece];
-        (piece, origin, origin.neighbors_or_self()[(index % 6) as usize])
+        (piece, origin, origin.neighbors_or_self()[below(scaled, 6) as usize])
     }
 }
 
@@ -87,10 +88,10 @@ fn draw_each(
     let mut offers = [Offer::NONE; SAMPLED_TOGETHER];
     for (game, offer) in offers.iter_mut().enumerate().take(chosen.len()) {
         *offer = games.offer(game);
-        waiting.push_if(offer.directions > 0, game);
-        left.push_if(offer.directions == 0, game);
+        waiting.push_if(offer.pieces > 0, game);
+        left.push_if(offer.pieces == 0, game);
     }
-    let mut jumps = [0; SAMPLED_TOGETHER];
+    let mut drawn = [0; SAMPLED_TOGETHER];
     for _ in 0..ATTEMPTS {
         if waiting.len() == 0 {
             break;
@@ -99,12 +100,12 @@ fn draw_each(
         for game in waiting.iter() {
             let (offer, bits) = (&offers[game], random(game));
             let (is_jump, (piece, origin, neighbor)) = (offer.is_jump(bits), offer.step(bits));
-            (chosen[game], jumps[game]) = (Move::Piece(origin, neighbor), offer.jump(bits));
+            (chosen[game], drawn[game]) = (Move::Piece(origin, neighbor), bits);
             jumping.push_if(is_jump, game);
             refused.push_if(!is_jump & !games.can_step(game, piece, neighbor), game);
         }
         for (turn, game) in jumping.iter().enumerate() {
-            chosen[game] = games.jump(turn, game, jumps[game]);
+            chosen[game] = games.jump(turn, game, offers[game].jump(drawn[game]));
         }
         games.check_jumps(&jumping, chosen, &mut refused);
         waiting = refused;
