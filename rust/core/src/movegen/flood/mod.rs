@@ -13,7 +13,7 @@ use crate::kernel::{Bits, Simd, Words};
 use crate::{DIRECTIONS, HOLES, Hole, HoleSet};
 pub(crate) use house_rules::HouseRules;
 pub(crate) use pieces::{connects, landings, landings_under};
-pub(crate) use pool::Pool;
+pub(crate) use pool::{Pool, SweepPool};
 pub(crate) use sweep::Sweep;
 
 /// By axis and class, the holes from which a jump up that axis stays on the board.
@@ -139,6 +139,12 @@ impl<W: Bits> Flood<W> {
     #[inline(always)]
     pub fn new(edges: Edges<W>, origins: W) -> Self {
         Flood { edges, frontier: origins, unreached: edges.free }
+    }
+
+    /// The same flood by sweeps, if it has not grown yet.
+    #[inline(always)]
+    fn into_sweep(self) -> Sweep<W> {
+        Sweep::new(&self.edges, self.frontier)
     }
 
     /// Jumps once more, and returns the holes that are new.

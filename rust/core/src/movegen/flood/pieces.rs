@@ -1,6 +1,6 @@
 //! A flood for each piece of the mover.
 
-use super::{Edges, Flood, HouseRules, Pool};
+use super::{Edges, Flood, HouseRules, SweepPool};
 use crate::kernel::{Bits, Simd, Words};
 use crate::position::{PieceList, WIDTH};
 use crate::{Hole, HoleSet, MAX_PIECES, compiled};
@@ -85,7 +85,7 @@ pub(crate) fn landings_under<S: Simd>(
     std::array::from_fn(|piece| landings.as_flattened()[piece])
 }
 
-impl<const CAPACITY: usize> Pool<CAPACITY> {
+impl<const CAPACITY: usize> SweepPool<CAPACITY> {
     /// Puts the floods of `pieces` in the `LANES` lanes from `first` on.
     #[inline(always)]
     pub fn put_pieces<S: Simd, const LANES: usize>(
@@ -96,8 +96,8 @@ impl<const CAPACITY: usize> Pool<CAPACITY> {
         pieces: &PieceList,
     ) {
         let (edges, [front, back]) = (Edges::by_class(simd.load(taken.0)), pieces.halves());
-        self.put(first, edges.flood_each(simd, front).to_arrays());
-        let back = edges.flood_each(simd, back).to_arrays();
+        self.put(first, edges.flood_each(simd, front).into_sweep().to_arrays());
+        let back = edges.flood_each(simd, back).into_sweep().to_arrays();
         if LANES > MAX_PIECES {
             self.put(first + 8, back);
         } else {

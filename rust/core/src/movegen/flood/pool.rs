@@ -4,7 +4,7 @@
 //! Here each register gets two rounds at a turn and is queued again if it still grows. The turns
 //! are independent, so the processor overlaps them, and no branch depends on a flood.
 
-use super::{Edges, Flood};
+use super::{Edges, Flood, Sweep};
 use crate::kernel::{Bits, Simd, Words};
 use crate::movegen::queue::Queue;
 
@@ -37,18 +37,18 @@ impl<const LANES: usize> Pool<LANES> {
     /// Runs the floods in the first `lanes` to their ends.
     #[inline(always)]
     pub fn run<S: Simd>(&mut self, simd: S, lanes: usize) {
-        let mut growing = Queue::up_to(lanes.div_ceil(8));
-        while growing.len() > 0 {
-            let mut still_growing = Queue::EMPTY;
-            for register in growing.iter() {
+        take_turns(
+            lanes,
+            #[inline(always)]
+            |register| {
                 let words = self.0.map(|lanes| lanes.as_chunks().0[register]);
                 let mut flood = words.map(|&words| simd.load_wide(words)).grown();
-                still_growing.push_if(!flood.grow().is_zero(), register);
+                let is_growing = !flood.grow().is_zero();
                 self.0.frontier.as_chunks_mut().0[register] = flood.frontier.to_array();
                 self.0.unreached.as_chunks_mut().0[register] = flood.unreached.to_array();
-            }
-            growing = still_growing;
-        }
+                is_growing
+            },
+        );
     }
 
     #[inline(always)]
@@ -56,14 +56,61 @@ impl<const LANES: usize> Pool<LANES> {
         self.0.edges.map(|lanes| lanes[lane])
     }
 
-    /// What `N` floods have reached, from lane `first` on.
     #[inline(always)]
-    pub fn reached<const N: usize>(&self, first: usize) -> [u64; N] {
-        let mut reached = [0; N];
-        reached.copy_from_slice(&self.0.edges.free[first..first + N]);
-        for (word, unreached) in reached.iter_mut().zip(&self.0.unreached[first..first + N]) {
-            *word ^= unreached;
+    pub fn reached(&self, lane: usize) -> u64 {
+        self.0.edges.free[lane] ^ self.0.unreached[lane]
+    }
+}
+
+/// A [`Pool`] of sweeps. They cost more to start, which the long floods of single pieces repay.
+#[repr(align(64))]
+pub(crate) struct SweepPool<const LANES: usize>(Sweep<[u64; LANES]>);
+
+impl<const LANES: usize> Default for SweepPool<LANES> {
+    fn default() -> Self {
+        const { assert!(LANES.is_multiple_of(8) && LANES / 8 <= Queue::CAPACITY) };
+        SweepPool(Sweep::filled([0; LANES]))
+    }
+}
+
+impl<const LANES: usize> SweepPool<LANES> {
+    /// Puts `N` floods in the lanes from `first` on.
+    #[inline(always)]
+    pub fn put<const N: usize>(&mut self, first: usize, flood: Sweep<[u64; N]>) {
+        for (lanes, words) in self.0.links.iter_mut().zip(&flood.links) {
+            lanes[first..first + N].copy_from_slice(words);
         }
-        reached
+        self.0.reached[first..first + N].copy_from_slice(&flood.reached);
+    }
+
+    /// Runs the floods in the first `lanes` to their ends, and returns what each has reached.
+    #[inline(always)]
+    pub fn run<S: Simd>(&mut self, simd: S, lanes: usize) -> &[u64; LANES] {
+        take_turns(
+            lanes,
+            #[inline(always)]
+            |register| {
+                let words = self.0.map(|lanes| lanes.as_chunks().0[register]);
+                let mut flood = words.map(|&words| simd.load_wide(words));
+                flood.grow();
+                let is_growing = !flood.grow().is_zero();
+                self.0.reached.as_chunks_mut().0[register] = flood.reached.to_array();
+                is_growing
+            },
+        );
+        &self.0.reached
+    }
+}
+
+/// Gives each register of the first `lanes` a turn, and more for as long as `turn` returns true.
+#[inline(always)]
+fn take_turns(lanes: usize, mut turn: impl FnMut(usize) -> bool) {
+    let mut growing = Queue::up_to(lanes.div_ceil(8));
+    while growing.len() > 0 {
+        let mut still_growing = Queue::EMPTY;
+        for register in growing.iter() {
+            still_growing.push_if(turn(register), register);
+        }
+        growing = still_growing;
     }
 }

@@ -5,13 +5,13 @@
 //! only where the processor has other floods to work on meanwhile.
 
 use super::Edges;
-use crate::kernel::Bits;
+use crate::kernel::{Bits, Words};
 
 /// One flood in each word of `W`.
 #[derive(Clone, Copy)]
 pub(crate) struct Sweep<W> {
     /// By axis, the lower ends of the jumps between two empty holes.
-    links: [W; 3],
+    pub(super) links: [W; 3],
     pub reached: W,
 }
 
@@ -28,6 +28,13 @@ impl<W> Sweep<W> {
         W: Copy,
     {
         Sweep { links: [blank; 3], reached: blank }
+    }
+}
+
+impl<W: Words> Sweep<W> {
+    #[inline(always)]
+    pub fn to_arrays(self) -> Sweep<W::Array> {
+        self.map(|words| words.to_array())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::MoveSet;
 use crate::dispatch;
-use crate::movegen::flood::{self, HouseRules, Pool};
+use crate::movegen::flood::{self, HouseRules, SweepPool};
 use crate::position::{WIDTH, with_lanes};
 use crate::rules::finished_chains;
 use crate::rules::jumps::JumpGraph;
@@ -63,7 +63,7 @@ const POOLED_LANES: usize = ((POOLED_GAMES - 1) * MAX_PIECES + WIDTH).next_multi
 ///
 /// It holds only working memory, which is worth keeping between calls.
 #[derive(Default)]
-pub struct Generator(Pool<POOLED_LANES>);
+pub struct Generator(SweepPool<POOLED_LANES>);
 
 impl Generator {
     /// Makes each set the moves of its position.
@@ -98,11 +98,11 @@ impl Generator {
                     *moves = position.moves();
                 }
             }
-            self.0.run(simd, lanes);
+            let reached = self.0.run(simd, lanes);
             let mut first = 0;
             for moves in pooled.into_iter().flatten() {
                 with_lanes!(moves.size, |LANES| {
-                    moves.landings[..LANES].copy_from_slice(&self.0.reached::<LANES>(first));
+                    moves.landings[..LANES].copy_from_slice(&reached[first..][..LANES]);
                     first += LANES;
                 });
             }

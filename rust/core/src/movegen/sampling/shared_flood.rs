@@ -78,7 +78,7 @@ impl Sampler {
         }
         self.shared.run(simd, lanes);
         for lane in 0..lanes {
-            let [reached] = self.shared.reached(lane);
+            let reached = self.shared.reached(lane);
             self.pairs[lane] = self.jumpers[lane].count_ones() * reached.count_ones();
         }
     }
@@ -109,7 +109,7 @@ impl<S: Simd> Supersets for Flooded<'_, S> {
         let Sampler { shared, checks, jumpers, pairs, .. } = self.sampler;
         let (class, index) = locate(&pairs[4 * game..][..4], index);
         let lane = 4 * game + class;
-        let (jumpers, [reached]) = (jumpers[lane], shared.reached(lane));
+        let (jumpers, reached) = (jumpers[lane], shared.reached(lane));
         let from = nth_hole(class, jumpers, index % jumpers.count_ones());
         let to = nth_hole(class, reached, index / jumpers.count_ones());
         checks.put(turn, Flood::new(shared.edges(lane), from.bit()).map(|&word| [word]));
@@ -120,7 +120,7 @@ impl<S: Simd> Supersets for Flooded<'_, S> {
     fn check_jumps(&mut self, jumping: &Queue, chosen: &[Move], refused: &mut Queue) {
         self.sampler.checks.run(self.simd, jumping.len());
         for (turn, game) in jumping.iter().enumerate() {
-            let [reached] = self.sampler.checks.reached(turn);
+            let reached = self.sampler.checks.reached(turn);
             refused.push_if(
                 matches!(chosen[game], Move::Piece(_, to) if reached & to.bit() == 0),
                 game,
