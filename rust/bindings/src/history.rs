@@ -40,6 +40,7 @@ pub struct History {
 }
 
 type This<'a, 'py> = &'a Bound<'py, History>;
+type Undone = (Vec<Py<PyPly>>, Vec<Py<PyPosition>>);
 
 #[pymethods]
 impl History {
@@ -260,7 +261,7 @@ impl History {
     }
 
     /// Forgets what could be redone. The caller drops it once the borrow has ended.
-    fn take_undone(&mut self) -> Option<(Vec<Py<PyPly>>, Vec<Py<PyPosition>>)> {
+    fn take_undone(&mut self) -> Option<Undone> {
         // Whatever was undone has its positions.
         (self.played < self.plies.len())
             .then(|| (self.plies.split_off(self.played), self.positions.split_off(self.played + 1)))

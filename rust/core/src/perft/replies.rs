@@ -63,6 +63,7 @@ impl Replies {
                 } else {
                     near_moves(simd, &edges, origins, destinations)
                 };
+                #[expect(clippy::needless_range_loop, reason = "it indexes three arrays")]
                 for half in 0..LANES.div_ceil(8) {
                     let holes = pieces.halves()[half];
                     let touched = simd.load_wide(reached.as_chunks().0[half]) | simd.bits(holes);
