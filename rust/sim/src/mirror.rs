@@ -7,10 +7,8 @@ use sternhalma_core::{HOLES, Hole};
 use crate::encoding::{PASS, first_action};
 
 /// The number of each hole's reflection.
-static REFLECTED: LazyLock<[u8; HOLES]> = LazyLock::new(|| {
-    let reflected = |(q, r): (i8, i8)| Hole::at(-q - r, r).expect("the star is symmetric");
-    Hole::ALL.map(|hole| reflected(hole.axial()).number() as u8)
-});
+static REFLECTED: LazyLock<[u8; HOLES]> =
+    LazyLock::new(|| Hole::ALL.map(|hole| hole.reflected().number() as u8));
 
 /// Writes `values` to `out` in the order of the reflected position's actions. Both have a row of
 /// every action for each of `movers`, which are the first planes of observations.

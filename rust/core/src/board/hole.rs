@@ -116,6 +116,13 @@ impl Hole {
         Hole::at(q, r).unwrap()
     }
 
+    /// Where this hole lands when the board is reflected left to right.
+    #[doc(hidden)]
+    pub const fn reflected(self) -> Hole {
+        let (q, r) = self.axial();
+        Hole::at(-q - r, r).unwrap()
+    }
+
     /// Where this hole appears once the board is turned to put the home of `color` on top.
     #[inline(always)]
     pub const fn seen_by(self, color: Color) -> Hole {

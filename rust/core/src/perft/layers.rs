@@ -39,10 +39,9 @@ pub(super) struct Tree<const N: usize> {
 impl<const N: usize> Tree<N> {
     pub fn new(root: &Position) -> Tree<N> {
         let colors = array::from_fn(|ply| (0..ply).fold(root.turn(), |color, _| root.after(color)));
-        let reflected = |(q, r): (i8, i8)| Hole::at(-q - r, r).expect("the star is symmetric");
         let is_symmetric = root.colors().all(|color| matches!(color, Color::Red | Color::Blue));
         let reflection =
-            is_symmetric.then(|| Hole::ALL.map(|hole| BITS[reflected(hole.axial()).number()]));
+            is_symmetric.then(|| Hole::ALL.map(|hole| BITS[hole.reflected().number()]));
         Tree { rules: root.rules(), colors, reflection }
     }
 
