@@ -7,6 +7,7 @@ use proptest::test_runner::RngSeed;
 use sternhalma_core::kernel::Portable;
 use sternhalma_core::{Board, Generator, MAX_PIECES, MoveSet, SAMPLED_TOGETHER, Sampler};
 use sternhalma_core::{Color, HOLES, Hole, Kernel, Move, Perft, Position, Route, Rules, dispatch};
+use sternhalma_core::{MAX_MOVES_ANY_CAMP, Ranking};
 
 fn seeded(cases: u32) -> ProptestConfig {
     let rng_seed = RngSeed::Fixed(121);
@@ -153,6 +154,23 @@ proptest! {
                 }
             }
         }
+    }
+
+    #[test]
+    fn a_ranking_finds_the_moves_that_gain_most(position in prop_oneof![positions(), huddles()]) {
+        let goal = position.rules().board().target_tip(position.turn());
+        let cost = |distance: i32| distance * (distance + 2);
+        let gain = |chosen: &Move| match chosen {
+            Move::Piece(from, to) => cost(from.distance(goal) as i32) - cost(to.distance(goal) as i32),
+            Move::Pass => 0,
+        };
+        let (moves, mut ties) = (position.moves(), [Move::Pass; MAX_MOVES_ANY_CAMP + 1]);
+        let mut expected = moves.sorted();
+        let most = expected.iter().map(gain).fold(1, i32::max);
+        expected.retain(|chosen| gain(chosen) == most);
+        let mut found = moves.best_moves(&Ranking::new(goal, cost), &mut ties).to_vec();
+        found.sort();
+        prop_assert_eq!(found, expected);
     }
 
     #[test]
