@@ -16,8 +16,6 @@ pub use board::hole::{DIRECTIONS, HOLES, Hole};
 pub use board::hole_set::HoleSet;
 pub use board::shape::Board;
 pub use errors::{FenError, IllegalMove, NotationError, PerftError, Reason, SetupError};
-#[doc(hidden)]
-pub use kernel::Portable;
 pub use kernel::{Kernel, Simd};
 pub use movegen::move_set::{MAX_MOVES, MAX_MOVES_ANY_CAMP, MoveIter, MoveSet};
 pub use perft::Perft;
@@ -26,13 +24,16 @@ pub use progress::Progress;
 pub use rules::chains::JumpChains;
 pub use rules::house_rules::Rules;
 pub use rules::moves::{Move, Route};
-// What the workspace's engine and simulator need for speed. It keeps working, undocumented.
+// These were released, so they have to stay, though only the workspace's other crates need them.
 #[doc(hidden)]
 pub use {
     board::hole_map::HoleMap,
-    errors::excerpt,
-    interrupt::interruptible,
-    movegen::move_set::{Generator, Ranking},
+    movegen::move_set::Generator,
     movegen::sampling::{SAMPLED_TOGETHER, Sampler},
+};
+// These are for the other crates alone, and may change.
+#[doc(hidden)]
+pub use {
+    errors::excerpt, interrupt::interruptible, kernel::Portable, movegen::move_set::Ranking,
     perft::deep::Split,
 };

@@ -40,6 +40,7 @@ impl Board {
     }
 
     /// The rows of each corner, which is also the radius of the central hexagon.
+    #[doc(hidden)]
     #[inline(always)]
     pub const fn corner_rows(self) -> usize {
         4 - self as usize % 3
@@ -51,6 +52,7 @@ impl Board {
     }
 
     /// The hole at the tip of the target of `color`, on a board that seats it.
+    #[doc(hidden)]
     pub const fn target_tip(self, color: Color) -> Hole {
         let rows = self.corner_rows() as i8;
         Hole::at(-rows, 2 * rows).unwrap().rotated(color as usize)

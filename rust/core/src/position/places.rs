@@ -11,6 +11,7 @@ impl Position {
     }
 
     /// Whether `color` is among the [`Position::places`].
+    #[doc(hidden)]
     #[inline(always)]
     pub fn is_placed(&self, color: Color) -> bool {
         self.places[0].is_some() && self.places.contains(&Some(color))

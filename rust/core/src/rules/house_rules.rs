@@ -108,6 +108,7 @@ impl Rules {
     }
 
     /// The same board and camps without any house rule.
+    #[doc(hidden)]
     #[must_use]
     pub const fn without_house_rules(self) -> Rules {
         Rules { flags: 0, ..self }

@@ -59,6 +59,7 @@ impl Position {
     }
 
     /// The holes where the mover may end a move.
+    #[doc(hidden)]
     pub fn stops(&self) -> HoleSet {
         self.rules().stops(self.turn())
     }
