@@ -132,5 +132,5 @@ def test_only_a_game_is_reviewed():
     assert sh.Engine().review(sh.Game()) == []
     with pytest.raises(sh.SetupError, match="review takes a Game"):
         sh.Engine().review(WIN_IN_ONE)
-    with pytest.raises(sh.SetupError, match="progress must be callable"):
+    with pytest.raises(sh.SetupError, match="progress must be a function"):
         sh.Engine().review(sh.Game(), progress=1)

@@ -60,6 +60,7 @@ def test_version_1_pickles_open():
     assert [batch.position(0), batch.position(1)] == [sh.Position.start().play("c2-e8")] * 2
     assert batch.step(batch.sample()).truncated.all()
     assert (len(result), result.seed, len(result.game(1).history)) == (2, 5, 4)
+    assert result.places.tolist() == [[-1, -1], [-1, -1]]
 
 
 def test_version_1_pickles_that_name_a_private_path_open():

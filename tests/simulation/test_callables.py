@@ -192,3 +192,14 @@ def test_noise_is_the_share_of_random_moves():
 def test_bad_settings(settings, words):
     with pytest.raises(sh.SetupError, match=words):
         sh.simulate(**{"games": 1} | settings)
+
+
+def test_a_wrong_progress_is_refused_before_the_work():
+    for call in (
+        lambda: sh.summarize(1, progress=True),
+        lambda: sh.match.run(["greedy", "random"], 2, progress=True),
+        lambda: sh.perft.run_suite(progress=True),
+        lambda: sh.perft.count(sh.Position.start(), 1, progress=True),
+    ):
+        with pytest.raises(sh.SetupError, match="progress must be a function, not True"):
+            call()

@@ -1,14 +1,25 @@
-"""Checks of the arguments that simulations and batches share."""
+"""Checks of the arguments that several functions share."""
 
 import operator
 import secrets
 
-from sternhalma._base import whole_number
+from sternhalma._base import Progress, SetupError, shown, whole_number
+
+
+def check_progress(progress: Progress | None) -> None:
+    """Refuse a wrong `progress=` before the work, and not at its first call."""
+    if progress is not None and not callable(progress):
+        raise SetupError(f"progress must be a function, not {shown(progress)}")
+
+
+def checked_seed(seed: int | None) -> int | None:
+    """A `seed=` as an `int`, since Gymnasium and `random` refuse NumPy's integers."""
+    return None if seed is None else whole_number("seed", seed, 0, 2**64 - 1)
 
 
 def chosen_seed(seed: int | None) -> int:
     """A checked `seed=`, or a fresh one for `None`."""
-    return secrets.randbits(63) if seed is None else whole_number("seed", seed, 0, 2**64 - 1)
+    return secrets.randbits(63) if (checked := checked_seed(seed)) is None else checked
 
 
 def game_index(index: int, size: int) -> int:

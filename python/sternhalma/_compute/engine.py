@@ -8,6 +8,7 @@ from time import perf_counter
 from typing import Protocol, Self
 
 from sternhalma._base import IllegalMoveError, MoveLike, Progress, SetupError, pickled_in, shown
+from sternhalma._compute.arguments import check_progress
 from sternhalma._compute.review import DEFAULT_NODES, PlyReview, review_ply
 from sternhalma._game import Game
 from sternhalma._native import Move, NativeEngine, Position
@@ -151,8 +152,7 @@ class Engine:
         """
         if not isinstance(game, Game):
             raise SetupError(f"review takes a Game, not {shown(game)}")
-        if progress is not None and not callable(progress):
-            raise SetupError(f"progress must be callable, not {shown(progress)}")
+        check_progress(progress)
         if depth is None and nodes is None and time is None:
             nodes = DEFAULT_NODES
         game, search = game.copy(), partial(self.search, stop=stop)

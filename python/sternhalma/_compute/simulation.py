@@ -1,6 +1,7 @@
 """Whole games between agents."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,13 @@ def stored_game(start: Position, moves: NDArray[np.uint8], max_plies: int | None
     for pair in moves.tolist():
         game.play(Move.PASS if pair == [STORED_PASS, STORED_PASS] else pair)
     return game
+
+
+def _alone(winners: NDArray[np.int8], seats: int) -> NDArray[np.int8]:
+    """The `places` of games that end with their winner."""
+    places = np.full((len(winners), seats), -1, np.int8)
+    places[:, 0] = winners
+    return places
 
 
 @pickled_in("sternhalma")
@@ -41,17 +49,17 @@ class SimulationResult:
     offsets: NDArray[np.int64] | None = field(repr=False)
     """With `keep_moves`, game `i` is `moves[offsets[i]:offsets[i + 1]]`."""
     opening_plies: int = 0
+    places: NDArray[np.int8] = field(default=None, repr=False)  # type: ignore[arg-type]
+    """`(games, players)`: the seat in each place, and -1 for a place that was not taken."""
 
-    _places: NDArray[np.int8] | None = field(default=None, repr=False)
+    def __post_init__(self) -> None:
+        if self.places is None:
+            object.__setattr__(self, "places", _alone(self.winners, len(self.colors)))
 
-    @property
-    def places(self) -> NDArray[np.int8]:
-        """`(games, players)`: the seat in each place, and -1 for a place that was not taken."""
-        if self._places is not None:
-            return self._places
-        places = np.full((len(self), len(self.colors)), -1, np.int8)
-        places[:, 0] = self.winners
-        return places
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Pickles of format 1 have no places.
+        vars(self).update(state)
+        self.__post_init__()
 
     @property
     def colors(self) -> tuple[Color, ...]:
@@ -108,10 +116,11 @@ def simulate(
         winners, plies, places, moves = play_games(
             start, texts, seed, numbers, limit, opening_plies, keep_moves, threads, progress
         )
+    seats = len(start.colors)
     return SimulationResult(
         winners=winners,
         plies=plies,
-        _places=places.reshape(-1, len(start.colors)) if start.rules.play_on else None,
+        places=places.reshape(-1, seats) if start.rules.play_on else _alone(winners, seats),
         start=start,
         agents=tuple(map(agent_name, seated)),
         seed=seed,

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._base import Progress, SetupError, shown
+from sternhalma._base import Progress, SetupError
 from sternhalma._compute.agents import Agent, ask
+from sternhalma._compute.arguments import check_progress
 from sternhalma._compute.batch import Batch
 from sternhalma._native import Position, play_games
 
@@ -38,8 +39,7 @@ class SteppedRun:
 
     def play(self, numbers: range, progress: Progress | None) -> Games:
         """The games with these numbers."""
-        if progress is not None and not callable(progress):
-            raise SetupError(f"progress must be a function, not {shown(progress)}")
+        check_progress(progress)
         total, width = len(numbers), len(self.agents) if self.start.rules.play_on else 0
         try:
             winners, plies = np.empty(total, np.int8), np.empty(total, np.int32)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from sternhalma._base import Progress, whole_number
 from sternhalma._base.statistics import wilson_interval
+from sternhalma._compute.arguments import check_progress
 from sternhalma._compute.simulation import SimulationResult, simulate
 from sternhalma._game import MOST_GAMES
 
@@ -28,8 +29,9 @@ def summarize(
     """
     games = whole_number("games", games, 1, MOST_GAMES)
     first_game = whole_number("first_game", first_game, 0, MOST_GAMES - games)
+    check_progress(progress)
     checked = simulate(0, first_game=first_game, **settings)
-    settings["seed"] = checked.seed
+    settings["seed"], is_for_places = checked.seed, checked.start.rules.play_on
 
     def parts() -> Iterator[Outcomes]:
         def report(under_way: int, _: int) -> object:
@@ -38,7 +40,7 @@ def summarize(
         for done in range(0, games, _GAMES_AT_A_TIME):
             size, first = min(games - done, _GAMES_AT_A_TIME), first_game + done
             result = simulate(size, first_game=first, progress=progress and report, **settings)
-            yield result.winners, result.plies, result._places
+            yield result.winners, result.plies, result.places if is_for_places else None
 
     return totals(checked, parts())
 

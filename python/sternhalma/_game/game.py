@@ -16,7 +16,7 @@ from sternhalma._base import (
     pickled_in,
     shown,
 )
-from sternhalma._game.outcome import Outcome, conceded
+from sternhalma._game.outcome import Outcome
 from sternhalma._game.setup import check_pickle_version, ply_limit, start_position
 from sternhalma._native import History, Move, Ply, Position
 
@@ -248,7 +248,8 @@ def _concede(game: Game, color: Color, termination: Concession, *, is_known: boo
         raise SetupError(f"termination is 'resignation' or 'forfeit', not {shown(termination)}")
     if color not in game.start.colors:
         raise SetupError(f"{color} is not in this game")
-    winner = conceded(game.start.colors, color, termination).winner
+    rivals = [rival for rival in game.start.colors if rival != color]
+    winner = rivals[0] if len(rivals) == 1 else None
     game._plies.concede(color, termination == "forfeit", winner, is_known)
 
 

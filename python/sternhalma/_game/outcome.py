@@ -1,9 +1,8 @@
 """How a game ended."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from sternhalma._base import Color, Concession, Termination
+from sternhalma._base import Color, Termination
 
 
 class Outcome(NamedTuple):
@@ -18,9 +17,3 @@ class Outcome(NamedTuple):
             return "truncated"
         result = f"{self.winner} has won" if self.winner else "ended"
         return result if self.termination == "finished" else f"{result} by {self.termination}"
-
-
-def conceded(colors: Sequence[Color], color: Color, termination: Concession) -> Outcome:
-    """With two players the other wins; with more, nobody does."""
-    rivals = [rival for rival in colors if rival != color]
-    return Outcome(termination, rivals[0] if len(rivals) == 1 else None, color)

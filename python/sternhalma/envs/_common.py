@@ -7,7 +7,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from sternhalma import board
-from sternhalma._base import Color, SetupError, shown, whole_number
+from sternhalma._base import Color, SetupError, shown
 from sternhalma._game import check_pickle_version, ply_limit
 from sternhalma._native import ACTIONS, PASS, Position, action_count
 
@@ -57,8 +57,3 @@ class EpisodeBase:
 def planes_space(start: Position) -> spaces.Space[Any]:
     """The space of one observation."""
     return spaces.Box(0, 1, (len(start.colors), len(board.HOLES)), np.uint8)
-
-
-def checked_seed(seed: int | None) -> int | None:
-    """The `seed=` of `reset` as an `int`, since Gymnasium refuses NumPy's integers."""
-    return None if seed is None else whole_number("seed", seed, 0, 2**64 - 1)

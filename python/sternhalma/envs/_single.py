@@ -7,10 +7,11 @@ from gymnasium.error import ResetNeeded
 
 from sternhalma._base import Rules, pickled_in
 from sternhalma._compute.agents import Agents
+from sternhalma._compute.arguments import checked_seed
 from sternhalma._game import Game, start_position
 from sternhalma._native import Position
 from sternhalma.envs import _render
-from sternhalma.envs._common import Flags, OnIllegal, checked_seed
+from sternhalma.envs._common import Flags, OnIllegal
 from sternhalma.envs._episode import Episode
 from sternhalma.envs._learner import Learner, MaskInObservation, Observation, Seat
 

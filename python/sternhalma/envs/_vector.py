@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from sternhalma._base import Rules, SetupError, pickled_in, shown, whole_number
 from sternhalma._compute.agents import Agents
+from sternhalma._compute.arguments import checked_seed
 from sternhalma._game import start_position
 from sternhalma._native import Position
 from sternhalma.envs import _render
-from sternhalma.envs._common import Flags, OnIllegal, Planes, checked_seed
+from sternhalma.envs._common import Flags, OnIllegal, Planes
 from sternhalma.envs._learner import Learner, MaskInObservation, Observation, Seat
 from sternhalma.envs._learner_batch import NO_ACTION, LearnerBatch
 

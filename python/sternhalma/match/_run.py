@@ -8,6 +8,7 @@ from pathlib import Path
 from sternhalma._base import Progress, Rules, SetupError, whole_number
 from sternhalma._base.files import is_special
 from sternhalma._compute.agents import Agent
+from sternhalma._compute.arguments import check_progress
 from sternhalma._game import Game
 from sternhalma._native import MOST_PLIES, Position
 from sternhalma.match._conditions import conditions_of
@@ -63,6 +64,7 @@ def run(
     `out` once it is finished, and `resume` goes on from there. With `handle_signals`, Ctrl-C,
     SIGTERM or SIGHUP ends the match early, and the report covers the finished openings.
     """
+    check_progress(progress)
     entered = read_entrants(entrants, options, has_limit={time, depth, nodes, clock} != {None})
     stored, is_seeded = _stored_match(out, force, resume), seed is not None
     if seed is None:

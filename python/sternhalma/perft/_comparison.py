@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from sternhalma._base import Progress, Rules, SetupError, pickled_in, shown, whole_number
+from sternhalma._compute.arguments import check_progress
 from sternhalma._native import MOST_PERFT_DEPTH, Move, Position
 from sternhalma.perft import _suite
 from sternhalma.perft._difference import Difference
@@ -72,6 +73,7 @@ def run_suite(
     words = None if command is None else command_words(command)
     depth = None if depth is None else whole_number("depth", depth, 1, MOST_PERFT_DEPTH)
     timeout = checked_seconds("timeout", timeout)
+    check_progress(progress)
     entries = _chosen(_suite.read(_suite.SHIPPED if file is None else file), players, rules)
     for entry in entries:
         if words is None and not _known_depths(entry, depth):

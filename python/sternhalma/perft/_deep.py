@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sternhalma._base import Progress, SetupError, shown, whole_number
 from sternhalma._base.files import check_replaceable
+from sternhalma._compute.arguments import check_progress
 from sternhalma._compute.cluster import connected
 from sternhalma._compute.jobs import Pool, check_executor
 from sternhalma._native import MOST_HASH_MB, MOST_PERFT_DEPTH, VERSION, NativeSplit, Position
@@ -53,8 +54,7 @@ def count(
     threads = (os.cpu_count() or 1) if threads is None else threads
     threads = whole_number("threads", threads, 1, _MOST_THREADS)
     check_executor(executor, scheduler)
-    if progress is not None and not callable(progress):
-        raise SetupError(f"progress must be callable, not {shown(progress)}")
+    check_progress(progress)
 
     path = None if checkpoint is None else Path(checkpoint)
     if path and (begun := _checkpoint.load(path)):

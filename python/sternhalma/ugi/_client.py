@@ -9,14 +9,13 @@ from time import perf_counter
 from typing import Self
 
 from sternhalma._base import SetupError, SternhalmaError, pickled_in, shown
+from sternhalma._base.waiting import POLL_SECONDS
 from sternhalma._compute.engine import position_to_search
 from sternhalma._game import Game
 from sternhalma._native import Move, Position
 from sternhalma.ugi._limits import checked_limits, checked_seconds
 from sternhalma.ugi._process import Process, split_command
 from sternhalma.ugi._protocol import Go, SetOption, SetPosition
-
-_POLL_SECONDS = 0.1
 
 
 @pickled_in("sternhalma.ugi")
@@ -182,7 +181,7 @@ class Client:
             if self._cancelled.is_set():
                 raise CancelledError
             try:
-                answer = self._process.receive(min(left, _POLL_SECONDS))
+                answer = self._process.receive(min(left, POLL_SECONDS))
             except EOFError:
                 raise EngineError("crash", self._process.exit_reason()) from None
             if answer and (words := answer.split()):

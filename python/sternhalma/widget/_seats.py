@@ -5,8 +5,9 @@ from collections.abc import Mapping
 
 from sternhalma._base import Color, SetupError, shown, whole_number
 from sternhalma._compute.agents import Agent, choose_move, seated_agents
+from sternhalma._compute.arguments import checked_seed
 from sternhalma._game import Game
-from sternhalma._native import Move, Position
+from sternhalma._native import MOST_LEVEL, Move, Position
 
 
 class Seats:
@@ -21,11 +22,10 @@ class Seats:
             if (color := Color(name)) not in game.start.colors:
                 raise SetupError(f"{color} is not in this game")
             if not isinstance(player, str) and not callable(player):
-                player = f"search:level={whole_number(f'the level of {color}', player, 1, 5)}"
+                level = whole_number(f"the level of {color}", player, 1, MOST_LEVEL)
+                player = f"search:level={level}"
             self._agents[color] = seated_agents(game.start, [player])[0]
-        if seed is not None:
-            seed = whole_number("seed", seed, 0, 2**64 - 1)
-        self._random = random.Random(seed)
+        self._random = random.Random(checked_seed(seed))
 
     @property
     def first_person(self) -> Color:

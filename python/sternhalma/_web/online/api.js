@@ -4,7 +4,7 @@ const TIMEOUT_MS = 20_000;
 const REVIEW_TIMEOUT_MS = 120_000;
 
 /** A refusal by the server, or, with status 0, no answer. */
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor({ status, reason, detail }) {
     super(detail);
     this.status = status;
