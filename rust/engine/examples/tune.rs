@@ -7,7 +7,7 @@
 //!
 //! FAMILY is `standard`, `corner4`, `corner3` or `corner2`. It goes on from the weights in
 //! FOLDER/FAMILY, or starts afresh if they are missing. The learning rate
-//! falls from RATE to a tenth of it. The crate embeds the files of `rust/engine/weights`.
+//! falls from RATE to nothing. The crate embeds the files of `rust/engine/weights`.
 
 use std::error::Error;
 use std::path::Path;
@@ -44,7 +44,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut tuner = Tuner::new(family, kind, weights.as_deref(), solo.as_deref(), seed.parse()?)?;
     fs::create_dir_all(folder)?;
     for round in 0..rounds {
-        let rate = first_rate * (1.0 - 0.9 * round as f32 / rounds as f32);
+        let rate = first_rate * (1.0 - round as f32 / rounds as f32);
         let error = tuner.round(ROUND, depth, rate)?;
         fs::write(path(name), tuner.weights())?;
         println!("round {} of {rounds}: error {error:.3} moves", round + 1);

@@ -94,7 +94,7 @@ impl<'a> Deepening<'a> {
 
     /// Gives the prover a share of the work, and a large one when nothing else is left to do.
     fn prove<S: Simd>(&mut self, simd: S, depth: u32, is_final: bool) {
-        const LEAST_NODES: u64 = 5_000;
+        const LEAST_NODES: u64 = 1_000;
         const FINAL_NODES: u64 = 1_000_000;
         /// Longer proofs are out of reach.
         const MOST_ROUNDS: u32 = 4;
@@ -104,7 +104,7 @@ impl<'a> Deepening<'a> {
             let (plies, allowance) = if is_final || depth == self.last_depth {
                 (self.last_depth, FINAL_NODES)
             } else {
-                (depth, LEAST_NODES + self.counter.nodes() / 16)
+                (depth, LEAST_NODES + self.counter.nodes() / 64)
             };
             let plies = plies.min(MOST_ROUNDS * self.root.colors().count() as u32);
             self.proof = self.prover.prove(simd, plies, allowance, &mut self.counter);

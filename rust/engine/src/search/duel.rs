@@ -1,112 +1,81 @@
 //! Two armies in contact: principal variation search (PVS) with a transposition table.
 //!
-//! The network is cheap enough to evaluate every child of a node. Those values order the moves,
-//! after the hash move, and drive late move reductions (LMR), late move pruning, and futility and
-//! reverse futility pruning. The last ply tries a killer move first. A win scores as its margin
-//! and a prize, like any other lead, so the search has no mate distances and claims no proof.
+//! The network is cheap enough to evaluate every child of a node. With a history of how moves
+//! have turned out, those values order the moves after the hash or killer move. They also drive late
+//! move reductions (LMR), late move pruning, and futility and reverse futility pruning. A win scores
+//! as its margin and a prize, like any other lead, so the search has no mate distances and claims
+//! no proof.
+//!
+//! Threads all search the same tree, and share it out as in ABDADA: a later move that another
+//! thread is searching is put off until the others are done, when the table often has its result.
 
-use sternhalma_core::{MAX_MOVES_ANY_CAMP, Move, Position, Simd, compiled};
+use std::collections::VecDeque;
+
+use sternhalma_core::{Move, Position, Simd, compiled};
 
 use super::budget::NodeCounter;
+use super::claims::Claims;
 use super::deepening::Line;
+use super::duel_node::Node;
 use super::move_list::MoveList;
-use super::network::{Accumulator, Change, Head, Network};
+use super::move_order::{History, MovePicker, Pick};
+use super::network::Network;
 use super::root_moves::RootMove;
 use super::transposition::{Bound, Entry, TranspositionTable};
-use super::view::{View, scramble};
 use super::{INFINITE, MOVE, TEMPO, stable_sort};
 
 /// What a finished game adds to the winner's margin.
 const PRIZE: i32 = 2 * MOVE;
-/// Scores stay within this, whatever the network makes of a strange position.
-const LARGEST: i32 = 100 * MOVE;
 /// More than any ply, and a power of two, so that a remainder spares the bounds check.
 const MAX_PLY: usize = 128;
-/// The low bits of a sort key, which hold the index of its move.
-const INDEX_BITS: u32 = 10;
-const _: () = assert!(MAX_MOVES_ANY_CAMP <= 1 << INDEX_BITS);
-
-/// A position with what the search keeps up to date as it moves.
-struct Node {
-    position: Position,
-    key: u64,
-    mover: Accumulator,
-    waiter: Accumulator,
-    mover_view: &'static View,
-    waiter_view: &'static View,
-}
-
-impl Node {
-    #[inline(always)]
-    fn new(position: &Position, network: &Network) -> Node {
-        let (mover, waiter) = (position.turn(), position.after(position.turn()));
-        let (mover_view, waiter_view) = (View::of(mover), View::of(waiter));
-        let armies = mover_view.army_key(position.pieces(mover))
-            ^ waiter_view.army_key(position.pieces(waiter));
-        Node {
-            position: *position,
-            key: armies ^ if mover < waiter { 0 } else { Node::TURN_KEY },
-            mover: network.accumulate(position, mover),
-            waiter: network.accumulate(position, waiter),
-            mover_view,
-            waiter_view,
-        }
-    }
-
-    const TURN_KEY: u64 = scramble(u64::MAX);
-
-    #[inline(always)]
-    fn child(&self, network: &Network, chosen: Move) -> Node {
-        Node {
-            position: self.position.play_unchecked(chosen),
-            key: self.key ^ self.mover_view.move_key(chosen) ^ Node::TURN_KEY,
-            mover: network.changed(&self.waiter, Change::other(self.waiter_view, chosen)),
-            waiter: network.changed(&self.mover, Change::own(self.mover_view, chosen)),
-            mover_view: self.waiter_view,
-            waiter_view: self.mover_view,
-        }
-    }
-
-    /// The mover's lead after `chosen`, by the network alone.
-    #[inline(always)]
-    fn evaluate_after(&self, network: &Network, chosen: Move) -> i32 {
-        let (own, other) =
-            (Change::own(self.mover_view, chosen), Change::other(self.waiter_view, chosen));
-        let lead = network.cost_after(&self.waiter, other, Head::Moving)
-            - network.cost_after(&self.mover, own, Head::Waiting);
-        lead.clamp(-LARGEST, LARGEST)
-    }
-}
+/// Up to this depth, a killer move that looks good enough stands in for a missing hash move.
+const KILLER_DEPTH: i32 = 3;
+/// From this depth on, a node that the table does not know gets one ply less.
+const UNKNOWN_NODE_DEPTH: i32 = 4;
 
 /// One thread's search of one position.
 pub struct Duel<'a> {
     network: &'a Network,
     table: &'a TranspositionTable,
+    /// A thread that is alone has none.
+    claims: Option<&'a Claims>,
     root: Node,
     /// The best first, with the network's opinion of each.
     candidates: Vec<(RootMove, i32)>,
     /// By ply, the last move that refuted something.
     killers: [Move; MAX_PLY],
+    history: History,
     /// Kept, because clearing a new list would be a good part of the last ply.
     leaf_moves: MoveList,
 }
 
 impl<'a> Duel<'a> {
     #[inline(always)]
-    pub fn new(
+    pub fn new<S: Simd>(
+        simd: S,
         position: &Position,
         candidates: &[RootMove],
         network: &'a Network,
         table: &'a TranspositionTable,
+        claims: Option<&'a Claims>,
     ) -> Duel<'a> {
         let root = Node::new(position, network);
         let mut rated = Vec::with_capacity(candidates.len());
         for &candidate in candidates {
-            rated.push((candidate, root.evaluate_after(network, candidate.chosen)));
+            rated.push((candidate, root.evaluate_after(simd, network, candidate.chosen)));
         }
         stable_sort(&mut rated, |(candidate, lead)| -(lead + candidate.bonus));
         let (killers, leaf_moves) = ([Move::Pass; MAX_PLY], MoveList::new());
-        Duel { network, table, root, candidates: rated, killers, leaf_moves }
+        Duel {
+            network,
+            table,
+            claims,
+            root,
+            candidates: rated,
+            killers,
+            history: History::default(),
+            leaf_moves,
+        }
     }
 
     /// Searches `depth` plies. If the budget ends first, this is the best of the moves that were
@@ -123,26 +92,39 @@ impl<'a> Duel<'a> {
                 let (first, score) = self.candidates[0];
                 return Some(Line { moves: vec![first.chosen], score });
             }
+            if depth > 2 {
+                self.history.prepare();
+            }
             let (depth, mut alpha, mut best_score) = (depth as i32, -INFINITE, None);
-            for rank in 0..self.candidates.len() {
-                let (RootMove { chosen, bonus }, lead) = self.candidates[rank];
+            let claims = self.claims_at(depth);
+            let mut queue: VecDeque<_> = self.candidates.iter().copied().enumerate().collect();
+            for turn in 0.. {
+                let Some((rank, candidate)) = queue.pop_front() else { break };
+                let (RootMove { chosen, bonus }, lead) = candidate;
                 if rank > 0 && depth < 6 && lead + bonus + 2 * futility_margin(depth) < alpha {
                     continue;
                 }
                 let child = self.root.child(self.network, chosen);
+                let claims = claims.filter(|_| rank > 0 && turn == rank);
+                if claims.is_some_and(|claims| !claims.claim(child.key)) {
+                    queue.push_back((rank, candidate));
+                    continue;
+                }
                 let window = ((alpha - bonus).max(-INFINITE), INFINITE);
                 let reduction = (rank > 0).then(|| (late_move_reduction(depth, rank) - 1).max(0));
                 let score =
                     self.pvs_child(simd, &child, lead, depth, 0, window, reduction, counter);
+                claims.inspect(|claims| claims.release(child.key));
                 if counter.is_spent() {
                     break;
                 }
                 if score + bonus > alpha {
                     (alpha, best_score) = (score + bonus, Some(score));
-                    self.candidates[..=rank].rotate_right(1);
+                    self.candidates.retain(|(other, _)| other.chosen != chosen);
+                    self.candidates.insert(0, candidate);
                 }
             }
-            best_score.map(|score| Line { moves: self.best_line(depth as usize), score })
+            best_score.map(|score| Line { moves: self.best_line(simd, depth as usize), score })
         })
     }
 
@@ -217,15 +199,15 @@ impl<'a> Duel<'a> {
             let (moves, killer) = (node.position.moves_with(simd), self.killers[ply % MAX_PLY]);
             if killer != Move::Pass && moves.contains(killer) {
                 counter.spend(1);
-                let lead = node.evaluate_after(self.network, killer);
+                let lead = node.evaluate_after(simd, self.network, killer);
                 if lead >= beta {
                     return lead;
                 }
             }
             let (mut best, mut seen) = (-INFINITE, 0);
-            for &chosen in self.leaf_moves.fill(&moves, node.mover_view, 1) {
+            for &chosen in self.leaf_moves.fill_forward::<1>(&moves, node.mover_view) {
                 seen += 1;
-                best = best.max(node.evaluate_after(self.network, chosen));
+                best = best.max(node.evaluate_after(simd, self.network, chosen));
                 if best >= beta {
                     self.killers[ply % MAX_PLY] = chosen;
                     break;
@@ -246,61 +228,79 @@ impl<'a> Duel<'a> {
         counter: &mut NodeCounter,
     ) -> i32 {
         compiled!(simd, {
-            let stored = self.table.get(node.key);
-            if let Some(entry) = stored
-                && beta == floor + 1
-                && i32::from(entry.depth) >= depth
-                && is_cutoff(entry, beta)
-            {
-                return entry.score.into();
+            let (stored, is_null_window) = (self.table.get(node.key), beta == floor + 1);
+            if is_null_window && let Some(score) = cutoff(stored, depth, beta) {
+                return score;
             }
+            let depth = depth - i32::from(stored.is_none() && depth >= UNKNOWN_NODE_DEPTH);
             let moves = node.position.moves_with(simd);
             let (mut best_score, mut best) = (-INFINITE, Move::Pass);
 
-            // The hash move often refutes by itself, which spares evaluating the others.
-            let hash_move =
-                stored.map(|entry| entry.best).filter(|&hash_move| moves.contains(hash_move));
-            if let Some(hash_move) = hash_move {
+            // One move often refutes by itself, which spares evaluating the others.
+            let hash_move = stored.map(|entry| entry.best).filter(|&best| moves.contains(best));
+            let killer = self.killers[ply % MAX_PLY];
+            let mut first_move = None;
+            if hash_move.is_some() || depth <= KILLER_DEPTH && moves.contains(killer) {
+                let chosen = hash_move.unwrap_or(killer);
+                self.prefetch_child(simd, node, chosen, depth);
                 counter.spend(1);
-                let lead = node.evaluate_after(self.network, hash_move);
-                let (child, window) = (node.child(self.network, hash_move), (floor, beta));
-                best_score = self.pvs_child(simd, &child, lead, depth, ply, window, None, counter);
-                best = hash_move;
+                let lead = node.evaluate_after(simd, self.network, chosen);
+                if hash_move.is_some() || lead >= beta {
+                    let (child, window) = (node.child(self.network, chosen), (floor, beta));
+                    best_score =
+                        self.pvs_child(simd, &child, lead, depth, ply, window, None, counter);
+                    (best, first_move) = (chosen, Some(chosen));
+                }
             }
 
             if best_score < beta && !counter.is_spent() {
-                let mut list = MoveList::new();
-                let list = list.fill(&moves, node.mover_view, 0);
-                let mut keys = [0; MAX_MOVES_ANY_CAMP];
-                let keys = &mut keys[..list.len()];
+                let (mut list, mut picker) =
+                    (MoveList::new(), MovePicker::new(move_count_limit(depth)));
+                let list = list.fill_forward::<0>(&moves, node.mover_view);
                 for (index, &chosen) in list.iter().enumerate() {
-                    keys[index] =
-                        node.evaluate_after(self.network, chosen) << INDEX_BITS | index as i32;
+                    let lead = node.evaluate_after(simd, self.network, chosen);
+                    picker.rate(index, lead, self.history.bonus(ply, chosen));
                 }
                 counter.spend(list.len());
 
-                for rank in 0..keys.len().min(move_count_limit(depth)) {
-                    let (lead, index) = take_best(keys);
-                    let (chosen, alpha) = (list[index], floor.max(best_score));
-                    if Some(chosen) == hash_move {
+                while let Some(pick) = picker.pick(list) {
+                    let (Pick { chosen, lead, rank, .. }, alpha) = (pick, floor.max(best_score));
+                    if Some(chosen) == first_move {
                         continue;
                     }
                     if lead + futility_margin(depth - 1) <= alpha {
                         if lead > best_score {
-                            (best_score, best) = (lead, hash_move.unwrap_or(chosen));
+                            (best_score, best) = (lead, first_move.unwrap_or(chosen));
                         }
-                        break;
+                        picker.skip_rest();
+                        continue;
                     }
-                    let child = node.child(self.network, chosen);
-                    let reduction =
-                        (best_score > -INFINITE).then(|| late_move_reduction(depth, rank));
-                    let window = (alpha, beta);
+                    let is_later = best_score > -INFINITE;
+                    let claims = self.claims_at(depth).filter(|_| is_later);
+                    // Another thread may have finished this node meanwhile.
+                    if claims.is_some()
+                        && is_null_window
+                        && let Some(score) = cutoff(self.table.get(node.key), depth, beta)
+                    {
+                        return score;
+                    }
+                    let claims = claims.filter(|_| !pick.was_deferred);
+                    if claims.is_some_and(|claims| !claims.claim(node.key_after(chosen))) {
+                        picker.defer(pick);
+                        continue;
+                    }
+                    self.prefetch_child(simd, node, chosen, depth);
+                    let (child, window) = (node.child(self.network, chosen), (alpha, beta));
+                    let reduction = is_later.then(|| late_move_reduction(depth, rank));
                     let score =
                         self.pvs_child(simd, &child, lead, depth, ply, window, reduction, counter);
+                    claims.inspect(|claims| claims.release(child.key));
+                    self.history.learn(ply, chosen, score - lead);
                     if score > best_score {
                         (best_score, best) = (score, chosen);
                     }
                     if score >= beta || counter.is_spent() {
+                        self.killers[ply % MAX_PLY] = chosen;
                         break;
                     }
                 }
@@ -319,9 +319,22 @@ impl<'a> Duel<'a> {
         })
     }
 
+    #[inline(always)]
+    fn claims_at(&self, depth: i32) -> Option<&'a Claims> {
+        self.claims.filter(|_| depth >= Claims::LEAST_DEPTH)
+    }
+
+    /// The last ply does not look at the table.
+    #[inline(always)]
+    fn prefetch_child<S: Simd>(&self, simd: S, node: &Node, chosen: Move, depth: i32) {
+        if depth > 2 {
+            self.table.prefetch(simd, node.key_after(chosen));
+        }
+    }
+
     /// Follows the table from the best move, and the network where the table ends.
     #[inline(always)]
-    fn best_line(&self, length: usize) -> Vec<Move> {
+    fn best_line<S: Simd>(&self, simd: S, length: usize) -> Vec<Move> {
         let mut line = vec![self.candidates[0].0.chosen];
         let mut node = self.root.child(self.network, line[0]);
         while line.len() < length && node.position.winner().is_none() {
@@ -330,7 +343,7 @@ impl<'a> Duel<'a> {
             if !next.is_some_and(|stored| moves.contains(stored)) {
                 let mut best = -INFINITE;
                 for &chosen in list.fill(&moves, node.mover_view, 1) {
-                    let lead = node.evaluate_after(self.network, chosen);
+                    let lead = node.evaluate_after(simd, self.network, chosen);
                     if lead > best {
                         (best, next) = (lead, Some(chosen));
                     }
@@ -344,29 +357,23 @@ impl<'a> Duel<'a> {
     }
 }
 
-/// Whether a stored score says on which side of `beta` the true one lies.
+/// The stored score, if it is deep enough and says on which side of `beta` the true one lies.
 #[inline(always)]
-fn is_cutoff(entry: Entry, beta: i32) -> bool {
-    match entry.bound {
+fn cutoff(stored: Option<Entry>, depth: i32, beta: i32) -> Option<i32> {
+    let entry = stored?;
+    let score = i32::from(entry.score);
+    let is_decisive = match entry.bound {
         Bound::Exact => true,
-        Bound::Lower => i32::from(entry.score) >= beta,
-        Bound::Upper => i32::from(entry.score) < beta,
-    }
-}
-
-/// Removes the largest sort key, and returns its lead and index.
-#[inline(always)]
-fn take_best(keys: &mut [i32]) -> (i32, usize) {
-    let key = keys.iter().copied().fold(i32::MIN, i32::max);
-    let index = (key & ((1 << INDEX_BITS) - 1)) as usize;
-    keys[index] = i32::MIN;
-    (key >> INDEX_BITS, index)
+        Bound::Lower => score >= beta,
+        Bound::Upper => score < beta,
+    };
+    (is_decisive && i32::from(entry.depth) >= depth).then_some(score)
 }
 
 /// How far a search of `depth` plies can be expected to differ from the network.
 #[inline(always)]
 fn futility_margin(depth: i32) -> i32 {
-    20 + 15 * depth
+    5 + 10 * depth
 }
 
 /// Late move pruning: how many moves of a node are searched at all.

@@ -7,6 +7,7 @@ use sternhalma_core::{Kernel, Move, Position, Progress, Rules, SetupError, Simd}
 use sternhalma_core::{compiled, dispatch, interruptible};
 
 use super::budget::Budget;
+use super::claims::Claims;
 use super::crowd::Crowd;
 use super::deepening::{Analysis, Deepening};
 use super::duel::Duel;
@@ -143,7 +144,7 @@ impl Engine {
         Ok(analysis)
     }
 
-    /// Lazy SMP: helper threads search the same position, and speed the first one up through the table.
+    /// Helper threads search the same position, and speed the first one up through the table.
     fn duel<S: Simd>(
         &self,
         simd: S,
@@ -151,12 +152,20 @@ impl Engine {
         candidates: &[RootMove],
         budget: &Budget,
     ) -> Analysis {
+        /// Shallower iterations end sooner than a thread starts.
+        const SHARED_DEPTH: u32 = 5;
+
         let (root, last_depth) = (deepening.root, deepening.last_depth);
-        let start =
-            || compiled!(simd, Duel::new(&root, candidates, &self.networks.duel, &self.table));
-        let help = |index: u32| {
+        let (network, claims) = (&self.networks.duel, (self.threads > 1).then(Claims::new));
+        let start = || {
+            compiled!(
+                simd,
+                Duel::new(simd, &root, candidates, network, &self.table, claims.as_ref())
+            )
+        };
+        let help = || {
             let (mut duel, mut counter) = (start(), budget.counter());
-            for depth in 2 + index % 2..=last_depth {
+            for depth in SHARED_DEPTH - 1..=last_depth {
                 duel.deepen(simd, depth, &mut counter);
                 if counter.is_spent() {
                     break;
@@ -164,17 +173,16 @@ impl Engine {
             }
             counter.report();
         };
-        let help = |index| budget.interrupting(|| help(index));
+        let help = || budget.interrupting(help);
         // Threads that live only for this call leave nothing behind to break after a fork.
         thread::scope(|scope| {
-            let (mut duel, mut helpers) = (start(), 1..self.threads as u32);
+            let (mut duel, mut helpers) = (start(), 1..self.threads);
             let analysis = deepening.run(simd, |depth, counter| {
-                // Shallow iterations end sooner than a thread starts.
                 while HAS_THREADS
-                    && depth > 4
+                    && depth >= SHARED_DEPTH
                     && !counter.is_spent()
-                    && let Some(index) = helpers.next()
-                    && thread::Builder::new().spawn_scoped(scope, move || help(index)).is_ok()
+                    && helpers.next().is_some()
+                    && thread::Builder::new().spawn_scoped(scope, help).is_ok()
                 {
                     counter.report();
                 }

@@ -6,13 +6,16 @@
 
 mod beam;
 mod budget;
+mod claims;
 mod crowd;
 mod deepening;
 mod duel;
+mod duel_node;
 mod engine;
 mod finishing;
 mod limits;
 pub(crate) mod move_list;
+mod move_order;
 mod multi_pv;
 pub(crate) mod network;
 pub(crate) mod networks;

@@ -36,15 +36,13 @@ impl Family {
 
 /// The inputs that stand for `rules`. They are those that no hole uses.
 pub fn rule_inputs(rules: Rules) -> Vec<u8> {
+    let anti_block = rules.has(Rules::ANTI_BLOCK).then_some(OTHERS + BIAS + 2);
     if Family::of(rules) == Family::Standard {
-        return Vec::new();
+        return anti_block.into_iter().collect();
     }
     let camp_rows = (2 * rules.camp()).isqrt() as u8;
-    let is_diamond = !rules.board().seats(Color::Yellow);
-    let flags =
-        [(is_diamond, OTHERS + BIAS + 1), (rules.has(Rules::ANTI_BLOCK), OTHERS + BIAS + 2)];
-    let flags = flags.into_iter().filter_map(|(is_on, input)| is_on.then_some(input));
-    flags.chain([BIAS + camp_rows]).collect()
+    let diamond = (!rules.board().seats(Color::Yellow)).then_some(OTHERS + BIAS + 1);
+    diamond.into_iter().chain(anti_block).chain([BIAS + camp_rows]).collect()
 }
 
 /// A network for each number of armies.

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use sternhalma_core::{Hole, Move, SetupError};
+use sternhalma_core::{Hole, Move, SetupError, Simd};
 
 /// How a stored score relates to the true one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,12 +69,19 @@ impl TranspositionTable {
     }
 
     #[inline(always)]
+    pub fn prefetch<S: Simd>(&self, simd: S, key: u64) {
+        simd.prefetch(self.slots(key));
+    }
+
+    #[inline(always)]
     pub fn get(&self, key: u64) -> Option<Entry> {
-        self.slots(key).iter().find_map(|slot| {
+        for slot in self.slots(key) {
             let data = slot.1.load(Relaxed);
-            let is_hit = slot.0.load(Relaxed) ^ data == key && epoch_of(data) >= self.first_valid;
-            is_hit.then(|| unpack(data))
-        })
+            if slot.0.load(Relaxed) ^ data == key && epoch_of(data) >= self.first_valid {
+                return Some(unpack(data));
+            }
+        }
+        None
     }
 
     #[inline(always)]

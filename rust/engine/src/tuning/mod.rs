@@ -39,7 +39,7 @@ pub struct Tuner {
 }
 
 impl Tuner {
-    const MEMORY: usize = 600_000;
+    const MEMORY: usize = 1_500_000;
     /// How often a position is learnt from, on average.
     const REUSE: usize = 6;
 

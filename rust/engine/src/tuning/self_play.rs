@@ -16,14 +16,15 @@ use crate::{Analysis, Engine, Limits, Random};
 pub type Game = fn(&mut Engine, Rules, u32, &mut Random, &mut Vec<Sample>);
 
 /// The weight of what happened later against a position's own estimate, as in TD(λ).
-const LAMBDA: f32 = 0.75;
+const LAMBDA: f32 = 0.65;
 /// Where a game that does not end is cut off.
 const MAX_ROUNDS: usize = 70;
 
 /// The rules of the next game, with the camps that people play most often drawn most often.
 pub fn draw_rules(family: Family, kind: Kind, random: &mut Random) -> Rules {
     let (boards, camps) = match family {
-        Family::Standard => return Rules::STANDARD,
+        Family::Standard if kind == Kind::Solo => return Rules::STANDARD,
+        Family::Standard => ([Board::Star121; 2], [10; 9]),
         Family::Corner4 => ([Board::Star121, Board::Diamond81], [15, 15, 15, 15, 6, 6, 3, 3, 1]),
         Family::Corner3 => ([Board::Star73, Board::Diamond49], [6, 6, 6, 6, 10, 10, 3, 3, 1]),
         Family::Corner2 => ([Board::Star37, Board::Diamond25], [3, 3, 3, 3, 3, 3, 3, 6, 1]),
@@ -80,14 +81,14 @@ pub fn duel(
     let rival = if random.below(25) == 0 { Color::ALL[1 + random.below(5)] } else { Color::Blue };
     let rival = if Position::start(6, rules).is_ok() { rival } else { Color::Blue };
     let mut position = start(&[Color::Red, rival], rules, percent_scattered(rules), random);
-    let sloppiness = [4, 4, 4, 4, 4, 4, 10, 40];
+    let sloppiness = [4, 4, 4, 4, 8, 8, 12, 30];
     let percent_random = [sloppiness[random.below(8)], sloppiness[random.below(8)]];
-    let opening = random.below(8);
+    let opening = 2 + random.below(6);
 
     let mut game = Vec::new();
     while position.winner().is_none() && game.len() < 2 * MAX_ROUNDS {
         let is_race = have_passed(&position);
-        let analysis = search(engine, &position, if is_race { 3 } else { depth }, 15, random);
+        let analysis = search(engine, &position, if is_race { 4 } else { depth }, 12, random);
         if is_race {
             let mut lead = analysis.score;
             for &chosen in &analysis.pv {
@@ -99,7 +100,14 @@ pub fn duel(
         }
         let is_random = game.len() < opening || random.below(100) < percent_random[game.len() % 2];
         game.push((position, analysis.score, !is_random));
-        position.advance(if is_random { random_move(&position, random) } else { analysis.best });
+        position.advance(match is_random {
+            false => analysis.best,
+            // A search meets plausible mistakes far more often than wild ones.
+            true if game.len() > opening && random.below(4) > 0 => {
+                search(engine, &position, 1, MOVE as u16, random).best
+            }
+            true => random_move(&position, random),
+        });
     }
 
     let mut later: Option<f32> = None;

@@ -29,6 +29,9 @@ pub enum Question {
 /// so, and takes next to no room in a compressed package.
 const VARIANT_UNITS: usize = 32;
 
+/// The floats in the widest vector.
+const LANES: usize = 16;
+
 /// The weights lie in one list, in the order of a weights file.
 const DIRECT: usize = INPUTS * HIDDEN;
 const HEADS: usize = DIRECT + INPUTS;
@@ -159,20 +162,27 @@ impl Trainer {
         let mut miss = -sample.answer / MOVE as f32;
         for &(color, head, sign) in parts {
             let inputs = self.inputs(position, color, is_mirrored);
-            let (mut levels, mut cost) = ([0.0f32; HIDDEN], 0.0);
+            let (mut sums, mut cost) = ([0.0f32; HIDDEN], 0.0);
             for &input in &inputs {
                 let row = &self.weights[usize::from(input) * HIDDEN..][..HIDDEN];
                 for unit in 0..HIDDEN {
-                    levels[unit] += row[unit];
+                    sums[unit] += row[unit];
                 }
                 cost += self.weights[DIRECT + usize::from(input)];
             }
             let head = HEADS + head as usize * HIDDEN;
-            for (level, weight) in levels.iter_mut().zip(&self.weights[head..]) {
-                *level = level.clamp(0.0, 1.0);
-                cost += *level * *level * weight;
+            // A floating-point sum vectorises only if it is written lane by lane.
+            let weights = &self.weights[head..][..HIDDEN];
+            let (mut levels, mut lanes) = ([0.0; HIDDEN], [0.0; LANES]);
+            for unit in 0..HIDDEN {
+                levels[unit] = sums[unit].clamp(0.0, 1.0);
             }
-            miss += sign * cost;
+            for first in (0..HIDDEN).step_by(LANES) {
+                for (lane, unit) in lanes.iter_mut().zip(first..) {
+                    *lane += levels[unit] * levels[unit] * weights[unit];
+                }
+            }
+            miss += sign * (cost + lanes.iter().sum::<f32>());
             terms.push(Term { inputs, levels, head, sign });
         }
         miss
