@@ -34,6 +34,5 @@ pub use {
 // These are for the other crates alone, and may change.
 #[doc(hidden)]
 pub use {
-    errors::excerpt, interrupt::interruptible, kernel::Portable, movegen::move_set::Ranking,
-    perft::deep::Split,
+    errors::excerpt, interrupt::interruptible, movegen::move_set::Ranking, perft::deep::Split,
 };

@@ -1,7 +1,6 @@
 //! The engine, which sets up the search that a position calls for.
 
 use std::thread;
-use std::time::Duration;
 
 use sternhalma_core::{Kernel, Move, Position, Progress, Rules, SetupError, Simd};
 use sternhalma_core::{compiled, dispatch, interruptible};
@@ -88,10 +87,7 @@ impl Engine {
         mut on_depth: impl FnMut(&Analysis),
     ) -> Result<Analysis, SetupError> {
         limits.validate()?;
-        let mut limits = limits.clone();
-        if limits.depth.is_none() && limits.nodes.is_none() {
-            limits.time.get_or_insert(Duration::from_secs(1));
-        }
+        let limits = limits.bounded();
         let budget = Budget::new(&limits, position.rules(), progress);
         // The caller's own move lists have to be whole.
         let on_depth = |analysis: &Analysis| interruptible(&|| false, || on_depth(analysis));

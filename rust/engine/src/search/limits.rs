@@ -64,6 +64,12 @@ impl Limits {
         Limits { seed, noise: self.noise.max(Limits::VARIETY), ..self }
     }
 
+    /// These limits, with a time of one second if nothing else would end the search.
+    pub(crate) fn bounded(&self) -> Limits {
+        let is_open = self.depth.is_none() && self.nodes.is_none();
+        Limits { time: self.time.or(is_open.then_some(Duration::from_secs(1))), ..self.clone() }
+    }
+
     /// A hash table, in MiB, in which a search to these limits finds what it would in the usual 16.
     pub fn hash_mb(&self) -> usize {
         let is_small = self.depth.is_some_and(|depth| depth <= 4)

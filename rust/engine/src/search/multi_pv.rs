@@ -5,7 +5,6 @@
 //! the scores can be compared.
 
 use std::cmp::Reverse;
-use std::time::Duration;
 
 use sternhalma_core::{Move, Position, Progress, SetupError};
 
@@ -35,10 +34,7 @@ impl Engine {
             }
             _ => limits.validate()?,
         }
-        let mut limits = limits.clone();
-        if limits.depth.is_none() && limits.nodes.is_none() {
-            limits.time.get_or_insert(Duration::from_secs(1));
-        }
+        let limits = limits.bounded();
         let budget = Budget::new(&limits, position.rules(), progress);
         let moves = budget.interrupting(|| allowed_moves(&position.normalized(), &limits))?;
         let lines = lines.min(moves.len());

@@ -8,7 +8,8 @@
 
 use std::sync::Arc;
 
-use sternhalma_core::{Color, HOLES, Move, Portable, Position, Simd};
+use sternhalma_core::kernel::Portable;
+use sternhalma_core::{Color, HOLES, Move, Position, Simd};
 
 use super::view::View;
 

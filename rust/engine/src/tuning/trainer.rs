@@ -105,10 +105,7 @@ impl Trainer {
     }
 
     fn with(weights: Vec<f32>) -> Trainer {
-        let mirror = Hole::ALL.map(|hole| {
-            let (q, r) = hole.axial();
-            Hole::at(-q - r, r).expect("the star is symmetric").number() as u8
-        });
+        let mirror = Hole::ALL.map(|hole| hole.reflected().number() as u8);
         Trainer {
             weights,
             limits: (0..WEIGHTS).map(|index| scale_and_limit(index).1).collect(),
