@@ -3,6 +3,7 @@
 import importlib
 import json
 import os
+import shlex
 import socket
 import subprocess
 import sys
@@ -52,6 +53,8 @@ def check_server() -> None:
 def check(has_extras: bool) -> None:
     assert all((files("sternhalma") / name).is_file() for name in ("py.typed", "_native.pyi"))
     assert json.loads(output("perft", "5", "--json"))["leaves"] == 3_188_520
+    engine = shlex.join([COMMAND, "ugi"])
+    assert "none with a difference" in output("perft", "2", "--suite", "--against", engine)
     assert "red" in output("simulate", "100", "--seed", "1")
     dataset = ("simulate", "100", "--seed", "1", "--out", "games")
     if has_extras:
