@@ -127,4 +127,11 @@ mod tests {
         let file = include_bytes!("../../weights/standard/duel.bin");
         assert!(all.flat_map(i16::to_le_bytes).eq(*file));
     }
+
+    #[test]
+    fn anti_block_does_not_change_what_a_lone_army_needs() {
+        let start = Position::start(2, Rules::STANDARD).unwrap();
+        let cost = |rules| Networks::fitted(rules).solo_cost(&start, Color::Red);
+        assert_eq!(cost(Rules::ANTI_BLOCK), cost(Rules::STANDARD));
+    }
 }
