@@ -148,7 +148,7 @@ def test_ctrl_c_is_heard_where_it_does_not_break_a_wait(tmp_path, monkeypatch, w
 
     monkeypatch.setattr("sternhalma.datasets._generate._play", stuck_shard)
     monkeypatch.setattr(Referee, "play_round", stuck_round)
-    monkeypatch.setattr(sh.Engine, "search", stuck_search)
+    monkeypatch.setattr(sh.Engine, "analyze", stuck_search)
     generate, run, serve, waits = sh.datasets.generate, sh.match.run, sh.ugi.serve, []
     interrupted, pool = threading.Event(), ThreadPoolExecutor(1)
     call = {

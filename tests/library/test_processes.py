@@ -93,7 +93,7 @@ def test_every_kernel_plays_the_seeded_games_of_this_release(wanted):
     kernel, *games = run(code, STERNHALMA_KERNEL=wanted).split()
     fastest = run("print(sh.kernel())", STERNHALMA_KERNEL="")
     assert kernel == (wanted if wanted in kernels.available(fastest) else fastest)
-    assert games == ["0.1.1", "303213caf7b3af28", "ba6d8f72aa5f0fa1"]
+    assert games == ["0.1.1", "303213caf7b3af28", "c1ac11dedbe3fb3f"]
 
 
 def modules_loaded_by(code):
