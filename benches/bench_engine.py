@@ -32,11 +32,11 @@ def test_two_threads(compare):
     in_contact = positions(2)[:4]
 
     def searches(threads):
-        results = [sh.Engine(threads=threads).search(each, depth=16) for each in in_contact]
+        results = [sh.Engine(threads=threads).search(each, depth=20) for each in in_contact]
         return len(results), sum(result.time for result in results)
 
     baselines = {"1 thread": lambda: searches(1)}
-    compare("engine to depth 16, 2 threads", lambda: searches(2), baselines, "searches")
+    compare("engine to depth 20, 2 threads", lambda: searches(2), baselines, "searches")
 
 
 @pytest.mark.parametrize("seconds", [0.01, 0.1])
