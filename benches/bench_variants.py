@@ -1,5 +1,6 @@
 """Other boards and camps beside the standard game, the engine on them, and the solver."""
 
+import functools
 import json
 import random
 import time
@@ -11,6 +12,7 @@ from support import vectors
 
 VARIANTS = ["star73", "star37", "diamond81", "diamond49", "diamond25", "camp15"]
 LARGE_ROWS = [row for row in vectors.load("solved.jsonl") if row["positions"] >= 10**7]
+solved = functools.cache(sh.solve)
 
 
 def perft(rules):
@@ -80,8 +82,26 @@ def test_strength(figure, variant):
     figure(f"engine at 10 ms against greedy, {variant}", report.standings[0].wins, "of 100")
 
 
+@pytest.mark.parametrize("board", ["star37", "diamond25"])
+def test_strength_from_won_openings(figure, tmp_path, board):
+    """On these boards, the opening can lose a game before the engine moves."""
+    solution, out, engine = (
+        solved(f"anti_block,{board}"),
+        tmp_path / "games.ccn",
+        "search:time=0.01",
+    )
+    sh.match.run([engine, "greedy"], 200, rules=solution.rules, seed=1, out=out)
+    wins = []
+    for game in sh.records.read(out):
+        color = "red" if game.tags["Red"] == engine else "blue"
+        root = game.positions[int(game.tags["OpeningPlies"])]
+        if (solution.win_in(root) or 0) * (1 if root.turn == color else -1) > 0:
+            wins.append(game.winner == color)
+    figure(f"engine at 10 ms from won openings, {board}", sum(wins), f"of {len(wins)}")
+
+
 def test_the_engine_keeps_wins(figure):
-    solution, chance, engine = sh.solve("anti_block,star37"), random.Random(1), sh.Engine()
+    solution, chance, engine = solved("anti_block,star37"), random.Random(1), sh.Engine()
     kept = {"all": [], "with a losing move": []}
     while len(kept["all"]) < 2000:
         holes = chance.sample(sh.board.holes(solution.rules), 6)

@@ -28,6 +28,7 @@ def test_among_greedy_rivals(score, players):
 
 
 def test_two_threads_against_one(score):
+    """A shorter search can end before the system has given the second thread a core."""
     options = ["1:threads=2"]
-    report = sh.match.run(["search", "search"], options=options, time=0.01, games=400, **MATCH)
-    score("engine at 10 ms, wins of two threads against one", report)
+    report = sh.match.run(["search", "search"], options=options, time=0.05, games=400, **MATCH)
+    score("engine at 50 ms, wins of two threads against one", report)
