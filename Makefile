@@ -16,8 +16,12 @@ WASM_PATH := $(if $(WASM_TOOLS),PATH="$(abspath $(WASM_TOOLS)):$$PATH")
 WASM_CARGO := $(WASM_PATH) CARGO_PROFILE_DEV_DEBUG=0 cargo
 WASM_STD := $(wildcard $(shell $(WASM_PATH) rustc --print target-libdir --target $(WASM)))
 NOT_WEB := --exclude sternhalma-wasm --exclude sternhalma-bindgen
+RUST_TESTS := cargo test --locked --workspace --exclude sternhalma-bindings $(NOT_WEB) --all-features
+# These tests are slow, and use no dependency in a way that the others do not.
+NOT_FLOORS := browser engine library perft rules web commands/test_match_* commands/test_ugi* \
+	$(patsubst %,server/test_%.py,clocks durability site variants) simulation/test_variants.py
 
-.PHONY: demo web test floors lint lint-web bench clean
+.PHONY: demo web test build-tests floors lint lint-web bench clean
 
 demo: $(BARE)/.installed
 	$(BARE)/sternhalma show
@@ -36,10 +40,13 @@ web:
 
 # Without the WebAssembly target, pytest lists the tests that it skips for want of `make web`.
 test: $(FULL)/.installed $(if $(WASM_STD),web)
-	cargo test --locked --workspace --exclude sternhalma-bindings $(NOT_WEB) --all-features
+	$(RUST_TESTS)
 	STERNHALMA_KERNEL=portable $(FULL)/pytest -q -n logical --maxprocesses 4 tests/rules
 	STERNHALMA_KERNEL=avx2 $(FULL)/pytest -q tests/rules/test_vectors.py
 	$(FULL)/pytest -q -n logical --maxprocesses 4 --dist loadfile
+
+build-tests:
+	$(RUST_TESTS) --no-run
 
 # Only our own requirements are lowered. The rest are the newest versions that agree with them.
 floors: $(FULL)/.installed
@@ -50,7 +57,7 @@ floors: $(FULL)/.installed
 	$(FULL)/uv pip install -q --python $(OLDEST)/python -r target/floors/versions.txt --group test \
 		$(WHEELS)/*.whl
 	$(OLDEST)/pytest -q -n logical --maxprocesses 4 --dist loadfile \
-		$(addprefix --ignore tests/,browser engine library rules web)
+		$(addprefix --ignore ,$(wildcard $(addprefix tests/,$(NOT_FLOORS))))
 
 lint: $(FULL)/.installed
 	cargo fmt --all --check
@@ -102,6 +109,7 @@ $(BARE)/.installed: $(WHEELS)/.built
 $(FULL)/.installed: $(WHEELS)/.built | $(FULL)/pip
 	$(FULL)/pip uninstall -qqy sternhalma
 	$(FULL)/pip install -q 'pip>=25.1' uv
-	$(FULL)/pip install -q "$$(echo $(WHEELS)/*.whl)[cluster,data,postgres,rl,server,widget]" \
+	$(FULL)/pip install -q --no-compile \
+		"$$(echo $(WHEELS)/*.whl)[cluster,data,postgres,rl,server,widget]" \
 		--group test --group notebook --group bench --group lint
 	touch $@
