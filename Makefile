@@ -17,9 +17,14 @@ WASM_CARGO := $(WASM_PATH) CARGO_PROFILE_DEV_DEBUG=0 cargo
 WASM_STD := $(wildcard $(shell $(WASM_PATH) rustc --print target-libdir --target $(WASM)))
 NOT_WEB := --exclude sternhalma-wasm --exclude sternhalma-bindgen
 RUST_TESTS := cargo test --locked --workspace --exclude sternhalma-bindings $(NOT_WEB) --all-features
-# These tests are slow, and use no dependency in a way that the others do not.
-NOT_FLOORS := browser engine library perft rules web commands/test_match_* commands/test_ugi* \
-	$(patsubst %,server/test_%.py,clocks durability site variants) simulation/test_variants.py
+# Between them, these tests use all that we ask of our dependencies.
+FLOOR_TESTS := datasets envs widget \
+	$(patsubst %,commands/test_%.py,analyze play positions streams) \
+	$(patsubst %,records/test_%.py,commands encodings real_files) \
+	$(patsubst %,simulation/test_%.py,batch batch_methods callables encoding) \
+	$(patsubst %,server/test_%.py,app limits postgres sockets stateless storage)
+# In the order of their paths, the slow browser tests come first and leave no worker idle at the end.
+PARALLEL := -n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo web test build-tests floors lint lint-web bench clean
 
@@ -43,7 +48,7 @@ test: $(FULL)/.installed $(if $(WASM_STD),web)
 	$(RUST_TESTS)
 	STERNHALMA_KERNEL=portable $(FULL)/pytest -q -n logical --maxprocesses 4 tests/rules
 	STERNHALMA_KERNEL=avx2 $(FULL)/pytest -q tests/rules/test_vectors.py
-	$(FULL)/pytest -q -n logical --maxprocesses 4 --dist loadfile
+	$(FULL)/pytest -q $(PARALLEL)
 
 build-tests:
 	$(RUST_TESTS) --no-run
@@ -56,15 +61,16 @@ floors: $(FULL)/.installed
 	cat target/floors/versions.txt
 	$(FULL)/uv pip install -q --python $(OLDEST)/python -r target/floors/versions.txt --group test \
 		$(WHEELS)/*.whl
-	$(OLDEST)/pytest -q -n logical --maxprocesses 4 --dist loadfile \
-		$(addprefix --ignore ,$(wildcard $(addprefix tests/,$(NOT_FLOORS))))
+	$(OLDEST)/pytest -q $(PARALLEL) $(addprefix tests/,$(FLOOR_TESTS))
 
+# Clippy links nothing, so it is spared the build of libFuzzer.
 lint: $(FULL)/.installed
 	cargo fmt --all --check
 	rustfmt --edition 2024 --check $(LOOSE_RUST)
 	PYO3_PYTHON=$(abspath $(FULL)/python) \
 		cargo clippy --locked --workspace $(NOT_WEB) --all-targets --all-features -- -D warnings
-	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
+	CUSTOM_LIBFUZZER_PATH=target/libunused.a \
+		cargo clippy --manifest-path fuzz/Cargo.toml --target-dir $(or $(CARGO_TARGET_DIR),target) -- -D warnings
 	PYO3_PYTHON=$(abspath $(FULL)/python) RUSTDOCFLAGS='-D warnings' \
 		cargo doc --locked --workspace $(NOT_WEB) --no-deps --all-features --document-private-items
 	RUSTDOCFLAGS='-D warnings' cargo doc --locked -p sternhalma-core --no-deps
