@@ -159,3 +159,16 @@ def test_what_does_not_fit_is_refused_and_changes_nothing(showing):
             assign(player, **properties)
     player.expect_position(small)
     assert player.page.evaluate("board.view.fen") == small.fen()
+
+
+def test_pick_events_follow_the_picked_marble(showing):
+    player = showing(LADDER)
+    picks = player.page.evaluate("""() => {
+        const holes = [];
+        board.addEventListener("pick", ({ detail }) => holes.push(detail.hole));
+        board.suggest(null);
+        board.suggest(["i2", "i4"]);
+        board.disabled = true;
+        return holes;
+    }""")
+    assert picks == ["i2", None]

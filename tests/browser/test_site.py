@@ -184,3 +184,11 @@ def test_a_missing_engine_is_reported_and_tried_again(player):
     player.start()
     player.play("c2-e8")
     player.settle(2)
+
+
+def test_a_record_bears_the_day_on_which_the_game_began(player):
+    player.page.clock.set_fixed_time("2026-03-02T12:00:00Z")
+    player.start("Computer", level=1)
+    player.settle(0)
+    player.page.clock.set_fixed_time("2026-03-06T12:00:00Z")
+    assert recorded(player).tags["Date"] == "2026.03.02"

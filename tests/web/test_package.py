@@ -89,3 +89,9 @@ def test_it_says_when_it_is_not_loaded_and_loads_from_bytes_after_a_failure(proj
         "Sternhalma is not loaded yet: call `await init()` first",
         "red",
     ]
+
+
+def test_its_inner_modules_are_private(project):
+    script = 'await import("sternhalma/lib/module.js").catch(({ code }) => console.log(code));'
+    printed = run("node", "--input-type=module", "-e", script, cwd=project)
+    assert printed.strip() == "ERR_PACKAGE_PATH_NOT_EXPORTED"

@@ -242,9 +242,9 @@ export class SternhalmaBoard extends HTMLElement {
     const { turn, legal_moves: moves } = this.#goal;
     const offered = this.disabled || this.moving ? [] : moves;
     if (offered.length) this.#chosen = null;
-    this.#picker.offer(turn, offered);
     this.#pass.hidden = !offered.some(({ path }) => !path.length);
     this.#drawing.root.setAttribute("aria-busy", this.moving);
+    this.#picker.offer(turn, offered);
   }
 
   #tintHoles() {

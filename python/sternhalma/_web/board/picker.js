@@ -26,6 +26,7 @@ export class Picker {
   /** Offers a view's `legal_moves`, or with none, only labels the holes. */
   offer(color, moves = []) {
     const paths = moves.map(({ path }) => path).filter((path) => path.length);
+    const wasPicked = this.picked;
     if (color !== this.color || paths.join(" ") !== this.#paths.join(" ")) {
       this.picked = null;
       this.aimed = null;
@@ -34,6 +35,7 @@ export class Picker {
     this.color = color;
     this.#paths = paths;
     this.#draw();
+    if (this.picked !== wasPicked) this.#onPick();
   }
 
   get movable() {
@@ -51,6 +53,7 @@ export class Picker {
   }
 
   pick(hole, suggested = null) {
+    if (hole === this.picked && suggested === this.#suggested) return;
     this.picked = hole;
     this.#suggested = suggested;
     this.#draw();

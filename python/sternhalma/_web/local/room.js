@@ -56,7 +56,8 @@ export class LocalRoom extends Room {
   }
 
   async record() {
-    const tags = { Date: new Date().toISOString().slice(0, 10).replaceAll("-", ".") };
+    const day = new Date(this.#saved.created).toJSON()?.slice(0, 10);
+    const tags = day ? { Date: day.replaceAll("-", ".") } : {};
     for (const [color, { level, departure }] of Object.entries(this.game.seats)) {
       const person = departure ? "Anonymous, then " : "";
       if (level) tags[capital(color)] = `${person}Sternhalma level ${level}`;

@@ -1,5 +1,6 @@
 // A game as this browser stores it:
-// `{version, start, moves, computers, resigned}`, with a FEN, move texts and levels by colour.
+// `{version, created, start, moves, computers, resigned}`, with a time in milliseconds, a FEN,
+// move texts and levels by colour.
 
 import { recall, remember } from "../page/storage.js";
 import { LEVELS } from "../page/words.js";
@@ -46,7 +47,8 @@ export const pathText = (path) => path.join("-") || "pass";
 
 /** Stores a new game, and returns its id. */
 export async function create(start, computers, paths = []) {
-  const game = { version: VERSION, start, moves: paths.map(pathText), computers, resigned: [] };
+  const moves = paths.map(pathText);
+  const game = { version: VERSION, created: Date.now(), start, moves, computers, resigned: [] };
   const bytes = crypto.getRandomValues(new Uint8Array(6));
   const id = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
   save(id, game, await askRules("view", game));
