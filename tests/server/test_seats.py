@@ -176,3 +176,12 @@ def test_a_rematch_takes_along_those_who_resigned_but_not_those_who_left(embed):
     held = room.server.http.get(f"{room.path}/seats", headers=bearer(tokens["yellow"]))
     assert ok(held) == {"colors": ["blue"]}
     room.wait_until(lambda state: state["plies"] == 1)
+
+
+def test_a_host_who_waited_for_a_guest_keeps_the_seat_in_a_game_with_moves(server):
+    room = Room(server, patience=3600, moves=["c2-e8", "o3-m9"])
+    ok(room.claim("red"))
+    wait_for(lambda: room.get()["patience_left"] < 3599.5)
+    before = room.get()["patience_left"]
+    ok(room.claim("blue"))
+    assert room.get()["patience_left"] > before

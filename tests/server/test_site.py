@@ -266,3 +266,29 @@ def test_a_stored_name_is_only_ever_a_key_of_the_settings(embed, db):
     room = room.through(embed())
     ok(room.move("c2-e8", 0))
     room.wait_until(lambda state: state["plies"] == 2)
+
+
+@sqlite_only
+@pytest.mark.parametrize("name", ["山田\u3000太郎", "علی\u200cرضا"])
+def test_a_hook_may_give_any_name_that_a_client_may(embed, db, name):
+    room = Room(embed(authorize=lambda access: name))
+    ok(room.claim("red"))
+    assert room.get()["seats"]["red"]["name"] == name
+
+
+@sqlite_only
+def test_a_hook_may_refuse_with_a_status_of_its_own(embed, db):
+    def authorize(access):
+        raise HTTPException(419, "log in again")
+
+    answer = embed(authorize=authorize).http.post("/v1/games", json={})
+    assert refusal(answer) == (419, "not_authorized")
+
+
+@pytest.mark.parametrize(("players", "conceded_by"), [(2, "red"), (3, None)])
+def test_a_stored_record_blames_only_whom_it_names(embed, db, players, conceded_by):
+    game = sh.Game(players)
+    game.concede("red")
+    room = Room(embed(), record=sh.records.dumps(game))
+    stored = load_game(db, room.created["id"]).game
+    assert (stored.termination, stored.conceded_by) == ("resignation", conceded_by)

@@ -76,7 +76,7 @@ async def claim(room: Room, digest: str, color: Color, name: str | None, *, is_n
             return Change(saved._replace(seating=renamed))
         saved = saved._replace(seating=_seats.claimed(saved.seating, color, digest, name))
         # Nobody runs out of patience with a newcomer, or with a host who waited for the guests.
-        opens = not room.now.answered and not saved.seating.former_tokens
+        opens = not saved.seating.former_tokens
         return Change(_turns.charged(saved, mover, uptime) if color == mover or opens else saved)
 
     await room.change(decide)

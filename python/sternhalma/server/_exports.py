@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from sternhalma._draw.views import Checkpoint
-from sternhalma._game import Game
+from sternhalma._game import Game, concede_as_recorded
 from sternhalma._native import Position
 from sternhalma.server._host import StoredGame
 from sternhalma.server._saved import SavedGame, SavedPly, Seat
@@ -54,7 +54,11 @@ def tagged(saved: SavedGame, game: Game) -> Game:
 def stored_game(saved: SavedGame, plies: Sequence[SavedPly]) -> StoredGame:
     game, seats = replay(saved, plies, lambda: None), saved.seating.seats
     if saved.seating.concession:
-        game.concede(*saved.seating.concession)
+        color, how = saved.seating.concession
+        if len(seats) > 2:  # Only a record ends such a game so, and it does not say who conceded.
+            concede_as_recorded(game, how, winner=None)
+        else:
+            game.concede(color, how)
     return StoredGame(
         id=saved.id,
         version=saved.version,

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
-from sternhalma._base import plain_name, shown
+from sternhalma._base import shown
 from sternhalma.server._host import Access
 from sternhalma.server._problems import RefusalError, log
-from sternhalma.server._settings import LONGEST_NAME, Settings
+from sternhalma.server._settings import Settings, as_name
 
 
 async def call_hook(hook: Callable[..., object], argument: object) -> object:
@@ -38,4 +38,4 @@ async def authorize(settings: Settings, access: Access) -> str | None:
         ) from None
     if not verdict:
         raise RefusalError(403, "not_authorized", f"this site does not let you {access.action}")
-    return None if verdict is True else plain_name(verdict).strip()[:LONGEST_NAME] or None
+    return None if verdict is True else as_name(verdict)

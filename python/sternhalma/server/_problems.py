@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Mapping
-from http import HTTPStatus
+from http.client import responses
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -44,7 +44,7 @@ class RefusalError(HTTPException):
     def problem(self) -> Problem:
         return {
             "type": "about:blank",
-            "title": _TITLES.get(self.status_code) or HTTPStatus(self.status_code).phrase,
+            "title": _TITLES.get(self.status_code) or responses.get(self.status_code, "Error"),
             "status": self.status_code,
             "detail": self.detail,
             "reason": self.reason,

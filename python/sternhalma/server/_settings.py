@@ -23,12 +23,22 @@ _JOINERS = dict.fromkeys([0x200C, 0x200D])
 _LEAST = {"max_body_bytes": 1, "max_plies": 1, "max_rooms": 0, "max_sockets": 0, "rate_limit": 0}
 
 
+def _is_printable(character: str) -> bool:
+    # Python takes characters newer than its Unicode tables, and most spaces, for unprintable.
+    is_new_or_space = unicodedata.category(character) in ("Cn", "Zs")
+    return character.isprintable() or is_new_or_space or ord(character) in _JOINERS
+
+
 def is_name(text: str) -> bool:
     """Whether text is fit to show as a player's name."""
-    visible = text.translate(_JOINERS)
-    # Python takes characters newer than its Unicode tables, and most spaces, for unprintable.
-    is_printable = all(c.isprintable() or unicodedata.category(c) in ("Cn", "Zs") for c in visible)
-    return bool(visible.strip()) and len(text) <= LONGEST_NAME and is_printable
+    is_visible = bool(text.translate(_JOINERS).strip())
+    return is_visible and len(text) <= LONGEST_NAME and all(map(_is_printable, text))
+
+
+def as_name(text: str) -> str | None:
+    """As much of the text as is fit to show as a name, if any."""
+    name = "".join(filter(_is_printable, text)).strip()[:LONGEST_NAME]
+    return name if is_name(name) else None
 
 
 @pickled_in("sternhalma.server")
