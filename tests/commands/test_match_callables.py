@@ -120,3 +120,10 @@ def test_the_command_imports_a_callable_and_shows_its_traceback(tmp_path):
     (tmp_path / "imported").unlink()
     assert "`entrants` 'py:bots:sound" in command("random", "--out=a.ccn", "--resume").stderr
     assert not (tmp_path / "imported").exists()
+
+
+def test_a_book_may_mix_rules():
+    book = [sh.Game(rules="diamond25"), sh.Game(rules="star37")]
+    entrants = [lambda batch: batch.sample("greedy"), "greedy"]
+    report = sh.match.run(entrants, openings=book, seed=1, max_plies=40)
+    assert (report.games, len(report.forfeits)) == (4, 0)

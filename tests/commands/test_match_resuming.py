@@ -204,3 +204,12 @@ def test_moves_are_commented_with_score_depth_and_time(tmp_path, entrant, form):
 )
 def test_the_score_in_an_info_line(line, score):
     assert score_in(line.split()) == score
+
+
+def test_a_resumed_sprt_with_a_callable_stops_at_its_verdict(tmp_path):
+    entrants = [lambda batch: batch.sample("greedy"), "random"]
+    settings = SHORT | {"games": 100, "sprt": (0, 200), "max_plies": 40}
+    whole, out = sh.match.run(entrants, **settings), tmp_path / "games.ccn"
+    interrupted(entrants, whole.games, **settings, out=out)
+    assert len(list(sh.records.read(out))) > whole.games
+    assert untimed(sh.match.run(entrants, **settings, out=out, resume=True)) == untimed(whole)

@@ -230,3 +230,19 @@ def test_computers_that_never_finish_give_the_prompt_back(play):
     pieces = {color: sh.board.home(color) for color in ("green", "purple")} | {"red": ["m5"]}
     fen = sh.Position.from_pieces(pieces, rules="play_on").fen()
     assert "red has finished" in play("m5-n1", "human", "random", "random", "--fen", fen)
+
+
+def test_a_ply_limit_keeps_a_resignation(play):
+    game = sh.Game()
+    game.concede("red")
+    sh.records.write("a.ccn", game)
+    play("quit", "--load", "a.ccn", "--out", "a.ccn", "--max-plies", 500)
+    assert (saved("a.ccn").termination, saved("a.ccn").winner) == ("resignation", "blue")
+
+
+def test_named_seats_replace_an_unreadable_one(play):
+    game = sh.Game()
+    game.tags["RedSeat"] = "alice"
+    sh.records.write("a.ccn", game)
+    play("quit", "human", "3", "--load", "a.ccn", "--out", "a.ccn")
+    assert saved("a.ccn").tags["RedSeat"] == "human"

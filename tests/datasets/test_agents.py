@@ -63,3 +63,9 @@ def test_a_manifest_runs_no_code(tmp_path, monkeypatch):
     assert len(list(datasets.read(folder))) == 25
     (folder / "games-000001.parquet").unlink()
     assert "other settings" in cli.run("simulate", 25, "--out", folder).refusal()
+
+
+def test_a_wrong_progress_is_refused_before_the_folder_is_made(tmp_path):
+    with pytest.raises(sh.SetupError, match="progress"):
+        generate(tmp_path / "games", progress=True)
+    assert not (tmp_path / "games").exists()

@@ -178,3 +178,12 @@ def test_the_command_prints_and_saves(tmp_path):
     assert "exists" in cli.run(*command).refusal()
     assert cli.run(*command, "--force").status == 0
     assert "too large" in cli.run("solve", "--rules", "star73").refusal()
+
+
+def test_the_command_refuses_an_unwritable_file_before_it_solves(tmp_path, monkeypatch):
+    def refuse(path):
+        raise PermissionError(13, "Permission denied", str(path))
+
+    monkeypatch.setattr("sternhalma._base.files.replacing", refuse)
+    command = "solve", "--rules", "star73", "--out", tmp_path / "saved"
+    assert "Permission denied" in cli.run(*command).refusal()

@@ -203,3 +203,8 @@ def test_a_wrong_progress_is_refused_before_the_work():
     ):
         with pytest.raises(sh.SetupError, match="progress must be a function, not True"):
             call()
+
+
+def test_a_summary_takes_an_iterator_of_agents():
+    agents = ["greedy", "random"]
+    assert sh.summarize(4, agents=iter(agents), seed=1) == sh.summarize(4, agents=agents, seed=1)

@@ -12,7 +12,7 @@ import sternhalma as sh
 from sternhalma._base import SetupError
 from sternhalma._cli.options import Encoding, Fen, GameNumber, HouseRules, Load, Players
 from sternhalma._cli.sources import game_from
-from sternhalma._game import replayed
+from sternhalma._game import concede_as_recorded, replayed
 
 _COMPUTERS_PLY_LIMIT = 1000
 
@@ -53,7 +53,10 @@ def play(
     if max_plies is not None:
         if max_plies <= played:
             raise SetupError(f"--max-plies must be more than the {played} plies played so far")
+        termination, winner = game.termination, game.winner
         game = replayed(game, max_plies=max_plies)
+        if termination == "resignation" or termination == "forfeit":
+            concede_as_recorded(game, termination, winner)
     elif not (game.is_over or game.max_plies) and all(seat.agent for seat in seated.values()):
         game = replayed(game, max_plies=played + _COMPUTERS_PLY_LIMIT)
     if out and out.exists() and not (load and _is_whole_file(load, out, encoding)):

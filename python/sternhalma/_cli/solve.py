@@ -8,6 +8,7 @@ import typer
 
 import sternhalma as sh
 from sternhalma._base import SetupError
+from sternhalma._base.files import check_replaceable
 from sternhalma._cli.options import Json, Threads
 from sternhalma._cli.output import print_json, progress_bar
 
@@ -24,6 +25,8 @@ def solve(
         raise SetupError(f"{out} exists; --force replaces a file")
     if out and not out.parent.is_dir():
         raise SetupError(f"there is no folder {out.parent} to save the solution in")
+    if out:
+        check_replaceable(out)
     with progress_bar("solve") as report:
         started = time.perf_counter()
         solution = sh.solve(rules, threads, report)

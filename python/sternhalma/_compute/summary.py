@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from sternhalma._base import Progress, whole_number
 from sternhalma._base.statistics import wilson_interval
+from sternhalma._compute.agents import agent_list
 from sternhalma._compute.arguments import check_progress
 from sternhalma._compute.simulation import SimulationResult, simulate
 from sternhalma._game import MOST_GAMES
@@ -30,6 +31,8 @@ def summarize(
     games = whole_number("games", games, 1, MOST_GAMES)
     first_game = whole_number("first_game", first_game, 0, MOST_GAMES - games)
     check_progress(progress)
+    if "agents" in settings:
+        settings["agents"] = agent_list(settings["agents"])  # An iterator can be read only once.
     checked = simulate(0, first_game=first_game, **settings)
     settings["seed"], is_for_places = checked.seed, checked.start.rules.play_on
 

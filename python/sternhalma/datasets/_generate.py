@@ -19,6 +19,7 @@ from sternhalma._base import (
 )
 from sternhalma._base.files import replacing
 from sternhalma._compute.agents import Agent, Agents, agent_list, names_code
+from sternhalma._compute.arguments import check_progress
 from sternhalma._compute.cluster import connected
 from sternhalma._compute.jobs import Pool, check_executor
 from sternhalma._compute.simulation import SimulationResult, simulate
@@ -89,6 +90,7 @@ def generate(
     first_game = whole_number("first_game", first_game, 0, MOST_GAMES - games)
     max_pending = whole_number("max_pending", max_pending, 1, _manifest.MOST_SHARDS)
     check_executor(executor, scheduler)
+    check_progress(progress)
     with ExitStack() as stack:
         stack.enter_context(_lock.claimed(path))
         found = _manifest.load(path)

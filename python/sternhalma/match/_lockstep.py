@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TypeAlias
 
 from sternhalma._compute.agents import unjudged_actions
+from sternhalma._native import Position
 from sternhalma.match._referee import Answer, Play, Question, Referee
 from sternhalma.match._rounds import Round
 
@@ -50,14 +51,25 @@ def _steps(
         yield
         answers = dict.fromkeys(waiting)
         for index, entrant in enumerate(referee.entrants):
-            asked = {play: each.position for play, each in waiting.items() if each.entrant == index}
-            if entrant.policy is not None and asked:
+            if entrant.policy is None:
+                continue
+            for asked in _batches(waiting, index):
                 batch = Batch.from_positions(asked.values(), seeds.getrandbits(63), max_plies=None)
                 started = time.perf_counter()
                 actions = unjudged_actions(entrant.policy, batch).tolist()
                 seconds = (time.perf_counter() - started) / len(asked)
                 for play, action in zip(asked, actions, strict=True):
                     answers[play] = Answer(action, seconds)
+
+
+def _batches(waiting: dict[Play, Question], entrant: int) -> Iterable[dict[Play, Position]]:
+    """An entrant's positions by colours and rules, which a book may mix and a batch may not."""
+    batches: dict[object, dict[Play, Position]] = {}
+    for play, question in waiting.items():
+        if question.entrant == entrant:
+            position = question.position
+            batches.setdefault((position.colors, position.rules), {})[play] = position
+    return batches.values()
 
 
 def _advance(play: Play, answer: Answer | None) -> Question | None:

@@ -85,7 +85,7 @@ class StoredMatch:
                 round.finished[rotation], last = _recalled(game, expected), number
                 if number == 0 and not self._conditions:
                     _check_replay(game, round, referee, names)
-                if round.is_finished and index == tally.rounds:
+                if round.is_finished and index == tally.rounds and not tally.has_verdict:
                     tally.add(round)
                     if len(taken) > referee.wave:
                         del taken[: referee.wave]

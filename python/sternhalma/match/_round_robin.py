@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sternhalma._base.statistics import Z_95
 from sternhalma.match._rating import Estimate
 
 _ELO = 400 / math.log(10)
-_Z = NormalDist().inv_cdf(0.975)
 _MOST_STEPS = 200
 
 
@@ -52,7 +51,7 @@ def ratings(results: Sequence[TableResult], entrants: int) -> list[Estimate]:
         strengths += step / max(1.0, length)
     # The sandwich estimate, in which a table's points vary as its effective games would.
     covariance = inverse @ information(games**2 / (effective + prior)) @ inverse
-    margins = _Z * _ELO * np.sqrt(covariance.diagonal())
+    margins = Z_95 * _ELO * np.sqrt(covariance.diagonal())
     return [
         Estimate(elo, elo - margin, elo + margin)
         for elo, margin in zip((_ELO * strengths).tolist(), margins.tolist(), strict=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from sternhalma._base import Color, SetupError, shown
@@ -72,8 +73,9 @@ def take_seats(game: Game, texts: Sequence[str], level: int | None) -> dict[Colo
                     f"the record gives {color} to {shown(saved)}, and a record may not run code; "
                     "name the seats, or give --level"
                 )
-        if saved and game.tags.get(name_tag) == str(read_seat(saved)):
-            del game.tags[name_tag]
+        with suppress(SetupError):  # A seat that was named replaces even an unreadable one.
+            if saved and game.tags.get(name_tag) == str(read_seat(saved)):
+                del game.tags[name_tag]
         if str(seat):
             game.tags.setdefault(name_tag, str(seat))
         person = f"human:{seat.name}".removesuffix(":")
