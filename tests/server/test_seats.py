@@ -1,6 +1,7 @@
 """Names, presence, leaving a seat in each way, and the rematch."""
 
 import json
+import time
 from functools import partial
 
 import pytest
@@ -182,6 +183,7 @@ def test_a_host_who_waited_for_a_guest_keeps_the_seat_in_a_game_with_moves(serve
     room = Room(server, patience=3600, moves=["c2-e8", "o3-m9"])
     ok(room.claim("red"))
     wait_for(lambda: room.get()["patience_left"] < 3599.5)
-    before = room.get()["patience_left"]
+    arrival = time.monotonic()
     ok(room.claim("blue"))
-    assert room.get()["patience_left"] > before
+    waited = 3600 - room.get()["patience_left"]
+    assert waited < time.monotonic() - arrival + 0.25

@@ -269,7 +269,7 @@ def test_a_stored_name_is_only_ever_a_key_of_the_settings(embed, db):
 
 
 @sqlite_only
-@pytest.mark.parametrize("name", ["山田\u3000太郎", "علی\u200cرضا"])
+@pytest.mark.parametrize("name", ["山田\u3000太郎", "می\u200cروم"])
 def test_a_hook_may_give_any_name_that_a_client_may(embed, db, name):
     room = Room(embed(authorize=lambda access: name))
     ok(room.claim("red"))
