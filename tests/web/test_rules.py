@@ -55,7 +55,7 @@ def test_start_vectors():
 
 
 def test_bench_vectors():
-    rows = sorted(vectors.load("bench.jsonl"), key=lambda row: row["leaves"])[:2]
+    rows = vectors.load("bench.jsonl")
     counts = node("return rows.map((row) => Position.fromFen(row.fen).perft(row.depth))", rows=rows)
     assert counts == [row["leaves"] for row in rows]
 
