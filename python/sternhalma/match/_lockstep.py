@@ -7,7 +7,6 @@ from itertools import islice
 from typing import TypeAlias
 
 from sternhalma._compute.agents import unjudged_actions
-from sternhalma._native import Position
 from sternhalma.match._referee import Answer, Play, Question, Referee
 from sternhalma.match._rounds import Round
 
@@ -23,19 +22,34 @@ def in_lockstep(
     """The rounds in order, played in waves. `mapper` runs the games between callables' moves."""
     chief = referees[0]
     while wave := list(islice(rounds, chief.wave)):
-        rotations = range(len(wave[0].table))
-        if chief.engines:
-            # An engine plays one game at a time, and each referee has its own processes.
-            pairs = list(zip(referees, wave, strict=False))
-            groups = [[by.play(round, each, names) for by, round in pairs] for each in rotations]
-        else:
-            groups = [[chief.play(round, each, names) for round in wave for each in rotations]]
+        groups = [plays for alike in _alike(wave) for plays in _groups(referees, alike, names)]
         seeds = random.Random(f"wave {chief.seed} {wave[0].index}")
         steps = (step for plays in groups for step in _steps(chief, plays, seeds, mapper))
         for round in wave:
             while not round.is_finished:
                 next(steps)
             yield round
+
+
+def _alike(wave: list[Round]) -> Iterable[list[Round]]:
+    """The rounds by colours and rules, which a book may mix and a batch may not."""
+    kinds: dict[object, list[Round]] = {}
+    for round in wave:
+        start = round.opening.start
+        kinds.setdefault((start.colors, start.rules), []).append(round)
+    return kinds.values()
+
+
+def _groups(
+    referees: Sequence[Referee], rounds: list[Round], names: Sequence[str]
+) -> list[list[Play]]:
+    """The games of these rounds, in groups that can advance together."""
+    chief, rotations = referees[0], range(len(rounds[0].table))
+    if chief.engines:
+        # An engine plays one game at a time, and each referee has its own processes.
+        pairs = list(zip(referees, rounds, strict=False))
+        return [[by.play(round, each, names) for by, round in pairs] for each in rotations]
+    return [[chief.play(round, each, names) for round in rounds for each in rotations]]
 
 
 def _steps(
@@ -51,25 +65,14 @@ def _steps(
         yield
         answers = dict.fromkeys(waiting)
         for index, entrant in enumerate(referee.entrants):
-            if entrant.policy is None:
-                continue
-            for asked in _batches(waiting, index):
+            asked = {play: each.position for play, each in waiting.items() if each.entrant == index}
+            if entrant.policy is not None and asked:
                 batch = Batch.from_positions(asked.values(), seeds.getrandbits(63), max_plies=None)
                 started = time.perf_counter()
                 actions = unjudged_actions(entrant.policy, batch).tolist()
                 seconds = (time.perf_counter() - started) / len(asked)
                 for play, action in zip(asked, actions, strict=True):
                     answers[play] = Answer(action, seconds)
-
-
-def _batches(waiting: dict[Play, Question], entrant: int) -> Iterable[dict[Play, Position]]:
-    """An entrant's positions by colours and rules, which a book may mix and a batch may not."""
-    batches: dict[object, dict[Play, Position]] = {}
-    for play, question in waiting.items():
-        if question.entrant == entrant:
-            position = question.position
-            batches.setdefault((position.colors, position.rules), {})[play] = position
-    return batches.values()
 
 
 def _advance(play: Play, answer: Answer | None) -> Question | None:
