@@ -81,6 +81,20 @@ def test_a_move_is_reported_and_left_to_the_page(showing):
     assert player.page.evaluate("moves[1][1]") == {"color": "red", "move": "pass", "path": []}
 
 
+def test_a_board_without_geometry_ignores_clicks_and_keys(visitor, url):
+    player, errors = visitor(url), []
+    player.page.on("pageerror", errors.append)
+    player.page.goto(url)
+    player.page.evaluate("async () => void await import('./sternhalma-board.js')")
+    assign(player, view=view(LADDER))
+    for event in "pointerdown", "pointermove", "pointerup", "click":
+        player.page.locator("#board svg").dispatch_event(event)
+    player.page.locator("#board svg").dispatch_event("keydown", {"key": "ArrowRight"})
+    assign(player, **shapes(LADDER))
+    player.play("i2-i8")
+    assert (errors, player.page.evaluate("moves.length")) == ([], 1)
+
+
 def test_views_are_animated_along_their_paths(showing):
     player = showing(LADDER, reduced_motion="no-preference")
 

@@ -9,7 +9,7 @@ from sternhalma._base.errors import (
 )
 from sternhalma._base.extras import MissingExtraError, needs_extra
 from sternhalma._base.pickling import pickled_in
-from sternhalma._base.text import counted, plain_name, printable
+from sternhalma._base.text import counted, other_settings, plain_name, printable
 from sternhalma._base.types import Concession, HoleLike, MoveLike, Progress, Termination
 from sternhalma._base.values import Color, Rules
 from sternhalma._native import shown, whole_number

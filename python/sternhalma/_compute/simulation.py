@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._base import Color, Progress, Rules, SetupError, pickled_in, whole_number
+from sternhalma._base import Color, MoveLike, Progress, Rules, SetupError, pickled_in, whole_number
 from sternhalma._compute.agents import Agents, agent_name, native_texts, seated_agents
 from sternhalma._compute.arguments import chosen_seed, game_index
 from sternhalma._compute.stepping import SteppedRun
@@ -14,11 +14,16 @@ from sternhalma._game import MOST_GAMES, Game, ply_limit, start_position
 from sternhalma._native import MOST_PLIES, STORED_PASS, Move, Position, play_games
 
 
+def stored_moves(pairs: NDArray[np.uint8]) -> list[MoveLike]:
+    """Rows of origin and destination, in a form that `play` takes."""
+    return [Move.PASS if pair == [STORED_PASS, STORED_PASS] else pair for pair in pairs.tolist()]
+
+
 def stored_game(start: Position, moves: NDArray[np.uint8], max_plies: int | None) -> Game:
     """The game of rows of origin and destination, with canonical paths."""
     game = Game(start=start, max_plies=max_plies)
-    for pair in moves.tolist():
-        game.play(Move.PASS if pair == [STORED_PASS, STORED_PASS] else pair)
+    for move in stored_moves(moves):
+        game.play(move)
     return game
 
 

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from sternhalma._base import SternhalmaError, shown
 from sternhalma._base.files import replacing
-from sternhalma._compute.simulation import stored_game
+from sternhalma._compute.simulation import stored_game, stored_moves
 from sternhalma._game import Game, concede_as_recorded
 from sternhalma._native import STORED_PASS, Move, Position
 from sternhalma.datasets import _lock, _manifest, _shards
-from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
+from sternhalma.datasets._manifest import SHARD_SIZE, DatasetError, Manifest, PathLike
 
 
 def read(source: PathLike) -> Iterator[Game]:
@@ -24,7 +24,7 @@ def read(source: PathLike) -> Iterator[Game]:
     return itertools.chain.from_iterable(map(_read_shard, _shards.listed(source)))
 
 
-def write(folder: PathLike, games: Game | Iterable[Game], *, shard_size: int = 10_000) -> int:
+def write(folder: PathLike, games: Game | Iterable[Game], *, shard_size: int = SHARD_SIZE) -> int:
     """Store games as a new dataset, with all that they hold, and return how many there were.
 
     If anything fails, no dataset is left. A folder that another run is writing to is refused.
@@ -57,8 +57,8 @@ def places(shard: Path, start: Position) -> NDArray[np.int8]:
     for number, plies, moves in _shards.rows(shard, ["game", "plies", "moves"]):
         position = start
         try:
-            for pair in move_pairs(moves, plies).tolist():
-                position = position.play(Move.PASS if pair == [STORED_PASS] * 2 else pair)
+            for move in stored_moves(move_pairs(moves, plies)):
+                position = position.play(move)
         except SternhalmaError as error:
             raise fault(shard, number, error) from error
         seats = [colors.index(color) for color in position.places]

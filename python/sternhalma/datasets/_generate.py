@@ -12,6 +12,7 @@ from sternhalma._base import (
     Progress,
     Rules,
     SetupError,
+    other_settings,
     pickled_in,
     plain_name,
     shown,
@@ -27,7 +28,7 @@ from sternhalma._compute.summary import Outcomes, totals
 from sternhalma._game import MOST_GAMES
 from sternhalma._native import VERSION, Position
 from sternhalma.datasets import _games, _lock, _manifest, _shards
-from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
+from sternhalma.datasets._manifest import SHARD_SIZE, DatasetError, Manifest, PathLike
 from sternhalma.datasets._parcel import Parcel
 
 
@@ -65,7 +66,7 @@ def generate(
     max_plies: int | None = 1000,
     opening_plies: int = 0,
     first_game: int = 0,
-    shard_size: int = 10_000,
+    shard_size: int = SHARD_SIZE,
     threads: int | None = None,
     executor: Executor | None = None,
     scheduler: str | None = None,
@@ -196,16 +197,8 @@ def _check_same(folder: Path, wanted: Manifest) -> None:
     if found.simulation is None:
         raise DatasetError(f"{folder} already holds a dataset; choose another folder")
     if found != wanted:
-        there, here = found.settings(), wanted.settings()
-        differences = "; ".join(
-            f"{name} is {there.get(name)} there and {here.get(name)} here"
-            for name in there | here
-            if there.get(name) != here.get(name)
-        )
-        raise DatasetError(
-            f"{folder} was begun with other settings ({differences}); "
-            "repeat those, or choose another folder"
-        )
+        why = other_settings(found.settings(), wanted.settings())
+        raise DatasetError(f"{folder} {why}, or choose another folder")
 
 
 def _play(run: _Run, number: int, threads: int | None, progress: Progress | None = None) -> _Shard:

@@ -15,6 +15,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 FORMAT = 1
 # PyArrow, and so pandas, skips names that start with an underscore or a dot.
 MANIFEST = "_dataset.json"
+SHARD_SIZE = 10_000
 MOST_SHARD_SIZE = 10_000_000
 MOST_SHARDS = 1_000_000
 _MOST_MANIFEST_BYTES = 2**16

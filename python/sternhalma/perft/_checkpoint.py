@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from sternhalma._base import SetupError, SternhalmaError, shown
+from sternhalma._base import SetupError, SternhalmaError, other_settings, shown
 from sternhalma._base.files import is_special, replacing
 from sternhalma._native import Position
 
@@ -29,16 +29,9 @@ class Checkpoint:
     def check_same(self, path: Path, **wanted: object) -> None:
         """Refuse to go on with other settings. One that is `None` is left to the file."""
         there = self.settings()
-        differences = "; ".join(
-            f"{name} is {there[name]} there and {value} here"
-            for name, value in wanted.items()
-            if value is not None and value != there[name]
-        )
-        if differences:
-            raise SetupError(
-                f"{path} was begun with other settings ({differences}); "
-                "repeat those, or choose another file"
-            )
+        here = there | {name: value for name, value in wanted.items() if value is not None}
+        if here != there:
+            raise SetupError(f"{path} {other_settings(there, here)}, or choose another file")
 
     def settings(self) -> dict[str, object]:
         """All but the results."""
