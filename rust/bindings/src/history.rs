@@ -105,7 +105,7 @@ impl History {
 
     fn legal_moves<'py>(this: This<'_, 'py>) -> PyResult<Bound<'py, PyList>> {
         let history = this.borrow();
-        let (position, is_over) = (PyPosition(history.current), history.ending().is_some());
+        let (position, is_over) = (PyPosition(history.current), history.is_barred());
         drop(history);
         if is_over { Ok(PyList::empty(this.py())) } else { position.legal_moves(this.py()) }
     }

@@ -5,7 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyFrozenSet, PyList, PySet, PyString, PyTuple, PyType};
-use sternhalma_core::{Color, HOLES, Hole, Move, Route};
+use sternhalma_core::{Color, HOLES, Hole, MAX_MOVES_ANY_CAMP, Move, MoveSet, Route};
 
 use crate::convert::{self, Arg};
 use crate::errors::{NotationError, Raise, shown};
@@ -34,28 +34,44 @@ fn the_pass(py: Python<'_>) -> PyResult<Py<PyMove>> {
 struct Pool(Vec<Py<PyMove>>);
 
 impl Pool {
+    const PASS: usize = HOLES * HOLES;
+
     fn get(py: Python<'_>) -> PyResult<&Pool> {
         static POOL: PyOnceLock<Pool> = PyOnceLock::new();
         POOL.get_or_try_init(py, || {
-            let from = |origin| Hole::ALL.map(|destination| Move::Piece(origin, destination));
-            let moves = Hole::ALL.into_iter().flat_map(from);
-            let objects = moves.map(|chosen| Py::new(py, PyMove(chosen)));
-            objects.chain([the_pass(py)]).collect::<PyResult<_>>().map(Pool)
+            let pairs = Hole::ALL.into_iter().flat_map(|from| Hole::ALL.map(|to| (from, to)));
+            let mut pairs = Vec::from_iter(pairs);
+            // Most moves are short. Made one after the other, they share pages and cache lines.
+            pairs.sort_by_key(|(from, to)| from.distance(*to).min(3));
+            let pass = the_pass(py)?;
+            let mut objects = Vec::from_iter((0..=Pool::PASS).map(|_| pass.clone_ref(py)));
+            for (from, to) in pairs {
+                objects[Pool::index(from, to.number())] =
+                    Py::new(py, PyMove(Move::Piece(from, to)))?;
+            }
+            Ok(Pool(objects))
         })
     }
 
-    #[inline]
+    #[inline(always)]
+    fn index(origin: Hole, destination: usize) -> usize {
+        origin.number() * HOLES + destination
+    }
+
     fn object(&self, chosen: Move) -> &Py<PyMove> {
         &self.0[match chosen {
-            Move::Piece(origin, destination) => origin.number() * HOLES + destination.number(),
-            Move::Pass => HOLES * HOLES,
+            Move::Piece(origin, destination) => Pool::index(origin, destination.number()),
+            Move::Pass => Pool::PASS,
         }]
     }
 }
 
-pub fn move_list<'py>(py: Python<'py>, moves: &[Move]) -> PyResult<Bound<'py, PyList>> {
-    let pool = Pool::get(py)?;
-    PyList::new(py, moves.iter().map(|&chosen| pool.object(chosen)))
+/// The moves as a sorted list.
+pub fn move_list<'py>(py: Python<'py>, moves: &MoveSet) -> PyResult<Bound<'py, PyList>> {
+    let (pool, mut indexes) = (&Pool::get(py)?.0[..], [0; MAX_MOVES_ANY_CAMP + MoveSet::RUN]);
+    let index = |origin, destination| Pool::index(origin, destination) as u16;
+    let count = moves.write_sorted(&mut indexes, index, Pool::PASS as u16);
+    PyList::new(py, indexes[..count].iter().map(|&index| &pool[usize::from(index)]))
 }
 
 /// A move that reaches Python as its shared object.

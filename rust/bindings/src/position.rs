@@ -114,8 +114,7 @@ impl PyPosition {
     /// This is the order of `Batch.legal_actions()` for red only, since actions are in the mover's
     /// view. Pair a move with its action by `encoding.encode`, not by its index.
     pub fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        let moves = self.consult(py, |position| position.moves().sorted());
-        move_list(py, &moves)
+        move_list(py, &self.consult(py, Position::moves))
     }
 
     /// The number of legal moves, without making the list.

@@ -2,14 +2,13 @@
 
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use pyo3::types::PyList;
 use sternhalma_engine::{Solver, Totals};
 
 use crate::arrays::Array;
 use crate::batch::NativeBatch;
 use crate::convert::{self, Arg};
 use crate::errors::Raise;
-use crate::moves::move_list;
+use crate::moves::Interned;
 use crate::position::PyPosition;
 use crate::watch::watched;
 
@@ -52,9 +51,9 @@ impl NativeSolver {
         self.0.win_in(table.as_slice()?, &PyPosition::of(position)?.0).map_err(Raise::raise)
     }
 
-    fn best_moves<'py>(&self, table: Table<'py>, position: Arg) -> PyResult<Bound<'py, PyList>> {
+    fn best_moves(&self, table: Table, position: Arg) -> PyResult<Vec<Interned>> {
         let moves = self.0.best_moves(table.as_slice()?, &PyPosition::of(position)?.0);
-        move_list(table.py(), &moves.map_err(Raise::raise)?)
+        Ok(moves.map_err(Raise::raise)?.into_iter().map(Interned).collect())
     }
 
     fn actions<'py>(&self, table: Table<'py>, batch: &NativeBatch) -> PyResult<Array<'py, i64>> {

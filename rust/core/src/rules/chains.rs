@@ -45,6 +45,9 @@ impl Position {
         {
             return None;
         }
+        if self.is_plain() {
+            return self.plain_chain(origin, destination).map(Route);
+        }
         let graph = JumpGraph::new(self, origin);
         if must_finish {
             finished_chains::shortest(&graph, destination).map(Route)

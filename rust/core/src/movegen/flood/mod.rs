@@ -12,7 +12,7 @@ mod sweep;
 use crate::kernel::{Bits, Simd, Words};
 use crate::{DIRECTIONS, HOLES, Hole, HoleSet};
 pub(crate) use house_rules::HouseRules;
-pub(crate) use pieces::{connects, landings, landings_under};
+pub(crate) use pieces::{connects, landings, landings_under, shortest_chain};
 pub(crate) use pool::{Pool, SweepPool};
 pub(crate) use sweep::Sweep;
 

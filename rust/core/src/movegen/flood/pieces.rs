@@ -30,6 +30,31 @@ pub(crate) fn connects<S: Simd>(simd: S, taken: HoleSet, origin: Hole, destinati
     origin.class() == destination.class() && flood.reached() & destination.bit() != 0
 }
 
+/// The chain to `destination`, an empty hole of the origin's class, with the fewest jumps and then
+/// the lowest hole numbers.
+#[inline(always)]
+pub(crate) fn shortest_chain<S: Simd>(
+    simd: S,
+    taken: HoleSet,
+    origin: Hole,
+    destination: Hole,
+) -> Option<Vec<Hole>> {
+    // Jumps can be reversed, so a flood from the end gives the holes at each distance from it.
+    let mut flood = Edges::by_class(simd.load(taken.0)).flood(destination);
+    let (first_landings, mut layers, mut jumps) = (flood.edges.hop(origin.bit()), [0; 64], 1);
+    layers[0] = destination.bit();
+    while flood.frontier & first_landings == 0 {
+        layers[jumps] = Some(flood.grow()).filter(|&layer| layer != 0)?;
+        jumps += 1;
+    }
+    let mut chain = Vec::with_capacity(jumps + 1);
+    chain.push(origin);
+    for (index, layer) in layers[..jumps].iter().rev().enumerate() {
+        chain.push(Hole::lowest(origin.class(), flood.edges.hop(chain[index].bit()) & layer));
+    }
+    Some(chain)
+}
+
 /// The holes that each of the first `LANES` pieces reaches by jumps, as a word of its class.
 #[inline(always)]
 pub(crate) fn landings<S: Simd, const LANES: usize>(

@@ -6,7 +6,7 @@ use crate::movegen::flood::{self, HouseRules, SweepPool};
 use crate::position::{WIDTH, with_lanes};
 use crate::rules::finished_chains;
 use crate::rules::jumps::JumpGraph;
-use crate::{HoleSet, Kernel, MAX_PIECES, Move, Position, Rules, Simd};
+use crate::{Hole, HoleSet, Kernel, MAX_PIECES, Move, Position, Rules, Simd};
 
 impl Position {
     /// The legal moves, from the active kernel.
@@ -51,6 +51,13 @@ impl Position {
                 || dispatch!(Kernel::active(), |simd| {
                     flood::connects(simd, self.taken(), origin, destination)
                 }))
+    }
+
+    /// The canonical chain of a legal move where no house rule applies.
+    pub(crate) fn plain_chain(&self, origin: Hole, destination: Hole) -> Option<Vec<Hole>> {
+        dispatch!(Kernel::active(), |simd| {
+            flood::shortest_chain(simd, self.taken(), origin, destination)
+        })
     }
 }
 

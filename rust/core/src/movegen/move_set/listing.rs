@@ -3,24 +3,11 @@
 use std::iter::FusedIterator;
 
 use super::MoveSet;
-use crate::board::hole::hole_table;
-use crate::board::hole_set::{holes_of, numbered_holes};
-use crate::{Hole, HoleSet, Kernel, Move, dispatch};
+use crate::position::WIDTH;
+use crate::{Color, Hole, HoleSet, Kernel, Move, Simd, dispatch};
 
 /// The directions, so that the neighbours of a hole come by rising number.
 const READING_ORDER: [usize; 6] = [4, 5, 3, 0, 2, 1];
-
-/// By hole, the holes of its class on its row.
-static ROWS: [u64; 256] = hole_table!(0, |hole| {
-    let (mut row, mut q) = (0, -8 + (hole.axial().0 & 1));
-    while q <= 8 {
-        if let Some(other) = Hole::at(q, hole.axial().1) {
-            row |= other.bit();
-        }
-        q += 2;
-    }
-    row
-});
 
 /// The moves of a [`MoveSet`], piece by piece.
 #[derive(Clone)]
@@ -117,48 +104,64 @@ impl MoveSet {
 
     /// The moves, sorted by origin and then destination.
     pub fn sorted(&self) -> Vec<Move> {
-        dispatch!(Kernel::active(), |_simd| self.sort())
-    }
-
-    #[inline(always)]
-    fn sort(&self) -> Vec<Move> {
-        let (mut piece_on, mut origins) = ([0; 128], 0);
-        for (piece, origin) in (0u8..).zip(self.origins()) {
-            piece_on[origin.number() % 128] = piece;
-            origins |= 1 << origin.number();
-        }
-        let room = 6 * self.origins().len() + self.count_jumps() + 1;
         // Unlike the pass, this has no undefined byte, so the fill is a plain `memset`.
         let blank = Move::Piece(Hole::NOWHERE, Hole::NOWHERE);
-        let (mut moves, mut length) = (vec![blank; room], 0);
-        for origin in numbered_holes(origins) {
-            let piece = usize::from(piece_on[origin.number() % 128]);
-            let (neighbors, landings) = (origin.neighbors_or_self(), self.landings[piece]);
-            // Landings lie on every second row. So those before the origin's row come first and
-            // those after it last, and those on it flank the two neighbours there.
-            let row = ROWS[origin.code()];
-            let before = origin.bit() - 1;
-            let groups = [
-                landings & before & !row,
-                landings & before & row,
-                landings & !before & row,
-                landings & !before & !row,
-            ];
-            for (group, word) in groups.into_iter().enumerate() {
-                for landing in holes_of(origin.class(), word) {
-                    moves[length] = Move::Piece(origin, landing);
-                    length += 1;
-                }
-                for &direction in READING_ORDER.iter().skip(2 * group).take(2) {
-                    moves[length] = Move::Piece(origin, neighbors[direction]);
-                    length += usize::from(self.can_step(piece, neighbors[direction]));
+        let mut moves = vec![blank; 6 * self.origins().len() + self.count_jumps() + MoveSet::RUN];
+        let to_move = |origin, number| Move::Piece(origin, Hole::new(number).unwrap_or(origin));
+        let count = self.write_sorted(&mut moves, to_move, Move::Pass);
+        moves.truncate(count);
+        moves
+    }
+
+    /// How many moves of a piece are written before a look at whether it has more. Few have, so
+    /// that branch is easy to predict.
+    #[doc(hidden)]
+    pub const RUN: usize = 8;
+
+    /// Writes [`MoveSet::sorted`] as the `item` of each origin and destination's number, and returns
+    /// the count. Up to [`MoveSet::RUN`] further items are written, for numbers that mean nothing.
+    #[doc(hidden)]
+    #[inline]
+    pub fn write_sorted<T>(
+        &self,
+        list: &mut [T],
+        item: impl Fn(Hole, usize) -> T,
+        pass: T,
+    ) -> usize {
+        let count = dispatch!(Kernel::active(), |simd| {
+            let mut count = 0;
+            for &(origin, mut left) in &self.by_origin(simd)[..self.origins().len()] {
+                loop {
+                    let first = left.trailing_zeros() % u128::BITS;
+                    let window = (left >> first) as u64;
+                    let mut unwritten = window;
+                    for place in &mut list[count..][..MoveSet::RUN] {
+                        *place = item(origin, (first + unwritten.trailing_zeros()) as usize);
+                        unwritten &= unwritten.wrapping_sub(1);
+                    }
+                    count += (window ^ unwritten).count_ones() as usize;
+                    left ^= u128::from(window ^ unwritten) << first;
+                    if left == 0 {
+                        break;
+                    }
                 }
             }
+            count
+        });
+        list[count] = pass;
+        count.max(usize::from(self.size > 0))
+    }
+
+    /// The origins by rising number, each with the numbers of its destinations as bits.
+    #[inline(always)]
+    fn by_origin<S: Simd>(&self, simd: S) -> [(Hole, u128); WIDTH] {
+        let numbers = self.origins.map(|origin| origin.number() as u8);
+        let mut pieces = [(Hole::NOWHERE, 0); WIDTH];
+        for (piece, &origin) in self.origins().iter().enumerate() {
+            let rank: u8 = numbers.iter().map(|&other| u8::from(other < numbers[piece])).sum();
+            let destinations = simd.numbers(self.destinations(piece), Color::Red);
+            pieces[usize::from(rank) % WIDTH] = (origin, destinations);
         }
-        moves.truncate(length);
-        if self.is_forced_pass() {
-            moves.push(Move::Pass);
-        }
-        moves
+        pieces
     }
 }
