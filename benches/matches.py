@@ -28,7 +28,12 @@ def test_among_greedy_rivals(score, players):
 
 
 def test_two_threads_against_one(score):
-    """A shorter search can end before the system has given the second thread a core."""
     options = ["1:threads=2"]
-    report = sh.match.run(["search", "search"], options=options, time=0.05, games=400, **MATCH)
-    score("engine at 50 ms, wins of two threads against one", report)
+    report = sh.match.run(["search", "search"], options=options, time=0.01, games=400, **MATCH)
+    score("engine at 10 ms, wins of two threads against one", report)
+
+
+def test_twice_the_time(score):
+    """This is the most that a second thread could be expected to gain."""
+    report = sh.match.run(["search:time=0.02", "search:time=0.01"], games=400, jobs=2, **MATCH)
+    score("engine at 20 ms, wins against 10 ms", report)
