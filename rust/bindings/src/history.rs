@@ -105,9 +105,9 @@ impl History {
 
     fn legal_moves<'py>(this: This<'_, 'py>) -> PyResult<Bound<'py, PyList>> {
         let history = this.borrow();
-        let (position, is_over) = (PyPosition(history.current), history.is_barred());
+        let (position, is_barred) = (PyPosition(history.current), history.is_barred());
         drop(history);
-        if is_over { Ok(PyList::empty(this.py())) } else { position.legal_moves(this.py()) }
+        if is_barred { Ok(PyList::empty(this.py())) } else { position.legal_moves(this.py()) }
     }
 
     /// A `Ply` keeps its comment, unless another is given.
