@@ -73,7 +73,7 @@ def embed(db):
     """`embed(**settings)` serves `db` from this process for the length of the test."""
 
     def start(**settings):
-        app = create_app(Settings(db=db, rate_limit=0, **settings))
+        app = create_app(Settings(db=db, **{"rate_limit": 0, "address_share": 1} | settings))
         return servers.enter_context(Embedded(app))
 
     with ExitStack() as servers:

@@ -5,7 +5,6 @@ import gc
 import re
 import socket
 import weakref
-from pathlib import Path
 from urllib.parse import urljoin
 
 import httpx
@@ -125,6 +124,8 @@ def test_pages_may_load_nothing_from_elsewhere(server):
         {"max_plies": 0},
         {"max_rooms": -1},
         {"rate_limit": 0.5},
+        {"address_share": 0},
+        {"address_share": 10},
         {"search_threads": 0},
         {"max_search_time": float("nan")},
         {"max_work_time": "1"},
@@ -146,7 +147,7 @@ def test_the_command_listens_on_loopback_with_the_default_settings(monkeypatch, 
     monkeypatch.setattr(sh.server, "create_app", seen.append)
     monkeypatch.setattr(_run, "run", lambda _, listener, __: seen.append(listener.getsockname()[0]))
     assert cli.run("serve", "--port", 0).status == 0
-    assert seen == [Settings(db=Path("sternhalma.db")), "127.0.0.1"]
+    assert seen == [Settings(), "127.0.0.1"]
 
 
 def test_the_commands_mistakes_are_one_line(tmp_path):

@@ -130,7 +130,10 @@ def test_a_dead_workers_players_go_offline(serve, embed, db):
     room.wait_until(lambda state: not state["seats"]["red"]["online"])
 
 
-def test_no_message_holds_the_password(postgres, tmp_path):
+def test_no_message_holds_the_password(postgres, tmp_path, monkeypatch):
+    # However an address is misread, it leads to no database but this one.
+    monkeypatch.setenv("PGHOST", "127.0.0.1")
+    monkeypatch.setenv("PGPORT", str(postgres.port))
     url = postgres.new_database()
     here = f"127.0.0.1:{postgres.port}"
     wrong = [
@@ -143,7 +146,15 @@ def test_no_message_holds_the_password(postgres, tmp_path):
         (url.replace("postgresql", "postgresql+psycopg"), "text such as"),
         (url.replace("postgresql", "mysql"), "text such as"),
         (str(Path(url)), "text such as"),
-        (f"host=127.0.0.1 password={PASSWORD}", "text such as"),
+        (f"jdbc:{url}", "text such as"),
+        (
+            f"host=127.0.0.1 port={postgres.port} user=games password='a {PASSWORD}'",
+            "authentication",
+        ),
+        (f"host=127.0.0.1 password=a {PASSWORD}", "text such as"),
+        (f"host=127.0.0.1 user= password={PASSWORD}", "text such as"),
+        (f"Host=127.0.0.1;Password={PASSWORD}", "text such as"),
+        (f"host=127.0.0.1 database=games password={PASSWORD}", "cannot be read"),
     ]
     source = shutil.copy(FORMATS / "server-v1.sqlite", tmp_path)
     for db, words in wrong:

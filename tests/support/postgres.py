@@ -1,77 +1,67 @@
-"""A real PostgreSQL of the tests' own, on a free loopback port."""
+"""A real PostgreSQL, and a real PgBouncer in front of it."""
 
 import itertools
-import os
-import shutil
-import socket
 import subprocess
-import tempfile
 from pathlib import Path
 
-import pytest
-
-from support.server import sql, wait_for
+from support.daemons import Daemon, program
+from support.server import sql
 
 PASSWORD = "hunter2-secret"
 
-# The end of the shell's standard input stops the database as a crash would, even if the tests die.
-_TETHER = '"$@" & read _; kill -QUIT $!; wait'
 
-
-def _programs():
-    """The folder of PostgreSQL's programs. Debian keeps them off the path."""
-    found = shutil.which("initdb") or max(
-        Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=0
-    )
-    if not found or os.name != "posix":
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
-    return Path(found).resolve().parent
-
-
-class Postgres:
+class Postgres(Daemon):
     """`with Postgres() as postgres` runs it. `postgres.new_database()` returns a URL."""
 
+    signal = "QUIT"
+
     def __init__(self):
-        self._programs = _programs()
+        super().__init__()
+        folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+        self._programs = program("initdb", *folders).parent
         self._numbers = itertools.count()
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
         self._url = f"postgresql://games:{PASSWORD}@127.0.0.1:{self.port}"
 
-    def __enter__(self):
-        self._folder = Path(tempfile.mkdtemp(prefix="sternhalma-postgres-"))
-        self._options = {"cwd": self._folder, "stdout": subprocess.DEVNULL}
-        if os.geteuid() == 0:
-            # PostgreSQL refuses to run as root.
-            shutil.chown(self._folder, "nobody")
-            self._options["user"] = "nobody"
-        (self._folder / "password").write_text(PASSWORD)
+    def set_up(self):
+        (self.folder / "password").write_text(PASSWORD)
         flags = "-D data -U games --pwfile password -A password -E UTF8 --no-locale --no-sync"
-        subprocess.run([self._programs / "initdb", *flags.split()], check=True, **self._options)
-        self.start()
-        return self
-
-    def __exit__(self, *_):
-        self.crash()
-        shutil.rmtree(self._folder)
-
-    def start(self):
+        self.run(self._programs / "initdb", *flags.split())
         flags = ["-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
-        self._process = subprocess.Popen(
-            ["sh", "-c", _TETHER, "sh", self._programs / "postgres", *flags],
-            stdin=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            **self._options,
-        )
+        return [self._programs / "postgres", *flags]
+
+    def is_ready(self):
         ready = [self._programs / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(self.port)]
-        wait_for(lambda: subprocess.run(ready).returncode == 0)
+        return subprocess.run(ready).returncode == 0
 
-    def crash(self):
-        """Stop at once, so that the next start has to recover from the log."""
-        self._process.stdin.close()
-        self._process.wait(60)
-
-    def new_database(self):
+    def new_database(self, options=""):
         name = f"games{next(self._numbers)}"
-        sql(f"{self._url}/postgres", f"CREATE DATABASE {name}")
+        self.administer(f"CREATE DATABASE {name} {options}")
         return f"{self._url}/{name}"
+
+    def administer(self, statement):
+        """Run a statement from outside the tests' databases."""
+        return sql(f"{self._url}/postgres", statement)
+
+    def client(self, name, db, *flags):
+        """What a program such as `pg_dump` prints."""
+        return subprocess.check_output([self._programs / name, "-d", db, *flags], text=True)
+
+
+class PgBouncer(Daemon):
+    """`url` leads to the database `db`, through at most `connections` that all clients share."""
+
+    def __init__(self, postgres, db, mode, connections):
+        super().__init__()
+        self._program = program("pgbouncer")
+        self.url = db.replace(f":{postgres.port}/", f":{self.port}/")
+        self._settings = (
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = plain\nauth_file = users\n"
+            f"pool_mode = {mode}\ndefault_pool_size = {connections}\n"
+        )
+
+    def set_up(self):
+        (self.folder / "users").write_text(f'"games" "{PASSWORD}"\n')
+        (self.folder / "pgbouncer.ini").write_text(self._settings)
+        return [self._program, "pgbouncer.ini"]

@@ -29,6 +29,7 @@ threading.Thread(target=lambda: (os.read(0, 1), os._exit(1)), daemon=True).start
 target = sys.argv.pop(1)
 (runpy.run_path if target.endswith(".py") else runpy.run_module)(target, run_name="__main__")
 """
+_UNLIMITED = ["--rate-limit", "0", "--address-share", "1"]
 _ADDRESS = rb"(127\.0\.0\.1|\[::1\]):(\d+)/"
 
 
@@ -91,7 +92,7 @@ class Embedded:
 
 
 class Server:
-    """`with Server(db, *flags) as server` runs `sternhalma serve`, by default with no rate limit.
+    """`with Server(db, *flags) as server` runs `sternhalma serve`, with no limits on an address.
 
     `script` runs in place of the command. It gets the same flags, and has to print its address.
     """
@@ -107,7 +108,7 @@ class Server:
 
     def start(self):
         """Start the process, on the port and file that it had before."""
-        flags = ["--port", str(self.port), "--db", str(self.db), "--rate-limit", "0", *self.flags]
+        flags = ["--port", str(self.port), "--db", str(self.db), *_UNLIMITED, *self.flags]
         with self._log.open("ab") as log:
             offset = log.tell()
             self._process = subprocess.Popen(

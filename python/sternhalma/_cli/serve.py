@@ -1,6 +1,5 @@
 """`serve` and `copy-db`: the HTTP and WebSocket service, and its database."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -11,7 +10,6 @@ from sternhalma._cli.options import Json
 from sternhalma._cli.output import print_json, progress_bar
 from sternhalma._compute.agents import Agent, load_agent, names_code
 from sternhalma.server import Settings
-from sternhalma.server._address import is_url
 
 
 def serve(
@@ -39,6 +37,9 @@ def serve(
     rate_limit: Annotated[
         int, typer.Option(help="Requests a second from one address; 0 is no limit.")
     ] = Settings.rate_limit,
+    address_share: Annotated[
+        float, typer.Option(help="The part of the rooms, sockets and searches for one address.")
+    ] = Settings.address_share,
     search_threads: Annotated[
         int | None, typer.Option(help="Searches at once; all cores but one by default.")
     ] = None,
@@ -62,7 +63,6 @@ def serve(
 ) -> None:
     """Serve the HTTP and WebSocket API, and the browser board."""
     given: dict[str, Any] = context.params | {
-        "db": db if is_url(db) else Path(db),
         "cors_origins": cors_origin or (),
         "agents": dict(map(_named_agent, agent)) if agent else None,
     }

@@ -44,9 +44,10 @@ class Lobby:
         self._loading: dict[str, asyncio.Task[Room]] = {}
 
     async def create(self, saved: SavedGame, now: Moment) -> Room:
-        await self.store.write(first_write(saved, now, self.settings))
+        write = first_write(saved, now, self.settings)
+        await self.store.write(write)
         self.services.metrics.count_change(0, starts=True, ends=not saved.awaits)
-        room = self._use(self._rooms.get(saved.id) or Room(saved, now, self.services))
+        room = self._use(self._rooms.get(saved.id) or Room(write.saved, now, self.services))
         room.attend()
         return room
 
@@ -65,6 +66,11 @@ class Lobby:
         room = await self.find(game_id)
         await room.refresh()
         return room
+
+    async def check_health(self) -> None:
+        """Refuse, unless a move could be stored now, even one that needs the clock."""
+        await self.store.check()
+        await self.uptime.now()
 
     def watched(self) -> dict[str, Room]:
         return {room.id: room for room in list(self._rooms.values()) if room.listeners}

@@ -88,7 +88,7 @@ async def new_game(
         seating=Seating({color: seated(seats.get(color, Seat())) for color in start.colors}),
         turn_started=await services.uptime.now() if terms.are_timed else None,
     )
-    return _turns.settled(saved, now.game, version=now.version, revision=0), now
+    return _turns.settled(saved, now.game, version=now.version), now
 
 
 def ended_as(record: Game, saved: SavedGame, now: Moment) -> SavedGame:

@@ -23,7 +23,7 @@ from sternhalma.server._metrics import Metrics
 from sternhalma.server._problems import RefusalError, log, no_such_game
 from sternhalma.server._saved import SavedGame, SavedPly
 from sternhalma.server._settings import Settings
-from sternhalma.server._storage.games import Known, Reading, Write
+from sternhalma.server._storage.games import Known, Reading, Write, revised
 from sternhalma.server._storage.store import Store
 from sternhalma.server._timeline import Moment
 from sternhalma.server._uptime import Uptime
@@ -60,7 +60,7 @@ Decision = Callable[[float], Awaitable[Change | None]]
 
 
 def first_write(saved: SavedGame, now: Moment, settings: Settings) -> Write:
-    return Write(saved, _plies_of(now), finish=_finish(saved, now, settings))
+    return revised(None, saved, _plies_of(now), finish=_finish(saved, now, settings))
 
 
 def _plies_of(now: Moment) -> list[SavedPly]:
@@ -234,12 +234,12 @@ class Room:
         """One transaction, so that neither a request nor a restart finds a pass still owed."""
         before, steps = self.saved, change.steps
         last = steps[-1] if steps else self.now
-        revision = before.revision + 1
-        saved = _turns.settled(change.saved, last.game, version=last.version, revision=revision)
+        saved = _turns.settled(change.saved, last.game, version=last.version)
         added = [(step.version - 1, path_text(step.ply.path)) for step in steps if step.ply]
-        undone = self.now.answered[len(last.answered) :]
+        kept = len(last.answered)
+        undone = _plies_of(self.now)[kept:] if kept < len(self.now.answered) else []
         finish = _finish(saved, last, self.services.settings) if before.awaits else None
-        write = Write(saved, added, undone[0] if undone else None, finish, change.rematch)
+        write = revised(before, saved, added, undone, finish=finish, rematch=change.rematch)
         if not await self.services.store.write(write):
             return False
         self.services.metrics.count_change(
@@ -249,14 +249,13 @@ class Room:
             # The lock is ours, so it is thinking or waiting, and not halfway through a commit.
             self._computer.cancel()
             self._computer = None
-        self._adopt(saved, steps)
+        self._adopt(write.saved, steps)
         self.attend()
         return True
 
     async def _catch_up(self) -> bool:
         """Whether the database had anything new."""
-        known = Known(self.id, self.saved.revision, self.saved.version)
-        reading = await self.services.store.read(known)
+        reading = await self.services.store.read(Known.of(self.saved))
         if reading is False:
             for listener in self.listeners:
                 listener(None)
@@ -265,6 +264,9 @@ class Room:
             return False
         try:
             saved = saved_in(reading)
+            if _is_restored(self.saved, saved, self.now, reading):
+                await self._start_over()
+                return True
             way = partial(self.now.steps_to, saved.version, reading.since, reading.plies)
             steps = await self.services.workers.consult(
                 self.now.game.position, lambda checkpoint: list(way(checkpoint)), limited=False
@@ -273,6 +275,14 @@ class Room:
             raise _damaged(self.id, error) from error
         self._adopt(saved, steps)
         return True
+
+    async def _start_over(self) -> None:
+        """Nothing that this room or its listeners know of the game holds any longer."""
+        stored = await self.load(self.id, self.services)
+        self.saved, self.now, self.review = stored.saved, stored.now, None
+        whole: _models.GameEvent = {"event": "game", "game": self.game_json()}
+        for listener in self.listeners:
+            listener(to_json(whole).decode())
 
     def _adopt(self, saved: SavedGame, steps: Sequence[Moment]) -> None:
         before, self.saved = self.saved, saved
@@ -327,15 +337,27 @@ class Room:
                 pause = min(2 * pause, _LONGEST_RETRY_SECONDS)
 
     async def _play_computer(self) -> bool:
-        now, seating = self.now, self.saved.seating
+        now, seating, checksum = self.now, self.saved.seating, self.saved.checksum
         seat, attended = seating.seats[now.game.turn], bool(_seats.for_people(seating))
         steps = await self.services.workers.choose(now.game, seat, now.after, attended=attended)
 
         async def decide(uptime: float) -> Change | None:
-            is_wanted = self.now.version == now.version and self.saved.awaits == "computer"
+            is_same = (self.now.version, self.saved.checksum) == (now.version, checksum)
+            is_wanted = is_same and self.saved.awaits == "computer"
             return self.played(steps, uptime) if is_wanted else None
 
         return await self.change(decide)
+
+
+def _is_restored(before: SavedGame, after: SavedGame, now: Moment, reading: Reading) -> bool:
+    """Whether no moves or undos lead from `before` to `after`, as when a backup was restored."""
+    is_same_board = (before.version, before.checksum) == (after.version, after.checksum)
+    if concession := before.seating.concession:
+        return concession != after.seating.concession or not is_same_board
+    if after.version <= before.version:
+        return not is_same_board
+    earlier = [ply for ply in reading.plies if ply[0] < before.version]
+    return bool(earlier) and earlier != _plies_of(now)[: len(earlier)]
 
 
 def _is_idle(task: asyncio.Task[None] | None) -> bool:

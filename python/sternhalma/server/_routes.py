@@ -71,8 +71,8 @@ def add_stateless_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
 def add_operator_routes(app: FastAPI, lobby: Callable[[], Lobby], *, metrics: bool) -> None:
     @app.get("/healthz", **described(_models.Health, 503))
     async def get_health() -> Response:
-        """Whether the database answers."""
-        await lobby().store.read(games.Known(""))
+        """Whether a move can be stored."""
+        await lobby().check_health()
         return json_response(_models.Health(status="ok"), headers={"Cache-Control": "no-store"})
 
     async def get_metrics() -> Response:

@@ -69,6 +69,8 @@ class SavedGame(NamedTuple):
     seating: Seating
     version: int = 0
     revision: int = 0
+    """Drawn at random for each change that is stored."""
+    checksum: int = 0
     awaits: Awaits = None
     turn_started: float | None = None
     deadline: float | None = None

@@ -47,13 +47,16 @@ class Settings:
     """The database, the origins that browsers may call from, the limits, and a site's hooks."""
 
     db: str | os.PathLike[str] = "sternhalma.db"
-    """A SQLite file, which is created if need be, or a `postgresql://` URL.
+    """A SQLite file, which is created if need be, or libpq's URL or keywords for PostgreSQL.
 
     `":memory:"` keeps nothing.
     """
 
     cors_origins: Sequence[str] = ()
-    """Other sites whose pages may call the API, such as `"https://example.com"`, or `"*"`."""
+    """Other sites whose pages may call the API, such as `"https://example.com"`, or `"*"`.
+
+    Only a site that is named may send a visitor's cookies.
+    """
 
     max_body_bytes: int = 65_536
     """The size of a request's body."""
@@ -75,6 +78,9 @@ class Settings:
 
     rate_limit: int = 100
     """Requests a second from one address, in bursts of ten times as many. 0 is no limit."""
+
+    address_share: float = 0.1
+    """The part of the rooms, sockets and waiting searches that one address may hold."""
 
     search_threads: int | None = None
     """Searches at once. `None` is one less than the number of cores, and at least one."""
@@ -109,6 +115,8 @@ class Settings:
             raise SetupError(
                 f"expire_days must be above 0 and at most {_MOST_DAYS}, not {shown(days)}"
             )
+        if type(share := self.address_share) not in (int, float) or not 0 < share <= 1:
+            raise SetupError(f"address_share must be above 0 and at most 1, not {shown(share)}")
         if not isinstance(self.metrics, bool):
             raise SetupError(f"metrics must be True or False, not {shown(self.metrics)}")
         for name in ("authorize", "on_finish"):

@@ -47,7 +47,7 @@ def after_move(saved: SavedGame, mover: Color, now: float) -> SavedGame:
     return saved
 
 
-def settled(saved: SavedGame, game: Game, *, version: int, revision: int) -> SavedGame:
+def settled(saved: SavedGame, game: Game, *, version: int) -> SavedGame:
     """Ready to be stored, with what follows from the game and the seats."""
     awaits: Awaits = None
     deadline = None
@@ -57,6 +57,4 @@ def settled(saved: SavedGame, game: Game, *, version: int, revision: int) -> Sav
         if saved.seating.clocks_run and seat.time_left is not None:
             deadline = (saved.turn_started or 0.0) + seat.time_left
     changed = int(time.time())
-    return saved._replace(
-        awaits=awaits, deadline=deadline, changed=changed, version=version, revision=revision
-    )
+    return saved._replace(awaits=awaits, deadline=deadline, changed=changed, version=version)

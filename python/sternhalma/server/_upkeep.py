@@ -13,6 +13,7 @@ from sternhalma.server._storage import games, outbox, roster
 from sternhalma.server._uptime import BEAT_SECONDS
 
 _COMPARE_SECONDS = 3
+_POLL_SECONDS = 0.2
 _EXPIRE_SECONDS = 600
 _CALLBACK_SECONDS = 60
 _GAMES_AT_ONCE = 500
@@ -28,6 +29,8 @@ class Upkeep:
         self._damaged: set[str] = set()
         self._every(BEAT_SECONDS, self._beat)
         self._every(_COMPARE_SECONDS, self._compare_watched_rooms)
+        if self._store.database.is_shared:
+            self._every(_POLL_SECONDS, self._poll)
         if lobby.settings.on_finish:
             self._every(BEAT_SECONDS / 2, self._deliver_finishes)
         if days := lobby.settings.expire_days:
@@ -81,6 +84,10 @@ class Upkeep:
                 self._damaged.add(game_id)
         finally:
             self._waking.remove(game_id)
+
+    async def _poll(self) -> None:
+        if self._store.database.is_pooled:
+            await self._compare_watched_rooms()
 
     async def _compare_watched_rooms(self) -> None:
         """Find what nobody announced: a deletion from a file, or a commit whose answer was lost."""

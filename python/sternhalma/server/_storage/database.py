@@ -1,15 +1,21 @@
 """What the queries need from a database, whichever it is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import TypeVar
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Table
 from sqlalchemy.exc import DBAPIError
 
 from sternhalma._base import SetupError, needs_extra
 from sternhalma.server._address import Address, is_url, without_password
 from sternhalma.server._storage import migrations
+
+T = TypeVar("T")
+
+Rows = Sequence[Mapping[str, object]]
+"""At least one row, and all with the same columns."""
 
 OnChanges = Callable[[list[str] | None], None]
 """Takes the ids of games that others have changed, or `None` if some may have been missed."""
@@ -26,9 +32,16 @@ class Database(ABC):
     is_shared: bool
     """Whether other workers may be serving the same games."""
 
+    is_pooled = False
+    """Whether `listen` has found a connection pooler in the way, so that it hears nothing."""
+
     def __init__(self, address: Address) -> None:
         self.name = without_password(address)
         self._cleanup = ExitStack()
+
+    @abstractmethod
+    def version(self, db: Connection) -> int:
+        """The version of the schema, 0 if there is none yet. A later one is a `SetupError`."""
 
     @abstractmethod
     def prepare(self) -> None:
@@ -37,6 +50,19 @@ class Database(ABC):
     @abstractmethod
     def transaction(self, *, writes: bool) -> AbstractContextManager[Connection]:
         """What it writes is on the disk when it ends. One that only reads sees a single moment."""
+
+    def read(self, job: Callable[[Connection], T]) -> T:
+        """The result of a transaction that only reads."""
+        with self.transaction(writes=False) as db:
+            return job(db)
+
+    @abstractmethod
+    def insert(self, db: Connection, table: Table, rows: Rows) -> None:
+        """Add rows in the way that is fastest here."""
+
+    @abstractmethod
+    def update(self, db: Connection, table: Table, rows: Rows) -> None:
+        """Change the rows that have these values of `id`, each of which is given once."""
 
     @abstractmethod
     def unix_time(self, db: Connection) -> float:
@@ -61,24 +87,24 @@ class Database(ABC):
             detail = f"{self.name} cannot be used as the database: {cause(error)}"
             raise SetupError(detail) from None
 
-    def _is_behind(self, version: int) -> bool:
+    def _known(self, version: int) -> int:
         if version > (newest := len(migrations.STEPS)):
             raise SetupError(
                 f"{self.name} has schema version {version}, and this release reads up to {newest}"
             )
-        return version < newest
+        return version
 
 
-def database_at(address: Address, *, for_server: bool = False) -> Database:
+def database_at(address: Address, *, for_server: bool = False, writes: bool = True) -> Database:
     """A database that is yet to be prepared. A SQLite file admits one server, and any others."""
     if is_url(address):
         with needs_extra("postgres"):
             from sternhalma.server._storage.postgres import Postgres
 
-        return Postgres(str(address))
-    from sternhalma.server._storage.sqlite import Sqlite
+        return Postgres(str(address), writes=writes)
+    from sternhalma.server._storage.sqlite import ReadOnlySqlite, Sqlite
 
-    return Sqlite(address, for_server=for_server)
+    return Sqlite(address, for_server=for_server) if writes else ReadOnlySqlite(address)
 
 
 def open_database(address: Address, *, for_server: bool = False) -> Database:

@@ -1,17 +1,19 @@
 """Queries about games. Each takes many at once, so that rooms share statements and commits."""
 
+import json
 import re
+import secrets
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, Row, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, func, select
 
 from sternhalma.server._saved import SavedGame, SavedPly, Seating, Terms
 from sternhalma.server._storage.database import Database
-from sternhalma.server._storage.schema import finishes, games, plies, presence
+from sternhalma.server._storage.schema import checksum, finishes, games, plies, presence
 
 IN_PLAY_SECONDS = 3600
 
@@ -19,11 +21,10 @@ _ID = re.compile(r"[0-9a-f]{32}")
 _SEATING, _TERMS = TypeAdapter(Seating), TypeAdapter(Terms)
 
 _GIVEN = games.c.id.in_(bindparam("ids", expanding=True))
-_REVISIONS = select(games.c.id, games.c.revision).where(_GIVEN)
+_REVISIONS = select(games.c.id, games.c.revision_id).where(_GIVEN)
 # Workers that lock in one order cannot deadlock.
 _LOCK = _REVISIONS.order_by(games.c.id).with_for_update()
 _ROWS = select(games).where(_GIVEN)
-_UPDATE = update(games).where(games.c.id == bindparam("key"))
 _LATER_PLIES = (plies.c.game == bindparam("key")) & (plies.c.version >= bindparam("since"))
 _PLIES = select(plies.c.version, plies.c.path).where(_LATER_PLIES).order_by(plies.c.version)
 _ONLINE = select(presence.c.game, presence.c.token).where(
@@ -32,25 +33,33 @@ _ONLINE = select(presence.c.game, presence.c.token).where(
 _IN_PLAY = select(func.count()).where(
     games.c.awaits.is_not(None), games.c.changed > bindparam("since")
 )
-_WRITES = {
-    "new games": insert(games),
-    "changed games": _UPDATE,
-    "undos": delete(plies).where(_LATER_PLIES),
-    "plies": insert(plies),
-    "finishes": insert(finishes),
-}
+_HELD = _IN_PLAY.add_columns(games.c.creator).group_by(games.c.creator)
 
 
 class Write(NamedTuple):
-    """A game's next revision. Revision 0 is a new game."""
+    """A game's next revision, as `revised` makes it."""
 
     saved: SavedGame
-    added: Sequence[SavedPly] = ()
-    undone_from: int | None = None
-    """The version that the first ply to be removed had answered."""
-    finish: str | None = None
+    follows: int | None
+    """The revision that it replaces. A new game has none."""
+    added: Sequence[SavedPly]
+    removed: Sequence[SavedPly]
+    finish: str | None
     """What `on_finish` is to get."""
-    rematch: "Write | None" = None
+    rematch: "Write | None"
+    creator: int | None = None
+    """Whose share of the rooms a new game, or the rematch, counts towards."""
+
+    @property
+    def creates(self) -> bool:
+        return self.follows is None or self.rematch is not None
+
+
+class RoomLimits(NamedTuple):
+    """How many games may be in play."""
+
+    in_all: int
+    per_creator: int
 
 
 class Known(NamedTuple):
@@ -59,6 +68,11 @@ class Known(NamedTuple):
     id: str
     revision: int = -1
     version: int = 0
+    checksum: int = 0
+
+    @classmethod
+    def of(cls, saved: SavedGame) -> Self:
+        return cls(saved.id, saved.revision, saved.version, saved.checksum)
 
 
 class Reading(NamedTuple):
@@ -72,10 +86,37 @@ class Reading(NamedTuple):
     def saved(self) -> SavedGame:
         """A damaged row raises `ValueError` here, where it concerns no other game."""
         row = self.row._asdict()
-        del row["worker"]
+        if not self.since and checksum(self.plies) != row["checksum"]:
+            raise ValueError("its plies do not match their checksum")
+        del row["worker"], row["creator"]
+        row["revision"] = row.pop("revision_id")
         row["terms"] = _TERMS.validate_json(row["terms"])
         row["seating"] = _SEATING.validate_json(row["seating"])
         return SavedGame(**row, online=self.online)
+
+
+def revised(
+    before: SavedGame | None,
+    saved: SavedGame,
+    added: Sequence[SavedPly] = (),
+    removed: Sequence[SavedPly] = (),
+    *,
+    finish: str | None = None,
+    rematch: Write | None = None,
+) -> Write:
+    """The write that turns `before` into `saved`, or creates it. Keep its `saved` afterwards."""
+    follows, total = (before.revision, before.checksum) if before else (None, 0)
+    saved = saved._replace(revision=_new_revision(), checksum=total ^ checksum([*added, *removed]))
+    return Write(saved, follows, added, removed, finish, rematch)
+
+
+def _new_revision() -> int:
+    return secrets.randbits(63)
+
+
+def in_ascii(text: str) -> str:
+    """JSON that a database of any encoding can hold."""
+    return text if text.isascii() else json.dumps(json.loads(text), separators=(",", ":"))
 
 
 def is_id(text: object) -> bool:
@@ -98,7 +139,7 @@ def revisions(db: Connection, ids: Sequence[str]) -> dict[str, int]:
 def read(db: Connection, asked: Sequence[Known]) -> list[Reading | bool]:
     """For each game, what is new; or `True` if nothing is, and `False` if it does not exist."""
     rows = {row.id: row for row in db.execute(_ROWS, {"ids": [known.id for known in asked]}).all()}
-    behind = {one for one in asked if one.id in rows and rows[one.id].revision != one.revision}
+    behind = {one for one in asked if one.id in rows and rows[one.id].revision_id != one.revision}
     online = defaultdict(set)
     if behind:
         for game_id, token in db.execute(_ONLINE, {"ids": [known.id for known in behind]}).all():
@@ -111,79 +152,122 @@ def read(db: Connection, asked: Sequence[Known]) -> list[Reading | bool]:
     def news(known: Known) -> Reading:
         row, since = rows[known.id], known.version
         later = plies_since(known.id, since) if row.version > since else []
-        if since and since + len(later) != row.version:
-            # An undo has used up a version, and may have removed any number of plies.
+        if since and known.checksum ^ checksum(later) != row.checksum:
+            # An undo, or a restored backup, has removed plies that the reader has.
             since, later = 0, plies_since(known.id, 0)
         return Reading(row, frozenset(online[known.id]), since, later)
 
     return [news(known) if known in behind else known.id in rows for known in asked]
 
 
+class _Vacancies:
+    """Nobody's games count for more than one share, even if undos or moves have revived more."""
+
+    def __init__(self, db: Connection, limits: RoomLimits) -> None:
+        found = db.execute(_HELD, {"since": int(time.time()) - IN_PLAY_SECONDS})
+        self._held = Counter[int | None]({creator: count for count, creator in found})
+        self._share = limits.per_creator
+        self._left = limits.in_all - self._held.pop(None, 0)
+        self._left -= sum(min(count, self._share) for count in self._held.values())
+
+    def take(self, creator: int | None) -> str:
+        if self._left <= 0:
+            return "full"
+        if creator is not None and self._held[creator] >= self._share:
+            return "share used"
+        self._left -= 1
+        self._held[creator] += 1
+        return "stored"
+
+
 def write(
-    database: Database, db: Connection, writes: Sequence[Write], worker: str, max_rooms: int
+    database: Database, db: Connection, writes: Sequence[Write], worker: str, limits: RoomLimits
 ) -> list[str]:
-    """Each write's outcome: `stored`, `outdated` if its game has moved on, or `full`."""
-    current = lock(db, [one.saved.id for one in writes if one.saved.revision])
-    creates = any(one.rematch or not one.saved.revision for one in writes)
-    vacancies = max_rooms - in_play(db) if creates else 0
-    rows: dict[str, list[dict[str, object]]] = {kind: [] for kind in _WRITES}
-    outcomes = []
+    """Each write's outcome: `stored`, `outdated` if its game has moved on, `full`, `share used`."""
+    current = lock(db, [one.saved.id for one in writes if one.follows is not None])
+    vacancies = None
+    outcomes, accepted = [], []
     for one in writes:
-        saved = one.saved
-        is_creation = bool(one.rematch or not saved.revision)
-        if saved.revision and current.get(saved.id) != saved.revision - 1:
-            outcomes.append("outdated")
-        elif is_creation and vacancies <= 0:
-            outcomes.append("full")
-        else:
-            outcomes.append("stored")
-            current[saved.id] = saved.revision
-            vacancies -= is_creation
-            _add_rows(rows, one, worker)
-    for kind, statement in _WRITES.items():
-        if rows[kind]:
-            db.execute(statement, rows[kind])
-    database.announce(db, [str(row["key"]) for row in rows["changed games"]])
+        outcome = "stored" if current.get(one.saved.id) == one.follows else "outdated"
+        if outcome == "stored" and one.creates:
+            vacancies = vacancies or _Vacancies(db, limits)
+            outcome = vacancies.take(one.creator)
+        if outcome == "stored":
+            current[one.saved.id] = -1
+            accepted.append(one)
+            if one.rematch:
+                accepted.append(one.rematch._replace(creator=one.creator))
+        outcomes.append(outcome)
+    _store(database, db, accepted, worker)
+    database.announce(db, [one.saved.id for one in accepted if one.follows is not None])
     return outcomes
 
 
-def _add_rows(rows: dict[str, list[dict[str, object]]], one: Write, worker: str) -> None:
-    saved = one.saved
-    row: dict[str, object] = {
+def rehearse(database: Database, db: Connection, worker: str) -> None:
+    """Store a game and a move in it, and remove them before anyone else can see them."""
+    empty = SavedGame(secrets.token_hex(16), "", 1, 0, 0, Terms(), "null", Seating({}))
+    created = revised(None, empty)
+    _store(database, db, [created], worker)
+    _store(database, db, [revised(created.saved, empty, [(0, "pass")])], worker)
+    db.execute(delete(games).where(_GIVEN), {"ids": [empty.id]})
+
+
+def _store(database: Database, db: Connection, writes: Sequence[Write], worker: str) -> None:
+    if rows := [_new_row(one, worker) for one in writes if one.follows is None]:
+        database.insert(db, games, rows)
+    if rows := [_row(one.saved, worker) for one in writes if one.follows is not None]:
+        database.update(db, games, rows)
+    if rows := [{"key": one.saved.id, "since": one.removed[0][0]} for one in writes if one.removed]:
+        db.execute(delete(plies).where(_LATER_PLIES), rows)
+    added = ((one.saved.id, *ply) for one in writes for ply in one.added)
+    if rows := [{"game": game, "version": at, "path": path} for game, at, path in added]:
+        database.insert(db, plies, rows)
+    if rows := [_finish_row(one.saved, one.finish) for one in writes if one.finish]:
+        database.insert(db, finishes, rows)
+
+
+def _row(saved: SavedGame, worker: str) -> dict[str, object]:
+    return {
+        "id": saved.id,
         "version": saved.version,
-        "revision": saved.revision,
+        "revision_id": saved.revision,
+        "checksum": saved.checksum,
         "awaits": saved.awaits,
         "changed": saved.changed,
-        "seating": _SEATING.dump_json(saved.seating, exclude_none=True).decode(),
+        "seating": in_ascii(_SEATING.dump_json(saved.seating, exclude_none=True).decode()),
         "turn_started": saved.turn_started,
         "deadline": saved.deadline,
         "worker": worker,
     }
-    if saved.revision:
-        rows["changed games"].append(row | {"key": saved.id})
-    else:
-        for name in ("id", "start", "max_plies", "created", "metadata"):
-            row[name] = getattr(saved, name)
-        rows["new games"].append(row | {"terms": _TERMS.dump_json(saved.terms).decode()})
-    if one.undone_from is not None:
-        rows["undos"].append({"key": saved.id, "since": one.undone_from})
-    rows["plies"] += ({"game": saved.id, "version": at, "path": path} for at, path in one.added)
-    if one.finish:
-        key = {"game": saved.id, "version": saved.version}
-        rows["finishes"].append(key | {"content": one.finish, "failures": 0, "retry_at": 0})
-    if one.rematch:
-        _add_rows(rows, one.rematch, worker)
+
+
+def _new_row(write: Write, worker: str) -> dict[str, object]:
+    saved = write.saved
+    return _row(saved, worker) | {
+        "start": saved.start,
+        "max_plies": saved.max_plies,
+        "created": saved.created,
+        "metadata": in_ascii(saved.metadata),
+        "terms": _TERMS.dump_json(saved.terms).decode(),
+        "creator": write.creator,
+    }
+
+
+def _finish_row(saved: SavedGame, content: str) -> dict[str, object]:
+    key = {"game": saved.id, "version": saved.version}
+    return {**key, "content": in_ascii(content), "failures": 0, "retry_at": 0}
 
 
 def touch(database: Database, db: Connection, ids: Collection[str]) -> None:
     """Make every worker read these games again."""
     if found := lock(db, ids):
-        db.execute(_UPDATE, [{"key": key, "revision": old + 1} for key, old in found.items()])
+        database.update(db, games, [{"id": key, "revision_id": _new_revision()} for key in found])
         database.announce(db, found)
 
 
 def remove(database: Database, db: Connection, ids: Collection[str]) -> int:
-    found = list(lock(db, ids))
+    """It works on every version of the schema."""
+    found = db.scalars(_LOCK.with_only_columns(games.c.id), {"ids": list(ids)}).all()
     db.execute(delete(games).where(_GIVEN), {"ids": found})
     database.announce(db, found)
     return len(found)

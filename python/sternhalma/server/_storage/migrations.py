@@ -5,13 +5,18 @@ Append to these, and never edit one that was released.
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 from sqlalchemy import BigInteger, Column, Double, Integer, Text
 
+from sternhalma.server._storage.schema import checksum
+
 if TYPE_CHECKING:
     from alembic.operations import Operations
+
+_GAMES_AT_ONCE = 200
 
 
 def _index(op: "Operations", name: str, columns: list[str], where: str) -> None:
@@ -102,15 +107,49 @@ def _move_seats_into_games(db: sa.Connection) -> None:
         db.execute(sa.text("UPDATE games SET seating = :seating WHERE id = :id"), rows)
 
 
-STEPS = (_games_seats_and_plies, _clocks_and_workers)
+def _checksums_and_keys(op: "Operations") -> None:
+    # The new name also stops any worker of the last release, which would store no checksums.
+    op.execute("ALTER TABLE games RENAME COLUMN revision TO revision_id")
+    op.add_column("games", Column("checksum", BigInteger, nullable=False, server_default="0"))
+    op.add_column("games", Column("creator", Integer))
+    op.drop_index("games_in_play")
+    _fill_in_checksums(db := op.get_bind())
+    _index(op, "games_in_play", ["changed", "awaits", "creator"], "awaits IS NOT NULL")
+    # PostgreSQL refuses to update a published table that has no key.
+    seen, downtime = db.execute(sa.text("SELECT seen, downtime FROM uptime")).one()
+    op.drop_table("uptime")
+    uptime = op.create_table(
+        "uptime",
+        Column("seen", Double, nullable=False),
+        Column("downtime", Double, nullable=False),
+        Column("id", Integer, primary_key=True, autoincrement=False),
+    )
+    op.bulk_insert(uptime, [{"seen": seen, "downtime": downtime, "id": 1}])
+    if db.dialect.name == "postgresql":
+        op.create_primary_key("schema_version_pkey", "schema_version", ["version"])
 
 
-def upgrade(db: sa.Connection, version: int) -> None:
+def _fill_in_checksums(db: sa.Connection) -> None:
+    next_games = sa.text(f"SELECT id FROM games WHERE id > :id ORDER BY id LIMIT {_GAMES_AT_ONCE}")
+    query = sa.text("SELECT game, version, path FROM plies WHERE game BETWEEN :first AND :last")
+    ids: Sequence[str] = [""]
+    while ids := db.scalars(next_games, {"id": ids[-1]}).all():
+        plies: dict[str, list[tuple[int, str]]] = {game: [] for game in ids}
+        for game, version, path in db.execute(query, {"first": ids[0], "last": ids[-1]}).all():
+            plies.get(game, []).append((version, path))
+        rows = [{"id": game, "checksum": checksum(some)} for game, some in plies.items()]
+        db.execute(sa.text("UPDATE games SET checksum = :checksum WHERE id = :id"), rows)
+
+
+STEPS = (_games_seats_and_plies, _clocks_and_workers, _checksums_and_keys)
+
+
+def upgrade(db: sa.Connection, version: int, to: int | None = None) -> None:
     """Run the steps from `version` on, in the caller's transaction."""
     # Alembic is slow to import, and most starts have nothing for it to do.
     from alembic.migration import MigrationContext
     from alembic.operations import Operations
 
     operations = Operations(MigrationContext.configure(db))
-    for step in STEPS[version:]:
+    for step in STEPS[version:to]:
         step(operations)

@@ -1,18 +1,25 @@
-"""A PostgreSQL database. The tables are in a schema of their own, apart from the site's."""
+"""A PostgreSQL database. The tables are in a schema of their own, apart from the site's.
+
+A pooler may hand a connection to the site between any two transactions. So nothing here outlasts
+a transaction: no setting, lock or prepared statement, and no LISTEN behind a pooler.
+"""
 
 import secrets
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
-from sqlalchemy import Connection, create_engine, inspect, text
+from pydantic_core import to_json
+from sqlalchemy import Connection, Table, create_engine, text
+from sqlalchemy.exc import DBAPIError
 
 from sternhalma._base import SetupError
 from sternhalma.server._storage import migrations
-from sternhalma.server._storage.database import Database, OnChanges
+from sternhalma.server._storage.database import Database, OnChanges, Rows
 
 # The URL may override these. They notice a server that has vanished without a word.
 _DEFAULTS = {
@@ -22,8 +29,23 @@ _DEFAULTS = {
     "keepalives_interval": 1,
     "tcp_user_timeout": 10_000,
 }
-# A worker that freezes in a transaction must not keep its games locked.
-_SESSION = "SET search_path = sternhalma; SET idle_in_transaction_session_timeout = '10s'"
+# The queries count on these, whatever the site's defaults are. Each is one round trip.
+_SETTINGS = (
+    "SET LOCAL search_path = sternhalma; "
+    # A worker that freezes in a transaction must not keep its games locked.
+    "SET LOCAL idle_in_transaction_session_timeout = '10s'"
+)
+_BEGIN_READING = f"BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; {_SETTINGS}"
+_BEGIN_WRITING = (
+    f"BEGIN ISOLATION LEVEL READ COMMITTED; {_SETTINGS}; "
+    "SELECT set_config('synchronous_commit', 'local', true) "
+    "WHERE current_setting('synchronous_commit') = 'off'"
+)
+# The catalog shows a table even to a user who may not read it, who then gets the true error.
+_HAS_VERSION = (
+    "SELECT 1 FROM pg_tables WHERE schemaname = 'sternhalma' AND tablename = 'schema_version'"
+)
+_HAS_SCHEMA = "SELECT 1 FROM pg_namespace WHERE nspname = 'sternhalma'"
 _MIGRATION_LOCK = int.from_bytes(b"Halm")
 _NOTIFY = text("SELECT pg_notify('sternhalma', :payload)")
 _IDS_A_NOTICE = 200  # A payload holds 8,000 bytes.
@@ -35,34 +57,75 @@ class Postgres(Database):
 
     is_shared = True
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, writes: bool) -> None:
         super().__init__(url)
         try:
-            self._parameters: dict[str, Any] = _DEFAULTS | conninfo_to_dict(url)
+            parameters: dict[str, Any] = _DEFAULTS | conninfo_to_dict(url)
         except (psycopg.Error, UnicodeError):
             # The driver's message may quote the password.
             raise SetupError(
-                f"the URL of {self.name} cannot be read: "
-                "check the names of its parameters, and write any % as %25"
+                f"the address of {self.name} cannot be read: "
+                "check the names of its parameters, and in a URL write any % as %25"
             ) from None
+        if writes and "," in parameters.get("host", "") + parameters.get("hostaddr", ""):
+            parameters.setdefault("target_session_attrs", "read-write")
+        parameters["client_encoding"] = "UTF8"
+        self._connect = partial(
+            psycopg.connect, **parameters, autocommit=True, prepare_threshold=None
+        )
         self._sender = secrets.token_hex(8)
         self._engine = create_engine(
-            "postgresql+psycopg://", creator=self._connect, pool_size=1, use_native_hstore=False
+            "postgresql+psycopg://",
+            creator=lambda: self._connect(),  # SQLAlchemy cannot inspect a partial.
+            pool_size=1,
+            use_native_hstore=False,
         )
-        self._reader = self._engine.execution_options(isolation_level="REPEATABLE READ")
         self._cleanup.callback(self._engine.dispose)
+
+    def version(self, db: Connection) -> int:
+        if not db.exec_driver_sql(_HAS_VERSION).first():
+            return 0
+        query = "SELECT version FROM sternhalma.schema_version"
+        return self._known(db.exec_driver_sql(query).scalar_one())
 
     def prepare(self) -> None:
         with self.transaction(writes=True) as db:
             db.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
-            if self._is_behind(version := self._version(db)):
-                migrations.upgrade(db, version)
-                db.exec_driver_sql(f"UPDATE schema_version SET version = {len(migrations.STEPS)}")
+            if (version := self.version(db)) == len(migrations.STEPS):
+                return
+            if not db.exec_driver_sql(_HAS_SCHEMA).first():
+                db.exec_driver_sql("CREATE SCHEMA sternhalma")
+            if not version:
+                db.exec_driver_sql("CREATE TABLE schema_version AS SELECT 0 AS version")
+            migrations.upgrade(db, version)
+            db.exec_driver_sql(f"UPDATE schema_version SET version = {len(migrations.STEPS)}")
 
     @contextmanager
     def transaction(self, *, writes: bool) -> Iterator[Connection]:
-        with (self._engine if writes else self._reader).begin() as db:
-            yield db
+        with self._engine.connect() as db:
+            try:
+                db.exec_driver_sql(_BEGIN_WRITING if writes else _BEGIN_READING)
+                yield db
+                db.commit()
+            except DBAPIError:
+                # The session may be read-only for good, as after a failover. Leaving it without a
+                # rollback makes a pooler drop it too.
+                db.invalidate()
+                raise
+
+    def insert(self, db: Connection, table: Table, rows: Rows) -> None:
+        names = ", ".join(rows[0])
+        statement = f"INSERT INTO {table.name} ({names}) SELECT {names} FROM {_given(table)}"
+        db.exec_driver_sql(statement, (to_json(rows).decode(),))
+
+    def update(self, db: Connection, table: Table, rows: Rows) -> None:
+        changes = ", ".join(f"{name} = given.{name}" for name in rows[0] if name != "id")
+        db.exec_driver_sql(
+            f"UPDATE {table.name} AS stored SET {changes} FROM {_given(table)} "
+            # The list of ids tells the planner how few rows there are, so it uses the index.
+            "WHERE stored.id = given.id AND stored.id = ANY(%s)",
+            (to_json(rows).decode(), [row["id"] for row in rows]),
+        )
 
     def unix_time(self, db: Connection) -> float:
         query = "SELECT extract(epoch FROM clock_timestamp())"
@@ -78,7 +141,12 @@ class Postgres(Database):
         closed = threading.Event()
 
         def hear() -> None:
-            with psycopg.connect(**self._parameters, autocommit=True) as connection:
+            with self._connect() as connection:
+                # A pooler has a process id of its own making. It does not tell its mode.
+                backend = connection.execute("SELECT pg_backend_pid()").fetchone()
+                self.is_pooled = backend != (connection.info.backend_pid,)
+                if self.is_pooled:
+                    return
                 connection.execute("LISTEN sternhalma")
                 on_changes(None)
                 while not closed.is_set():
@@ -88,7 +156,7 @@ class Postgres(Database):
                             on_changes(game_ids)
 
         def keep_hearing() -> None:
-            while not closed.is_set():
+            while not (closed.is_set() or self.is_pooled):
                 # The heartbeat logs an outage.
                 with suppress(psycopg.Error):
                     hear()
@@ -99,17 +167,7 @@ class Postgres(Database):
         self._cleanup.callback(thread.join)
         self._cleanup.callback(closed.set)
 
-    def _connect(self) -> psycopg.Connection[Any]:
-        connection = psycopg.connect(**self._parameters)
-        # The queries count on these, whatever the site's defaults are.
-        connection.execute(f"{_SESSION}; SET default_transaction_isolation = 'read committed'")
-        connection.commit()
-        return connection
 
-    def _version(self, db: Connection) -> int:
-        found = inspect(db)
-        if not found.has_schema("sternhalma"):
-            db.exec_driver_sql("CREATE SCHEMA sternhalma")
-        if not found.has_table("schema_version", "sternhalma"):
-            db.exec_driver_sql("CREATE TABLE schema_version AS SELECT 0 AS version")
-        return int(db.exec_driver_sql("SELECT version FROM schema_version").scalar_one())
+def _given(table: Table) -> str:
+    """Rows from one JSON parameter, so that one statement takes any number of them."""
+    return f"json_populate_recordset(NULL::sternhalma.{table.name}, %s::json) AS given"

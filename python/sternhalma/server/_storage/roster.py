@@ -34,7 +34,7 @@ def is_unowned(table: Table) -> ColumnElement[bool]:
     return table.c.worker.is_(None) | table.c.worker.not_in(select(workers.c.id))
 
 
-_UPTIME = select(uptime).with_for_update()
+_UPTIME = select(uptime.c.seen, uptime.c.downtime).with_for_update()
 _ORPHANS = (
     select(games.c.id).where(_AWAITS_COMPUTER, is_unowned(games)).with_for_update(skip_locked=True)
 )

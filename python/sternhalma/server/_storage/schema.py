@@ -3,6 +3,9 @@
 `created`, `changed` and `retry_at` are Unix time. Every other time is uptime: see `roster`.
 """
 
+from collections.abc import Iterable
+from hashlib import blake2b
+
 from sqlalchemy import (
     BigInteger,
     Column,
@@ -26,13 +29,16 @@ games = Table(
     Column("awaits", Text),  # "person" or "computer", and NULL once the game is over.
     Column("created", BigInteger, nullable=False),
     Column("changed", BigInteger, nullable=False),
-    Column("revision", BigInteger, nullable=False),  # Grows with every change of any kind.
+    # Drawn anew at each change. A count would come round again after a backup is restored.
+    Column("revision_id", BigInteger, nullable=False),
     Column("terms", Text, nullable=False),
     Column("metadata", Text, nullable=False),
     Column("seating", Text, nullable=False),
     Column("turn_started", Double),
     Column("deadline", Double),  # When the mover's flag falls.
     Column("worker", Text),  # Who is to make the computer's move.
+    Column("checksum", BigInteger, nullable=False),  # Of its plies.
+    Column("creator", Integer),  # A short hash of the address that asked for it.
 )
 
 plies = Table(
@@ -77,4 +83,16 @@ uptime = Table(
     tables,
     Column("seen", Double, nullable=False),  # The uptime at the last heartbeat.
     Column("downtime", Double, nullable=False),  # The database's Unix time, less the uptime.
+    Column("id", Integer, primary_key=True),
 )
+
+
+def checksum(some: Iterable[tuple[int, str]]) -> int:
+    """Of plies, each a version and a path. XOR adds one set's checksum to another, or removes it.
+
+    It is part of the stored format.
+    """
+    total = 0
+    for version, path in some:
+        total ^= int.from_bytes(blake2b(f"{version} {path}".encode(), digest_size=7).digest())
+    return total

@@ -10,10 +10,11 @@ from functools import partial
 from typing import TypeVar
 
 from sqlalchemy import Connection
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, NoResultFound
 
 from sternhalma._base import SetupError
 from sternhalma.server._address import is_url
+from sternhalma.server._clients import client, over_its_share, share_of, short_hash
 from sternhalma.server._gathering import Gathering
 from sternhalma.server._problems import RefusalError, log
 from sternhalma.server._settings import Settings
@@ -24,6 +25,7 @@ T = TypeVar("T")
 
 _ANSWER_SECONDS = 3
 _QUIET_SECONDS = 10
+_REHEARSAL_SECONDS = 0.1
 
 
 def unavailable() -> RefusalError:
@@ -40,12 +42,14 @@ class Store:
         self._is_prepared = not is_url(settings.db)
         opener = open_database if self._is_prepared else database_at
         self.database = opener(settings.db, for_server=True)
-        self._max_rooms = settings.max_rooms
+        self._limits = games.RoomLimits(settings.max_rooms, share_of(settings.max_rooms, settings))
         self._thread = ThreadPoolExecutor(1, "sternhalma database")
         self._busy_since = math.inf
         self._last_complaint = ("", 0.0)
         self.read = Gathering(self._read)
         self._write = Gathering(self._write_all)
+        self._rehearse = Gathering(self._rehearse_once)
+        self._next_rehearsal = 0.0
 
     async def run(self, job: Callable[[Connection], T], *, writes: bool = True) -> T:
         """The result of one transaction, once whatever it wrote is on the disk."""
@@ -59,17 +63,26 @@ class Store:
                 return await loop.run_in_executor(self._thread, self._transact, job, writes)
         except TimeoutError:
             self._complain(f"no answer within {_ANSWER_SECONDS} s")
-        except (DBAPIError, SetupError) as error:
+        # A table may be empty while a backup is being restored.
+        except (DBAPIError, NoResultFound, SetupError) as error:
             self._complain(cause(error))
         raise unavailable()
 
     async def write(self, write: games.Write) -> bool:
         """Store a revision, unless somebody else has stored that one first."""
+        if write.creates and (address := client.get()) is not None:
+            write = write._replace(creator=short_hash(address))
         outcome = await self._write(write)
+        if outcome == "share used":
+            raise over_its_share(f"{self._limits.per_creator} games in play", retry_after=60)
         if outcome == "full":
-            detail = f"the server is at its limit of {self._max_rooms} games in play"
+            detail = f"the server is at its limit of {self._limits.in_all} games in play"
             raise RefusalError(503, "room_limit", detail, retry_after=60)
         return outcome == "stored"
+
+    async def check(self) -> None:
+        """Refuse, unless a move can be stored now."""
+        await self._rehearse(None)
 
     def close(self) -> None:
         """Finish the jobs that wait, and let go of the database."""
@@ -81,8 +94,17 @@ class Store:
 
     async def _write_all(self, writes: Sequence[games.Write]) -> list[str]:
         return await self.run(
-            lambda db: games.write(self.database, db, writes, self.worker, self._max_rooms)
+            lambda db: games.write(self.database, db, writes, self.worker, self._limits)
         )
+
+    async def _rehearse_once(self, asked: Sequence[None]) -> Sequence[None]:
+        # No rate limit counts health checks, so however many come, few reach the disk.
+        await asyncio.sleep(self._next_rehearsal - time.monotonic())
+        try:
+            await self.run(partial(games.rehearse, self.database, worker=self.worker))
+        finally:
+            self._next_rehearsal = time.monotonic() + _REHEARSAL_SECONDS
+        return asked
 
     def _transact(self, job: Callable[[Connection], T], writes: bool) -> T:
         self._busy_since = time.monotonic()
