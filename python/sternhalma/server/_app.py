@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
-from fastapi.middleware.cors import CORSMiddleware
 
 from sternhalma._base import SetupError
 from sternhalma._native import VERSION
@@ -13,6 +12,7 @@ from sternhalma.server._guard import Guard
 from sternhalma.server._lobby import Lobby
 from sternhalma.server._metrics import Measured, Metrics
 from sternhalma.server._openapi import DESCRIPTION, DocumentedApp
+from sternhalma.server._origins import Cors
 from sternhalma.server._pages import add_pages
 from sternhalma.server._problems import RefusalError, answer_errors_as_problems, log
 from sternhalma.server._routes import add_operator_routes, add_stateless_routes
@@ -76,11 +76,5 @@ def build_app(settings: Settings) -> FastAPI:
         app.add_middleware(Measured, metrics=runtime.metrics)
     if settings.cors_origins:
         # Added last, it is outermost, so pages can read the guard's refusals too.
-        app.add_middleware(
-            CORSMiddleware,
-            allow_origins=settings.cors_origins,
-            allow_methods=["GET", "POST", "DELETE"],
-            allow_headers=["Authorization"],
-            expose_headers=["Content-Disposition", "Location", "Retry-After"],
-        )
+        app.add_middleware(Cors, origins=settings.cors_origins)
     return app

@@ -1,28 +1,18 @@
-"""The limits that apply before any route: the rate of requests and the size of a body."""
+"""The limits that apply before any route: on an address, and on the size of a body."""
 
-import ipaddress
 import math
 import time
 
 from fastapi import WebSocket
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from sternhalma.server._clients import Shares, client, client_of
+from sternhalma.server._origins import check_origin
 from sternhalma.server._problems import RefusalError
 from sternhalma.server._settings import Settings
 from sternhalma.server._sockets import refuse
 
 _BURST_SECONDS = 10
-
-
-def client_of(host: str) -> str:
-    """Who a limit counts an address as. An IPv6 subscriber has a whole /64 to choose from."""
-    if ":" not in host:
-        return host
-    try:
-        address = ipaddress.IPv6Address(host)
-    except ValueError:
-        return host
-    return str(address.ipv4_mapped or f"{address.packed[:8].hex()}/64")
 
 
 class RateLimiter:
@@ -33,30 +23,34 @@ class RateLimiter:
         self._empty_at: dict[str, float] = {}
         self._next_sweep = 0.0
 
-    def admit(self, client: str, now: float) -> None:
+    def admit(self, address: str, now: float) -> None:
         if now >= self._next_sweep:
             self._empty_at = {key: at for key, at in self._empty_at.items() if at > now}
             self._next_sweep = now + _BURST_SECONDS
-        empty_at = max(self._empty_at.get(client, now), now) + 1 / self._per_second
+        empty_at = max(self._empty_at.get(address, now), now) + 1 / self._per_second
         if (wait := round(empty_at - now - _BURST_SECONDS, 6)) > 0:
             detail = f"this address is over its limit of {self._per_second} requests a second"
             raise RefusalError(429, "rate_limit", detail, retry_after=math.ceil(wait))
-        self._empty_at[client] = empty_at
+        self._empty_at[address] = empty_at
 
 
 class Guard:
     """ASGI middleware. Starlette has a body limit too, but it answers in plain text."""
 
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
-        self._app = app
+        self._app, self._settings = app, settings
         self._max_body_bytes = settings.max_body_bytes
         self._limiter = RateLimiter(settings.rate_limit) if settings.rate_limit else None
+        self._sockets = Shares("sockets", settings.max_sockets, settings)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         try:
             self._admit(scope)
+            if scope["type"] == "websocket":
+                with self._sockets.one():
+                    return await self._app(scope, receive, send)
         except RefusalError as refusal:
             if scope["type"] == "websocket":
                 return await refuse(WebSocket(scope, receive, send), refusal)
@@ -75,11 +69,13 @@ class Guard:
 
     def _admit(self, scope: Scope) -> None:
         path = scope["path"].removeprefix(scope.get("root_path", ""))
-        is_page = path == "/" or path.startswith("/static/")
-        if self._limiter and not is_page:
-            # Old releases of uvicorn give no host if a proxy forwards only trusted ones.
-            host, _ = scope.get("client") or (None, 0)
-            self._limiter.admit(client_of(host or ""), time.monotonic())
+        # Old releases of uvicorn give no host if a proxy forwards only trusted ones.
+        host, _ = scope.get("client") or (None, 0)
+        client.set(address := client_of(host or ""))
+        if self._limiter and path not in ("/", "/healthz") and not path.startswith("/static/"):
+            self._limiter.admit(address, time.monotonic())
+        if self._settings.authorize:
+            check_origin(scope, self._settings.cors_origins)
         for name, value in scope["headers"]:
             if name == b"content-length" and value.isdigit():
                 self._check_size(int(value[:30]))

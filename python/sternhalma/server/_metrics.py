@@ -2,10 +2,10 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
-from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -21,15 +21,12 @@ _LEVELS = {
 _METHODS = {"GET", "POST", "DELETE"}
 
 
-class _Levels:
-    def __init__(self, values: Mapping[str, int]) -> None:
-        self._values = values
+class _Collected:
+    def __init__(self, families: Iterable[Metric]) -> None:
+        self._families = families
 
-    def collect(self) -> list[GaugeMetricFamily]:
-        return [
-            GaugeMetricFamily(f"sternhalma_{name}", _LEVELS[name], value)
-            for name, value in self._values.items()
-        ]
+    def collect(self) -> Iterable[Metric]:
+        return self._families
 
 
 class Metrics:
@@ -56,11 +53,15 @@ class Metrics:
                 counter.inc(amount)
 
     def text(self, levels: Mapping[str, int]) -> bytes:
-        counted = self._registry
+        families = list(self._registry.collect())
         if SHARED_FOLDER in os.environ:
-            counted = CollectorRegistry()
-            MultiProcessCollector(counted)  # type: ignore[no-untyped-call]
-        return generate_latest(counted) + generate_latest(_Levels(levels))
+            # The folder also holds the metrics of the app that mounts this one.
+            ours = {family.name for family in families}
+            shared = MultiProcessCollector(None).collect()  # type: ignore[no-untyped-call]
+            families = [family for family in shared if family.name in ours]
+        for name, value in levels.items():
+            families.append(GaugeMetricFamily(f"sternhalma_{name}", _LEVELS[name], value))
+        return generate_latest(_Collected(families))
 
 
 class Measured:

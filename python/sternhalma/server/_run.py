@@ -22,6 +22,9 @@ from sternhalma.server._settings import Settings
 from sternhalma.server._supervisor import supervise
 
 _UNREAD_MILLISECONDS = 60_000
+# A balancer must be the one to close, or it may send a request down a closing connection. Most
+# keep an idle one for 60 s, and some for 600.
+_KEEP_ALIVE_SECONDS = 620
 _SEND_BUFFER_BYTES = 65_536
 _OPEN_FILES = 65_536
 _ALLOCATIONS_A_COLLECTION = 50_000
@@ -79,14 +82,14 @@ def run(app: FastAPI, listener: socket.socket, root_path: str) -> None:
     """Say where the app is, and serve it until a signal comes."""
     _begin(listener)
     with suppress(KeyboardInterrupt):
-        _server(app, root_path).run([listener])
+        _server(app, root_path, workers=1).run([listener])
 
 
 def run_workers(settings: Settings, listener: socket.socket, root_path: str, workers: int) -> None:
     """As `run`, in several processes."""
     _begin(listener)
     with suppress(KeyboardInterrupt):
-        supervise(partial(_work, settings, root_path), listener, workers)
+        supervise(partial(_work, settings, root_path, workers), listener, workers)
 
 
 def _begin(listener: socket.socket) -> None:
@@ -96,19 +99,19 @@ def _begin(listener: socket.socket) -> None:
     print(f"Serving on http://{authority}/ (Ctrl-C stops)", flush=True)
 
 
-def _work(settings: Settings, root_path: str, listener: socket.socket) -> None:
+def _work(settings: Settings, root_path: str, workers: int, listener: socket.socket) -> None:
     def stop_with_the_supervisor() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             server.should_exit = True
 
     with suppress(KeyboardInterrupt):
-        server = _server(build_app(settings), root_path)
+        server = _server(build_app(settings), root_path, workers)
         threading.Thread(target=stop_with_the_supervisor, daemon=True).start()
         server.run([listener])
 
 
-def _server(app: FastAPI, root_path: str) -> uvicorn.Server:
+def _server(app: FastAPI, root_path: str, workers: int) -> uvicorn.Server:
     # By default, walking every room and socket for garbage takes a fifth of a busy server's time.
     gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
     config = uvicorn.Config(
@@ -120,6 +123,9 @@ def _server(app: FastAPI, root_path: str) -> uvicorn.Server:
         log_level="warning",
         root_path=root_path,
         timeout_graceful_shutdown=5,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        # On Windows, this picks an event loop that can share its socket.
+        workers=workers,
         ws_max_size=1024,
         ws_per_message_deflate=False,
     )

@@ -16,6 +16,7 @@ from sternhalma._draw.views import Checkpoint, move_json, ply_json
 from sternhalma._game import Game
 from sternhalma._native import Move, Position
 from sternhalma.server._agents import SiteAgent
+from sternhalma.server._clients import Shares
 from sternhalma.server._metrics import Metrics
 from sternhalma.server._models import Analysis, PlyReview, Review
 from sternhalma.server._problems import RefusalError
@@ -27,6 +28,8 @@ T = TypeVar("T")
 _RULE_THREADS = 2
 _RULE_REQUESTS = 64
 _ANALYSES_A_THREAD = 4
+# A page may ask for a hint while its last one, or a review, is still being worked out.
+_LEAST_SHARE = 2
 _NICENESS = 5
 _REVIEW_NODES = 50_000
 # A ply may need a second search, which has no time limit of its own.
@@ -43,10 +46,11 @@ def _give_way() -> None:
 class _Pool:
     """Threads, and a bound on the requests that may run on them or wait for them."""
 
-    def __init__(self, work: str, threads: int, most_requests: int) -> None:
+    def __init__(self, work: str, threads: int, most_requests: int, settings: Settings) -> None:
         self._work = work
         self.executor = ThreadPoolExecutor(threads, f"sternhalma {work}", _give_way)
         self._places = most_requests
+        self._shares = Shares(f"requests for {work}", most_requests, settings, _LEAST_SHARE)
 
     async def run(self, job: Callable[[threading.Event], T]) -> T:
         """The result of `job(stop)`. Cancelling this call sets `stop`."""
@@ -62,7 +66,8 @@ class _Pool:
             raise RefusalError(503, "busy", detail, retry_after=1)
         self._places -= 1
         try:
-            return await self.run(job)
+            with self._shares.one():
+                return await self.run(job)
         finally:
             self._places += 1
 
@@ -106,8 +111,8 @@ class Workers:
             name: SiteAgent(name, policy, settings.max_search_time)
             for name, policy in (settings.agents or {}).items()
         }
-        self._rules = _Pool("finish_chains", _RULE_THREADS, _RULE_REQUESTS)
-        self._searches = _Pool("analysis", threads, threads * _ANALYSES_A_THREAD)
+        self._rules = _Pool("finish_chains", _RULE_THREADS, _RULE_REQUESTS, settings)
+        self._searches = _Pool("analysis", threads, threads * _ANALYSES_A_THREAD, settings)
         self._per_thread = threading.local()
         # Computers queue here and not in the pool, so an analysis never waits for all of them,
         self._computers = asyncio.Semaphore(threads)
