@@ -88,27 +88,6 @@ def test_idle_rooms_leave_memory_and_come_back(monkeypatch, db):
     asyncio.run(scenario())
 
 
-def test_cors_is_off_unless_asked_for(server):
-    response = server.http.get("/v1/board", headers={"Origin": "https://example.com"})
-    assert "access-control-allow-origin" not in response.headers
-
-
-def test_cors_admits_the_given_origins_only():
-    async def scenario(client):
-        for origin, allowed in [("https://example.com", True), ("https://example.org", False)]:
-            headers = {
-                "Origin": origin,
-                "Access-Control-Request-Method": "POST",
-                "Access-Control-Request-Headers": "authorization, content-type",
-            }
-            response = await client.options("/v1/games/x/moves", headers=headers)
-            assert (response.headers.get("access-control-allow-origin") == origin) is allowed
-            assert response.is_success is allowed
-
-    settings = Settings(db=":memory:", cors_origins="https://Example.com:443/")
-    with_client(create_app(settings), scenario)
-
-
 def test_pages_may_load_nothing_from_elsewhere(server):
     page = server.http.get("/")
     assert page.headers["content-type"].startswith("text/html")

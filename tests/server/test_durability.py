@@ -4,8 +4,9 @@ import random
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
+from sqlite3 import connect
 
 import httpx
 from websockets import ConnectionClosed
@@ -13,7 +14,7 @@ from websockets import ConnectionClosed
 from sternhalma.server._storage.schema import tables
 from support.holes import forward_move
 from support.rooms import PATIENCE, Room, bearer, ok, receive, refusal, replayed
-from support.server import is_postgres, sql, wait_for
+from support.server import is_postgres, sql, sqlite_only, wait_for
 
 
 @contextmanager
@@ -97,12 +98,38 @@ def test_what_cannot_be_stored_is_not_played(embed, db, caplog):
         receive(socket)
         with failing(db, "INSERT ON plies", "NEW.version = 0"):
             assert refusal(room.move("c2-e8", 0)) == (503, "storage_failed")
+            assert refusal(server.http.get("/healthz")) == (503, "storage_failed")
             assert (room.get(), sql(db, "SELECT * FROM plies")) == (before, [])
+        ok(server.http.get("/healthz"))
+        assert sql(db, "SELECT id FROM games") == [(room.created["id"],)]
         with failing(db, "UPDATE ON games", "NEW.version = 2"):
             ok(room.move("d1-e5", 0))
             assert receive(socket)["ply"]["move"] == "d1-e5"
             wait_for(lambda: "a computer could not move" in caplog.text)
         assert receive(socket)["state"]["version"] == 2
+
+
+@sqlite_only
+def test_no_move_is_stored_in_a_deleted_file(embed, db, caplog):
+    room = Room(server := embed(), "red")
+    db.unlink()
+    for answer in room.move("c2-e8", 0), server.http.get("/healthz"):
+        assert refusal(answer) == (503, "storage_failed")
+    assert "moved, replaced or deleted" in caplog.text
+
+
+@sqlite_only
+def test_a_socket_hears_of_a_restored_backup(embed, db, tmp_path):
+    room = Room(embed(), "red", "blue")
+    sql(db, f"VACUUM INTO '{tmp_path / 'backup.db'}'")
+    ok(room.move("c2-e8", 0))
+    with room.socket() as socket:
+        assert receive(socket)["game"]["plies"] == 1
+        with closing(connect(tmp_path / "backup.db")) as backup, closing(connect(db)) as live:
+            backup.backup(live)
+        assert refusal(room.move("o3-m9", 1)) == (409, "stale_version")
+        assert receive(socket) == {"event": "game", "game": room.get()}
+    assert room.get()["history"] == []
 
 
 def test_a_clean_stop_leaves_no_secret_behind(serve):

@@ -6,6 +6,7 @@ import random
 import select
 import socket as sockets
 from contextlib import ExitStack, closing
+from functools import partial
 from http.client import HTTPConnection
 from unittest.mock import AsyncMock, patch
 
@@ -16,7 +17,7 @@ import sternhalma as sh
 from sternhalma.server import Settings
 from sternhalma.server._guard import Guard, RateLimiter
 from sternhalma.server._problems import RefusalError
-from support.rooms import PATIENCE, RED_WINS_IN_ONE, Room, ok, receive, refusal
+from support.rooms import PATIENCE, RED_WINS_IN_ONE, Room, ok, race, receive, refusal
 from support.server import sql, sqlite_only, wait_for
 
 START = sh.Position.start().fen()
@@ -162,6 +163,62 @@ def test_rooms_count_while_they_are_in_play(embed, db):
     ok(idle.move("c2-e8", 0))
 
 
+def visit_from(server, address):
+    server.http.headers["X-Forwarded-For"] = address
+
+
+def test_one_address_holds_a_tenth_of_the_rooms_even_after_a_restart(embed):
+    server = embed(max_rooms=20, address_share=Settings.address_share)
+    visit_from(server, "2001:db8::1")
+    won = Room(server, "red", fen=RED_WINS_IN_ONE)
+    ok(won.move("m5-n1", 0))
+    going = Room(server, "red", "blue")
+    answers = race(*[partial(server.http.post, "/v1/games", json={})] * 4)
+    assert sorted(answer.status_code for answer in answers) == [201, 429, 429, 429]
+    server.stop()
+    server = embed(max_rooms=20, address_share=Settings.address_share)
+    visit_from(server, "2001:db8::2")
+    for answer in server.http.post("/v1/games", json={}), won.through(server).rematch():
+        assert refusal(answer) == (429, "address_limit")
+    ok(going.through(server).resign("red"))
+    Room(server)
+    visit_from(server, "192.0.2.1")
+    Room(server), Room(server)
+
+
+@sqlite_only
+def test_games_that_an_address_revives_crowd_out_nobody(embed, db):
+    server = embed(max_rooms=2, address_share=0.5)
+    idle = []
+    for _ in range(3):
+        idle.append(Room(server, "red"))
+        sql(db, "UPDATE games SET changed = changed - 3600")
+    for room in idle:
+        ok(room.move("c2-e8", 0))
+    visit_from(server, "192.0.2.1")
+    Room(server)
+
+
+@sqlite_only
+def test_one_address_holds_its_share_of_the_sockets_and_searches(serve):
+    flags = "--max-sockets", 10, "--search-threads", 1, "--max-search-time", 600
+    room = Room(server := serve("--address-share", 0.1, *flags))
+    with room.socket() as first:
+        assert receive(first)["event"] == "game"
+        with room.socket() as second:
+            assert receive(second)["problem"]["reason"] == "address_limit"
+        with room.socket(additional_headers={"X-Forwarded-For": "192.0.2.1"}) as strangers:
+            assert receive(strangers)["event"] == "game"
+    with ExitStack() as stack:
+        asking = [HTTPConnection("127.0.0.1", server.port, timeout=PATIENCE) for _ in range(3)]
+        for connection in map(stack.enter_context, map(closing, asking)):
+            body = json.dumps({"fen": START, "time": 600})
+            connection.request("POST", "/v1/analysis", body, JSON)
+        ready, _, _ = select.select([one.sock for one in asking], [], [], PATIENCE)
+        answers = [json.load(one.getresponse()) for one in asking if one.sock in ready]
+        assert [answer["reason"] for answer in answers] == ["address_limit"]
+
+
 @sqlite_only
 def test_request_rate(serve):
     server = serve("--rate-limit", 1, "--cors-origin", "https://example.com")
@@ -171,7 +228,7 @@ def test_request_rate(serve):
     refused = next(response for response in responses if response.is_error)
     assert (refusal(refused), refused.headers["retry-after"]) == ((429, "rate_limit"), "1")
     assert refused.headers["access-control-allow-origin"] == "https://example.com"
-    assert all(server.http.get("/").is_success for _ in range(5))
+    assert all(server.http.get(path).is_success for path in ["/", "/healthz"] * 5)
 
     def socket_is_refused():
         with room.socket() as socket:

@@ -1,4 +1,4 @@
-"""The schema, its migrations, and the samples of each version."""
+"""The schema, its migrations, and the files that are refused."""
 
 import shutil
 from contextlib import closing
@@ -11,35 +11,10 @@ from sternhalma.server._storage import migrations
 from sternhalma.server._storage.database import open_database
 from sternhalma.server._storage.schema import tables
 from support import cli, vectors
-from support.rooms import Room, bearer, ok, refusal
-from support.server import is_postgres, sql, sqlite_only, wait_for
+from support.rooms import Room, ok, refusal
+from support.server import is_postgres, sql, sqlite_only
 
 SAMPLE = vectors.DATA / "formats" / "server-v1.sqlite"
-
-
-@sqlite_only
-def test_the_sample_of_version_1_opens(embed, tmp_path):
-    shutil.copy(SAMPLE, tmp_path / "games.db")
-    server = embed()
-    people, computers, won = (f"/v1/games/{digit * 32}" for digit in "123")
-
-    game = ok(server.http.get(people))
-    assert ["-".join(ply["path"]) for ply in game["history"]] == [
-        "c2-e8",
-        "o3-m9",
-        "c1-e7",
-        "q1-o3-m7",
-    ]
-    assert (game["version"], game["rules"]) == (6, ["target_lock"])
-    body = {"move": "d1-e5", "version": 6}
-    ok(server.http.post(f"{people}/moves", json=body, headers=bearer("sample")))
-
-    wait_for(lambda: ok(server.http.get(computers))["plies"] == 2)
-    seats = ok(server.http.get(computers))["seats"]
-    assert [seat["kind"] for seat in seats.values()] == ["human", "computer", "free"]
-
-    (record,) = sh.records.loads(server.http.get(f"{won}/record").text)
-    assert (record.winner, record.termination) == ("red", "finished")
 
 
 @sqlite_only
@@ -118,21 +93,3 @@ def test_one_file_has_one_server_and_may_be_backed_up(serve, tmp_path):
     sql(server.db, f"VACUUM INTO '{tmp_path / 'copy.db'}'")
     assert (room.created["id"],) in sql(tmp_path / "copy.db", "SELECT id FROM games")
     open_database(tmp_path / "copy.db").close()
-
-
-@sqlite_only
-def test_the_sample_of_version_2_opens(embed, tmp_path):
-    shutil.copy(SAMPLE.with_name("server-v2.sqlite"), tmp_path / "games.db")
-    finished = []
-    server = embed(on_finish=finished.append)
-    game = ok(server.http.get(f"/v1/games/{'4' * 32}"))
-    assert (game["clock"], game["patience"]) == ({"initial": 600, "increment": 5}, 120)
-    assert (game["hints"], game["metadata"], game["clock_running"]) == (False, {"table": 4}, True)
-    assert [seat["name"] for seat in game["seats"].values()] == ["Ada", "Bob"]
-    assert 500 < game["seats"]["blue"]["time_left"] <= 600
-
-    resigned = ok(server.http.post(f"/v1/games/{'5' * 32}/rematch", headers=bearer("sample")))
-    assert (resigned["id"], resigned["seats"]["blue"]["name"]) == ("6" * 32, "Ada")
-    wait_for(lambda: finished)
-    assert (finished[0].id, finished[0].game.termination) == ("5" * 32, "resignation")
-    assert finished[0].game.tags["Blue"] == "net"

@@ -59,14 +59,14 @@ def serve(
     settings = settings or Settings()
     with needs_extra("server"):
         from sternhalma.server import _run
-        from sternhalma.server._storage.database import open_database
+        from sternhalma.server._storage.store import check_database
 
     root_path = _run.checked_root_path(root_path)
     if (workers := whole_number("workers", workers, 1, _MOST_WORKERS)) > 1:
         _run.check_can_be_shared(settings)
     with _run.listen(host, whole_number("port", port, 0, 65535)) as listener:
         # A bad database is found here, where it makes one line, and not in uvicorn's start-up.
-        open_database(settings.db, for_server=True).close()
+        check_database(settings.db)
         if workers > 1:
             _run.run_workers(settings, listener, root_path, workers)
         else:

@@ -21,9 +21,9 @@ from sternhalma._base import SetupError
 from sternhalma.server._storage import migrations
 from sternhalma.server._storage.database import Database, OnChanges, Rows
 
-# The URL may override these. They notice a server that has vanished without a word.
+# The URL may override these. They notice a server that has vanished without a word. There is no
+# `application_name`, because PgBouncer would leave it on the connection.
 _DEFAULTS = {
-    "application_name": "sternhalma",
     "connect_timeout": 2,
     "keepalives_idle": 5,
     "keepalives_interval": 1,

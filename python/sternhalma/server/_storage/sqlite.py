@@ -1,11 +1,13 @@
 """A SQLite file."""
 
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, StaticPool, Table, create_engine
 from sqlalchemy.exc import DBAPIError
@@ -123,7 +125,16 @@ class Sqlite(Database):
 
 
 class ReadOnlySqlite(Sqlite):
-    """It changes no file and leaves none behind, whether or not a server is running."""
+    """It changes neither the file nor its log, whether or not a server is running."""
+
+    def __init__(self, path: Address) -> None:
+        super().__init__(path)
+        if self._has("wal") and not self._has("shm") and not os.access(self._path.parent, os.W_OK):
+            # SQLite reads a log only through an index, which it could not put beside this backup.
+            copy = Path(self._cleanup.enter_context(TemporaryDirectory())) / "games.db"
+            for suffix in "", "-wal":
+                shutil.copyfile(f"{self._path}{suffix}", f"{copy}{suffix}")
+            self._path = copy
 
     def read(self, job: Callable[[Connection], T]) -> T:
         while True:
@@ -141,9 +152,12 @@ class ReadOnlySqlite(Sqlite):
 
     def _connect(self) -> sqlite3.Connection:
         # Without a log, SQLite would make one even to read, unless it is told that nobody writes.
-        self._takes_locks = any(Path(f"{self._path}-{log}").exists() for log in ("wal", "journal"))
+        self._takes_locks = self._has("wal") or self._has("journal")
         uri = f"{self._path.as_uri()}?{'mode=ro' if self._takes_locks else 'mode=ro&immutable=1'}"
         return sqlite3.connect(uri, isolation_level=None, uri=True)
+
+    def _has(self, companion: str) -> bool:
+        return Path(f"{self._path}-{companion}").exists()
 
     def _was_disturbed(self, before: tuple[int, int]) -> bool:
         """Whether a server started, and wrote to the file, during a read without locks."""

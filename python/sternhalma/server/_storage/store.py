@@ -6,6 +6,7 @@ import secrets
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
 from typing import TypeVar
 
@@ -13,7 +14,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError, NoResultFound
 
 from sternhalma._base import SetupError
-from sternhalma.server._address import is_url
+from sternhalma.server._address import Address, is_url
 from sternhalma.server._clients import client, over_its_share, share_of, short_hash
 from sternhalma.server._gathering import Gathering
 from sternhalma.server._problems import RefusalError, log
@@ -31,6 +32,13 @@ _REHEARSAL_SECONDS = 0.1
 def unavailable() -> RefusalError:
     detail = "the database failed; the server's log has the cause"
     return RefusalError(503, "storage_failed", detail, retry_after=1)
+
+
+def check_database(address: Address) -> None:
+    """Raise a `SetupError` that names the cause, unless a server could store a move there."""
+    database = open_database(address, for_server=True)
+    with closing(database), database.explaining_errors(), database.transaction(writes=True) as db:
+        games.rehearse(database, db, worker="")
 
 
 class Store:

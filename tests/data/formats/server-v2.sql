@@ -1,0 +1,81 @@
+CREATE SCHEMA sternhalma;
+CREATE TABLE sternhalma.finishes (
+    game text NOT NULL,
+    version integer NOT NULL,
+    content text NOT NULL,
+    failures integer NOT NULL,
+    retry_at bigint NOT NULL,
+    worker text
+);
+CREATE TABLE sternhalma.games (
+    id text NOT NULL,
+    start text NOT NULL,
+    max_plies integer NOT NULL,
+    version integer NOT NULL,
+    awaits text,
+    created bigint NOT NULL,
+    changed bigint NOT NULL,
+    revision bigint DEFAULT '0'::bigint NOT NULL,
+    terms text DEFAULT '{}'::text NOT NULL,
+    metadata text DEFAULT 'null'::text NOT NULL,
+    seating text DEFAULT '{"seats": {}}'::text NOT NULL,
+    turn_started double precision,
+    deadline double precision,
+    worker text,
+    CONSTRAINT games_awaits_check CHECK ((awaits = ANY (ARRAY['person'::text, 'computer'::text])))
+);
+CREATE TABLE sternhalma.plies (
+    game text NOT NULL,
+    version integer NOT NULL,
+    path text NOT NULL
+);
+CREATE TABLE sternhalma.presence (
+    game text NOT NULL,
+    token text NOT NULL,
+    worker text NOT NULL
+);
+CREATE TABLE sternhalma.schema_version (
+    version integer
+);
+CREATE TABLE sternhalma.uptime (
+    seen double precision NOT NULL,
+    downtime double precision NOT NULL
+);
+CREATE TABLE sternhalma.workers (
+    id text NOT NULL,
+    seen double precision NOT NULL,
+    sockets integer NOT NULL
+);
+INSERT INTO sternhalma.finishes (game, version, content, failures, retry_at, worker) VALUES ('55555555555555555555555555555555', 0, '[{"id":"55555555555555555555555555555555","start":"R/RR/RRR/RRRR/13/12/11/10/9/10/11/12/13/BBBB/BBB/BB/B R","max_plies":2000,"created":1798220028,"changed":1798220028,"terms":{"clock":null,"patience":null,"hints":true},"metadata":"null","seating":{"seats":{"red":{"token":"af2bdbe1aa9b6ec1e2ade1d694f41fc71a831d0268e9891562113d8a62add1bf","name":"Ada","level":null,"agent":null,"departure":"resignation","time_left":null},"blue":{"token":null,"name":null,"level":3,"agent":"net","departure":null,"time_left":null}},"former_tokens":[],"clocks_run":false,"concession":["red","resignation"],"rematch":null},"version":0,"revision":2,"awaits":null,"turn_started":null,"deadline":null,"online":[]},[]]', 0, 0, NULL);
+INSERT INTO sternhalma.games (id, start, max_plies, version, awaits, created, changed, revision, terms, metadata, seating, turn_started, deadline, worker) VALUES ('11111111111111111111111111111111', 'R/RR/RRR/RRRR/13/12/11/10/9/10/11/12/13/BBBB/BBB/BB/B R target_lock', 2000, 6, 'person', 1798176520, 1798176520, 0, '{}', 'null', '{"seats": {"blue": {"token": "af2bdbe1aa9b6ec1e2ade1d694f41fc71a831d0268e9891562113d8a62add1bf"}, "red": {"token": "af2bdbe1aa9b6ec1e2ade1d694f41fc71a831d0268e9891562113d8a62add1bf"}}}', NULL, NULL, NULL);
+INSERT INTO sternhalma.games (id, start, max_plies, version, awaits, created, changed, revision, terms, metadata, seating, turn_started, deadline, worker) VALUES ('22222222222222222222222222222222', 'R/RR/RRR/RRRR/13/12/11/10/9/P8G/PP7GG/PPP6GGG/PPPP5GGGG/4/3/2/1 R', 2000, 2, 'person', 1798176520, 1798220028, 1, '{}', 'null', '{"seats":{"red":{"token":"af2bdbe1aa9b6ec1e2ade1d694f41fc71a831d0268e9891562113d8a62add1bf"},"green":{"level":1},"purple":{}},"former_tokens":[],"clocks_run":false}', NULL, NULL, '1bde96ea39505631');
+INSERT INTO sternhalma.games (id, start, max_plies, version, awaits, created, changed, revision, terms, metadata, seating, turn_started, deadline, worker) VALUES ('33333333333333333333333333333333', '1/2/3/4/13/12/11/10/B7B/10/11/12/4R8/4/3/2/R R', 2000, 1, NULL, 1798176520, 1798176520, 0, '{}', 'null', '{"seats": {"red": {"token": "af2bdbe1aa9b6ec1e2ade1d694f41fc71a831d0268e9891562113d8a62add1bf"}}}', NULL, NULL, NULL);
+INSERT INTO sternhalma.games (id, start, max_plies, version, awaits, created, changed, revision, terms, metadata, seating, turn_started, deadline, worker) VALUES ('44444444444444444444444444444444', 'R/RR/RRR/RRRR/13/12/11/10/9/10/11/12/13/BBBB/BBB/BB/B R', 2000, 1, 'person', 1798220028, 1798220028, 3, '{"clock":[600.0,5.0],"patience":120.0,"hints":false}', '{"table":4}', '{"seats":{"red":{"token":"af2bdbe1aa9b6ec1e2ade1d694f41fc71a831d0268e9891562113d8a62add1bf","name":"Ada","time_left":600.0},"blue":{"token":"af2bdbe1aa9b6ec1e2ade1d694f41fc71a831d0268e9891562113d8a62add1bf","name":"Bob","time_left":600.0}},"former_tokens":[],"clocks_run":true}', -0.4767926933363924, 599.5232073066636, '1bde96ea39505631');
+INSERT INTO sternhalma.games (id, start, max_plies, version, awaits, created, changed, revision, terms, metadata, seating, turn_started, deadline, worker) VALUES ('55555555555555555555555555555555', 'R/RR/RRR/RRRR/13/12/11/10/9/10/11/12/13/BBBB/BBB/BB/B R', 2000, 0, NULL, 1798220028, 1798220028, 3, '{"clock":null,"patience":null,"hints":true}', 'null', '{"seats":{"red":{"token":"af2bdbe1aa9b6ec1e2ade1d694f41fc71a831d0268e9891562113d8a62add1bf","name":"Ada","departure":"resignation"},"blue":{"level":3,"agent":"net"}},"former_tokens":[],"clocks_run":false,"concession":["red","resignation"],"rematch":"66666666666666666666666666666666"}', NULL, NULL, '1bde96ea39505631');
+INSERT INTO sternhalma.games (id, start, max_plies, version, awaits, created, changed, revision, terms, metadata, seating, turn_started, deadline, worker) VALUES ('66666666666666666666666666666666', 'R/RR/RRR/RRRR/13/12/11/10/9/10/11/12/13/BBBB/BBB/BB/B R', 2000, 1, 'person', 1798220028, 1798220028, 1, '{"clock":null,"patience":null,"hints":true}', 'null', '{"seats":{"red":{"level":3,"agent":"net"},"blue":{"token":"af2bdbe1aa9b6ec1e2ade1d694f41fc71a831d0268e9891562113d8a62add1bf","name":"Ada"}},"former_tokens":[],"clocks_run":false}', NULL, NULL, '1bde96ea39505631');
+INSERT INTO sternhalma.plies (game, version, path) VALUES ('11111111111111111111111111111111', 0, 'c2-e8');
+INSERT INTO sternhalma.plies (game, version, path) VALUES ('11111111111111111111111111111111', 3, 'o3-m9');
+INSERT INTO sternhalma.plies (game, version, path) VALUES ('11111111111111111111111111111111', 4, 'c1-e7');
+INSERT INTO sternhalma.plies (game, version, path) VALUES ('11111111111111111111111111111111', 5, 'q1-o3-m7');
+INSERT INTO sternhalma.plies (game, version, path) VALUES ('22222222222222222222222222222222', 0, 'c2-e8');
+INSERT INTO sternhalma.plies (game, version, path) VALUES ('22222222222222222222222222222222', 1, 'k10-j9');
+INSERT INTO sternhalma.plies (game, version, path) VALUES ('33333333333333333333333333333333', 0, 'm5-n1');
+INSERT INTO sternhalma.plies (game, version, path) VALUES ('44444444444444444444444444444444', 0, 'c2-e8');
+INSERT INTO sternhalma.plies (game, version, path) VALUES ('66666666666666666666666666666666', 0, 'c1-e5');
+INSERT INTO sternhalma.schema_version (version) VALUES (2);
+INSERT INTO sternhalma.uptime (seen, downtime) VALUES (0, 0);
+ALTER TABLE ONLY sternhalma.finishes
+    ADD CONSTRAINT finishes_pkey PRIMARY KEY (game, version);
+ALTER TABLE ONLY sternhalma.games
+    ADD CONSTRAINT games_pkey PRIMARY KEY (id);
+ALTER TABLE ONLY sternhalma.plies
+    ADD CONSTRAINT plies_pkey PRIMARY KEY (game, version);
+ALTER TABLE ONLY sternhalma.presence
+    ADD CONSTRAINT presence_pkey PRIMARY KEY (game, token, worker);
+ALTER TABLE ONLY sternhalma.workers
+    ADD CONSTRAINT workers_pkey PRIMARY KEY (id);
+CREATE INDEX games_in_play ON sternhalma.games USING btree (changed, awaits) WHERE (awaits IS NOT NULL);
+CREATE INDEX games_of_computers ON sternhalma.games USING btree (worker) WHERE (awaits = 'computer'::text);
+CREATE INDEX games_on_the_clock ON sternhalma.games USING btree (deadline) WHERE (deadline IS NOT NULL);
+ALTER TABLE ONLY sternhalma.plies
+    ADD CONSTRAINT plies_game_fkey FOREIGN KEY (game) REFERENCES sternhalma.games(id) ON DELETE CASCADE;
