@@ -7,7 +7,7 @@ from sternhalma.ugi._client import Client
 
 _SCORE = re.compile(r" score (cp|mate) ([+-]?[0-9]{1,18}) ")
 _DEPTH = re.compile(r" depth ([0-9]{1,18}) ")
-_LATER_LINE = re.compile(r" multipv (?!1 )")
+_BOUND_OR_LATER_LINE = re.compile(r" (?:lowerbound |upperbound |multipv (?!1 ))")
 _SECONDS = re.compile(r"(?:\S+ )?([0-9]{1,9}\.[0-9]+)s")
 
 
@@ -25,9 +25,9 @@ class ScoringClient(Client):
 
 
 def score_in(info: list[str]) -> str:
-    """The score and depth of an `info` line about the best move, or nothing."""
+    """The exact score and depth of an `info` line about the best move, or nothing."""
     line = f"{' '.join(info)} ".partition("string ")[0]
-    if not (score := _SCORE.search(line)) or _LATER_LINE.search(line):
+    if not (score := _SCORE.search(line)) or _BOUND_OR_LATER_LINE.search(line):
         return ""
     value = int(score[2])
     text = (
