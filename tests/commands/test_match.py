@@ -89,8 +89,8 @@ def test_openings_come_from_records(tmp_path):
     book.write_text("1. c2-e8 o3-m9 *\n\n1. c1-e7 o1-m7 *\n\n1. c2-e8 o3-m9 2. c1-e7 *\n")
     match = "greedy", "greedy", "--openings", book
     report, games = played(tmp_path, *match, "--opening-plies", 2)
-    assert report["openings"] == 2
-    assert [str(game.history[1].move) for game in games] == ["o3-m9", "o3-m9", "o1-m7", "o1-m7"]
+    assert report["openings"] == 3
+    assert [str(game.history[1].move) for game in games[::2]] == ["o3-m9", "o1-m7", "o3-m9"]
     assert "game 1: players is 3" in run("match", *match, "--players", 3).refusal()
     book.write_text("")
     assert "holds no game" in run("match", *match).refusal()

@@ -10,7 +10,7 @@ from support import cli, kernels
 posix_only = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and signals")
 HEAVY = {
     *("dask", "fastapi", "gymnasium", "numpy", "pettingzoo", "pyarrow", "rich", "uvicorn"),
-    *("anywidget", "asyncio", "charset_normalizer", "json", "sqlite3", "statistics"),
+    *("anywidget", "asyncio", "json", "sqlite3", "statistics"),
 }
 PRELUDE = """
 import os, signal, threading, sternhalma as sh

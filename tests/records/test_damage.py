@@ -31,11 +31,13 @@ def random_games(seed):
     rng = random.Random(seed)
     resigned = played(seed, 2)
     resigned.concede("red")
+    forfeited = played(seed, 2, players=3)
+    forfeited.concede("green", "forfeit")
     games = [
         game_of("c2-e8", "o3-m9", "c1-e7", "q1-o3-m7", max_plies=4),
         game_of(WINNING_MOVE, start=NEARLY_WON),
         played(seed, rng.randrange(12), players=rng.choice([2, 3, 4, 6])),
-        resigned,
+        rng.choice([resigned, forfeited]),
     ]
     for game in games:
         game.tags = {"Event": "".join(rng.sample(BAIT, 2))}
@@ -102,6 +104,25 @@ def test_one_bad_game_spares_its_neighbours(style):
             assert (found[0], found[-1]) == (games[0], games[2]), bad
             refused += games_among(found) != found
     assert refused > 3 * span
+
+
+@pytest.mark.parametrize("before", ["", CLEAN, "c2-e8\n"], ids=["first", "closed", "open"])
+@pytest.mark.parametrize("gap", ["\n", " "], ids=["lines", "one line"])
+def test_a_damaged_first_tag_never_leaves_a_game_without_its_rules(before, gap):
+    tag, rest = b'[Rules "target_lock"]', f'{gap}[Red "x"]{gap}1. c2-e8 o3-m9 *\n'.encode()
+    edits = [(start, start + cut) for start in range(len(tag) + 1) for cut in (0, 1)]
+    damaged = [tag[:start] + damage + tag[end:] for start, end in edits for damage in DAMAGE]
+    for bad in [*damaged, tag[1:-1], b"(%s)" % tag[1:-1], tag[1:].replace(b'"', b"")]:
+        for game in games_among(outcomes(before.encode() + bad + rest)):
+            # A slip in the name makes another tag, which is kept.
+            is_kept = "target_lock" in (str(game.start.rules), *game.tags.values())
+            assert is_kept or "x" not in game.tags.values(), bad
+
+
+def test_a_first_tag_without_its_bracket_is_one_bad_game():
+    error, game = outcomes((FILES / "broken-first-tag.ccn").read_text() + CLEAN)
+    assert (error.line, error.column, game) == (1, 1, clean_game())
+    assert "is not a tag" in error.reason
 
 
 def test_a_cut_inside_the_last_chain():

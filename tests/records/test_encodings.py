@@ -8,7 +8,7 @@ import pytest
 
 import sternhalma as sh
 from sternhalma import records
-from support.cli import python, run
+from support.cli import run
 from support.records import CLEAN, FILES, clean_game, game_of, outcomes, refusal
 
 WESTERN = ["Åsa", "ÅÄÖ", "Zoë", "½±§", "„Spaß“ €…", "n°1", "Œuf", "Ada", "a\0\x1b", "÷"]
@@ -17,9 +17,9 @@ LAYOUTS = ["{game}", "\r\n{game}", " {game}", "\n{name}\n{game}", "# {name}\n{ga
 WIDE = ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 
 
-def saved_game(rng, encoding):
+def saved_game(rng):
     """A game, and its text as it might have been written or typed."""
-    name = " ".join(rng.sample(WESTERN + OTHERS * (encoding != "cp1252"), rng.randint(1, 3)))
+    name = " ".join(rng.sample(WESTERN + OTHERS, rng.randint(1, 3)))
     game, text = rng.choice(
         [
             (game := clean_game(tags={"Red": name}), records.dumps(game)),
@@ -33,12 +33,12 @@ def saved_game(rng, encoding):
 
 def saved_file(rng):
     """Bytes in any of the forms that need no `encoding`, and the games that they hold."""
-    encoding = rng.choice(["utf-8", "cp1252", *WIDE])
-    mark = "\ufeff" * (encoding != "cp1252" and rng.random() < 0.5)
+    encoding = rng.choice(["utf-8", *WIDE])
+    mark = "\ufeff" * (rng.random() < 0.5)
     encodings = [encoding] * 2
-    if encoding in ("utf-8", "cp1252") and not mark:
-        encodings += rng.choices(["utf-8", "utf-8-sig", "cp1252"], k=2)
-    games, texts = zip(*(saved_game(rng, each) for each in encodings), strict=True)
+    if encoding == "utf-8":
+        encodings += rng.choices(["utf-8", "utf-8-sig"], k=2)
+    games, texts = zip(*(saved_game(rng) for _ in encodings), strict=True)
     if rng.random() < 0.3:
         texts = [records.dumps(game, format="jsonl") for game in games]
     data = mark.encode(encoding) + b"".join(map(str.encode, texts, encodings))
@@ -63,6 +63,7 @@ def test_a_title_that_opens_beyond_latin_1(encoding):
 )
 def test_a_named_code_page(encoding, red, tmp_path):
     path = FILES / f"{encoding}.ccn"
+    assert "encoding=" in refusal(path.read_bytes()).reason
     [game] = records.read(path, encoding=encoding)
     assert game.tags["Red"] == red
     assert outcomes(gzip.compress(path.read_bytes()), encoding) == [game]
@@ -120,13 +121,10 @@ def test_a_bad_byte_costs_only_its_game(encoding, bad):
     assert f"0x{bad[0]:02X} is not valid here in {encoding}" in error.reason
 
 
-def test_undecodable_bytes_name_the_remedy():
-    assert "encoding=" in refusal((FILES / "gbk.ccn").read_bytes()).reason
-
-
-def test_utf_8_is_read_without_loading_the_detector():
-    code = f"""
-import sys, sternhalma as sh
-assert list(sh.records.read({str(FILES.parent / "formats" / "record-1.ccn")!r}))
-print("charset_normalizer" in sys.modules)"""
-    assert python(code) == "False"
+@pytest.mark.parametrize("format", ["ccn", "jsonl"])
+def test_windows_1252_is_named_too_and_hides_no_appended_game(format):
+    old, new = (clean_game(tags={"Red": name}) for name in ("Zoë", "Åsa"))
+    saved = records.dumps(old, format=format).encode("cp1252")
+    assert outcomes(saved, "cp1252") == [old]
+    error, game = outcomes(saved + records.dumps(new, format=format).encode())
+    assert ("encoding=" in error.reason, game) == (True, new)

@@ -52,7 +52,7 @@ BAD_CCN = [
         ("m7 *", "m7 ^red", "the Result tag says *"),
         ("m7 *", "m7 * ^draw", "follows the result"),
         ("m7 *", "m7^", "cut off"),
-        ('[Format "1"]', '^[Format "2"] ???', "format 2, and this release reads up to format 1"),
+        ('[Format "1"]', '^[Format "3"] ???', "format 3, and this release reads up to format 2"),
         ('[Format "1"]', '^[Format "one"]', "format version must be a whole number"),
         ('[Players "2"]', '^[Players "5"]', "2, 3, 4 or 6"),
         ('[Players "2"]', '^[Rules "flying"]', "not a house rule"),
@@ -61,7 +61,7 @@ BAD_CCN = [
         ('[Players "2"]', f'^[Players "3"] {FEN}', "the FEN has 2 colours"),
         ('[Red "Ada"]', '^[Red "Ada]', "is not a tag"),
         ('[Red "Ada"]', "^[Red Ada]", "is not a tag"),
-        ('[Red "Ada"]', '^Red "Ada"]', "is not a move"),
+        ('[Red "Ada"]', '^Red "Ada"]', "is not a tag"),
         ('[Red "Ada"]', '[Red "Ada"] ^[Red "Bo"]', "appears twice"),
         ('[Red "Ada"]', '^[Termination "time"]', "not a termination"),
         ('[Red "Ada"]', '^[Termination "finished"]', "nobody has won"),
@@ -71,6 +71,11 @@ BAD_CCN = [
         ('[Result "*"]', '^[Result "draw"]', "the winning colour or *"),
         ('[Result "*"]', '^[Result "green"]', "not in this game"),
     ),
+    ('[Format "2"] [Players "3"] ^[ConcededBy "red"] *\n', "no resignation or forfeit"),
+    ('[Format "2"] [Termination "forfeit"] ^[ConcededBy "green"] red\n', "not in this game"),
+    ('[Format "2"] [Termination "forfeit"] ^[ConcededBy ""] red\n', "not a colour"),
+    ('[Format "2"] [Termination "forfeit"] [ConcededBy "red"] ^red\n', "red has conceded"),
+    (f"^{NEARLY_WON.fen()}\nm5-n1 red\n", "a FEN goes in a tag"),
     ("c2-e8 ^red\n", "nobody has won"),
     (f"{FEN} m5-n1 ^*\n", "red has won on the board"),
     (f"{FEN} m5-n1 ^blue\n", "red has won on the board"),
@@ -92,7 +97,7 @@ BAD_JSON = [
         JSON,
         ('"o3-m9"', '^"o3-m8"', "o3-m8 is illegal"),
         ('"o3-m9"', "^[117, 106]", "a move is text"),
-        ('"format": 1', '"new": 0, "format": ^2', "format 2, and this release"),
+        ('"format": 1', '"new": 0, "format": ^3', "format 3, and this release"),
         ('"format": 1', '"format": ^true', "whole number"),
         ('"format": 1', '"format": 1, "event": ^0', "'event' is not a field"),
         ('{"format": 1', '^{"format": 1, "format": 1', "appears twice"),
@@ -105,6 +110,7 @@ BAD_JSON = [
         ('"Red": "Ada"', '"Result": ^"*"', "reserved"),
         ('"2": "builds', '"4": ^"builds', "not the index of a move"),
         ('"*"', '^"red"', "nobody has won"),
+        ("null}", 'null, "conceded_by": ^"red"}', "no resignation or forfeit"),
         ("null}", "null^", "not one whole JSON object"),
     ),
     ('^{"format": 1}\n', "no list of moves"),
@@ -125,6 +131,8 @@ def test_a_problem_is_named_and_placed_and_spares_its_neighbours(text, cause):
 @pytest.mark.parametrize(("text", "cause"), BAD_CCN, ids=lambda text: text[-24:])
 def test_plain_moves_which_are_read_in_runs_fail_as_others_do(text, cause):
     text, line, column = marked(text)
+    text = f"{CLEAN}{text}"
+    line += CLEAN.count("\n")
     plain, tabbed = refusal(text), refusal(text.replace(" ", "\t"))
     assert cause in plain.reason
     assert (plain.line, plain.column) == (tabbed.line, tabbed.column) == (line, column)

@@ -36,8 +36,7 @@ class Trickle(io.RawIOBase):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     ("mark", "encoding"),
-    [("", "cp1252")]
-    + [(mark, f"utf-{kind}") for mark in ("", "\ufeff") for kind in ("8", "16le", "16be", "32le")],
+    [(mark, f"utf-{kind}") for mark in ("", "\ufeff") for kind in ("8", "16le", "16be", "32le")],
 )
 def test_encodings_and_line_ends(format, line_end, mark, encoding):
     games = [clean_game(tags={"Red": "Zoë – „Spaß“ €…"})] * 2
@@ -57,7 +56,7 @@ def test_lines_are_counted_alike(line_end):
 def test_files_that_were_joined():
     game = clean_game(tags={"Red": "Zoë"})
     text = records.dumps(game)
-    parts = [text.encode("cp1252") + b"\x1a", text.encode("utf-8-sig"), text.encode()]
+    parts = [text.encode() + b"\x1a", text.encode("utf-8-sig"), text.encode()]
     assert outcomes(b"".join(parts)) == [game] * 3
     assert outcomes(b"".join(map(gzip.compress, parts))) == [game] * 3
 

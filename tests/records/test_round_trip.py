@@ -53,7 +53,40 @@ def test_the_json_of_a_game():
 
 @both_formats
 def test_the_samples_of_format_1_open(format):
-    assert list(records.read(SAMPLES / f"record-1.{format}")) == sample_games()
+    games = list(records.read(SAMPLES / f"record-1.{format}"))
+    assert games == sample_games()
+    assert [game.conceded_by for game in games[3:5]] == ["red", None]
+    assert records.dumps(games, format=format) == (SAMPLES / f"record-1.{format}").read_text(
+        "utf-8"
+    )
+
+
+@both_formats
+def test_the_samples_of_format_2_open(format):
+    [game] = records.read(SAMPLES / f"record-2.{format}")
+    assert (game, game.conceded_by) == (sample_games()[4], "green")
+
+
+@both_formats
+@pytest.mark.parametrize("termination", ["resignation", "forfeit"])
+@pytest.mark.parametrize("rules", ["", "play_on"])
+def test_who_conceded_survives(format, termination, rules):
+    starts = [sh.Position.start(players, rules) for players in (2, 3, 4, 6)]
+    starts.append(sh.Position.from_pieces({"blue": ["i5"]}))
+    colors = [(start, color) for start in starts for color in start.colors]
+    games = [conceded(played(1, 2, start=start), color, termination) for start, color in colors]
+    found = records.loads(records.dumps(games, format=format))
+    assert found == games
+    assert [game.conceded_by for game in found] == [color for _, color in colors]
+
+
+def test_a_tag_of_ones_own_that_format_2_took():
+    text = '[Format "1"] [Players "3"] [ConcededBy "Bo"] [Termination "forfeit"] *'
+    [game] = records.loads(text)
+    assert (game.tags, game.conceded_by) == ({"ConcededBy": "Bo"}, None)
+    assert records.loads(records.dumps(game)) == [game]
+    with pytest.raises(sh.SetupError, match="'ConcededBy' is reserved"):
+        records.dumps(conceded(game_of(players=3, tags=game.tags), "red", "forfeit"))
 
 
 @both_formats

@@ -58,6 +58,11 @@ export function fuzz({ Engine, Game, Position, SternhalmaError, geometry }, fens
     () => pick([game.undo, game.redo, game.view, game.legalMoves]).call(game),
     () => below(9) || game.concede(mostly(game.turn), mostly("forfeit")),
     () => game.record(mostly(some({ Red: "Ann", [damaged("Event")]: "Cup" }))),
+    () => {
+      const view = game.view();
+      const key = pick(Object.keys(view));
+      Game.fromView(mostly({ ...view, [key]: mostly(view[key]) }));
+    },
     () => engine.clear(),
     () => {
       const limits = some({ level: 1 + below(5), depth: 64, time: 1, seed: 1, moves: [move()] });

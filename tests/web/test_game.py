@@ -38,6 +38,7 @@ def view(game):
         "winner": game.winner,
         "places": list(game.places),
         "termination": game.termination,
+        "conceded_by": game.conceded_by,
         "plies": len(game.history),
         "start": game.start.fen(),
         "rules": str(game.start.rules).replace(",", " ").split(),
@@ -49,21 +50,28 @@ def view(game):
 def test_views_and_records_are_pythons():
     originals = list(games())
     body = """
-        return games.map(([view, concededBy]) => {
-          const game = new Game({ start: Position.fromFen(view.start), maxPlies: view.max_plies });
-          for (const ply of view.history) game.play(ply);
-          if (concededBy) game.concede(concededBy, view.termination);
+        return views.map((view) => {
+          const game = Game.fromView(JSON.parse(JSON.stringify(Game.fromView(view))));
           return [game.view(), game.positions.map(String), game.record(tags)];
         });
     """
-    found = node(body, games=[(view(game), game.conceded_by) for game in originals], tags=TAGS)
+    found = node(body, views=[view(game) for game in originals], tags=TAGS)
     for game, (its_view, fens, record) in zip(originals, found, strict=True):
         game.tags = TAGS
         assert its_view == view(game)
-        assert its_view.keys() < _models.Game.__required_keys__
+        assert its_view.keys() - {"conceded_by"} < _models.Game.__required_keys__
         assert fens == [position.fen() for position in game.positions]
         assert record == sh.records.dumps(game)
         assert sh.records.loads(record) == [game]
+
+
+def test_a_view_that_does_not_say_who_conceded():
+    originals = [conceded(2, "blue", "resignation"), conceded(3, "green", "forfeit")]
+    body = """
+        return views.map(({ conceded_by, ...view }) => Game.fromView(view).view());
+    """
+    two, three = map(view, originals)
+    assert node(body, views=[two, three]) == [two, three | {"conceded_by": None}]
 
 
 def test_undo_and_redo_keep_the_exact_path():
@@ -108,6 +116,12 @@ REFUSALS = {
     "new Game({ start: game.start, players: 3 })": "SetupError: players is 3, but start has 2",
     "new Game({ start: game.start, rules: 'play_on' })": "SetupError: rules is play_on, but",
     "new Game({ start: game.start.fen() })": "SetupError: start must be a Position",
+    "Game.fromView(JSON.stringify(game))": "SetupError: fromView takes the view of a game",
+    "Game.fromView(game.position.view())": "SetupError: fromView takes the view of a game",
+    "Game.fromView({ ...game.view(), history: [] })": "SetupError: the view's plies is 1, but",
+    "Game.fromView({ ...game.view(), history: ['c3-e9-e5'] })": "IllegalMoveError",
+    "Game.fromView({ ...game.view(), termination: 'finished' })": "SetupError: the view's term",
+    "Game.fromView({ ...over.view(), winner: 'red' })": "SetupError: the view's winner",
     "new Game().undo()": "SetupError: there is no ply to undo",
     "new Position(game.start.fen())": "SetupError: make a Position with",
     "Position.fromFen('R'.repeat(1e8))": "NotationError: a FEN is longer than",

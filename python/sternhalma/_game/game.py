@@ -98,7 +98,7 @@ class Game:
 
     @property
     def conceded_by(self) -> Color | None:
-        """The colour that resigned or forfeited. A record of three or more players omits it."""
+        """The colour that resigned or forfeited, unless the game is from a file that omits it."""
         outcome = _outcome(self._plies)
         return outcome.conceded_by if outcome else None
 
@@ -176,14 +176,14 @@ class Game:
         return self.svg()
 
     def _content(self) -> tuple[object, ...]:
-        """What a record holds, which does not include who conceded."""
+        """What every record holds. Format 1 does not say who conceded among three or more."""
         history = self._plies.copy()
         outcome = _outcome(history)
         played = history.plies(), outcome and (outcome.termination, outcome.winner)
         return self.start, self._max_plies, played, self.tags, self.comment
 
     def __eq__(self, other: object) -> bool:
-        """Games are equal when their records are. What could be redone does not count."""
+        """Neither `conceded_by` nor what could be redone counts."""
         return self._content() == other._content() if isinstance(other, Game) else NotImplemented
 
     def __str__(self) -> str:
@@ -223,11 +223,9 @@ class Game:
             Game.play(self, ply)
         for _ in state["undone"]:
             Game.undo(self)
-        # Version 1 does not say who conceded.
-        if color := state.get("conceded_by"):
-            Game.concede(self, color, state["concession"][0])
-        elif state["concession"]:
-            concede_as_recorded(self, *state["concession"])
+        if concession := state["concession"]:
+            # Version 1 does not say who conceded.
+            concede_as_recorded(self, concession[0], concession[1], state.get("conceded_by"))
         vars(self).update(state["attributes"])
 
 
@@ -253,11 +251,13 @@ def _concede(game: Game, color: Color, termination: Concession, *, is_known: boo
     game._plies.concede(color, termination == "forfeit", winner, is_known)
 
 
-def concede_as_recorded(game: Game, termination: Concession, winner: str | None) -> None:
+def concede_as_recorded(
+    game: Game, termination: Concession, winner: str | None, conceded_by: str | None = None
+) -> None:
     """End a game that is being read. Its winner tells who conceded only among one or two."""
     colors = game.start.colors
-    loser = next((color for color in colors if color != winner), game.turn)
-    _concede(game, loser, termination, is_known=len(colors) <= 2)
+    loser = conceded_by or next((color for color in colors if color != winner), game.turn)
+    _concede(game, Color(loser), termination, is_known=bool(conceded_by) or len(colors) <= 2)
 
 
 def replayed(source: Game, plies: int | None = None, max_plies: int | None = None) -> Game:

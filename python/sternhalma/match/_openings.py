@@ -27,14 +27,14 @@ class Book(NamedTuple):
 
 
 def opening_book(
-    source: str | os.PathLike[str] | Iterable[Game] | None,
+    source: str | os.PathLike[str] | Iterable[Game | Position] | None,
     plies: int | None,
     players: int | None,
     rules: Rules | str | None,
     start: Position | None,
     seed: int,
 ) -> Book:
-    """Random openings, or the games of `source` cut to `plies`, with each position once."""
+    """Random openings, or those of `source` as it lists them, with games cut to `plies`."""
     if plies is not None:
         plies = whole_number("opening_plies", plies, 0, 1000)
     if source is None:
@@ -46,19 +46,21 @@ def opening_book(
     name = "`openings`"
     if isinstance(source, str | os.PathLike):
         name, source = os.fspath(source), _stored(Path(source))
-    by_position: dict[Position, Game] = {}
-    for number, game in enumerate(source if isinstance(source, Iterable) else [source], 1):
+    openings = []
+    for number, entry in enumerate(source if isinstance(source, Iterable) else [source], 1):
+        game = Game(start=entry) if isinstance(entry, Position) else entry
         if not isinstance(game, Game):
-            raise SetupError(f"{name}, game {number} is {shown(game)}, not a Game")
+            raise SetupError(f"{name}, game {number} is {shown(game)}, not a Game or a Position")
         try:
             players = len(start_position(players, rules, game.start).colors)
         except SetupError as error:
             raise SetupError(f"{name}, game {number}: {error}") from None
         opening = replayed(game, plies)
         if opening.places:
-            raise SetupError(f"{name}, game {number} is already won; cut it with `opening_plies`")
-        by_position.setdefault(opening.position, opening)
-    if not (openings := list(by_position.values())):
+            remedy = "leave it out" if game.start.places else "cut it with `opening_plies`"
+            raise SetupError(f"{name}, game {number} is already won; {remedy}")
+        openings.append(opening)
+    if not openings:
         raise SetupError(f"{name} holds no game")
     seats, longest = len(openings[0].start.colors), max(len(each.history) for each in openings)
     return Book(itertools.cycle(openings), seats, longest, seats * len(openings))

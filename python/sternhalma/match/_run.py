@@ -42,7 +42,7 @@ def run(
     grace: float = 1.0,
     timeout: float = 30.0,
     opening_plies: int | None = None,
-    openings: str | os.PathLike[str] | Iterable[Game] | None = None,
+    openings: str | os.PathLike[str] | Iterable[Game | Position] | None = None,
     max_plies: int = 1000,
     seed: int | None = None,
     sprt: tuple[float, float] | None = None,

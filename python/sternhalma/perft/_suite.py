@@ -1,5 +1,6 @@
 """Suite files: a FEN on each line, and any known counts after it, as in `FEN ;D1 14 ;D2 196`."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -7,7 +8,6 @@ from typing import NamedTuple
 
 from sternhalma._base import NotationError, SternhalmaError, printable, shown, whole_number
 from sternhalma._native import MOST_PERFT_DEPTH, Position
-from sternhalma.records._encodings import decoded, detected
 
 SHIPPED = Path(__file__).with_name("suite.epd")
 
@@ -39,7 +39,8 @@ def parse(data: bytes) -> list[Entry]:
     if len(data) > _MOST_BYTES:
         raise NotationError(f"a suite has at most {_MOST_BYTES >> 20} MiB")
     entries = []
-    text = "".join(decoded([data], detected(data[:1024])))
+    # A bad byte is refused with its FEN or count, and shows as an escape in a comment.
+    text = data.decode(json.detect_encoding(data), "backslashreplace")
     for number, line in enumerate(_LINE_END.split(text), 1):
         # Files that were joined have a byte order mark at the start of each.
         content, _, comment = line.lstrip("\ufeff").partition("#")

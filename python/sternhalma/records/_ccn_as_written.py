@@ -13,7 +13,7 @@ from sternhalma.records import _schema as schema
 from sternhalma.records._ccn_draft import CcnDraft, Place
 from sternhalma.records._lines import Line
 
-FIRST_LINE = f'[Format "{schema.VERSION}"]'
+FIRST_LINE = '[Format "1"]'
 
 # A game of this size is within every limit of the schema.
 _MOST_LINES = 1_000

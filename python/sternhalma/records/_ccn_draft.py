@@ -59,7 +59,7 @@ class CcnDraft(Draft[Place]):
             return
         if len(self.all_tags) <= 2 * schema.MAX_TAGS and self.size <= schema.MAX_GAME:
             self.all_tags[name] = value, place
-        if name in _RESERVED:
+        if name in _RESERVED or (name == schema.CONCEDED_BY and self._is_after_format_1()):
             if not self.fault or name == "Format":
                 self.facts[name] = value[: schema.MAX_TEXT], place
         elif self.fault:
@@ -70,6 +70,9 @@ class CcnDraft(Draft[Place]):
             self.fail(problem, place)
         else:
             self.tags[name] = value
+
+    def _is_after_format_1(self) -> bool:
+        return "Format" in self.facts and self.facts["Format"][0].strip().lstrip("0") != "1"
 
     def remove_tags(self, start: Place) -> dict[str, tuple[str, Place]]:
         """Give up the tags from `start` on, which have turned out to be the next game's."""

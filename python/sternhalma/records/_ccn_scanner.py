@@ -79,14 +79,14 @@ class Scanner:
     def _unreadable(self, number: int, line: Unreadable) -> int:
         """Fail the game that the line belongs to, and return the offset at which to go on."""
         start = line.start.strip()
-        is_tag = start.startswith("[")
+        is_tag = start.startswith("[") or bool(tokens.UNOPENED_TAG.match(start))
         is_title = bool(start) and not self._has_begun() and tokens.is_title(start)
         if (is_tag and self._text.has_moves) or (line.ends_file and self._is_reported_before(line)):
             self._finish()
         text = self._text
         text.fail(line.reason, (number, line.column - 1))
         text.has_tags |= is_tag
-        text.has_moves |= not is_tag or ('"]' in start and not start.endswith("]"))
+        text.has_moves |= not is_tag or tokens.has_moves_after_tags(start)
         text.is_closed |= is_title
         self._title = None
         is_whole = line.column <= len(line.start)
@@ -156,7 +156,7 @@ class Scanner:
             if kind == "tag":
                 text = self._tag(token, place)
                 continue
-            if word[0] in "{[":
+            if word[0] in "{[" or token["unopened"]:
                 is_comment = kind == "comment"
                 offset = self._comment(token, place) if is_comment else self._bad_tag(token, place)
                 text = self._text

@@ -5,7 +5,7 @@ from typing import cast
 
 from sternhalma._base import Color, shown
 from sternhalma.records._draft import CHESS_RESULT, chess_result_reason
-from sternhalma.records._schema import TAG_NAME
+from sternhalma.records._schema import RESERVED, TAG_NAME
 
 # Quantifiers are possessive and bounded, so that no line makes a pattern backtrack far.
 # A hole is matched loosely, which leaves it to the move parser to say what is wrong with it.
@@ -23,6 +23,13 @@ _RESULT = rf"\*|(?ai:{'|'.join(Color)})"
 # Junk stops short of a result or a tag, as where a game was appended to a file that was cut off.
 _FORMAT = r'\[Format "[0-9]{1,9}"\]'
 _BAD_TAG = rf"\[(?:(?!\[{TAG_NAME}\s*+\")[^\]])*+\]?"
+# A tag whose opening bracket is lost. A reserved name shows it even if more is lost.
+_VALUE = r'["“„][^"”“]{0,1000}+["”“]'
+_UNOPENED_TAG = (
+    rf'(?:(?!{_FORMAT})[^\s{{"“„]){{0,50}}+\s{{0,9}}+{_VALUE}\s{{0,9}}+\]'
+    rf"|[(<]?(?i:{'|'.join(RESERVED)})\b"
+    rf"(?:\s{{0,9}}+{_VALUE}[)>]?(?=\s*+(?:$|\[))|[^\[\]{{]{{0,1000}}+\])"
+)
 _BAD_WORD = rf"[^\s,{{](?:(?!{_FORMAT}|\*\s*+$)[^\s,{{])*+"
 
 TOKEN = re.compile(
@@ -33,7 +40,7 @@ TOKEN = re.compile(
     r"|(?P<comment>\{(?:(?P<simple>[^{}\\]*+)\})?)"
     rf"|(?P<tag>{_TAG})"
     rf"|(?P<result>\*{_END}|(?ai:{'|'.join(Color)})(?=[\s,]*+(?:$|[{{\[0-9\x1a])))"
-    rf"|(?P<junk>{_BAD_TAG}|{_BAD_WORD})"
+    rf"|(?P<junk>{_BAD_TAG}|(?P<unopened>{_UNOPENED_TAG})|{_BAD_WORD})"
     r"|$)"
 )
 FORMAT = re.compile(_FORMAT)
@@ -43,6 +50,9 @@ PLAIN_LINE = re.compile(rf"(?:{_PLAIN}){{1,100}}+")
 JSON_KEY = re.compile(r'\s*+"(?:format|fen|moves)":')
 WHOLE_TAG = re.compile(_TAG)
 TAG_LINE = re.compile(rf"\s*+{_TAG}")
+UNOPENED_TAG = re.compile(_UNOPENED_TAG)
+# Six rows tell a FEN from a date.
+FEN_LINE = re.compile(r"\s*+(?:[0-9RYGBPO]++/){6}", re.IGNORECASE)
 
 _NAME = r"[a-zA-Z][0-9]{1,2}+"
 _NUMBER = r"[0-9]++\s?[.)]++\s*+"
@@ -79,6 +89,8 @@ def is_title(line: str) -> bool:
     start = line[:1000].strip()
     if start.startswith(("[", "{")) or '"]' in start or _OPENS_WITH_MOVE.match(start):
         return False
+    if UNOPENED_TAG.match(start) or FEN_LINE.match(start):
+        return False
     moves = len(_NAMED_MOVE.findall(start))
     if moves > 1 or (moves and start.endswith("*")):
         return False
@@ -93,8 +105,16 @@ def is_title(line: str) -> bool:
 
 
 def looks_like_a_tag(word: str, opens_line: bool) -> bool:
-    """Whether junk that opens with a bracket is a damaged tag, and not a slip among moves."""
-    return '"' in word or (opens_line and bool(_TAG_OPENING.match(word)))
+    """Whether junk with a bracket or a quote is a damaged tag, and not a slip among moves."""
+    if '"' in word or UNOPENED_TAG.match(word):
+        return True
+    return opens_line and bool(_TAG_OPENING.match(word))
+
+
+def has_moves_after_tags(line: str) -> bool:
+    """Whether a line that cannot be scanned goes on from its tags to moves or a result."""
+    _, has_tag, rest = line.rpartition('"]')
+    return bool(has_tag and (names_a_hole(rest) or RESULT_AT_END.search(rest[-20:])))
 
 
 def names_a_hole(title: str) -> bool:
@@ -107,8 +127,10 @@ def junk_reason(word: str) -> str:
     text = shown(word)
     if re.match(r"\[\s*+(\{|$)", word):
         return "this looks like a JSON array; a .jsonl record has one game a line, with no brackets"
-    if word.startswith("[") or word.endswith("]"):
+    if word.startswith("[") or word.endswith("]") or UNOPENED_TAG.match(word):
         return f'{text} is not a tag: write [Name "value"] on one line, and \\" for a quote in it'
+    if FEN_LINE.match(word):
+        return 'a FEN goes in a tag, [FEN "..."], or in a file of FENs alone, such as book.epd'
     if word.startswith("("):
         return f"{text}: records hold no variations; put remarks in braces, {{like this}}"
     if word[0] in ";%#$" or word[-1] in ";!?+#":

@@ -6,7 +6,7 @@ from sternhalma._base import SetupError
 from sternhalma._draw.names import path_text
 from sternhalma._game import Game
 from sternhalma._native import Position
-from sternhalma.records._schema import VERSION
+from sternhalma.records import _schema as schema
 
 _WIDTH = 79
 _ESCAPES = {
@@ -24,7 +24,7 @@ def ccn_text(game: Game) -> str:
 
 def _tags(game: Game) -> Iterator[tuple[str, str]]:
     start = game.start
-    yield "Format", str(VERSION)
+    yield "Format", str(schema.version_for(game))
     yield "Players", str(len(start.colors))
     if rules := str(start.rules):
         yield "Rules", rules
@@ -36,6 +36,8 @@ def _tags(game: Game) -> Iterator[tuple[str, str]]:
     yield "Result", game.winner or "*"
     if game.termination and game.termination != "finished":
         yield "Termination", game.termination
+    if color := schema.conceder(game):
+        yield schema.CONCEDED_BY, color
 
 
 def _is_usual(start: Position) -> bool:

@@ -21,7 +21,7 @@ from sternhalma._base import (
 from sternhalma._game import Game, concede_as_recorded, play_all
 from sternhalma._native import MOST_PLIES, Move, Position
 from sternhalma.records._passes import ply_indexes
-from sternhalma.records._schema import MAX_PLIES, TOO_MANY_PLIES, VERSION
+from sternhalma.records._schema import CONCEDED_BY, MAX_PLIES, TOO_MANY_PLIES, VERSION
 
 Place = TypeVar("Place")
 """Where a format found something. It turns that into a line and a column for an error."""
@@ -114,8 +114,12 @@ def settle(game: Game, draft: Draft[Place], closing: tuple[str, Place] | None = 
     if len(results) == 2 and results[0][0] != results[1][0]:
         tag, end = (winner or "*" for winner, _ in results)
         raise FaultError(f"the Result tag says {tag}, but the moves end with {end}", results[1][1])
+    conceder = draft.facts.get(CONCEDED_BY)
     if termination := draft.facts.get("Termination"):
-        _terminate(game, *termination, winner=results[0][0] if results else None)
+        _terminate(game, *termination, results[0][0] if results else None, conceder)
+    if conceder and not game.conceded_by:
+        reason = f"{shown(conceder[0])} has conceded, but no resignation or forfeit ends the game"
+        raise FaultError(reason, conceder[1])
     if results and results[0][0] != game.winner:
         winner, place = results[0]
         raise FaultError(f"the result is {winner or '*'}, but {_state(game)}", place)
@@ -222,7 +226,9 @@ def _winner(game: Game, text: str, place: object) -> Color | None:
     return winner
 
 
-def _terminate(game: Game, text: str, place: object, winner: Color | None) -> None:
+def _terminate(
+    game: Game, text: str, place: object, winner: Color | None, conceder: tuple[str, object] | None
+) -> None:
     termination = text.strip().lower()
     if termination not in _TERMINATIONS:
         known = ", ".join(_TERMINATIONS)
@@ -231,7 +237,9 @@ def _terminate(game: Game, text: str, place: object, winner: Color | None) -> No
         colors = game.start.colors
         if len(colors) == 2 and winner is None:
             raise FaultError(f"a {termination} between two players needs a winner as result", place)
-        concede_as_recorded(game, "forfeit" if termination == "forfeit" else "resignation", winner)
+        how: Concession = "forfeit" if termination == "forfeit" else "resignation"
+        with _at(conceder[1] if conceder else place):
+            concede_as_recorded(game, how, winner, Color(conceder[0]) if conceder else None)
     elif termination != game.termination:
         raise FaultError(f"the termination is {termination}, but {_state(game)}", place)
 
@@ -247,5 +255,7 @@ def _state(game: Game) -> str:
                 "nobody has won on the board and no ply limit is reached; moves are missing, "
                 "or the termination should be resignation or forfeit"
             )
+        case _ if game.winner:
+            return f"{game.conceded_by} has conceded"
         case concession:
             return f"a {concession} has a winner only between two players"

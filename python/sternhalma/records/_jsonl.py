@@ -18,8 +18,7 @@ from sternhalma.records._draft import (
     settle,
     start_of,
 )
-from sternhalma.records._encodings import BAD_BYTE
-from sternhalma.records._lines import Line, Unreadable
+from sternhalma.records._lines import BAD_BYTE, Line, Unreadable
 
 _Place = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
@@ -34,9 +33,16 @@ _FIELDS: dict[str, tuple[tuple[type, ...], str]] = {
     "comments": ((dict, list), "an object"),
     "result": ((str,), "text"),
     "termination": ((str,), "text"),
+    "conceded_by": ((str,), "text"),
 }
-_FACTS = {"fen": "FEN", "max_plies": "MaxPlies", "result": "Result", "termination": "Termination"}
-_OPENING = f'{{"format": {schema.VERSION}, "fen": "'
+_FACTS = {
+    "fen": "FEN",
+    "max_plies": "MaxPlies",
+    "result": "Result",
+    "termination": "Termination",
+    "conceded_by": schema.CONCEDED_BY,
+}
+_OPENINGS = [f'{{"format": {version}, "fen": "' for version in range(1, schema.VERSION + 1)]
 _PUNCTUATION = re.compile(r"[\s,:]*")
 _BLANK = re.compile(r"\s*")
 _STRING_OR_ODD_SPACE = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|[^\S ]')
@@ -53,7 +59,7 @@ def jsonl_text(game: Game) -> str:
     """One game, ending in a line break."""
     history = game.history
     record = {
-        "format": schema.VERSION,
+        "format": schema.version_for(game),
         "fen": game.start.fen(),
         "max_plies": game.max_plies,
         "tags": game.tags,
@@ -62,6 +68,7 @@ def jsonl_text(game: Game) -> str:
         "comments": {index: ply.comment for index, ply in enumerate(history) if ply.comment},
         "result": game.winner or "*",
         "termination": game.termination,
+        **({"conceded_by": color} if (color := schema.conceder(game)) else {}),
     }
     line = json.dumps(record, ensure_ascii=False)
     return (line if line.isascii() else line.translate(_BREAKS)) + "\n"
@@ -89,7 +96,7 @@ def _objects(lines: Iterable[Line]) -> Iterator[tuple[int, int, str | Unreadable
     """The line, offset and text of each game. One appended to a cut file begins inside a line."""
     for number, line in lines:
         text = line.start if isinstance(line, Unreadable) else line
-        offset = text.rfind(_OPENING) if text.startswith("{") else 0
+        offset = max(map(text.rfind, _OPENINGS)) if text.startswith("{") else 0
         if isinstance(line, Unreadable):
             yield number, 0, line
             if offset >= line.column and not BAD_BYTE.search(text, offset):

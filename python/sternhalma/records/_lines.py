@@ -1,21 +1,26 @@
 """From a file as it was saved to numbered lines of text, a piece at a time."""
 
+import codecs
 import gzip
+import json
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import IO, Any, NamedTuple
 
-from sternhalma._base import SetupError
-from sternhalma.records._encodings import BAD_BYTE, as_windows_1252, decoded, detected
+from sternhalma._base import SetupError, shown
 from sternhalma.records._schema import MAX_GAME
 
+BAD_BYTE = re.compile(r"[\udc00-\udcff]")
+"""A byte that gives no text is kept as U+DC00 plus its value, so that only its line fails."""
+
+_MARKING = "sternhalma.mark"
 _CHUNK = 1 << 16
 _GZIP = b"\x1f\x8b"
 _FOREIGN = {b"PK\x03\x04": "a ZIP archive or an office document", b"PAR1": "Parquet"}
 _HEAD = 16
-_ADVICE = "name the file's encoding with encoding= or --encoding"
+_ADVICE = "name the file's encoding with encoding= or --encoding, such as cp1252"
 _LINE_END = re.compile(r"\r\n?")
 
 
@@ -33,6 +38,24 @@ Line = tuple[int, str | Unreadable]
 
 class _DamagedError(Exception):
     """Nothing can be read past this point."""
+
+
+def _mark(error: UnicodeError) -> tuple[str, int]:
+    # `surrogateescape` takes no byte below 0x80, and would lose the alignment of UTF-16.
+    assert isinstance(error, UnicodeDecodeError)
+    return "".join(chr(0xDC00 + byte) for byte in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error(_MARKING, _mark)
+
+
+def check_encoding(encoding: str) -> None:
+    """Refuse a name that is not that of a text encoding."""
+    try:
+        b"\0".decode(encoding, _MARKING)
+    except (LookupError, TypeError, ValueError):
+        examples = "such as utf-8, cp1252, gbk or shift_jis"
+        raise SetupError(f"encoding must be a name {examples}, not {shown(encoding)}") from None
 
 
 def lines_of_text(text: str) -> Iterator[Line]:
@@ -57,7 +80,7 @@ def lines_of_file(file: IO[Any], encoding: str | None) -> Iterator[Line]:
     elif kind := _FOREIGN.get(head[:4]):
         yield 1, Unreadable(f"this file is {kind}, not a .ccn or .jsonl record")
     else:
-        encoding = encoding or detected(head)
+        encoding = encoding or json.detect_encoding(head)
         yield from _lines(_decoded(chunks, encoding), lambda line: _checked(line, encoding))
 
 
@@ -68,7 +91,7 @@ def _chunks(file: IO[Any]) -> Iterator[Any]:
         while chunk := read(_CHUNK):
             yield chunk
     except UnicodeError as error:
-        advice = "open it in binary mode, and its encoding is detected"
+        advice = "open it in binary mode, and name any code page with encoding="
         raise _DamagedError(
             f"the file is not in the encoding it was opened in; {advice}"
         ) from error
@@ -107,22 +130,18 @@ def _gunzipped(chunks: Iterator[bytes]) -> Iterator[bytes]:
         yield from _chunks(unpacked)
 
 
-def _decoded(chunks: Iterable[bytes], encoding: str | None) -> Iterator[str]:
+def _decoded(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
     try:
-        yield from decoded(chunks, encoding)
+        yield from codecs.iterdecode(chunks, encoding, _MARKING)
     except UnicodeError as error:
         raise _DamagedError(f"the file is not valid {encoding} ({error}); {_ADVICE}") from error
 
 
-def _checked(marked: str, encoding: str | None) -> str | Unreadable:
-    """A line, unless it has bad bytes and cannot be in Windows-1252 either."""
-    if not BAD_BYTE.search(marked):
-        return marked
-    line = marked if encoding else as_windows_1252(marked)
+def _checked(line: str, encoding: str) -> str | Unreadable:
+    """A line, unless it has bad bytes."""
     if not (bad := BAD_BYTE.search(line)):
         return line
-    byte = f"the byte 0x{ord(bad[0]) & 0xFF:02X} is not valid here"
-    reason = f"{byte} in {encoding or 'UTF-8 or Windows-1252'}; {_ADVICE}"
+    reason = f"the byte 0x{ord(bad[0]) & 0xFF:02X} is not valid here in {encoding}; {_ADVICE}"
     return Unreadable(reason, bad.start() + 1, line)
 
 

@@ -2,10 +2,12 @@
 
 import re
 
-from sternhalma._base import shown
+from sternhalma._base import Color, shown
 from sternhalma._game import Game
 
-VERSION = 1
+VERSION = 2
+CONCEDED_BY = "ConcededBy"
+"""The tag that format 2 adds. In format 1 it is a tag like any other."""
 
 MAX_PLIES = 250_000
 MAX_COMMENTS = MAX_PLIES + 1
@@ -29,6 +31,16 @@ GAME_TOO_LONG = f"the game is longer than {MAX_GAME:,} characters"
 
 _TAG_NAME = re.compile(TAG_NAME)
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def conceder(game: Game) -> Color | None:
+    """Who conceded, if a record has to say so. Among one or two players, the result tells."""
+    return game.conceded_by if len(game.start.colors) > 2 else None
+
+
+def version_for(game: Game) -> int:
+    """The oldest format that holds the game, so that as many releases as possible read it."""
+    return 2 if conceder(game) else 1
 
 
 def text_problem(what: str, text: object) -> str | None:
@@ -62,6 +74,8 @@ def game_problem(game: object) -> str | None:
         return TOO_MANY_PLIES
     if len(game.tags) > MAX_TAGS:
         return TOO_MANY_TAGS
+    if CONCEDED_BY in game.tags and conceder(game):
+        return f"the tag {CONCEDED_BY!r} is reserved in a game that one of three or more conceded"
     problems = [tag_problem(name, value) for name, value in game.tags.items()]
     problems.append(text_problem("the game's comment", game.comment))
     problems += [

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import IO, Any, Literal, TypeAlias
 
@@ -12,11 +12,11 @@ from sternhalma._base.files import compressing, replacing
 from sternhalma._game import Game
 from sternhalma.records import _schema as schema
 from sternhalma.records._ccn_reader import read_ccn
-from sternhalma.records._ccn_tokens import TAG_LINE
+from sternhalma.records._ccn_tokens import FEN_LINE, TAG_LINE
 from sternhalma.records._ccn_writer import ccn_text
-from sternhalma.records._encodings import check_encoding
+from sternhalma.records._fens import is_heading, read_fens
 from sternhalma.records._jsonl import jsonl_text, read_jsonl
-from sternhalma.records._lines import Line, Unreadable, lines_of_file, lines_of_text
+from sternhalma.records._lines import Line, Unreadable, check_encoding, lines_of_file, lines_of_text
 
 Format: TypeAlias = Literal["ccn", "jsonl"]
 File: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes]
@@ -24,6 +24,7 @@ OnError: TypeAlias = Callable[[RecordError], object]
 
 # The second form is a first game that was cut off before its colon, with another appended.
 _JSON_OBJECT = re.compile(r'\s*+\{\s*+"\w++"\s*+:|\{["a-z]{0,8}+\{"format":')
+_MAX_HEAD_LINES = 1_000
 
 
 def read(
@@ -31,8 +32,8 @@ def read(
 ) -> Iterator[Game]:
     """Stream the games of a path or an open file, replaying each move.
 
-    The format and any compression follow from the content, and so do UTF-8, UTF-16, UTF-32 and
-    Windows-1252. Any other code page needs `encoding`, such as "gbk".
+    The format and any compression follow from the content, and so do UTF-8, UTF-16 and UTF-32.
+    A code page needs `encoding`, such as "cp1252". A list of FENs gives games without moves.
 
     The first problem raises `RecordError`. With `on_error`, each bad game's error goes to that
     function instead, and reading goes on with the next game.
@@ -108,18 +109,35 @@ def _lines(source: File, encoding: str | None) -> Iterator[Line]:
 
 
 def _games(lines: Iterator[Line], named: Format | None, on_error: OnError | None) -> Iterator[Game]:
-    for number, line in lines:
-        start = line.start if isinstance(line, Unreadable) else line
-        if isinstance(line, Unreadable) or line.strip():
-            is_json = _JSON_OBJECT.match(start) or (named == "jsonl" and not TAG_LINE.match(start))
-            reader = read_jsonl if is_json else read_ccn
-            for outcome in reader(chain([(number, line)], lines)):
-                if isinstance(outcome, Game):
-                    yield outcome
-                elif on_error is None:
-                    raise outcome
-                else:
-                    on_error(outcome)
+    for outcome in _outcomes(lines, named):
+        if isinstance(outcome, Game):
+            yield outcome
+        elif on_error is None:
+            raise outcome
+        else:
+            on_error(outcome)
+
+
+def _outcomes(lines: Iterator[Line], named: Format | None) -> Iterator[Game | RecordError]:
+    """Hand the lines to the reader that the first of them call for."""
+    lines = dropwhile(lambda line: isinstance(line[1], str) and not line[1].strip(), lines)
+    head: list[Line] = []
+    for line in islice(lines, _MAX_HEAD_LINES):
+        head.append(line)
+        if isinstance(line[1], Unreadable) or not is_heading(line[1]):
+            break
+    if not head:
+        return iter(())
+    first, last = (_start_of(line) for _, line in (head[0], head[-1]))
+    if _JSON_OBJECT.match(first) or (named == "jsonl" and not TAG_LINE.match(first)):
+        return read_jsonl(chain(head, lines))
+    if named != "ccn" and FEN_LINE.match(last):
+        return read_fens(chain(head[-1:], lines))
+    return read_ccn(chain(head, lines))
+
+
+def _start_of(line: str | Unreadable) -> str:
+    return line.start if isinstance(line, Unreadable) else line
 
 
 def _texts(games: Game | Iterable[Game], format: str) -> Iterator[str]:

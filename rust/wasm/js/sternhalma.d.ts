@@ -84,6 +84,7 @@ export interface View {
 /** A game as plain data: what `GET /v1/games/{id}` gives, without all that belongs to a room. */
 export interface GameView extends View {
   termination: Termination | null;
+  conceded_by: Color | null;
   /** The length of the history. */
   plies: number;
   /** The FEN before the first ply. */
@@ -123,6 +124,8 @@ export class Position {
   /** The number of sequences of `depth` moves. */
   perft(depth: number): number;
   view(): View;
+  /** The view, which `JSON.stringify` then writes. */
+  toJSON(): View;
   /** The FEN. */
   toString(): string;
 }
@@ -140,6 +143,8 @@ export interface GameSettings {
 /** A game in progress, with its history, undo and redo. A call that throws changes nothing. */
 export class Game {
   constructor(settings?: GameSettings);
+  /** The game of a view, with its limit and its ending. Every move is checked. */
+  static fromView(view: GameView): Game;
   readonly start: Position;
   readonly position: Position;
   /** The start, and the position after each ply. */
@@ -153,6 +158,8 @@ export class Game {
   readonly places: Color[];
   /** How the game ended, or `null` while it goes on. */
   readonly termination: Termination | null;
+  /** The colour that resigned or forfeited. */
+  readonly concededBy: Color | null;
   readonly isOver: boolean;
   /** The position's legal moves. There is none once the game is over. */
   legalMoves(): Move[];
@@ -165,6 +172,8 @@ export class Game {
   /** Ends the game. With two players the other wins; with more, nobody does. */
   concede(color: Color, termination?: Concession): void;
   view(): GameView;
+  /** The view, which `JSON.stringify` then writes. */
+  toJSON(): GameView;
   /** The game as `.ccn` text, with tags of your own such as `{ Red: "Ann" }`. */
   record(tags?: Readonly<Record<string, string>>): string;
 }

@@ -25,6 +25,33 @@ export class Game {
     this.#maxPlies = maxPlies === undefined ? null : inRange("maxPlies", maxPlies, 1, MOST_PLIES);
   }
 
+  static fromView(view) {
+    if (!Array.isArray(view?.history)) {
+      throw new SetupError(
+        `fromView takes the view of a game, with its history, not ${shown(view)}`,
+      );
+    }
+    const game = new Game({ start: Position.fromFen(view.start), maxPlies: view.max_plies });
+    for (const each of view.history) game.play(each);
+    if (CONCESSIONS.includes(view.termination) && !game.isOver) {
+      // Views have not always said who conceded. Among one or two, the winner tells.
+      const { colors } = game.start;
+      const loser = colors.length > 2 ? null : colors.find((color) => color !== view.winner);
+      const color = view.conceded_by ?? loser;
+      game.concede(color ?? game.turn, view.termination);
+      game.#concession.color = color;
+    }
+    const found = game.view();
+    for (const key of ["plies", "fen", "termination", "winner"]) {
+      if (view[key] !== found[key]) {
+        throw new SetupError(
+          `the view's ${key} is ${shown(view[key])}, but its history gives ${found[key]}`,
+        );
+      }
+    }
+    return game;
+  }
+
   get start() {
     return this.#start;
   }
@@ -51,6 +78,10 @@ export class Game {
 
   get winner() {
     return this.#concession ? this.#concession.winner : this.position.winner;
+  }
+
+  get concededBy() {
+    return this.#concession?.color ?? null;
   }
 
   get places() {
@@ -100,7 +131,7 @@ export class Game {
     }
     refuseIfOver(this, `${color} cannot concede`);
     const rivals = colors.filter((rival) => rival !== color);
-    this.#concession = { termination, winner: rivals.length === 1 ? rivals[0] : null };
+    this.#concession = { color, termination, winner: rivals.length === 1 ? rivals[0] : null };
     this.#undone = [];
   }
 
@@ -110,12 +141,17 @@ export class Game {
       winner: this.winner,
       places: this.places,
       termination: this.termination,
+      conceded_by: this.concededBy,
       plies: this.#played.length,
       start: this.#start.fen(),
       rules: this.#start.rules.split(",").filter(Boolean),
       max_plies: this.#maxPlies,
       history: this.history,
     };
+  }
+
+  toJSON() {
+    return this.view();
   }
 
   record(tags = {}) {

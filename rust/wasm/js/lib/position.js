@@ -88,6 +88,10 @@ export class Position {
     return viewWith(this, this.legalMoves());
   }
 
+  toJSON() {
+    return this.view();
+  }
+
   toString() {
     return this.#fen;
   }

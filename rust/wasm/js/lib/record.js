@@ -18,15 +18,18 @@ export function ccnText(game, ownTags) {
   const { start, history, winner, termination } = game;
   if (history.length > MOST_PLIES) throw tooLarge(`${MOST_PLIES} plies`);
   const players = start.colors.length;
+  // Among one or two, the result tells who conceded. Only a game that needs format 2 gets it.
+  const conceder = players > 2 && game.concededBy;
   const tags = [
-    ["Format", "1"],
+    ["Format", conceder ? "2" : "1"],
     ["Players", String(players)],
     start.rules && ["Rules", start.rules],
     !isUsual(start) && ["FEN", start.fen()],
     game.maxPlies && ["MaxPlies", String(game.maxPlies)],
-    ...checkedTags(ownTags),
+    ...checkedTags(ownTags, conceder),
     ["Result", winner ?? "*"],
     termination && termination !== "finished" && ["Termination", termination],
+    conceder && ["ConcededBy", conceder],
   ];
   const words = history.map((ply, index) =>
     index % players ? moveText(ply) : `${index / players + 1}. ${moveText(ply)}`,
@@ -51,7 +54,7 @@ function isUsual(start) {
   }
 }
 
-function checkedTags(tags) {
+function checkedTags(tags, conceder) {
   if (typeof tags !== "object" || tags === null || Symbol.iterator in tags) {
     throw new SetupError(`tags must be a plain object, such as { Red: "Ann" }`);
   }
@@ -62,7 +65,7 @@ function checkedTags(tags) {
     if (!TAG_NAME.test(text(tag, name))) {
       throw new SetupError(`${shown(name)} is not a tag name: use letters, digits, _ and -`);
     }
-    if (RESERVED.includes(name.toLowerCase())) {
+    if (RESERVED.includes(name.toLowerCase()) || (conceder && name === "ConcededBy")) {
       throw new SetupError(`${tag} is reserved, since records derive it from the game`);
     }
     if (/\p{Surrogate}/u.test(text(tag, value))) {
