@@ -29,7 +29,7 @@ def test_each_opening_is_stored_at_once_and_the_end_is_an_ordinary_record(tmp_pa
 @pytest.mark.parametrize("old", [None, "mine"])
 def test_nothing_is_touched_before_an_opening_is_finished(tmp_path, monkeypatch, old):
     def files():
-        return [path.read_text() for path in tmp_path.iterdir()]
+        return [path.read_text() for path in tmp_path.glob("[!.]*")]
 
     def interrupted(*_):
         assert files() == before

@@ -72,7 +72,7 @@ def test_check_reports_a_damaged_dataset(tmp_path):
 
 
 def test_convert_stops_at_a_bad_game_unless_told_to_skip(tmp_path):
-    assert "bad.ccn: game 1, line 6" in run("convert", "bad.ccn", "good.ccn").refusal()
+    assert "bad.ccn: game 1, line 6" in run("convert", "bad.ccn", "good.ccn", "--force").refusal()
     assert (tmp_path / "good.ccn").read_text() == CLEAN
     outcome = run("convert", "bad.ccn", "good.ccn", "all.ccn", "--skip-invalid", "--json")
     assert outcome.json() == {"games": 2, "skipped": 2, "target": "all.ccn"}

@@ -13,6 +13,7 @@ from sternhalma._base import SetupError
 from sternhalma._cli.options import (
     Encoding,
     Fen,
+    Force,
     GameNumber,
     HouseRules,
     Json,
@@ -20,8 +21,8 @@ from sternhalma._cli.options import (
     Moves,
     Players,
 )
-from sternhalma._cli.output import print_json
-from sternhalma._cli.review import check_target, review_games
+from sternhalma._cli.output import output, print_json
+from sternhalma._cli.review import review_games
 from sternhalma._cli.sources import game_from, games_in, one_game, play_moves, plies_before
 from sternhalma._draw.diagram import places_text
 from sternhalma._draw.names import path_text
@@ -54,7 +55,7 @@ def analyze(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Review, and save the annotated record.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing --out.")] = False,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Find the best move, and show the best line by depth. Or review a whole game."""
@@ -64,11 +65,12 @@ def analyze(
                 "a review takes its games from --load alone, "
                 "without moves, --fen, --players, --rules, --ply or --lines"
             )
-        if out:
-            check_target(out, load, number, force=force)
-        games = [one_game(load, number, encoding)] if number else games_in(load, encoding)
+        if out and number and out.exists() and load.exists() and out.samefile(load):
+            raise SetupError(f"--game would leave only that game in {out}; name another --out")
         judge = partial(sh.Engine(hash_mb, threads).review, depth=depth, nodes=nodes, time=time)
-        review_games(games, judge, out, as_json=as_json)
+        with output(out, force):
+            games = [one_game(load, number, encoding)] if number else games_in(load, encoding)
+            review_games(games, judge, out, as_json=as_json)
         return
     if ply is not None and not load:
         raise SetupError("--ply goes with --load")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import sternhalma as sh
-from sternhalma._cli.options import Encoding, Fen, HouseRules, Json, Players, naming_flags
+from sternhalma._cli.options import Encoding, Fen, Force, HouseRules, Json, Players, naming_flags
 from sternhalma._cli.output import print_json, progress_bar
 from sternhalma._cli.sources import STREAM, games_in
 
@@ -54,7 +54,7 @@ def match(
     beta: Annotated[float | None, _option("The risk of wrongly taking ELO0 (0.05).", "P")] = None,
     jobs: Annotated[int, _option("Games in play at once (1).", "N")] = 1,
     out: Annotated[Path | None, _option("Save the games, as .ccn or .jsonl.", "FILE")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing --out.")] = False,
+    force: Force = False,
     resume: Annotated[
         bool, typer.Option("--resume", help="Go on with the match in --out.")
     ] = False,

@@ -2,21 +2,34 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import typer
 
 from sternhalma._base import Progress
+from sternhalma._cli.options import naming_flags
 from sternhalma._draw import diagram
 from sternhalma._native import Position
 
 
-def write_svg(path: Path, drawing: str) -> None:
+@contextmanager
+def output(path: Path | None, force: bool) -> Iterator[None]:
+    """Claim a command's file, if it has one. An existing file is replaced only with `--force`."""
+    with ExitStack() as stack:
+        if path is not None:
+            from sternhalma._base.files import claimed
+
+            stack.enter_context(naming_flags("force"))
+            stack.enter_context(claimed(path, force=force))
+        yield
+
+
+def write_svg(path: Path, drawing: str, force: bool) -> None:
     """Save a drawing, whole or not at all."""
     from sternhalma._base.files import replacing
 
-    with replacing(path) as file:
+    with output(path, force), replacing(path) as file:
         file.write(drawing.encode())
 
 

@@ -10,7 +10,8 @@ import typer
 
 import sternhalma as sh
 from sternhalma._base import SetupError
-from sternhalma._cli.options import Encoding, Fen, GameNumber, HouseRules, Load, Players
+from sternhalma._cli.options import Encoding, Fen, Force, GameNumber, HouseRules, Load, Players
+from sternhalma._cli.output import output
 from sternhalma._cli.sources import game_from
 from sternhalma._game import concede_as_recorded, replayed
 
@@ -35,6 +36,7 @@ def play(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save here after every move.")
     ] = None,
+    force: Force = False,
     max_plies: Annotated[int | None, typer.Option(help="Truncate the game here.")] = None,
     seed: Annotated[int | None, typer.Option(help="Makes the computers repeatable.")] = None,
 ) -> None:
@@ -59,15 +61,11 @@ def play(
             concede_as_recorded(game, termination, winner)
     elif not (game.is_over or game.max_plies) and all(seat.agent for seat in seated.values()):
         game = replayed(game, max_plies=played + _COMPUTERS_PLY_LIMIT)
-    if out and out.exists() and not (load and _is_whole_file(load, out, encoding)):
-        raise SetupError(
-            f"{out} exists; a game can replace only the file of one game that it loads"
-        )
+    goes_on = bool(load and out and out.exists() and load.exists() and out.samefile(load))
+    if goes_on and load and sum(1 for _ in sh.records.read(load, encoding=encoding)) > 1:
+        raise SetupError(f"{out} exists, and would lose its other games; name another --out")
     if sys.stdin.isatty():
         with contextlib.suppress(ImportError):
             importlib.import_module("readline")  # Gives `input` editing and history.
-    TerminalGame(game, seated, seed, out).run()
-
-
-def _is_whole_file(load: Path, out: Path, encoding: str | None) -> bool:
-    return out.samefile(load) and sum(1 for _ in sh.records.read(load, encoding=encoding)) == 1
+    with output(out, force or goes_on):
+        TerminalGame(game, seated, seed, out).run()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sternhalma._cli.options import Fen, HouseRules, Json, Moves, Players, position_from
+from sternhalma._cli.options import Fen, Force, HouseRules, Json, Moves, Players, position_from
 from sternhalma._cli.output import print_board, print_json, write_svg
 from sternhalma._cli.sources import play_moves
 from sternhalma._draw.names import legal_paths, path_text, pieces_by_name
@@ -26,13 +26,14 @@ def show(
     players: Players = None,
     rules: HouseRules = None,
     svg: Annotated[Path | None, typer.Option(help="Also draw the board in this file.")] = None,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Show a position and its FEN."""
     game = _game_after(moves, fen, players, rules)
     position = game.position
     if svg:
-        write_svg(svg, game.svg())
+        write_svg(svg, game.svg(), force)
     if as_json:
         facts = {"fen": position.fen(), "turn": position.turn, "winner": position.winner}
         print_json(facts | {"pieces": pieces_by_name(position), "places": position.places})

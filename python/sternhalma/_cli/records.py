@@ -9,9 +9,9 @@ import typer
 
 import sternhalma
 from sternhalma._base import RecordError, SetupError, SternhalmaError, counted, printable
-from sternhalma._base.files import is_dataset
-from sternhalma._cli.options import Encoding, Json, naming_flags
-from sternhalma._cli.output import print_json, write_svg
+from sternhalma._base.files import is_dataset, local_path
+from sternhalma._cli.options import Encoding, Force, Json, naming_flags
+from sternhalma._cli.output import output, print_json, write_svg
 from sternhalma._cli.sources import STREAM, all_games, located, one_game, plies_before
 from sternhalma._cli.viewer import Viewer
 from sternhalma._game import replayed
@@ -76,12 +76,13 @@ def convert(
     skip_invalid: Annotated[
         bool, typer.Option("--skip-invalid", help="Leave out bad games of records, and list them.")
     ] = False,
+    force: Force = False,
     encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Convert games among .ccn, .jsonl and Parquet datasets."""
     _require(sources)
-    format = to or _target_format(target)
+    format = to or _target_format(local_path(target))
     if target == STREAM and (as_json or format == "parquet"):
         raise SetupError("standard output takes a .ccn or .jsonl record, and nothing beside it")
     skipped = 0
@@ -94,7 +95,8 @@ def convert(
         print("skipped", printable(located(source, error)), file=sys.stderr)
         skipped += 1
 
-    with closing(all_games(sources, encoding, "convert", note)) as games:
+    file = None if target == STREAM or format == "parquet" else target
+    with output(file, force), closing(all_games(sources, encoding, "convert", note)) as games:
         if format == "parquet":
             count = sternhalma.datasets.write(target, games)
         else:
@@ -118,6 +120,7 @@ def replay(
     svg: Annotated[
         Path | None, typer.Option(help="Draw the animated game, or that position, in this file.")
     ] = None,
+    force: Force = False,
     seconds: Annotated[float, typer.Option(help="The time of one ply in the animation.")] = 0.8,
     size: Annotated[int | None, typer.Option(help="The width of the drawing in pixels.")] = None,
     encoding: Encoding = None,
@@ -132,9 +135,9 @@ def replay(
             raise SetupError(f"--svg would overwrite the record {source}")
         if ply is None:
             with naming_flags("seconds"):
-                write_svg(svg, game.animate(seconds=seconds, size=size))
+                write_svg(svg, game.animate(seconds=seconds, size=size), force)
         else:
-            write_svg(svg, replayed(game, shown[0]).svg(size=size))
+            write_svg(svg, replayed(game, shown[0]).svg(size=size), force)
     if as_json:
         print_json(viewer.facts(shown))
     elif svg:

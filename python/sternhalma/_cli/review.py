@@ -7,23 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import sternhalma as sh
-from sternhalma._base import SetupError, counted
+from sternhalma._base import counted
 from sternhalma._cli.output import print_json, progress_bar
 from sternhalma._draw.names import path_text
 from sternhalma._game import Game
 
 _ROW = "{:>4}  {:<6}  {:<7}  {:>6}  {:>5}  {}"
 _VERDICT = re.compile(r"(?:^| )\[%lead [-+][0-9.]+\](?: \[%loss [0-9.]+\] \[%best [-\w]+\])?")
-
-
-def check_target(out: Path, load: Path, number: int | None, *, force: bool) -> None:
-    """Refuse an `--out` that would cost the user a file, or the other games in one."""
-    if not out.exists():
-        return
-    if not force:
-        raise SetupError(f"{out} exists; --force replaces a file")
-    if number is not None and load.exists() and out.samefile(load):
-        raise SetupError(f"--game would leave only that game in {out}; name another --out")
 
 
 def review_games(

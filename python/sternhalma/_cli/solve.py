@@ -7,32 +7,24 @@ from typing import Annotated
 import typer
 
 import sternhalma as sh
-from sternhalma._base import SetupError
-from sternhalma._base.files import check_replaceable
-from sternhalma._cli.options import Json, Threads
-from sternhalma._cli.output import print_json, progress_bar
+from sternhalma._cli.options import Force, Json, Threads
+from sternhalma._cli.output import output, print_json, progress_bar
 
 
 def solve(
     rules: Annotated[str, typer.Option(help="A small game, such as anti_block,star37.")],
     threads: Threads = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the solution.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing --out.")] = False,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Solve a small two-player game, and count its wins and losses."""
-    if out and out.exists() and not (force and out.is_file()):
-        raise SetupError(f"{out} exists; --force replaces a file")
-    if out and not out.parent.is_dir():
-        raise SetupError(f"there is no folder {out.parent} to save the solution in")
-    if out:
-        check_replaceable(out)
-    with progress_bar("solve") as report:
+    with output(out, force), progress_bar("solve") as report:
         started = time.perf_counter()
         solution = sh.solve(rules, threads, report)
         seconds = time.perf_counter() - started
-    if out:
-        solution.save(out)
+        if out:
+            solution.save(out)
     names = "positions", "wins", "losses", "undecided", "longest"
     counts = {name: getattr(solution, name) for name in names}
     start = solution.win_in(sh.Position.start(2, solution.rules))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sternhalma._base import SternhalmaError, shown
-from sternhalma._base.files import replacing
+from sternhalma._base.files import local_path, replacing
 from sternhalma._compute.simulation import stored_game, stored_moves
 from sternhalma._game import Game, concede_as_recorded
 from sternhalma._native import STORED_PASS, Move, Position
@@ -29,7 +29,7 @@ def write(folder: PathLike, games: Game | Iterable[Game], *, shard_size: int = S
 
     If anything fails, no dataset is left. A folder that another run is writing to is refused.
     """
-    path, shard_size = Path(folder), _manifest.checked_shard_size(shard_size)
+    path, shard_size = local_path(folder), _manifest.checked_shard_size(shard_size)
     games = [games] if isinstance(games, Game) else games
     if not isinstance(games, Iterable):
         raise DatasetError(f"games must be a Game or an iterable of them, not {shown(games)}")
@@ -45,9 +45,8 @@ def write(folder: PathLike, games: Game | Iterable[Game], *, shard_size: int = S
                 file.write(parquet)
             count += added
         _manifest.check_vacant(path)
-        for shard in list(staging.iterdir()):
-            shard.rename(path / shard.name)
-        _manifest.store(path, Manifest(games=count, shard_size=shard_size))
+        _manifest.store(staging, Manifest(games=count, shard_size=shard_size))
+        _publish(staging, path)
     return count
 
 
@@ -85,6 +84,18 @@ def _staging(folder: Path) -> Iterator[Path]:
         _lock.remove_leftovers(folder)
         with tempfile.TemporaryDirectory(prefix=_lock.STAGING_PREFIX, dir=folder) as staging:
             yield Path(staging)
+
+
+def _publish(staging: Path, folder: Path) -> None:
+    """Move a whole dataset into its folder, the manifest last, or else leave none of it there."""
+    names = [*sorted(shard.name for shard in staging.glob("*.parquet")), _manifest.MANIFEST]
+    try:
+        for name in names:
+            (staging / name).rename(folder / name)
+    except BaseException:
+        for name in reversed(names):
+            (folder / name).unlink(missing_ok=True)
+        raise
 
 
 def _row(number: int, game: Game) -> dict[str, Any]:

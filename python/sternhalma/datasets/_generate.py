@@ -18,7 +18,7 @@ from sternhalma._base import (
     shown,
     whole_number,
 )
-from sternhalma._base.files import replacing
+from sternhalma._base.files import local_path, replacing
 from sternhalma._compute.agents import Agent, Agents, agent_list, names_code
 from sternhalma._compute.arguments import check_progress
 from sternhalma._compute.cluster import connected
@@ -82,7 +82,7 @@ def generate(
 
     The folder knows a callable only by its name, so resume with one that plays as the first did.
     """
-    path, shard_size = Path(folder), _manifest.checked_shard_size(shard_size)
+    path, shard_size = local_path(folder), _manifest.checked_shard_size(shard_size)
     games = whole_number("games", games, 0, MOST_GAMES)
     if games > shard_size * _manifest.MOST_SHARDS:
         raise SetupError(

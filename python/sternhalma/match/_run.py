@@ -3,10 +3,11 @@
 import os
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from sternhalma._base import Progress, Rules, SetupError, whole_number
-from sternhalma._base.files import is_special
+from sternhalma._base.files import claimed, is_special, local_path
 from sternhalma._compute.agents import Agent
 from sternhalma._compute.arguments import check_progress
 from sternhalma._game import Game
@@ -66,81 +67,90 @@ def run(
     """
     check_progress(progress)
     entered = read_entrants(entrants, options, has_limit={time, depth, nodes, clock} != {None})
-    stored, is_seeded = _stored_match(out, force, resume), seed is not None
-    if seed is None:
-        seed = stored.seed() if stored else random.getrandbits(32)
-    seed = whole_number("seed", seed, 0, 2**63 - 1)
-    max_plies = whole_number("max_plies", max_plies, 1, MOST_PLIES)
-    book = opening_book(openings, opening_plies, players, rules, start, seed)
-    if book.plies >= max_plies:
-        raise SetupError(f"`max_plies` {max_plies} leaves no move after an opening of {book.plies}")
-    tables = seat_tables(len(entered), book.players)
-    test = _sequential_test(sprt, alpha, beta, len(entered), book.players)
-    if games is None:
-        games = _SPRT_GAMES if test and openings is None else book.games * len(tables)
-    else:
-        games = whole_number("games", games, 1, 10_000_000)
-    opening_count = -(-games // (book.players * len(tables)))
-    planned = opening_count * len(tables) * book.players
-    limits = checked_limits(book.players, time=time, depth=depth, nodes=nodes, clock=clock)
-    grace, timeout = checked_seconds("grace", grace, 0), checked_seconds("timeout", timeout)
-    jobs = min(whole_number("jobs", jobs, 1, 256), opening_count * len(tables))
-    referees = [
-        Referee(entered, book.players, jobs, limits, grace, timeout, max_plies, seed, log)
-        for _ in range(jobs)
-    ]
-    chief = referees[0]
-    conditions = conditions_of(chief, test)
-    # The games of native agents at one table show all their conditions but the seed.
-    needs_tags = bool(chief.is_timed or chief.has_callables or test or len(tables) > 1)
-    if stored:
-        stored.check(conditions, needs_tags)
-
-    with scheduled(referees, handle_signals) as (names, play):
-        tally = Tally(names, tables, test)
-        rounds = rounds_of(book.openings, tables, opening_count)
-        begun = stored.catch_up(rounds, chief, names, tally) if stored else []
-        backlog = Backlog(begun, tally.rounds)
-        results = () if tally.has_verdict else play(backlog.noting(rounds))
-
-        def games_to_save() -> Iterator[list[Game]]:
-            for round in results:
-                if round.index == tally.rounds:
-                    tally.add(round)
-                    yield backlog.take(round)
-                    if progress:
-                        progress(tally.games, planned)
-                    if tally.has_verdict:
-                        backlog.clear()
-                        return
-
-        if out:
-            saved = (
-                backlog.flushed_after(games_to_save()) if chief.has_callables else games_to_save()
+    with _claimed_match(out, force, resume) as stored:
+        is_seeded = seed is not None
+        if seed is None:
+            seed = stored.seed() if stored else random.getrandbits(32)
+        seed = whole_number("seed", seed, 0, 2**63 - 1)
+        max_plies = whole_number("max_plies", max_plies, 1, MOST_PLIES)
+        book = opening_book(openings, opening_plies, players, rules, start, seed)
+        if book.plies >= max_plies:
+            raise SetupError(
+                f"`max_plies` {max_plies} leaves no move after an opening of {book.plies}"
             )
-            tags = conditions if needs_tags or not is_seeded else {}
-            save(Path(out), saved, tags, stored.games(tally.games) if stored else ())
+        tables = seat_tables(len(entered), book.players)
+        test = _sequential_test(sprt, alpha, beta, len(entered), book.players)
+        if games is None:
+            games = _SPRT_GAMES if test and openings is None else book.games * len(tables)
         else:
-            for _ in games_to_save():
-                pass
-    interrupted = tally.games < planned and not tally.has_verdict
-    if out and not (interrupted or needs_tags or is_seeded or is_special(Path(out))):
-        drop_conditions(Path(out))
-    return tally.report(seed, interrupted)
+            games = whole_number("games", games, 1, 10_000_000)
+        opening_count = -(-games // (book.players * len(tables)))
+        planned = opening_count * len(tables) * book.players
+        limits = checked_limits(book.players, time=time, depth=depth, nodes=nodes, clock=clock)
+        grace, timeout = checked_seconds("grace", grace, 0), checked_seconds("timeout", timeout)
+        jobs = min(whole_number("jobs", jobs, 1, 256), opening_count * len(tables))
+        referees = [
+            Referee(entered, book.players, jobs, limits, grace, timeout, max_plies, seed, log)
+            for _ in range(jobs)
+        ]
+        chief = referees[0]
+        conditions = conditions_of(chief, test)
+        # The games of native agents at one table show all their conditions but the seed.
+        needs_tags = bool(chief.is_timed or chief.has_callables or test or len(tables) > 1)
+        if stored:
+            stored.check(conditions, needs_tags)
+
+        with scheduled(referees, handle_signals) as (names, play):
+            tally = Tally(names, tables, test)
+            rounds = rounds_of(book.openings, tables, opening_count)
+            begun = stored.catch_up(rounds, chief, names, tally) if stored else []
+            backlog = Backlog(begun, tally.rounds)
+            results = () if tally.has_verdict else play(backlog.noting(rounds))
+
+            def games_to_save() -> Iterator[list[Game]]:
+                for round in results:
+                    if round.index == tally.rounds:
+                        tally.add(round)
+                        yield backlog.take(round)
+                        if progress:
+                            progress(tally.games, planned)
+                        if tally.has_verdict:
+                            backlog.clear()
+                            return
+
+            if out:
+                saved = (
+                    backlog.flushed_after(games_to_save())
+                    if chief.has_callables
+                    else games_to_save()
+                )
+                tags = conditions if needs_tags or not is_seeded else {}
+                save(Path(out), saved, tags, stored.games(tally.games) if stored else ())
+            else:
+                for _ in games_to_save():
+                    pass
+        interrupted = tally.games < planned and not tally.has_verdict
+        if out and not (interrupted or needs_tags or is_seeded or is_special(Path(out))):
+            drop_conditions(Path(out))
+        return tally.report(seed, interrupted)
 
 
-def _stored_match(
+@contextmanager
+def _claimed_match(
     out: str | os.PathLike[str] | None, force: bool, resume: bool
-) -> StoredMatch | None:
-    if resume:
-        if not out:
-            raise SetupError("`resume` needs the `out` of the match")
-        if force:
-            raise SetupError("`resume` keeps the games that `force` replaces; choose one")
-        return StoredMatch.at(Path(out))
-    if out and Path(out).exists() and not force:
+) -> Iterator[StoredMatch | None]:
+    """Keep other runs from `out`, and give the match in it that is to be resumed."""
+    if resume and not out:
+        raise SetupError("`resume` needs the `out` of the match")
+    if resume and force:
+        raise SetupError("`resume` keeps the games that `force` replaces; choose one")
+    if not out:
+        yield None
+        return
+    if local_path(out).is_file() and not (force or resume):
         raise SetupError(f"{out} exists; `force` replaces it, and `resume` goes on with its match")
-    return None
+    with claimed(out, force=force or resume) as path:
+        yield StoredMatch.at(path) if resume else None
 
 
 def _sequential_test(

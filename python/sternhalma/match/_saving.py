@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from sternhalma import records
-from sternhalma._base.files import append, check_replaceable, compressing, is_special, replacing
+from sternhalma._base.files import append, compressing, is_special, replacing
 from sternhalma._game import Game
 from sternhalma.match._conditions import as_tags, take_conditions
 from sternhalma.match._rounds import Round
@@ -66,7 +66,6 @@ def save(
         # This refuses a name of no format, and streams to a pipe.
         records.write(path, _tagged(chain.from_iterable(rounds), conditions))
         return
-    check_replaceable(path)
     rounds = iter(rounds)
     first = next(rounds, ())
     if first or not path.exists():

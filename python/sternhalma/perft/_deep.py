@@ -5,10 +5,9 @@ import threading
 from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
-from pathlib import Path
 
 from sternhalma._base import Progress, SetupError, shown, whole_number
-from sternhalma._base.files import check_replaceable
+from sternhalma._base.files import claimed, local_path
 from sternhalma._compute.arguments import check_progress
 from sternhalma._compute.cluster import connected
 from sternhalma._compute.jobs import Pool, check_executor
@@ -56,7 +55,7 @@ def count(
     check_executor(executor, scheduler)
     check_progress(progress)
 
-    path = None if checkpoint is None else Path(checkpoint)
+    path = None if checkpoint is None else local_path(checkpoint)
     if path and (begun := _checkpoint.load(path)):
         begun.check_same(path, fen=position.fen(), depth=depth, split=split, parts=parts)
         if None not in begun.counts:
@@ -64,10 +63,10 @@ def count(
         split, parts, counts = begun.split, len(begun.counts), begun.counts
     else:
         counts = []
-    if path:
-        check_replaceable(path)
 
     with ExitStack() as stack:
+        if path:
+            stack.enter_context(claimed(path, force=True))
         job = _count_part
         if scheduler is not None:
             pool = stack.enter_context(connected(scheduler, __name__, _MAX_PENDING))
