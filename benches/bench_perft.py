@@ -135,6 +135,17 @@ def test_finish_chains_is_stopped_at_its_worst(benchmark, figure, what):
     figure(f"finish_chains, worst known, end of a {what}", statistics.median(delays) * 1e3, "ms")
 
 
+@pytest.mark.parametrize("parts", [1_000, 10_000])
+def test_the_cost_of_a_checkpoint(tmp_path, compare, parts):
+    def count(checkpoint=None):
+        (tmp_path / "count.json").unlink(missing_ok=True)
+        sh.perft.count(sh.Position.start(), 6, split=4, parts=parts, checkpoint=checkpoint)
+        return parts
+
+    label = f"perft 6 in {parts:,} parts, with a checkpoint"
+    compare(label, lambda: count(tmp_path / "count.json"), {"without": count}, "parts")
+
+
 def test_memory_is_constant(peak_memory, figure):
     setup = f"import sternhalma as sh; crowd = sh.Position.from_fen({MANY_CHAINS['fen']!r})\n"
     chains = "sum(1 for hole in crowd.pieces('red') for _ in crowd.jump_chains(hole))"

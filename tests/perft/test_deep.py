@@ -2,15 +2,16 @@
 
 import json
 import shutil
-import subprocess
+import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 import sternhalma as sh
-from sternhalma.perft import _suite
+from sternhalma.perft import _checkpoint, _suite
 from support import cli
 from support.cluster import local_cluster, running, wait_until, worker
 
@@ -91,18 +92,47 @@ def test_an_interrupted_count_does_only_the_rest(tmp_path):
     assert sh.perft.count(START, 6, checkpoint=path, progress=pytest.fail) == PERFT_6
 
 
-def test_a_killed_count_is_resumed(tmp_path):
+def test_a_killed_count_keeps_the_parts_that_were_done_while_another_was_under_way(tmp_path):
+    code = """if True:
+        import sys, time, sternhalma as sh
+        from sternhalma.perft import _deep
+        count_part = _deep._count_part
+        def stalling(*arguments, stop):
+            time.sleep(120 * (arguments[5] == 3))
+            return count_part(*arguments)
+        _deep._count_part = stalling
+        sh.perft.count(sh.Position.start(), 6, checkpoint=sys.argv[1], parts=8, threads=1)
+    """
     path = tmp_path / "count.json"
-    arguments = ["perft", "7", "--checkpoint", str(path), "--threads=1", "--parts=100"]
-    with running([*cli.COMMAND, *arguments], tmp_path, stdout=subprocess.DEVNULL):
-        wait_until(lambda: path.exists() and any(done(path)))
-    assert not all(done(path))
-    assert cli.run(*arguments, "--json").json()["leaves"] == 2_774_031_156
+    with running([sys.executable, "-c", code, path], tmp_path) as count:
+        wait_until(lambda: path.exists() and done(path) == [True] * 3 + [False] * 5)
+        count.kill()
+    assert cli.run("perft", 6, "--checkpoint", path, "--json").json()["leaves"] == PERFT_6
 
 
-def test_the_stored_checkpoint_is_resumed(tmp_path):
+def test_the_file_is_not_written_for_every_part(tmp_path, monkeypatch):
+    stores = []
+    monkeypatch.setattr(_checkpoint, "_SECONDS_BETWEEN_SAVES", 1e6)
+    monkeypatch.setattr(_checkpoint.Checkpoint, "store", lambda _, path: stores.append(path))
+    assert sh.perft.count(START, 4, checkpoint=tmp_path / "a", split=2, parts=100) == 115_600
+    assert len(stores) == 2
+
+
+def test_no_changed_bit_gives_another_checkpoint(tmp_path):
+    sample, path = SAMPLE.with_name("perft-2.json"), tmp_path / "count.json"
+    whole, expected = sample.read_bytes(), _checkpoint.load(sample)
+    for place in range(len(whole)):
+        damaged = bytearray(whole)
+        damaged[place] ^= 1 << place % 3
+        path.write_bytes(damaged)
+        with suppress(sh.SetupError):
+            assert _checkpoint.load(path) == expected
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_stored_checkpoint_is_resumed(tmp_path, version):
     """Its parts have to be the same stretches of the same positions as when it was written."""
-    path = Path(shutil.copy(SAMPLE, tmp_path))
+    path = Path(shutil.copy(SAMPLE.with_name(f"perft-{version}.json"), tmp_path))
     assert set(done(path)) == {True, False}
     assert sh.perft.count(START, 6, checkpoint=path) == PERFT_6
 
@@ -114,7 +144,8 @@ def test_the_stored_checkpoint_is_resumed(tmp_path):
         ({}, ["--players", 3], "fen is"),
         ({"depth": 5}, [], "depth is 5 there and 6 here"),
         ({"positions": 7}, [], "positions is 7 there"),
-        ({"version": 2}, [], "has version 2"),
+        ({"version": 3}, [], "has version 3"),
+        ({"version": 2}, [], "its checksum is wrong"),
         ({"format": "other"}, [], "not the checkpoint"),
         ({"counts": [1.5, None]}, [], "damaged"),
         ({"counts": []}, [], "damaged"),

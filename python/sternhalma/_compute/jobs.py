@@ -19,9 +19,15 @@ class Pool(NamedTuple):
     is_lost: Callable[[], bool] = lambda: False
 
     def finished(
-        self, job: Callable[..., _T], arguments: Iterable[tuple[Any, ...]]
+        self,
+        job: Callable[..., _T],
+        arguments: Iterable[tuple[Any, ...]],
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> Generator[_T]:
-        """The results as they finish. Closing this cancels the jobs that are pending."""
+        """The results as they finish. Closing this cancels the jobs that are pending.
+
+        `meanwhile` is called several times a second.
+        """
         waiting = iter(arguments)
         pending: set[Future[_T]] = set()
         try:
@@ -34,6 +40,7 @@ class Pool(NamedTuple):
                 # Results are handed on before a failure is raised, so that they are kept.
                 for future in sorted(done, key=lambda f: f.cancelled() or bool(f.exception())):
                     yield future.result()
+                meanwhile()
                 if pending and self.is_lost():
                     # Dask never settles a job whose result was on its way when the scheduler went.
                     raise CancelledError

@@ -1,7 +1,9 @@
 """The file in which a deep count keeps the parts that are done."""
 
+import hashlib
 import json
-from dataclasses import asdict, dataclass, replace
+import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from sternhalma._base import SetupError, SternhalmaError, other_settings, shown
@@ -12,8 +14,9 @@ MOST_PARTS = 10_000
 
 _FORMAT = "sternhalma-perft"
 # The version also stands for the order of a split's positions, which decides what a part is.
-_VERSION = 1
+_VERSION = 2
 _MOST_BYTES = 2**20
+_SECONDS_BETWEEN_SAVES = 1.0
 
 
 @dataclass(frozen=True)
@@ -39,15 +42,35 @@ class Checkpoint:
         return named | {"parts": len(self.counts)}
 
     def store(self, path: Path) -> None:
-        """Replace the file in one step, and keep what another run has added to it."""
-        saved = self
-        if found := load(path):
-            found.check_same(path, **self.settings())
-            pairs = zip(self.counts, found.counts, strict=True)
-            saved = replace(self, counts=[other if own is None else own for own, other in pairs])
-        fields = {"format": _FORMAT, "version": _VERSION, **asdict(saved)}
+        """Replace the file in one step."""
+        fields = {"format": _FORMAT, "version": _VERSION, **vars(self)}
+        fields["checksum"] = _checksum(fields)
         with replacing(path) as file:
             file.write(f"{json.dumps(fields, indent=1)}\n".encode())
+
+
+class Saver:
+    """Stores a checkpoint as it fills, once a second at most, since each time writes every part."""
+
+    def __init__(self, checkpoint: Checkpoint, path: Path | None) -> None:
+        self._checkpoint, self._path = checkpoint, path
+        self._has_news, self._due = True, time.monotonic()
+
+    def add(self, part: int, count: int) -> None:
+        """Note the count of a part."""
+        self._checkpoint.counts[part], self._has_news = count, True
+        self.save_if_due()
+
+    def save_if_due(self) -> None:
+        """`save`, unless that was done a moment ago."""
+        if time.monotonic() >= self._due:
+            self.save()
+
+    def save(self) -> None:
+        """Store the parts that the file lacks."""
+        if self._path and self._has_news:
+            self._checkpoint.store(self._path)
+            self._has_news, self._due = False, time.monotonic() + _SECONDS_BETWEEN_SAVES
 
 
 def load(path: Path) -> Checkpoint | None:
@@ -62,9 +85,13 @@ def load(path: Path) -> Checkpoint | None:
         fields = None
     if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
         raise SetupError(f"{path} is not the checkpoint of a perft; choose another file")
-    if fields.get("version") != _VERSION:
-        found = shown(fields.get("version"))
-        raise SetupError(f"{path} has version {found}, and this release reads version {_VERSION}")
+    if (version := fields.get("version")) not in (1, _VERSION):
+        raise SetupError(
+            f"{path} has version {shown(version)}, and this release reads up to version {_VERSION}"
+        )
+    checksum = fields.pop("checksum", None)
+    if checksum != (None if version == 1 else _checksum(fields)):
+        raise SetupError(f"{path} is damaged: its checksum is wrong; delete it to count again")
     match fields:
         case {
             "fen": str(fen),
@@ -81,6 +108,11 @@ def load(path: Path) -> Checkpoint | None:
         ):
             return Checkpoint(fen, depth, split, positions, counts)
     raise SetupError(f"{path} is damaged: a setting or a count is missing or impossible")
+
+
+def _checksum(fields: dict[str, object]) -> str:
+    text = json.dumps(fields, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _is_count(value: object) -> bool:

@@ -2,9 +2,11 @@
 
 import os
 import threading
+from collections.abc import Mapping
 from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from functools import partial
+from pathlib import Path
 
 from sternhalma._base import Progress, SetupError, shown, whole_number
 from sternhalma._base.files import claimed, local_path
@@ -13,7 +15,7 @@ from sternhalma._compute.cluster import connected
 from sternhalma._compute.jobs import Pool, check_executor
 from sternhalma._native import MOST_HASH_MB, MOST_PERFT_DEPTH, VERSION, NativeSplit, Position
 from sternhalma.perft import _checkpoint
-from sternhalma.perft._checkpoint import MOST_PARTS, Checkpoint
+from sternhalma.perft._checkpoint import MOST_PARTS, Checkpoint, Saver
 
 HASH_MB = 256
 
@@ -56,17 +58,16 @@ def count(
     check_progress(progress)
 
     path = None if checkpoint is None else local_path(checkpoint)
-    if path and (begun := _checkpoint.load(path)):
-        begun.check_same(path, fen=position.fen(), depth=depth, split=split, parts=parts)
-        if None not in begun.counts:
-            return sum(filter(None, begun.counts))
-        split, parts, counts = begun.split, len(begun.counts), begun.counts
-    else:
-        counts = []
+    wanted = {"fen": position.fen(), "depth": depth, "split": split, "parts": parts}
+    # A finished count needs no claim, so its file may be read-only.
+    if (begun := _begun(path, wanted)) and None not in begun.counts:
+        return sum(filter(None, begun.counts))
 
     with ExitStack() as stack:
         if path:
             stack.enter_context(claimed(path, force=True))
+        if begun := _begun(path, wanted):
+            split, parts = begun.split, len(begun.counts)
         job = _count_part
         if scheduler is not None:
             pool = stack.enter_context(connected(scheduler, __name__, _MAX_PENDING))
@@ -80,23 +81,34 @@ def count(
 
         layer = NativeSplit(position, depth, split)
         parts = parts or max(1, min(_PARTS, layer.positions))
-        counts = counts or [None] * parts
-        state = Checkpoint(position.fen(), depth, layer.ply, layer.positions, counts)
+        state = begun or Checkpoint(
+            position.fen(), depth, layer.ply, layer.positions, [None] * parts
+        )
+        if path:
+            state.check_same(path, positions=layer.positions)
+        saver = Saver(state, path)
+        saver.save()
+        stack.callback(saver.save)
 
-        def report() -> None:
-            if path:
-                state.store(path)
-            if progress:
-                progress(parts - counts.count(None), parts)
-
-        report()
+        absent = [number for number, leaves in enumerate(state.counts) if leaves is None]
+        if progress:
+            progress(parts - len(absent), parts)
         settings = VERSION, position, depth, layer.ply, hash_mb
-        absent = [number for number, leaves in enumerate(counts) if leaves is None]
         arguments = ((*settings, number, layer.part(number, parts)) for number in absent)
-        for number, leaves in stack.enter_context(closing(pool.finished(job, arguments))):
-            counts[number] = leaves
-            report()
-    return sum(filter(None, counts))
+        results = stack.enter_context(closing(pool.finished(job, arguments, saver.save_if_due)))
+        for done, (number, leaves) in enumerate(results, parts - len(absent) + 1):
+            saver.add(number, leaves)
+            if progress:
+                progress(done, parts)
+    return sum(filter(None, state.counts))
+
+
+def _begun(path: Path | None, wanted: Mapping[str, object]) -> Checkpoint | None:
+    """The stored count, if there is one. Another count's is refused."""
+    if path is None or (found := _checkpoint.load(path)) is None:
+        return None
+    found.check_same(path, **wanted)
+    return found
 
 
 def _count_part(
