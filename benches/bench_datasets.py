@@ -54,6 +54,17 @@ def test_read_arrays(tmp_path, compare):
     compare("datasets.read_arrays", arrays, {"datasets.read": games}, "plies")
 
 
+def test_read_arrays_memory_goes_by_the_batch(tmp_path, peak_memory, figure, benchmark):
+    def peak(plies):
+        folder = tmp_path / str(plies)
+        datasets.generate(folder, 1, agents="random", seed=1, max_plies=plies)
+        batches = f"datasets.read_arrays({str(folder)!r}, 256)"
+        code = f"from sternhalma import datasets; assert sum(map(len, {batches})) == {plies}"
+        figure(f"read_arrays, one game of {plies:,} plies, peak memory", peak_memory(code), "MiB")
+
+    benchmark.pedantic(lambda: [peak(100_000), peak(1_000_000)], rounds=1)
+
+
 def test_vector_environment(compare):
     def loop(size, mode, steps):
         envs = gymnasium.make_vec(ENV_ID, size, mode, **{"threads": 1} if mode is None else {})

@@ -2,7 +2,7 @@
 
 import json
 import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import pytest
 
@@ -41,6 +41,29 @@ def test_a_callable_resumes_by_its_name(tmp_path):
     command += ["--max-plies=20", "--opening-plies=2", "--shard-size=10", "--out", tmp_path]
     assert cli.run(*command, "--json").json()["played"]["games"] == 10
     assert contents(tmp_path) == whole
+
+
+@pytest.mark.parametrize("kind", [policies.network, policies.sampler])
+@pytest.mark.parametrize("lost", [0, 2, None])
+def test_other_weights_under_the_same_name_are_refused(tmp_path, kind, lost):
+    generate(tmp_path, agents=kind(1))
+    whole = contents(tmp_path)
+    if lost is not None:
+        (tmp_path / f"games-{lost:06}.parquet").unlink()
+    before = contents(tmp_path)
+    with ThreadPoolExecutor(1) as pool:
+        for executor in None, pool:
+            with pytest.raises(datasets.DatasetError, match=r"policies:\S+ has changed"):
+                generate(tmp_path, agents=kind(2), executor=executor)
+    assert contents(tmp_path) == before
+    generate(tmp_path, agents=kind(1))
+    assert contents(tmp_path) == whole
+
+
+def test_an_agent_that_differs_from_itself_is_resumed(tmp_path):
+    generate(tmp_path, agents=policies.restless(1))
+    (tmp_path / "games-000001.parquet").unlink()
+    assert generate(tmp_path, agents=policies.restless(2)).games == 10
 
 
 def test_a_manifest_has_openings_only_if_its_games_do(tmp_path):

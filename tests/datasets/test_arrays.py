@@ -5,6 +5,7 @@ import pytest
 
 import sternhalma as sh
 from sternhalma import datasets
+from sternhalma.datasets import _arrays
 from support.datasets import varied_games
 from support.episodes import legal_actions, view
 
@@ -53,6 +54,22 @@ def test_batches_are_full_across_games_and_shards(tmp_path, batch_size):
         "turn": (np.int8, (rows,)),
         "game": (np.int64, (rows,)),
     }
+
+
+@pytest.mark.parametrize(("players", "rules"), [(2, "star73"), (3, "play_on,star73")])
+def test_a_long_game_is_replayed_in_parts_with_the_same_rows(tmp_path, monkeypatch, players, rules):
+    datasets.generate(tmp_path, 4, players, seed=1, rules=f"anti_block,{rules}", max_plies=300)
+    whole, sizes = list(found_rows(datasets.read_arrays(tmp_path))), []
+    assert len({row[3] for row in whole}) >= players
+
+    def replay(start, offsets, *rest):
+        sizes.append(offsets[-1])
+        return sh._native.replay(start, offsets, *rest)
+
+    monkeypatch.setattr(_arrays, "_PLIES_PER_REPLAY", 16)
+    monkeypatch.setattr(_arrays, "replay", replay)
+    assert list(found_rows(datasets.read_arrays(tmp_path))) == whole
+    assert max(sizes) <= 16
 
 
 def test_games_of_mixed_starts_and_seatings(tmp_path):

@@ -123,3 +123,16 @@ def test_an_address_without_a_scheduler_is_refused(tmp_path):
             outcome = cli.run(*COMMAND, "--out", tmp_path / "games", "--scheduler", address)
             assert "no Dask scheduler" in outcome.refusal()
     assert not (tmp_path / "games").exists()
+
+
+@pytest.mark.parametrize("command", [[*COMMAND, "--out"], ["perft", 2, "--checkpoint"]], ids=str)
+@pytest.mark.parametrize(("scheme", "is_required"), [("tls", False), ("tcp", True)])
+def test_encryption_without_certificates_is_refused(tmp_path, command, scheme, is_required):
+    with (
+        socket.socket() as unanswered,
+        dask.config.set({"distributed.comm.require-encryption": is_required}),
+    ):
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"{scheme}://127.0.0.1:{unanswered.getsockname()[1]}"
+        assert "certificates" in cli.run(*command, tmp_path / "a", "--scheduler", address).refusal()
+    assert not any(tmp_path.iterdir())

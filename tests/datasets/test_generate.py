@@ -1,6 +1,5 @@
 """Simulating into a folder: the same games however it is split, resumed or refused."""
 
-import hashlib
 import json
 import multiprocessing
 import shutil
@@ -132,7 +131,7 @@ def test_the_command_completes_a_run_that_was_killed_in_mid_write(tmp_path, whol
     killed = subprocess.run([sys.executable, "-c", dies_in_the_third_shard, *map(str, command)])
     assert killed.returncode == -9
     left = contents(tmp_path)
-    assert len(left.keys() - whole.keys()) == 1
+    assert sum(name.endswith(".tmp") for name in left) == 1
     assert all(left[name] == whole[name] for name in left.keys() & whole.keys())
     with pytest.raises(datasets.DatasetError, match="lacks 4 of its 6 shards, from games-000002"):
         datasets.read(tmp_path)
@@ -191,23 +190,26 @@ def test_another_release_is_refused_here_and_on_a_worker(tmp_path, monkeypatch):
     assert list(contents(tmp_path)) == ["_dataset.json"]
 
 
-def test_a_greedy_folder_of_the_first_release_is_completed_with_the_same_games(tmp_path):
-    folder = shutil.copytree(
-        vectors.DATA / "formats" / "dataset-1" / "simulated", tmp_path / "folder"
-    )
+def test_a_folder_of_another_release_is_taken_only_if_it_is_complete(tmp_path):
+    folder = shutil.copytree(vectors.DATA / "formats/dataset-1/simulated", tmp_path / "folder")
+    before = contents(folder)
+    assert datasets.generate(folder, 3, shard_size=2, max_plies=115) == (0, 0)
+    assert contents(folder) == before
     (folder / "games-000001.parquet").unlink()
-    assert datasets.generate(folder, 3, shard_size=2, max_plies=115) == (1, 110)
-    *_, last = datasets.read(folder)
-    # The digest is of the game that 0.1.0 plays.
-    assert hashlib.md5(str(last.history).encode()).hexdigest() == "7393d65a40e6cc2be520cd43fe8c57bf"
-
-
-def test_a_search_folder_of_the_first_release_is_refused(tmp_path, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(_generate, "VERSION", "0.1.0")
-        datasets.generate(tmp_path, 1, agents=["greedy", "search:level=1"], max_plies=2)
     with pytest.raises(datasets.DatasetError, match=r"release is 0\.1\.0 there"):
-        datasets.generate(tmp_path, 1, agents=["greedy", "search:level=1"], max_plies=2)
+        datasets.generate(folder, 3, shard_size=2, max_plies=115)
+
+
+def test_a_run_does_not_go_on_from_a_damaged_shard(tmp_path):
+    generate(tmp_path)
+    shard = tmp_path / "games-000001.parquet"
+    moves = pq.read_metadata(shard).row_group(0).column(6)
+    assert moves.path_in_schema == "moves"
+    damaged = bytearray(shard.read_bytes())
+    damaged[moves.data_page_offset + moves.total_compressed_size - 1] ^= 1
+    shard.write_bytes(damaged)
+    with pytest.raises(datasets.DatasetError, match=r"games-000001\.parquet is damaged"):
+        generate(tmp_path)
 
 
 def test_of_two_runs_that_claim_a_folder_together_one_stops(tmp_path):

@@ -43,6 +43,7 @@ def test_nothing_in_a_game_is_lost(tmp_path, shard_size):
     assert datasets.write(tmp_path / "new", iter(games), shard_size=shard_size) == len(games)
     found = list(datasets.read(str(tmp_path / "new")))
     assert found == games
+    assert [game.conceded_by for game in found] == [game.conceded_by for game in games]
     assert list(found[0].tags) == list(games[0].tags)
     assert not [name for name in contents(tmp_path / "new") if name.startswith(".")]
 
@@ -50,6 +51,24 @@ def test_nothing_in_a_game_is_lost(tmp_path, shard_size):
 def test_no_games_are_a_dataset_too(tmp_path):
     assert datasets.write(tmp_path, []) == 0
     assert [*datasets.read(tmp_path), *datasets.read_arrays(tmp_path)] == []
+
+
+def test_format_2_says_who_conceded():
+    games = list(datasets.read(SAMPLE.with_name("dataset-2")))
+    assert games == varied_games()
+    assert [game.conceded_by for game in games[4:7]] == [None, "red", "green"]
+    assert [game.conceded_by for game in datasets.read(SAMPLE / "written")][5:7] == ["red", None]
+
+
+@pytest.mark.parametrize(
+    ("row", "color", "cause"),
+    [(0, "red", "does not end so"), (5, "blue", "the winner is given"), (5, "green", "not in")],
+)
+def test_a_concession_that_cannot_be_is_refused(tmp_path, row, color, cause):
+    datasets.write(tmp_path, varied_games())
+    rewrite(tmp_path / FIRST, row, conceded_by=color)
+    with pytest.raises(datasets.DatasetError, match=f"game {row}: .*{cause}"):
+        list(datasets.read(tmp_path))
 
 
 def test_format_1_still_opens():
@@ -112,7 +131,7 @@ def test_what_is_not_a_dataset_is_named(tmp_path, refusal):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2, "games": "anything"}, "format 2, and this release reads up to format 1"),
+        ({"format": 3, "games": "anything"}, "format 3, and this release reads up to format 2"),
         ({"games": 7}, "lacks 1 of its 3 shards"),
         ({"games": 5}, "does not hold games 3 to 4"),
         ({"games": 3}, "games-000001.parquet does not belong"),
@@ -153,7 +172,7 @@ def test_a_shard_of_a_later_format_or_with_other_columns(folder, refusal):
     table = pq.read_table(folder / FIRST)
     pq.write_table(table.drop_columns("moves"), folder / FIRST)
     assert "does not have the columns" in refusal(folder)
-    pq.write_table(table.replace_schema_metadata({"sternhalma": '{"format": 2}'}), folder / FIRST)
+    pq.write_table(table.replace_schema_metadata({"sternhalma": '{"format": 3}'}), folder / FIRST)
     assert "upgrade Sternhalma" in refusal(folder / FIRST)
 
 

@@ -11,7 +11,7 @@ TWO_ROUTES = sh.Position.from_pieces({"red": ["i3"], "blue": ["i4", "h4", "h5"]}
 
 
 def varied_games():
-    """The games of tests/data/formats/dataset-1/written, so they must stay as they are."""
+    """The games of the written samples in tests/data/formats, so they must stay as they are."""
     resigned, forfeited = game_of("c2-e8"), game_of(players=3, max_plies=9)
     resigned.concede("red")
     forfeited.concede("green", "forfeit")

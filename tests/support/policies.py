@@ -14,6 +14,32 @@ def forward(batch):
     return np.minimum.reduceat(ranked, offsets[:-1]) % 2048
 
 
+def network(weights):
+    """Always the same name, and the move that a table of random weights likes best."""
+    logits = np.random.default_rng(weights).random(sh.encoding.action_count()) + 1
+
+    def policy(batch):
+        return (batch.action_mask() * logits).argmax(axis=1)
+
+    return policy
+
+
+def sampler(weights):
+    """Always the same name, and noise that the batch's seed fixes."""
+    return lambda batch: batch.sample(f"greedy:noise={weights / 4}")
+
+
+def restless(seed):
+    """Random moves from a generator of its own, so it never repeats itself."""
+    generator = np.random.default_rng(seed)
+
+    def policy(batch):
+        mask = batch.action_mask()
+        return (mask * (generator.random(mask.shape) + 1)).argmax(axis=1)
+
+    return policy
+
+
 def clumsy(batch):
     """An action that is never legal."""
     return np.full(len(batch), -1)

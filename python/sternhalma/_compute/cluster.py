@@ -29,6 +29,11 @@ def connected(address: str, module: str, max_pending: int) -> Iterator[Pool]:
         client = connect(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise SetupError(f"no Dask scheduler answers at {shown(address, 80)}: {error}") from error
+    except (TypeError, RuntimeError) as error:
+        raise SetupError(
+            f"Dask cannot connect to {shown(address, 80)} as it is configured; a tls:// address "
+            f"needs certificates under distributed.comm.tls ({error})"
+        ) from error
 
     def is_lost() -> bool:
         return bool(client.status != "running")

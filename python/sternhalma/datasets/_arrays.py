@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from sternhalma._base import SternhalmaError, pickled_in, shown, whole_number
 from sternhalma._compute.batch import Indices
-from sternhalma._compute.simulation import stored_game
+from sternhalma._compute.simulation import stored_moves
 from sternhalma._native import HOLES, PASS, Position, replay
 from sternhalma.datasets import _shards
 from sternhalma.datasets._games import fault, move_pairs
@@ -81,7 +81,7 @@ def read_arrays(source: PathLike, batch_size: int = 4096) -> Iterator[Examples]:
 
 
 def _streamed(shards: list[Path], batch_size: int) -> Iterator[Examples]:
-    pieces = (_replayed(shard, games) for shard in shards for games in _runs(shard))
+    pieces = (piece for shard in shards for run in _runs(shard) for piece in _pieces(shard, run))
     for _, alike in itertools.groupby(
         pieces, lambda piece: (piece.observation.shape[1], piece.mask.shape[1])
     ):
@@ -89,11 +89,11 @@ def _streamed(shards: list[Path], batch_size: int) -> Iterator[Examples]:
 
 
 def _runs(shard: Path) -> Iterator[list[_Row]]:
-    """The shard's games, in short runs that share a start."""
+    """The shard's games, in short runs that share a start. A long game is alone in its run."""
     run: list[_Row] = []
     plies = 0
     for row in map(_Row._make, _shards.rows(shard, _Row._fields)):
-        if run and (row.fen != run[0].fen or plies >= _PLIES_PER_REPLAY):
+        if run and (row.fen != run[0].fen or plies + row.plies > _PLIES_PER_REPLAY):
             yield run
             run, plies = [], 0
         if row.plies or row.moves:
@@ -103,30 +103,55 @@ def _runs(shard: Path) -> Iterator[list[_Row]]:
         yield run
 
 
-def _replayed(shard: Path, games: list[_Row]) -> Examples:
+def _pieces(shard: Path, games: list[_Row]) -> Iterator[Examples]:
     try:
-        start = Position.from_fen(games[0].fen)
-        moves = np.concatenate([move_pairs(game.moves, game.plies) for game in games])
-        plies = [game.plies for game in games]
-        winners = [_seat(start, game.winner) for game in games]
-        offsets = np.cumsum([0, *plies], dtype=np.int64)
-        observation, mask, action, outcome, turn = replay(start, offsets, moves.tobytes(), winners)
+        if games[0].plies > _PLIES_PER_REPLAY:
+            yield from _replayed_in_parts(games[0])
+        else:
+            yield _replayed(games)
     except SternhalmaError:
+        # Each game is gone through alone, so that a fault gets that game's number.
         for game in games:
-            _check(shard, game)
+            try:
+                _seat(Position.from_fen(game.fen), game.winner)
+                _parts(game)
+            except SternhalmaError as error:
+                raise fault(shard, game.game, error) from error
         raise
+
+
+def _replayed(games: list[_Row]) -> Examples:
+    start = Position.from_fen(games[0].fen)
+    moves = np.concatenate([move_pairs(game.moves, game.plies) for game in games])
+    plies = [game.plies for game in games]
+    winners = [_seat(start, game.winner) for game in games]
+    offsets = np.cumsum([0, *plies], dtype=np.int64)
+    observation, mask, action, outcome, turn = replay(start, offsets, moves.tobytes(), winners)
     numbers = np.repeat([game.game for game in games], plies)
     return Examples(observation, mask, action, outcome, turn, numbers)
 
 
-def _check(shard: Path, game: _Row) -> None:
-    """Go through one game alone, so that a fault gets that game's number."""
-    try:
-        start = Position.from_fen(game.fen)
-        _seat(start, game.winner)
-        stored_game(start, move_pairs(game.moves, game.plies), None)
-    except SternhalmaError as error:
-        raise fault(shard, game.game, error) from error
+def _replayed_in_parts(game: _Row) -> Iterator[Examples]:
+    """Only the last part shows the places, and so each seat's outcome."""
+    *parts, last = _parts(game)
+    end = _replayed([last])
+    outcomes = np.zeros(end.observation.shape[1], np.float32)
+    outcomes[end.turn] = end.outcome
+    for part in parts:
+        piece = _replayed([part])
+        yield dataclasses.replace(piece, outcome=outcomes[piece.turn])
+    yield end
+
+
+def _parts(game: _Row) -> list[_Row]:
+    """A game cut into equal stretches, each with its own start. Every move is checked."""
+    position, parts = Position.from_fen(game.fen), []
+    count = max(1, -(-game.plies // _PLIES_PER_REPLAY))
+    for pairs in np.array_split(move_pairs(game.moves, game.plies), count):
+        parts.append(game._replace(fen=position.fen(), plies=len(pairs), moves=pairs.tobytes()))
+        for move in stored_moves(pairs):
+            position = position.play(move)
+    return parts
 
 
 def _seat(start: Position, winner: str | None) -> int | None:

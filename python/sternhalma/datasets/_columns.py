@@ -1,5 +1,6 @@
 """The columns of a shard, and the other forms that pandas, polars and DuckDB give them."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,8 @@ from sternhalma.datasets._manifest import DatasetError
 with needs_extra("data"):
     import pyarrow as pa  # type: ignore[import-untyped]
 
-SCHEMA = pa.schema(
+# Format 1, which holds all that a simulated game has.
+SIMULATED_SCHEMA = pa.schema(
     [
         pa.field("game", pa.int64(), nullable=False),
         pa.field("fen", pa.string(), nullable=False),
@@ -24,6 +26,7 @@ SCHEMA = pa.schema(
         pa.field("tags", pa.map_(pa.string(), pa.string())),
     ]
 )
+SCHEMA = SIMULATED_SCHEMA.append(pa.field("conceded_by", pa.string()))
 
 _TEXT = (pa.string(), pa.large_string(), pa.string_view())
 _BYTES = (pa.binary(), pa.large_binary(), pa.binary_view())
@@ -31,8 +34,8 @@ _BYTES = (pa.binary(), pa.large_binary(), pa.binary_view())
 
 def check(shard: Path, schema: Any) -> None:
     """Refuse a file that lacks a column, or holds another kind of value in it. It may have more."""
-    absent = [name for name in SCHEMA.names if name not in schema.names]
-    if absent == SCHEMA.names:
+    absent = [name for name in SIMULATED_SCHEMA.names if name not in schema.names]
+    if absent == SIMULATED_SCHEMA.names:
         raise DatasetError(f"{shard} is Parquet, but not a shard: it has none of the columns")
     faults = [f"it lacks {', '.join(absent)}"] if absent else []
     for wanted in SCHEMA:
@@ -45,11 +48,12 @@ def check(shard: Path, schema: Any) -> None:
         raise DatasetError(f"{shard} does not have the columns of its format: {'; '.join(faults)}")
 
 
-def conformed(shard: Path, batch: Any) -> Any:
+def conformed(shard: Path, batch: Any, names: Sequence[str]) -> Any:
     """Some rows and columns of a file that passed `check`, with the types of `SCHEMA`."""
     columns = {}
-    for name in batch.schema.names:
-        column, wanted = batch[name], SCHEMA.field(name)
+    for name in names:
+        column = batch[name] if name in batch.schema.names else pa.nulls(len(batch))
+        wanted = SCHEMA.field(name)
         try:
             columns[name] = _converted(column, wanted.type)
         except (pa.ArrowException, ValueError, TypeError) as error:

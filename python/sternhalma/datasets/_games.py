@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._base import SternhalmaError, shown
+from sternhalma._base import Concession, SternhalmaError, shown
 from sternhalma._base.files import local_path, replacing
 from sternhalma._compute.simulation import stored_game, stored_moves
 from sternhalma._game import Game, concede_as_recorded
@@ -119,6 +119,7 @@ def _row(number: int, game: Game) -> dict[str, Any]:
         "comments": comments or None,
         "comment": game.comment or None,
         "tags": list(game.tags.items()) or None,
+        "conceded_by": game.conceded_by and game.conceded_by.value,
     }
 
 
@@ -147,6 +148,7 @@ def _game(
     comments: list[tuple[int, str | None]] | None,
     comment: str | None,
     tags: list[tuple[str, str | None]] | None,
+    conceded_by: str | None,
 ) -> Game:
     start, pairs = Position.from_fen(fen), move_pairs(moves, plies)
     if paths is None:
@@ -163,7 +165,13 @@ def _game(
         game.annotate(text or "", index)
     game.comment, game.tags = comment or "", {name: value or "" for name, value in tags or ()}
     if termination in ("resignation", "forfeit"):
-        concede_as_recorded(game, "forfeit" if termination == "forfeit" else "resignation", winner)
+        how: Concession = "forfeit" if termination == "forfeit" else "resignation"
+        if conceded_by is None:
+            concede_as_recorded(game, how, winner)
+        else:
+            game.concede(conceded_by, how)
+    elif conceded_by is not None:
+        raise DatasetError(f"{shown(conceded_by)} has conceded, but the game does not end so")
     if (winner, termination) != (game.winner, game.termination):
         raise DatasetError(
             f"the winner is given as {winner} and the termination as {termination}, "

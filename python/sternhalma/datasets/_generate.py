@@ -1,8 +1,9 @@
 """Simulating straight into a dataset, here or on an executor."""
 
 import dataclasses
+import io
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -19,6 +20,7 @@ from sternhalma._base import (
     whole_number,
 )
 from sternhalma._base.files import local_path, replacing
+from sternhalma._base.repeating import has_changed
 from sternhalma._compute.agents import Agent, Agents, agent_list, names_code
 from sternhalma._compute.arguments import check_progress
 from sternhalma._compute.cluster import connected
@@ -80,7 +82,7 @@ def generate(
     a Dask `scheduler`, each shard is a job that takes one thread by default, and at most
     `max_pending` are under way. Only this process writes to the folder.
 
-    The folder knows a callable only by its name, so resume with one that plays as the first did.
+    A callable has to play one of the stored shards again, and is refused if it has changed.
     """
     path, shard_size = local_path(folder), _manifest.checked_shard_size(shard_size)
     games = whole_number("games", games, 0, MOST_GAMES)
@@ -102,9 +104,10 @@ def generate(
         checked = simulate(
             0, players, listed, seed, rules=rules, start=start, threads=threads, **settings
         )
-        release = begun.get("release")
+        absent = _shards.missing(path, found) if found else None
         simulation = {
-            "release": release if _plays_as(release, checked.agents) else VERSION,
+            # Games depend on the release, which matters only while some are still to be played.
+            "release": begun.get("release") if absent == [] else VERSION,
             "fen": checked.start.fen(),
             "agents": list(checked.agents),
             "seed": checked.seed,
@@ -122,7 +125,10 @@ def generate(
         if found is None:
             _manifest.check_vacant(path)
             _manifest.store(path, manifest)
-        return _complete(path, run, threads, pool, progress)
+        _check_same(path, manifest)
+        absent = list(manifest.shards) if absent is None else absent
+        _check_stored(path, sorted({*manifest.shards} - {*absent}), run, threads, pool)
+        return _complete(path, absent, run, threads, pool, progress)
 
 
 def summarize(folder: PathLike) -> dict[str, Any]:
@@ -152,14 +158,13 @@ def _settings(simulation: dict[str, Any], no_games: range) -> SimulationResult:
 
 def _complete(
     folder: Path,
+    absent: list[int],
     run: _Run,
     threads: int | None,
     pool: Pool | None,
     progress: Progress | None,
 ) -> Played:
     manifest = run.manifest
-    _check_same(folder, manifest)
-    absent = _shards.missing(folder, manifest)
     _lock.remove_leftovers(folder)
     kept = manifest.games - sum(len(manifest.numbers(number)) for number in absent)
     games = plies = 0
@@ -168,12 +173,8 @@ def _complete(
         if progress:
             progress(kept + games + under_way, manifest.games)
 
-    if pool is None:
-        shards = (_play(run, number, threads, progress and report) for number in absent)
-    else:
-        shards = pool.finished(_play, ((run, number, threads or 1) for number in absent))
     report()
-    with closing(shards):
+    with closing(_played(run, absent, threads, pool, progress and report)) as shards:
         for shard in shards:
             # The lock may not reach a run on another machine. Of two such runs, one stops here.
             _check_same(folder, manifest)
@@ -184,10 +185,28 @@ def _complete(
     return Played(games, plies)
 
 
-def _plays_as(release: object, agents: Sequence[str]) -> bool:
-    """Whether a seed gives these agents the same games here as it does in `release`."""
-    searches = any(agent.startswith("search") for agent in agents)
-    return release == VERSION or (release == "0.1.0" and not searches)
+def _check_stored(
+    folder: Path, stored: list[int], run: _Run, threads: int | None, pool: Pool | None
+) -> None:
+    """Refuse to go on from a damaged shard, or with a callable that is the same only by name."""
+    paths = [_manifest.shard_path(folder, number) for number in stored]
+    for path in paths:
+        _shards.verify(path)
+    settings = run.manifest.simulation
+    assert settings is not None
+    callables = dict.fromkeys(filter(names_code, settings["agents"]))
+    if not (stored and callables and settings["release"] == VERSION):
+        return
+
+    def replay() -> object:
+        [shard] = _played(run, stored[:1], threads, pool)
+        return _shards.moves(io.BytesIO(shard.parquet))
+
+    if has_changed(_shards.moves(paths[0]), replay, repeats=2):
+        raise DatasetError(
+            f"{' or '.join(callables)} has changed: it no longer plays the games of {paths[0]}; "
+            "give the agent that began the folder, or choose another folder"
+        )
 
 
 def _check_same(folder: Path, wanted: Manifest) -> None:
@@ -201,11 +220,23 @@ def _check_same(folder: Path, wanted: Manifest) -> None:
         raise DatasetError(f"{folder} {why}, or choose another folder")
 
 
+def _played(
+    run: _Run,
+    numbers: list[int],
+    threads: int | None,
+    pool: Pool | None,
+    progress: Progress | None = None,
+) -> Generator[_Shard]:
+    if pool is None:
+        return (_play(run, number, threads, progress) for number in numbers)
+    return pool.finished(_play, ((run, number, threads or 1) for number in numbers))
+
+
 def _play(run: _Run, number: int, threads: int | None, progress: Progress | None = None) -> _Shard:
     """One shard. It returns the file's bytes, so a worker needs no shared disk."""
     settings, games = run.manifest.simulation, run.manifest.numbers(number)
     assert settings is not None
-    if not _plays_as(settings["release"], settings["agents"]):
+    if settings["release"] != VERSION:
         raise DatasetError(
             f"a worker has Sternhalma {VERSION}, but the run needs {settings['release']}, "
             "since games depend on the release"

@@ -12,7 +12,7 @@ from sternhalma._game import MOST_GAMES
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-FORMAT = 1
+FORMAT = 2
 # PyArrow, and so pandas, skips names that start with an underscore or a dot.
 MANIFEST = "_dataset.json"
 SHARD_SIZE = 10_000
@@ -100,7 +100,13 @@ def load(folder: Path) -> Manifest | None:
 def store(folder: Path, manifest: Manifest) -> None:
     """Write the folder's manifest."""
     with replacing(folder / MANIFEST) as file:
-        file.write(json.dumps({"format": FORMAT} | asdict(manifest), indent=1).encode() + b"\n")
+        fields = {"format": format_for(manifest.simulation)} | asdict(manifest)
+        file.write(json.dumps(fields, indent=1).encode() + b"\n")
+
+
+def format_for(simulation: dict[str, Any] | None) -> int:
+    """Simulated games are never conceded, so all folders of them have the columns of format 1."""
+    return FORMAT if simulation is None else 1
 
 
 def checked_shard_size(shard_size: object) -> int:

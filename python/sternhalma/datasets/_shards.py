@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from sternhalma._base import counted, needs_extra
 from sternhalma._compute.simulation import SimulationResult
 from sternhalma.datasets import _columns, _manifest
-from sternhalma.datasets._columns import SCHEMA
+from sternhalma.datasets._columns import SCHEMA, SIMULATED_SCHEMA
 from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
 
 with needs_extra("data"):
@@ -42,8 +42,8 @@ def from_result(result: SimulationResult, simulation: dict[str, Any]) -> bytes:
         "termination": pa.array(["finished", "truncated"]).take(is_truncated.view(np.int8)),
         "moves": pa.Array.from_buffers(pa.large_binary(), games, buffers),
     }
-    arrays = [columns.get(field.name, pa.nulls(games, field.type)) for field in SCHEMA]
-    return _encoded(pa.table(arrays, schema=SCHEMA), simulation)
+    arrays = [columns.get(field.name, pa.nulls(games, field.type)) for field in SIMULATED_SCHEMA]
+    return _encoded(pa.table(arrays, schema=SIMULATED_SCHEMA), simulation)
 
 
 def from_rows(rows: Iterator[dict[str, Any]]) -> tuple[int, bytes]:
@@ -56,7 +56,7 @@ def from_rows(rows: Iterator[dict[str, Any]]) -> tuple[int, bytes]:
 
 
 def _encoded(table: Any, simulation: dict[str, Any] | None) -> bytes:
-    header = json.dumps({"format": _manifest.FORMAT, "simulation": simulation})
+    header = json.dumps({"format": _manifest.format_for(simulation), "simulation": simulation})
     sink = pa.BufferOutputStream()
     pq.write_table(
         table.replace_schema_metadata({_METADATA_KEY: header}),
@@ -119,6 +119,18 @@ def rows(path: Path, names: Sequence[str] = SCHEMA.names) -> Iterator[tuple[Any,
         yield from zip(*columns, strict=True)
 
 
+def verify(path: Path) -> None:
+    """Read every page of a shard against its checksum."""
+    for _ in _batches(path, SCHEMA.names, _ROWS_AT_A_TIME):
+        pass
+
+
+def moves(shard: Path | BinaryIO) -> dict[int, bytes]:
+    """The moves of each game of a shard that is known to be sound, by the game's number."""
+    table = pq.ParquetFile(shard).read(["game", "moves"])
+    return dict(zip(table["game"].to_pylist(), table["moves"].to_pylist(), strict=True))
+
+
 def outcomes(path: Path, colors: Sequence[str]) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
     """The `winners` and `plies` of a shard, as `simulate` gives them."""
     table = pa.Table.from_batches(_batches(path, ["winner", "plies"], _manifest.MOST_SHARD_SIZE))
@@ -129,9 +141,10 @@ def outcomes(path: Path, colors: Sequence[str]) -> tuple[NDArray[np.int8], NDArr
 def _batches(path: Path, names: Sequence[str], size: int) -> Iterator[Any]:
     with _opened(path) as (file, _):
         found, stated = 0, file.metadata.num_rows
-        for batch in file.iter_batches(size, columns=names, use_threads=False):
+        held = [name for name in names if name in file.schema_arrow.names]
+        for batch in file.iter_batches(size, columns=held, use_threads=False):
             found += len(batch)
-            yield _columns.conformed(path, batch)
+            yield _columns.conformed(path, batch, names)
     # Checksums do not cover the counts in the footer, and PyArrow stops early at a wrong one.
     if found != stated:
         raise DatasetError(f"{path} is damaged: {found} of its {stated} games can be read")
@@ -141,7 +154,7 @@ def _numbering_fault(path: Path, file: Any, numbers: range) -> str | None:
     if file.metadata.num_rows != len(numbers):
         return f"it has {counted(file.metadata.num_rows, 'row')}"
     batches = file.iter_batches(columns=["game"], use_threads=False)
-    found = [_columns.conformed(path, batch)["game"].to_numpy() for batch in batches]
+    found = [_columns.conformed(path, batch, ["game"])["game"].to_numpy() for batch in batches]
     wanted = np.arange(len(numbers)) + numbers.start
     if not found or not np.array_equal(np.sort(np.concatenate(found)), wanted):
         return "its column game has other numbers"
@@ -155,7 +168,7 @@ def _opened(path: Path) -> Iterator[tuple[Any, dict[str, Any]]]:
             file = pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=False)
             text = (file.metadata.metadata or {}).get(_METADATA_KEY)
             header = {} if text is None else _manifest.checked_header(text, path)
-            if not file.schema_arrow.equals(SCHEMA):
+            if file.schema_arrow not in (SCHEMA, SIMULATED_SCHEMA):
                 _columns.check(path, file.schema_arrow)
             yield file, header
         except (pa.ArrowException, OSError, UnicodeError) as error:
