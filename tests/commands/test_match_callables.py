@@ -9,6 +9,7 @@ import sternhalma as sh
 from support.cli import COMMAND
 
 SMALL = {"seed": 1, "rules": "diamond25", "max_plies": 60}
+FINGERPRINT = 128
 
 
 class Policy:
@@ -30,6 +31,7 @@ def test_a_callable_is_asked_about_all_its_games_at_once(tmp_path):
     for jobs in 1, 2:
         policy, out = Policy(), tmp_path / f"{jobs}.ccn"
         report = sh.match.run([policy, "random"], 200, **SMALL, jobs=jobs, out=out)
+        assert policy.sizes.pop(0) == FINGERPRINT
         assert (policy.sizes[0], policy.threads) == (200, {threading.current_thread()})
         assert len(policy.sizes) <= 28
         assert sum(policy.sizes) == report.standings[0].moves
@@ -47,6 +49,7 @@ def test_each_callable_plays_its_own_seats(tmp_path, setup):
 
     policy, out = Policy(), tmp_path / "games.ccn"
     report = sh.match.run([first, policy], 12, **SMALL | setup, out=out)
+    assert policy.sizes.pop(0) == FINGERPRINT
     assert sum(policy.sizes) == report.standings[1].moves > 3 * len(policy.sizes)
     for game in sh.records.read(out):
         plies = list(zip(game.positions, game.history, strict=False))
@@ -76,7 +79,7 @@ def test_an_answer_of_the_wrong_shape_is_the_callers_mistake():
 
 
 @pytest.mark.parametrize(
-    ("error", "calls"), [(ZeroDivisionError, 7), (KeyboardInterrupt, 9), (ZeroDivisionError, -1)]
+    ("error", "calls"), [(ZeroDivisionError, 8), (KeyboardInterrupt, 10), (ZeroDivisionError, -1)]
 )
 def test_an_exception_keeps_the_finished_games_for_resuming(tmp_path, error, calls):
     whole, out = tmp_path / "whole.ccn", tmp_path / "games.ccn"
@@ -99,9 +102,9 @@ def test_a_verdict_leaves_out_the_games_that_were_played_ahead(tmp_path):
     assert len(list(sh.records.read(out))) == report.games < 256
 
 
-def test_against_an_engine_each_job_has_one_game():
+def test_against_an_engine_each_job_has_one_game(tmp_path):
     policy = Policy()
-    report = sh.match.run([policy, "search"], 6, **SMALL, depth=1, jobs=2)
+    report = sh.match.run([policy, "search"], 6, **SMALL, depth=1, jobs=2, out=tmp_path / "a.ccn")
     assert (report.games, report.forfeits, max(policy.sizes)) == (6, (), 2)
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import sternhalma as sh
 from sternhalma.match._comments import score_in
-from support import mock_engine
+from support import mock_engine, policies, vectors
 from support.cli import run
 
 PAIR = ["greedy", "greedy:noise=0.2"]
@@ -73,13 +73,27 @@ def test_a_write_may_be_cut_anywhere(tmp_path, name):
         assert out.read_bytes() == whole.read_bytes()
 
 
-def test_a_drawn_seed_is_kept_until_the_match_is_finished(tmp_path):
+def test_a_drawn_seed_is_kept(tmp_path):
     whole, out, settings = tmp_path / "whole.ccn", tmp_path / "games.ccn", SHORT | {"seed": None}
     interrupted(PAIR, 2, **settings, out=out)
     seed = int(next(sh.records.read(out)).tags["MatchSeed"])
     assert sh.match.run(PAIR, **settings, out=out, resume=True).seed == seed
     sh.match.run(PAIR, **SHORT | {"seed": seed}, out=whole)
     assert out.read_bytes() == whole.read_bytes()
+
+
+def test_a_match_of_format_1_without_tags_needs_its_seed(tmp_path):
+    out, settings = tmp_path / "games.ccn", SHORT | BOOK | {"resume": True}
+    sh.match.run(PAIR, **settings, out=out)
+    whole = out.read_text()
+    out.write_text(re.sub(r"\[Match.*\n", "", whole))
+    for change, cause in ({"seed": None}, "give the `seed`"), ({"seed": 2}, "another `seed`"):
+        with pytest.raises(sh.SetupError, match=cause):
+            sh.match.run(PAIR, **settings | change, out=out)
+    with pytest.raises(sh.SetupError, match="no MatchFormat"):
+        sh.match.run(PAIR, **settings, sprt=(0, 5), out=out)
+    sh.match.run(PAIR, **settings, out=out)
+    assert out.read_text() == whole
 
 
 def test_a_finished_match_can_be_made_longer(tmp_path):
@@ -100,7 +114,6 @@ BOOK = {"rules": None, "openings": sh.records.loads("c2-e8 *")}
         ({}, {"entrants": PAIR[::-1]}, "`entrants`"),
         ({}, {"entrants": [*PAIR, "random"]}, "`entrants`"),
         ({}, {"seed": 2}, "`seed`"),
-        ({}, {"seed": None}, "give the `seed`"),
         ({}, {"rules": "anti_block,diamond25"}, "`rules`"),
         ({"rules": None}, {"players": 3}, "`players` 2, not 3"),
         ({"rules": None}, {"start": RACE, "opening_plies": 0}, "`start`"),
@@ -165,16 +178,79 @@ def test_an_engines_limits_forfeits_and_times_are_recalled(tmp_path):
             sh.match.run(**{"entrants": entrants} | settings | change, resume=True)
 
 
-def test_the_first_format_is_resumed_and_a_newer_one_is_not(tmp_path):
-    out = Path(shutil.copy(Path(__file__).parents[1] / "data/formats/match-1.ccn", tmp_path))
-    settings = {"rules": "diamond25", "depth": 2, "sprt": (0, 10), "out": out, "resume": True}
-    # The engine's name holds its version.
-    out.write_text(re.sub(r'"Sternhalma \S+"', f'"Sternhalma {sh.__version__}"', out.read_text()))
-    report = sh.match.run(["search", "greedy"], 4, **settings)
+@pytest.mark.parametrize("sample", ["match-1-callable.ccn", "match-2.ccn"])
+def test_each_format_is_resumed_and_a_newer_one_is_not(tmp_path, sample):
+    out = Path(shutil.copy(vectors.DATA / "formats" / sample, tmp_path))
+    entrants, settings = [policies.forward, "greedy"], {"rules": "diamond25", "max_plies": 30}
+    before = [game.history for game in sh.records.read(out)]
+    report = sh.match.run(entrants, 4, **settings, out=out, resume=True)
     assert (report.seed, report.games) == (1, 4)
-    out.write_text(out.read_text().replace('MatchFormat "1"', 'MatchFormat "2"'))
+    assert [game.history for game in sh.records.read(out)][:2] == before
+    out.write_text(out.read_text().replace('MatchFormat "2"', 'MatchFormat "3"'))
     with pytest.raises(sh.SetupError, match="newer"):
-        sh.match.run(["search", "greedy"], 6, **settings)
+        sh.match.run(entrants, 6, **settings, out=out, resume=True)
+
+
+def test_an_older_engine_of_the_same_name_is_noticed(tmp_path):
+    out = Path(shutil.copy(vectors.DATA / "formats" / "match-1.ccn", tmp_path))
+    out.write_text(re.sub(r'"Sternhalma \S+"', f'"Sternhalma {sh.__version__}"', out.read_text()))
+    settings = {"rules": "diamond25", "depth": 2, "sprt": (0, 10), "out": out, "resume": True}
+    with pytest.raises(sh.SetupError, match=r"has changed: it plays other moves in game 1\.1"):
+        sh.match.run(["search", "greedy"], 4, **settings)
+
+
+@pytest.mark.parametrize("rival", ["greedy", "search:time=0.001", "search"])
+@pytest.mark.parametrize("kind", [policies.network, policies.sampler])
+def test_other_weights_under_the_same_name_are_refused(tmp_path, kind, rival):
+    settings = SHORT | {"games": 2, "max_plies": 12, "out": tmp_path / "a.ccn", "resume": True}
+    settings |= {"depth": 2} if rival == "search" else {}
+    sh.match.run([kind(1), rival], **settings)
+    assert sh.match.run([kind(1), rival], **settings | {"games": 6, "jobs": 2}).games == 6
+    content = settings["out"].read_bytes()
+    with pytest.raises(sh.SetupError, match=r"policies:\S+ has changed"):
+        sh.match.run([kind(2), rival], **settings | {"games": 8})
+    assert settings["out"].read_bytes() == content
+
+
+def test_an_agent_that_differs_from_itself_is_resumed(tmp_path):
+    settings = SHORT | {"max_plies": 12, "out": tmp_path / "a.ccn", "resume": True}
+    sh.match.run([policies.restless(1), "greedy"], **settings | {"games": 2})
+    assert sh.match.run([policies.restless(2), "greedy"], **settings).games == 8
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the engine is a shell script")
+def test_a_rebuilt_engine_is_refused(tmp_path):
+    (engine := tmp_path / "engine").write_text(script := f"#!/bin/sh\nexec {mock()[4:]}\n")
+    engine.chmod(0o700)
+    settings = {"start": RACE, "opening_plies": 0, "out": tmp_path / "a.ccn", "resume": True}
+    entrants = [f"ugi:{shlex.quote(str(engine))}", "greedy"]
+    sh.match.run(entrants, 2, **settings)
+    assert sh.match.run(entrants, 4, **settings).games == 4
+    engine.write_text(f"{script}# better\n")
+    with pytest.raises(sh.SetupError, match="engine has changed: its program"):
+        sh.match.run(entrants, 6, **settings)
+
+
+@pytest.mark.parametrize("games", [2, 8])
+@pytest.mark.parametrize("name", ["a.ccn.gz", "a.jsonl.gz"])
+def test_a_file_that_is_cut_after_its_last_game_is_made_whole(tmp_path, name, games):
+    settings = SHORT | {"games": games, "out": tmp_path / name, "resume": True}
+    sh.match.run(PAIR, **settings)
+    whole = settings["out"].read_bytes()
+    for missing in range(1, 10):
+        settings["out"].write_bytes(whole[:-missing])
+        sh.match.run(PAIR, **settings)
+        assert settings["out"].read_bytes() == whole
+
+
+def test_a_compressed_file_that_fails_its_checksum_is_left_alone(tmp_path):
+    sh.match.run(PAIR, **SHORT, out=(out := tmp_path / "a.ccn.gz"))
+    damaged = bytearray(out.read_bytes())
+    damaged[-6] ^= 1
+    out.write_bytes(damaged)
+    with pytest.raises(sh.SetupError, match="it is damaged"):
+        sh.match.run(PAIR, **SHORT, out=out, resume=True)
+    assert out.read_bytes() == damaged
 
 
 @pytest.mark.parametrize(

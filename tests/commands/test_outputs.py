@@ -73,6 +73,13 @@ def test_a_folder_is_not_replaced_even_with_force(command):
     assert names() == ["game.ccn", "out.ccn"]
 
 
+@pytest.mark.parametrize("command", [["match", *PAIR], ["play", "greedy", "greedy"]], ids=str)
+def test_games_that_no_record_could_hold_are_refused_at_the_start(command):
+    refusal = cli.run(*command, "--max-plies=300000", "--out=out.ccn").refusal()
+    assert "at most 250,000 plies of a game; lower --max-plies" in refusal
+    assert names() == ["game.ccn"]
+
+
 def test_a_device_needs_no_force():
     assert cli.run("show", "--svg", os.devnull).status == 0
 
@@ -85,6 +92,20 @@ def test_a_file_that_appears_during_the_run_is_kept():
     with pytest.raises(sh.SetupError, match="exists"):
         sh.match.run([policy, "greedy"], 2, rules=TINY, out="out.ccn")
     assert Path("out.ccn").read_text() == "precious"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows keeps an open file in place")
+@pytest.mark.parametrize("how", ["replaced", "rewritten", "deleted"])
+def test_a_match_stops_when_another_program_takes_its_file(how):
+    def meddle(games, _):
+        if games == 4 and how != "rewritten":
+            Path("out.ccn").unlink()
+        if games == 4 and how != "deleted":
+            Path("out.ccn").write_text("precious")
+
+    with pytest.raises((sh.SetupError, FileNotFoundError), match=r"out\.ccn"):
+        sh.match.run(PAIR, 8, out="out.ccn", progress=meddle)
+    assert how == "deleted" or Path("out.ccn").read_text() == "precious"
 
 
 def assert_all_are_refused(path):

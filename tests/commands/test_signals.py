@@ -109,7 +109,7 @@ def test_a_match_outlives_an_ignored_hangup_and_its_games_outlive_a_kill(tmp_pat
         os.waitpid(match.pid, os.WUNTRACED)
         match.kill()
     assert_whole_rounds(out)
-    assert list(tmp_path.iterdir()) == [out]
+    assert set(tmp_path.iterdir()) - {tmp_path / f".{name}.lock"} == {out}
 
 
 @posix_only

@@ -136,7 +136,10 @@ def append(path: Path, parts: Iterable[bytes]) -> None:
     """Add each part to a claimed file as it comes. One that does not fit is taken back."""
     with path.open("ab", buffering=0) as file:
         for part in parts:
-            end = file.tell()
+            end, named = file.tell(), path.stat()
+            # An editor ignores the lock, and so does a file system without locks.
+            if named.st_size != end or not os.path.samestat(named, os.fstat(file.fileno())):
+                raise SetupError(f"another program has changed {path} during this run")
             try:
                 while part:
                     part = part[file.write(part) :]

@@ -20,7 +20,7 @@ def output(path: Path | None, force: bool) -> Iterator[None]:
         if path is not None:
             from sternhalma._base.files import claimed
 
-            stack.enter_context(naming_flags("force"))
+            stack.enter_context(naming_flags("force", "max_plies"))
             stack.enter_context(claimed(path, force=force))
         yield
 

@@ -46,6 +46,7 @@ def play(
     """
     from sternhalma._cli.terminal.game import TerminalGame
     from sternhalma._cli.terminal.seats import take_seats
+    from sternhalma.records._schema import check_recordable
 
     if seats and players is None and fen is None and load is None and len(seats) > 1:
         players = len(seats)
@@ -55,10 +56,10 @@ def play(
     if max_plies is not None:
         if max_plies <= played:
             raise SetupError(f"--max-plies must be more than the {played} plies played so far")
-        termination, winner = game.termination, game.winner
+        termination, winner, conceded_by = game.termination, game.winner, game.conceded_by
         game = replayed(game, max_plies=max_plies)
         if termination == "resignation" or termination == "forfeit":
-            concede_as_recorded(game, termination, winner)
+            concede_as_recorded(game, termination, winner, conceded_by)
     elif not (game.is_over or game.max_plies) and all(seat.agent for seat in seated.values()):
         game = replayed(game, max_plies=played + _COMPUTERS_PLY_LIMIT)
     goes_on = bool(load and out and out.exists() and load.exists() and out.samefile(load))
@@ -68,4 +69,6 @@ def play(
         with contextlib.suppress(ImportError):
             importlib.import_module("readline")  # Gives `input` editing and history.
     with output(out, force or goes_on):
+        if out and max_plies:
+            check_recordable(max_plies)
         TerminalGame(game, seated, seed, out).run()

@@ -166,10 +166,7 @@ def _game(
     game.comment, game.tags = comment or "", {name: value or "" for name, value in tags or ()}
     if termination in ("resignation", "forfeit"):
         how: Concession = "forfeit" if termination == "forfeit" else "resignation"
-        if conceded_by is None:
-            concede_as_recorded(game, how, winner)
-        else:
-            game.concede(conceded_by, how)
+        concede_as_recorded(game, how, winner, conceded_by)
     elif conceded_by is not None:
         raise DatasetError(f"{shown(conceded_by)} has conceded, but the game does not end so")
     if (winner, termination) != (game.winner, game.termination):

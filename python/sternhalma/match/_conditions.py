@@ -11,7 +11,7 @@ from sternhalma.match._referee import Referee
 from sternhalma.match._sprt import SequentialTest
 
 _PREFIX = "Match"
-_FORMAT = "1"
+_FORMAT = "2"
 
 
 def conditions_of(referee: Referee, test: SequentialTest | None) -> dict[str, str]:
@@ -55,17 +55,17 @@ def take_conditions(game: Game) -> dict[str, str]:
 
 
 def check_conditions(stored: Mapping[str, str], given: Mapping[str, str]) -> None:
-    """Name the first of the conditions that differs."""
-    if stored["format"] != _FORMAT:
+    """Name the first of the conditions that differs. Fingerprints have a check of their own."""
+    if stored["format"] not in ("1", _FORMAT):
         raise SetupError(f"its MatchFormat {shown(stored['format'])} is of a newer Sternhalma")
     for name in {**stored, **given}:
-        if stored.get(name) != given.get(name):
+        if name not in ("format", "fingerprints") and stored.get(name) != given.get(name):
             was, now = (shown(c[name], 100) if name in c else "none" for c in (stored, given))
             raise SetupError(f"it was played with `{printable(name[:30])}` {was}, not {now}")
 
 
 def _identity(entrant: Entrant) -> str:
-    if not entrant.text.lower().startswith("ugi:"):
+    if not entrant.is_external:
         return entrant.text
     # Records get shared, and a command can hold private paths or passwords.
     return "ugi:#" + hashlib.sha256(json.dumps(entrant.command).encode()).hexdigest()[:8]

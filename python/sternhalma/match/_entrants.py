@@ -29,6 +29,11 @@ class Entrant(NamedTuple):
     policy: Policy | None = None
 
     @property
+    def is_external(self) -> bool:
+        """Whether it is an engine other than Sternhalma's own."""
+        return self.text.lower().startswith("ugi:")
+
+    @property
     def is_timed(self) -> bool:
         """Whether its time for a move is worth recording, as a seed does not fix its moves."""
         return bool(self.command) or (self.policy is None and "time=" in checked_agent(self.text))

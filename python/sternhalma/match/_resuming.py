@@ -1,6 +1,8 @@
 """Taking up a match from its record. The file is only compared with the arguments, never run."""
 
+import gzip
 import re
+import zlib
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -10,9 +12,12 @@ from pathlib import Path
 from sternhalma import records
 from sternhalma._base import RecordError, SetupError, shown
 from sternhalma._base.files import is_special
+from sternhalma._base.repeating import has_changed
+from sternhalma._base.user_code import is_from_user_code
 from sternhalma._game import Game
 from sternhalma.match._comments import seconds_in
 from sternhalma.match._conditions import check_conditions, take_conditions
+from sternhalma.match._fingerprints import check_engine, check_fingerprints
 from sternhalma.match._referee import Referee
 from sternhalma.match._report import Forfeit
 from sternhalma.match._rounds import MatchGame, Round
@@ -25,7 +30,7 @@ _MOST_UNFINISHED = 2000
 
 
 class StoredMatch:
-    """The games in a file, and the conditions in its tags. A match of agents may have none."""
+    """The games in a file, and the conditions in its tags. In format 1, it may have none."""
 
     def __init__(self, path: Path, first: Game) -> None:
         self._path, self._conditions, self._first = path, take_conditions(first), first
@@ -38,6 +43,7 @@ class StoredMatch:
         with _refusing(path):
             if is_special(path):
                 raise SetupError("it is not a file")
+            _check_compression(path)
             with closing(_whole_games(path)) as games:
                 first = next(games, None)
         return cls(path, first) if first else None
@@ -59,6 +65,13 @@ class StoredMatch:
                     "it has no MatchFormat tag, as a match with these `entrants` or `sprt` would"
                 )
 
+    def fingerprints(self, referee: Referee) -> str | None:
+        """The stored fingerprints, if the entrants still fit them. Format 1 has none."""
+        if stored := self._conditions.get("fingerprints"):
+            with _refusing(self._path):
+                check_fingerprints(stored, referee, self._first.start)
+        return stored
+
     def catch_up(
         self, rounds: Iterator[Round], referee: Referee, names: Sequence[str], tally: Tally
     ) -> list[Round]:
@@ -68,6 +81,8 @@ class StoredMatch:
         """
         taken, last = [next(rounds)], -1
         players, tables = len(taken[0].table), taken[0].tables
+        # Only a search to a fixed limit can be repeated.
+        unchecked = set(referee.engines if referee.limits.depth or referee.limits.nodes else ())
         with _refusing(self._path), closing(_whole_games(self._path)) as games:
             _check_setup(self._first, taken[0].new_game(0, names, referee.max_plies).game)
             for game in games:
@@ -83,16 +98,20 @@ class StoredMatch:
                     )
                 expected = round.new_game(rotation, names, referee.max_plies)
                 round.finished[rotation], last = _recalled(game, expected), number
-                if number == 0 and not self._conditions:
+                if number == 0 and not (referee.is_timed or referee.has_callables):
                     _check_replay(game, round, referee, names)
+                if not (played := round.finished[rotation]).forfeit:
+                    for entrant in sorted(unchecked.intersection(played.seats)):
+                        check_engine(played, len(round.opening.history), entrant, referee)
+                        unchecked.remove(entrant)
                 if round.is_finished and index == tally.rounds and not tally.has_verdict:
                     tally.add(round)
                     if len(taken) > referee.wave:
                         del taken[: referee.wave]
         return taken
 
-    def games(self, count: int) -> Iterator[Game]:
-        """The first `count` games, without the conditions."""
+    def games(self, count: int | None) -> Iterator[Game]:
+        """The first `count` games, or all, without the conditions."""
         with closing(_whole_games(self._path)) as games:
             for game in islice(games, count):
                 take_conditions(game)
@@ -104,7 +123,25 @@ def _refusing(path: Path) -> Iterator[None]:
     try:
         yield
     except (SetupError, RecordError) as error:
+        if is_from_user_code(error):
+            raise
         raise SetupError(f"{path} cannot be resumed: {error}") from None
+
+
+def _check_compression(path: Path) -> None:
+    """Refuse a damaged `.gz` file, which would otherwise pass for one that was cut short."""
+    if path.suffix.lower() != ".gz":
+        return
+    try:
+        with gzip.open(path) as file:
+            while file.read(2**20):
+                pass
+    except EOFError:
+        pass
+    except (gzip.BadGzipFile, zlib.error) as error:
+        # This is how a member looks that was cut after its first byte.
+        if not str(error).endswith(r"(b'\x1f')"):
+            raise SetupError(f"it is damaged: {error}") from None
 
 
 def _whole_games(path: Path) -> Generator[Game, None, None]:
@@ -174,8 +211,12 @@ def _recalled(game: Game, expected: MatchGame) -> MatchGame:
 
 
 def _check_replay(first: Game, round: Round, referee: Referee, names: Sequence[str]) -> None:
-    """Openings from a book do not show the seed, but the agents' moves do."""
-    again = replace(round, finished={})
-    next(referee.play(again, 0, names), None)
-    if again.finished[0].game.positions != first.positions:
-        raise SetupError("its first game is from another `seed`")
+    """Native agents repeat their moves, given the seed and a release that plays as this one."""
+
+    def replay() -> object:
+        again = replace(round, finished={})
+        next(referee.play(again, 0, names), None)
+        return again.finished[0].game.positions
+
+    if has_changed(first.positions, replay, repeats=1):
+        raise SetupError("its first game is from another `seed`, or from another release")

@@ -4,25 +4,28 @@ import os
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from sternhalma._base import Progress, Rules, SetupError, whole_number
-from sternhalma._base.files import claimed, is_special, local_path
+from sternhalma._base.files import claimed, local_path
 from sternhalma._compute.agents import Agent
 from sternhalma._compute.arguments import check_progress
 from sternhalma._game import Game
 from sternhalma._native import MOST_PLIES, Position
 from sternhalma.match._conditions import conditions_of
 from sternhalma.match._entrants import read_entrants
+from sternhalma.match._fingerprints import fingerprints_of
 from sternhalma.match._openings import opening_book
 from sternhalma.match._referee import Referee
 from sternhalma.match._report import Report
 from sternhalma.match._resuming import StoredMatch
 from sternhalma.match._rounds import rounds_of, seat_tables
-from sternhalma.match._saving import Backlog, drop_conditions, save
+from sternhalma.match._saving import Backlog, save
 from sternhalma.match._schedule import scheduled
 from sternhalma.match._sprt import SequentialTest
 from sternhalma.match._tally import Tally
+from sternhalma.records._schema import check_recordable
 from sternhalma.ugi._limits import checked_limits, checked_seconds
 
 _SPRT_GAMES = 100_000
@@ -68,11 +71,12 @@ def run(
     check_progress(progress)
     entered = read_entrants(entrants, options, has_limit={time, depth, nodes, clock} != {None})
     with _claimed_match(out, force, resume) as stored:
-        is_seeded = seed is not None
         if seed is None:
             seed = stored.seed() if stored else random.getrandbits(32)
         seed = whole_number("seed", seed, 0, 2**63 - 1)
         max_plies = whole_number("max_plies", max_plies, 1, MOST_PLIES)
+        if out:
+            check_recordable(max_plies)
         book = opening_book(openings, opening_plies, players, rules, start, seed)
         if book.plies >= max_plies:
             raise SetupError(
@@ -95,14 +99,19 @@ def run(
         ]
         chief = referees[0]
         conditions = conditions_of(chief, test)
-        # The games of native agents at one table show all their conditions but the seed.
-        needs_tags = bool(chief.is_timed or chief.has_callables or test or len(tables) > 1)
         if stored:
+            # Format 1 gave no tags to native agents at one table, whose games show the conditions.
+            needs_tags = bool(chief.is_timed or chief.has_callables or test or len(tables) > 1)
             stored.check(conditions, needs_tags)
+        rounds = rounds_of(book.openings, tables, opening_count)
+        if out and (chief.has_callables or any(each.is_external for each in entered)):
+            first = next(rounds)
+            rounds, origin = chain([first], rounds), first.opening.start
+            kept = stored and stored.fingerprints(chief)
+            conditions["fingerprints"] = kept or fingerprints_of(chief, origin)
 
         with scheduled(referees, handle_signals) as (names, play):
             tally = Tally(names, tables, test)
-            rounds = rounds_of(book.openings, tables, opening_count)
             begun = stored.catch_up(rounds, chief, names, tally) if stored else []
             backlog = Backlog(begun, tally.rounds)
             results = () if tally.has_verdict else play(backlog.noting(rounds))
@@ -124,15 +133,11 @@ def run(
                     if chief.has_callables
                     else games_to_save()
                 )
-                tags = conditions if needs_tags or not is_seeded else {}
-                save(Path(out), saved, tags, stored.games(tally.games) if stored else ())
+                save(Path(out), saved, conditions, stored, tally.games)
             else:
                 for _ in games_to_save():
                     pass
-        interrupted = tally.games < planned and not tally.has_verdict
-        if out and not (interrupted or needs_tags or is_seeded or is_special(Path(out))):
-            drop_conditions(Path(out))
-        return tally.report(seed, interrupted)
+        return tally.report(seed, interrupted=tally.games < planned and not tally.has_verdict)
 
 
 @contextmanager

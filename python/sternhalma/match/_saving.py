@@ -9,7 +9,8 @@ from pathlib import Path
 from sternhalma import records
 from sternhalma._base.files import append, compressing, is_special, replacing
 from sternhalma._game import Game
-from sternhalma.match._conditions import as_tags, take_conditions
+from sternhalma.match._conditions import as_tags
+from sternhalma.match._resuming import StoredMatch
 from sternhalma.match._rounds import Round
 from sternhalma.records._streams import format_of
 
@@ -54,9 +55,10 @@ def save(
     path: Path,
     rounds: Iterable[Sequence[Game]],
     conditions: Mapping[str, str],
-    earlier: Iterable[Game] = (),
+    stored: StoredMatch | None,
+    counted: int,
 ) -> None:
-    """Store each round as it comes, after the `earlier` games of a match that is resumed.
+    """Store each round as it comes, after the first `counted` games of a `stored` match.
 
     An existing file stays until the first round replaces it.
     The finished file has the bytes that `records.write` gives.
@@ -68,7 +70,9 @@ def save(
         return
     rounds = iter(rounds)
     first = next(rounds, ())
-    if first or not path.exists():
+    # With nothing to add, all stored games stay, and the rewriting mends an end that was cut.
+    earlier = stored.games(counted if first else None) if stored else ()
+    if first or stored or not path.exists():
         records.write(path, _tagged(chain(earlier, first), conditions))
     if not first:
         return
@@ -78,17 +82,6 @@ def save(
         _append_compressed(path, texts)
     else:
         append(path, texts)
-
-
-def drop_conditions(path: Path) -> None:
-    """Rewrite a record without the tags that hold its conditions."""
-
-    def untagged() -> Iterator[Game]:
-        for game in records.read(path):
-            take_conditions(game)
-            yield game
-
-    records.write(path, untagged())
 
 
 def _tagged(games: Iterator[Game], conditions: Mapping[str, str]) -> Iterator[Game]:

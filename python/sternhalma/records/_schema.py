@@ -2,7 +2,7 @@
 
 import re
 
-from sternhalma._base import Color, shown
+from sternhalma._base import Color, SetupError, shown
 from sternhalma._game import Game
 
 VERSION = 2
@@ -41,6 +41,12 @@ def conceder(game: Game) -> Color | None:
 def version_for(game: Game) -> int:
     """The oldest format that holds the game, so that as many releases as possible read it."""
     return 2 if conceder(game) else 1
+
+
+def check_recordable(max_plies: int) -> None:
+    """Refuse, before it is played, a game that may grow too long to be saved."""
+    if max_plies > MAX_PLIES:
+        raise SetupError(f"a record holds at most {MAX_PLIES:,} plies of a game; lower `max_plies`")
 
 
 def text_problem(what: str, text: object) -> str | None:
