@@ -9,7 +9,8 @@ from urllib.parse import urljoin
 
 import httpx
 import pytest
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
+from fastapi.security import HTTPBasic
 
 import sternhalma as sh
 from sternhalma.server import Settings, _actions, _lobby, _run, create_app
@@ -51,6 +52,19 @@ def test_mounted_under_a_prefix(tmp_path, shares_lifespan):
         if not shares_lifespan:
             async with games.router.lifespan_context(games):
                 pass
+
+    with_client(site, scenario)
+
+
+@pytest.mark.parametrize(("hook", "status"), [(None, 403), (lambda access: True, 201)])
+def test_a_site_whose_login_is_a_dependency_is_not_left_open(hook, status):
+    games = create_app(Settings(db=":memory:", authorize=hook))
+    site = FastAPI(dependencies=[Depends(HTTPBasic())], lifespan=games.router.lifespan_context)
+    site.mount("/play", games)
+
+    async def scenario(client):
+        answer = await client.post("/play/v1/games", json={})
+        assert (answer.status_code, "Settings.authorize" in answer.text) == (status, not hook)
 
     with_client(site, scenario)
 

@@ -132,6 +132,18 @@ def test_a_socket_hears_of_a_restored_backup(embed, db, tmp_path):
     assert room.get()["history"] == []
 
 
+def test_half_way_through_a_restore_no_game_is_called_deleted(embed, db):
+    room = Room(embed(), "red")
+    for table in "uptime", "games":
+        sql(db, f"CREATE TABLE dumped_{table} AS SELECT * FROM {table}")
+        sql(db, f"DELETE FROM {table}")
+    for answer in room.server.http.get(room.path), room.move("c2-e8", 0):
+        assert refusal(answer) == (503, "storage_failed")
+    for table in "games", "uptime":
+        sql(db, f"INSERT INTO {table} SELECT * FROM dumped_{table}")
+    wait_for(lambda: room.move("c2-e8", 0).is_success)
+
+
 def test_a_clean_stop_leaves_no_secret_behind(serve):
     server = serve()
     room = Room(server, "red", computers={"blue": 5})

@@ -91,6 +91,15 @@ def test_an_outage_is_a_503_and_sockets_outlast_it(fragile, caplog):
     assert PASSWORD not in caplog.text
 
 
+def test_of_several_hosts_the_one_that_takes_writes_is_used(fragile, postgres):
+    for cluster in fragile, postgres:
+        cluster.administer("CREATE DATABASE twins")
+    fragile.administer("ALTER DATABASE twins SET default_transaction_read_only = on")
+    db = f"postgresql://games:{PASSWORD}@127.0.0.1:{fragile.port},127.0.0.1:{postgres.port}/twins"
+    with Embedded(create_app(Settings(db=db))) as server:
+        ok(Room(server, "red").move("c2-e8", 0))
+
+
 @postgres_only
 def test_a_database_that_does_not_answer_is_a_503(embed, db, monkeypatch):
     room = Room(embed(), "red")

@@ -159,8 +159,9 @@ def test_servers_forget_what_a_restored_dump_has_not(postgres, db, embed, tmp_pa
     postgres.client("pg_dump", db, "--schema=sternhalma", "-Fc", "-f", tmp_path / "dump")
     ok(there.move("c2-e8", 0))
     ok(there.move("o3-m9", 1))
-    restore = partial(postgres.client, "pg_restore", db, "--clean", "-1", tmp_path / "dump")
-    restore()
+    # It may deadlock with a heartbeat, and then changes nothing.
+    flags = "--clean", "--single-transaction", tmp_path / "dump"
+    wait_for(lambda: postgres.client("pg_restore", db, *flags).returncode == 0)
     wait_for(lambda: here.server.http.get(here.path).is_success)
     for version, move in enumerate(later):
         ok(here.move(move, version))

@@ -43,8 +43,8 @@ class Postgres(Daemon):
         return sql(f"{self._url}/postgres", statement)
 
     def client(self, name, db, *flags):
-        """What a program such as `pg_dump` prints."""
-        return subprocess.check_output([self._programs / name, "-d", db, *flags], text=True)
+        """Run a program such as `pg_dump`."""
+        return subprocess.run([self._programs / name, "-d", db, *flags], stdout=subprocess.PIPE)
 
 
 class PgBouncer(Daemon):

@@ -76,6 +76,10 @@ class Guard:
             self._limiter.admit(address, time.monotonic())
         if self._settings.authorize:
             check_origin(scope, self._settings.cors_origins)
+        elif getattr(scope.get("router"), "dependencies", None):
+            # The router is that of the app that mounts this one, and they may be its login.
+            detail = "a site's dependencies do not guard a mounted app, so set Settings.authorize"
+            raise RefusalError(403, "not_authorized", detail)
         for name, value in scope["headers"]:
             if name == b"content-length" and value.isdigit():
                 self._check_size(int(value[:30]))

@@ -42,7 +42,7 @@ CREATE TABLE sternhalma.schema_version (
 CREATE TABLE sternhalma.uptime (
     seen double precision NOT NULL,
     downtime double precision NOT NULL,
-    id integer NOT NULL
+    id integer DEFAULT 1 NOT NULL
 );
 CREATE TABLE sternhalma.workers (
     id text NOT NULL,

@@ -115,17 +115,10 @@ def _checksums_and_keys(op: "Operations") -> None:
     op.drop_index("games_in_play")
     _fill_in_checksums(db := op.get_bind())
     _index(op, "games_in_play", ["changed", "awaits", "creator"], "awaits IS NOT NULL")
-    # PostgreSQL refuses to update a published table that has no key.
-    seen, downtime = db.execute(sa.text("SELECT seen, downtime FROM uptime")).one()
-    op.drop_table("uptime")
-    uptime = op.create_table(
-        "uptime",
-        Column("seen", Double, nullable=False),
-        Column("downtime", Double, nullable=False),
-        Column("id", Integer, primary_key=True, autoincrement=False),
-    )
-    op.bulk_insert(uptime, [{"seen": seen, "downtime": downtime, "id": 1}])
+    op.add_column("uptime", Column("id", Integer, nullable=False, server_default="1"))
     if db.dialect.name == "postgresql":
+        # It refuses to update a published table that has no key.
+        op.create_primary_key("uptime_pkey", "uptime", ["id"])
         op.create_primary_key("schema_version_pkey", "schema_version", ["version"])
 
 

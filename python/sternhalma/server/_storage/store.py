@@ -10,7 +10,7 @@ from contextlib import closing
 from functools import partial
 from typing import TypeVar
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 from sqlalchemy.exc import DBAPIError, NoResultFound
 
 from sternhalma._base import SetupError
@@ -19,7 +19,7 @@ from sternhalma.server._clients import client, over_its_share, share_of, short_h
 from sternhalma.server._gathering import Gathering
 from sternhalma.server._problems import RefusalError, log
 from sternhalma.server._settings import Settings
-from sternhalma.server._storage import games
+from sternhalma.server._storage import games, schema
 from sternhalma.server._storage.database import cause, database_at, open_database
 
 T = TypeVar("T")
@@ -27,6 +27,7 @@ T = TypeVar("T")
 _ANSWER_SECONDS = 3
 _QUIET_SECONDS = 10
 _REHEARSAL_SECONDS = 0.1
+_UPTIME = select(schema.uptime)
 
 
 def unavailable() -> RefusalError:
@@ -98,7 +99,15 @@ class Store:
         self.database.close()
 
     async def _read(self, asked: Sequence[games.Known]) -> list[games.Reading | bool]:
-        return await self.run(partial(games.read, asked=asked), writes=False)
+        def job(db: Connection) -> list[games.Reading | bool]:
+            found = games.read(db, asked)
+            may_lack = any(one is False or (one is not True and not one.since) for one in found)
+            # A dump fills this table after theirs, so a game or a ply that is missing may yet come.
+            if may_lack and not db.execute(_UPTIME).first():
+                raise SetupError("it is only partly restored")
+            return found
+
+        return await self.run(job, writes=False)
 
     async def _write_all(self, writes: Sequence[games.Write]) -> list[str]:
         return await self.run(
