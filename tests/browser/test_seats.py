@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 
 import sternhalma as sh
 from browser.player import after
+from sternhalma.server import Settings, create_app
+from support.server import Embedded
 
 RED_WINS_NEXT = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]}, turn="red")
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -31,7 +33,29 @@ def test_a_leaver_is_shown_as_away_and_a_computer_takes_over(visitor):
     expect(host.seat("blue")).to_contain_text("Computer, level 3")
     expect(host.button("Undo")).to_be_disabled()
     guest.page.goto(link)
-    expect(guest.page.locator("#advice")).to_have_text("You are watching.")
+    guest.press("Take back")
+    expect(host.seat("blue")).to_contain_text(f"{MARKUP}Online")
+
+
+def test_the_mover_sees_patience_run_out_and_finds_the_game_again(visitor):
+    host, guest = visitor(), visitor()
+    host.amend_creation(patience=50)
+    host.start("Online")
+    guest.join(host, "Blue")
+    warning = re.compile(r"^In 0:\d\d the others can let a computer play for you")
+    expect(host.page.locator("#patience")).to_have_text(warning)
+    expect(guest.page.locator("#patience")).to_be_hidden()
+
+    host.amend_creation(patience=0.5)
+    host.start("Online")
+    guest.join(host, "Blue")
+    expect(host.page.locator("#patience")).to_contain_text("Now the others")
+    guest.press("Replace")
+    expect(host.headline).to_have_text("Still there?")
+    host.page.get_by_role("link", name="New game").click()
+    host.page.locator("#recent-games a").first.click()
+    host.press("Take back: Red")
+    expect(host.seat("red")).to_contain_text("You")
 
 
 def test_only_the_movers_clock_ticks_whatever_the_devices_date(player):
@@ -73,6 +97,8 @@ def test_a_rematch_takes_both_along_with_the_seats_swapped(visitor):
     expect(host.seat("blue")).to_contain_text("You")
     assert host.game_id == guest.game_id != first
     second = host.game_id
+    # Being taken along is not asking, so it starts no clock.
+    assert [seat["invited"] for seat in host.stored_game()["seats"].values()] == [False, True]
 
     # Someone who is looking through the game is told, and comes when ready.
     guest.play("m5-n1")
@@ -93,6 +119,10 @@ def test_resigning_asks_first_and_the_other_wins(visitor):
     host.start("Online")
     guest.join(host, "Blue")
     expect(host.button("Hint")).to_be_hidden()
+    guest.press("Options for Blue's seat")
+    expect(guest.button("Move to another device")).to_be_visible()
+    expect(guest.button("Give to a computer")).to_be_hidden()
+    guest.press("Close")
     guest.press("Resign")
     guest.page.keyboard.press("Enter")
     expect(guest.button("Resign")).to_be_focused()
@@ -131,32 +161,83 @@ def test_a_seat_is_freed_taken_and_given_to_a_computer(visitor):
     expect(guest.page.locator("#advice")).to_have_text("You are watching.")
 
 
-def test_a_link_brings_a_seat_to_another_device_and_leaves_no_trace(visitor):
+def token_of(player):
+    entries = player.page.evaluate("Object.values(localStorage).map(JSON.parse)")
+    return next(entry["token"] for entry in entries if "token" in entry)
+
+
+def seat_link(player):
+    player.change_seat("Red", "Move to another device")
+    field = player.page.get_by_label("Open this link")
+    expect(field).to_be_visible()
+    link = field.input_value()
+    player.press("Close")
+    return link
+
+
+def test_a_link_brings_a_seat_to_another_device_once_and_holds_no_token(visitor):
     host, phone, rival = visitor(), visitor(), visitor()
     host.start("Online")
     rival.join(host, "Blue")
-    host.change_seat("Red", "Move to another device")
-    link = host.page.get_by_label("Open this link").input_value()
-    token = link.rpartition("=")[2]
-    urls = []
+    urls = [link := seat_link(host)]
+    rival.page.goto(link)
+    expect(rival.page.locator("#toast")).to_contain_text("has a seat in this game already")
+
     phone.page.on("request", lambda request: urls.append(request.url))
     phone.page.on("websocket", lambda socket: urls.append(socket.url))
     phone.page.goto(link)
     phone.play("c2-e8")
-    rival.expect_position(after("c2-e8"))
-    visits = phone.page.evaluate("navigation.entries().map(entry => entry.url)")
-    assert visits == [host.page.url]
-    assert len(token) > 20
-    assert token not in " ".join(urls)
-
-    rival.page.goto(link)
-    expect(rival.page.locator("#toast")).to_contain_text("has a seat in this game already")
     rival.play("o3-m9")
     phone.expect_position(after("c2-e8", "o3-m9"))
+    visits = phone.page.evaluate("navigation.entries().map(entry => entry.url)")
+    assert visits == [host.page.url]
+    assert token_of(host) not in " ".join(urls)
 
-    # What one device gives up, the other loses too, and the link is then worth nothing.
-    phone.change_seat("Red", "Free the seat for someone else")
-    expect(host.page.locator("#join")).to_be_visible()
     rival.page.evaluate("localStorage.clear()")
     rival.page.goto(link)
-    expect(rival.page.locator("#toast")).to_contain_text("no longer holds a seat")
+    expect(rival.page.locator("#toast")).to_contain_text("used up or too old")
+    rival.page.goto(f"{host.page.url}&seat={token_of(host)}")
+    expect(rival.page.locator("#toast")).to_contain_text("no longer works")
+    expect(rival.page.locator("#advice")).to_have_text("You are watching.")
+    assert rival.page.url == host.page.url
+
+    # What one device gives up, the other loses too.
+    phone.change_seat("Red", "Free the seat for someone else")
+    expect(host.page.locator("#join")).to_be_visible()
+
+
+def test_signing_out_other_devices_keeps_the_seat_even_if_the_answer_is_lost(visitor):
+    host, phone = visitor(), visitor()
+    host.start("Computer", level=1)
+    phone.page.goto(seat_link(host))
+    expect(phone.headline).to_have_text("Your move")
+    host.page.route("**/token", lambda route: (route.fetch(), route.abort()), times=1)
+    host.change_seat("Red", "Sign out other devices")
+    expect(phone.page.locator("#advice")).to_have_text("You are watching.")
+    host.press("Close")
+    host.play("c2-e8")
+    phone.settle(2)
+    assert token_of(host) != token_of(phone)
+
+
+def test_the_page_says_that_a_login_is_needed_and_goes_on_after_one(visitor):
+    settings = Settings(db=":memory:", authorize=lambda access: access.request.cookies.get("user"))
+    with Embedded(create_app(settings)) as site:
+        player = visitor(f"{site.url}/")
+        player.set_up("One device")
+        player.press("Start game")
+        expect(player.page.locator("#setup-error")).to_contain_text("Login needed")
+        browser, login = player.page.context, {"name": "user", "value": "Ada", "url": site.url}
+        browser.add_cookies([login])
+        player.start()
+        browser.clear_cookies()
+        player.play("c2-e8")
+        expect(player.page.locator("#toast")).to_contain_text("Login needed")
+        player.page.reload()
+        expect(player.page.locator("#refusal")).to_contain_text("Login needed")
+        expect(player.page.locator("#offline")).to_be_hidden()
+        browser.add_cookies([login])
+        player.play("c2-e8")
+        player.settle(1)
+        expect(player.page.locator("#refusal")).to_be_hidden()
+        player.page.goto("about:blank")

@@ -77,16 +77,27 @@ def test_terms_that_cannot_be(server, terms):
 
 def test_downtime_is_charged_to_nobody_and_uptime_is_not_given_back(serve, db):
     server = serve()
-    room = Room(server, "red", "blue", clock={"initial": 1000}, patience=1000)
+    room = Room(server, "red", "blue", clock={"initial": 1000})
+    patient = Room(server, "red", patience=1000)
     ok(room.move("c2-e8", 0))
-    wait_for(lambda: sql(db, "SELECT seen - turn_started FROM uptime, games")[0][0] > 0.3)
+    wait_for(lambda: min(sql(db, "SELECT seen - turn_started FROM uptime, games"))[0] > 0.3)
     server.kill()
     # As the database would find it after a day.
     sql(db, "UPDATE uptime SET downtime = downtime - 86400")
     server.start()
-    game = room.get()
-    assert 900 < times(game)[1] < 999.7
-    assert 900 < game["patience_left"] < 999.7
+    assert 900 < times(room.get())[1] < 999.7
+    assert 900 < patient.get()["patience_left"] < 999.7
+
+
+@pytest.mark.parametrize("seconds", [900, -900])
+def test_a_machine_that_sleeps_or_has_its_clock_set_charges_nobody(embed, db, seconds):
+    room = Room(embed(), "red", "blue", clock={"initial": 600})
+    ok(room.move("c2-e8", 0))
+    # The time of day jumps, and the monotonic clock does not.
+    sql(db, f"UPDATE uptime SET downtime = downtime - ({seconds})")
+    [(jumped,)] = sql(db, "SELECT downtime FROM uptime")
+    wait_for(lambda: sql(db, "SELECT downtime FROM uptime") != [(jumped,)])
+    assert 500 < times(ok(room.move("o3-m9", 1)))[1] <= 600
 
 
 def test_a_flag_falls_after_a_restart_with_nobody_asking(embed, db):

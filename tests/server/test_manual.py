@@ -11,6 +11,7 @@ import pytest
 
 import sternhalma.server
 from sternhalma.server import Settings
+from sternhalma.server._problems import STATUSES
 
 PAGE = (Path(__file__).parents[2] / "docs" / "server.md").read_text(encoding="utf-8")
 
@@ -55,5 +56,6 @@ def test_every_refusal_is_listed():
     modules = Path(sternhalma.server.__file__).parent.glob("*.py")
     source = "".join(module.read_text(encoding="utf-8") for module in modules)
     reasons = set(re.findall(r'RefusalError\(\s*\d+,\s*"(\w+)"', source))
-    assert len(reasons) > 15
+    reasons |= set(STATUSES)
+    assert len(reasons) > 25
     assert {reason for reason in reasons if f"`{reason}`" not in PAGE} == set()

@@ -9,7 +9,7 @@ import sternhalma as sh
 from support import vectors
 from support.rooms import RED_WINS_IN_ONE, Room, bearer, ok, race, receive, refusal, replayed
 
-FREE = {"kind": "free", "online": False} | dict.fromkeys(
+FREE = {"kind": "free", "online": False, "invited": False} | dict.fromkeys(
     ["level", "name", "time_left", "departure"]
 )
 HUMAN, COMPUTER = FREE | {"kind": "human"}, FREE | {"kind": "computer", "online": True}

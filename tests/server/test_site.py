@@ -4,7 +4,6 @@ import threading
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from fastapi import HTTPException
 from prometheus_client.parser import text_string_to_metric_families
 from websockets import ConnectionClosed
 
@@ -20,61 +19,6 @@ def metrics(server):
     return {
         (one.name.removeprefix("sternhalma_"), *one.labels.values()): one.value for one in samples
     }
-
-
-@pytest.mark.parametrize("is_async", [False, True])
-def test_the_hook_sees_each_creation_claim_and_connection(embed, is_async):
-    seen = []
-
-    def authorize(access):
-        seen.append((access.action, access.game_id, access.color, access.metadata))
-        return access.request.headers.get("x-user")
-
-    async def authorize_later(access):
-        return authorize(access)
-
-    server = embed(authorize=authorize_later if is_async else authorize)
-    assert refusal(server.http.post("/v1/games", json={})) == (403, "not_authorized")
-    server.http.headers["X-User"] = "Ada"
-    room = Room(server, fen=RED_WINS_IN_ONE, metadata=7)
-    room.token = ok(room.claim("red", name="An impostor"))["token"]
-    with room.socket(additional_headers={"X-User": "Ada"}) as socket:
-        assert receive(socket)["game"]["seats"]["red"]["name"] == "Ada"
-    del server.http.headers["X-User"]
-    ok(room.move("m5-n1", 0))
-    for answer in room.claim("blue"), room.rematch():
-        assert refusal(answer) == (403, "not_authorized")
-    with room.socket() as socket:
-        assert receive(socket)["problem"]["reason"] == "not_authorized"
-    game_id = room.created["id"]
-    assert seen == [
-        ("create", None, None, None),
-        ("create", None, None, 7),
-        ("claim", game_id, "red", 7),
-        ("connect", game_id, None, 7),
-        ("claim", game_id, "blue", 7),
-        ("create", game_id, None, 7),
-        ("connect", game_id, None, 7),
-    ]
-    assert (room.get()["seats"]["blue"]["kind"], room.get()["rematch"]) == ("free", None)
-
-
-@sqlite_only
-def test_a_hook_that_fails_lets_nobody_in(embed, db):
-    verdicts = [HTTPException(401, "log in"), KeyError("user"), object(), "\x1b" + "x" * 99]
-
-    def authorize(access):
-        verdict = True if access.action == "create" else verdicts.pop(0)
-        if isinstance(verdict, Exception):
-            raise verdict
-        return verdict
-
-    room = Room(embed(authorize=authorize))
-    assert refusal(room.claim("red")) == (401, "not_authorized")
-    assert [refusal(room.claim("red")) for _ in range(2)] == [(500, "internal_error")] * 2
-    room.server.http.headers["Authorization"] = "Basic the-sites-own"
-    ok(room.claim("red"))
-    assert room.get()["seats"]["red"]["name"] == "x" * 40
 
 
 def test_each_end_is_delivered_even_if_it_is_undone_or_the_callback_fails(embed, db, caplog):
@@ -268,27 +212,13 @@ def test_a_stored_name_is_only_ever_a_key_of_the_settings(embed, db):
     room.wait_until(lambda state: state["plies"] == 2)
 
 
-@sqlite_only
-@pytest.mark.parametrize("name", ["山田\u3000太郎", "می\u200cروم"])
-def test_a_hook_may_give_any_name_that_a_client_may(embed, db, name):
-    room = Room(embed(authorize=lambda access: name))
-    ok(room.claim("red"))
-    assert room.get()["seats"]["red"]["name"] == name
-
-
-@sqlite_only
-def test_a_hook_may_refuse_with_a_status_of_its_own(embed, db):
-    def authorize(access):
-        raise HTTPException(419, "log in again")
-
-    answer = embed(authorize=authorize).http.post("/v1/games", json={})
-    assert refusal(answer) == (419, "not_authorized")
-
-
-@pytest.mark.parametrize(("players", "conceded_by"), [(2, "red"), (3, None)])
-def test_a_stored_record_blames_only_whom_it_names(embed, db, players, conceded_by):
-    game = sh.Game(players)
-    game.concede("red")
-    room = Room(embed(), record=sh.records.dumps(game))
+@pytest.mark.parametrize("conceded_by", ["green", None])
+def test_a_stored_record_blames_only_whom_it_names(embed, db, conceded_by):
+    game = sh.Game(3)
+    game.concede("green")
+    lines = sh.records.dumps(game).splitlines()
+    record = "\n".join(line for line in lines if conceded_by or "green" not in line)
+    room = Room(embed(), record=record)
     stored = load_game(db, room.created["id"]).game
     assert (stored.termination, stored.conceded_by) == ("resignation", conceded_by)
+    assert room.get()["conceded_by"] == conceded_by

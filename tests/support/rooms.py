@@ -99,6 +99,21 @@ class Room:
         twin.server = server
         return twin
 
+    def at(self, game_id):
+        """Another game, with the same token."""
+        other = copy(self)
+        other.path = f"/v1/games/{game_id}"
+        return other
+
+    def hand_over(self, token=None):
+        return self._post("handover", None, token)
+
+    def redeem(self, code):
+        return self.server.http.post(f"{self.path}/redeem", json={"code": code})
+
+    def replace_token(self, new=None):
+        return self._post("token", new and {"token": new}, None)
+
     def free(self, color, token=None):
         headers = bearer(token or self.token)
         return self.server.http.delete(f"{self.path}/seats/{color}", headers=headers)

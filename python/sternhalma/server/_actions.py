@@ -1,31 +1,33 @@
 """What players ask of a room. `digest` is always the hash of the caller's token."""
 
 import asyncio
+import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from sternhalma._base import Color, MoveLike
-from sternhalma.server import _models, _seats, _turns
+from sternhalma.server import _models, _referee, _seats, _tokens
+from sternhalma.server._lobby import Lobby
 from sternhalma.server._openings import new_game
 from sternhalma.server._problems import RefusalError
 from sternhalma.server._room import Change, Room, first_write
-from sternhalma.server._saved import Departure, Seat
+from sternhalma.server._saved import SavedGame, Seat, Seating
+from sternhalma.server._timeline import Moment
 
 
-def _check_version(room: Room, version: int) -> None:
-    if version != room.now.version:
-        detail = f"the game is at version {room.now.version}, not {version!s:.20}"
-        raise RefusalError(409, "stale_version", detail)
+async def _apply(room: Room, rule: Callable[[SavedGame, Moment, float], SavedGame]) -> None:
+    """Store what a rule makes of the room, unless that is what it was."""
+
+    async def decide(uptime: float) -> Change | None:
+        saved = rule(room.saved, room.now, uptime)
+        return None if saved == room.saved else Change(saved)
+
+    await room.change(decide)
 
 
-def _check_goes_on(room: Room) -> None:
-    if termination := room.now.game.termination:
-        raise RefusalError(422, "game_over", f"the game is over ({termination})")
-
-
-def _check_is_over(room: Room, asked: str) -> None:
-    if not room.now.game.is_over:
-        raise RefusalError(409, "game_not_over", f"{asked} has to wait for the end of the game")
+async def _reseat(room: Room, rule: Callable[[Seating], Seating]) -> None:
+    await _apply(room, lambda saved, _at, _now: saved._replace(seating=rule(saved.seating)))
 
 
 async def move(room: Room, digest: str, move: MoveLike, version: int) -> None:
@@ -33,108 +35,94 @@ async def move(room: Room, digest: str, move: MoveLike, version: int) -> None:
         held, now = _seats.held_by(room.saved.seating, digest), room.now
         if version != now.version and now.was_played(move, version, held):
             return None
-        _check_version(room, version)
-        if now.game.turn not in held and not now.game.is_over:
-            detail = f"{now.game.turn} is to move, and this token holds {', '.join(held)}"
-            raise RefusalError(403, "not_your_turn", detail)
+        _referee.check_may_move(now, held, version)
         steps = await room.services.workers.consult(now.game.position, partial(now.after, move))
-        return room.played(steps, uptime)
+        return Change(_referee.moved(room.saved, now, uptime), steps)
 
     await room.change(decide)
 
 
 async def undo(room: Room, digest: str, version: int) -> None:
     async def decide(uptime: float) -> Change:
-        seating, now = room.saved.seating, room.now
-        held = _seats.held_by(seating, digest)
-        if seating.concession or any(seat.departure for seat in seating.seats.values()):
-            detail = "there is no undo once a seat was resigned, forfeited or taken from its holder"
-            raise RefusalError(403, "undo_not_allowed", detail)
-        if others := [color for color in _seats.for_people(seating) if color not in held]:
-            detail = f"undo needs every human seat, and this token lacks {', '.join(others)}"
-            raise RefusalError(403, "undo_not_allowed", detail)
-        _check_version(room, version)
-        if (kept := now.plies_before_the_last_of(held)) is None:
-            raise RefusalError(409, "nothing_to_undo", "no person has a move to take back")
+        now = room.now
+        saved, kept = _referee.undone(room.saved, now, uptime, digest, version)
         cut = partial(now.cut, kept, version + 1)
         step = await room.services.workers.consult(now.game.position, cut, limited=False)
-        return Change(_turns.charged(room.saved, now.game.turn, uptime), [step])
+        return Change(saved, [step])
 
     await room.change(decide)
 
 
 async def claim(room: Room, digest: str, color: Color, name: str | None, *, is_new: bool) -> None:
-    """A token that holds the seat already may give it another name."""
+    def rule(saved: SavedGame, at: Moment, now: float) -> SavedGame:
+        if not is_new:
+            _seats.check_is_seated(saved.seating, digest)
+        return _referee.claimed(saved, at, now, color, _seats.Claim(digest, name))
 
-    async def decide(uptime: float) -> Change | None:
-        saved, mover = room.saved, room.now.game.turn
-        if not is_new and color in _seats.held_by(saved.seating, digest):
-            seat = saved.seating.seats[color]
-            if name in (None, seat.name):
-                return None
-            renamed = _seats.with_seat(saved.seating, color, replace(seat, name=name))
-            return Change(saved._replace(seating=renamed))
-        saved = saved._replace(seating=_seats.claimed(saved.seating, color, digest, name))
-        # Nobody runs out of patience with a newcomer, or with a host who waited for the guests.
-        opens = not saved.seating.former_tokens
-        return Change(_turns.charged(saved, mover, uptime) if color == mover or opens else saved)
-
-    await room.change(decide)
+    await _apply(room, rule)
 
 
 async def free(room: Room, digest: str, color: Color) -> None:
-    async def decide(_uptime: float) -> Change:
-        _seats.check_holds(room.saved.seating, digest, color)
-        return Change(room.saved._replace(seating=_seats.freed(room.saved.seating, color)))
-
-    await room.change(decide)
+    await _apply(room, lambda saved, at, _now: _referee.freed(saved, at, digest, color))
 
 
 async def resign(room: Room, digest: str, color: Color) -> None:
-    async def decide(uptime: float) -> Change:
-        _seats.check_holds(room.saved.seating, digest, color)
-        _check_goes_on(room)
-        return room.conceded(color, "resignation", uptime)
-
-    await room.change(decide)
+    await _apply(room, partial(_referee.resigned, digest=digest, color=color))
 
 
 async def seat_computer(room: Room, digest: str, color: Color, computer: Seat) -> None:
-    async def decide(uptime: float) -> Change:
-        saved = room.saved
-        held, seat = _seats.held_by(saved.seating, digest), _seats.seat_of(saved.seating, color)
-        _check_goes_on(room)
-        if seat.level:
-            raise RefusalError(409, "seat_taken", f"a computer plays {color}")
-        departure: Departure | None = None
-        if seat.token and color not in held:
-            wait = _turns.patience_left(saved, uptime) if color == room.now.game.turn else None
-            if wait != 0:
-                more = f", and has {wait:.1f} s more to move" if wait else ""
-                raise RefusalError(409, "seat_taken", f"somebody else plays {color}{more}")
-            departure = "patience"
-        seating = _seats.handed_over(saved.seating, color, computer, departure)
-        return Change(saved._replace(seating=seating))
-
-    await room.change(decide)
+    rule = partial(_referee.given_to_computer, digest=digest, color=color, computer=computer)
+    await _apply(room, rule)
 
 
-def check_may_rematch(room: Room, digest: str) -> None:
-    if not _seats.has_held_a_seat(room.saved.seating, digest):
-        raise RefusalError(403, "wrong_token", "this token has held no seat in this game")
-    _check_is_over(room, "a rematch")
+async def replace_token(lobby: Lobby, game_id: str, digest: str, new_digest: str) -> Room:
+    """In this game, which is returned, and in each rematch that has taken the token along."""
+    rule = partial(_tokens.replaced, old=digest, new=new_digest)
+    await _reseat(room := await lobby.find(game_id), rule)
+    later = room
+    while rematch_id := later.saved.seating.rematch:
+        try:
+            await _reseat(later := await lobby.find(rematch_id), rule)
+        except _seats.NotAllowedError:
+            break
+        except RefusalError as refusal:
+            if refusal.reason != "no_such_game":
+                raise
+            break
+    return room
+
+
+async def hand_over(room: Room, token: str) -> str:
+    """A new code for the token."""
+    code = _tokens.new_secret()
+    await _reseat(room, lambda seating: _tokens.with_code(seating, token, code, time.time()))
+    return code
+
+
+async def redeem(room: Room, code: str) -> str:
+    """The token that the code stood for."""
+    token = ""
+
+    def rule(seating: Seating) -> Seating:
+        nonlocal token
+        seating, token = _tokens.redeemed(seating, code, time.time())
+        return seating
+
+    await _reseat(room, rule)
+    return token
 
 
 async def rematch(room: Room, digest: str) -> str:
     """The id of the one new game, which is stored together with the old game's note of it."""
 
     async def decide(_uptime: float) -> Change | None:
-        check_may_rematch(room, digest)
-        old, services = room.saved, room.services
+        old, start, services = room.saved, room.now.game.start, room.services
+        seats = _referee.rematch_seats(old, room.now, digest)
         if old.seating.rematch:
             return None
-        seats = _seats.rotated(old.seating)
-        saved, now = await new_game(services, room.now.game.start, seats, old.terms, old.metadata)
+        saved, now = await new_game(
+            services, start, seats, old.terms, old.metadata, max_plies=old.max_plies
+        )
         noted = old._replace(seating=replace(old.seating, rematch=saved.id))
         return Change(noted, rematch=first_write(saved, now, services.settings))
 
@@ -142,9 +130,13 @@ async def rematch(room: Room, digest: str) -> str:
     return room.saved.seating.rematch or ""
 
 
+async def accept_rematch(new_room: Room, digest: str) -> None:
+    await _apply(new_room, partial(_referee.accepted, digest=digest))
+
+
 async def review(room: Room) -> _models.Review:
     """All who ask share one search, unless it fails."""
-    _check_is_over(room, "a review")
+    _referee.check_is_over(room.now, "a review")
     now, services = room.now, room.services
     version, task = room.review or (None, None)
     if task is None or version != now.version or (task.done() and task.exception()):

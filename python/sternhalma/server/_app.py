@@ -9,6 +9,7 @@ from sternhalma._base import SetupError
 from sternhalma._native import VERSION
 from sternhalma.server._game_routes import add_game_routes
 from sternhalma.server._guard import Guard
+from sternhalma.server._hooks import guard_routes
 from sternhalma.server._lobby import Lobby
 from sternhalma.server._metrics import Measured, Metrics
 from sternhalma.server._openapi import DESCRIPTION, DocumentedApp
@@ -67,6 +68,7 @@ def build_app(settings: Settings) -> FastAPI:
         lifespan=runtime.lifespan,
     )
     answer_errors_as_problems(app)
+    guard_routes(app, settings, runtime.lobby)
     add_stateless_routes(app, runtime.lobby)
     add_game_routes(app, runtime.lobby)
     add_operator_routes(app, runtime.lobby, metrics=settings.metrics)

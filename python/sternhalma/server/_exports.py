@@ -5,16 +5,19 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import groupby
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from sternhalma._draw.views import Checkpoint
-from sternhalma._game import Game, concede_as_recorded
+from sternhalma._game import Game
 from sternhalma._native import Position
 from sternhalma.server._host import StoredGame
 from sternhalma.server._saved import SavedGame, SavedPly, Seat
+from sternhalma.server._seats import last_name, lineup
 from sternhalma.server._storage.games import Reading
+from sternhalma.server._timeline import concede
 
 _FINISH = TypeAdapter(tuple[dict[str, Any], list[SavedPly]])
 _SAVED = TypeAdapter(SavedGame)
@@ -44,27 +47,25 @@ def tagged(saved: SavedGame, game: Game) -> Game:
     game = game.copy()
     game.tags["Date"] = time.strftime("%Y.%m.%d", time.gmtime(saved.created))
     for color, seat in saved.seating.seats.items():
-        person = seat.name or ("Anonymous" if seat.token and seat.level else None)
-        computer = seat.agent or (seat.level and f"Sternhalma level {seat.level}")
-        if players := [str(player) for player in (person, computer) if player]:
-            game.tags[color.title()] = ", then ".join(players)
+        names = [name for name, _ in groupby(player.name for player in lineup(seat))]
+        if any(names):
+            game.tags[color.title()] = ", then ".join(name or "Anonymous" for name in names)
     return game
 
 
 def stored_game(saved: SavedGame, plies: Sequence[SavedPly]) -> StoredGame:
     game, seats = replay(saved, plies, lambda: None), saved.seating.seats
-    if saved.seating.concession:
-        color, how = saved.seating.concession
-        if len(seats) > 2:  # Only a record ends such a game so, and it does not say who conceded.
-            concede_as_recorded(game, how, winner=None)
-        else:
-            game.concede(color, how)
+    concede(game, saved.seating)
     return StoredGame(
         id=saved.id,
         version=saved.version,
         game=tagged(saved, game),
-        names={color: seat.name for color, seat in seats.items() if seat.name},
-        departures={color: seat.departure for color, seat in seats.items() if seat.departure},
+        names={color: name for color, seat in seats.items() if (name := last_name(seat))},
+        departures={
+            color: seat.departure
+            for color, seat in seats.items()
+            if seat.departure and not seat.is_invited
+        },
         metadata=json.loads(saved.metadata),
         created=datetime.fromtimestamp(saved.created, UTC),
         changed=datetime.fromtimestamp(saved.changed, UTC),

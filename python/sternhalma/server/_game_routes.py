@@ -1,7 +1,5 @@
 """The routes of games. Their docstrings are the descriptions in the OpenAPI document."""
 
-import json
-import secrets
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated
@@ -12,10 +10,10 @@ from fastapi.responses import PlainTextResponse
 
 from sternhalma._base import Color
 from sternhalma.records import dumps
-from sternhalma.server import _actions, _models, _requests, _seats
+from sternhalma.server import _actions, _models, _requests, _seats, _tokens
+from sternhalma.server._bearer import Digest, bearer_token
 from sternhalma.server._exports import tagged
-from sternhalma.server._hooks import authorize
-from sternhalma.server._host import Access
+from sternhalma.server._hooks import given_name
 from sternhalma.server._lobby import Lobby
 from sternhalma.server._move_route import MoveRoute
 from sternhalma.server._openapi import described
@@ -23,13 +21,23 @@ from sternhalma.server._openings import ended_as, new_game, read_record
 from sternhalma.server._problems import RefusalError
 from sternhalma.server._room import Room
 from sternhalma.server._routes import json_response
-from sternhalma.server._sockets import follow, refuse
-from sternhalma.server._tokens import Digest, bearer_token
+from sternhalma.server._sockets import answer_refusal, follow
 
 GameId = Annotated[str, Path(alias="id", description="The id from creating the game.")]
 
 _GAME = "/v1/games/{id}"
 _SEAT = f"{_GAME}/seats/{{color}}"
+_SECRET = {"Cache-Control": "no-store"}
+
+
+def _holding(room: Room, digest: str) -> _models.Holding:
+    colors, former = _seats.holding(room.saved.seating, digest)
+    return {"colors": colors, "former": former} if former else {"colors": colors}
+
+
+def _claim_response(room: Room, token: str) -> Response:
+    claim: _models.Claim = {"token": token, **_holding(room, _tokens.token_hash(token))}
+    return json_response(claim, headers=_SECRET)
 
 
 def _state_response(room: Room) -> Response:
@@ -58,11 +66,10 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
     # Routes are tried in order, so this one goes first.
     app.router.routes.insert(0, app.router.routes.pop())
 
-    @app.post("/v1/games", status_code=201, **described(_models.Game, 401, 403, 503))
+    @app.post("/v1/games", status_code=201, **described(_models.Game, 503))
     async def create_game(body: _requests.GameRequest, request: Request) -> Response:
         """Start a game. The seats that no computer takes are free."""
         settings, services = lobby().settings, lobby().services
-        await authorize(settings, Access(action="create", request=request, metadata=body.metadata))
         seats = {
             color: _seats.computer(choice, settings.agents)
             for color, choice in body.computers.items()
@@ -75,7 +82,9 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
         else:
             record = await lobby().workers.work(partial(read_record, body.record))
             paths = [ply.path for ply in record.history]
-            saved, now = await create(body.start(record.start), moves=paths)
+            saved, now = await create(
+                body.start(record.start), moves=paths, max_plies=record.max_plies
+            )
             saved = ended_as(record, saved, now)
         room = await lobby().create(saved, now)
         location = f"{quote(request.scope['path'])}/{room.id}"
@@ -97,24 +106,21 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
     async def claim_seat(
         game_id: GameId, color: Color, request: Request, body: _requests.ClaimRequest | None = None
     ) -> Response:
-        """Take a free seat and get its token. Sent with a token, it adds the seat to that token."""
+        """Take a free seat and get its token.
+
+        Sent with a token, it adds the seat to that token, renames it, or takes it back from a
+        computer that got it through `patience`.
+        """
         # A site's own login may use this header too, with another scheme.
         header = request.headers.get("authorization")
-        is_the_sites = lobby().settings.authorize and not (header or "").lower().startswith(
-            "bearer"
+        is_new = header is None or bool(
+            lobby().settings.authorize and not header.lower().startswith("bearer")
         )
-        given = None if header is None or is_the_sites else bearer_token(header)
+        token = _tokens.new_secret() if is_new else bearer_token(request)
         room = await lobby().find(game_id)
-        metadata = json.loads(room.saved.metadata)
-        access = Access(
-            action="claim", request=request, game_id=room.id, color=color, metadata=metadata
-        )
-        name = await authorize(lobby().settings, access) or (body.name if body else None)
-        token = given or secrets.token_urlsafe(32)
-        digest = _seats.token_hash(token)
-        await _actions.claim(room, digest, color, name, is_new=given is None)
-        claim = _models.Claim(token=token, colors=_seats.held_by(room.saved.seating, digest))
-        return json_response(claim, headers={"Cache-Control": "no-store"})
+        name = given_name(request) or (body.name if body else None)
+        await _actions.claim(room, _tokens.token_hash(token), color, name, is_new=is_new)
+        return _claim_response(room, token)
 
     @app.delete(_SEAT, **described(_models.State, 404, 503, token="required"))
     async def free_seat(game_id: GameId, color: Color, digest: Digest) -> Response:
@@ -134,7 +140,10 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
     async def seat_computer(
         game_id: GameId, color: Color, digest: Digest, body: _requests.ComputerRequest | None = None
     ) -> Response:
-        """Give a computer one's own seat, a free one, or one whose holder outlasted `patience`."""
+        """Give a computer one's own seat, a free one, or one whose holder outlasted `patience`.
+
+        Where hints are off, giving up one's own seat is a resignation.
+        """
         level = body.level if body else _seats.STAND_IN_LEVEL
         computer = _seats.computer(level, lobby().settings.agents)
         room = await lobby().find(game_id)
@@ -145,17 +154,41 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
     async def get_own_seats(game_id: GameId, digest: Digest) -> Response:
         """The seats that the token holds."""
         room = await lobby().current(game_id)
-        return json_response(_models.Holding(colors=_seats.held_by(room.saved.seating, digest)))
+        _seats.check_is_seated(room.saved.seating, digest)
+        return json_response(_holding(room, digest))
+
+    @app.post(f"{_GAME}/token", **described(_models.Claim, 404, 503, token="required"))
+    async def replace_token(
+        game_id: GameId, digest: Digest, body: _requests.TokenRequest | None = None
+    ) -> Response:
+        """Get a new token for one's seats. The old one and its code are then void.
+
+        This holds in the game's rematches too.
+        """
+        token = (body and body.token) or _tokens.new_secret()
+        room = await _actions.replace_token(lobby(), game_id, digest, _tokens.token_hash(token))
+        return _claim_response(room, token)
+
+    @app.post(f"{_GAME}/handover", **described(_models.Handover, 404, 503, token="required"))
+    async def hand_over(game_id: GameId, request: Request) -> Response:
+        """Get a code that brings the token to another device. It works once, for five minutes."""
+        token = bearer_token(request)
+        code = await _actions.hand_over(await lobby().find(game_id), token)
+        handover = _models.Handover(code=code, expires_in=_tokens.HANDOVER_SECONDS)
+        return json_response(handover, headers=_SECRET)
+
+    @app.post(f"{_GAME}/redeem", **described(_models.Claim, 404, 503))
+    async def redeem(game_id: GameId, body: _requests.RedeemRequest) -> Response:
+        """Exchange a handover's code for its token."""
+        room = await lobby().find(game_id)
+        return _claim_response(room, await _actions.redeem(room, body.code))
 
     @app.post(f"{_GAME}/rematch", **described(_models.Game, 404, 409, 503, token="required"))
-    async def rematch(game_id: GameId, digest: Digest, request: Request) -> Response:
+    async def rematch(game_id: GameId, digest: Digest) -> Response:
         """After the end, one new game for all who ask. The seats rotate, and the tokens stay."""
         room = await lobby().current(game_id)
-        _actions.check_may_rematch(room, digest)
-        metadata = json.loads(room.saved.metadata)
-        access = Access(action="create", request=request, game_id=room.id, metadata=metadata)
-        await authorize(lobby().settings, access)
         new_room = await lobby().current(await _actions.rematch(room, digest))
+        await _actions.accept_rematch(new_room, digest)
         return json_response(new_room.game_json())
 
     @app.get(f"{_GAME}/review", **described(_models.Review, 404, 409, 503))
@@ -172,7 +205,7 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
 
     @app.websocket(f"{_GAME}/events")
     async def events(socket: WebSocket, game_id: GameId) -> None:
-        try:
-            await follow(socket, lobby(), game_id)
-        except RefusalError as refusal:
-            await refuse(socket, refusal)
+        await follow(socket, lobby(), game_id)
+
+    # A socket may be refused before its route is reached, by the site's hook.
+    app.exception_handler(RefusalError)(answer_refusal)

@@ -10,19 +10,21 @@ from sternhalma._game import Game
 if TYPE_CHECKING:
     from starlette.requests import HTTPConnection
 
+Action = Literal["create", "claim", "connect", "read", "play", "analyze"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Access:
     """What somebody asks to do, for `Settings.authorize` to decide on."""
 
-    action: Literal["create", "claim", "connect"]
-    """A rematch is a creation too."""
+    action: Action
+    """A rematch is a creation. `play` is any change to a game but a claim."""
     request: "HTTPConnection"
     """The request or the WebSocket, with its `headers`, `cookies` and `scope`."""
     game_id: str | None = None
-    """`None` for a creation, unless it is the rematch of this game."""
+    """`None` for an analysis of a position, and for a creation that is no rematch."""
     color: Color | None = None
-    """The seat that is being claimed."""
+    """The seat that the request names, as a claim or a resignation does."""
     metadata: Any = None
     """The game's. For a creation, it is what the client sent."""
 
@@ -37,9 +39,9 @@ class StoredGame:
     game: Game
     """With the players in its tags, ready for `sternhalma.records`."""
     names: dict[Color, str]
-    """The people who gave a name or were given one, even if they have left since."""
+    """The last person who played each seat, or else its holder, if they had a name."""
     departures: dict[Color, str]
-    """Why a seat was lost: `resignation`, `forfeit` or `patience`."""
+    """Why a seat was lost: `resignation`, `forfeit`, `patience` or `withdrawal`."""
     metadata: Any
     created: datetime
     changed: datetime

@@ -1,6 +1,6 @@
 """The JSON that the server sends, as typed dictionaries, for speed."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import (
     Field,
@@ -85,6 +85,9 @@ class Seat(TypedDict):
     online: Annotated[bool, Field(description="A computer, or a person with a greeted socket.")]
     time_left: Annotated[float | None, Field(description="Seconds. A computer has no clock.")]
     departure: Annotated[Departure | None, Field(description="How a person lost this seat.")]
+    invited: Annotated[
+        bool, Field(description="Whether its person has yet to ask for this rematch or move in it.")
+    ]
 
 
 class State(View):
@@ -114,6 +117,7 @@ class Game(State):
     id: Annotated[str, Field(description="Whoever knows it may watch, or claim a free seat.")]
     start: Annotated[str, Field(description="The FEN before the first ply.")]
     rules: list[str]
+    conceded_by: Annotated[Color | None, Field(description="Whose concession ended the game.")]
     max_plies: Annotated[int, Field(description="The length at which the game is truncated.")]
     clock: Clock | None
     patience: float | None
@@ -148,6 +152,16 @@ class Holding(TypedDict):
     """The seats that a token holds."""
 
     colors: list[Color]
+    former: NotRequired[
+        Annotated[list[Color], Field(description="Its seats that computers now play, if any.")]
+    ]
+
+
+class Handover(TypedDict):
+    """A code that brings a token to another device, once."""
+
+    code: str
+    expires_in: Annotated[int, Field(description="Seconds.")]
 
 
 class Claim(Holding):

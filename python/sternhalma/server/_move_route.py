@@ -9,8 +9,8 @@ from fastapi.routing import APIRoute
 from pydantic import ValidationError
 from starlette.requests import ClientDisconnect
 
+from sternhalma.server._bearer import token_digest
 from sternhalma.server._requests import MoveRequest
-from sternhalma.server._tokens import token_digest
 
 
 class MoveRoute(APIRoute):
@@ -21,6 +21,9 @@ class MoveRoute(APIRoute):
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle_in_full = super().get_route_handler()
+        if self.dependencies:
+            # The site's hook is one, and only FastAPI calls them.
+            return handle_in_full
 
         async def handle(request: Request) -> Response:
             body = None

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from fastapi import FastAPI
 from pydantic import TypeAdapter
 
+from sternhalma.server._hooks import PUBLIC_PATHS
 from sternhalma.server._models import Event, JsonObject
 from sternhalma.server._problems import MEDIA_TYPE
 
@@ -19,8 +20,8 @@ messages of the schema `Event`. A player who sends `{"token": "..."}` on it is s
 
 _REFUSALS = {
     401: "There is no bearer token, `missing_token`, or the site wants a login: `not_authorized`.",
-    403: "The token may not do this: `wrong_token`, `not_your_turn`, `undo_not_allowed`. "
-    "Or the site refuses: `not_authorized`.",
+    403: "The token may not do this: `wrong_token`, `wrong_code`, `not_your_turn`, "
+    "`undo_not_allowed`. Or the site refuses: `not_authorized`.",
     404: "`no_such_game`, `no_such_seat`, `not_found`.",
     409: "Not as the game stands: `stale_version`, `seat_taken`, `nothing_to_undo`, "
     "`game_not_over`.",
@@ -51,7 +52,6 @@ def described(
     answer: type | None, *refusals: int, token: Literal["none", "optional", "required"] = "none"
 ) -> dict[str, Any]:
     """The arguments that give a route its answer, its refusals and its need for a token."""
-    refusals += () if token == "none" else (401, 403)
     # FastAPI would describe its own error for a route without 422, which this API never sends.
     statuses = sorted({*refusals, 413, 422, 429})
     return {
@@ -72,4 +72,7 @@ class DocumentedApp(FastAPI):
             schemas = event.pop("$defs") | {"Event": event} | components["schemas"]
             components["schemas"] = dict(sorted(schemas.items()))
             components.setdefault("securitySchemes", {})["token"] = _TOKEN
+            for path in document["paths"].keys() - PUBLIC_PATHS:
+                for route in document["paths"][path].values():
+                    route["responses"] |= {str(status): _refusal(status) for status in (401, 403)}
         return document

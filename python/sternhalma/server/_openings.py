@@ -65,13 +65,18 @@ async def new_game(
     terms: Terms,
     metadata: str,
     moves: Sequence[MoveLike] = (),
+    max_plies: int | None = None,
 ) -> tuple[SavedGame, Moment]:
-    """A game that is yet to be stored. The colours that `seats` leaves out are free."""
+    """A game that is yet to be stored. The colours that `seats` leaves out are free.
+
+    `max_plies` can only lower the server's limit.
+    """
     if strangers := [color for color in seats if color not in start.colors]:
         colors = ", ".join(start.colors)
         raise SetupError(f"{strangers[0]} is not in this game; its seats are {colors}")
     if len(moves) > (most := services.settings.max_plies):
         raise RefusalError(422, "ply_limit", f"the game is longer than the limit of {most} plies")
+    most = min(most, max_plies or most)
     now = await services.workers.consult(start, lambda check: _opening(start, moves, most, check))
 
     def seated(seat: Seat) -> Seat:
@@ -96,10 +101,7 @@ def ended_as(record: Game, saved: SavedGame, now: Moment) -> SavedGame:
     if record.termination not in ("resignation", "forfeit") or now.game.is_over:
         return saved
     how: Concession = "forfeit" if record.termination == "forfeit" else "resignation"
-    seating = saved.seating
-    if (color := record.conceded_by) and len(seating.seats) <= 2:
-        seating = _seats.conceded(seating, color, how)
-    else:
-        # A record of three or more players does not say who conceded.
-        seating = replace(seating, concession=(record.turn, how))
+    seating = replace(saved.seating, concession=(record.conceded_by or record.turn, how))
+    if color := record.conceded_by:
+        seating = _seats.with_seat(seating, color, replace(seating.seats[color], departure=how))
     return saved._replace(seating=seating, awaits=None)

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 
 from sternhalma._base import IllegalMoveError, NotationError, SternhalmaError
 from sternhalma.server._models import Problem
+from sternhalma.server._seats import NotAllowedError, Reason
 
 log = logging.getLogger("sternhalma.server")
 
@@ -20,6 +21,19 @@ MEDIA_TYPE = "application/problem+json"
 # Python's phrases for these differ between its versions.
 _TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
 _MOST_FAULTS_NAMED = 3
+STATUSES: dict[Reason, int] = {
+    "game_not_over": 409,
+    "game_over": 422,
+    "invalid_request": 422,
+    "no_such_seat": 404,
+    "not_your_turn": 403,
+    "nothing_to_undo": 409,
+    "seat_taken": 409,
+    "stale_version": 409,
+    "undo_not_allowed": 403,
+    "wrong_code": 403,
+    "wrong_token": 403,
+}
 
 
 class RefusalError(HTTPException):
@@ -83,6 +97,8 @@ def _refusal(request: Request, error: Exception) -> RefusalError:
     match error:
         case RefusalError():
             return error
+        case NotAllowedError():
+            return RefusalError(STATUSES[error.reason], error.reason, str(error))
         case SternhalmaError():
             return library_refusal(error)
         case RequestValidationError():
@@ -103,5 +119,11 @@ def answer_errors_as_problems(app: FastAPI) -> None:
     async def answer(request: Request, error: Exception) -> Response:
         return _refusal(request, error).response()
 
-    for kind in (HTTPException, SternhalmaError, RequestValidationError, Exception):
+    for kind in (
+        HTTPException,
+        NotAllowedError,
+        SternhalmaError,
+        RequestValidationError,
+        Exception,
+    ):
         app.add_exception_handler(kind, answer)

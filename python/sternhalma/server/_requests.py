@@ -152,7 +152,9 @@ class GameRequest(_Setup):
     )
     clock: ClockRequest | None = None
     patience: _Seconds | None = Field(
-        None, description="Seconds with the move, after which others may give a seat to a computer."
+        None,
+        description="Seconds with the move and no clock running, after which others may give the "
+        "seat to a computer.",
     )
     hints: StrictBool = Field(True, description="Whether frontends should offer the engine's help.")
     metadata: Annotated[Any, AfterValidator(_metadata)] = Field(
@@ -183,6 +185,20 @@ class ComputerRequest(_Request):
     """Which computer takes a seat."""
 
     level: _Computer = STAND_IN_LEVEL
+
+
+class TokenRequest(_Request):
+    """The token to change to. A client that makes its own can safely send the request again."""
+
+    token: Annotated[StrictStr, Field(pattern=r"^[A-Za-z0-9_-]{43,128}$")] | None = Field(
+        None, description="At least 256 random bits, in hexadecimal or URL-safe Base64."
+    )
+
+
+class RedeemRequest(_Request):
+    """A code from another device."""
+
+    code: StrictStr
 
 
 class Greeting(BaseModel):

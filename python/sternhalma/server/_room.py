@@ -6,18 +6,18 @@ has fallen behind reads what it has missed and decides again.
 
 import asyncio
 import json
+import time
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, Self
 
 from pydantic_core import to_json
 
-from sternhalma._base import Color, Concession, SternhalmaError
+from sternhalma._base import Color, SternhalmaError
 from sternhalma._draw.names import path_text
 from sternhalma._draw.views import Checkpoint, ply_json
 from sternhalma._native import Ply, Position
-from sternhalma.server import _models, _seats, _turns
+from sternhalma.server import _models, _referee, _seats, _tokens, _turns
 from sternhalma.server._exports import finish_text, replay, saved_in
 from sternhalma.server._metrics import Metrics
 from sternhalma.server._problems import RefusalError, log, no_such_game
@@ -156,6 +156,7 @@ class Room:
             **self.state_json(),
             "start": saved.start,
             "rules": str(game.start.rules).replace(",", " ").split(),
+            "conceded_by": game.conceded_by,
             "max_plies": saved.max_plies,
             "clock": {"initial": clock[0], "increment": clock[1]} if clock else None,
             "patience": saved.terms.patience,
@@ -182,10 +183,12 @@ class Room:
         async with self._changing:
             while True:
                 uptime = await self.services.uptime.now() if self.saved.terms.are_timed else 0.0
-                flag = self._fallen_flag(uptime)
+                flag = (
+                    await self._fallen_flag() if _referee.is_flag_due(self.saved, uptime) else None
+                )
                 try:
                     change = flag or await decide(uptime)
-                except (RefusalError, SternhalmaError):
+                except (_seats.NotAllowedError, RefusalError, SternhalmaError):
                     if await self._catch_up():
                         continue
                     raise
@@ -194,15 +197,6 @@ class Room:
                         return True
                 elif not await self._catch_up() and not change:
                     return False
-
-    def played(self, steps: Sequence[Moment], uptime: float) -> Change:
-        return Change(_turns.after_move(self.saved, self.now.game.turn, uptime), steps)
-
-    def conceded(self, color: Color, how: Concession, uptime: float) -> Change:
-        saved, mover = self.saved, self.now.game.turn
-        if color == mover or len(saved.seating.seats) <= 2:
-            saved = _turns.charged(saved, mover, uptime)
-        return Change(saved._replace(seating=_seats.conceded(saved.seating, color, how)))
 
     def attend(self) -> None:
         """See that a computer that is to move is thinking, and that a flag falls on time."""
@@ -216,25 +210,32 @@ class Room:
 
     def _seat_json(self, color: Color, mover: Color | None, uptime: float) -> _models.Seat:
         seat = self.saved.seating.seats[color]
+        name = seat.agent if seat.level else seat.name
         return {
             "kind": "computer" if seat.level else "human" if seat.token else "free",
             "level": seat.level,
-            "name": seat.agent if seat.level or not seat.token else seat.name,
+            "name": name if self.saved.awaits or seat.level else _seats.last_name(seat),
             "online": bool(seat.level) or seat.token in self.saved.online,
             "time_left": _rounded(_turns.time_left(self.saved, color, mover, uptime)),
             "departure": seat.departure,
+            "invited": seat.is_invited,
         }
 
-    def _fallen_flag(self, uptime: float) -> Change | None:
-        if self.saved.deadline is None or uptime < self.saved.deadline:
+    async def _fallen_flag(self) -> Change | None:
+        """Only by the database's time, which may have been set back by a restore."""
+        await self.services.uptime.beat()
+        uptime = self.services.uptime.estimate()
+        if not _referee.is_flag_due(self.saved, uptime):
             return None
-        return self.conceded(self.now.game.turn, "forfeit", uptime)
+        return Change(_referee.flagged(self.saved, self.now, uptime))
 
     async def _commit(self, change: Change) -> bool:
         """One transaction, so that neither a request nor a restart finds a pass still owed."""
         before, steps = self.saved, change.steps
         last = steps[-1] if steps else self.now
         saved = _turns.settled(change.saved, last.game, version=last.version)
+        if saved.seating.handovers:
+            saved = saved._replace(seating=_tokens.without_dead_codes(saved.seating, time.time()))
         added = [(step.version - 1, path_text(step.ply.path)) for step in steps if step.ply]
         kept = len(last.answered)
         undone = _plies_of(self.now)[kept:] if kept < len(self.now.answered) else []
@@ -292,7 +293,8 @@ class Room:
             if self.listeners:
                 self._announce("move" if step.ply else "undo", step.ply)
         self.now = self.now.conceded(saved)
-        if self.listeners and _seats_differ(before, saved):
+        is_wait_renewed = not steps and before.turn_started != saved.turn_started
+        if self.listeners and (is_wait_renewed or _seats_differ(before, saved)):
             self._announce("seat")
         if self.listeners and before.seating.rematch != saved.seating.rematch:
             self._announce("rematch")
@@ -339,12 +341,12 @@ class Room:
     async def _play_computer(self) -> bool:
         now, seating, checksum = self.now, self.saved.seating, self.saved.checksum
         seat, attended = seating.seats[now.game.turn], bool(_seats.for_people(seating))
-        steps = await self.services.workers.choose(now.game, seat, now.after, attended=attended)
+        steps, by = await self.services.workers.choose(now.game, seat, now.after, attended=attended)
 
         async def decide(uptime: float) -> Change | None:
             is_same = (self.now.version, self.saved.checksum) == (now.version, checksum)
             is_wanted = is_same and self.saved.awaits == "computer"
-            return self.played(steps, uptime) if is_wanted else None
+            return Change(_referee.moved(self.saved, now, uptime, by), steps) if is_wanted else None
 
         return await self.change(decide)
 
@@ -369,12 +371,19 @@ def _rounded(seconds: float | None) -> float | None:
 
 
 def _seats_differ(before: SavedGame, after: SavedGame) -> bool:
-    """In anything but their clocks."""
+    """In who sits there, or is online."""
 
     def seats(saved: SavedGame) -> list[object]:
         return [
-            (replace(seat, time_left=None), seat.token in saved.online)
-            for seat in saved.seating.seats.values()
+            (
+                one.token,
+                one.name,
+                one.level,
+                one.departure,
+                one.is_invited,
+                one.token in saved.online,
+            )
+            for one in saved.seating.seats.values()
         ]
 
     is_same = before.seating is after.seating and before.online is after.online

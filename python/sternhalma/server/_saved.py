@@ -7,17 +7,28 @@ from typing import Literal, NamedTuple
 from sternhalma._base import Color, Concession
 
 Awaits = Literal["person", "computer"] | None
-Departure = Literal["resignation", "forfeit", "patience"]
+Departure = Literal["resignation", "forfeit", "patience", "withdrawal"]
 
 SavedPly = tuple[int, str]
 """The version that a ply answered, and its path."""
 
 
 @dataclass(frozen=True, slots=True)
+class Player:
+    """Somebody whom the record names for a seat."""
+
+    since: int
+    """The index of their first ply. An undo of that ply takes them off the record."""
+    name: str | None = None
+    token: str | None = None
+    """A computer has none."""
+
+
+@dataclass(frozen=True, slots=True)
 class Seat:
     """A computer's seat has a `level`, a person's has only a `token`, and a free one has neither.
 
-    A seat that went to a computer keeps the person's token and name, for a rematch.
+    A seat that went to a computer keeps the person's token, name and time.
     """
 
     token: str | None = None
@@ -29,6 +40,23 @@ class Seat:
     departure: Departure | None = None
     time_left: float | None = None
     """Seconds, as of `SavedGame.turn_started`."""
+    is_invited: bool = False
+    """Whether a rematch gave the seat to somebody who has not yet shown that they know of it."""
+    players: tuple[Player, ...] = ()
+    wait_renewed_at: int | None = None
+    """The last version at which a claim of this seat began the mover's wait again."""
+
+
+@dataclass(frozen=True, slots=True)
+class Handover:
+    """A code that brings a token to another device."""
+
+    code: str
+    """The code's SHA-256."""
+    sealed: str
+    """The token, which only the code can read."""
+    expires: int
+    """In Unix time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +66,13 @@ class Seating:
     seats: Mapping[Color, Seat]
     former_tokens: tuple[str, ...] = ()
     clocks_run: bool = False
+    increments_from: int = 0
+    """The index of the first ply that earns an increment."""
     concession: tuple[Color, Concession] | None = None
+    """The colour is only a placeholder unless its seat has a departure."""
     rematch: str | None = None
+    handovers: Mapping[str, Handover] | None = None
+    """By the token's SHA-256."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -92,7 +92,7 @@ class Settings:
     """Whether to serve Prometheus metrics at `/metrics`."""
 
     authorize: Callable[[Access], object] | None = None
-    """Decides on each creation, claim and connection, and may be `async`.
+    """Decides on all that reads or changes a game or uses the engine. It may be `async`.
 
     `True` allows it, a name allows it and names the player, and `False` or `None` refuses it.
     """

@@ -4,18 +4,19 @@ import asyncio
 import json
 from contextlib import suppress
 
-from fastapi import WebSocket, WebSocketDisconnect
+from fastapi import Response, WebSocket, WebSocketDisconnect
 from pydantic import ValidationError
+from starlette.requests import HTTPConnection
 from starlette.websockets import WebSocketState
 
-from sternhalma.server._hooks import authorize
-from sternhalma.server._host import Access
+from sternhalma.server._hooks import check_access
 from sternhalma.server._lobby import Lobby
 from sternhalma.server._models import ProblemEvent
 from sternhalma.server._problems import RefusalError, no_such_game
 from sternhalma.server._requests import Greeting
 from sternhalma.server._room import Room
-from sternhalma.server._seats import held_by, token_hash
+from sternhalma.server._seats import has_held_a_seat
+from sternhalma.server._tokens import token_hash
 
 BACKLOG = 256
 _TRY_AGAIN_LATER = 1013
@@ -33,6 +34,13 @@ async def refuse(socket: WebSocket, refusal: RefusalError) -> None:
         await socket.close(4000 + refusal.status_code, refusal.reason)
 
 
+async def answer_refusal(connection: HTTPConnection, refusal: RefusalError) -> Response | None:
+    if not isinstance(connection, WebSocket):
+        return refusal.response()
+    await refuse(connection, refusal)
+    return None
+
+
 async def follow(socket: WebSocket, lobby: Lobby, game_id: str) -> None:
     """Send the whole game and then each change, until the client leaves or falls behind."""
     lobby.uptime.sockets += 1
@@ -40,9 +48,6 @@ async def follow(socket: WebSocket, lobby: Lobby, game_id: str) -> None:
         if lobby.uptime.sockets > (most := lobby.settings.max_sockets):
             raise RefusalError(503, "socket_limit", f"the server is at its limit of {most} sockets")
         room = await lobby.find(game_id)
-        metadata = json.loads(room.saved.metadata)
-        access = Access(action="connect", request=socket, game_id=room.id, metadata=metadata)
-        await authorize(lobby.settings, access)
         await socket.accept()
         await _Relay(socket, room, lobby).run()
     finally:
@@ -63,14 +68,14 @@ class _Relay:
             await asyncio.wait([sending, hearing], return_when=asyncio.FIRST_COMPLETED)
             fell_behind = sending.cancelled() and not hearing.done()
             # Each release of uvicorn has its own exception for a client that has gone.
-            has_sent_all = sending.done() and not sending.cancelled() and not sending.exception()
+            has_ended = sending.done() and not sending.cancelled() and not sending.exception()
         finally:
             self._room.listeners.remove(self._listen)
             sending.cancel()
             hearing.cancel()
             self._appear_as(None)
-        if has_sent_all:
-            raise no_such_game()
+        if has_ended:
+            raise sending.result()
         if fell_behind:
             closing = self._socket.close(_TRY_AGAIN_LATER, "too_slow")
             with suppress(TimeoutError, WebSocketDisconnect):
@@ -82,10 +87,20 @@ class _Relay:
         else:
             self._backlog.put_nowait(message)
 
-    async def _send(self) -> None:
-        """It returns only when the game has been deleted."""
+    async def _send(self) -> RefusalError:
+        """It returns only when the game has been deleted, or the site's login has ended."""
+        lobby, allowed = self._lobby, 1
         while message := await self._backlog.get():
+            if lobby.settings.authorize and not allowed:
+                # One answer covers all that happened before the question.
+                allowed = 1 + self._backlog.qsize()
+                try:
+                    await check_access(self._socket, lambda: lobby)
+                except RefusalError as refusal:
+                    return refusal
+            allowed -= 1
             await self._socket.send_text(message)
+        return no_such_game()
 
     async def _hear(self) -> None:
         while (message := await self._socket.receive())["type"] != "websocket.disconnect":
@@ -101,8 +116,7 @@ class _Relay:
         # The seat may have been claimed a moment ago, on another worker.
         with suppress(RefusalError):
             await asyncio.shield(self._lobby.spawn(self._room.refresh()))
-        with suppress(RefusalError):
-            held_by(self._room.saved.seating, digest)
+        if has_held_a_seat(self._room.saved.seating, digest):
             self._appear_as(digest)
 
     def _appear_as(self, digest: str | None) -> None:

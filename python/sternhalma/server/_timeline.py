@@ -7,15 +7,25 @@ from typing import NamedTuple, Self
 from sternhalma._base import Color, MoveLike, SternhalmaError
 from sternhalma._draw.names import path_text
 from sternhalma._draw.views import Checkpoint, view_json
-from sternhalma._game import Game
+from sternhalma._game import Game, concede_as_recorded
 from sternhalma._native import Move, Ply
 from sternhalma.server._models import View
-from sternhalma.server._saved import SavedGame, SavedPly
+from sternhalma.server._saved import SavedGame, SavedPly, Seating
 
 
 def owes_pass(game: Game) -> bool:
     """Whether it is the turn of a colour that has its place, which the room passes for."""
     return game.turn in game.position.places and not game.is_over
+
+
+def concede(game: Game, seating: Seating) -> None:
+    """End the game by the room's concession, if it has one."""
+    if seating.concession:
+        color, how = seating.concession
+        if seating.seats[color].departure:
+            game.concede(color, how)
+        else:
+            concede_as_recorded(game, how, winner=None)
 
 
 class Moment(NamedTuple):
@@ -57,7 +67,7 @@ class Moment(NamedTuple):
         if not saved.seating.concession or self.game.is_over:
             return self
         game = self.game.copy()
-        game.concede(*saved.seating.concession)
+        concede(game, saved.seating)
         view = self.view.copy()
         view["winner"], view["places"], view["legal_moves"] = game.winner, list(game.places), []
         return self._replace(game=game, view=view)

@@ -11,7 +11,6 @@ from sternhalma.server._storage.store import Store, unavailable
 
 BEAT_SECONDS = 0.5
 _TRUSTED_SECONDS = 1.0
-_GAP_SECONDS = 2.0
 
 
 class Uptime:
@@ -24,17 +23,20 @@ class Uptime:
         self._store = store
         self._reading = 0.0
         self._read_at = -math.inf
+        self._read_at_unix = -math.inf
         self._is_broken = True
         self._needed_until = 0.0
         self._beating = asyncio.Lock()
 
     def estimate(self) -> float:
         """Good enough to show. It stands still during an outage."""
-        return self._reading + min(self._age(), 0 if self._is_broken else _GAP_SECONDS)
+        return self._reading + min(self._age(), 0 if self._is_broken else roster.GAP_SECONDS)
 
     async def now(self) -> float:
         """Good enough to let a flag fall."""
-        if self._is_broken or self._age() > _TRUSTED_SECONDS:
+        # The monotonic clock stands still while the machine sleeps, and the other does not.
+        age = max(self._age(), abs(time.time() - self._read_at_unix))
+        if self._is_broken or age > _TRUSTED_SECONDS:
             await self.beat()
         return self.estimate()
 
@@ -59,15 +61,13 @@ class Uptime:
     async def _beat(self) -> None:
         store = self._store
 
-        def job(db: Connection) -> tuple[roster.Beat, float]:
-            resumes = self._is_broken or self._age() > _GAP_SECONDS
-            until = self._needed_until
-            beat = roster.beat(
-                store.database, db, store.worker, self.sockets, resumes=resumes, until=until
-            )
-            return beat, time.monotonic()
+        def job(db: Connection) -> tuple[roster.Beat, float, float]:
+            resumes = self._is_broken or self._age() > roster.GAP_SECONDS
+            expected, until = None if resumes else self.estimate(), self._needed_until
+            beat = roster.beat(store.database, db, store.worker, self.sockets, expected, until)
+            return beat, time.monotonic(), time.time()
 
-        beat, self._read_at = await store.run(job)
+        beat, self._read_at, self._read_at_unix = await store.run(job)
         self._reading, self._is_broken = beat.now, False
         self.enrolments += beat.is_new
         self.keep_until(beat.last_deadline)

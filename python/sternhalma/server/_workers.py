@@ -21,6 +21,7 @@ from sternhalma.server._metrics import Metrics
 from sternhalma.server._models import Analysis, PlyReview, Review
 from sternhalma.server._problems import RefusalError
 from sternhalma.server._saved import Seat
+from sternhalma.server._seats import engine_name
 from sternhalma.server._settings import Settings
 
 T = TypeVar("T")
@@ -187,12 +188,16 @@ class Workers:
         play: Callable[[Move, Checkpoint], T],
         *,
         attended: bool,
-    ) -> T:
-        """What `play` makes of a computer's move. It waits for the pool, and is never refused."""
+    ) -> tuple[T, tuple[str, ...]]:
+        """What `play` makes of a computer's move, and whom the record names for it.
+
+        It waits for the pool, and is never refused.
+        """
         agent = self._agents.get(seat.agent or seat.level or 0)
+        asked = (seat.agent or f"Site agent for level {seat.level}",) if agent or seat.agent else ()
         if agent and (move := await agent.choose(game.position)) is not None:
-            return await self.consult(game.position, partial(play, move), limited=False)
-        if agent or seat.agent:
+            return await self.consult(game.position, partial(play, move), limited=False), asked
+        if asked:
             self._metrics.agent_failures.inc()
 
         def search(stop: threading.Event) -> T:
@@ -201,7 +206,7 @@ class Workers:
             return play(result.move, _checkpoint(stop, None))
 
         async with nullcontext() if attended else self._unattended, self._computers:
-            return await self._searches.run(search)
+            return await self._searches.run(search), (*asked, engine_name(seat.level))
 
     def _engine(self) -> Engine:
         if not hasattr(self._per_thread, "engine"):

@@ -3,10 +3,14 @@
 const TIMEOUT_MS = 20_000;
 const REVIEW_TIMEOUT_MS = 120_000;
 
+/** A problem in words for the user. */
+export const explain = ({ reason, detail }) =>
+  reason === "not_authorized" ? `Login needed: ${detail}` : detail;
+
 /** A refusal by the server, or, with status 0, no answer. */
 class ApiError extends Error {
   constructor({ status, reason, detail }) {
-    super(detail);
+    super(explain({ reason, detail }));
     this.status = status;
     this.reason = reason;
   }
@@ -49,6 +53,9 @@ export const api = {
   resign: (id, color, token) => send("POST", `${seat(id, color)}/resign`, { token }),
   computer: (id, color, body, token) =>
     send("POST", `${seat(id, color)}/computer`, { body, token }),
+  handOver: (id, token) => send("POST", `${game(id)}/handover`, { token }),
+  redeem: (id, body) => send("POST", `${game(id)}/redeem`, { body }),
+  replaceToken: (id, body, token) => send("POST", `${game(id)}/token`, { body, token }),
   rematch: (id, token) => send("POST", `${game(id)}/rematch`, { token }),
   move: (id, body, token) => send("POST", `${game(id)}/moves`, { body, token }),
   undo: (id, body, token) => send("POST", `${game(id)}/undo`, { body, token }),

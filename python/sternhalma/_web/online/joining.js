@@ -3,24 +3,32 @@
 import { preferences, recall, remember } from "../page/storage.js";
 import { api } from "./api.js";
 
-/** How long a person may keep the move before the others can give the seat to a computer. */
+/** How long a person may keep the move, with no clock running, before a computer can take over. */
 const PATIENCE_SECONDS = 120;
 
-/** The colours that a token holds, which may be none. */
+/** The `colors` that a token holds, and the `former` ones that computers have from it. */
 export async function seatsOf(id, token) {
   try {
-    return (await api.heldSeats(id, token)).colors;
+    const { colors, former = [] } = await api.heldSeats(id, token);
+    return { colors, former };
   } catch (error) {
-    if (error.reason === "wrong_token") return [];
+    if (error.reason === "wrong_token") return { colors: [], former: [] };
     throw error;
   }
 }
 
+const keep = (id, { token, colors, former = [] }) => remember(id, { token, colors, former });
+
+/** This browser's token, if it holds a seat or can take one back. */
+async function seatedToken(id) {
+  await settleToken(id);
+  const { token } = recall(id);
+  const { colors, former } = token ? await seatsOf(id, token) : {};
+  return colors?.length || former?.length ? token : null;
+}
+
 export async function claimSeat(id, color, name) {
-  const held = recall(id);
-  const joined = held.colors?.length ? held.token : null;
-  const { token, colors } = await api.claim(id, color, name ? { name } : {}, joined);
-  remember(id, { token, colors });
+  keep(id, await api.claim(id, color, name ? { name } : {}, await seatedToken(id)));
 }
 
 /**
@@ -47,19 +55,48 @@ export async function loadRoom(record) {
   return id;
 }
 
-/** Keeps a token from a link. Returns false if that would cost this browser a seat of its own. */
-export function acceptToken(id, token) {
-  const held = recall(id);
-  if (held.token && held.token !== token && held.colors?.length) return false;
-  remember(id, { token });
-  return true;
+/** Brings a seat here by the code of a link, unless that would cost this browser one of its own. */
+export async function redeemCode(id, code) {
+  if (await seatedToken(id)) {
+    throw new Error(
+      "This browser has a seat in this game already. Free it first, or use another browser.",
+    );
+  }
+  try {
+    keep(id, await api.redeem(id, { code }));
+  } catch (error) {
+    if (!["wrong_code", "wrong_token"].includes(error.reason)) throw error;
+    throw new Error("This link is used up or too old. Make a new one on your other device.");
+  }
 }
 
-/** Asks for a game's rematch, in which its token holds good; returns the new id. */
-export async function joinRematch(id) {
+/** The new token is stored before it is sent, so that a lost answer loses no seat. */
+export function replaceToken(id) {
+  const bytes = crypto.getRandomValues(new Uint8Array(32));
+  const token = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  remember(id, { nextToken: recall(id).nextToken ?? token });
+  return settleToken(id);
+}
+
+/** Finishes a change of token, if one was begun. */
+export async function settleToken(id) {
+  const { token, nextToken } = recall(id);
+  if (!nextToken) return;
+  try {
+    await api.replaceToken(id, { token: nextToken }, token);
+    remember(id, { token: nextToken, nextToken: null });
+  } catch (error) {
+    if (error.reason !== "wrong_token") throw error;
+    remember(id, { nextToken: null });
+  }
+}
+
+/** Takes this browser's token along to a game's rematch, and returns the id of that. */
+export async function followRematch(id, next) {
   const { token, follow } = recall(id);
-  const next = (await api.rematch(id, token)).id;
-  const colors = await seatsOf(next, token);
-  if (colors.length && acceptToken(next, token)) remember(next, { follow, colors });
+  const seats = await seatsOf(next, token);
+  if (seats.colors.length + seats.former.length && !(await seatedToken(next))) {
+    remember(next, { token, follow, ...seats });
+  }
   return next;
 }

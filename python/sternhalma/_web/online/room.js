@@ -2,9 +2,16 @@
 
 import { recall, remember, watch } from "../page/storage.js";
 import { HINT_SECONDS, Room } from "../table/room.js";
-import { api } from "./api.js";
+import { api, explain } from "./api.js";
 import { connect } from "./connection.js";
-import { acceptToken, claimSeat, joinRematch, seatsOf } from "./joining.js";
+import {
+  claimSeat,
+  followRematch,
+  redeemCode,
+  replaceToken,
+  seatsOf,
+  settleToken,
+} from "./joining.js";
 
 const CHECK_EVERY_MS = 20_000;
 const MOVE_RETRIES_MS = [300, 1000, 2500];
@@ -20,26 +27,23 @@ export class OnlineRoom extends Room {
   hasServer = true;
   #onChange;
   #onMissing;
-  #onNotice;
   #signal;
   #socket;
   #heardAt;
   /** Counts the questions about this browser's seats, so that only the last answer is believed. */
   #confirmations = 0;
+  /** The token that the socket was last greeted with. */
+  #greeted = null;
+  /** Why the site refuses the socket, and why it refuses to send the game. */
+  #refusals = { socket: null, game: null };
 
-  /** A `token` from a link brings its seats to this browser. */
-  constructor(id, { token, onChange, onMissing, onNotice, signal }) {
+  /** The `code` of a link brings its seats to this browser. */
+  constructor(id, { code, onChange, onMissing, onNotice, signal }) {
     super(id);
-    if (token && !acceptToken(id, token)) {
-      onNotice(
-        "This browser has a seat in this game already. Free it first, or use another browser.",
-      );
-    }
     this.#onChange = onChange;
     this.#onMissing = onMissing;
-    this.#onNotice = onNotice;
     this.#signal = signal;
-    this.mine = recall(id).colors ?? [];
+    this.#recallSeats();
     this.#socket = connect(id, {
       signal,
       onEvent: (message) => this.#receive(message),
@@ -53,7 +57,17 @@ export class OnlineRoom extends Room {
     const timer = setInterval(() => this.#checkSocket(), CHECK_EVERY_MS);
     signal.addEventListener("abort", () => clearInterval(timer));
     watch(id, () => this.#seatsChanged(), signal);
-    this.#confirmSeats();
+    const arrival = code ? redeemCode(id, code) : Promise.resolve();
+    arrival
+      .catch((error) => signal.aborted || onNotice(error.message))
+      .then(() => {
+        this.#seatsChanged();
+        this.#confirmSeats();
+      });
+  }
+
+  get refusal() {
+    return this.#refusals.game ?? this.#refusals.socket;
   }
 
   /** The secret of the seats that this browser holds or has held. */
@@ -71,10 +85,10 @@ export class OnlineRoom extends Room {
     return Math.max(0, reported - secondsSince(this.#heardAt));
   }
 
-  get isOverdue() {
+  get patienceLeft() {
     const { patience_left: left, turn, seats } = this.game;
-    const isWaiting = this.mine.length > 0 && !this.mine.includes(turn) && left !== null;
-    return isWaiting && seats[turn].kind === "human" && secondsSince(this.#heardAt) >= left;
+    if (left === null || seats[turn].kind !== "human") return null;
+    return Math.max(0, left - secondsSince(this.#heardAt));
   }
 
   async claim(color, name) {
@@ -96,9 +110,24 @@ export class OnlineRoom extends Room {
     return this.#changeSeat(api.computer(this.id, color, { level }, this.token));
   }
 
-  /** The id of the next game. */
-  rematch() {
-    return joinRematch(this.id);
+  /** A code that brings this browser's seats to another device. */
+  async handOver() {
+    return (await api.handOver(this.id, this.token)).code;
+  }
+
+  /** Takes this browser's seats from every other device. */
+  replaceToken() {
+    return this.#changeSeat(replaceToken(this.id));
+  }
+
+  /** Asks for the next game, and gives its id. */
+  async rematch() {
+    return followRematch(this.id, (await api.rematch(this.id, this.token)).id);
+  }
+
+  /** Goes along to the game that another has asked for. That is no consent to a running clock. */
+  followRematch() {
+    return followRematch(this.id, this.game.rematch);
   }
 
   /** The path of a good move. */
@@ -157,12 +186,14 @@ export class OnlineRoom extends Room {
     if (event === "game") {
       const wasLost = this.lost;
       this.lost = false;
+      this.#refusals = { socket: null, game: null };
       this.#adopt(game);
       this.#greet();
       // The seats may have changed hands, and back to people, while nobody listened.
       if (wasLost) this.#confirmSeats();
     } else if (event === "problem") {
       if (problem.reason === "no_such_game") this.#missing();
+      this.#refusals.socket = problem.reason === "not_authorized" ? explain(problem) : null;
     } else if (event === "seat" || event === "rematch") {
       if (state.version === this.game.version) this.#adopt({ ...this.game, ...state });
     } else if (state?.version > this.game.version) {
@@ -173,15 +204,20 @@ export class OnlineRoom extends Room {
   }
 
   #adopt(game) {
+    const wasOnline = (color) => this.game?.seats[color].online;
+    const isGone = (color) =>
+      game.seats[color].kind !== "human" || (wasOnline(color) && !game.seats[color].online);
+    const isBack = (color) => game.seats[color].kind !== "computer";
+    // The server may have taken a seat. Another device may have left one, taken one back, or
+    // replaced the token, which shows as the seat going offline.
+    if (this.mine.some(isGone) || this.former.some(isBack)) this.#confirmSeats();
     this.game = game;
     this.#heardAt = performance.now();
-    // Another device may have given a seat up, or the server may have taken it.
-    if (this.mine.some((color) => game.seats[color].kind !== "human")) this.#confirmSeats();
     this.#note();
   }
 
   #note() {
-    if (this.mine.length) {
+    if (this.mine.length || this.former.length) {
       const { plies, termination } = this.game;
       remember(this.id, { seen: Date.now(), players: this.colors.length, plies, termination });
     }
@@ -193,6 +229,7 @@ export class OnlineRoom extends Room {
     const known = this.game;
     try {
       const game = await api.game(this.id);
+      this.#refusals.game = null;
       const isLevel = game.version === this.game?.version;
       // An event that came meanwhile may be newer than the answer, though of the same version.
       const isFresh = isLevel && this.game === known;
@@ -204,6 +241,10 @@ export class OnlineRoom extends Room {
       return behind;
     } catch (error) {
       if (error.reason === "no_such_game") this.#missing();
+      if (error.reason === "not_authorized") {
+        this.#refusals.game = error.message;
+        this.#changed();
+      }
       return false;
     }
   }
@@ -214,31 +255,38 @@ export class OnlineRoom extends Room {
   }
 
   async #confirmSeats() {
-    const { token } = this;
-    if (!token) return;
+    if (!this.token) return;
     this.#confirmations += 1;
     const number = this.#confirmations;
+    let token;
     // Only the server's word costs a seat, never a failed request.
-    const colors = await seatsOf(this.id, token).catch(() => null);
-    if (!colors || number !== this.#confirmations) return;
+    const seats = await settleToken(this.id)
+      .then(() => {
+        token = this.token;
+        return seatsOf(this.id, token);
+      })
+      .catch(() => null);
+    if (!seats || number !== this.#confirmations || token !== this.token) return;
     // A token that has held a seat is kept, since it can still ask for a rematch.
-    const isStray = !colors.length && !("seen" in recall(this.id));
-    remember(this.id, isStray ? { token: null, colors } : { colors });
-    if (isStray && !this.#signal.aborted) {
-      this.#onNotice("This link no longer holds a seat in the game.");
-    }
+    remember(this.id, seats);
     this.#seatsChanged();
   }
 
+  #recallSeats() {
+    const { colors, former } = recall(this.id);
+    [this.mine, this.former] = [colors ?? [], former ?? []];
+  }
+
   #seatsChanged() {
-    const colors = recall(this.id).colors ?? [];
-    if (colors.join() === this.mine.join()) return;
-    this.mine = colors;
-    this.#greet();
-    if (this.game) this.#note();
+    const seats = () => JSON.stringify([this.mine, this.former]);
+    const before = seats();
+    this.#recallSeats();
+    if (seats() !== before || this.token !== this.#greeted) this.#greet();
+    if (seats() !== before && this.game) this.#note();
   }
 
   #greet() {
+    this.#greeted = this.token;
     if (this.mine.length) this.#socket.greet(this.token);
   }
 

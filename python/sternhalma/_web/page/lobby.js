@@ -35,8 +35,12 @@ function chosenConduct() {
 }
 
 async function readRecord(file) {
-  if (file.size <= MOST_RECORD_BYTES) return file.text();
-  throw new Error("This file is over 1 MB, which is too large for the record of one game.");
+  if (file.size > MOST_RECORD_BYTES) {
+    throw new Error("This file is over 1 MB, which is too large for the record of one game.");
+  }
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const encoding = { 255: "utf-16le", 254: "utf-16be" }[bytes[0]] ?? "utf-8";
+  return new TextDecoder(encoding).decode(bytes);
 }
 
 function chosenSeats() {
@@ -78,10 +82,10 @@ function ruleOption([value, [name, effect]]) {
   return html("label", { class: "check" }, box, html("span", {}, name, html("small", {}, effect)));
 }
 
-function recentGame({ id, colors, players, plies, termination, seen }) {
+function recentGame({ id, color, players, plies, termination, seen }) {
   const summary = `${count(players, "player")}, ${termination ? "over" : count(plies, "move")}`;
   const when = new Date(seen).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const parts = [chip(colors[0]), html("span", {}, summary, html("small", {}, when))];
+  const parts = [chip(color), html("span", {}, summary, html("small", {}, when))];
   return html("li", {}, html("a", { href: gameHash(id) }, ...parts));
 }
 

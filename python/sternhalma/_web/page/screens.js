@@ -3,7 +3,7 @@
 import { sprites } from "../board/sprites.js";
 import { palette } from "../board/style.js";
 import { Table } from "../table/table.js";
-import { byId, toast } from "./dom.js";
+import { byId, setText, toast } from "./dom.js";
 import { openLobby } from "./lobby.js";
 import { readAddress } from "./sharing.js";
 import { prefer, preferences } from "./storage.js";
@@ -25,7 +25,7 @@ async function awaitGeometry(backend, rules, signal) {
   }
 }
 
-function openGame(backend, { game: id, seat: token }, signal) {
+function openGame(backend, { game: id, code, seat }, signal) {
   let table = null;
   let opening = false;
 
@@ -40,7 +40,9 @@ function openGame(backend, { game: id, seat: token }, signal) {
   }
 
   function onChange() {
-    byId("offline").hidden = !room.lost;
+    byId("offline").hidden = !room.lost || Boolean(room.refusal);
+    byId("refusal").hidden = !room.refusal;
+    setText("refusal", room.refusal ?? "");
     if (room.game && !opening) openTable();
     table?.update();
   }
@@ -51,7 +53,8 @@ function openGame(backend, { game: id, seat: token }, signal) {
     route(backend);
   }
 
-  const room = backend.openRoom(id, { token, signal, onChange, onMissing, onNotice: toast });
+  if (seat) toast("This kind of link no longer works. Make a new one on your other device.");
+  const room = backend.openRoom(id, { code, signal, onChange, onMissing, onNotice: toast });
 }
 
 // Aborting it ends the current screen's listeners, timers and socket.
@@ -64,7 +67,7 @@ function route(backend) {
   const { game, from, plies } = address;
   document.title = "Sternhalma";
   document.body.dataset.screen = game ? "loading" : "lobby";
-  byId("offline").hidden = true;
+  for (const id of ["offline", "refusal"]) byId(id).hidden = true;
   window.scrollTo(0, 0);
   if (game) openGame(backend, address, visit.signal);
   else openLobby(backend, board, from && { id: from, plies: Number(plies) }, visit.signal);

@@ -1,5 +1,5 @@
 // The links of a game, and its record as a file.
-// Only a seat's link holds a token, and only after the #, which browsers send to no server.
+// No link holds a token. A seat's link holds a code that works once.
 
 import { byId, html } from "./dom.js";
 
@@ -8,10 +8,12 @@ export const gameHash = (id) => `#game=${encodeURIComponent(id)}`;
 /** The address of the lobby, set to play on from a game after this many plies. */
 export const playOnHash = (id, plies) => `#${new URLSearchParams({ from: id, plies })}`;
 
-/** What the address bar names. A token is taken out of it, and so out of the tab's history. */
+/** What the address bar names. A secret is taken out of it, and so out of the tab's history. */
 export function readAddress() {
   const address = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  if (address.seat) history.replaceState(null, "", address.game ? gameHash(address.game) : "#new");
+  if (address.code || address.seat) {
+    history.replaceState(null, "", address.game ? gameHash(address.game) : "#new");
+  }
   return address;
 }
 
@@ -22,11 +24,11 @@ export function showInvitation(id, visible) {
   byId("invite").hidden = !visible;
 }
 
-/** Shows the link that brings a token's seats to another device, or without one, hides it. */
-export function showSeatLink(id, token) {
-  const hash = `#${new URLSearchParams({ game: id, seat: token })}`;
-  byId("seat-link").value = token ? new URL(hash, location.href).href : "";
-  byId("moving").hidden = !token;
+/** Shows the link that brings seats to another device by a code, or without one, hides it. */
+export function showSeatLink(id, code) {
+  const hash = `#${new URLSearchParams({ game: id, code })}`;
+  byId("seat-link").value = code ? new URL(hash, location.href).href : "";
+  byId("moving").hidden = !code;
 }
 
 /** Copies a field's link, and returns what to tell the user. */

@@ -49,14 +49,17 @@ function storedKeys() {
   }
 }
 
-const isListed = ({ seen, players, plies, colors }) =>
-  [seen, players, plies].every(Number.isFinite) && typeof colors?.[0] === "string";
+const isListed = ({ seen, players, plies, color }) =>
+  [seen, players, plies].every(Number.isFinite) && typeof color === "string";
 
 /** The games to offer in the lobby, the last played first. */
 export function recentGames() {
   const keys = [...new Set([...storedKeys(), ...unsaved.keys()])];
   const ids = keys.filter((key) => key.startsWith(PREFIX)).map((key) => key.slice(PREFIX.length));
-  const games = ids.map((id) => ({ ...recall(id), id }));
+  const games = ids.map((id) => {
+    const game = recall(id);
+    return { ...game, id, color: game.colors?.[0] ?? game.former?.[0] };
+  });
   return games.filter(isListed).sort((a, b) => b.seen - a.seen);
 }
 

@@ -4,13 +4,25 @@ import { byId, chip, html, setText } from "../page/dom.js";
 import { capital } from "../page/words.js";
 
 const LOW_SECONDS = 10;
+const PATIENCE_SHOWN_SECONDS = 60;
 
 function clockText(seconds) {
   const whole = Math.ceil(seconds);
   return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
 }
 
-/** Draws the clocks, if the game has any. */
+/** Warns the mover that the others can soon give the seat away. Returns whether it does. */
+function showPatience(room) {
+  const { colors, game, mine, myTurn, patienceLeft: left } = room;
+  const hasRival = colors.some((c) => game.seats[c].kind === "human" && !mine.includes(c));
+  const isShown = myTurn && hasRival && left !== null && left <= PATIENCE_SHOWN_SECONDS;
+  byId("patience").hidden = !isShown;
+  const when = left ? `In ${clockText(left)}` : "Now";
+  setText("patience", isShown ? `${when} the others can let a computer play for you.` : "");
+  return isShown;
+}
+
+/** Draws the clocks, if the game has any, and the end of the others' patience. */
 export function showClocks(room) {
   const timed = room.colors.filter((color) => room.timeLeft(color) !== null);
   const strip = byId("clocks");
@@ -32,6 +44,6 @@ export function showClocks(room) {
   }
   const isShort = room.myTurn && room.runningClock && room.timeLeft(room.game.turn) <= LOW_SECONDS;
   // A timer is silent, so a screen reader gets one warning a turn.
-  const warning = isShort ? `Under ${LOW_SECONDS} seconds left.` : "";
-  setText("time-warning", warning);
+  const waiting = showPatience(room) ? "The others can soon let a computer play for you." : "";
+  setText("time-warning", isShort ? `Under ${LOW_SECONDS} seconds left.` : waiting);
 }

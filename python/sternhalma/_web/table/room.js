@@ -8,13 +8,16 @@ export const STAND_IN_LEVEL = 3;
 
 /**
  * A backend's room adds `play`, `undo`, `hint`, `record`, `resign`, `rematch` and `canRematch`.
- * One with a server adds `review`, `claim`, `free`, `seatComputer` and the clocks.
+ * One with a server adds `review`, `claim`, `free`, `seatComputer`, `handOver`,
+ * `replaceToken`, `followRematch` and the clocks.
  */
 export class Room {
   /** The API's game, with its history; `null` until it has arrived. */
   game = null;
   /** The colours that this browser moves. */
   mine = [];
+  /** The colours that computers play in this browser's place. */
+  former = [];
   lost = false;
   /** Whether people at other devices can take part. */
   hasServer = false;
@@ -29,6 +32,12 @@ export class Room {
 
   get freeSeats() {
     return this.colors.filter((color) => this.game.seats[color].kind === "free");
+  }
+
+  /** The seats that a computer got after a long wait, and that this browser can take back. */
+  get replacedSeats() {
+    const { seats, termination } = this.game;
+    return termination ? [] : this.former.filter((color) => seats[color].departure === "patience");
   }
 
   get myTurn() {
@@ -48,7 +57,10 @@ export class Room {
   }
 
   get canUndo() {
-    const hasLeaver = Object.values(this.game.seats).some(({ departure }) => departure);
+    const hasLeaver = Object.entries(this.game.seats).some(
+      ([color, { departure }]) =>
+        departure && !(departure === "withdrawal" && this.former.includes(color)),
+    );
     return !hasLeaver && this.holdsEveryHumanSeat && this.lastOwnPly >= 0;
   }
 
@@ -62,9 +74,14 @@ export class Room {
     return null;
   }
 
+  /** The seconds until the mover's seat may be given to a computer, or `null` if it may not. */
+  get patienceLeft() {
+    return null;
+  }
+
   /** Whether someone else has had the move for so long that a computer may take the seat. */
   get isOverdue() {
-    return false;
+    return this.mine.length > 0 && !this.myTurn && this.patienceLeft === 0;
   }
 
   get canReview() {

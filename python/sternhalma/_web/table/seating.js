@@ -39,20 +39,22 @@ export class Seating {
       if (claim) this.#claim(claim);
       if (options) this.#offerOptions(options);
     });
+    press("take-back", () => this.#claim(room.replacedSeats[0]));
     press("replace", () => send(() => room.seatComputer(room.game.turn, STAND_IN_LEVEL)));
     press("resign", () => this.#askToResign(room.myTurn ? room.game.turn : room.mine[0]));
     confirm("confirm-resign", (color) => room.resign(color));
     confirm("free-seat", (color) => room.free(color));
     confirm("seat-computer", (color) => room.seatComputer(color, level()));
-    press("move-seat", () => this.#showLink());
-    press("copy-seat", async () => setText("seat-copied", await copyLink("seat-link")));
+    press("move-seat", () => this.#inDialog(() => this.#showLink()));
+    press("replace-token", () => this.#inDialog(() => this.#replaceToken()));
+    press("copy-seat", async () => setText("seat-notice", await copyLink("seat-link")));
     byId("guest-name").value = preferences().name;
     signal.addEventListener("abort", () => this.#close());
   }
 
   /** Only this browser's first seat gets the user's name. */
   #claim(color) {
-    const isFirst = !this.#room.mine.length;
+    const isFirst = !this.#room.mine.length && !this.#room.replacedSeats.length;
     const name = isFirst ? byId("guest-name").value.trim() : "";
     if (isFirst) prefer({ name });
     this.#send(() => this.#room.claim(color, name));
@@ -76,17 +78,33 @@ export class Seating {
     this.#color = color;
     setText("seat-title", who(room.game, color));
     setText("seat-effect", explanation(room, color));
-    for (const id of ["free-seat", "move-seat"]) byId(id).hidden = !room.mine.includes(color);
+    const isMine = room.mine.includes(color);
+    for (const id of ["free-seat", "move-seat", "replace-token"]) byId(id).hidden = !isMine;
+    // Without hints this would be a resignation, which has its own button and asks first.
+    byId("seat-to-computer").hidden = isMine && !room.game.hints;
     // The link is a secret, so it is on the screen only when asked for.
     showSeatLink(null);
-    setText("seat-copied", "");
+    setText("seat-notice", "");
     byId("seat").showModal();
   }
 
-  #showLink() {
-    showSeatLink(this.#room.id, this.#room.token);
+  /** Runs a request, and shows its refusal in the dialog, which covers the page's notices. */
+  #inDialog(request) {
+    setText("seat-notice", "");
+    this.#send(() => request().catch((error) => setText("seat-notice", capital(error.message))));
+  }
+
+  async #showLink() {
+    showSeatLink(this.#room.id, await this.#room.handOver());
     byId("move-seat").hidden = true;
     byId("copy-seat").focus();
+  }
+
+  async #replaceToken() {
+    await this.#room.replaceToken();
+    showSeatLink(null);
+    byId("move-seat").hidden = false;
+    setText("seat-notice", "Only this browser can now play for you in this game.");
   }
 
   /** Closes a dialog whose subject is gone. */

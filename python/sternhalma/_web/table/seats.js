@@ -9,6 +9,7 @@ const DEPARTURES = {
   resignation: ", after a resignation",
   forfeit: ", after time ran out",
   patience: ", after a long wait",
+  withdrawal: ", for a player who left",
 };
 
 function occupant(room, color) {
@@ -27,7 +28,7 @@ function occupant(room, color) {
 function hasOptions({ game, mine, hasServer }, color) {
   const { kind } = game.seats[color];
   if (!hasServer || game.termination || !mine.length || kind === "computer") return false;
-  return mine.includes(color) || kind === "free" || game.patience !== null;
+  return mine.includes(color) || kind === "free" || (game.patience !== null && !game.clock);
 }
 
 function optionsButton(color) {
@@ -48,9 +49,9 @@ function progress(board, color, total) {
   return html("span", attributes, ...pips);
 }
 
-function claimButton(color) {
-  const label = `Take seat: ${capital(color)}`;
-  return html("button", { type: "button", "data-claim": color, "aria-label": label }, "Take seat");
+function claimButton(color, words) {
+  const label = `${words}: ${capital(color)}`;
+  return html("button", { type: "button", "data-claim": color, "aria-label": label }, words);
 }
 
 /** Makes a row like another. Unchanged parts stay, and with them the focus or a click under way. */
@@ -82,6 +83,7 @@ export function showSeats(room, board, active, plies) {
   const places = placesAfter(room.game, plies);
   room.colors.forEach((color, index) => {
     const free = room.freeSeats.includes(color) && !termination;
+    const claim = free ? "Take seat" : room.replacedSeats.includes(color) && "Take back";
     const { name } = room.game.seats[color];
     const row = html(
       "li",
@@ -95,7 +97,7 @@ export function showSeats(room, board, active, plies) {
         occupant(room, color),
       ),
       ...(places.includes(color) ? [placeBadge(places.indexOf(color))] : []),
-      free ? claimButton(color) : progress(board, color, pieces[color].length),
+      claim ? claimButton(color, claim) : progress(board, color, pieces[color].length),
       ...(hasOptions(room, color) ? [optionsButton(color)] : []),
     );
     const old = byId("seats").children[index];

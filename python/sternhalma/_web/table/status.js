@@ -22,7 +22,7 @@ function outcome(room) {
   const { winner, places, history, termination } = game;
   const headline = winner && (isMe(room, winner) ? "You win!" : `${capital(winner)} wins`);
   if (termination in CONCESSIONS) {
-    const loser = winner && room.colors.find((color) => color !== winner);
+    const loser = winner ? room.colors.find((color) => color !== winner) : game.conceded_by;
     const subject = isMe(room, loser) ? "You" : loser ? who(game, loser) : "A player";
     // A record's forfeit need not have been on time.
     const deed = termination === "forfeit" && !game.clock ? "forfeited" : CONCESSIONS[termination];
@@ -51,12 +51,13 @@ function ownTurn(room, { picked, hint, pending, thinking }) {
 
 function otherTurn(room, color) {
   const name = capital(color);
-  const { kind, online } = room.game.seats[color];
+  const { kind, online, invited } = room.game.seats[color];
   if (kind === "computer") return { color, headline: `${name} is thinking…`, advice: "" };
   if (kind === "human") {
     const turn = { color, headline: `${name} to move` };
     if (room.isOverdue) return { ...turn, advice: "A computer can take over.", action: "replace" };
-    return { ...turn, advice: online ? "" : `${who(room.game, color)} is away.` };
+    const absence = invited ? "has not come to the rematch yet" : "is away";
+    return { ...turn, advice: online ? "" : `${who(room.game, color)} ${absence}.` };
   }
   return { color, headline: `Waiting for ${name}`, advice: "Nobody has taken this seat yet." };
 }
@@ -72,6 +73,11 @@ function describe(room, view) {
       advice: last ? routeText(last.path) : "",
       action: "resume",
     };
+  }
+  if (!room.mine.length && room.replacedSeats.length) {
+    const [color] = room.replacedSeats;
+    const advice = "After a long wait, a computer plays for you.";
+    return { color, headline: "Still there?", advice, action: "take-back" };
   }
   if (!room.mine.length && room.freeSeats.length && !game.termination) {
     const advice = "A seat is free.";
@@ -103,7 +109,7 @@ export function showStatus(room, view) {
   setText("advice", advice);
   setText("announcement", last ? `${describePly(last)}.` : "");
   if (action === "join") setText("join", `Join as ${capital(color)}`);
-  for (const id of ["pass", "join", "resume", "replace", "rematch"])
+  for (const id of ["pass", "join", "resume", "replace", "take-back", "rematch"])
     byId(id).hidden = id !== action;
   byId("naming").hidden = action !== "join";
   document.title = `${headline} · Sternhalma`;

@@ -77,7 +77,7 @@ export class Table {
 
   #tick() {
     if (this.#room.isOverdue !== this.#overdue) this.#draw();
-    else if (this.#room.runningClock) showClocks(this.#room);
+    else if (this.#room.runningClock || this.#room.patienceLeft !== null) showClocks(this.#room);
   }
 
   /** Goes along to a new rematch, unless the user is busy looking through this game. */
@@ -86,12 +86,13 @@ export class Table {
     const isNew = game.rematch && !this.#rematch;
     this.#rematch = game.rematch;
     const isBusy = this.#cursor !== null || this.#review || this.#awaitingReview;
-    if (isNew && canRematch && !isBusy) this.#playAgain();
+    if (isNew && canRematch && !isBusy) this.#enter(() => this.#room.followRematch());
   }
 
-  #playAgain() {
+  /** Goes to the game whose id `request` gives. */
+  #enter(request) {
     this.#send(async () => {
-      const id = await this.#room.rematch();
+      const id = await request();
       if (!this.#signal.aborted) location.hash = gameHash(id);
     });
   }
@@ -275,7 +276,7 @@ export class Table {
     press("dismiss", () => {
       byId("result").hidden = true;
     });
-    for (const id of ["again", "rematch"]) press(id, () => this.#playAgain());
+    for (const id of ["again", "rematch"]) press(id, () => this.#enter(() => room.rematch()));
     on("follow", "change", ({ target }) => {
       remember(room.id, { follow: target.checked });
       this.#orient();

@@ -6,6 +6,7 @@ Append to these, and never edit one that was released.
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from alembic.operations import Operations
 
 _GAMES_AT_ONCE = 200
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError)
 
 
 def _index(op: "Operations", name: str, columns: list[str], where: str) -> None:
@@ -114,6 +116,7 @@ def _checksums_and_keys(op: "Operations") -> None:
     op.add_column("games", Column("creator", Integer))
     op.drop_index("games_in_play")
     _fill_in_checksums(db := op.get_bind())
+    _name_the_players(db)
     _index(op, "games_in_play", ["changed", "awaits", "creator"], "awaits IS NOT NULL")
     op.add_column("uptime", Column("id", Integer, nullable=False, server_default="1"))
     if db.dialect.name == "postgresql":
@@ -132,6 +135,48 @@ def _fill_in_checksums(db: sa.Connection) -> None:
             plies.get(game, []).append((version, path))
         rows = [{"id": game, "checksum": checksum(some)} for game, some in plies.items()]
         db.execute(sa.text("UPDATE games SET checksum = :checksum WHERE id = :id"), rows)
+
+
+def _add_players(game: dict[str, Any]) -> None:
+    """Who has moved was not stored. A game that has begun goes on naming those whom it did."""
+    seats, clock = game["seating"]["seats"].values(), game["terms"].get("clock")
+    times = [seat["time_left"] for seat in seats if seat.get("time_left") is not None]
+    for seat in seats:
+        token, name, level = seat.get("token"), seat.get("name"), seat.get("level")
+        players = [{"name": name, "token": token or "gone"}] if token or name else []
+        if level:
+            players.append({"name": seat.get("agent") or f"Sternhalma level {level}"})
+        if game["version"] or not game["awaits"]:
+            seat["players"] = [player | {"since": -1} for player in players]
+        if not token:
+            seat.pop("name", None)
+        elif level and game["awaits"]:
+            seat["departure"] = seat.get("departure") or "withdrawal"
+            # Its holder may now take it back, and its time was not kept.
+            seat["time_left"] = min(times, default=clock[0]) if clock else None
+
+
+def _name_the_players(db: sa.Connection) -> None:
+    next_games = sa.text(
+        "SELECT id, version, awaits, terms, seating FROM games"
+        f" WHERE id > :id ORDER BY id LIMIT {_GAMES_AT_ONCE}"
+    )
+    last = ""
+    while rows := db.execute(next_games, {"id": last}).all():
+        last, changes = rows[-1].id, []
+        for row in rows:
+            # A damaged game stays as it is, and is refused when somebody asks for it.
+            with suppress(*_DAMAGE):
+                seating, terms = json.loads(row.seating), json.loads(row.terms)
+                _add_players(row._asdict() | {"seating": seating, "terms": terms})
+                changes.append({"id": row.id, "seating": json.dumps(seating)})
+        if changes:
+            db.execute(sa.text("UPDATE games SET seating = :seating WHERE id = :id"), changes)
+    update = sa.text("UPDATE finishes SET content = :text WHERE game = :game AND version = :at")
+    for game, at, text in db.execute(sa.text("SELECT game, version, content FROM finishes")).all():
+        with suppress(*_DAMAGE):
+            _add_players((content := json.loads(text))[0])
+            db.execute(update, {"game": game, "at": at, "text": json.dumps(content)})
 
 
 STEPS = (_games_seats_and_plies, _clocks_and_workers, _checksums_and_keys)

@@ -25,6 +25,8 @@ from sternhalma.server._storage.games import touch
 from sternhalma.server._storage.schema import games, presence, uptime, workers
 
 DEAD_AFTER_SECONDS = 5
+GAP_SECONDS = 2.0
+_DRIFT_SECONDS = 1.0
 
 # A literal lets the planner use the partial index.
 _AWAITS_COMPUTER: ColumnElement[bool] = games.c.awaits == literal_column("'computer'")
@@ -61,17 +63,20 @@ def last_uptime(db: Connection) -> float:
 
 
 def beat(
-    database: Database, db: Connection, me: str, sockets: int, *, resumes: bool, until: float
+    database: Database, db: Connection, me: str, sockets: int, expected: float | None, until: float
 ) -> Beat:
-    """Keep time. A beat that `resumes` follows a gap, which is downtime unless others filled it.
+    """Keep time. A gap is downtime unless others filled it.
 
+    There was one if the worker has no `expected` uptime, or the database's time is not that, as
+    after a clock was set. In a shared database, an old heartbeat shows one too, as after a restore.
     A worker that is alone writes nothing after `until`, so an idle server leaves the disk idle.
     """
     seen, downtime = db.execute(_UPTIME).one()
     unix_time = database.unix_time(db)
     now = unix_time - downtime
     last_deadline = 0.0
-    if resumes:
+    is_stale = database.is_shared and now - seen > GAP_SECONDS
+    if expected is None or abs(now - expected) > _DRIFT_SECONDS or is_stale:
         now = last_uptime(db)
         deadlines = select(func.max(games.c.deadline)).where(games.c.deadline.is_not(None))
         last_deadline = db.scalar(deadlines) or 0.0
