@@ -86,7 +86,7 @@ def test_a_match_of_format_1_without_tags_needs_its_seed(tmp_path):
     out, settings = tmp_path / "games.ccn", SHORT | BOOK | {"resume": True}
     sh.match.run(PAIR, **settings, out=out)
     whole = out.read_text()
-    out.write_text(re.sub(r"\[Match.*\n", "", whole))
+    out.write_text(re.sub(r"\[Match.*\n", "", whole[: whole.rindex("\n[Format")]))
     for change, cause in ({"seed": None}, "give the `seed`"), ({"seed": 2}, "another `seed`"):
         with pytest.raises(sh.SetupError, match=cause):
             sh.match.run(PAIR, **settings | change, out=out)
@@ -144,6 +144,8 @@ def test_other_settings_are_refused_by_name(tmp_path, before, after, cause):
         lambda _: "My notes on the match.\n\nThey are precious.\n",
         lambda _: "c2-e8 *",
         lambda text: text + text,
+        lambda text: text + "\nMy notes on the match.\n",
+        lambda text: text + '\n[Red "Ada"]\n\n1. c2-z9 *\n',
         lambda text: text.replace('"2.1"', '"9999999.1"'),
         lambda text: text.replace('"2.1"]', '"2.1"] z9'),
     ],

@@ -1,15 +1,12 @@
 """Taking up a match from its record. The file is only compared with the arguments, never run."""
 
-import gzip
 import re
-import zlib
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from sternhalma import records
 from sternhalma._base import RecordError, SetupError, shown
 from sternhalma._base.files import is_special
 from sternhalma._base.repeating import has_changed
@@ -17,6 +14,7 @@ from sternhalma._base.user_code import is_from_user_code
 from sternhalma._game import Game
 from sternhalma.match._comments import seconds_in
 from sternhalma.match._conditions import check_conditions, take_conditions
+from sternhalma.match._file import MatchFile
 from sternhalma.match._fingerprints import check_engine, check_fingerprints
 from sternhalma.match._referee import Referee
 from sternhalma.match._report import Forfeit
@@ -32,8 +30,9 @@ _MOST_UNFINISHED = 2000
 class StoredMatch:
     """The games in a file, and the conditions in its tags. In format 1, it may have none."""
 
-    def __init__(self, path: Path, first: Game) -> None:
-        self._path, self._conditions, self._first = path, take_conditions(first), first
+    def __init__(self, file: MatchFile, first: Game) -> None:
+        self.file, self._path = file, file.path
+        self._conditions, self._first = take_conditions(first), first
 
     @classmethod
     def at(cls, path: Path) -> "StoredMatch | None":
@@ -43,10 +42,10 @@ class StoredMatch:
         with _refusing(path):
             if is_special(path):
                 raise SetupError("it is not a file")
-            _check_compression(path)
-            with closing(_whole_games(path)) as games:
+            file = MatchFile(path)
+            with closing(file.whole_games()) as games:
                 first = next(games, None)
-        return cls(path, first) if first else None
+        return cls(file, first) if first else None
 
     def seed(self) -> int:
         """The seed, for a caller who gives none."""
@@ -83,7 +82,7 @@ class StoredMatch:
         players, tables = len(taken[0].table), taken[0].tables
         # Only a search to a fixed limit can be repeated.
         unchecked = set(referee.engines if referee.limits.depth or referee.limits.nodes else ())
-        with _refusing(self._path), closing(_whole_games(self._path)) as games:
+        with _refusing(self._path), closing(self.file.whole_games()) as games:
             _check_setup(self._first, taken[0].new_game(0, names, referee.max_plies).game)
             for game in games:
                 take_conditions(game)
@@ -112,7 +111,7 @@ class StoredMatch:
 
     def games(self, count: int | None) -> Iterator[Game]:
         """The first `count` games, or all, without the conditions."""
-        with closing(_whole_games(self._path)) as games:
+        with closing(self.file.whole_games()) as games:
             for game in islice(games, count):
                 take_conditions(game)
                 yield game
@@ -126,40 +125,6 @@ def _refusing(path: Path) -> Iterator[None]:
         if is_from_user_code(error):
             raise
         raise SetupError(f"{path} cannot be resumed: {error}") from None
-
-
-def _check_compression(path: Path) -> None:
-    """Refuse a damaged `.gz` file, which would otherwise pass for one that was cut short."""
-    if path.suffix.lower() != ".gz":
-        return
-    try:
-        with gzip.open(path) as file:
-            while file.read(2**20):
-                pass
-    except EOFError:
-        pass
-    except (gzip.BadGzipFile, zlib.error) as error:
-        # This is how a member looks that was cut after its first byte.
-        if not str(error).endswith(r"(b'\x1f')"):
-            raise SetupError(f"it is damaged: {error}") from None
-
-
-def _whole_games(path: Path) -> Generator[Game, None, None]:
-    """All but a last game that a kill cut short. The first games are never written in part."""
-    errors: list[RecordError] = []
-    has_games = False
-
-    def note(error: RecordError) -> None:
-        errors.append(error)
-        if len(errors) > 1 or not has_games:
-            raise errors[0]
-
-    with path.open("rb") as file:
-        for game in records.read(file, on_error=note):
-            if errors:
-                raise errors[0]
-            has_games = True
-            yield game
 
 
 def _game_index(game: Game, games_per_opening: int) -> int:

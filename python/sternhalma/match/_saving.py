@@ -72,7 +72,7 @@ def save(
     first = next(rounds, ())
     # With nothing to add, all stored games stay, and the rewriting mends an end that was cut.
     earlier = stored.games(counted if first else None) if stored else ()
-    if first or stored or not path.exists():
+    if first or (stored and stored.file.is_cut) or not path.exists():
         records.write(path, _tagged(chain(earlier, first), conditions))
     if not first:
         return
