@@ -40,6 +40,8 @@ web:
 	cp LICENSE target/web
 	$(WASM_CARGO) run --locked -p sternhalma-bindgen --target-dir target/wasm -- \
 		target/wasm/$(WASM)/release/sternhalma_wasm.wasm target/web
+	printf 'export default "%s";\n' "$$(base64 < target/web/sternhalma_bg.wasm | tr -d '\n')" \
+		> target/web/bundled-wasm.js
 	cp -R $(addprefix $(PAGES)/,sternhalma-board.* icon.svg board local page styles table) target/web
 	sed 's|static/app|local/app|; s|static/||' $(PAGES)/index.html > target/web/index.html
 

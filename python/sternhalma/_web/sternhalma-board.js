@@ -23,19 +23,6 @@ function refuse(fault) {
 export class SternhalmaBoard extends HTMLElement {
   static observedAttributes = ATTRIBUTES;
 
-  static {
-    for (const name of FLAGS) {
-      Object.defineProperty(SternhalmaBoard.prototype, name, {
-        get() {
-          return this.hasAttribute(name);
-        },
-        set(value) {
-          this.toggleAttribute(name, Boolean(value));
-        },
-      });
-    }
-  }
-
   #drawing = new Drawing();
   #caption = html("div", { part: "caption", "aria-hidden": true });
   #pass = html("button", { part: "pass", type: "button", hidden: "" }, "Pass");
@@ -266,6 +253,18 @@ export class SternhalmaBoard extends HTMLElement {
     const text = path ? this.#moveValues.label(path) : hole && this.#holeValues.label([hole]);
     this.#caption.textContent = text ?? "";
   }
+}
+
+// Not in a static block, where a bundle by esbuild does not know the class's name yet.
+for (const name of FLAGS) {
+  Object.defineProperty(SternhalmaBoard.prototype, name, {
+    get() {
+      return this.hasAttribute(name);
+    },
+    set(value) {
+      this.toggleAttribute(name, Boolean(value));
+    },
+  });
 }
 
 // A page may load this module twice, as a notebook does for each of its boards.
