@@ -35,12 +35,7 @@ jobs:
           args: --release --out dist
           manylinux: auto
       - name: Check the wheel
-        run: |
-          python -m venv .venv
-          export PATH="$PWD/.venv/bin:$PWD/.venv/Scripts:$PATH"
-          python -m pip install dist/*.whl pytest
-          python .ci/check_install.py
-          python -m pytest -q tests/rules/test_vectors.py
+        run: .ci/check_wheel dist
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.runner }}
