@@ -1,0 +1,244 @@
+"""Random requests and ticks against the pure rules of a room, beside a ledger of what happened."""
+
+import random
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from itertools import count
+
+import sternhalma as sh
+from sternhalma.server import _referee, _seats, _tokens, _turns
+from sternhalma.server._exports import stored_game
+from sternhalma.server._saved import SavedGame, Seat, Seating, Terms
+from sternhalma.server._timeline import Moment
+
+INITIAL, INCREMENT, PATIENCE = 60, 10, 20
+WEIGHTS = {
+    **{"move": 8, "tick": 10, "claim": 8, "undo": 3, "free": 2, "computer": 3},
+    **{"resign": 0.4, "rematch": 1, "accept": 0.5, "rekey": 0.5},
+}
+
+
+def unchecked():
+    pass
+
+
+class Table:
+    """A room without its effects. A person's token is their first name, with any primes."""
+
+    def __init__(self, rng, seen):
+        self.rng, self.seen, self.now = rng, seen, 0
+        self.strangers, self.tokens = (f"P{number}" for number in count()), []
+        clock = rng.choice([None, (INITIAL, INCREMENT)])
+        self.terms = Terms(clock, rng.choice([None, PATIENCE, PATIENCE]), rng.random() < 0.5)
+        rules = rng.choice(["star37,camp1", "star37,camp1,play_on"])
+        self.start = sh.Position.start(rng.choice([2, 2, 3]), rules)
+        self.open({color: Seat(level=rng.choice([None] * 4 + [1])) for color in self.start.colors})
+        for color in _seats.for_people(self.saved.seating)[rng.randrange(2) :]:
+            self.claim(None, color)
+
+    def open(self, seats, asker=None):
+        time_left = INITIAL if self.terms.clock else None
+        seats = {color: replace(seat, time_left=time_left) for color, seat in seats.items()}
+        game = sh.Game(start=self.start, max_plies=12)
+        self.at = Moment.of(game, 0, (), unchecked)
+        saved = SavedGame("", self.start.fen(), 12, 0, 0, self.terms, "null", Seating(seats))
+        self.store(saved._replace(turn_started=self.now))
+        self.unaware = {self.person(seat.token) for seat in seats.values()} - {None, asker}
+        self.movers, self.gave_up, self.spent, self.waited = [], set(), Counter(), 0
+        self.clocks_have_run, self.renewals = False, Counter()
+
+    def store(self, saved, at=None):
+        if at:
+            self.at, self.waited = at, 0
+        self.saved = _turns.settled(saved, self.at.game, version=self.at.version)
+        self.at = self.at.conceded(self.saved)
+
+    @staticmethod
+    def person(token):
+        return token and token.rstrip("'")
+
+    def holders(self):
+        seats = self.saved.seating.seats.items()
+        return {color: None if seat.level else self.person(seat.token) for color, seat in seats}
+
+    def result(self):
+        plies = [(0, str(ply)) for ply in self.at.game.history]
+        stored = stored_game(self.saved, plies)
+        return stored.game, stored.names, stored.departures
+
+    def move(self, token, _color):
+        at, seat = self.at, self.saved.seating.seats[self.at.game.turn]
+        if at.game.is_over:
+            return
+        if seat.level:
+            names = self.rng.choice([("net",), ("net", "engine")])
+            saved = _referee.moved(self.saved, at, self.now, names)
+        else:
+            token = self.rng.choice([seat.token or token] * 4 + [token])
+            _referee.check_may_move(at, _seats.held_by(self.saved.seating, token), at.version)
+            names, saved = (self.person(token),), _referee.moved(self.saved, at, self.now)
+            assert names[0] == self.holders()[at.game.turn]
+            self.unaware -= set(names)
+        moves = at.game.legal_moves()
+        wins = [move for move in moves if at.game.position.play(move).places]
+        steps = at.after(self.rng.choice(wins or moves), unchecked)
+        self.movers += [(at.game.turn, names)] + [(None, ())] * (len(steps) - 1)
+        self.store(saved, steps[-1])
+
+    def tick(self, _token, _color):
+        seconds = self.rng.choice([1, 5, 25])
+        if self.saved.deadline is not None:
+            seconds = min(seconds, self.saved.deadline - self.now)
+            self.spent[self.at.game.turn] += seconds
+        self.now, self.waited = self.now + seconds, self.waited + seconds
+        if _referee.is_flag_due(self.saved, self.now):
+            self.store(_referee.flagged(self.saved, self.at, self.now))
+
+    def claim(self, token, color):
+        if not token or self.rng.random() < 0.4:
+            token = next(self.strangers)
+        else:
+            _seats.check_is_seated(self.saved.seating, token)
+        claim = _seats.Claim(token, f"{self.person(token)} {self.rng.randrange(9)}")
+        self.store(_referee.claimed(self.saved, self.at, self.now, color, claim))
+        self.tokens = [*self.tokens[-4:], token]
+        self.unaware.discard(self.person(token))
+
+    def undo(self, token, _color):
+        at = self.at
+        saved, kept = _referee.undone(self.saved, at, self.now, token, at.version)
+        assert set(self.holders().values()) <= {None, self.person(token)}
+        del self.movers[kept:]
+        self.store(saved, at.cut(kept, at.version + 1, unchecked))
+
+    def free(self, token, color):
+        is_over = self.at.game.is_over
+        self.store(_referee.freed(self.saved, self.at, token, color))
+        self.unaware.discard(self.person(token))
+        if is_over:
+            self.gave_up.add((color, self.person(token)))
+
+    def resign(self, token, color):
+        self.store(_referee.resigned(self.saved, self.at, self.now, token, color))
+        self.leave(token, color)
+
+    def computer(self, token, color):
+        is_own, computer = self.holders()[color] == self.person(token), Seat(level=5)
+        rule = _referee.given_to_computer
+        self.store(rule(self.saved, self.at, self.now, token, color, computer))
+        if is_own:
+            departure = self.saved.seating.seats[color].departure
+            assert departure == ("withdrawal" if self.terms.hints else "resignation")
+            self.leave(token, color)
+
+    def leave(self, token, color):
+        self.gave_up.add((color, self.person(token)))
+        self.unaware.discard(self.person(token))
+
+    def rematch(self, token, _color):
+        self.open(_referee.rematch_seats(self.saved, self.at, token), self.person(token))
+
+    def accept(self, token, _color):
+        self.store(_referee.accepted(self.saved, self.at, self.now, token))
+        self.unaware.discard(self.person(token))
+
+    def rekey(self, token, _color):
+        seating = _tokens.replaced(self.saved.seating, token, f"{token}'")
+        self.store(self.saved._replace(seating=seating))
+        self.tokens = [f"{one}'" if one == token else one for one in self.tokens]
+
+    def step(self):
+        (request,) = self.rng.choices(list(WEIGHTS), WEIGHTS.values())
+        seats = self.saved.seating.seats
+        color, other = self.rng.choices(list(seats), k=2)
+        if request == "computer" and self.rng.random() < 0.9:
+            color = self.at.game.turn
+            other = self.rng.choice([one for one in seats if one != color])
+        elif self.rng.random() < 0.7:
+            other = color
+        token = seats[other].token or self.rng.choice(self.tokens or ["nobody"])
+        before, game, holders = self.saved, self.at.game, self.holders()
+        result = game.is_over and self.last_result
+        with suppress(_seats.NotAllowedError):
+            getattr(self, request)(token, color)
+        self.seen[request, game.is_over] += self.saved is not before
+        if request == "rematch" or (self.saved is before and request != "tick"):
+            return
+        self.check_losses(request, (self.person(token), color), before, game, holders)
+        self.check_times()
+        if request == "claim" and self.saved.turn_started != before.turn_started:
+            # A seat renews the wait as its first holder arrives, and then once in a turn.
+            self.renewals[color, self.at.version] += not self.clocks_have_run
+            assert self.renewals[color, self.at.version] <= 2
+        self.check_names()
+        if result and request != "undo":
+            assert self.last_result == result
+
+    def check_losses(self, request, asked, before, game, holders):
+        """Nobody loses a seat or a game that the rules did not take from them."""
+        for color, seat in self.saved.seating.seats.items():
+            old = before.seating.seats[color]
+            is_lost = seat.departure and not old.departure
+            if old.departure and not seat.departure:
+                assert (old.departure, asked) == ("patience", (self.person(old.token), color))
+                self.seen["taken back"] += 1
+            if not is_lost and holders[color] in (None, self.holders()[color]):
+                continue
+            self.seen[seat.departure] += 1
+            if seat.departure == "forfeit":
+                assert (color, self.spent[color] >= INITIAL) == (game.turn, True)
+            elif seat.departure == "patience":
+                assert (color, before.deadline) == (game.turn, None)
+                assert self.waited >= self.terms.patience
+                assert asked[0] in holders.values()
+            else:
+                assert request in ("free", "resign", "computer")
+                assert asked == (holders[color], color) or not holders[color]
+        if concession := self.saved.seating.concession:
+            assert self.saved.seating.seats[concession[0]].departure == concession[1]
+            assert self.at.game.winner not in (None, concession[0])
+
+    def check_times(self):
+        """No sequence of requests gains time, and no clock runs behind a player's back."""
+        saved, mover = self.saved, self.at.game.turn
+        if self.clocks_have_run:
+            assert (saved.deadline is not None) == (saved.awaits == "person")
+        if saved.deadline is not None:
+            self.clocks_have_run = True
+            assert not self.unaware & set(self.holders().values())
+        for color in saved.seating.seats:
+            if (left := _turns.time_left(saved, color, mover, self.now)) is not None:
+                earned = INCREMENT * sum(one == color for one, _ in self.movers)
+                assert 0 <= left - (INITIAL - self.spent[color]) <= earned
+
+    def check_names(self):
+        """The record names whoever played, and beside them only who sits there or gave up."""
+        game, names, departures = self.last_result = self.result()
+        for color, seat in self.saved.seating.seats.items():
+            tag = game.tags.get(color.title())
+            named = {name.split()[0] for name in tag.split(", then ")} if tag else set()
+            played = {name for one, some in self.movers if one == color for name in some}
+            people = {name for name in played if name.startswith("P")}
+            others = {who for one, who in self.gave_up if one == color}
+            if not people:
+                others.add(self.person(seat.token))
+            if seat.level and people == played:
+                others.add("Sternhalma")
+            assert played <= named <= played | others
+            assert not named & self.unaware
+            if people:
+                assert names[color].split()[0] in people | others
+                assert color in departures or not seat.level
+
+
+def test_no_sequence_of_requests_and_ticks_is_unfair():
+    seen = Counter()
+    for seed in range(300):
+        table = Table(random.Random(seed), seen)
+        for _ in range(100):
+            table.step()
+    departures = ["resignation", "forfeit", "patience", "withdrawal", "taken back"]
+    in_play = [(request, False) for request in WEIGHTS.keys() - {"rematch"}]
+    after_the_end = [(request, True) for request in ("undo", "free", "rematch", "rekey")]
+    assert [key for key in departures + in_play + after_the_end if seen[key] < 5] == []
