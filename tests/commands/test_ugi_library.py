@@ -3,6 +3,7 @@
 import io
 import pickle
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -52,6 +53,13 @@ def test_an_interrupted_search_does_not_answer_the_next():
         with pytest.raises(KeyboardInterrupt):
             engine.best_move(START, time=20)
         assert engine.best_move(later, depth=2) == sh.Engine().search(later, depth=2).move
+
+
+def test_threads_that_share_a_client_get_their_own_answers():
+    positions = [START, *map(START.play, START.legal_moves())] * 2
+    with sh.ugi.Client(mock(), timeout=10) as engine, ThreadPoolExecutor(4) as threads:
+        moves = list(threads.map(engine.best_move, positions))
+    assert moves == [mock_engine.best(position) for position in positions]
 
 
 def test_mistakes_are_refused_before_the_engine_starts():

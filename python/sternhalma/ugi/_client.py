@@ -52,7 +52,8 @@ class Client:
 
     `command` is a list of words, or a line that is split as a shell would. `timeout` is the
     seconds to wait for an answer, beyond a move's `time`. `log` gets each line sent and received.
-    An engine that fails is killed, and the next call starts it again.
+    An engine that fails is killed, and the next call starts it again. Threads that share a client
+    take turns.
     """
 
     name: str
@@ -72,11 +73,13 @@ class Client:
             raise SetupError(f"an option cannot hold a line break: {shown(options, 80)}")
         self.name, self._timeout, self._log = "", checked_seconds("timeout", timeout), log
         self._process: Process | None = None
+        self._turn = threading.RLock()
         # A match sets this from another thread, to end a wait with `CancelledError`.
         self._cancelled = threading.Event()
 
     def __enter__(self) -> Self:
-        self._start()
+        with self._turn:
+            self._start()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -93,26 +96,29 @@ class Client:
         start = position_to_search(position_or_game)
         game = position_or_game.copy() if isinstance(position_or_game, Game) else Game(start=start)
         limits = checked_limits(len(start.colors), depth=depth, nodes=nodes, time=time)
-        self._start()
-        self._play(game, limits, (limits.movetime or 0) / 1e3 + self._timeout)
+        with self._turn:
+            self._start()
+            self._play(game, limits, (limits.movetime or 0) / 1e3 + self._timeout)
         return game.history[-1].move
 
     def new_game(self) -> None:
         """Tell the engine to forget its earlier searches."""
-        if self._process:
-            # An engine that died after its last move is not blamed for it.
-            with suppress(EngineError), self._killed_on_failure():
-                self._synchronise()
-        self._start()
-        with self._killed_on_failure():
-            self._synchronise("uginewgame")
+        with self._turn:
+            if self._process:
+                # An engine that died after its last move is not blamed for it.
+                with suppress(EngineError), self._killed_on_failure():
+                    self._synchronise()
+            self._start()
+            with self._killed_on_failure():
+                self._synchronise("uginewgame")
 
     def close(self) -> None:
         """End the engine's process, after a moment in which it can leave by itself."""
-        if process := self._process:
-            self._send("quit")
-            self._process = None
-            process.close(wait=True)
+        with self._turn:
+            if process := self._process:
+                self._send("quit")
+                self._process = None
+                process.close(wait=True)
 
     def _start(self) -> None:
         """Launch the engine, unless it is running, and set its options."""
