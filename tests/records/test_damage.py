@@ -188,6 +188,14 @@ def test_openings_with_nothing_between_them(gap, line):
     assert "between them" not in refusal("1. c2-e8 o3-m9\n\n2. d1-e5 n4-m9").reason
 
 
+def test_openings_that_are_also_legal_as_one_game():
+    two = "c2-e8 o3-m9\n\nd1-e5 n1-m5"
+    error = refusal(f"{two}\n\n")
+    assert (error.line, "end each game with *" in error.reason) == (3, True)
+    for one in f"{two} *", "1. c2-e8 o3-m9\n\n2. d1-e5 n1-m5", "c2-e8 o3-m9\n\nc1-e7 q1-m7":
+        assert [len(game.history) for game in records.loads(one)] == [4]
+
+
 def test_json_from_a_data_frame():
     assert list(records.read(FILES / "from-a-dataframe.jsonl")) == [
         game_of(("c2-e8", "fine"), "o3-m9", tags={"Red": "Ada"}),

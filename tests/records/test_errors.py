@@ -138,13 +138,28 @@ def test_plain_moves_which_are_read_in_runs_fail_as_others_do(text, cause):
     assert (plain.line, plain.column) == (tabbed.line, tabbed.column) == (line, column)
 
 
+@pytest.mark.parametrize(
+    ("numbers", "is_valid"),
+    [
+        *[(numbers, True) for numbers in ("7 - 8 -", "7 8 - 9", "7 8 9 10", "- 8 - 9", "1 1 2 2")],
+        *[(numbers, False) for numbers in ("1 - 1 -", "7 - 10 -", "7 - - 7")],
+    ],
+)
+def test_numbers_after_a_fen_start_anywhere_and_then_count(numbers, is_valid):
+    moves = zip(numbers.split(), ["c2-e8", "o3-m9", "d1-e5", "n1-m5"], strict=True)
+    words = " ".join(move if number == "-" else f"{number}. {move}" for number, move in moves)
+    [found] = outcomes(f'[FEN "{sh.Position.start().fen()}"] {words} *')
+    assert len(found.history) == 4 if is_valid else "move number" in found.reason
+
+
 def test_an_illegal_move_is_the_cause():
     assert refusal("c2-e8 c1-e7").__cause__.reason == "not_your_piece"
 
 
-def test_a_chess_result_that_is_a_legal_move_is_played():
+def test_a_chess_result_is_a_move_only_before_a_result():
     start = sh.Position.from_pieces({"red": ["b1"], "blue": ["i5"]})
-    [game] = records.loads(f'[FEN "{start.fen()}"] 1-0')
+    assert "if it is a move" in refusal(f'[FEN "{start.fen()}"] 1-0').reason
+    [game] = records.loads(f'[FEN "{start.fen()}"] 1-0 *')
     assert game.history[0].path == (1, 0)
 
 

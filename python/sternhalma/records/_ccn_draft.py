@@ -22,6 +22,8 @@ class CcnDraft(Draft[Place]):
     """Each move number with a dot, and the index of the ply that it stands before."""
     runs: list[tuple[Sequence[str], Place]] = field(default_factory=list)
     """The moves and numbers again, in runs of words that stand one space apart."""
+    gaps: set[int] = field(default_factory=set)
+    """The number of moves before each blank line."""
     all_tags: dict[str, tuple[str, Place]] = field(default_factory=dict)
     """Reserved or not, and past a fault too, since a repeated one may begin the next game."""
     closing: tuple[str, Place] | None = None

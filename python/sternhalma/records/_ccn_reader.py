@@ -6,12 +6,20 @@ from itertools import groupby
 from typing import cast
 
 from sternhalma._base import RecordError, SternhalmaError
-from sternhalma._game import Game
+from sternhalma._game import Game, play_all
 from sternhalma._native import Position
 from sternhalma.records._ccn_as_written import draft_as_written
 from sternhalma.records._ccn_draft import CcnDraft, Place
 from sternhalma.records._ccn_scanner import Scanner
-from sternhalma.records._draft import FaultError, check_version, replay, settle, start_of
+from sternhalma.records._draft import (
+    CHESS_RESULT,
+    FaultError,
+    check_version,
+    chess_result_reason,
+    replay,
+    settle,
+    start_of,
+)
 from sternhalma.records._lines import Line
 
 
@@ -63,18 +71,38 @@ def _game(text: CcnDraft) -> Game:
         raise FaultError(reason, text.end)
     if not (text.closing or text.moves or {"Players", "FEN", "Result"}.intersection(text.facts)):
         raise FaultError("no moves follow; a game without any ends with *", text.end)
+    if not text.closing and text.moves:
+        _check_open_end(text, start)
     settle(game, text, text.closing)
     return game
 
 
+def _check_open_end(text: CcnDraft, start: Position) -> None:
+    """Refuse moves that no result closes, if their end can be read in two ways."""
+    moves = text.moves
+    if CHESS_RESULT.fullmatch(moves[-1]):
+        reason = f"{chess_result_reason(moves[-1])}; if it is a move, put the result after it"
+        raise FaultError(reason, text.place_of_move(len(moves) - 1))
+    gap = max((gap for gap in text.gaps if gap < len(moves)), default=0)
+    if not gap or text.numbers or "Result" in text.facts:
+        return
+    with suppress(SternhalmaError):
+        play_all(Game(start=start), moves[gap:], {})
+        reason = "these moves could go on with the game or begin a new one; end each game with *"
+        raise FaultError(reason, text.place_of_move(gap))
+
+
 def _check_numbers(text: CcnDraft, players: int, before: Place | None) -> None:
     """Numbers count rounds, or plies. After a FEN they may go on from an earlier game."""
-    if "FEN" in text.facts:
-        return
+    first, first_index, first_ply, lead = 1, 0, 0, 0
     for count, (word, index) in enumerate(text.numbers):
         number = int(word[:-1])
         ply = text.plies[index] if text.plies else index
-        if number != ply // players + 1 and number not in (ply + 1, index + 1):
+        if not count and "FEN" in text.facts:
+            # The first number may stand anywhere in its round.
+            first, first_index, first_ply, lead = number, index, ply, players - 1
+        step, plies = number - first, ply - first_ply
+        if step not in (plies // players, (plies + lead) // players, plies, index - first_index):
             place = text.place_of_number(count)
             if before and place > before:
                 return

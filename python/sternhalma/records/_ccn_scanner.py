@@ -112,6 +112,7 @@ class Scanner:
             return self._comment_end[1] if number == self._comment_end[0] else None
         if not line or line.isspace():
             self._last_blank_line = number
+            text.gaps.add(len(text.moves))
             return None
         if text.has_moves and not text.fault and tokens.PLAIN_LINE.fullmatch(line):
             text.add(line.split(), (number, 0))
