@@ -51,7 +51,7 @@ def test_a_review_marks_the_blunder_and_shows_a_better_move(visitor):
 
 def test_a_loaded_game_goes_on_or_branches_against_the_computer(player):
     player.page.goto(player.url)
-    player.load(record(resigned=False))
+    player.load(record(resigned=False).decode().encode("utf-16"))
     player.play("c2-e6")
     player.settle(5)
     loaded = player.game_id

@@ -2,6 +2,7 @@
 
 import pytest
 from fastapi import HTTPException
+from fastapi.routing import APIRoute, APIWebSocketRoute
 from websockets import ConnectionClosed
 
 import sternhalma as sh
@@ -44,6 +45,9 @@ def test_every_route_of_the_document_is_guarded_unless_it_is_public(embed):
 
 def test_a_route_that_is_added_later_is_guarded_too(db):
     app = create_app(Settings(db=db, authorize=by_header))
+    # The hook stands only before FastAPI's own kinds of route.
+    plain = [one.path for one in app.routes if not isinstance(one, APIRoute | APIWebSocketRoute)]
+    assert sorted(plain) == ["/", "/openapi.json", "/static"]
     app.get("/v1/news")(lambda: "secret")
     with Embedded(app) as server:
         assert refusal(server.http.get("/v1/news")) == (403, "not_authorized")

@@ -229,7 +229,7 @@ class Table:
             assert not named & self.unaware
             if people:
                 assert names[color].split()[0] in people | others
-                assert color in departures or not seat.level
+                assert color in departures or (people == played and not seat.level)
 
 
 def test_no_sequence_of_requests_and_ticks_is_unfair():

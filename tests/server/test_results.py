@@ -45,6 +45,7 @@ def test_a_seat_that_patience_took_can_be_taken_back_by_its_holder_alone(server)
     blue = room.get()["seats"]["blue"]
     assert (blue["kind"], blue["name"], blue["departure"]) == ("human", "Bob", None)
     assert room.record().tags["Blue"] == "Sternhalma level 1, then Bob"
+    assert stored(room).departures == {"blue": "patience"}
 
 
 @pytest.mark.parametrize("how", ["asks", "moves"])
@@ -122,6 +123,14 @@ def test_a_record_keeps_its_limit(server, tmp_path, suffix, plies):
     sh.records.write(path := tmp_path / f"game.{suffix}", [game])
     loaded = Room(server, record=path.read_text(encoding="utf-8")).get()
     assert (loaded["termination"], loaded["max_plies"]) == (game.termination, 2)
+
+
+def test_a_resignation_at_the_servers_limit_does_not_become_a_truncation(embed):
+    game = sh.Game()
+    game.play("c2-e8")
+    game.concede("blue")
+    answer = embed(max_plies=1).http.post("/v1/games", json={"record": sh.records.dumps(game)})
+    assert refusal(answer) == (422, "ply_limit")
 
 
 def test_seats_that_changed_hands_in_a_database_of_version_2(embed, db):

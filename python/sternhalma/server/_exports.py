@@ -15,7 +15,7 @@ from sternhalma._game import Game
 from sternhalma._native import Position
 from sternhalma.server._host import StoredGame
 from sternhalma.server._saved import SavedGame, SavedPly, Seat
-from sternhalma.server._seats import last_name, lineup
+from sternhalma.server._seats import departure, last_name, lineup
 from sternhalma.server._storage.games import Reading
 from sternhalma.server._timeline import concede
 
@@ -61,11 +61,7 @@ def stored_game(saved: SavedGame, plies: Sequence[SavedPly]) -> StoredGame:
         version=saved.version,
         game=tagged(saved, game),
         names={color: name for color, seat in seats.items() if (name := last_name(seat))},
-        departures={
-            color: seat.departure
-            for color, seat in seats.items()
-            if seat.departure and not seat.is_invited
-        },
+        departures={color: how for color, seat in seats.items() if (how := departure(seat))},
         metadata=json.loads(saved.metadata),
         created=datetime.fromtimestamp(saved.created, UTC),
         changed=datetime.fromtimestamp(saved.changed, UTC),

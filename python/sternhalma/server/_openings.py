@@ -98,8 +98,11 @@ async def new_game(
 
 def ended_as(record: Game, saved: SavedGame, now: Moment) -> SavedGame:
     """With the record's concession, if it has one."""
-    if record.termination not in ("resignation", "forfeit") or now.game.is_over:
+    if record.termination not in ("resignation", "forfeit"):
         return saved
+    if now.game.is_over:
+        detail = f"the game was conceded only at the limit of {saved.max_plies} plies"
+        raise RefusalError(422, "ply_limit", detail)
     how: Concession = "forfeit" if record.termination == "forfeit" else "resignation"
     seating = replace(saved.seating, concession=(record.conceded_by or record.turn, how))
     if color := record.conceded_by:

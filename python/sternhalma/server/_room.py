@@ -5,7 +5,6 @@ has fallen behind reads what it has missed and decides again.
 """
 
 import asyncio
-import json
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from functools import partial
@@ -13,11 +12,11 @@ from typing import Any, NamedTuple, Self
 
 from pydantic_core import to_json
 
-from sternhalma._base import Color, SternhalmaError
+from sternhalma._base import SternhalmaError
 from sternhalma._draw.names import path_text
 from sternhalma._draw.views import Checkpoint, ply_json
 from sternhalma._native import Ply, Position
-from sternhalma.server import _models, _referee, _seats, _tokens, _turns
+from sternhalma.server import _models, _referee, _seats, _states, _tokens, _turns
 from sternhalma.server._exports import finish_text, replay, saved_in
 from sternhalma.server._metrics import Metrics
 from sternhalma.server._problems import RefusalError, log, no_such_game
@@ -124,46 +123,17 @@ class Room:
         """Whether a task is at work that will itself find out what others have changed."""
         return not _is_idle(self._computer if self.saved.awaits == "computer" else self._timekeeper)
 
-    def state_json(self) -> _models.State:
-        saved, now, uptime = self.saved, self.now, self.services.uptime.estimate()
-        # A pass that is owed after this moment has been stored with it, and takes no time.
-        mover = now.view["turn"] if now.version == saved.version else None
-        return {
-            **now.view,
-            "version": now.version,
-            "plies": len(now.answered),
-            "termination": now.game.termination,
-            "seats": {
-                color: self._seat_json(color, mover, uptime) for color in saved.seating.seats
-            },
-            "clock_running": saved.deadline is not None,
-            "patience_left": _rounded(_turns.patience_left(saved, uptime)),
-            "rematch": saved.seating.rematch,
-        }
-
     def state_text(self) -> str:
         """The state as JSON. A move's answer and its event share it, unless time is in it."""
         saved, now, text = self._written
         if saved is not self.saved or now is not self.now or saved.terms.are_timed:
-            text = to_json(self.state_json()).decode()
+            state = _states.state_json(self.saved, self.now, self.services.uptime.estimate())
+            text = to_json(state).decode()
             self._written = self.saved, self.now, text
         return text
 
     def game_json(self) -> _models.Game:
-        saved, game, clock = self.saved, self.now.game, self.saved.terms.clock
-        return {
-            "id": self.id,
-            **self.state_json(),
-            "start": saved.start,
-            "rules": str(game.start.rules).replace(",", " ").split(),
-            "conceded_by": game.conceded_by,
-            "max_plies": saved.max_plies,
-            "clock": {"initial": clock[0], "increment": clock[1]} if clock else None,
-            "patience": saved.terms.patience,
-            "hints": saved.terms.hints,
-            "metadata": json.loads(saved.metadata),
-            "history": [ply_json(ply) for ply in game.history],
-        }
+        return _states.game_json(self.saved, self.now, self.services.uptime.estimate())
 
     async def refresh(self) -> None:
         """Take in whatever others have stored."""
@@ -207,19 +177,6 @@ class Room:
         is_near = deadline is not None and deadline < uptime.estimate() + FLAG_NOTICE_SECONDS
         if is_near and _is_idle(self._timekeeper):
             self._timekeeper = spawn(self._watch_flag())
-
-    def _seat_json(self, color: Color, mover: Color | None, uptime: float) -> _models.Seat:
-        seat = self.saved.seating.seats[color]
-        name = seat.agent if seat.level else seat.name
-        return {
-            "kind": "computer" if seat.level else "human" if seat.token else "free",
-            "level": seat.level,
-            "name": name if self.saved.awaits or seat.level else _seats.last_name(seat),
-            "online": bool(seat.level) or seat.token in self.saved.online,
-            "time_left": _rounded(_turns.time_left(self.saved, color, mover, uptime)),
-            "departure": seat.departure,
-            "invited": seat.is_invited,
-        }
 
     async def _fallen_flag(self) -> Change | None:
         """Only by the database's time, which may have been set back by a restore."""
@@ -294,7 +251,7 @@ class Room:
                 self._announce("move" if step.ply else "undo", step.ply)
         self.now = self.now.conceded(saved)
         is_wait_renewed = not steps and before.turn_started != saved.turn_started
-        if self.listeners and (is_wait_renewed or _seats_differ(before, saved)):
+        if self.listeners and (is_wait_renewed or _states.seats_differ(before, saved)):
             self._announce("seat")
         if self.listeners and before.seating.rematch != saved.seating.rematch:
             self._announce("rematch")
@@ -364,27 +321,3 @@ def _is_restored(before: SavedGame, after: SavedGame, now: Moment, reading: Read
 
 def _is_idle(task: asyncio.Task[None] | None) -> bool:
     return task is None or task.done()
-
-
-def _rounded(seconds: float | None) -> float | None:
-    return None if seconds is None else round(seconds, 3)
-
-
-def _seats_differ(before: SavedGame, after: SavedGame) -> bool:
-    """In who sits there, or is online."""
-
-    def seats(saved: SavedGame) -> list[object]:
-        return [
-            (
-                one.token,
-                one.name,
-                one.level,
-                one.departure,
-                one.is_invited,
-                one.token in saved.online,
-            )
-            for one in saved.seating.seats.values()
-        ]
-
-    is_same = before.seating is after.seating and before.online is after.online
-    return not is_same and seats(before) != seats(after)

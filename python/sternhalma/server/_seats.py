@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from sternhalma._base import Color, Concession
-from sternhalma.server._saved import Player, Seat, Seating
+from sternhalma.server._saved import Departure, Player, Seat, Seating
 
 STAND_IN_LEVEL = 3
 # Each goes into the record, and a seat can change hands after every ply.
@@ -175,6 +175,14 @@ def lineup(seat: Seat) -> tuple[Player, ...]:
 def last_name(seat: Seat) -> str | None:
     """That of the last person on the record."""
     return next((one.name for one in reversed(lineup(seat)) if one.token), None)
+
+
+def departure(seat: Seat) -> Departure | None:
+    """Why the result is not, or not wholly, the work of the seat's people."""
+    if not seat.level and not seat.departure and not all(one.token for one in seat.players):
+        # The seat was taken back, but a computer's moves stand.
+        return "patience"
+    return None if seat.is_invited else seat.departure
 
 
 def computer(choice: int | str, agents: Mapping[int | str, object] | None) -> Seat:

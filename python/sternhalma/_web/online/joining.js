@@ -42,8 +42,13 @@ export async function createRoom(setup, seats) {
   const here = entries.filter(([, seat]) => seat === "here").map(([color]) => color);
   const isOnline = Object.values(seats).includes("online");
   // Where several people share the device, the name is that of the first.
-  for (const color of here) {
-    await claimSeat(id, color, isOnline && color === here[0] && preferences().name);
+  try {
+    for (const color of here) {
+      await claimSeat(id, color, isOnline && color === here[0] && preferences().name);
+    }
+  } catch (error) {
+    // A computer may have won with its first move.
+    if (error.reason !== "game_over") throw error;
   }
   return id;
 }

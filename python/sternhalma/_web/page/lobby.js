@@ -38,9 +38,13 @@ async function readRecord(file) {
   if (file.size > MOST_RECORD_BYTES) {
     throw new Error("This file is over 1 MB, which is too large for the record of one game.");
   }
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = { 255: "utf-16le", 254: "utf-16be" }[bytes[0]] ?? "utf-8";
-  return new TextDecoder(encoding).decode(bytes);
+  // Unlike `file.text()`, this heeds the byte order mark of UTF-16.
+  const reader = new FileReader();
+  return new Promise((resolve, reject) => {
+    reader.onload = () => resolve(reader.result);
+    reader.onerror = () => reject(reader.error);
+    reader.readAsText(file);
+  });
 }
 
 function chosenSeats() {

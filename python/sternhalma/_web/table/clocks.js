@@ -17,8 +17,8 @@ function showPatience(room) {
   const hasRival = colors.some((c) => game.seats[c].kind === "human" && !mine.includes(c));
   const isShown = myTurn && hasRival && left !== null && left <= PATIENCE_SHOWN_SECONDS;
   byId("patience").hidden = !isShown;
-  const when = left ? `In ${clockText(left)}` : "Now";
-  setText("patience", isShown ? `${when} the others can let a computer play for you.` : "");
+  const when = left ? `in ${clockText(left)}` : "now";
+  setText("patience", isShown ? `Move ${when} to keep your seat.` : "");
   return isShown;
 }
 
@@ -44,6 +44,6 @@ export function showClocks(room) {
   }
   const isShort = room.myTurn && room.runningClock && room.timeLeft(room.game.turn) <= LOW_SECONDS;
   // A timer is silent, so a screen reader gets one warning a turn.
-  const waiting = showPatience(room) ? "The others can soon let a computer play for you." : "";
+  const waiting = showPatience(room) ? "Move soon to keep your seat." : "";
   setText("time-warning", isShort ? `Under ${LOW_SECONDS} seconds left.` : waiting);
 }

@@ -76,7 +76,7 @@ function describe(room, view) {
   }
   if (!room.mine.length && room.replacedSeats.length) {
     const [color] = room.replacedSeats;
-    const advice = "After a long wait, a computer plays for you.";
+    const advice = "A computer plays for you.";
     return { color, headline: "Still there?", advice, action: "take-back" };
   }
   if (!room.mine.length && room.freeSeats.length && !game.termination) {
