@@ -1,5 +1,7 @@
 """Tree search with a constant evaluator, beside OpenSpiel's Python MCTS with the same."""
 
+from itertools import pairwise
+
 import numpy as np
 import pyspiel
 import pytest
@@ -59,6 +61,24 @@ def test_tree_search(compare, openings, selection):
 def test_two_threads(compare, openings):
     one, two = (search(openings, "gumbel", threads) for threads in (1, 2))
     compare("tree search, two threads", two, {"one thread": one}, "simulations", 11)
+
+
+def by_distance(leaves):
+    own, theirs = leaves.distances().T
+    return None, np.tanh((theirs - own) / 10)
+
+
+def one_ply(batch):
+    offsets, actions, children = batch.afterstates()
+    values = np.where(children.winners >= 0, 2, -by_distance(children)[1])
+    return [actions[a + values[a:b].argmax()] for a, b in pairwise(offsets)]
+
+
+@pytest.mark.parametrize("name", ["TreeAgent", "one ply"])
+def test_strength_without_a_prior(figure, name):
+    agent = {"TreeAgent": sh.TreeAgent(by_distance), "one ply": one_ply}[name]
+    report = sh.match.run([agent, "greedy"], games=1000, rules="anti_block", seed=1)
+    figure(f"{name} by distance, wins in 1,000 games against greedy", report.standings[0].wins, "")
 
 
 def test_memory(peak_memory, figure):

@@ -23,11 +23,22 @@ from sternhalma._native import (
     action_count,
     decode_action,
     encode_move,
+    encode_moves,
     mirror_values,
     observe_position,
 )
 
-__all__ = ["ACTIONS", "PASS", "action_count", "decode", "encode", "mirror", "observe", "to_grid"]
+__all__ = [
+    "ACTIONS",
+    "PASS",
+    "action_count",
+    "decode",
+    "encode",
+    "legal_actions",
+    "mirror",
+    "observe",
+    "to_grid",
+]
 
 
 _AXIAL = [board.axial(hole) for hole in board.HOLES]
@@ -44,6 +55,11 @@ def observe(position: Position) -> NDArray[np.uint8]:
 def encode(position: Position, move: MoveLike) -> int:
     """The action of a legal move."""
     return encode_move(position, move)
+
+
+def legal_actions(position: Position) -> NDArray[np.int64]:
+    """The actions of `position.legal_moves()`, in that order."""
+    return encode_moves(position)
 
 
 def decode(position: Position, action: int) -> Move:

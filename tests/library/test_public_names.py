@@ -46,7 +46,9 @@ PUBLIC = {
         "Examples: action game legal_moves mask observation outcome turn",
         "Played: games plies",
     ],
-    "sternhalma.encoding": ["ACTIONS PASS action_count decode encode mirror observe to_grid"],
+    "sternhalma.encoding": [
+        "ACTIONS PASS action_count decode encode legal_actions mirror observe to_grid"
+    ],
     "sternhalma.envs": [
         """ChineseCheckersAECEnv: action_space close game metadata observation_space observe render
             reset state step""",

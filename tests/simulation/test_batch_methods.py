@@ -8,6 +8,7 @@ import pytest
 
 import sternhalma as sh
 from sternhalma import board, encoding
+from support.positions import WIN_IN_ONE
 
 GAMES = [(2, ""), (6, ""), (3, "camp15"), (4, "anti_block,play_on,star37"), (2, "diamond25")]
 every_game = pytest.mark.parametrize(("players", "rules"), GAMES)
@@ -121,10 +122,22 @@ def test_search_is_that_of_a_new_engine(players, rules, limit):
     roots = positions(players, rules)[:9]
     found = [root.winner or sh.Engine().search(root, **limit) for root in roots]
     expected = [
-        (encoding.PASS, 0) if root.winner else (encoding.encode(root, each.move), each.score)
+        (encoding.PASS, 10**6 if root.winner == root.turn else -(10**6))
+        if root.winner
+        else (encoding.encode(root, each.move), each.score)
         for root, each in zip(roots, found, strict=True)
     ]
     assert [*zip(*sh.Batch.from_positions(roots).search(**limit), strict=True)] == expected
+
+
+def test_a_finished_game_scores_beyond_any_other():
+    _, _, children = sh.Batch(1, start=WIN_IN_ONE).afterstates()
+    scores, wins = -children.search(depth=2)[1], children.winners == 0
+    assert scores[wins].min() > 100 * scores[~wins].max() > 0
+    alone = sh.Position.from_pieces({"red": ["q1"]})
+    assert sh.Batch(1, start=alone).search(depth=1)[1].tolist() == [10**6]
+    cut = sh.Batch(1, max_plies=1).afterstates()[2]
+    assert set(cut.search(depth=1)[1]) == {0}
 
 
 def test_search_needs_a_limit():

@@ -28,6 +28,16 @@ def test_every_color_sees_its_home_on_top():
             assert encoding.decode(position, action) == move
 
 
+def test_legal_actions_are_in_the_order_of_the_moves():
+    won = sh.simulate(1, seed=1, keep_moves=True).game(0).position
+    for position in [*POSITIONS, *VARIANTS, won, sh.Position.start(6).play("c2-e8")]:
+        actions, by_action = encoding.legal_actions(position), moves_by_action(position)
+        assert actions.dtype == np.int64
+        assert [by_action[action] for action in actions] == position.legal_moves()
+    with pytest.raises(sh.SetupError, match="Position"):
+        encoding.legal_actions(sh.Game())
+
+
 def test_only_legal_moves_are_coded():
     start = sh.Position.start()
     for refused in (lambda: encoding.encode(start, "a1-i5"), lambda: encoding.decode(start, 60)):

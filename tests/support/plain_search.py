@@ -76,7 +76,7 @@ def improved_logits(node):
     mean = np.average(values[seen], weights=node.priors[seen]) if seen.any() else 0
     mixed = (node.raw_value + visits.sum() * mean) / (1 + visits.sum())
     completed = np.where(seen, values, mixed)
-    low, high = min(*completed, mixed), max(*completed, mixed)
+    low, high = completed.min(), completed.max()
     scale = (50 + visits.max()) * 0.1 / max(high - low, 1e-8)
     return np.log(node.priors) + scale * (completed - low)
 

@@ -38,6 +38,7 @@ SLOWEST_FEN = (
     "1/1G/1R1/2Y1/3B4Y4/GGBG1Y4BY/3G1R1B1R1/Y1B3BYB1/4G2Y1/1BRR4YR/3B3R3/5PY3PG/"
     "1R2G2P1R1BR/1G1P/1Y1/G1/1 R finish_chains,long_jumps"
 )
+WIN_IN_ONE = sh.Position.from_pieces({"red": ["m5", "q1", "p1"], "blue": ["h5", "h6", "h7"]})
 
 
 def _can_sit(colors, rules):

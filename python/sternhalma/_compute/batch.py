@@ -135,8 +135,7 @@ class Batch:
     def legal_actions(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """`(offsets, actions)`: game `i` may play `actions[offsets[i]:offsets[i + 1]]`.
 
-        The actions rise. That is the order of a position's `legal_moves()` for red only, since
-        actions are in the mover's view: match them with `encoding.encode`, not by their index.
+        The actions rise. `encoding.legal_actions` has them in the order of a position's moves.
         """
         return self._games.legal_actions()
 
@@ -160,7 +159,10 @@ class Batch:
         return self._games.distances()
 
     def take(self, indices: ArrayLike) -> "Batch":
-        """A new batch of these games, in this order. An index may be repeated, or negative."""
+        """A new batch of these games, in this order. An index may be repeated, or negative.
+
+        Each game has a random stream of its own, and gets another one at each call.
+        """
         try:
             chosen = np.asarray(indices)
         except ValueError as error:
@@ -186,7 +188,11 @@ class Batch:
     def search(
         self, *, depth: int | None = None, nodes: int | None = None
     ) -> tuple[Indices, NDArray[np.int32]]:
-        """`(actions, scores)` of a new `Engine` in each game; the pass and 0 if it is over."""
+        """`(actions, scores)` of a new `Engine` in each game.
+
+        A finished game gets the pass. Its score is a million if the mover has won, minus a million
+        if another colour has, and 0 if it was truncated.
+        """
         if depth is None and nodes is None:
             raise SetupError("search needs a depth or a number of nodes")
         return self._games.search(depth, nodes)
@@ -249,8 +255,10 @@ class Batch:
         return f"<Batch of {self._size} games: {', '.join(self._colors)}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        starts, games, draws = self._games.save()
-        state = {"starts": starts, "games": games, "draws": draws, "settings": self._settings}
+        state: dict[str, Any] = dict(
+            zip(("starts", "games", "draws", "splits"), self._games.save(), strict=True)
+        )
+        state["settings"] = self._settings
         # Users' own attributes, such as those of a subclass, travel as they are.
         attributes = {key: value for key, value in vars(self).items() if key not in _OWN_STATE}
         return {"version": _PICKLE_VERSION, **state, "attributes": attributes}
@@ -258,5 +266,5 @@ class Batch:
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_pickle_version("Batch", state["version"], _PICKLE_VERSION)
         self._build(state["starts"], **state["settings"])
-        self._games.restore(state["games"], state["draws"])
+        self._games.restore(state["games"], state["draws"], state.get("splits", 0))
         vars(self).update(state.get("attributes", {}))

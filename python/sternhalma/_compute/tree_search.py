@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from numbers import Real
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sternhalma._base import SetupError, pickled_in, shown, whole_number
-from sternhalma._compute.arguments import chosen_seed
+from sternhalma._compute.arguments import checked_seed
 from sternhalma._compute.batch import Batch, Indices, Step
 from sternhalma._native import MOST_LEAVES, MOST_SIMULATIONS, NativeTreeSearch
 
@@ -17,10 +17,10 @@ Evaluator: TypeAlias = Callable[[Batch], tuple[ArrayLike | None, ArrayLike]]
 Selection: TypeAlias = Literal["gumbel", "puct"]
 
 # By selection, each setting's default, least and greatest value.
-_SETTINGS: dict[str, dict[str, tuple[float, float, float]]] = {
+_SETTINGS: dict[str, dict[str, tuple[float | None, float, float]]] = {
     "gumbel": {
         "noise": (1.0, 0, 1e6),
-        "considered": (16, 1, 1000),
+        "considered": (None, 1, 1000),
         "c_visit": (50.0, 0, 1e6),
         "c_scale": (0.1, 0, 1e6),
     },
@@ -31,6 +31,7 @@ _SETTINGS: dict[str, dict[str, tuple[float, float, float]]] = {
         "temperature": (1.0, 0, 1e6),
     },
 }
+_SIMULATIONS = 64
 # With few trees, each gives several leaves a round, to keep a network's calls worth making.
 _WANTED_LEAVES, _FEWEST_ROUNDS = 64, 16
 
@@ -65,7 +66,7 @@ class TreeSearch:
 
     `selection` is `"gumbel"`, whose settings are `noise`, `considered`, `c_visit` and `c_scale`,
     or `"puct"`, with `noise`, `c_puct`, `alpha` and `temperature`. `simulations` is the length of
-    a search that does not name its own.
+    a search that does not name its own. Without a `seed`, the search draws one from the batch.
     """
 
     def __init__(
@@ -74,17 +75,18 @@ class TreeSearch:
         selection: Selection = "gumbel",
         seed: int | None = None,
         *,
-        simulations: int = 64,
+        simulations: int = _SIMULATIONS,
         **settings: float,
     ) -> None:
         if not isinstance(batch, Batch):
             raise SetupError(f"a TreeSearch searches a Batch, not {shown(batch)}")
         checked = _checked_settings(selection, settings)
         self._batch, self._simulations = batch, _checked_simulations(simulations)
+        self._seed = batch._games.split() if seed is None else checked_seed(seed)
         self._trees: NativeTreeSearch = getattr(NativeTreeSearch, selection)(
-            batch._games, chosen_seed(seed), **checked
+            batch._games, self._seed, **checked
         )
-        self._width = batch.take([]).action_mask().shape[1]
+        self._width = batch._games.action_count()
 
     @property
     def batch(self) -> Batch:
@@ -102,10 +104,15 @@ class TreeSearch:
         if not callable(evaluate):
             raise SetupError(f"evaluate must be a function, not {shown(evaluate)}")
         count = self._simulations if simulations is None else _checked_simulations(simulations)
+        return self._run(evaluate, count, leaves, is_elastic=False)
+
+    def _run(
+        self, evaluate: Evaluator, count: int, leaves: int | None, is_elastic: bool
+    ) -> TreeResult:
         if leaves is None:
             leaves = max(1, min(_WANTED_LEAVES // max(1, len(self.batch)), count // _FEWEST_ROUNDS))
         leaves = _checked_leaves(leaves)
-        self._trees.begin(count)
+        self._trees.begin(count, is_elastic)
         while not self._trees.is_done():
             if waiting := self._select(leaves, is_capped=True):
                 answer = evaluate(waiting)
@@ -122,7 +129,7 @@ class TreeSearch:
         """
         leaves = _checked_leaves(leaves)
         if not self._trees.is_searching():
-            self._trees.begin(self._simulations)
+            self._trees.begin(self._simulations, is_elastic=False)
         return self._select(leaves, is_capped=False)
 
     def backup(self, logits: ArrayLike | None, values: ArrayLike) -> None:
@@ -165,7 +172,11 @@ class TreeSearch:
 
     def _select(self, leaves: int, is_capped: bool) -> Batch:
         games = self._trees.select(leaves, is_capped)
-        return self.batch._derived(games, autoreset=False, max_plies=None)
+        return self.batch._derived(games, autoreset=False, max_plies=None, seed=self._seed)
+
+    def __reduce__(self) -> NoReturn:
+        # A shallow copy would share its trees with this search.
+        raise TypeError("a TreeSearch cannot be copied or pickled; copy its batch instead")
 
     def __repr__(self) -> str:
         return f"<TreeSearch of {len(self.batch)} games>"
@@ -175,13 +186,14 @@ class TreeSearch:
 class TreeAgent:
     """A search with its evaluator, as an agent. It takes the settings of its `selection`.
 
-    Unless they say otherwise it plays its best move, without noise or temperature.
+    Unless they say otherwise it plays its best move, without noise or temperature. Without
+    `simulations` it makes 64, or more where Gumbel needs them to try each move that it considers.
     """
 
     def __init__(
         self,
         evaluate: Evaluator,
-        simulations: int = 64,
+        simulations: int | None = None,
         selection: Selection = "gumbel",
         *,
         leaves: int | None = 1,
@@ -193,24 +205,16 @@ class TreeAgent:
         self._settings = _checked_settings(selection, quiet | settings)
         self._evaluate, self._selection = evaluate, selection
         self._leaves = None if leaves is None else _checked_leaves(leaves)
-        self._simulations = _checked_simulations(simulations)
+        self._simulations = None if simulations is None else _checked_simulations(simulations)
 
     def __call__(self, batch: Batch) -> Indices:
         """The action of a new search in each game."""
-        search = TreeSearch(batch, self._selection, _seed_of(batch), **self._settings)
-        return search.run(self._evaluate, self._simulations, leaves=self._leaves).actions
+        search = TreeSearch(batch, self._selection, **self._settings)
+        count, is_elastic = self._simulations or _SIMULATIONS, self._simulations is None
+        return search._run(self._evaluate, count, self._leaves, is_elastic).actions
 
     def __repr__(self) -> str:
-        return f"TreeAgent({self._selection}, {self._simulations} simulations)"
-
-
-def _seed_of(batch: Batch) -> int | None:
-    """A seed that follows from the batch's own, its positions and its samples so far."""
-    if not isinstance(batch, Batch):
-        return None
-    seed = chosen_seed(batch._settings["seed"])
-    _, _, draws = batch._games.save()
-    return seed ^ draws ^ int(batch.keys().sum())
+        return f"TreeAgent({self._selection}, {self._simulations or _SIMULATIONS} simulations)"
 
 
 def _checked_simulations(simulations: int) -> int:
@@ -225,13 +229,13 @@ def _checked_settings(selection: str, given: dict[str, float]) -> dict[str, Any]
     if not isinstance(selection, str) or selection not in _SETTINGS:
         raise SetupError(f"selection is 'gumbel' or 'puct', not {shown(selection)}")
     known = _SETTINGS[selection]
-    settings = {name: default for name, (default, _, _) in known.items()}
+    settings: dict[str, Any] = {name: default for name, (default, _, _) in known.items()}
     for name, value in given.items():
         if name not in known:
             raise SetupError(f"{selection} has no setting {name}; it has {', '.join(known)}")
         default, least, most = known[name]
-        if isinstance(default, int):
-            settings[name] = whole_number(name, value, int(least), int(most))
+        if default is None:
+            settings[name] = value if value is None else whole_number(name, value, 1, int(most))
         elif isinstance(value, Real) and least <= value <= most:
             settings[name] = value
         else:

@@ -29,7 +29,7 @@ pub fn filled<'py, T: Element>(
     py: Python<'py>,
     out: Option<Arg<'_, 'py>>,
     shape: &[usize],
-    fill: impl FnOnce(&mut [T]),
+    fill: impl FnOnce(&mut [T]) -> PyResult<()>,
 ) -> PyResult<Shaped<'py, T>> {
     let array = match out {
         Some(out) => checked(out, shape)?,
@@ -40,7 +40,7 @@ pub fn filled<'py, T: Element>(
     };
     let mut items: PyReadwriteArrayDyn<T> =
         array.try_readwrite().map_err(|_| SetupError::new_err("out is read-only, or in use"))?;
-    fill(items.as_slice_mut()?);
+    fill(items.as_slice_mut()?)?;
     drop(items);
     Ok(array)
 }

@@ -2,12 +2,14 @@
 
 use std::sync::{Mutex, MutexGuard};
 
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::{Element, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use sternhalma_core::{self as core, HOLES, Position, Progress};
+use pyo3::types::PyList;
+use sternhalma_core::{self as core, HOLES, Progress};
 use sternhalma_engine::{Agent, Seed};
 use sternhalma_sim::Batch;
 use sternhalma_sim::encoding::action_count;
+use sternhalma_sim::memory::{collected, is_free, repeated, with_room};
 
 use crate::arrays::{Array, Shaped, filled, rows};
 use crate::convert::{self, Arg};
@@ -15,15 +17,18 @@ use crate::engine::limits;
 use crate::errors::{Raise, SetupError};
 use crate::position::PyPosition;
 use crate::simulation::parse_agents;
-use crate::watch::{watched, watched_if};
+use crate::watch::{detached, watched, watched_if};
 
 /// Smaller batches keep the GIL, which can take longer to get back than their work takes.
 const LARGE: usize = 256;
+/// The work on larger batches is long enough to watch for Ctrl-C.
+const HUGE: usize = 100_000;
+/// What does not fit when the memory runs out.
+const ARRAYS: &str = "the arrays of this batch";
 
 #[pyclass(module = "sternhalma._native", frozen)]
 pub struct NativeBatch(Mutex<Batch>);
 
-type Saved<P> = Vec<(P, u32, bool)>;
 type Step<'py> = (Shaped<'py, f32>, Array<'py, bool>, Array<'py, bool>, Shaped<'py, u8>);
 
 impl From<Batch> for NativeBatch {
@@ -39,8 +44,21 @@ impl NativeBatch {
     }
 }
 
-fn detached<T: Send>(py: Python<'_>, size: usize, work: impl FnOnce() -> T + Send) -> T {
-    if size >= LARGE { py.detach(work) } else { work() }
+/// Runs `work` on `size` games, with as much care for other threads and Ctrl-C as that is worth.
+fn sized<T: Send>(
+    py: Python<'_>,
+    size: usize,
+    work: impl FnOnce(&Progress) -> T + Send,
+) -> PyResult<T> {
+    if size >= LARGE { detached(py, size > HUGE, work) } else { Ok(work(&Progress::default())) }
+}
+
+/// An array with an item for each game.
+fn listed<'py, T: Element>(
+    py: Python<'py>,
+    items: impl ExactSizeIterator<Item = T>,
+) -> PyResult<Array<'py, T>> {
+    Ok(PyArray1::from_vec(py, collected(items, ARRAYS).map_err(Raise::raise)?))
 }
 
 /// The actions that `sample` writes over a -1 for each game.
@@ -50,11 +68,11 @@ fn sampled<'py>(
     size: usize,
     sample: impl FnOnce(&mut [i64], &Progress) -> Result<(), core::SetupError> + Send,
 ) -> PyResult<Array<'py, i64>> {
-    let mut actions = vec![-1; size];
+    let mut actions = repeated(-1, size, ARRAYS).map_err(Raise::raise)?;
     if agents.iter().any(|agent| agent.is_slow()) {
         watched(py, None, |progress| sample(&mut actions, progress))?
     } else {
-        detached(py, size, || sample(&mut actions, &Progress::default()))
+        sized(py, size, |progress| sample(&mut actions, progress))?
     }
     .map_err(Raise::raise)?;
     Ok(PyArray1::from_vec(py, actions))
@@ -74,15 +92,18 @@ impl NativeBatch {
     fn new(
         py: Python<'_>,
         size: usize,
-        starts: Vec<Bound<'_, PyPosition>>,
+        positions: &Bound<'_, PyList>,
         max_plies: u32,
         autoreset: bool,
         seed: u64,
         threads: Option<Arg>,
     ) -> PyResult<Self> {
         let threads = convert::threads(threads)?;
-        let starts: Vec<Position> = starts.iter().map(|start| start.get().0).collect();
-        let is_long = size > 100_000 || starts.iter().any(|start| start.rules().may_be_slow());
+        let mut starts = with_room(positions.len(), ARRAYS).map_err(Raise::raise)?;
+        for start in positions {
+            starts.push(start.cast::<PyPosition>()?.get().0);
+        }
+        let is_long = size > HUGE || starts.iter().any(|start| start.rules().may_be_slow());
         let batch = watched_if(py, is_long, |progress| Batch::new(size, &starts, progress))?;
         let mut batch = batch.map_err(Raise::raise)?;
         (batch.max_plies, batch.autoreset) = (max_plies, autoreset);
@@ -97,7 +118,9 @@ impl NativeBatch {
     ) -> PyResult<Shaped<'py, u8>> {
         let batch = &*self.lock()?;
         let shape = [batch.size(), batch.seats().count(), HOLES];
-        filled(py, out, &shape, |out| detached(py, batch.size(), || batch.observe(out)))
+        filled(py, out, &shape, |out| {
+            sized(py, batch.size(), |progress| batch.observe(out, progress))
+        })
     }
 
     fn action_mask<'py>(
@@ -107,24 +130,24 @@ impl NativeBatch {
     ) -> PyResult<Shaped<'py, bool>> {
         let batch = &*self.lock()?;
         filled(py, out, &[batch.size(), action_count(batch.rules())], |out| {
-            detached(py, batch.size(), || batch.action_mask(out))
+            sized(py, batch.size(), |progress| batch.action_mask(out, progress))
         })
     }
 
     fn legal_actions<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py, i64>, Array<'py, i64>)> {
         let batch = &*self.lock()?;
-        let lists = detached(py, batch.size(), || batch.legal_actions());
+        let lists = sized(py, batch.size(), |progress| batch.legal_actions(progress))?;
         let (offsets, actions) = lists.map_err(Raise::raise)?;
         Ok((PyArray1::from_vec(py, offsets), PyArray1::from_vec(py, actions)))
     }
 
     fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<[Array<'py, i64>; 4]> {
         let batch = &*self.lock()?;
-        let lists = detached(py, batch.size(), || {
-            let (offsets, actions) = batch.legal_actions()?;
-            let (origins, destinations) = batch.holes_of(&offsets, &actions);
+        let lists = sized(py, batch.size(), |progress| {
+            let (offsets, actions) = batch.legal_actions(progress)?;
+            let (origins, destinations) = batch.holes_of(&offsets, &actions, progress)?;
             Ok([offsets, actions, origins, destinations])
-        });
+        })?;
         Ok(lists.map_err(core::SetupError::raise)?.map(|list| PyArray1::from_vec(py, list)))
     }
 
@@ -137,13 +160,13 @@ impl NativeBatch {
         &self,
         py: Python<'py>,
     ) -> PyResult<(Array<'py, i64>, Array<'py, i64>, NativeBatch)> {
-        let batch = &*self.lock()?;
+        let batch = &mut *self.lock()?;
+        let is_long = batch.size() >= LARGE || batch.rules().may_be_slow();
         let expand = |progress: &_| {
-            let (offsets, actions) = batch.legal_actions()?;
+            let (offsets, actions) = batch.legal_actions(progress)?;
             let children = batch.afterstates(&offsets, &actions, progress)?;
             Ok((offsets, actions, children))
         };
-        let is_long = batch.size() >= LARGE || batch.rules().may_be_slow();
         let (offsets, actions, children) =
             watched_if(py, is_long, expand)?.map_err(core::SetupError::raise)?;
         Ok((PyArray1::from_vec(py, offsets), PyArray1::from_vec(py, actions), children.into()))
@@ -162,25 +185,30 @@ impl NativeBatch {
     }
 
     fn keys<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, u64>> {
-        Ok(PyArray1::from_iter(py, self.lock()?.keys()))
+        listed(py, self.lock()?.keys())
     }
 
     fn winners<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
-        Ok(PyArray1::from_iter(py, self.lock()?.winners()))
+        listed(py, self.lock()?.winners())
     }
 
     fn open<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, bool>> {
-        Ok(PyArray1::from_iter(py, self.lock()?.open()))
+        listed(py, self.lock()?.open())
     }
 
     fn places<'py>(&self, py: Python<'py>) -> PyResult<Shaped<'py, i8>> {
         let batch = self.lock()?;
-        rows(py, batch.places().collect(), &[batch.seats().count()])
+        rows(py, batch.places().map_err(Raise::raise)?, &[batch.seats().count()])
     }
 
     fn distances<'py>(&self, py: Python<'py>) -> PyResult<Shaped<'py, i32>> {
         let batch = &*self.lock()?;
-        rows(py, detached(py, batch.size(), || batch.distances()), &[batch.seats().count()])
+        let distances = sized(py, batch.size(), |progress| batch.distances(progress))?;
+        rows(py, distances.map_err(Raise::raise)?, &[batch.seats().count()])
+    }
+
+    fn action_count(&self) -> PyResult<usize> {
+        Ok(action_count(self.lock()?.rules()))
     }
 
     fn __len__(&self) -> PyResult<usize> {
@@ -227,11 +255,12 @@ impl NativeBatch {
     }
 
     fn stored_moves<'py>(&self, actions: PyReadonlyArray1<'py, i64>) -> PyResult<Shaped<'py, u8>> {
-        rows(actions.py(), self.lock()?.stored_moves(actions.as_slice()?).into_flattened(), &[2])
+        let moves = collected(self.lock()?.stored_moves(actions.as_slice()?), ARRAYS);
+        rows(actions.py(), moves.map_err(Raise::raise)?.into_flattened(), &[2])
     }
 
     fn stored_actions<'py>(&self, py: Python<'py>, moves: &[u8]) -> PyResult<Array<'py, i64>> {
-        Ok(PyArray1::from_vec(py, self.lock()?.stored_actions(moves.as_chunks().0)))
+        listed(py, self.lock()?.stored_actions(moves.as_chunks().0))
     }
 
     /// With `may_rest`, a game whose action is -1 does not move.
@@ -241,17 +270,20 @@ impl NativeBatch {
         may_rest: bool,
     ) -> PyResult<Step<'py>> {
         let (py, batch) = (actions.py(), &mut *self.lock()?);
-        let moves = batch.check(actions.as_slice()?, |action| may_rest && action == -1);
-        let moves = moves.map_err(Raise::raise)?;
+        let mut moves = repeated(None, batch.size(), ARRAYS).map_err(Raise::raise)?;
+        let rests = |action| may_rest && action == -1;
+        batch.check(actions.as_slice()?, rests, &mut moves).map_err(Raise::raise)?;
         let outcomes = if batch.rules().may_be_slow() {
             // Ctrl-C must leave the batch as it was, so the step works on a copy.
-            let mut next = batch.clone();
+            let mut next = batch.try_clone().map_err(Raise::raise)?;
             let outcomes = watched(py, None, |progress| next.step(&moves, progress))?;
-            *batch = next;
-            outcomes
+            outcomes.inspect(|_| *batch = next)
+        } else if batch.size() >= LARGE {
+            py.detach(|| batch.step(&moves, &Progress::default()))
         } else {
-            detached(py, batch.size(), || batch.step(&moves, &Default::default()))
-        };
+            batch.step(&moves, &Progress::default())
+        }
+        .map_err(Raise::raise)?;
         let players = batch.seats().count();
         Ok((
             rows(py, outcomes.rewards, &[players])?,
@@ -267,29 +299,51 @@ impl NativeBatch {
     }
 
     fn turn<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
-        Ok(PyArray1::from_iter(py, self.lock()?.turns()))
+        listed(py, self.lock()?.turns())
     }
 
     fn position(&self, game: usize) -> PyResult<Option<PyPosition>> {
         Ok(self.lock()?.position(game).map(PyPosition))
     }
 
-    /// The starts, each game's position, plies and whether its end was reported, and the samples so far.
-    fn save(&self) -> PyResult<(Vec<PyPosition>, Saved<PyPosition>, u64)> {
-        let batch = self.lock()?;
-        let games = batch
-            .games()
-            .map(|(position, plies, reported)| (PyPosition(position), plies, reported));
-        Ok((batch.starts().copied().map(PyPosition).collect(), games.collect(), batch.draws))
+    /// A seed that no other call gives, and that follows from the batch's own.
+    fn split(&self) -> PyResult<u64> {
+        Ok(self.lock()?.split())
     }
 
-    fn restore(&self, games: Saved<Bound<'_, PyPosition>>, draws: u64) -> PyResult<()> {
-        let games = games
-            .into_iter()
-            .map(|(position, plies, reported)| (position.get().0, plies, reported));
-        let mut batch = self.lock()?;
-        batch.restore(&games.collect::<Vec<_>>()).map_err(Raise::raise)?;
-        batch.draws = draws;
-        Ok(())
+    /// The starts; each game's position, plies and whether its end was reported; and the numbers
+    /// of samples and of splits so far.
+    fn save<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<(Bound<'py, PyList>, Bound<'py, PyList>, u64, u64)> {
+        let (batch, starts, games) = (self.lock()?, PyList::empty(py), PyList::empty(py));
+        // PyO3 panics where it cannot make a tuple, so the room for all objects is tried first.
+        let objects = 2 * batch.size() + batch.starts().len();
+        if !is_free(objects * size_of::<PyPosition>()) {
+            return Err(SetupError::new_err("there is not enough memory for a copy of this batch"));
+        }
+        for &start in batch.starts() {
+            starts.append(PyPosition(start))?;
+        }
+        for (position, plies, is_reported) in batch.games() {
+            py.check_signals()?;
+            games.append((PyPosition(position), plies, is_reported))?;
+        }
+        Ok((starts, games, batch.draws, batch.splits))
+    }
+
+    /// After an error, the batch must be dropped.
+    fn restore(&self, saved: &Bound<'_, PyList>, draws: u64, splits: u64) -> PyResult<()> {
+        let mut games = with_room(saved.len(), ARRAYS).map_err(Raise::raise)?;
+        for game in saved {
+            let (position, plies, is_reported): (Bound<'_, PyPosition>, _, _) = game.extract()?;
+            games.push((position.get().0, plies, is_reported));
+        }
+        let batch = &mut *self.lock()?;
+        (batch.draws, batch.splits) = (draws, splits);
+        let is_long = games.len() > HUGE || batch.rules().may_be_slow();
+        watched_if(saved.py(), is_long, |progress| batch.restore(&games, progress))?
+            .map_err(Raise::raise)
     }
 }

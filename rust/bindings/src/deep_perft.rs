@@ -1,6 +1,7 @@
 //! The split and the parts behind `sternhalma.perft.count`.
 
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use sternhalma_core::Split;
 
 use crate::convert::Arg;
@@ -29,8 +30,13 @@ impl NativeSplit {
         self.0.positions
     }
 
-    fn part(&self, index: u32, parts: u32) -> Vec<u8> {
-        self.0.part(index, parts)
+    fn part<'py>(&self, py: Python<'py>, index: u32, parts: u32) -> PyResult<Bound<'py, PyBytes>> {
+        let part = py.detach(|| self.0.part(index, parts)).map_err(Raise::raise)?;
+        // Unlike `PyBytes::new`, this raises `MemoryError` for a size that does not fit.
+        PyBytes::new_with(py, part.len(), |bytes| {
+            bytes.copy_from_slice(&part);
+            Ok(())
+        })
     }
 
     #[staticmethod]

@@ -46,8 +46,8 @@ mod _native {
     use crate::position::PyPosition;
     #[pymodule_export]
     use crate::simulation::{
-        action_count, agent_move, decode_action, encode_move, mirror_values, observe_position,
-        play_games, position_mask, replay, rewards, seat_agents,
+        action_count, agent_move, decode_action, encode_move, encode_moves, mirror_values,
+        observe_position, play_games, position_mask, replay, rewards, seat_agents,
     };
 
     #[pymodule_export]

@@ -38,6 +38,8 @@ impl PyPosition {
     /// The position that a FEN describes.
     #[classmethod]
     fn from_fen(_class: &Bound<'_, PyType>, text: Arg) -> PyResult<Self> {
+        // `pickle` never looks for Ctrl-C, and a batch may hold millions of positions.
+        text.py().check_signals()?;
         let refuse = |_| NotationError::new_err(format!("a FEN is text, not {}", shown(text)));
         let text = text.cast::<PyString>().map_err(refuse)?;
         text.to_string_lossy().parse().map(Self).map_err(Raise::raise)
@@ -111,8 +113,7 @@ impl PyPosition {
 
     /// Every legal move, sorted by origin and then destination. A forced pass is `[Move.PASS]`.
     ///
-    /// This is the order of `Batch.legal_actions()` for red only, since actions are in the mover's
-    /// view. Pair a move with its action by `encoding.encode`, not by its index.
+    /// `encoding.legal_actions` gives their actions, in the same order.
     pub fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         move_list(py, &self.consult(py, Position::moves))
     }
@@ -213,6 +214,7 @@ impl PyPosition {
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
+        py.check_signals()?;
         Ok((py.get_type::<Self>().getattr("from_fen")?, (self.fen(),)))
     }
 }

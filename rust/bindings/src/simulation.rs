@@ -153,6 +153,12 @@ pub fn encode_move(position: Arg, chosen: Arg) -> PyResult<usize> {
 }
 
 #[pyfunction]
+pub fn encode_moves<'py>(position: Arg<'_, 'py>) -> PyResult<Array<'py, i64>> {
+    let (py, position) = (position.py(), PyPosition::of(position)?);
+    Ok(PyArray1::from_vec(py, position.consult(py, encoding::actions_of)))
+}
+
+#[pyfunction]
 pub fn decode_action(position: Arg, action: i64) -> PyResult<Interned> {
     let (py, position) = (position.py(), PyPosition::of(position)?);
     let chosen = position.consult(py, |position| encoding::move_of(position, action));

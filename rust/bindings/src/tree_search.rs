@@ -11,6 +11,10 @@ use sternhalma_sim::tree_search::{Gumbel, Logits, Puct, Selection, TreeSearch};
 use crate::arrays::{Array, Shaped, rows};
 use crate::batch::NativeBatch;
 use crate::errors::{Raise, SetupError};
+use crate::watch::detached;
+
+/// A round of fewer leaves is over before anybody would wait for Ctrl-C.
+const MANY_LEAVES: usize = 50_000;
 
 type Found<'py> = (
     Array<'py, i64>,
@@ -29,8 +33,8 @@ pub struct NativeTreeSearch {
 
 impl NativeTreeSearch {
     fn with(batch: Py<NativeBatch>, selection: Selection, seed: u64) -> PyResult<Self> {
-        let search = Mutex::new(TreeSearch::new(&*batch.get().lock()?, selection, seed));
-        Ok(NativeTreeSearch { search, batch })
+        let search = TreeSearch::new(&*batch.get().lock()?, selection, seed);
+        Ok(NativeTreeSearch { search: Mutex::new(search.map_err(Raise::raise)?), batch })
     }
 
     fn lock(&self) -> PyResult<MutexGuard<'_, TreeSearch>> {
@@ -58,15 +62,17 @@ impl NativeTreeSearch {
         batch: Py<NativeBatch>,
         seed: u64,
         noise: f64,
-        considered: usize,
+        considered: Option<usize>,
         c_visit: f64,
         c_scale: f64,
     ) -> PyResult<Self> {
         Self::with(batch, Selection::Gumbel(Gumbel { considered, noise, c_visit, c_scale }), seed)
     }
 
-    fn begin(&self, simulations: u32) -> PyResult<()> {
-        self.lock()?.begin(&*self.batch.get().lock()?, simulations).map_err(Raise::raise)
+    fn begin(&self, simulations: u32, is_elastic: bool) -> PyResult<()> {
+        self.lock()?
+            .begin(&*self.batch.get().lock()?, simulations, is_elastic)
+            .map_err(Raise::raise)
     }
 
     fn is_searching(&self) -> PyResult<bool> {
@@ -83,7 +89,10 @@ impl NativeTreeSearch {
 
     fn select(&self, py: Python<'_>, per_tree: u32, is_capped: bool) -> PyResult<NativeBatch> {
         let search = &mut *self.lock()?;
-        Ok(py.detach(|| search.select(per_tree, is_capped)).into())
+        let is_long = search.may_be_slow() || search.size() * per_tree as usize >= MANY_LEAVES;
+        let leaves =
+            detached(py, is_long, |progress| search.select(per_tree, is_capped, progress))?;
+        Ok(leaves.map_err(Raise::raise)?.into())
     }
 
     fn backup(
@@ -97,7 +106,9 @@ impl NativeTreeSearch {
             Some(dense) => Logits::Dense(dense.as_slice()?),
         };
         let (py, values, search) = (values.py(), values.as_slice()?, &mut *self.lock()?);
-        py.detach(|| search.backup(logits, values)).map_err(Raise::raise)
+        let is_long = values.len() >= MANY_LEAVES;
+        detached(py, is_long, |progress| search.backup(logits, values, progress))?
+            .map_err(Raise::raise)
     }
 
     fn decide<'py>(&self, py: Python<'py>) -> PyResult<Found<'py>> {

@@ -1,4 +1,4 @@
-//! Long work without the GIL, and with an ear for Ctrl-C.
+//! Long work that releases the GIL, and that Ctrl-C stops.
 
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
@@ -6,11 +6,15 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 use sternhalma_core::Progress;
+use sternhalma_sim::memory::is_free;
 
 use crate::convert::{self, Arg};
+use crate::errors::SetupError;
 
 /// How often signals are looked for.
 pub const TICK: Duration = Duration::from_millis(50);
+/// A thread and the working memory of an engine, whose allocations abort if they fail.
+const WORKING_BYTES: usize = 48 << 20;
 
 /// Runs `work` on a thread of its own, so that it never waits for the GIL. Python handles signals
 /// on its main thread only, so the calling thread stays behind to check for them. It also calls
@@ -24,6 +28,9 @@ pub fn supervised<T: Send, M: Send>(
     listen: impl Fn(Python<'_>, Option<M>) -> PyResult<()> + Sync,
     work: impl FnOnce(Sender<M>) -> T + Send,
 ) -> PyResult<T> {
+    if !is_free(WORKING_BYTES) {
+        return Err(SetupError::new_err("there is not enough memory to begin: it needs 51 MB"));
+    }
     py.detach(|| {
         thread::scope(|scope| {
             let (sender, inbox) = mpsc::channel();
@@ -67,4 +74,13 @@ pub fn watched_if<T: Send>(
     work: impl FnOnce(&Progress) -> T + Send,
 ) -> PyResult<T> {
     if is_long { watched(py, None, work) } else { Ok(work(&Progress::default())) }
+}
+
+/// [`watched_if`], where short work releases the GIL too.
+pub fn detached<T: Send>(
+    py: Python<'_>,
+    is_long: bool,
+    work: impl FnOnce(&Progress) -> T + Send,
+) -> PyResult<T> {
+    if is_long { watched(py, None, work) } else { Ok(py.detach(|| work(&Progress::default()))) }
 }

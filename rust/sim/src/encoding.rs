@@ -154,6 +154,12 @@ pub fn mask_of(position: &Position) -> Vec<bool> {
     flags
 }
 
+/// The action of each legal move, in the order of the moves. The position need not be normalized.
+pub fn actions_of(position: &Position) -> Vec<i64> {
+    let position = position.normalized();
+    position.moves().sorted().into_iter().map(|chosen| encode(&position, chosen) as i64).collect()
+}
+
 /// The action of a legal route, in a position that need not be normalized.
 pub fn action_of(position: &Position, route: &Route) -> Result<usize, IllegalMove> {
     position.check(route)?;

@@ -4,6 +4,7 @@ mod batch;
 mod distance;
 pub mod encoding;
 mod lockstep;
+pub mod memory;
 mod mirror;
 mod move_log;
 mod playout;

@@ -1,9 +1,9 @@
 //! Stored games as training rows.
 
 use sternhalma_core::{HOLES, Kernel, Position, Progress, SetupError, dispatch};
-use sternhalma_engine::reserve;
 
 use crate::encoding::{self, StoredMove};
+use crate::memory::{repeated, with_room};
 use crate::{Seats, rewards};
 
 /// A row for each ply: the position before it, and the choice made.
@@ -35,15 +35,14 @@ pub fn replay(
     }
     let (start, seats) = (start.normalized(), Seats::of(start));
     let (width, actions) = (seats.count() * HOLES, encoding::action_count(start.rules()));
+    let what = "the arrays of these plies";
     let mut rows = Rows {
-        observations: vec![0; moves.len() * width],
-        masks: Vec::new(),
-        actions: vec![0; moves.len()],
-        seats: vec![0; moves.len()],
-        outcomes: Vec::with_capacity(moves.len()),
+        observations: repeated(0, moves.len() * width, what)?,
+        masks: repeated(false, moves.len() * actions, what)?,
+        actions: repeated(0, moves.len(), what)?,
+        seats: repeated(0, moves.len(), what)?,
+        outcomes: with_room(moves.len(), what)?,
     };
-    reserve(&mut rows.masks, moves.len() * actions, "the masks of these plies")?;
-    rows.masks.resize(moves.len() * actions, false);
     dispatch!(Kernel::active(), |simd| {
         for (game, (bounds, &winner)) in offsets.windows(2).zip(winners).enumerate() {
             let mut position = start;

@@ -5,6 +5,8 @@ use std::sync::{Arc, Mutex};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::memory::is_free;
+
 /// Somewhere to run jobs. Without a pool they run on the calling thread, with the same results.
 pub(crate) struct Workers(Option<Arc<ThreadPool>>);
 
@@ -12,7 +14,9 @@ impl Workers {
     /// Threads of its own, for long work that should not hold up other callers.
     pub fn fresh(threads: usize) -> Workers {
         let build = || ThreadPoolBuilder::new().num_threads(threads).build().ok();
-        Workers((threads > 1).then(build).flatten().map(Arc::new))
+        // A thread that starts and then finds no memory of its own aborts the process.
+        let is_possible = threads > 1 && is_free((48 << 20) + threads * (2 << 20));
+        Workers(is_possible.then(build).flatten().map(Arc::new))
     }
 
     /// Threads that are kept between calls, for work too short to pay for starting them.

@@ -5,12 +5,15 @@
 //! only in the armies that move soonest, so they share their descendants. Any stretch of a layer is
 //! therefore a good piece of work by itself, and all merging of one ply is among neighbours.
 
+use std::collections::TryReserveError;
+
 use rustc_hash::FxHashMap;
 
 use super::Perft;
-use super::layers::{Key, Row, Tree, bytes_of, rows_of};
+use super::layers::{Key, Row, Tree, bytes_of, rows_of, sort};
 use super::walker::Walker;
-use crate::{Kernel, PerftError, Position, Progress, SetupError, dispatch, interruptible};
+use crate::{Kernel, MAX_MOVES_ANY_CAMP, PerftError, Position, Progress, SetupError};
+use crate::{dispatch, interruptible};
 
 /// The last plies are quicker to count than to merge.
 const LEAF_PLIES: u32 = 2;
@@ -18,6 +21,9 @@ const LEAF_PLIES: u32 = 2;
 const SPLIT_BYTES: usize = 1 << 30;
 /// A layer of this many positions splits evenly.
 const ENOUGH_POSITIONS: usize = 100_000;
+
+/// A result that needs memory in proportion to a layer.
+type Allocated<T> = Result<T, TryReserveError>;
 
 /// Evaluates `$body` with `$n` as a constant for the number of colours.
 macro_rules! with_colors {
@@ -41,7 +47,7 @@ pub struct Split {
     pub ply: u32,
     /// The number of positions.
     pub positions: usize,
-    layer: Box<dyn Fn(usize, usize) -> Vec<u8> + Send + Sync>,
+    layer: Box<dyn Fn(usize, usize) -> Allocated<Vec<u8>> + Send + Sync>,
 }
 
 impl Split {
@@ -70,7 +76,9 @@ impl Split {
                 break;
             }
             let mut rest = &layer[..];
-            let next = next_layer(&tree, &mut rest, ply, room, progress);
+            let next = next_layer(&tree, &mut rest, ply, room, progress).map_err(|_| {
+                out_of_memory(&format!("the positions of ply {}", ply + 1), "split")
+            })?;
             if rest.is_empty() {
                 (layer, ply) = (next, ply + 1);
             } else if wanted.is_some() {
@@ -85,10 +93,10 @@ impl Split {
     }
 
     /// One of `parts` equal stretches of the layer, for [`Split::count`].
-    pub fn part(&self, index: u32, parts: u32) -> Vec<u8> {
+    pub fn part(&self, index: u32, parts: u32) -> Result<Vec<u8>, SetupError> {
         let start = |index: u32| self.positions as u64 * u64::from(index.min(parts));
         let [from, to] = [index, index + 1].map(|at| start(at) / u64::from(parts.max(1)));
-        (self.layer)(from as usize, to as usize)
+        (self.layer)(from as usize, to as usize).map_err(|_| out_of_memory("a part", "split"))
     }
 
     /// The sequences of `depth` moves from `root` that pass through a `part` of its layer at `ply`.
@@ -111,15 +119,20 @@ impl Split {
                 let walker = Walker::new(None, progress);
                 let mut counter =
                     Counter { tree: Tree::<N>::new(root), depth, room, walker, progress };
-                counter.count(&rows_of(part), ply)
+                counter.count(&rows_of(part)?, ply)
             })
-        })?;
+        })?
+        .map_err(|_| out_of_memory("the count of a part", "hash_mb, or fewer threads"))?;
         // Sums and products saturate.
         if count == u128::MAX {
             return Err(SetupError("the count of one part does not fit 128 bits".into()).into());
         }
         Ok(count)
     }
+}
+
+fn out_of_memory(what: &str, setting: &str) -> SetupError {
+    SetupError(format!("there is not enough memory for {what}; give a smaller {setting}"))
 }
 
 /// The result of `work`, which means nothing if it was stopped.
@@ -135,9 +148,10 @@ fn next_layer<const N: usize>(
     ply: u32,
     room: usize,
     progress: &Progress,
-) -> Vec<Row<N>> {
+) -> Allocated<Vec<Row<N>>> {
     let (mut layer, mut merged) = (Vec::new(), FxHashMap::<u128, Row<N>>::default());
     while let Some((key, paths)) = parents.split_off_first() {
+        merged.try_reserve(MAX_MOVES_ANY_CAMP)?;
         tree.for_each_move(key, ply, |parent, chosen, army| {
             let row = || (tree.key(&parent.play_unchecked(chosen), ply + 1), 0);
             let (_, sum) = merged.entry(army).or_insert_with(row);
@@ -148,12 +162,14 @@ fn next_layer<const N: usize>(
         }
         if !shares_children(key, parents) {
             let size = merged.len();
+            layer.try_reserve(size)?;
             layer.extend(merged.drain().map(|(_, row)| row));
-            merged.shrink_to(4 * size);
+            forget(&mut merged, size);
         }
     }
+    layer.try_reserve_exact(merged.len())?;
     layer.extend(merged.into_values());
-    layer.sort_unstable();
+    sort(&mut layer, progress);
     // The children of a symmetric position can be each other's mirror images.
     layer.dedup_by(|(key, paths), (kept, sum)| {
         if key == kept {
@@ -161,7 +177,16 @@ fn next_layer<const N: usize>(
         }
         key == kept
     });
-    layer
+    Ok(layer)
+}
+
+/// Empties a map whose last use needed `size` entries. One that is much larger is slow to empty.
+fn forget<V>(map: &mut FxHashMap<u128, V>, size: usize) {
+    if map.capacity() > 8 * (size + MAX_MOVES_ANY_CAMP) {
+        *map = FxHashMap::default();
+    } else {
+        map.clear();
+    }
 }
 
 /// Whether the first of `rest` differs from `key` in the army to move alone. Among such parents,
@@ -181,27 +206,28 @@ struct Counter<'a, const N: usize> {
 }
 
 impl<const N: usize> Counter<'_, N> {
-    fn count(&mut self, mut layer: &[Row<N>], ply: u32) -> u128 {
+    fn count(&mut self, mut layer: &[Row<N>], ply: u32) -> Allocated<u128> {
         if self.depth - ply <= LEAF_PLIES + 1 {
             return self.count_leaves(layer, ply);
         }
         let mut total = 0u128;
         while !layer.is_empty() && !self.progress.is_stopped() {
-            let next = next_layer(&self.tree, &mut layer, ply, self.room, self.progress);
-            total = total.saturating_add(self.count(&next, ply + 1));
+            let next = next_layer(&self.tree, &mut layer, ply, self.room, self.progress)?;
+            total = total.saturating_add(self.count(&next, ply + 1)?);
         }
-        total
+        Ok(total)
     }
 
     /// The last merged layer is the largest by far, and is never stored: a child is counted when
     /// it is first met, and remembered only while its other parents come by.
-    fn count_leaves(&mut self, mut layer: &[Row<N>], ply: u32) -> u128 {
+    fn count_leaves(&mut self, mut layer: &[Row<N>], ply: u32) -> Allocated<u128> {
         let (mut total, mut known) = (0u128, FxHashMap::<u128, u64>::default());
         while let Some((key, paths)) = layer.split_off_first()
             && !self.progress.is_stopped()
         {
             let mut leaves = u64::from(ply == self.depth);
             if let Some(left) = (self.depth - ply).checked_sub(1) {
+                known.try_reserve(MAX_MOVES_ANY_CAMP)?;
                 self.tree.for_each_move(key, ply, |parent, chosen, army| {
                     leaves += known.get(&army).copied().unwrap_or_else(|| {
                         let count = walk(&mut self.walker, &parent.play_unchecked(chosen), left);
@@ -213,11 +239,10 @@ impl<const N: usize> Counter<'_, N> {
             total = total.saturating_add(paths.saturating_mul(leaves.into()));
             if known.len() >= self.room || !shares_children(key, layer) {
                 let size = known.len();
-                known.clear();
-                known.shrink_to(4 * size);
+                forget(&mut known, size);
             }
         }
-        total
+        Ok(total)
     }
 }
 

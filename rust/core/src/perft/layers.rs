@@ -3,9 +3,10 @@
 //! Checkpoints rely on the order of these rows, so a change to a key needs a new version of theirs.
 
 use std::array;
+use std::collections::TryReserveError;
 
 use crate::board::hole_set::numbered_holes;
-use crate::{Color, HOLES, Hole, Move, Position, Rules};
+use crate::{Color, HOLES, Hole, Move, Position, Progress, Rules};
 
 /// The armies of a position, from the one that moved last to the one to move. Each has a bit for
 /// every hole number, and [`PLACED`]. Of two mirror images, the lesser key stands for both.
@@ -106,15 +107,35 @@ impl<const N: usize> Tree<N> {
     }
 }
 
-/// Rows as they travel to another process.
-pub(super) fn bytes_of<const N: usize>(rows: &[Row<N>]) -> Vec<u8> {
-    let words = rows.iter().flat_map(|(key, paths)| key.iter().chain([paths]));
-    words.map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened()
+/// Sorts `rows`, in steps that are short enough for `progress` to stop.
+pub(super) fn sort<const N: usize>(rows: &mut [Row<N>], progress: &Progress) {
+    const ROWS_AT_ONCE: usize = 1 << 20;
+    if progress.is_stopped() {
+        return;
+    }
+    if rows.len() <= ROWS_AT_ONCE {
+        return rows.sort_unstable();
+    }
+    let (lesser, _, greater) = rows.select_nth_unstable(rows.len() / 2);
+    sort(lesser, progress);
+    sort(greater, progress);
 }
 
-pub(super) fn rows_of<const N: usize>(bytes: &[u8]) -> Vec<Row<N>> {
+/// Rows as they travel to another process.
+pub(super) fn bytes_of<const N: usize>(rows: &[Row<N>]) -> Result<Vec<u8>, TryReserveError> {
+    let (words, mut bytes) =
+        (rows.iter().flat_map(|(key, paths)| key.iter().chain([paths])), Vec::new());
+    bytes.try_reserve_exact(size_of_val(rows))?;
+    bytes.extend(words.flat_map(|word| word.to_le_bytes()));
+    Ok(bytes)
+}
+
+pub(super) fn rows_of<const N: usize>(bytes: &[u8]) -> Result<Vec<Row<N>>, TryReserveError> {
     let row = |words: &[[u8; 16]]| {
         (array::from_fn(|rank| u128::from_le_bytes(words[rank])), u128::from_le_bytes(words[N]))
     };
-    bytes.as_chunks().0.chunks_exact(N + 1).map(row).collect()
+    let mut rows = Vec::new();
+    rows.try_reserve_exact(bytes.len() / size_of::<Row<N>>())?;
+    rows.extend(bytes.as_chunks().0.chunks_exact(N + 1).map(row));
+    Ok(rows)
 }

@@ -4,11 +4,15 @@ use sternhalma_core::{Kernel, Move, Position, Progress, SetupError, dispatch};
 use sternhalma_engine::{Agent, Engine, Limits, Random, Seed};
 
 use super::draws::Draws;
-use super::{Batch, GAMES_PER_JOB};
+use super::{Batch, GAMES, GAMES_PER_JOB};
 use crate::encoding::{self, PASS, StoredMove};
+use crate::memory::{repeated, with_room};
 use crate::seats;
 use crate::slot::Slot;
 use crate::workers::Workers;
+
+/// The score of a game that is won, beyond any that a search gives.
+const WON: i32 = 1_000_000;
 
 impl Batch {
     /// Writes the action that the mover's agent chooses in each game that is `wanted`.
@@ -77,55 +81,65 @@ impl Batch {
     }
 
     /// The move of each game's legal action, as it is stored.
-    pub fn stored_moves(&self, actions: &[i64]) -> Vec<StoredMove> {
+    pub fn stored_moves(&self, actions: &[i64]) -> impl ExactSizeIterator<Item = StoredMove> {
         let stored = |(slot, &action): (&Slot, _)| {
             encoding::store(slot.legal_move(action).unwrap_or(Move::Pass))
         };
-        self.slots.iter().zip(actions).map(stored).collect()
+        self.slots.iter().zip(actions).map(stored)
     }
 
     /// The reverse of [`Batch::stored_moves`].
-    pub fn stored_actions(&self, moves: &[StoredMove]) -> Vec<i64> {
+    pub fn stored_actions(&self, moves: &[StoredMove]) -> impl ExactSizeIterator<Item = i64> {
         let action = |(slot, &stored): (&Slot, _)| {
             encoding::encode(&slot.position, encoding::restore(stored).unwrap_or(Move::Pass)) as i64
         };
-        self.slots.iter().zip(moves).map(action).collect()
+        self.slots.iter().zip(moves).map(action)
     }
 
     /// The action of the move that `choose` gives in each game, and the pass in one that is over.
-    pub fn actions_of<E>(
+    pub fn actions_of(
         &self,
-        choose: impl Fn(&Position) -> Result<Move, E>,
-    ) -> Result<Vec<i64>, E> {
-        let action = |slot: &Slot| {
+        choose: impl Fn(&Position) -> Result<Move, SetupError>,
+    ) -> Result<Vec<i64>, SetupError> {
+        let mut actions = with_room(self.size(), GAMES)?;
+        for slot in &self.slots {
             let chosen = if slot.is_over { Move::Pass } else { choose(&slot.position)? };
-            Ok(encoding::encode(&slot.position, chosen) as i64)
-        };
-        self.slots.iter().map(action).collect()
+            actions.push(encoding::encode(&slot.position, chosen) as i64);
+        }
+        Ok(actions)
     }
 
-    /// The action and the score that a new engine finds in each game: the pass and 0 in one that
-    /// is over. The result means nothing if `progress` was stopped.
+    /// The action and the score that a new engine finds in each game. One that is over gets the
+    /// pass, and a million if the mover has won, minus that if another has, and otherwise 0.
+    /// The result means nothing if `progress` was stopped.
     pub fn search(
         &self,
         limits: &Limits,
         progress: &Progress,
     ) -> Result<(Vec<i64>, Vec<i32>), SetupError> {
-        let search_all = |slots: &[Slot]| {
-            let mut engine = Engine::new(limits.hash_mb(), 1)?;
-            let search = |slot: &Slot| {
-                if slot.is_over || progress.is_stopped() {
-                    return Ok((PASS as i64, 0));
-                }
-                engine.clear();
-                let found = engine.search(&slot.position, limits, progress, |_| ())?;
-                Ok((encoding::encode(&slot.position, found.best) as i64, found.score))
-            };
-            slots.iter().map(search).collect::<Result<Vec<_>, SetupError>>()
-        };
+        let mut actions = repeated(PASS as i64, self.size(), GAMES)?;
+        let mut scores = repeated(0, self.size(), GAMES)?;
         // Each job builds a hash table, so there are only enough of them to balance the threads.
-        let jobs = self.slots.chunks(self.size().div_ceil(2 * self.threads).max(1));
-        let parts = Workers::fresh(self.threads.min(self.size())).map(jobs, search_all);
-        Ok(parts.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().unzip())
+        let per_job = self.size().div_ceil(2 * self.threads).max(1);
+        let results = actions.chunks_mut(per_job).zip(scores.chunks_mut(per_job));
+        let jobs = self.slots.chunks(per_job).zip(results);
+        let workers = Workers::fresh(self.threads.min(self.size()));
+        let outcomes = workers.map(jobs, |(slots, (actions, scores))| {
+            let mut engine = Engine::new(limits.hash_mb(), 1)?;
+            for (slot, (action, score)) in slots.iter().zip(actions.iter_mut().zip(scores)) {
+                let position = &slot.position;
+                if let Some(winner) = position.winner() {
+                    *score = if winner == position.turn() { WON } else { -WON };
+                } else if !slot.is_over && !progress.is_stopped() {
+                    engine.clear();
+                    let found = engine.search(position, limits, progress, |_| ())?;
+                    (*action, *score) =
+                        (encoding::encode(position, found.best) as i64, found.score);
+                }
+            }
+            Ok(())
+        });
+        outcomes.into_iter().collect::<Result<(), SetupError>>()?;
+        Ok((actions, scores))
     }
 }

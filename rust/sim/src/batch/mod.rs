@@ -8,17 +8,20 @@ mod views;
 use std::fmt;
 
 use sternhalma_core::{
-    Generator, HOLES, Kernel, Move, Position, Progress, Rules, SetupError, dispatch,
+    Generator, HOLES, Kernel, Move, Position, Progress, Rules, SetupError, dispatch, interruptible,
 };
-use sternhalma_engine::reserve;
 
 use crate::encoding::{self, ActionError};
+use crate::memory::{collected, repeated, with_room};
 use crate::slot::Slot;
 use crate::workers::Workers;
 use crate::{Seats, seats};
 
 /// Fewer games than this are not worth handing to another thread.
 const GAMES_PER_JOB: usize = 512;
+
+/// What a batch and its arrays are called when they do not fit.
+const GAMES: &str = "a batch of this size";
 
 /// Why a step was refused. The batch is as it was.
 #[derive(Clone, Debug)]
@@ -57,7 +60,6 @@ pub struct Outcomes {
 type SavedGame = (Position, u32, bool);
 
 /// Games of one seating and one set of rules. Every slice argument has a row for each game.
-#[derive(Clone)]
 pub struct Batch {
     pub(crate) slots: Vec<Slot>,
     /// One start for all games, or one for each.
@@ -71,6 +73,8 @@ pub struct Batch {
     pub seed: u64,
     /// The number of samples so far.
     pub draws: u64,
+    /// The number of batches and searches that have been given random streams of their own.
+    pub splits: u64,
     /// The most threads to use.
     pub threads: usize,
 }
@@ -85,15 +89,15 @@ impl Batch {
                 "a batch needs one start for all games, or one for each".into(),
             ));
         };
-        let (seats, mut slots) = (Seats::of(first), Vec::new());
         check_alike(first, starts.iter())?;
-        reserve(&mut slots, size, "a batch of this size")?;
+        let (seats, mut slots) = (Seats::of(first), with_room(size, GAMES)?);
         let wanted = starts.iter().take_while(|_| !progress.is_stopped());
-        let starts: Vec<Slot> = wanted.map(Slot::new).collect();
+        let mut starts = with_room(starts.len(), GAMES)?;
+        interruptible(&|| progress.is_stopped(), || starts.extend(wanted.map(Slot::new)));
         slots.extend(starts.iter().cycle().take(size).take_while(|_| !progress.is_stopped()));
         let max_plies = u32::MAX;
-        let (autoreset, seed, draws, threads) = (false, 0, 0, 1);
-        Ok(Batch { slots, starts, seats, max_plies, autoreset, seed, draws, threads })
+        let (autoreset, seed, draws, splits, threads) = (false, 0, 0, 0, 1);
+        Ok(Batch { slots, starts, seats, max_plies, autoreset, seed, draws, splits, threads })
     }
 
     /// The number of games.
@@ -107,7 +111,7 @@ impl Batch {
     }
 
     /// The start of all games, or of each.
-    pub fn starts(&self) -> impl Iterator<Item = &Position> {
+    pub fn starts(&self) -> impl ExactSizeIterator<Item = &Position> {
         self.starts.iter().map(|slot| &slot.position)
     }
 
@@ -126,16 +130,21 @@ impl Batch {
         self.slots.get(game).map(|slot| slot.position)
     }
 
-    /// Puts the games in the states that [`Batch::games`] gave.
-    pub fn restore(&mut self, games: &[SavedGame]) -> Result<(), SetupError> {
+    /// Puts the games in the states that [`Batch::games`] gave. The batch means nothing if
+    /// `progress` was stopped.
+    pub fn restore(&mut self, games: &[SavedGame], progress: &Progress) -> Result<(), SetupError> {
         check_alike(&self.starts[0].position, games.iter().map(|(position, ..)| position))?;
         if games.len() != self.size() {
             return Err(SetupError(format!("{} games cannot fill this batch", games.len())));
         }
-        for (slot, &(ref position, plies, is_reported)) in self.slots.iter_mut().zip(games) {
-            let is_over = position.winner().is_some() || plies >= self.max_plies;
-            *slot = Slot { plies, is_over, is_reported, ..Slot::new(position) };
-        }
+        let pairs = self.slots.iter_mut().zip(games).take_while(|_| !progress.is_stopped());
+        interruptible(&|| progress.is_stopped(), || {
+            for (slot, &(ref position, plies, is_reported)) in pairs {
+                let is_over = position.winner().is_some() || plies >= self.max_plies;
+                let listed = if slot.position == *position { *slot } else { Slot::new(position) };
+                *slot = Slot { plies, is_over, is_reported, ..listed };
+            }
+        });
         Ok(())
     }
 
@@ -146,13 +155,14 @@ impl Batch {
         }
     }
 
-    /// The move of each action, or the first refusal. Games for which `rests` holds get none.
+    /// Writes the move of each action, or gives the first refusal. Games for which `rests` holds
+    /// get none.
     pub fn check(
         &self,
         actions: &[i64],
         rests: impl Fn(i64) -> bool,
-    ) -> Result<Vec<Option<Move>>, BatchError> {
-        let mut moves = Vec::with_capacity(self.size());
+        moves: &mut [Option<Move>],
+    ) -> Result<(), BatchError> {
         for (game, (slot, &action)) in self.slots.iter().zip(actions).enumerate() {
             let chosen = slot.legal_move(action);
             if chosen.is_none() && !rests(action) {
@@ -160,17 +170,28 @@ impl Batch {
                 let cause = cause.unwrap_or(ActionError::NoSuchMove(action));
                 return Err(BatchError { game, action, cause });
             }
-            moves.push(chosen);
+            moves[game] = chosen;
         }
-        Ok(moves)
+        Ok(())
     }
 
-    /// Plays the moves that [`Batch::check`] gave. The batch means nothing if `progress` was
-    /// stopped.
-    pub fn step(&mut self, moves: &[Option<Move>], progress: &Progress) -> Outcomes {
+    /// A copy, which plays on as this batch would.
+    pub fn try_clone(&self) -> Result<Batch, SetupError> {
+        let copy = |slots: &[Slot]| collected(slots.iter().copied(), GAMES);
+        Ok(Batch { slots: copy(&self.slots)?, starts: copy(&self.starts)?, ..*self })
+    }
+
+    /// Plays the moves that [`Batch::check`] gave. After an error no game has moved. The batch
+    /// means nothing if `progress` was stopped.
+    pub fn step(
+        &mut self,
+        moves: &[Option<Move>],
+        progress: &Progress,
+    ) -> Result<Outcomes, SetupError> {
+        let mut outcomes = self.blank_outcomes()?;
         let (workers, max_plies) = (self.workers(), self.max_plies);
         let jobs = self.slots.chunks_mut(GAMES_PER_JOB).zip(moves.chunks(GAMES_PER_JOB));
-        workers.map(jobs, |(slots, moves)| {
+        let play = |slots: &mut [Slot], moves: &[Option<Move>]| {
             // Two passes, so that a flood does not wait for the stores of its move.
             dispatch!(Kernel::active(), |simd| {
                 for (slot, chosen) in slots.iter_mut().zip(moves) {
@@ -186,19 +207,29 @@ impl Batch {
                 Box::<Generator>::default()
                     .renew(simd, moved.take_while(|_| !progress.is_stopped()));
             })
+        };
+        workers.map(jobs, |(slots, moves)| {
+            interruptible(&|| progress.is_stopped(), || play(slots, moves))
         });
-        self.settle()
+        self.settle(&mut outcomes);
+        Ok(outcomes)
+    }
+
+    /// The outcomes of a step that ends no game, with room for those of one that ends them all.
+    fn blank_outcomes(&self) -> Result<Outcomes, SetupError> {
+        let (size, players, what) = (self.size(), self.seats.count(), "a step of this batch");
+        let restarts = if self.autoreset { size } else { 0 };
+        Ok(Outcomes {
+            rewards: repeated(0.0, size * players, what)?,
+            terminated: repeated(false, size, what)?,
+            truncated: repeated(false, size, what)?,
+            final_observations: with_room(restarts * players * HOLES, what)?,
+        })
     }
 
     /// Reports the games that are over, and restarts them under autoreset.
-    fn settle(&mut self) -> Outcomes {
-        let (size, players) = (self.size(), self.seats.count());
-        let mut out = Outcomes {
-            rewards: vec![0.0; size * players],
-            terminated: vec![false; size],
-            truncated: vec![false; size],
-            final_observations: Vec::new(),
-        };
+    fn settle(&mut self, out: &mut Outcomes) {
+        let players = self.seats.count();
         for (game, slot) in self.slots.iter_mut().enumerate().filter(|(_, slot)| slot.is_over) {
             let winner = slot.position.winner();
             (out.terminated[game], out.truncated[game]) = (winner.is_some(), winner.is_none());
@@ -219,7 +250,7 @@ impl Batch {
                 slot.is_reported = slot.is_over;
             }
         }
-        out
+        out.final_observations.shrink_to_fit();
     }
 
     fn workers(&self) -> Workers {

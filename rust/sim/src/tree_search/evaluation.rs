@@ -3,8 +3,8 @@
 use sternhalma_core::{SetupError, Simd};
 
 use super::node::Untried;
+use super::tree::Leaf;
 use crate::encoding;
-use crate::slot::Slot;
 
 /// The logits of some leaves.
 #[derive(Clone, Copy)]
@@ -41,8 +41,10 @@ impl<'a> Priors<'a> {
     }
 
     /// The moves of the next leaf with the softmax of their logits, which must be usable.
+    /// A move whose share is 0 is banned, and left out.
     #[inline(always)]
-    pub fn next<S: Simd>(&mut self, simd: S, leaf: &Slot) -> Result<Vec<Untried>, SetupError> {
+    pub fn next<S: Simd>(&mut self, simd: S, leaf: &Leaf) -> Result<Vec<Untried>, SetupError> {
+        let (lots, leaf) = (leaf.lots, &leaf.slot);
         let Priors { logits, actions, weights } = self;
         actions.clear();
         weights.clear();
@@ -52,7 +54,7 @@ impl<'a> Priors<'a> {
                 let prior = 1.0 / actions.len() as f32;
                 return Ok(actions
                     .iter()
-                    .map(|&action| Untried::new(action as u16, prior))
+                    .map(|&action| Untried::new(action as u16, prior, lots))
                     .collect());
             }
             Logits::Flat(own) => weights.extend(own),
@@ -69,10 +71,10 @@ impl<'a> Priors<'a> {
                 leaf.position
             )));
         }
-        // No prior is quite 0, so that each has a logarithm.
-        let untried = |(&action, weight): (&i64, &f32)| {
-            Untried::new(action as u16, (weight / total).max(f32::MIN_POSITIVE))
-        };
-        Ok(actions.iter().zip(weights.iter()).map(untried).collect())
+        let untried =
+            |(&action, weight): (&i64, &f32)| Untried::new(action as u16, weight / total, lots);
+        let mut moves = Vec::from_iter(actions.iter().zip(weights.iter()).map(untried));
+        moves.retain(|each| each.prior() > 0.0);
+        Ok(moves)
     }
 }

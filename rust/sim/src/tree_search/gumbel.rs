@@ -2,15 +2,21 @@
 //! improvement by planning with Gumbel" (2022). It improves a policy even with few simulations.
 
 use rand_distr::Distribution;
+use sternhalma_core::{MAX_PIECES_ANY_CAMP, Position};
 use sternhalma_engine::Random;
 
 use super::node::{Edge, Node, argmax};
+use crate::encoding;
+
+/// The moves that the paper considers at the root.
+const CONSIDERED: usize = 16;
 
 /// The settings of a Gumbel search.
 #[derive(Clone, Copy, Debug)]
 pub struct Gumbel {
-    /// The most moves of the root that are visited, at least 1.
-    pub considered: usize,
+    /// The most moves of the root that are visited, at least 1. Without it, they are the 16
+    /// likeliest and any that are as likely as one of those.
+    pub considered: Option<usize>,
     /// The scale of the root's Gumbel noise.
     pub noise: f64,
     /// With the visits of the most visited move, the weight of values against logits.
@@ -23,6 +29,8 @@ pub struct Gumbel {
 pub(super) struct Halving {
     /// By edge, its logit with its noise.
     logits: Vec<f64>,
+    /// By piece of the mover, the row that it has reached.
+    rows: [i8; MAX_PIECES_ANY_CAMP],
     /// By edge, the simulations that this search has sent its way.
     visits: Vec<u32>,
     /// The simulations of each phase, before rounding to whole passes.
@@ -75,14 +83,37 @@ impl Sigma {
 }
 
 impl Gumbel {
-    pub(super) fn halving(&self, root: &Node, simulations: u32, random: &mut Random) -> Halving {
+    /// How many moves the halving starts with. The root's edges are in the order of their priors.
+    pub(super) fn width(&self, root: &Node) -> usize {
+        let edges = &root.edges;
+        self.considered.map_or_else(
+            || {
+                let last = edges[CONSIDERED.min(edges.len()) - 1];
+                edges.partition_point(|edge| edge.prior >= last.prior)
+            },
+            |considered| considered.min(edges.len()),
+        )
+    }
+
+    pub(super) fn halving(
+        &self,
+        root: &Node,
+        position: &Position,
+        simulations: u32,
+        random: &mut Random,
+    ) -> Halving {
         let gumbel = rand_distr::Gumbel::new(0.0, 1.0).expect("the scale is positive");
         let logit = |edge: &Edge| {
             f64::from(edge.prior).ln() + self.noise * gumbel.sample(random.generator())
         };
-        let width = self.considered.min(root.edges.len());
+        let width = self.width(root);
         let phases = width.next_power_of_two().ilog2().max(1);
+        let (mover, mut rows) = (position.turn(), [0; MAX_PIECES_ANY_CAMP]);
+        for (row, piece) in rows.iter_mut().zip(position.pieces(mover)) {
+            *row = piece.seen_by(mover).axial().1;
+        }
         Halving {
+            rows,
             logits: root.edges.iter().map(logit).collect(),
             visits: vec![0; root.edges.len()],
             per_phase: (simulations / phases) as usize,
@@ -104,7 +135,20 @@ impl Gumbel {
         let score = |((edge, logit), &own): ((&Edge, &f64), &u32)| {
             if own == visits { logit + sigma.of(edge) } else { f64::NEG_INFINITY }
         };
-        argmax(root.edges.iter().zip(&halving.logits).zip(&halving.visits).map(score)).0
+        let scores = root.edges.iter().zip(&halving.logits).zip(&halving.visits).map(score);
+        let (first, best) = argmax(scores.clone());
+        if self.noise > 0.0 || visits == 0 {
+            return first;
+        }
+        // Where the values single out several moves alike, the rear piece goes first, because a
+        // straggler costs more than any distance shows. Values that tell nothing favour no move.
+        let mut rivals = root.edges.iter().zip(&halving.visits).filter(|(_, own)| **own == visits);
+        if rivals.all(|(edge, _)| edge.value >= root.edges[first].value) {
+            return first;
+        }
+        let row = |&index: &usize| halving.rows[encoding::split(root.edges[index].action.into()).0];
+        let tied = scores.enumerate().filter(|&(_, score)| score == best).map(|(index, _)| index);
+        tied.min_by_key(row).unwrap_or(first)
     }
 
     /// Below the root, the move whose share of the visits is furthest under the improved policy.
@@ -143,9 +187,10 @@ impl Gumbel {
     #[inline(always)]
     fn sigma(&self, node: &Node) -> Sigma {
         const LEAST_RANGE: f64 = 1e-8;
-        let (mut mass, mut weighted, mut most) = (0.0, 0.0, 0);
+        let (mut mass, mut weighted, mut most, mut seen) = (0.0, 0.0, 0, 0);
         let (mut lowest, mut highest) = (f64::INFINITY, f64::NEG_INFINITY);
         for edge in node.edges.iter().filter(|edge| edge.visits > 0) {
+            seen += 1;
             mass += f64::from(edge.prior);
             weighted += f64::from(edge.prior) * edge.value;
             (lowest, highest, most) =
@@ -153,6 +198,8 @@ impl Gumbel {
         }
         let visited = if most > 0 { f64::from(node.visits - 1) * weighted / mass } else { 0.0 };
         let mixed = (node.raw_value + visited) / f64::from(node.visits);
+        // Once every move has a value of its own, the mixed one must not widen their range.
+        let mixed = if seen == node.width() { lowest } else { mixed };
         let (lowest, highest) = (lowest.min(mixed), highest.max(mixed));
         let weight =
             (self.c_visit + f64::from(most)) * self.c_scale / (highest - lowest).max(LEAST_RANGE);

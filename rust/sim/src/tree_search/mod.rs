@@ -9,17 +9,20 @@ mod node;
 mod puct;
 mod tree;
 
-use sternhalma_core::{Kernel, SetupError, dispatch};
+use sternhalma_core::{Kernel, Progress, SetupError, dispatch, interruptible};
 use sternhalma_engine::Random;
 
 use crate::Batch;
 use crate::encoding::{self, PASS};
+use crate::memory::{claim, collected, repeated, with_room};
+use crate::slot::Slot;
 use crate::workers::Workers;
 pub use evaluation::Logits;
 use evaluation::Priors;
 pub use gumbel::Gumbel;
+use node::Edge;
 pub use puct::Puct;
-use tree::Tree;
+use tree::{SIMULATION_BYTES, Tree};
 
 /// The most simulations of one search, in all its trees together. Each takes about a kilobyte.
 pub const MAX_SIMULATIONS: u64 = 1 << 24;
@@ -32,6 +35,9 @@ const KEPT_PER_SIMULATION: usize = 4;
 /// Fewer leaves than this are not worth handing to another thread.
 const LEAVES_PER_JOB: usize = 64;
 
+/// What does not fit when the memory runs out.
+const SEARCH: &str = "this search";
+
 /// How a simulation finds its way down.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
@@ -41,7 +47,6 @@ pub enum Selection {
 }
 
 /// What a search found. The root of game i has `legal[offsets[i]..offsets[i + 1]]`.
-#[derive(Default)]
 pub struct Decisions {
     /// The action to play in each game.
     pub actions: Vec<i64>,
@@ -74,15 +79,32 @@ pub struct TreeSearch {
 
 impl TreeSearch {
     /// Empty trees for the games of `batch`.
-    pub fn new(batch: &Batch, selection: Selection, seed: u64) -> TreeSearch {
-        let trees = batch.slots.iter().map(|&root| Tree::new(root, batch.seats())).collect();
-        let mut template = batch.with_games(Vec::new(), Vec::new());
+    pub fn new(batch: &Batch, selection: Selection, seed: u64) -> Result<TreeSearch, SetupError> {
+        claim(batch.size() * size_of::<Tree>())?;
+        let trees = batch.slots.iter().map(|&root| Tree::new(root, batch.seats()));
+        let (trees, mut template) = (collected(trees, SEARCH)?, batch.emptied(seed));
         (template.max_plies, template.autoreset) = (crate::MAX_PLIES, false);
-        TreeSearch { selection, seed, trees, template, searches: 0, planned: 0, is_open: false }
+        Ok(TreeSearch { selection, seed, trees, template, searches: 0, planned: 0, is_open: false })
     }
 
-    /// Begins a search of `simulations` in each game, and forgets any leaves that wait.
-    pub fn begin(&mut self, batch: &Batch, simulations: u32) -> Result<(), SetupError> {
+    /// The number of trees.
+    pub fn size(&self) -> usize {
+        self.trees.len()
+    }
+
+    /// Whether the rules can make the moves of one leaf take long to find.
+    pub fn may_be_slow(&self) -> bool {
+        self.template.rules().may_be_slow()
+    }
+
+    /// Begins a search of `simulations` in each game, and forgets any leaves that wait. One that
+    /// `is_elastic` makes more in a tree that needs them to try each move that Gumbel considers.
+    pub fn begin(
+        &mut self,
+        batch: &Batch,
+        simulations: u32,
+        is_elastic: bool,
+    ) -> Result<(), SetupError> {
         let total = u64::from(simulations) * self.trees.len() as u64;
         if total > MAX_SIMULATIONS {
             return Err(SetupError(format!(
@@ -92,7 +114,7 @@ impl TreeSearch {
             )));
         }
         for (game, (tree, root)) in (0..).zip(self.trees.iter_mut().zip(&batch.slots)) {
-            tree.begin(root, simulations, Random::new(self.seed, game, !self.searches));
+            tree.begin(root, simulations, is_elastic, Random::new(self.seed, game, !self.searches));
         }
         (self.searches, self.planned, self.is_open) = (self.searches + 1, simulations, true);
         Ok(())
@@ -115,23 +137,54 @@ impl TreeSearch {
     /// The leaves that wait for [`TreeSearch::backup`]. Unless some do already, each tree first
     /// begins up to `per_tree` simulations, and with `is_capped` no more than were planned. As long
     /// as any root is new, the leaves are those roots instead.
-    pub fn select(&mut self, per_tree: u32, is_capped: bool) -> Batch {
-        let is_new_round = self.waiting() == 0;
-        if is_new_round && self.trees.iter().any(Tree::is_unevaluated) {
-            self.trees.iter_mut().for_each(Tree::select_root);
-        } else if is_new_round {
-            let (workers, per_job) = self.workers(per_tree as usize);
-            workers.map(self.trees.chunks_mut(per_job), |trees| {
-                dispatch!(Kernel::active(), |simd| for tree in trees {
-                    let left =
-                        if is_capped { tree.planned.saturating_sub(tree.begun) } else { per_tree };
-                    tree.select(simd, &self.selection, per_tree.min(left));
-                })
-            });
+    ///
+    /// After an error, or if `progress` was stopped, the search has ended and no leaf waits.
+    pub fn select(
+        &mut self,
+        per_tree: u32,
+        is_capped: bool,
+        progress: &Progress,
+    ) -> Result<Batch, SetupError> {
+        let leaves = self.descend(per_tree, is_capped, progress).and_then(|()| {
+            claim(2 * self.waiting() * size_of::<Slot>())?;
+            let mut slots = with_room(self.waiting(), SEARCH)?;
+            slots.extend(self.trees.iter().flat_map(|tree| &tree.leaves).map(|leaf| leaf.slot));
+            let starts = collected(slots.iter().copied(), SEARCH)?;
+            Ok(self.template.with_games(slots, starts))
+        });
+        if leaves.is_err() || progress.is_stopped() {
+            self.trees.iter_mut().for_each(Tree::cancel);
+            self.is_open = false;
         }
-        let mut slots = Vec::with_capacity(self.waiting());
-        self.trees.iter().for_each(|tree| slots.extend(tree.leaves.iter().map(|leaf| leaf.slot)));
-        self.template.with_games(slots.clone(), slots)
+        leaves
+    }
+
+    fn descend(
+        &mut self,
+        per_tree: u32,
+        is_capped: bool,
+        progress: &Progress,
+    ) -> Result<(), SetupError> {
+        if self.waiting() > 0 {
+            return Ok(());
+        }
+        if self.trees.iter().any(Tree::is_unevaluated) {
+            return self.trees.iter_mut().try_for_each(Tree::select_root);
+        }
+        let ((workers, per_job), selection) = (self.workers(per_tree as usize), &self.selection);
+        let descend = |trees: &mut [Tree]| {
+            dispatch!(Kernel::active(), |simd| {
+                for tree in trees.iter_mut() {
+                    tree.select(simd, selection, per_tree, is_capped, progress)?;
+                }
+                Ok(())
+            })?;
+            claim(trees.iter().map(|tree| tree.leaves.len() * size_of::<[Edge; 4]>()).sum())
+        };
+        let jobs = self.trees.chunks_mut(per_job);
+        let outcomes =
+            workers.map(jobs, |trees| interruptible(&|| progress.is_stopped(), || descend(trees)));
+        outcomes.into_iter().collect()
     }
 
     /// The number of leaves that wait.
@@ -140,30 +193,40 @@ impl TreeSearch {
     }
 
     /// Gives the leaves that wait their priors, and their values by leaf from the mover on. If
-    /// these are refused, the leaves go on waiting.
-    pub fn backup(&mut self, mut logits: Logits, mut values: &[f64]) -> Result<(), SetupError> {
+    /// these are refused, or `progress` stops this early, the leaves go on waiting.
+    pub fn backup(
+        &mut self,
+        mut logits: Logits,
+        mut values: &[f64],
+        progress: &Progress,
+    ) -> Result<(), SetupError> {
         let (players, width) =
             (self.template.seats().count(), encoding::action_count(self.template.rules()));
         let (workers, per_job) = self.workers(self.waiting().div_ceil(self.trees.len().max(1)));
         self.check_sizes(logits, values, width)?;
         // The priors of every leaf come first, so that a bad logit changes no tree.
         let jobs = self.trees.chunks(per_job).map(|trees| {
-            let slots =
-                Vec::from_iter(trees.iter().flat_map(|tree| &tree.leaves).map(|leaf| &leaf.slot));
+            let leaves = trees.iter().flat_map(|tree| &tree.leaves);
+            let count = trees.iter().map(|tree| tree.leaves.len()).sum::<usize>();
             let is_flat = matches!(logits, Logits::Flat(_));
-            let legal = if is_flat { slots.iter().map(|slot| slot.moves.count()).sum() } else { 0 };
-            (logits.split_off(legal, slots.len() * width), slots)
+            let legal =
+                if is_flat { leaves.clone().map(|leaf| leaf.slot.moves.count()).sum() } else { 0 };
+            (logits.split_off(legal, count * width), leaves, count)
         });
-        let priors = workers.map(jobs, |(logits, slots)| {
-            let (mut priors, mut all) = (Priors::new(logits), Vec::with_capacity(slots.len()));
+        let priors = workers.map(jobs, |(logits, leaves, count)| {
+            claim(count * SIMULATION_BYTES)?;
+            let (mut priors, mut all) = (Priors::new(logits), Vec::with_capacity(count));
             dispatch!(Kernel::active(), |simd| {
-                for slot in slots {
-                    all.push(priors.next(simd, slot)?);
+                for leaf in leaves.take_while(|_| !progress.is_stopped()) {
+                    all.push(priors.next(simd, leaf)?);
                 }
                 Ok(all)
             })
         });
         let priors = priors.into_iter().collect::<Result<Vec<_>, SetupError>>()?;
+        if progress.is_stopped() {
+            return Ok(());
+        }
         let jobs = self.trees.chunks_mut(per_job).zip(priors).map(|(trees, priors)| {
             (trees, values.split_off(..priors.len() * players).unwrap_or_default(), priors)
         });
@@ -200,23 +263,36 @@ impl TreeSearch {
         if !self.is_open || self.trees.iter().any(Tree::is_unevaluated) || self.waiting() > 0 {
             return Err(SetupError("a result needs a search: call select, and then backup".into()));
         }
+        let (size, players) = (self.trees.len(), self.template.seats().count());
+        claim(size * (size_of::<Slot>() + SIMULATION_BYTES))?;
+        let roots = collected(self.trees.iter().map(|tree| tree.root), SEARCH)?;
+        let (offsets, legal) =
+            self.template.with_games(roots, Vec::new()).legal_actions(&Progress::default())?;
+        let mut all = Decisions {
+            actions: repeated(PASS as i64, size, SEARCH)?,
+            values: with_room(size * players, SEARCH)?,
+            policy: repeated(0.0, legal.len(), SEARCH)?,
+            visits: repeated(0, legal.len(), SEARCH)?,
+            offsets,
+            legal,
+        };
         self.is_open = false;
-        let mut all = Decisions { offsets: vec![0], ..Decisions::default() };
-        for tree in &mut self.trees {
-            let (values, decision) = tree.decide(&self.selection);
+        // By action, its place in `legal` for the game at hand. A banned action has no edge.
+        let mut places = vec![0; encoding::action_count(self.template.rules())];
+        for (game, tree) in self.trees.iter_mut().enumerate() {
+            let own = all.offsets[game] as usize..all.offsets[game + 1] as usize;
+            let (values, decision) = tree.decide(&self.selection)?;
             all.values.extend(values.into_iter().map(|value| value as f32));
-            if let Some((root, chosen, policy)) = decision {
-                all.actions.push(root.edges[chosen].action.into());
-                all.legal.extend(root.edges.iter().map(|edge| i64::from(edge.action)));
-                all.visits.extend(root.edges.iter().map(|edge| edge.visits as i32));
-                all.policy.extend(policy.into_iter().map(|share| share as f32));
-            } else {
-                all.actions.push(PASS as i64);
-                all.legal.push(PASS as i64);
-                all.visits.push(0);
-                all.policy.push(1.0);
+            let Some((root, chosen, policy)) = decision else {
+                all.policy[own.start] = 1.0;
+                continue;
+            };
+            all.actions[game] = root.edges[chosen].action.into();
+            own.for_each(|place| places[all.legal[place] as usize] = place);
+            for (edge, share) in root.edges.iter().zip(policy) {
+                let place = places[usize::from(edge.action)];
+                (all.policy[place], all.visits[place]) = (share as f32, edge.visits as i32);
             }
-            all.offsets.push(all.legal.len() as i64);
         }
         Ok(all)
     }

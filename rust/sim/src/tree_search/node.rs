@@ -14,14 +14,24 @@ pub struct Edge {
     pub pending: u16,
 }
 
-/// A move that has not been opened. The greater has the greater prior, or else the lower action.
+/// A move that has not been opened. The greater has the greater prior, or else the better lot.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Untried(u64);
 
+/// The low bits of an [`Untried`], which hold its action.
+const ACTION_BITS: u32 = 11;
+
 impl Untried {
+    /// The lot of an action follows from `lots`, which is the same throughout one search of one
+    /// tree. So rival moves are tried against the same replies, and luck cancels out between them.
     #[inline(always)]
-    pub fn new(action: u16, prior: f32) -> Untried {
-        Untried(u64::from(prior.to_bits()) << 32 | u64::from(!action))
+    pub fn new(action: u16, prior: f32, lots: u64) -> Untried {
+        let mixed = (lots as u32 ^ u32::from(action)).wrapping_mul(0x9E37_79B9);
+        let mixed = (mixed ^ mixed >> 15 ^ (lots >> 32) as u32).wrapping_mul(0x85EB_CA6B);
+        let lot = (mixed ^ mixed >> 13).wrapping_mul(0xC2B2_AE35) >> ACTION_BITS;
+        Untried(
+            u64::from(prior.to_bits()) << 32 | u64::from(lot << ACTION_BITS | u32::from(action)),
+        )
     }
 
     #[inline(always)]
@@ -31,7 +41,7 @@ impl Untried {
 
     #[inline(always)]
     fn opened(self) -> Edge {
-        let (prior, action) = (self.prior(), !self.0 as u16);
+        let (prior, action) = (self.prior(), self.0 as u16 % (1 << ACTION_BITS));
         Edge { value: 0.0, prior, visits: 0, child: 0, action, pending: 0 }
     }
 }
@@ -78,10 +88,16 @@ impl Node {
         self.edges.len() - 1
     }
 
-    /// Opens every move, and puts them in the order of their actions.
+    /// Opens every move, in the order that [`Node::open_next`] would.
     pub fn open_all(&mut self) {
-        self.edges.extend(std::mem::take(&mut self.untried).into_iter().map(Untried::opened));
-        self.edges.sort_unstable_by_key(|edge| edge.action);
+        self.untried.sort_unstable();
+        self.edges.extend(std::mem::take(&mut self.untried).into_iter().rev().map(Untried::opened));
+    }
+
+    /// The number of moves, without those that the evaluator has banned.
+    #[inline(always)]
+    pub fn width(&self) -> usize {
+        self.edges.len() + self.untried.len()
     }
 
     /// The index of the open edge with the best score, or of a new one if `untried` beats them.

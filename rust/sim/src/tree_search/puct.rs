@@ -33,23 +33,30 @@ impl Puct {
     }
 
     #[inline(always)]
-    pub(super) fn choose_at_root(&self, root: &Node, mover: usize, priors: &[f64]) -> usize {
-        let score = self.scorer(root, mover);
+    pub(super) fn choose_at_root(
+        &self,
+        root: &Node,
+        mover: usize,
+        unit: f64,
+        priors: &[f64],
+    ) -> usize {
+        let score = self.scorer(root, mover, unit);
         argmax(root.edges.iter().zip(priors).map(|(edge, &prior)| score.of(edge, prior))).0
     }
 
     #[inline(always)]
-    pub(super) fn choose(&self, node: &mut Node, mover: usize) -> usize {
-        let score = self.scorer(node, mover);
+    pub(super) fn choose(&self, node: &mut Node, mover: usize, unit: f64) -> usize {
+        let score = self.scorer(node, mover, unit);
         let untried =
             node.next_untried().map(|(prior, _)| score.first_play + score.bonus * f64::from(prior));
         node.best_or_open(|edge| score.of(edge, edge.prior.into()), untried)
     }
 
     #[inline(always)]
-    fn scorer(&self, node: &Node, mover: usize) -> Scorer {
+    fn scorer(&self, node: &Node, mover: usize, unit: f64) -> Scorer {
         let visits = f64::from(node.visits);
-        Scorer { first_play: node.totals[mover] / visits, bonus: self.c_puct * visits.sqrt() }
+        let bonus = unit * self.c_puct * visits.sqrt();
+        Scorer { first_play: node.totals[mover] / visits, bonus, unit }
     }
 
     /// The index of the move to play, and the policy target: each move's share of the visits.
@@ -76,6 +83,8 @@ struct Scorer {
     /// The value of a move that has no visit: that of its parent.
     first_play: f64,
     bonus: f64,
+    /// What a win is worth.
+    unit: f64,
 }
 
 impl Scorer {
@@ -86,7 +95,7 @@ impl Scorer {
             (0, 0) => self.first_play,
             (_, 0) => edge.value,
             // A virtual loss for each, so that the leaves of one round differ.
-            _ => (edge.value * visits - pending) / (visits + pending),
+            _ => (edge.value * visits - pending * self.unit) / (visits + pending),
         };
         value + self.bonus * prior / (1.0 + visits + pending)
     }

@@ -1,13 +1,19 @@
 //! The tree of one game: going down to a leaf, and bringing its value back up.
 
-use sternhalma_core::{Position, Simd};
-use sternhalma_engine::Random;
+use sternhalma_core::{Position, Progress, SetupError, Simd};
+use sternhalma_engine::{Random, reserve};
 
 use super::Selection;
 use super::gumbel::Halving;
-use super::node::{Node, Untried};
+use super::node::{Edge, Node, Untried};
+use crate::memory::claim;
 use crate::slot::Slot;
 use crate::{Seats, encoding, rewards};
+
+/// What a simulation may add to a tree in small allocations: its node's moves, and an edge.
+pub const SIMULATION_BYTES: usize = 1 << 10;
+/// The same for a root, which opens all its moves.
+const ROOT_BYTES: usize = 8 << 10;
 
 /// An edge on the way to a leaf, with the seat that plays it.
 #[derive(Clone, Copy)]
@@ -20,6 +26,8 @@ struct Step {
 /// A position that waits for its value.
 pub struct Leaf {
     pub slot: Slot,
+    /// What breaks the ties between its moves.
+    pub lots: u64,
     /// Its part of [`Tree::steps`]. It is empty for the root.
     path: std::ops::Range<usize>,
 }
@@ -40,6 +48,11 @@ pub struct Tree {
     nodes: Vec<Node>,
     root_state: Option<RootState>,
     random: Random,
+    lots: u64,
+    /// What a win is worth: 1, or more than any value of an evaluator that goes beyond that.
+    unit: f64,
+    /// Whether this search plans more simulations where it needs them to try each considered move.
+    is_elastic: bool,
     /// The simulations that this search plans, and those that it has begun.
     pub planned: u32,
     pub begun: u32,
@@ -49,17 +62,32 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(root: Slot, seats: Seats) -> Tree {
-        let (nodes, leaves, steps) = Default::default();
-        let random = Random::new(0, 0, 0);
-        Tree { root, seats, nodes, root_state: None, random, planned: 0, begun: 0, leaves, steps }
+        Tree {
+            root,
+            seats,
+            nodes: Vec::new(),
+            root_state: None,
+            random: Random::new(0, 0, 0),
+            lots: 0,
+            unit: 1.0,
+            is_elastic: false,
+            planned: 0,
+            begun: 0,
+            leaves: Vec::new(),
+            steps: Vec::new(),
+        }
     }
 
     /// Begins a search from `root`. What is known is kept only if it is about that position.
-    pub fn begin(&mut self, root: &Slot, simulations: u32, random: Random) {
+    pub fn begin(&mut self, root: &Slot, simulations: u32, is_elastic: bool, mut random: Random) {
         self.cancel();
         if root.position != self.root.position || root.is_over {
             self.nodes.clear();
         }
+        if self.nodes.is_empty() {
+            self.unit = 1.0;
+        }
+        (self.lots, self.is_elastic) = (random.bits(), is_elastic);
         (self.root, self.root_state, self.random) = (*root, None, random);
         (self.planned, self.begun) = (if root.is_over { 0 } else { simulations }, 0);
     }
@@ -69,38 +97,74 @@ impl Tree {
         self.nodes.is_empty() && !self.root.is_over
     }
 
-    pub fn select_root(&mut self) {
+    pub fn select_root(&mut self) -> Result<(), SetupError> {
         if self.is_unevaluated() {
-            self.leaves.push(Leaf { slot: self.root, path: 0..0 });
+            self.make_room()?;
+            self.leaves.push(Leaf { slot: self.root, lots: self.lots, path: 0..0 });
         }
+        Ok(())
     }
 
-    /// Begins up to `count` simulations. Those that end the game are finished at once.
+    /// Begins up to `count` simulations, and with `is_capped` no more than were planned. Those
+    /// that end the game are finished at once. If `progress` was stopped, the leaves mean nothing.
     #[inline(always)]
-    pub fn select<S: Simd>(&mut self, simd: S, selection: &Selection, count: u32) {
+    pub fn select<S: Simd>(
+        &mut self,
+        simd: S,
+        selection: &Selection,
+        count: u32,
+        is_capped: bool,
+        progress: &Progress,
+    ) -> Result<(), SetupError> {
         if self.nodes.is_empty() {
-            return;
+            return Ok(());
         }
-        self.prepare_root(selection);
-        for _ in 0..count {
+        self.prepare_root(selection)?;
+        let left = if is_capped { self.planned.saturating_sub(self.begun) } else { count };
+        for _ in 0..count.min(left) {
             let must_wait = matches!(&self.root_state, Some(RootState::Halving(halving)) if halving.is_between_phases());
-            if must_wait && !self.leaves.is_empty() || !self.descend(simd, selection) {
+            self.make_room()?;
+            if must_wait && !self.leaves.is_empty()
+                || progress.is_stopped()
+                || !self.descend(simd, selection)
+            {
                 break;
             }
         }
+        Ok(())
     }
 
-    fn prepare_root(&mut self, selection: &Selection) {
+    /// Makes room for one more leaf, and for the nodes that the leaves will become.
+    #[inline(always)]
+    fn make_room(&mut self) -> Result<(), SetupError> {
+        /// Deeper paths are rare, and their few bytes are within the margin of a claim.
+        const USUAL_STEPS: usize = 8;
+        grow(&mut self.nodes, self.leaves.len() + 1)?;
+        grow(&mut self.steps, USUAL_STEPS)?;
+        grow(&mut self.leaves, 1)
+    }
+
+    fn prepare_root(&mut self, selection: &Selection) -> Result<(), SetupError> {
         if self.root_state.is_none() {
+            claim(ROOT_BYTES)?;
             let (root, random) = (&mut self.nodes[0], &mut self.random);
             root.open_all();
             self.root_state = Some(match selection {
                 Selection::Puct(puct) => RootState::Priors(puct.root_priors(root, random)),
                 Selection::Gumbel(gumbel) => {
-                    RootState::Halving(gumbel.halving(root, self.planned, random))
+                    if self.is_elastic {
+                        self.planned = self.planned.max(gumbel.width(root) as u32);
+                    }
+                    RootState::Halving(gumbel.halving(
+                        root,
+                        &self.root.position,
+                        self.planned,
+                        random,
+                    ))
                 }
             });
         }
+        Ok(())
     }
 
     /// Goes down to a new leaf. Returns false, and changes nothing, if that is already waiting.
@@ -111,12 +175,12 @@ impl Tree {
             let (node, seat) = (&mut self.nodes[index], self.seats.seat(position.turn()));
             let chosen = match (selection, self.root_state.as_ref().filter(|_| index == 0)) {
                 (Selection::Puct(puct), Some(RootState::Priors(priors))) => {
-                    puct.choose_at_root(node, seat, priors)
+                    puct.choose_at_root(node, seat, self.unit, priors)
                 }
                 (Selection::Gumbel(gumbel), Some(RootState::Halving(halving))) => {
                     gumbel.choose_at_root(node, halving)
                 }
-                (Selection::Puct(puct), _) => puct.choose(node, seat),
+                (Selection::Puct(puct), _) => puct.choose(node, seat, self.unit),
                 (Selection::Gumbel(gumbel), _) => gumbel.choose(node),
             };
             self.steps.push(Step { node: index as u32, edge: chosen as u16, seat: seat as u8 });
@@ -144,12 +208,12 @@ impl Tree {
             let (moves, plies) =
                 (position.moves_with(simd), self.root.plies.saturating_add(path.len() as u32));
             let slot = Slot { position, moves, plies, is_over: false, is_reported: false };
-            self.leaves.push(Leaf { slot, path });
+            self.leaves.push(Leaf { slot, lots: self.lots, path });
         }
         true
     }
 
-    /// The rewards of a game that is won, by seat. They are 0 for any other.
+    /// The rewards of a game that is won, by seat and in the unit of this tree. They are 0 for any other.
     fn final_values(&self, position: &Position) -> [f64; 6] {
         let ranking =
             if position.winner().is_some() { self.seats.ranking(position) } else { Vec::new() };
@@ -157,7 +221,7 @@ impl Tree {
         values
             .iter_mut()
             .zip(rewards(self.seats.count(), &ranking))
-            .for_each(|(cell, value)| *cell = value);
+            .for_each(|(cell, value)| *cell = self.unit * value);
         values
     }
 
@@ -168,6 +232,8 @@ impl Tree {
             let (mover, mut values) = (self.seats.seat(slot.position.turn()), [0.0; 6]);
             values[..by_plane.len()].copy_from_slice(by_plane);
             values[..by_plane.len()].rotate_right(mover);
+            self.unit =
+                by_plane.iter().fold(self.unit, |unit, value| unit.max(2.0 * value.abs() - 1.0));
             if let Some(&Step { node, edge, .. }) = self.steps[path.clone()].last() {
                 self.nodes[node as usize].edges[usize::from(edge)].child = self.nodes.len() as u32;
             }
@@ -198,21 +264,24 @@ impl Tree {
     }
 
     /// Forgets the leaves that wait.
-    fn cancel(&mut self) {
+    pub fn cancel(&mut self) {
         self.withdraw(0);
         self.leaves.clear();
     }
 
     /// The root's values from the mover on, and its choice unless the game is over.
-    pub fn decide(&mut self, selection: &Selection) -> (Vec<f64>, Option<Choice<'_>>) {
+    pub fn decide(
+        &mut self,
+        selection: &Selection,
+    ) -> Result<(Vec<f64>, Option<Choice<'_>>), SetupError> {
         let position = self.root.position;
         let by_plane = |seats: Seats, values: [f64; 6]| {
             Vec::from_iter(encoding::plane_colors(&position).map(|color| values[seats.seat(color)]))
         };
         if self.nodes.is_empty() {
-            return (by_plane(self.seats, self.final_values(&position)), None);
+            return Ok((by_plane(self.seats, self.final_values(&position)), None));
         }
-        self.prepare_root(selection);
+        self.prepare_root(selection)?;
         let root = &self.nodes[0];
         let (chosen, policy) = match (selection, &self.root_state) {
             (Selection::Gumbel(gumbel), Some(RootState::Halving(halving))) => {
@@ -221,13 +290,24 @@ impl Tree {
             (Selection::Puct(puct), _) => puct.decide(root, &mut self.random),
             (Selection::Gumbel(_), _) => unreachable!("the root was prepared for this selection"),
         };
-        (
-            by_plane(self.seats, root.totals.map(|total| total / f64::from(root.visits))),
-            Some((root, chosen, policy)),
-        )
+        let is_drawn = matches!(selection, Selection::Puct(puct) if puct.temperature > 0.0);
+        let win = root.edges.iter().position(|edge| !is_drawn && self.is_known_win(edge));
+        let chosen = win.filter(|_| !self.is_known_win(&root.edges[chosen])).unwrap_or(chosen);
+        let values = root.totals.map(|total| total / f64::from(root.visits));
+        Ok((by_plane(self.seats, values), Some((root, chosen, policy))))
     }
 
-    /// Keeps the subtree of `action`, unless it has more than `most_nodes`.
+    /// Whether a move of the root has been seen to win at once. No estimate outweighs that.
+    fn is_known_win(&self, edge: &Edge) -> bool {
+        let position = &self.root.position;
+        let ends_game = edge.visits > 0 && edge.child == 0;
+        ends_game
+            && encoding::decode(position, edge.action.into()).is_some_and(|chosen| {
+                position.play_unchecked(chosen).winner() == Some(position.turn())
+            })
+    }
+
+    /// Keeps the subtree of `action`, unless it has more than `most_nodes` or does not fit.
     pub fn advance<S: Simd>(&mut self, simd: S, action: i64, most_nodes: usize) {
         self.cancel();
         let mut old = std::mem::take(&mut self.nodes);
@@ -237,6 +317,10 @@ impl Tree {
             return;
         };
         play(simd, &mut self.root.position, edge.action);
+        // Each node below the root came with one visit to this edge.
+        if grow(&mut self.nodes, old.len().min(edge.visits as usize)).is_err() {
+            return;
+        }
         self.nodes.push(std::mem::take(&mut old[edge.child as usize]));
         let mut next = 0;
         while next < self.nodes.len() {
@@ -254,6 +338,17 @@ impl Tree {
             self.nodes = Vec::new();
         }
     }
+}
+
+/// Makes room for `additional` items, and leaves the margin of a [`claim`].
+#[inline(always)]
+fn grow<T>(items: &mut Vec<T>, additional: usize) -> Result<(), SetupError> {
+    if items.capacity() - items.len() < additional {
+        let wanted = (items.len() + additional).max(2 * items.capacity());
+        claim(wanted * size_of::<T>())?;
+        reserve(items, wanted - items.len(), "a tree of this search")?;
+    }
+    Ok(())
 }
 
 #[inline(always)]
