@@ -2,6 +2,7 @@
 
 import hashlib
 import random
+import re
 
 import numpy as np
 
@@ -30,11 +31,10 @@ def choose(positions, draws):
 
 def step_single(env, draws):
     step = env.step(*choose([env.game.position], draws))
-    return (
-        step,
-        sh.records.dumps([env.game]) if any(step[2:4]) else "",
-        any(step[2:4]) and env.reset(),
-    )
+    record = sh.records.dumps([env.game]) if any(step[2:4]) else ""
+    # The first release, which made the digests, did not record who conceded.
+    record = re.sub(r"\[ConcededBy .*\n", "", record)
+    return step, record, any(step[2:4]) and env.reset()
 
 
 def step_vector(envs, draws):
