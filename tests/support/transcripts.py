@@ -33,7 +33,7 @@ def step_single(env, draws):
     step = env.step(*choose([env.game.position], draws))
     record = sh.records.dumps([env.game]) if any(step[2:4]) else ""
     # The first release, which made the digests, did not record who conceded.
-    record = re.sub(r"\[ConcededBy .*\n", "", record)
+    record = re.sub(r"\[ConcededBy .*\n", "", record).replace('[Format "2"]', '[Format "1"]')
     return step, record, any(step[2:4]) and env.reset()
 
 
