@@ -4,7 +4,9 @@ import sys
 
 import pytest
 
+import sternhalma as sh
 from support import cli
+from support.positions import SLOWEST_FEN
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS and /proc")
 PROGRAM = """
@@ -22,13 +24,14 @@ for call in {calls!r}:
         assert "not enough memory" in str(error), error
     else:
         raise AssertionError(call + " did not run out")
-resource.setrlimit(resource.RLIMIT_AS, (uncapped, uncapped))
+if {is_lifted}:
+    resource.setrlimit(resource.RLIMIT_AS, (uncapped, uncapped))
 print({after})
 """
 
 
-def after_running_out(setup, spare, calls, after):
-    return cli.python(PROGRAM.format(setup=setup, spare=spare, calls=calls, after=after))
+def after_running_out(setup, spare, calls, after, is_lifted=True):
+    return cli.python(PROGRAM.format(**locals()))
 
 
 @pytest.mark.parametrize(("rules", "spare"), [("", 20), ("finish_chains", 60)])
@@ -61,3 +64,10 @@ def test_a_tree_search_can_go_on(selection, leaves, spare):
 )
 def test_counts_and_searches(call, spare):
     assert after_running_out("", spare, [call], "sh.Position.start().perft(2)") == "196"
+
+
+def test_finish_chains_needs_little_memory_at_its_worst():
+    found = after_running_out(
+        "", 30, [], f"sh.Position.from_fen({SLOWEST_FEN!r}).count_moves()", is_lifted=False
+    )
+    assert int(found) == sh.Position.from_fen(SLOWEST_FEN).count_moves()

@@ -6,6 +6,7 @@ import textwrap
 import pytest
 
 from support import cli, kernels
+from support.positions import SLOWEST_FEN
 
 posix_only = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and signals")
 HEAVY = {
@@ -50,6 +51,32 @@ def test_ctrl_c_stops_a_long_call(endless):
             print("stopped", sh.Position.start().perft(4))
     """
     assert run(code) == "stopped 115600"
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "endless", ["pickle.loads(saved)", "search.run(flat)", "batch.step(batch.sample())"]
+)
+def test_ctrl_c_stops_a_batch_of_slow_positions(endless):
+    code = f"""
+        import pickle, numpy as np
+        slow = sh.Position.from_fen({SLOWEST_FEN!r})
+        pieces = {{color: slow.pieces(color) for color in slow.colors}}
+        before = sh.Position.from_pieces(pieces, slow.colors[-1], slow.rules)
+        batch = sh.Batch(10_000, start=before)
+        search = sh.TreeSearch(batch)
+        flat = lambda leaves: (None, np.zeros((len(leaves), len(slow.colors))))
+        saved = pickle.dumps(batch).replace(before.fen().encode(), slow.fen().encode())
+        # The start stays quick, so that each game has moves of its own to find.
+        saved = saved.replace(slow.fen().encode(), before.fen().encode(), 1)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+            {endless}
+        except KeyboardInterrupt:
+            print("stopped", batch.position(0) == before)
+    """
+    assert run(code) == "stopped True"
 
 
 @posix_only

@@ -1,6 +1,6 @@
 //! Stored games as training rows.
 
-use sternhalma_core::{HOLES, Kernel, Position, Progress, SetupError, dispatch};
+use sternhalma_core::{HOLES, Kernel, Position, Progress, SetupError, dispatch, interruptible};
 
 use crate::encoding::{self, StoredMove};
 use crate::memory::{repeated, with_room};
@@ -43,31 +43,39 @@ pub fn replay(
         seats: repeated(0, moves.len(), what)?,
         outcomes: with_room(moves.len(), what)?,
     };
-    dispatch!(Kernel::active(), |simd| {
-        for (game, (bounds, &winner)) in offsets.windows(2).zip(winners).enumerate() {
-            let mut position = start;
-            for (ply, row) in (bounds[0] as usize..bounds[1] as usize).enumerate() {
-                if progress.is_stopped() {
-                    return Ok(rows);
+    interruptible(&|| progress.is_stopped(), || {
+        dispatch!(Kernel::active(), |simd| {
+            for (game, (bounds, &winner)) in offsets.windows(2).zip(winners).enumerate() {
+                let mut position = start;
+                for (ply, row) in (bounds[0] as usize..bounds[1] as usize).enumerate() {
+                    if progress.is_stopped() {
+                        return Ok(rows);
+                    }
+                    let (mover, legal) = (position.turn(), position.moves_with(simd));
+                    let chosen =
+                        encoding::restore(moves[row]).filter(|&chosen| legal.contains(chosen));
+                    let chosen = chosen.ok_or_else(|| refusal(&position, moves[row], game, ply))?;
+                    encoding::observe(&position, &mut rows.observations[row * width..][..width]);
+                    encoding::mask(
+                        simd,
+                        mover,
+                        &legal,
+                        &mut rows.masks[row * actions..][..actions],
+                    );
+                    rows.actions[row] = encoding::encode(&position, chosen) as i64;
+                    rows.seats[row] = seats.seat(mover) as i8;
+                    position.advance_normalized(simd, chosen);
                 }
-                let (mover, legal) = (position.turn(), position.moves_with(simd));
-                let chosen = encoding::restore(moves[row]).filter(|&chosen| legal.contains(chosen));
-                let chosen = chosen.ok_or_else(|| refusal(&position, moves[row], game, ply))?;
-                encoding::observe(&position, &mut rows.observations[row * width..][..width]);
-                encoding::mask(simd, mover, &legal, &mut rows.masks[row * actions..][..actions]);
-                rows.actions[row] = encoding::encode(&position, chosen) as i64;
-                rows.seats[row] = seats.seat(mover) as i8;
-                position.advance_normalized(simd, chosen);
+                let mut ranking = seats.ranking(&position);
+                if ranking.first() != winner.as_ref() {
+                    ranking = Vec::from_iter(winner);
+                }
+                let rewards = Vec::from_iter(rewards(seats.count(), &ranking));
+                let movers = &rows.seats[bounds[0] as usize..bounds[1] as usize];
+                rows.outcomes.extend(movers.iter().map(|&seat| rewards[seat as usize] as f32));
             }
-            let mut ranking = seats.ranking(&position);
-            if ranking.first() != winner.as_ref() {
-                ranking = Vec::from_iter(winner);
-            }
-            let rewards = Vec::from_iter(rewards(seats.count(), &ranking));
-            let movers = &rows.seats[bounds[0] as usize..bounds[1] as usize];
-            rows.outcomes.extend(movers.iter().map(|&seat| rewards[seat as usize] as f32));
-        }
-        Ok(rows)
+            Ok(rows)
+        })
     })
 }
 

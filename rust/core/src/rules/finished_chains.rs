@@ -2,7 +2,7 @@
 //!
 //! Where a chain may end depends on its path, and one piece can have millions of paths. But what
 //! can still happen depends only on the current hole and on the *room*: the untouched holes that
-//! are still within reach. Both searches here visit each such state once.
+//! are still within reach. Both searches here remember the states that they have seen.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,6 +12,8 @@ use crate::rules::jumps::JumpGraph;
 
 /// How many states pass between two looks for an interruption, which may read a clock.
 const STRIDE: u32 = 128;
+/// A search forgets its states once it has this many, which take 7 MB. Most repeats come soon.
+const MAX_STATES: usize = 200_000;
 
 /// The holes of `stops` where a finished chain can end. If the thread is
 /// [interrupted](crate::interruptible), they may be only some of those, but not none.
@@ -37,6 +39,9 @@ impl EndSearch<'_> {
         self.states = self.states.wrapping_add(1);
         if self.states.is_multiple_of(STRIDE) && self.proven != 0 && is_interrupted() {
             self.unproven = 0;
+        }
+        if self.visited.len() >= MAX_STATES {
+            self.visited.clear();
         }
         // Small rooms are quicker to walk again than to remember.
         if room.count_ones() > 6 && !self.visited.insert((at, room)) {
@@ -97,6 +102,9 @@ impl PathSearch<'_> {
                 self.chain.push(next);
                 return true;
             }
+        }
+        if self.too_few.len() >= MAX_STATES {
+            self.too_few.clear();
         }
         self.too_few.insert((at, room), jumps);
         false
