@@ -44,7 +44,8 @@ def test_a_game_on_a_small_board_is_played_to_the_end(player):
     expect(player.page.get_by_role("region", name=title)).to_be_visible()
 
     player.press("Play again")
-    player.settle(0)
+    expect(player.seat("red")).to_contain_text("Computer")
+    player.settle(1)
     player.page.reload()
     expect(player.page.locator("#variant-name")).to_have_text("Diamond, 25 holes")
     assert len(player.holes("")) == 25
