@@ -7,7 +7,7 @@ from typing import TypedDict
 from sternhalma import board
 from sternhalma._base import Color, Rules
 from sternhalma._draw.names import path_text, pieces_by_name
-from sternhalma._native import Ply, Position
+from sternhalma._native import Move, Ply, Position
 
 Checkpoint = Callable[[], None]
 """Called between native calls. It raises to give up the work."""
@@ -67,10 +67,14 @@ def ply_json(ply: Ply) -> PlyJson:
 
 def view_json(position: Position, checkpoint: Checkpoint, *, ended: bool = False) -> ViewJson:
     """The view. A game that has `ended` offers no moves, even if its position does."""
-    moves = []
-    for move in () if ended else position.legal_moves():
+
+    def checked_path(move: Move) -> tuple[int, ...]:
         checkpoint()
-        moves.append(move_json(position.path(move)))
+        return position.path(move)
+
+    # Under other rules, a checkpoint would take as long as a path does.
+    path = checked_path if position.rules.finish_chains else position.path
+    moves = [] if ended else list(map(move_json, map(path, position.legal_moves())))
     return {
         "fen": position.fen(),
         "turn": position.turn,

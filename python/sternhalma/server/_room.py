@@ -127,8 +127,7 @@ class Room:
         """The state as JSON. A move's answer and its event share it, unless time is in it."""
         saved, now, text = self._written
         if saved is not self.saved or now is not self.now or saved.terms.are_timed:
-            state = _states.state_json(self.saved, self.now, self.services.uptime.estimate())
-            text = to_json(state).decode()
+            text = _states.state_text(self.saved, self.now, self.services.uptime.estimate())
             self._written = self.saved, self.now, text
         return text
 

@@ -3,12 +3,16 @@
 import json
 from operator import attrgetter
 
+from pydantic import TypeAdapter
+
 from sternhalma._base import Color
 from sternhalma._draw.views import ply_json
 from sternhalma.server import _models, _seats, _turns
 from sternhalma.server._saved import SavedGame
 from sternhalma.server._timeline import Moment
 
+# Knowing the types saves a quarter of the time.
+_STATE = TypeAdapter(_models.State).serializer
 _OCCUPANT = attrgetter("token", "name", "level", "departure", "is_invited")
 
 
@@ -53,6 +57,10 @@ def state_json(saved: SavedGame, now: Moment, uptime: float) -> _models.State:
         "patience_left": _rounded(_turns.patience_left(saved, uptime)),
         "rematch": saved.seating.rematch,
     }
+
+
+def state_text(saved: SavedGame, now: Moment, uptime: float) -> str:
+    return _STATE.to_json(state_json(saved, now, uptime)).decode()
 
 
 def game_json(saved: SavedGame, now: Moment, uptime: float) -> _models.Game:

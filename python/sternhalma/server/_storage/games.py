@@ -234,7 +234,7 @@ def _row(saved: SavedGame, worker: str) -> dict[str, object]:
         "checksum": saved.checksum,
         "awaits": saved.awaits,
         "changed": saved.changed,
-        "seating": in_ascii(_SEATING.dump_json(saved.seating, exclude_none=True).decode()),
+        "seating": in_ascii(_SEATING.serializer.to_json(saved.seating, exclude_none=True).decode()),
         "turn_started": saved.turn_started,
         "deadline": saved.deadline,
         "worker": worker,
