@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import groupby
 from typing import cast
 
 from sternhalma._base import RecordError, SternhalmaError
-from sternhalma._game import Game, play_all
+from sternhalma._game import Game
 from sternhalma._native import Position
 from sternhalma.records._ccn_as_written import draft_as_written
 from sternhalma.records._ccn_draft import CcnDraft, Place
@@ -16,18 +17,19 @@ from sternhalma.records._draft import (
     FaultError,
     check_version,
     chess_result_reason,
+    play_legal,
     replay,
     settle,
     start_of,
 )
-from sternhalma.records._lines import Line
+from sternhalma.records._lines import Line, Poll
 
 
-def read_ccn(lines: Iterable[Line]) -> Iterator[Game | RecordError]:
+def read_ccn(lines: Iterable[Line], poll: Poll) -> Iterator[Game | RecordError]:
     """Each game, or in its place its first problem."""
-    for number, text in enumerate(Scanner(lines).scan(_game_as_written), 1):
+    for number, text in enumerate(Scanner(lines).scan(partial(_game_as_written, poll)), 1):
         try:
-            outcome: Game | RecordError = text if isinstance(text, Game) else _game(text)
+            outcome: Game | RecordError = text if isinstance(text, Game) else _game(text, poll)
         except FaultError as fault:
             line, offset = cast(Place, fault.place)
             outcome = RecordError(fault.reason, number, line, offset + 1)
@@ -35,28 +37,29 @@ def read_ccn(lines: Iterable[Line]) -> Iterator[Game | RecordError]:
         yield outcome
 
 
-def _game_as_written(lines: Iterator[Line]) -> Game | None:
+def _game_as_written(poll: Poll, lines: Iterator[Line]) -> Game | None:
     """The game, if it is as we write it and has no problem."""
     if not (text := draft_as_written(lines)):
         return None
     try:
-        game = _game(text)
+        game = _game(text, poll)
     except FaultError:
         return None
     # Passes that are left out change what the move numbers should be.
     return None if text.plies and len(game.history) > len(text.moves) else game
 
 
-def _game(text: CcnDraft) -> Game:
+def _game(text: CcnDraft, poll: Poll) -> Game:
     if version := text.facts.get("Format"):
         check_version(*version)
     start = start_of(text)
     try:
-        game = replay(text, start)
+        game = replay(text, start, poll)
     except FaultError as fault:
         # A wrong number before an illegal move tells more: a round is lost, or a game begins.
-        _check_numbers(text, len(start.colors), before=cast(Place, fault.place))
-        if not version and (line := _line_like_a_start(text, start, cast(Place, fault.place))):
+        place = cast(Place, fault.place)
+        _check_numbers(text, len(start.colors), before=place)
+        if not version and (line := _line_like_a_start(text, start, place, poll)):
             fault.reason += f"; if a new game begins on line {line}, games need * between them"
         raise
     _check_numbers(text, len(start.colors), before=None)
@@ -72,12 +75,12 @@ def _game(text: CcnDraft) -> Game:
     if not (text.closing or text.moves or {"Players", "FEN", "Result"}.intersection(text.facts)):
         raise FaultError("no moves follow; a game without any ends with *", text.end)
     if not text.closing and text.moves:
-        _check_open_end(text, start)
+        _check_open_end(text, start, poll)
     settle(game, text, text.closing)
     return game
 
 
-def _check_open_end(text: CcnDraft, start: Position) -> None:
+def _check_open_end(text: CcnDraft, start: Position, poll: Poll) -> None:
     """Refuse moves that no result closes, if their end can be read in two ways."""
     moves = text.moves
     if CHESS_RESULT.fullmatch(moves[-1]):
@@ -86,8 +89,7 @@ def _check_open_end(text: CcnDraft, start: Position) -> None:
     gap = max((gap for gap in text.gaps if gap < len(moves)), default=0)
     if not gap or text.numbers or "Result" in text.facts:
         return
-    with suppress(SternhalmaError):
-        play_all(Game(start=start), moves[gap:], {})
+    if not play_legal(Game(start=start), moves[gap:], {}, poll):
         reason = "these moves could go on with the game or begin a new one; end each game with *"
         raise FaultError(reason, text.place_of_move(gap))
 
@@ -110,11 +112,12 @@ def _check_numbers(text: CcnDraft, players: int, before: Place | None) -> None:
             raise FaultError(f"move number {number} stands before ply {ply + 1}; {cause}", place)
 
 
-def _line_like_a_start(text: CcnDraft, start: Position, before: Place) -> int | None:
+def _line_like_a_start(text: CcnDraft, start: Position, before: Place, poll: Poll) -> int | None:
     """The first later line that opens as a game would."""
     later = (run for run in text.runs if text.runs[0][1][0] < run[1][0] <= before[0])
     for line, runs in groupby(later, key=lambda run: run[1][0]):
         words = (word for words, _ in runs for word in words if word != "1.")
+        poll()
         with suppress(SternhalmaError):
             start.play(next(words, ""))
             return int(line)

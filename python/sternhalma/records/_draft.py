@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar, get_args
@@ -20,6 +20,7 @@ from sternhalma._base import (
 )
 from sternhalma._game import Game, concede_as_recorded, play_all
 from sternhalma._native import MOST_PLIES, Move, Position
+from sternhalma.records._lines import Poll
 from sternhalma.records._passes import ply_indexes
 from sternhalma.records._schema import CONCEDED_BY, MAX_PLIES, TOO_MANY_PLIES, VERSION
 
@@ -69,24 +70,42 @@ def check_version(text: str, place: object) -> None:
         raise FaultError(f"{reason}; upgrade Sternhalma", place)
 
 
-def replay(draft: Draft[Place], start: Position) -> Game:
+def replay(draft: Draft[Place], start: Position, poll: Poll) -> Game:
     """The game after the draft's moves. `settle` then checks how it ended."""
     limit = draft.facts.get("MaxPlies")
     game = Game(start=start, max_plies=limit and _whole_number("the ply limit", *limit))
     game.tags, game.comment = draft.tags, draft.comments.get(GAME_COMMENT, "")
     moves, comments = draft.moves, draft.comments
     if start.rules.play_on:
-        draft.plies = ply_indexes(start, moves)
+        draft.plies = ply_indexes(start, moves, poll)
         moves, comments = _with_passes(draft, game.max_plies)
-    try:
-        play_all(game, moves, comments)
-    except SternhalmaError as error:
+    if error := play_legal(game, moves, comments, poll):
         index = bisect_left(draft.plies, len(game.history)) if draft.plies else len(game.history)
         text = draft.moves[index]
         is_result = CHESS_RESULT.fullmatch(text)
         reason = f"{chess_result_reason(text)} (nor is it legal here)" if is_result else str(error)
         raise FaultError(reason, draft.place_of_move(index)) from error
     return game
+
+
+def play_legal(
+    game: Game, moves: list[str], comments: dict[int, str], poll: Poll
+) -> SternhalmaError | None:
+    """Play `moves` up to the first that is illegal, and return its error."""
+    runs: Iterable[tuple[list[str], dict[int, str]]] = [(moves, comments)]
+    if game.start.rules.finish_chains:
+        # Under this rule alone, a single move can take long.
+        runs = (
+            ([move], {0: comments[at]} if at in comments else {}) for at, move in enumerate(moves)
+        )
+    for run in runs:
+        try:
+            play_all(game, *run)
+        except SternhalmaError as error:
+            return error
+        finally:
+            poll()
+    return None
 
 
 def _with_passes(draft: Draft[Place], max_plies: int | None) -> tuple[list[str], dict[int, str]]:

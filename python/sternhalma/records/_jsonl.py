@@ -18,7 +18,7 @@ from sternhalma.records._draft import (
     settle,
     start_of,
 )
-from sternhalma.records._lines import BAD_BYTE, Line, Unreadable
+from sternhalma.records._lines import BAD_BYTE, Line, Poll, Unreadable
 
 _Place = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
@@ -74,14 +74,14 @@ def jsonl_text(game: Game) -> str:
     return (line if line.isascii() else line.translate(_BREAKS)) + "\n"
 
 
-def read_jsonl(lines: Iterable[Line]) -> Iterator[Game | RecordError]:
+def read_jsonl(lines: Iterable[Line], poll: Poll) -> Iterator[Game | RecordError]:
     """Each game, or in its place its first problem."""
     for game, (number, offset, text) in enumerate(_objects(lines), 1):
         if isinstance(text, Unreadable):
             yield RecordError(text.reason, game, number, text.column)
             continue
         try:
-            outcome: Game | RecordError = _game(_parse(text))
+            outcome: Game | RecordError = _game(_parse(text), poll)
         except json.JSONDecodeError as error:
             reason = f"the line is not one whole JSON object: {error.msg.removesuffix(' at')}"
             outcome = RecordError(reason, game, number, offset + error.pos + 1)
@@ -146,7 +146,7 @@ def _parse(line: str) -> dict[str, Any]:
         raise FaultError("the line holds a value too deep or too long to be a game", ()) from None
 
 
-def _game(record: dict[str, Any]) -> Game:
+def _game(record: dict[str, Any], poll: Poll) -> Game:
     fields = _fields(record)
     draft = _Object(moves=fields["moves"])
     for key, name in _FACTS.items():
@@ -167,7 +167,7 @@ def _game(record: dict[str, Any]) -> Game:
         if problem := schema.text_problem("the comment", comment):
             raise FaultError(problem, place)
         draft.comments[index] = comment
-    game = replay(draft, start_of(draft))
+    game = replay(draft, start_of(draft), poll)
     settle(game, draft)
     return game
 

@@ -34,6 +34,8 @@ class Unreadable(NamedTuple):
 
 
 Line = tuple[int, str | Unreadable]
+Poll = Callable[[], object]
+"""Called often during reading, which it may stop by raising."""
 
 
 class _DamagedError(Exception):

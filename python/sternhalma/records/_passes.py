@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 from sternhalma._base import SternhalmaError
 from sternhalma._native import Move, Position
+from sternhalma.records._lines import Poll
 
 
-def ply_indexes(start: Position, moves: Sequence[str]) -> list[int]:
+def ply_indexes(start: Position, moves: Sequence[str], poll: Poll) -> list[int]:
     """The index of the ply that each move stands for, and last that of a move to come.
 
     The plies between them are passes. An illegal move is left for the replay to report.
     """
     position, indexes, ply = start, [], 0
     for index in range(len(moves) + 1):
+        poll()
         while _omits_pass(position, moves[index : index + len(start.colors)]):
             position, ply = position.play(Move.PASS), ply + 1
         indexes.append(ply)

@@ -16,7 +16,14 @@ from sternhalma.records._ccn_tokens import FEN_LINE, TAG_LINE
 from sternhalma.records._ccn_writer import ccn_text
 from sternhalma.records._fens import is_heading, read_fens
 from sternhalma.records._jsonl import jsonl_text, read_jsonl
-from sternhalma.records._lines import Line, Unreadable, check_encoding, lines_of_file, lines_of_text
+from sternhalma.records._lines import (
+    Line,
+    Poll,
+    Unreadable,
+    check_encoding,
+    lines_of_file,
+    lines_of_text,
+)
 
 Format: TypeAlias = Literal["ccn", "jsonl"]
 File: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes]
@@ -44,14 +51,22 @@ def read(
         raise SetupError(f"source must be a path or an open file, not {shown(source)}")
     if encoding is not None:
         check_encoding(encoding)
-    return _games(_lines(source, encoding), format_of(source), _handler(on_error))
+    return _games(_outcomes(_lines(source, encoding), format_of(source)), _handler(on_error))
 
 
-def loads(text: str, *, on_error: OnError | None = None) -> list[Game]:
-    """The games in the text of a `.ccn` or `.jsonl` record. `on_error` is as for `read`."""
+def loads(text: str, *, on_error: OnError | None = None, poll: Poll | None = None) -> list[Game]:
+    """The games in the text of a `.ccn` or `.jsonl` record. `on_error` is as for `read`.
+
+    `poll` is called for each line, each game and each move that may be slow. Whatever it raises
+    stops the reading, so it can limit the time that a record takes.
+    """
     if not isinstance(text, str):
         raise SetupError(f"loads takes text, not {shown(text)}; read takes paths and binary files")
-    return list(_games(lines_of_text(text), None, _handler(on_error)))
+    if poll is not None and not callable(poll):
+        raise SetupError(f"poll must be a function, not {shown(poll)}")
+    lines = lines_of_text(text)
+    outcomes = _outcomes(_polled(lines, poll), None, poll) if poll else _outcomes(lines, None)
+    return list(_games(outcomes, _handler(on_error)))
 
 
 def write(target: File, games: Game | Iterable[Game], *, format: Format | None = None) -> int:
@@ -108,8 +123,14 @@ def _lines(source: File, encoding: str | None) -> Iterator[Line]:
         yield from lines_of_file(source, encoding)
 
 
-def _games(lines: Iterator[Line], named: Format | None, on_error: OnError | None) -> Iterator[Game]:
-    for outcome in _outcomes(lines, named):
+def _polled(lines: Iterator[Line], poll: Poll) -> Iterator[Line]:
+    for line in lines:
+        poll()
+        yield line
+
+
+def _games(outcomes: Iterator[Game | RecordError], on_error: OnError | None) -> Iterator[Game]:
+    for outcome in outcomes:
         if isinstance(outcome, Game):
             yield outcome
         elif on_error is None:
@@ -118,7 +139,9 @@ def _games(lines: Iterator[Line], named: Format | None, on_error: OnError | None
             on_error(outcome)
 
 
-def _outcomes(lines: Iterator[Line], named: Format | None) -> Iterator[Game | RecordError]:
+def _outcomes(
+    lines: Iterator[Line], named: Format | None, poll: Poll = lambda: None
+) -> Iterator[Game | RecordError]:
     """Hand the lines to the reader that the first of them call for."""
     lines = dropwhile(lambda line: isinstance(line[1], str) and not line[1].strip(), lines)
     head: list[Line] = []
@@ -127,13 +150,14 @@ def _outcomes(lines: Iterator[Line], named: Format | None) -> Iterator[Game | Re
         if isinstance(line[1], Unreadable) or not is_heading(line[1]):
             break
     if not head:
-        return iter(())
+        return
     first, last = (_start_of(line) for _, line in (head[0], head[-1]))
     if _JSON_OBJECT.match(first) or (named == "jsonl" and not TAG_LINE.match(first)):
-        return read_jsonl(chain(head, lines))
-    if named != "ccn" and FEN_LINE.match(last):
-        return read_fens(chain(head[-1:], lines))
-    return read_ccn(chain(head, lines))
+        yield from read_jsonl(chain(head, lines), poll)
+    elif named != "ccn" and FEN_LINE.match(last):
+        yield from read_fens(chain(head[-1:], lines))
+    else:
+        yield from read_ccn(chain(head, lines), poll)
 
 
 def _start_of(line: str | Unreadable) -> str:

@@ -1,7 +1,6 @@
 """New games, which may begin with moves or a record."""
 
 import secrets
-import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -20,15 +19,10 @@ from sternhalma.server._timeline import Moment, owes_pass
 
 def read_record(text: str, checkpoint: Checkpoint) -> Game:
     """The one game in a record."""
-    # Only the record knows whether it uses finish_chains, and its reader takes no checkpoint.
-    profiler = sys.getprofile()
-    sys.setprofile(lambda _frame, event, _: checkpoint() if event == "c_return" else None)
     try:
-        games = loads(text)
+        games = loads(text, poll=checkpoint)
     except RecordError as error:
         raise RefusalError(422, "invalid_record", str(error)) from None
-    finally:
-        sys.setprofile(profiler)
     if len(games) != 1:
         detail = f"the record must hold one game, and it holds {len(games)}"
         raise RefusalError(422, "invalid_record", detail)
