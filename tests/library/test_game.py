@@ -177,10 +177,9 @@ def test_who_conceded_is_kept_and_never_guessed(tmp_path, players, color):
         assert twin.conceded_by is sh.Color(color)
     sh.datasets.write(tmp_path, game)
     texts = [sh.records.dumps(game, format=format) for format in ("ccn", "jsonl")]
-    for [stored] in map(sh.records.loads, texts):
+    for [stored] in [*map(sh.records.loads, texts), sh.datasets.read(tmp_path)]:
         for twin in stored, pickle.loads(pickle.dumps(stored)):
             assert (twin, twin.conceded_by) == (game, color)
-    assert list(sh.datasets.read(tmp_path)) == [game]
     game.undo()
     assert game.conceded_by is None
 

@@ -6,6 +6,7 @@ import sternhalma as sh
 from sternhalma._draw import views
 from sternhalma.server import _models
 from support import variants
+from support.server import Server
 from support.web import node
 
 TAGS = {"Red": 'Zoë "Z" \\ 跳棋 🎲', "Event": "a\nb\r]", "Über_2-x": ""}
@@ -59,10 +60,25 @@ def test_views_and_records_are_pythons():
     for game, (its_view, fens, record) in zip(originals, found, strict=True):
         game.tags = TAGS
         assert its_view == view(game)
-        assert its_view.keys() - {"conceded_by"} < _models.Game.__required_keys__
+        assert its_view.keys() < _models.Game.__required_keys__
         assert fens == [position.fen() for position in game.positions]
         assert record == sh.records.dumps(game)
         assert sh.records.loads(record) == [game]
+
+
+def test_a_game_from_the_server_is_restored(tmp_path):
+    originals = [sh.Game(max_plies=1), conceded(2, "blue", "resignation")]
+    originals[0].play("c2-e8")
+    originals.append(conceded(3, "green", "forfeit"))
+    with Server(tmp_path / "games.db") as server:
+        bodies = [{"record": sh.records.dumps(game)} for game in originals]
+        ids = [server.http.post("/v1/games", json=body).json()["id"] for body in bodies]
+        served = [server.http.get(f"/v1/games/{id}").json() for id in ids]
+    found = node("return views.map((view) => Game.fromView(view).record())", views=served)
+    restored = sh.records.loads("".join(found))
+    assert [(game.history, game.termination, game.conceded_by) for game in restored] == [
+        (game.history, game.termination, game.conceded_by) for game in originals
+    ]
 
 
 def test_a_view_that_does_not_say_who_conceded():
