@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 import sternhalma as sh
@@ -218,6 +219,26 @@ def test_signing_out_other_devices_keeps_the_seat_even_if_the_answer_is_lost(vis
     host.play("c2-e8")
     phone.settle(2)
     assert token_of(host) != token_of(phone)
+
+
+@pytest.mark.parametrize("stays_offline", [False, True])
+def test_a_claim_whose_answer_is_lost_keeps_its_seat(visitor, stays_offline):
+    host, guest = visitor(), visitor()
+    host.start("Online")
+    guest.page.goto(host.page.locator("#link").input_value())
+    guest.page.route("**/seats/blue", lambda route: (route.fetch(), route.abort()), times=1)
+    if stays_offline:
+        guest.page.route("**/seats", lambda route: route.abort())
+    guest.press("Take seat: Blue")
+    if stays_offline:
+        expect(guest.page.locator("#toast")).to_contain_text("cannot be reached")
+        guest.page.unroute("**/seats")
+        guest.page.reload()
+    expect(guest.seat("blue")).to_contain_text("You")
+    host.play("c2-e8")
+    guest.settle(1)
+    guest.play("o3-m9")
+    host.settle(2)
 
 
 def test_the_page_says_that_a_login_is_needed_and_goes_on_after_one(visitor):

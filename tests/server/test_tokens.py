@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from sternhalma.server import _tokens
-from support.rooms import RED_WINS_IN_ONE, Room, ok, race, refusal
+from support.rooms import RED_WINS_IN_ONE, Room, bearer, ok, race, refusal
 from support.server import sql, sqlite_only
 
 
@@ -70,6 +70,20 @@ def test_a_token_of_the_clients_own_making_can_be_sent_again(server):
     for _ in range(2):
         assert ok(room.replace_token(new=new)) == {"token": new, "colors": ["red"]}
     ok(room.move("c2-e8", 0, new))
+
+
+def test_a_claim_with_the_clients_own_token_can_be_sent_again(server):
+    room, own = Room(server, "blue"), "5a" * 32
+
+    def claim(token, **options):
+        return server.http.post(f"{room.path}/seats/red", json={"token": token}, **options)
+
+    for unfit in claim("short"), claim(own, headers=bearer(room.token)):
+        assert refusal(unfit) == (422, "invalid_request")
+    for _ in range(2):
+        assert ok(claim(own)) == {"token": own, "colors": ["red"]}
+    assert refusal(claim("6b" * 32)) == (409, "seat_taken")
+    ok(room.move("c2-e8", 0, own))
 
 
 def test_a_token_is_replaced_in_the_rematch_too(server):

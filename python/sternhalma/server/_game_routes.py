@@ -108,15 +108,19 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
     ) -> Response:
         """Take a free seat and get its token.
 
-        Sent with a token, it adds the seat to that token, renames it, or takes it back from a
-        computer that got it through `patience`.
+        With a token in the header, it adds the seat to that token, renames it, or takes it back
+        from a computer that got it through `patience`.
         """
         # A site's own login may use this header too, with another scheme.
         header = request.headers.get("authorization")
         is_new = header is None or bool(
             lobby().settings.authorize and not header.lower().startswith("bearer")
         )
-        token = _tokens.new_secret() if is_new else bearer_token(request)
+        own = body.token if body else None
+        if own and not is_new:
+            detail = "token: send a new one in the body, or one that holds a seat in the header"
+            raise RefusalError(422, "invalid_request", detail)
+        token = (own or _tokens.new_secret()) if is_new else bearer_token(request)
         room = await lobby().find(game_id)
         name = given_name(request) or (body.name if body else None)
         await _actions.claim(room, _tokens.token_hash(token), color, name, is_new=is_new)

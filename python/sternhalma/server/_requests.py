@@ -75,6 +75,13 @@ _Computer = Annotated[
     _expecting(f"a level from 1 to {MOST_LEVEL}, or the name of one of the site's agents"),
 ]
 _Seconds = Annotated[float, Field(strict=True, gt=0, le=_MOST_SECONDS, allow_inf_nan=False)]
+_NewToken = Annotated[
+    Annotated[StrictStr, Field(pattern=r"^[A-Za-z0-9_-]{43,128}$")] | None,
+    Field(
+        description="At least 256 random bits, in hexadecimal or URL-safe Base64. A client that "
+        "makes its own token can safely send the request again."
+    ),
+]
 
 
 def _name(text: str) -> str | None:
@@ -179,6 +186,7 @@ class ClaimRequest(_Request):
     """Who takes a seat."""
 
     name: Annotated[StrictStr, Field(max_length=LONGEST_NAME), AfterValidator(_name)] | None = None
+    token: _NewToken = None
 
 
 class ComputerRequest(_Request):
@@ -188,11 +196,9 @@ class ComputerRequest(_Request):
 
 
 class TokenRequest(_Request):
-    """The token to change to. A client that makes its own can safely send the request again."""
+    """The token to change to."""
 
-    token: Annotated[StrictStr, Field(pattern=r"^[A-Za-z0-9_-]{43,128}$")] | None = Field(
-        None, description="At least 256 random bits, in hexadecimal or URL-safe Base64."
-    )
+    token: _NewToken = None
 
 
 class RedeemRequest(_Request):

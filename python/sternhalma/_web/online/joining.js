@@ -17,18 +17,31 @@ export async function seatsOf(id, token) {
   }
 }
 
-const keep = (id, { token, colors, former = [] }) => remember(id, { token, colors, former });
+const isSeated = ({ colors, former }) => colors.length + former.length > 0;
+
+const keep = (id, { token, colors, former = [] }) =>
+  remember(id, { token, colors, former, claimToken: null });
+
+/** A new token is stored before it is sent, so that a lost answer loses no seat. */
+function pendingToken(id, field) {
+  const bytes = crypto.getRandomValues(new Uint8Array(32));
+  const fresh = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const token = recall(id)[field] ?? fresh;
+  remember(id, { [field]: token });
+  return token;
+}
 
 /** This browser's token, if it holds a seat or can take one back. */
 async function seatedToken(id) {
   await settleToken(id);
   const { token } = recall(id);
-  const { colors, former } = token ? await seatsOf(id, token) : {};
-  return colors?.length || former?.length ? token : null;
+  return token && isSeated(await seatsOf(id, token)) ? token : null;
 }
 
 export async function claimSeat(id, color, name) {
-  keep(id, await api.claim(id, color, name ? { name } : {}, await seatedToken(id)));
+  const held = await seatedToken(id);
+  const token = held ? undefined : pendingToken(id, "claimToken");
+  keep(id, await api.claim(id, color, { name: name || undefined, token }, held));
 }
 
 /**
@@ -75,17 +88,18 @@ export async function redeemCode(id, code) {
   }
 }
 
-/** The new token is stored before it is sent, so that a lost answer loses no seat. */
 export function replaceToken(id) {
-  const bytes = crypto.getRandomValues(new Uint8Array(32));
-  const token = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  remember(id, { nextToken: recall(id).nextToken ?? token });
+  pendingToken(id, "nextToken");
   return settleToken(id);
 }
 
-/** Finishes a change of token, if one was begun. */
+/** Finishes a claim or a change of token that has had no answer. */
 export async function settleToken(id) {
-  const { token, nextToken } = recall(id);
+  const { token, nextToken, claimToken } = recall(id);
+  if (claimToken) {
+    const seats = await seatsOf(id, claimToken);
+    if (isSeated(seats)) keep(id, { token: claimToken, ...seats });
+  }
   if (!nextToken) return;
   try {
     await api.replaceToken(id, { token: nextToken }, token);
@@ -100,7 +114,7 @@ export async function settleToken(id) {
 export async function followRematch(id, next) {
   const { token, follow } = recall(id);
   const seats = await seatsOf(next, token);
-  if (seats.colors.length + seats.former.length && !(await seatedToken(next))) {
+  if (isSeated(seats) && !(await seatedToken(next))) {
     remember(next, { token, follow, ...seats });
   }
   return next;

@@ -92,7 +92,13 @@ export class OnlineRoom extends Room {
   }
 
   async claim(color, name) {
-    await claimSeat(this.id, color, name);
+    try {
+      await claimSeat(this.id, color, name);
+    } catch (error) {
+      // It may be only the answer that was lost.
+      await this.#confirmSeats();
+      if (!this.mine.includes(color)) throw error;
+    }
     this.#confirmations += 1;
     this.game.seats[color].kind = "human";
     this.#seatsChanged();
@@ -255,7 +261,6 @@ export class OnlineRoom extends Room {
   }
 
   async #confirmSeats() {
-    if (!this.token) return;
     this.#confirmations += 1;
     const number = this.#confirmations;
     let token;
@@ -263,7 +268,7 @@ export class OnlineRoom extends Room {
     const seats = await settleToken(this.id)
       .then(() => {
         token = this.token;
-        return seatsOf(this.id, token);
+        return token && seatsOf(this.id, token);
       })
       .catch(() => null);
     if (!seats || number !== this.#confirmations || token !== this.token) return;
