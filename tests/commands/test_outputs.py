@@ -60,6 +60,23 @@ def test_an_existing_file_is_replaced_only_with_force(command):
     assert names() == ["game.ccn", "out.ccn"]
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["play", "greedy", "greedy", "--max-plies=4", "--load=game.ccn", "--out"],
+        ["analyze", "--depth=1", "--force", "--load=game.ccn", "--out"],
+        ["convert", "--force", "game.ccn"],
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("text", ["c2-e8 *", sh.records.dumps(sh.Game(max_plies=9))])
+def test_a_file_that_is_rewritten_keeps_its_titles(command, text):
+    Path("game.ccn").write_text(f"Club night\n\nRound 2, by the window\n{text}")
+    for target, comment in ("other.ccn", ""), ("game.ccn", "Club night Round 2, by the window"):
+        assert cli.run(*command, target).status == 0
+        assert [game.comment for game in sh.records.read(target)] == [comment]
+
+
 def test_a_drawing_does_not_replace_a_shard_of_its_dataset():
     sh.datasets.generate("games", 2)
     assert "exists" in cli.run("replay", "games", "--svg", "games/games-000000.parquet").refusal()

@@ -23,7 +23,14 @@ from sternhalma._cli.options import (
 )
 from sternhalma._cli.output import output, print_json
 from sternhalma._cli.review import review_games
-from sternhalma._cli.sources import game_from, games_in, one_game, play_moves, plies_before
+from sternhalma._cli.sources import (
+    game_from,
+    games_in,
+    is_rewritten,
+    one_game,
+    play_moves,
+    plies_before,
+)
 from sternhalma._draw.diagram import places_text
 from sternhalma._draw.names import path_text
 from sternhalma._game import replayed
@@ -65,11 +72,13 @@ def analyze(
                 "a review takes its games from --load alone, "
                 "without moves, --fen, --players, --rules, --ply or --lines"
             )
-        if out and number and out.exists() and load.exists() and out.samefile(load):
+        if number and is_rewritten(load, out):
             raise SetupError(f"--game would leave only that game in {out}; name another --out")
         judge = partial(sh.Engine(hash_mb, threads).review, depth=depth, nodes=nodes, time=time)
         with output(out, force):
-            games = [one_game(load, number, encoding)] if number else games_in(load, encoding)
+            games = (
+                [one_game(load, number, encoding)] if number else games_in(load, encoding, out=out)
+            )
             review_games(games, judge, out, as_json=as_json)
         return
     if ply is not None and not load:

@@ -12,7 +12,7 @@ import sternhalma as sh
 from sternhalma._base import SetupError
 from sternhalma._cli.options import Encoding, Fen, Force, GameNumber, HouseRules, Load, Players
 from sternhalma._cli.output import output
-from sternhalma._cli.sources import game_from
+from sternhalma._cli.sources import game_from, is_rewritten
 from sternhalma._game import concede_as_recorded, replayed
 
 _COMPUTERS_PLY_LIMIT = 1000
@@ -50,7 +50,7 @@ def play(
 
     if seats and players is None and fen is None and load is None and len(seats) > 1:
         players = len(seats)
-    game = game_from(load, number, encoding, fen, players, rules)
+    game = game_from(load, number, encoding, fen, players, rules, out)
     seated = take_seats(game, seats or (), level)
     played = len(game.history)
     if max_plies is not None:
@@ -62,7 +62,7 @@ def play(
             concede_as_recorded(game, termination, winner, conceded_by)
     elif not (game.is_over or game.max_plies) and all(seat.agent for seat in seated.values()):
         game = replayed(game, max_plies=played + _COMPUTERS_PLY_LIMIT)
-    goes_on = bool(load and out and out.exists() and load.exists() and out.samefile(load))
+    goes_on = is_rewritten(load, out)
     if goes_on and load and sum(1 for _ in sh.records.read(load, encoding=encoding)) > 1:
         raise SetupError(f"{out} exists, and would lose its other games; name another --out")
     if sys.stdin.isatty():

@@ -12,7 +12,7 @@ from sternhalma._base import RecordError, SetupError, SternhalmaError, counted, 
 from sternhalma._base.files import is_dataset, local_path
 from sternhalma._cli.options import Encoding, Force, Json, naming_flags
 from sternhalma._cli.output import output, print_json, write_svg
-from sternhalma._cli.sources import STREAM, all_games, located, one_game, plies_before
+from sternhalma._cli.sources import STREAM, all_games, is_rewritten, located, one_game, plies_before
 from sternhalma._cli.viewer import Viewer
 from sternhalma._game import replayed
 
@@ -96,7 +96,8 @@ def convert(
         skipped += 1
 
     file = None if target == STREAM or format == "parquet" else target
-    with output(file, force), closing(all_games(sources, encoding, "convert", note)) as games:
+    games = all_games(sources, encoding, "convert", note, file)
+    with output(file, force), closing(games):
         if format == "parquet":
             count = sternhalma.datasets.write(target, games)
         else:
@@ -131,7 +132,7 @@ def replay(
     shown = range(len(game.history) + 1) if ply is None else [plies_before(game, ply)]
     viewer = Viewer(game)
     if svg:
-        if svg.exists() and source != STREAM and svg.samefile(source):
+        if is_rewritten(source, svg):
             raise SetupError(f"--svg would overwrite the record {source}")
         if ply is None:
             with naming_flags("seconds"):

@@ -17,14 +17,28 @@ from sternhalma._native import Move
 STREAM = Path("-")
 
 
+def is_rewritten(source: Path | None, out: Path | None) -> bool:
+    """Whether a command's output is the file that it reads."""
+    if source is None or source == STREAM or out is None:
+        return False
+    return source.is_file() and out.exists() and out.samefile(source)
+
+
 def games_in(
-    source: Path, encoding: str | None, on_error: Callable[[RecordError], object] | None = None
+    source: Path,
+    encoding: str | None,
+    on_error: Callable[[RecordError], object] | None = None,
+    out: Path | None = None,
 ) -> Iterator[Game]:
-    """The games of one source. Only a record can be read past a fault."""
+    """The games of one source, to be written to `out`. Only a record can be read past a fault."""
     if _is_dataset(source):
         return sternhalma.datasets.read(source)
     file = sys.stdin.buffer if source == STREAM else source
     with naming_flags("encoding"):
+        if is_rewritten(source, out):
+            from sternhalma.records._streams import read_to_rewrite
+
+            return read_to_rewrite(source, encoding, on_error)
         return sternhalma.records.read(file, encoding=encoding, on_error=on_error)
 
 
@@ -33,6 +47,7 @@ def all_games(
     encoding: str | None,
     label: str,
     on_error: Callable[[Path, SternhalmaError], object],
+    out: Path | None = None,
 ) -> Generator[Game, None, None]:
     """The games of each source in turn, under a progress bar."""
     with ExitStack() as bar:
@@ -48,7 +63,7 @@ def all_games(
             if report:
                 report(done, len(sources) if len(sources) > 1 else 0)
             try:
-                yield from games_in(source, encoding, partial(note, source))
+                yield from games_in(source, encoding, partial(note, source), out)
             except SternhalmaError as error:
                 if not _is_dataset(source):
                     raise
@@ -59,7 +74,7 @@ def _is_dataset(source: Path) -> bool:
     return source != STREAM and is_dataset(source)
 
 
-def one_game(source: Path, number: int, encoding: str | None) -> Game:
+def one_game(source: Path, number: int, encoding: str | None, out: Path | None = None) -> Game:
     """Bad games count, so that the numbers are those of `check`, but only this one must be good."""
     seen = 0
 
@@ -69,7 +84,7 @@ def one_game(source: Path, number: int, encoding: str | None) -> Game:
         if seen == number:
             raise SternhalmaError(located(source, error))
 
-    for game in games_in(source, encoding, skip):
+    for game in games_in(source, encoding, skip, out):
         seen += 1
         if seen == number:
             return game
@@ -83,6 +98,7 @@ def game_from(
     fen: str | None,
     players: int | None,
     rules: str | None,
+    out: Path | None = None,
 ) -> Game:
     """The game that `--load` and `--game` name, or else a new one."""
     if load is None:
@@ -92,7 +108,7 @@ def game_from(
         return Game(start=position_from(fen, players, rules))
     if fen is not None:
         raise SetupError("--load brings its own position, so it cannot go with --fen")
-    game = one_game(load, number or 1, encoding)
+    game = one_game(load, number or 1, encoding, out)
     start_position(players, rules, game.start)
     return game
 

@@ -25,9 +25,10 @@ from sternhalma.records._draft import (
 from sternhalma.records._lines import Line, Poll
 
 
-def read_ccn(lines: Iterable[Line], poll: Poll) -> Iterator[Game | RecordError]:
+def read_ccn(lines: Iterable[Line], poll: Poll, keeps_titles: bool) -> Iterator[Game | RecordError]:
     """Each game, or in its place its first problem."""
-    for number, text in enumerate(Scanner(lines).scan(partial(_game_as_written, poll)), 1):
+    texts = Scanner(lines, keeps_titles).scan(partial(_game_as_written, poll))
+    for number, text in enumerate(texts, 1):
         try:
             outcome: Game | RecordError = text if isinstance(text, Game) else _game(text, poll)
         except FaultError as fault:

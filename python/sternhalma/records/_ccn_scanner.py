@@ -17,8 +17,9 @@ from sternhalma.records._lines import Line, Unreadable
 class Scanner:
     """Finds where games begin and end. A problem in one does not spill into the next."""
 
-    def __init__(self, lines: Iterable[Line]) -> None:
+    def __init__(self, lines: Iterable[Line], keeps_titles: bool) -> None:
         self._lines = comments.Lookahead(lines)
+        self._keeps_titles = keeps_titles
         self._text = CcnDraft()
         self._ready: list[CcnDraft] = []
         self._title: tuple[str, Place] | None = None
@@ -48,10 +49,10 @@ class Scanner:
                 self._finish()
             if self._ready or self._text.fault:
                 yield from self._due()
-        if not self._has_begun() and self._text.comments:
-            self._text.fail("this comment belongs to no game", self._comment_place)
-        elif self._title:
+        if self._title:
             self._refuse_title()
+        elif not self._has_begun() and self._text.comments:
+            self._text.fail("this comment belongs to no game", self._comment_place)
         if self._has_begun():
             self._report()
         yield from self._ready
@@ -143,8 +144,12 @@ class Scanner:
             self._text.fail("this * closes no game", place)
         elif words and not tokens.is_title(words):
             return True
-        elif words and (not self._title or tokens.names_a_hole(words[:1000])):
-            self._title = words[:1000], place
+        elif words:
+            if self._keeps_titles:
+                self._text.comment_count += 1
+                self._text.add_comment(words, place)
+            if not self._title or tokens.names_a_hole(words[:1000]):
+                self._title = words[:1000], place
         return words == "*"
 
     def _tokens(self, number: int, line: str, offset: int) -> Iterator[CcnDraft]:

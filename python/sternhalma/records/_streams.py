@@ -54,6 +54,13 @@ def read(
     return _games(_outcomes(_lines(source, encoding), format_of(source)), _handler(on_error))
 
 
+def read_to_rewrite(path: Path, encoding: str | None, on_error: OnError | None) -> Iterator[Game]:
+    """As `read`, for games that will replace their file. A title joins its game's comment."""
+    if encoding is not None:
+        check_encoding(encoding)
+    return _games(_outcomes(_lines(path, encoding), format_of(path), keeps_titles=True), on_error)
+
+
 def loads(text: str, *, on_error: OnError | None = None, poll: Poll | None = None) -> list[Game]:
     """The games in the text of a `.ccn` or `.jsonl` record. `on_error` is as for `read`.
 
@@ -140,7 +147,11 @@ def _games(outcomes: Iterator[Game | RecordError], on_error: OnError | None) -> 
 
 
 def _outcomes(
-    lines: Iterator[Line], named: Format | None, poll: Poll = lambda: None
+    lines: Iterator[Line],
+    named: Format | None,
+    poll: Poll = lambda: None,
+    *,
+    keeps_titles: bool = False,
 ) -> Iterator[Game | RecordError]:
     """Hand the lines to the reader that the first of them call for."""
     lines = dropwhile(lambda line: isinstance(line[1], str) and not line[1].strip(), lines)
@@ -157,7 +168,7 @@ def _outcomes(
     elif named != "ccn" and FEN_LINE.match(last):
         yield from read_fens(chain(head[-1:], lines))
     else:
-        yield from read_ccn(chain(head, lines), poll)
+        yield from read_ccn(chain(head, lines), poll, keeps_titles)
 
 
 def _start_of(line: str | Unreadable) -> str:
