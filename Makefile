@@ -15,6 +15,8 @@ WASM := wasm32-unknown-unknown
 WASM_PATH := $(if $(WASM_TOOLS),PATH="$(abspath $(WASM_TOOLS)):$$PATH")
 WASM_CARGO := $(WASM_PATH) CARGO_PROFILE_DEV_DEBUG=0 cargo
 WASM_STD := $(wildcard $(shell $(WASM_PATH) rustc --print target-libdir --target $(WASM)))
+# Where AVX-512 is the default, AVX2 needs runs of its own.
+HAS_AVX512 = $(filter avx512,$(shell $(FULL)/python -c 'import sternhalma; print(sternhalma.kernel())'))
 NOT_WEB := --exclude sternhalma-wasm --exclude sternhalma-bindgen
 RUST_TESTS := cargo test --locked --workspace --exclude sternhalma-bindings $(NOT_WEB) --all-features
 # Between them, these tests use all that we ask of our dependencies.
@@ -49,7 +51,7 @@ web:
 test: $(FULL)/.installed $(if $(WASM_STD),web)
 	$(RUST_TESTS)
 	STERNHALMA_KERNEL=portable $(FULL)/pytest -q -n logical --maxprocesses 4 tests/rules
-	STERNHALMA_KERNEL=avx2 $(FULL)/pytest -q tests/rules/test_vectors.py
+	$(if $(HAS_AVX512),STERNHALMA_KERNEL=avx2 $(FULL)/pytest -q tests/rules/test_vectors.py)
 	$(FULL)/pytest -q $(PARALLEL)
 
 build-tests:
@@ -92,8 +94,8 @@ lint-web: web
 
 bench: $(FULL)/.installed $(if $(WASM_STD),web)
 	$(FULL)/pytest -q benches --benchmark-quiet --figures target/figures.json
-	STERNHALMA_KERNEL=avx2 $(FULL)/pytest -q benches/bench_simulation.py --benchmark-quiet \
-		-k 'test_playouts or test_batch'
+	$(if $(HAS_AVX512),STERNHALMA_KERNEL=avx2 $(FULL)/pytest -q benches/bench_simulation.py \
+		--benchmark-quiet -k 'test_playouts or test_batch')
 	cargo bench --locked -p sternhalma-kernel-bench
 	$(FULL)/python benches/chart.py target/figures.json docs/images/speed.svg
 

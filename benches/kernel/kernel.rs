@@ -46,7 +46,15 @@ fn kernels(criterion: &mut Criterion) {
                 })
             })
         });
-        let perft = Perft { kernel, ..Perft::new(3) };
+    }
+    group.finish();
+
+    let mut group = criterion.benchmark_group("sliced");
+    group.throughput(Throughput::Elements(
+        roots.iter().flat_map(|root| Perft::new(3).count(root)).sum(),
+    ));
+    for kernel in Kernel::available() {
+        let perft = Perft { kernel, ..Perft::new(4) };
         group.bench_function(format!("within perft/{}", kernel.name()), |timer| {
             timer.iter(|| roots.iter().flat_map(|root| perft.count(root)).sum::<u64>())
         });

@@ -1,9 +1,14 @@
-//! All kernels give the same moves and counts, and the referee accepts each move's path.
+//! All kernels give the same moves and counts, flooded or sliced, and the referee accepts each
+//! move's path.
 #![no_main]
 
+#[path = "../../rust/core/tests/support/agreement.rs"]
+#[allow(dead_code, reason = "the tally is for others")]
+mod agreement;
+
 use sternhalma_core::kernel::Portable;
-use sternhalma_core::{Board, Color, HOLES, Hole, Kernel, Perft, Position, Rules, dispatch};
-use sternhalma_core::{Generator, Move, MoveSet, Sampler};
+use sternhalma_core::{Board, Color, HOLES, Hole, Kernel, Position, Rules, dispatch};
+use sternhalma_core::{Generator, MoveSet};
 
 fn position(bytes: &[u8]) -> Option<Position> {
     let (&[rule_bits, layout, turn], holes) = bytes.split_first_chunk()?;
@@ -22,36 +27,20 @@ fn position(bytes: &[u8]) -> Option<Position> {
     Position::from_pieces(pieces, Color::ALL[turn as usize % 6], rules).ok()
 }
 
-fn mixed(bits: u64) -> u64 {
-    bits.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1).rotate_left(32)
-}
-
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some(position) = position(bytes) else { return };
     let moves = position.moves_with(Portable).sorted();
     for kernel in Kernel::available() {
         assert_eq!(dispatch!(kernel, |simd| position.moves_with(simd)).sorted(), moves);
-        let (mut pooled, mut drawn) = (MoveSet::NONE, [Move::Pass]);
-        let mut bits = bytes.iter().fold(1, |bits, &byte| mixed(bits ^ u64::from(byte)));
-        dispatch!(kernel, |simd| {
-            Generator::default().renew(simd, [(&position, &mut pooled)].into_iter());
-            let random = |_| {
-                bits = mixed(bits);
-                bits
-            };
-            Sampler::default().draw(simd, &[position], random, &mut drawn);
-        });
+        let (mut pooled, mut generator) = (MoveSet::NONE, Generator::default());
+        dispatch!(kernel, |simd| generator.renew(simd, [(&position, &mut pooled)].into_iter()));
         assert_eq!(pooled.sorted(), moves);
-        assert!(moves.is_empty() || moves.contains(&drawn[0]));
+        agreement::compare_games(kernel, &position, 8, 6, bytes.len() as u64);
     }
     for &chosen in &moves {
         assert_eq!(position.check(&position.path(chosen).unwrap()), Ok(()));
     }
     if !position.rules().may_be_slow() && moves.len() < 40 {
-        let one_by_one = |&first| Perft::new(2).count(&position.play_unchecked(first)).unwrap();
-        let expected = moves.iter().map(one_by_one).sum();
-        for kernel in Kernel::available() {
-            assert_eq!(Perft { kernel, ..Perft::new(3) }.count(&position), Ok(expected));
-        }
+        agreement::compare_perft(&position, if moves.len() < 12 { 4 } else { 3 });
     }
 });

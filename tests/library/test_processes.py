@@ -98,7 +98,7 @@ def test_threaded_work_goes_on_after_a_fork():
     assert run(code) == "0"
 
 
-@pytest.mark.parametrize("wanted", [*kernels.FASTEST_FIRST, "abacus"])
+@pytest.mark.parametrize("wanted", kernels.available(sh.kernel()))
 def test_every_kernel_plays_the_seeded_games_of_this_release(wanted):
     """A change of these games needs a new version, or datasets would be continued with others."""
     code = """
@@ -118,8 +118,7 @@ def test_every_kernel_plays_the_seeded_games_of_this_release(wanted):
         print(sh.kernel(), sh.__version__, digest.hexdigest()[:16], searched.hexdigest()[:16])
     """
     kernel, *games = run(code, STERNHALMA_KERNEL=wanted).split()
-    fastest = run("print(sh.kernel())", STERNHALMA_KERNEL="")
-    assert kernel == (wanted if wanted in kernels.available(fastest) else fastest)
+    assert kernel == wanted
     assert games == ["0.1.1", "303213caf7b3af28", "c1ac11dedbe3fb3f"]
 
 

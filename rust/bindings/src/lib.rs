@@ -20,8 +20,9 @@ use pyo3::prelude::*;
 // Nothing has been tested without the GIL, so a free-threaded Python has to turn it on.
 #[pymodule(gil_used = true)]
 mod _native {
+    use pyo3::exceptions::PyImportError;
     use pyo3::prelude::*;
-    use sternhalma_core::Color;
+    use sternhalma_core::{Color, Kernel};
     use sternhalma_engine::{Engine, Limits};
     use sternhalma_sim::{encoding, tree_search};
 
@@ -58,7 +59,11 @@ mod _native {
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
     #[pymodule_init]
-    fn add_constants(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        // Chosen now, so that a wrong name is an error here and never a panic later.
+        Kernel::requested().map_err(|error| PyImportError::new_err(error.0))?;
+        Kernel::active();
+
         let seatings = (1..=Color::ALL.len()).filter(|&players| Color::seating(players).is_ok());
         module.add("SEATINGS", seatings.collect::<Vec<_>>())?;
         [
@@ -83,6 +88,6 @@ mod _native {
     /// The move generator in use: `"avx512"`, `"avx2"` or `"portable"`.
     #[pyfunction]
     fn kernel() -> &'static str {
-        sternhalma_core::Kernel::active().name()
+        Kernel::active().name()
     }
 }

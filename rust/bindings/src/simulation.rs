@@ -2,7 +2,7 @@
 
 use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
-use sternhalma_core::HOLES;
+use sternhalma_core::{HOLES, Kernel};
 use sternhalma_engine::Agent;
 use sternhalma_sim::encoding;
 use sternhalma_sim::{Seats, Simulation};
@@ -53,6 +53,7 @@ pub fn play_games<'py>(
         opening_plies,
         keep_moves,
         threads: convert::threads(threads)?,
+        kernel: Kernel::active(),
     };
     let games =
         watched(py, progress, |progress| simulation.run(progress))?.map_err(Raise::raise)?;

@@ -12,7 +12,8 @@ mod progress;
 mod rules;
 
 pub use board::color::Color;
-pub use board::hole::{DIRECTIONS, HOLES, Hole};
+pub use board::grid::DIRECTIONS;
+pub use board::hole::{HOLES, Hole};
 pub use board::hole_set::HoleSet;
 pub use board::shape::Board;
 pub use errors::{FenError, IllegalMove, NotationError, PerftError, Reason, SetupError};
@@ -24,15 +25,15 @@ pub use progress::Progress;
 pub use rules::chains::JumpChains;
 pub use rules::house_rules::Rules;
 pub use rules::moves::{Move, Route};
-// These were released, so they have to stay, though only the workspace's other crates need them.
+// These are for the workspace's other crates alone, and may change.
 #[doc(hidden)]
 pub use {
     board::hole_map::HoleMap,
-    movegen::move_set::Generator,
-    movegen::sampling::{SAMPLED_TOGETHER, Sampler},
-};
-// These are for the other crates alone, and may change.
-#[doc(hidden)]
-pub use {
-    errors::excerpt, interrupt::interruptible, movegen::move_set::Ranking, perft::deep::Split,
+    errors::excerpt,
+    interrupt::interruptible,
+    movegen::move_set::{Generator, Ranking, SAMPLED_TOGETHER, Ties},
+    movegen::offer::Stream,
+    movegen::sampler::{Sampled, Sampler},
+    movegen::sliced::{MAX_LANES, SlicedGames, Streams, can_slice, sliced_games},
+    perft::deep::Split,
 };

@@ -1,85 +1,13 @@
 //! The crate's several routes to the same answer, held against each other.
 
+mod support;
+
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-use sternhalma_core::kernel::Portable;
-use sternhalma_core::{Board, Generator, MAX_PIECES, MoveSet, SAMPLED_TOGETHER, Sampler};
-use sternhalma_core::{Color, HOLES, Hole, Kernel, Move, Perft, Position, Route, Rules, dispatch};
-use sternhalma_core::{MAX_MOVES_ANY_CAMP, Ranking};
-
-fn seeded(cases: u32) -> ProptestConfig {
-    let rng_seed = RngSeed::Fixed(121);
-    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
-}
-
-/// Any board and camp, but the standard one and the largest camp most often.
-fn layouts() -> impl Strategy<Value = Rules> {
-    let every = Board::ALL.iter().flat_map(|&board| {
-        [1, 3, 6, 10, 15].into_iter().filter_map(move |camp| Rules::on(board, Some(camp)).ok())
-    });
-    let largest = Rules::on(Board::Star121, Some(15)).unwrap();
-    prop_oneof![Just(Rules::STANDARD), Just(largest), prop::sample::select(Vec::from_iter(every))]
-}
-
-fn mixes(rules: Vec<Rules>) -> impl Strategy<Value = Rules> {
-    let mix = prop::sample::subsequence(rules.clone(), 0..=rules.len());
-    let mix = mix.prop_map(|mix| mix.into_iter().fold(Rules::STANDARD, |all, rule| all | rule));
-    (layouts(), prop_oneof![Just(Rules::STANDARD), mix]).prop_map(|(layout, mix)| layout | mix)
-}
-
-/// Deals the holes that are on the board, in their order, to as many colours as `rules` can seat.
-fn deal(holes: &[Hole], colors: &[Color], sizes: &[usize], rules: Rules) -> Position {
-    let attempt = |colors: &[Color]| {
-        let owners = colors.iter().zip(sizes);
-        let owners = owners.flat_map(|(&color, &size)| vec![color; size.min(rules.camp())]);
-        let on_board = holes.iter().copied().filter(|&hole| rules.holes().contains(hole));
-        Position::from_pieces(owners.zip(on_board), colors[colors.len() - 1], rules).ok()
-    };
-    let mut seated = Vec::new();
-    for &color in colors {
-        seated.push(color);
-        if attempt(&seated).is_none() {
-            seated.pop();
-        }
-    }
-    attempt(if seated.is_empty() { &[Color::Blue, Color::Red] } else { &seated }).unwrap()
-}
-
-fn positions() -> impl Strategy<Value = Position> {
-    let holes = Just(Hole::ALL.to_vec()).prop_shuffle();
-    let colors = prop::sample::subsequence(Color::ALL.to_vec(), 1..=6).prop_shuffle();
-    let sizes = prop::array::uniform6(prop_oneof![Just(15usize), 1..=15usize]);
-    let rules = Rules::NAMED.iter().map(|&(_, rule)| rule).chain([Rules::PLAY_ON]);
-    (holes, colors, sizes, mixes(rules.collect()))
-        .prop_map(|(holes, colors, sizes, rules)| deal(&holes, &colors, &sizes, rules))
-}
-
-/// Colours packed into one corner, where a single move can win, or leave a colour without a move.
-fn huddles() -> impl Strategy<Value = Position> {
-    let colors = prop::sample::subsequence(Color::ALL.to_vec(), 2..=3).prop_shuffle();
-    let sizes = prop::array::uniform3(prop_oneof![1..=2usize, 1..=15usize]);
-    let limits = [Rules::NO_FOREIGN_STOPS, Rules::TARGET_LOCK, Rules::LONG_JUMPS];
-    let rules = mixes([Rules::ANTI_BLOCK, Rules::PLAY_ON].into_iter().chain(limits).collect());
-    let jitters = prop::collection::vec(0..8u32, HOLES);
-    (colors, sizes, rules, jitters, 0..6usize).prop_map(|(colors, sizes, rules, jitters, turns)| {
-        let (mut holes, tip) = (Hole::ALL, Hole::ALL[0].rotated(turns));
-        holes.sort_by_key(|hole| 4 * hole.distance(tip) + jitters[hole.number()]);
-        deal(&holes, &colors, &sizes, rules)
-    })
-}
-
-/// A root is split by its moves, so the count of siblings starts one ply down.
-fn assert_siblings_count_as_one_by_one(root: &Position) {
-    let mut deeper = 0;
-    root.moves().for_each(|first| {
-        deeper += Perft::new(2).count(&root.play_unchecked(first)).unwrap();
-    });
-    for kernel in Kernel::available() {
-        assert_eq!(Perft { kernel, ..Perft::new(3) }.count(root), Ok(deeper), "{root}");
-    }
-}
+use sternhalma_core::{Color, HOLES, Hole, Kernel, Move, Position, Route, dispatch};
+use sternhalma_core::{Generator, MAX_PIECES, MoveSet, Ranking, SAMPLED_TOGETHER, Ties};
+use support::{huddles, positions, seeded};
 
 /// The moves with their canonical paths, from a walk over every chain instead of a flood.
 fn moves_by_walking(position: &Position) -> BTreeMap<Move, Route> {
@@ -140,6 +68,18 @@ proptest! {
         visited.sort();
         prop_assert_eq!(&visited, &moves.sorted());
         prop_assert_eq!(visited.len(), moves.count());
+        let mut in_order = Vec::from_iter((0..visited.len()).map(|index| moves.nth(|_| index)));
+        let mut ties = Ties::default();
+        for &chosen in &visited {
+            if let Move::Piece(from, to) = chosen {
+                ties.push(from, to);
+            }
+        }
+        for (index, &chosen) in in_order.iter().enumerate().take(ties.count()) {
+            prop_assert_eq!(ties.nth(index), chosen);
+        }
+        in_order.sort();
+        prop_assert_eq!(&in_order, &visited);
         let mut iterated = Vec::from_iter(moves);
         iterated.sort();
         prop_assert_eq!((moves.iter().len(), &iterated), (visited.len(), &visited));
@@ -164,11 +104,12 @@ proptest! {
             Move::Piece(from, to) => cost(from.distance(goal) as i32) - cost(to.distance(goal) as i32),
             Move::Pass => 0,
         };
-        let (moves, mut ties) = (position.moves(), [Move::Pass; MAX_MOVES_ANY_CAMP + 1]);
+        let (moves, mut ties) = (position.moves(), Ties::default());
         let mut expected = moves.sorted();
         let most = expected.iter().map(gain).fold(1, i32::max);
         expected.retain(|chosen| gain(chosen) == most);
-        let mut found = moves.best_moves(&Ranking::new(goal, cost), &mut ties).to_vec();
+        moves.best_moves(&Ranking::new(goal), &mut ties);
+        let mut found = Vec::from_iter((0..ties.count()).map(|index| ties.nth(index)));
         found.sort();
         prop_assert_eq!(found, expected);
     }
@@ -181,11 +122,6 @@ proptest! {
                 prop_assert_eq!(position.check(&chosen.into()).is_ok(), moves.contains(&chosen));
             }
         }
-    }
-
-    #[test]
-    fn siblings_count_as_they_do_one_by_one(position in positions()) {
-        assert_siblings_count_as_one_by_one(&position);
     }
 
     #[test]
@@ -245,30 +181,6 @@ proptest! {
             prop_assert_eq!(together[game], moves.sample(|| random(game)));
         }
     }
-
-    #[test]
-    fn a_drawn_move_is_legal_in_any_company(crowd in crowds(SAMPLED_TOGETHER), seed in any::<u64>()) {
-        let mut sampler = Sampler::default();
-        for kernel in Kernel::available() {
-            let (mut together, mut random) = (vec![Move::Pass; crowd.len()], streams(seed));
-            dispatch!(kernel, |simd| sampler.draw(simd, &crowd, streams(seed), &mut together));
-            for (game, (&position, chosen)) in crowd.iter().zip(together).enumerate() {
-                let mut alone = [Move::Pass];
-                sampler.draw(Portable, &[position], |_| random(game), &mut alone);
-                prop_assert_eq!([chosen], alone);
-                prop_assert_eq!(position.is_legal(chosen), position.winner().is_none());
-            }
-        }
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(3000))]
-
-    #[test]
-    fn siblings_count_wins_and_passes_as_they_do_one_by_one(position in huddles()) {
-        assert_siblings_count_as_one_by_one(&position);
-    }
 }
 
 #[test]
@@ -299,40 +211,5 @@ fn an_unused_piece_index_has_no_destinations() {
             assert_eq!(flags, [false; HOLES]);
             assert!(moves.destinations(piece).is_empty() && moves.jumps(piece).next().is_none());
         }
-    }
-}
-
-#[test]
-fn one_move_can_close_the_last_steps_of_two_pieces() {
-    // After any move of red, yellow's d2-b2 leaves green only the pass.
-    let fen = "G/G1/YYY/YYY1/13/12/11/10/4R4/10/11/12/13/4/3/2/1 R";
-    assert_siblings_count_as_one_by_one(&fen.parse().unwrap());
-}
-
-/// Red has more than 255 moves here.
-const LATTICE: &str = "1/P1/2R/1YY1/1O2R3R2P1/OOBB1GGGYBOO/1P1P1B1G1B1/3P2OB1P/R1R1RY2R/\
-    1G4OP1G/1B1P1O1O1Y1/BYBYB2P2GY/1P1Y2R1R1R2/G1O1/1Y1/GG/1";
-
-#[test]
-fn hundreds_of_siblings_count_as_they_do_one_by_one() {
-    assert_siblings_count_as_one_by_one(&format!("{LATTICE} O").parse().unwrap());
-}
-
-#[test]
-fn the_sampler_draws_every_move_equally_often() {
-    const EXPECTED: usize = 4 * SAMPLED_TOGETHER;
-    let position: Position = format!("{LATTICE} R").parse().unwrap();
-    let (moves, crowd) = (position.moves().sorted(), [position; SAMPLED_TOGETHER]);
-    for kernel in Kernel::available() {
-        let (mut sampler, mut random) = (Sampler::default(), streams(121));
-        let (mut seen, mut drawn) = (BTreeMap::new(), [Move::Pass; SAMPLED_TOGETHER]);
-        for _ in 0..EXPECTED * moves.len() / SAMPLED_TOGETHER {
-            dispatch!(kernel, |simd| sampler.draw(simd, &crowd, &mut random, &mut drawn));
-            drawn.iter().for_each(|&chosen| *seen.entry(chosen).or_insert(0usize) += 1);
-        }
-        assert!(seen.keys().eq(&moves));
-        let squares: usize = seen.values().map(|count| count.abs_diff(EXPECTED).pow(2)).sum();
-        let chi_squared = squares / EXPECTED;
-        assert!(chi_squared < moves.len() + 4 * (2 * moves.len()).isqrt(), "{chi_squared}");
     }
 }

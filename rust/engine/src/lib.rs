@@ -10,6 +10,7 @@ mod solver;
 pub mod tuning;
 
 pub use agent::{Agent, Player};
+pub use greedy::{Greedy, Noise};
 pub use memory::reserve;
 pub use random::{Random, Seed};
 pub use search::view::position_key;

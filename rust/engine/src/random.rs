@@ -57,7 +57,13 @@ impl Random {
     /// A number from 0 up to, but not including, `bound`.
     #[inline(always)]
     pub fn below(&mut self, bound: usize) -> usize {
-        ((u128::from(self.bits()) * bound as u128) >> 64) as usize
+        Random::scale(self.bits(), bound)
+    }
+
+    /// [`Random::below`] from bits that were drawn before the bound was known.
+    #[inline(always)]
+    pub fn scale(bits: u64, bound: usize) -> usize {
+        ((u128::from(bits) * bound as u128) >> 64) as usize
     }
 
     /// True with the given probability.

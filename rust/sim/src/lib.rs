@@ -3,10 +3,8 @@
 mod batch;
 mod distance;
 pub mod encoding;
-mod lockstep;
 pub mod memory;
 mod mirror;
-mod move_log;
 mod playout;
 mod replay;
 mod seats;

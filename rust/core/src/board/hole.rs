@@ -3,13 +3,11 @@
 use std::cmp::Ordering;
 use std::num::NonZeroU8;
 
+use super::grid::{DIRECTIONS, code_at};
 use crate::Color;
 
 /// The number of holes on the board.
 pub const HOLES: usize = 121;
-
-/// The six directions as axial offsets: east, south-east, south-west, then their opposites.
-pub const DIRECTIONS: [(i8, i8); 6] = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)];
 
 pub(crate) const ROW_LENGTHS: [usize; 17] =
     [1, 2, 3, 4, 13, 12, 11, 10, 9, 10, 11, 12, 13, 4, 3, 2, 1];
@@ -54,15 +52,10 @@ impl Hole {
 
     /// The hole at these axial coordinates. The centre is (0, 0), and `r` grows downwards.
     pub const fn at(q: i8, r: i8) -> Option<Hole> {
-        let (q, r) = (q as i32, r as i32);
-        let s = -q - r;
-        let on_board = (q >= -4 && r >= -4 && s >= -4) || (q <= 4 && r <= 4 && s <= 4);
-        if !on_board {
-            return None;
+        match code_at(q, r) {
+            Some(code) => Some(Hole::from_code(code)),
+            None => None,
         }
-        let class = (q & 1) + 2 * (r & 1);
-        let bit = (q >> 1) + 8 * (r >> 1) + 32;
-        Some(Hole::from_code((64 * class + bit) as u8))
     }
 
     /// The hole's number in reading order.

@@ -77,10 +77,27 @@ impl HoleSet {
         a | b | c | d == 0
     }
 
+    /// The holes whose neighbour in `direction` is in the set.
+    #[inline(always)]
+    pub(crate) fn behind(self, direction: usize) -> HoleSet {
+        HoleSet(std::array::from_fn(
+            #[inline(always)]
+            |class| {
+                let Shift { holes, next_class, bits } = SHIFTS[direction][class];
+                self.0[next_class].rotate_right(bits) & holes
+            },
+        ))
+    }
+
     /// The holes, class by class.
     #[inline(always)]
     pub fn iter(self) -> impl Iterator<Item = Hole> {
         (0..4).flat_map(move |class| holes_of(class, self.0[class]))
+    }
+
+    #[inline(always)]
+    pub(crate) fn of_class(self, class: usize) -> impl Iterator<Item = Hole> {
+        holes_of(class, self.0[class])
     }
 
     /// The holes by rising number.
@@ -123,6 +140,29 @@ static SURROUNDINGS: [HoleSet; 256] = hole_table!(HoleSet::EMPTY, |hole| {
     }
     around
 });
+
+/// The `holes` of a class that have a neighbour in some direction, and where that neighbour is.
+#[derive(Clone, Copy)]
+struct Shift {
+    holes: u64,
+    next_class: usize,
+    bits: u32,
+}
+
+/// By direction and class.
+const SHIFTS: [[Shift; 4]; 6] = {
+    let (mut shifts, mut index) = ([[Shift { holes: 0, next_class: 0, bits: 0 }; 4]; 6], 0);
+    while index < 6 * HOLES {
+        let (direction, hole) = (index / HOLES, Hole::ALL[index % HOLES]);
+        if let Some(next) = hole.neighbor(direction) {
+            let holes = shifts[direction][hole.class()].holes | hole.bit();
+            let bits = (next.code().wrapping_sub(hole.code()) % 64) as u32;
+            shifts[direction][hole.class()] = Shift { holes, next_class: next.class(), bits };
+        }
+        index += 1;
+    }
+    shifts
+};
 
 static CORNERS: [HoleSet; 6] = {
     let (mut corners, mut number) = ([HoleSet::EMPTY; 6], 0);

@@ -8,7 +8,7 @@ use std::arch::x86_64::*;
 use std::mem::{transmute, transmute_copy};
 
 use super::words::bit_operators;
-use super::{Bits, Flag, Pair, Simd, Words};
+use super::{Bits, Flag, Pair, Plane, Simd, Words};
 use crate::{Color, HOLES, Hole, HoleSet};
 
 /// Proof that the processor has AVX2, BMI1, BMI2, LZCNT and POPCNT.
@@ -93,6 +93,7 @@ impl Avx2 {
 impl Simd for Avx2 {
     type Words = Register;
     type Wide = Pair<Register>;
+    type Plane = Register;
 
     #[inline(always)]
     fn enter<R>(self, work: impl FnOnce() -> R) -> R {
@@ -112,6 +113,11 @@ impl Simd for Avx2 {
     #[inline(always)]
     fn load_wide(self, [a, b, c, d, e, f, g, h]: [u64; 8]) -> Pair<Register> {
         Pair(self.load([a, b, c, d]), self.load([e, f, g, h]))
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> Register {
+        self.load([word; 4])
     }
 
     #[inline(always)]
@@ -294,5 +300,21 @@ impl Words for Register {
             3 => _mm256_permute4x64_epi64::<0b00_01_10_11>(self.0),
             _ => self.0,
         }))
+    }
+}
+
+impl Plane for Register {
+    const WORDS: usize = 4;
+
+    #[inline(always)]
+    fn words(&self) -> &[u64] {
+        // SAFETY: the register is 4 words, and is aligned for them.
+        unsafe { transmute::<&__m256i, &[u64; 4]>(&self.0) }
+    }
+
+    #[inline(always)]
+    fn words_mut(&mut self) -> &mut [u64] {
+        // SAFETY: the register is 4 words, is aligned for them, and may hold any pattern.
+        unsafe { transmute::<&mut __m256i, &mut [u64; 4]>(&mut self.0) }
     }
 }

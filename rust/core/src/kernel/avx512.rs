@@ -9,7 +9,7 @@ use std::mem::{transmute, transmute_copy};
 
 use super::avx2::{Register, codes, move_codes, proven};
 use super::words::bit_operators;
-use super::{Avx2, Bits, Flag, Simd, Words};
+use super::{Avx2, Bits, Flag, Plane, Simd, Words};
 use crate::{Color, HOLES, Hole, HoleSet};
 
 /// Proof that the processor has all of [`Avx2`], and AVX-512 F, BW, VL, VBMI and VPOPCNTDQ.
@@ -61,6 +61,7 @@ fn vector(words: [u64; 8]) -> __m512i {
 impl Simd for Avx512 {
     type Words = Register;
     type Wide = WideRegister;
+    type Plane = WideRegister;
     const IS_WIDE: bool = true;
 
     #[inline(always)]
@@ -82,6 +83,11 @@ impl Simd for Avx512 {
     #[inline(always)]
     fn load_wide(self, words: [u64; 8]) -> WideRegister {
         WideRegister(vector(words))
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> WideRegister {
+        self.load_wide([word; 8])
     }
 
     #[inline(always)]
@@ -236,5 +242,21 @@ impl Words for WideRegister {
     fn exchange<const FLIP: usize>(self) -> Self {
         let places = vector(std::array::from_fn(|place| (place ^ FLIP) as u64));
         WideRegister(proven!(_mm512_permutexvar_epi64(places, self.0)))
+    }
+}
+
+impl Plane for WideRegister {
+    const WORDS: usize = 8;
+
+    #[inline(always)]
+    fn words(&self) -> &[u64] {
+        // SAFETY: the register is 8 words, and is aligned for them.
+        unsafe { transmute::<&__m512i, &[u64; 8]>(&self.0) }
+    }
+
+    #[inline(always)]
+    fn words_mut(&mut self) -> &mut [u64] {
+        // SAFETY: the register is 8 words, is aligned for them, and may hold any pattern.
+        unsafe { transmute::<&mut __m512i, &mut [u64; 8]>(&mut self.0) }
     }
 }

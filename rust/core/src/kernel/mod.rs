@@ -7,18 +7,20 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod plane;
 #[cfg_attr(all(target_arch = "wasm32", target_feature = "simd128"), path = "simd128.rs")]
 mod portable;
 mod words;
 
 use std::sync::LazyLock;
 
+pub(crate) use plane::Plane;
 pub use portable::Portable;
 pub(crate) use words::{Bits, Flag, Pair, Words};
 #[cfg(target_arch = "x86_64")]
 pub use {avx2::Avx2, avx512::Avx512};
 
-use crate::{Color, HOLES, Hole, HoleSet};
+use crate::{Color, HOLES, Hole, HoleSet, SetupError};
 
 /// An instruction set that this processor is known to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,17 +52,34 @@ impl Kernel {
         .flatten()
     }
 
-    /// The kernel in use: the fastest, unless `STERNHALMA_KERNEL` names another that is available
-    /// at the first call.
+    /// The kernel that `STERNHALMA_KERNEL` names, or the fastest if it is unset or empty.
+    ///
+    /// # Errors
+    ///
+    /// If it names no kernel that this processor can run.
+    pub fn requested() -> Result<Kernel, SetupError> {
+        let wanted = std::env::var_os("STERNHALMA_KERNEL").unwrap_or_default();
+        let fits = |kernel: &Kernel| wanted.is_empty() || wanted.eq_ignore_ascii_case(kernel.name());
+        Kernel::available().find(fits).ok_or_else(|| {
+            let names: Vec<_> = Kernel::available().map(Kernel::name).collect();
+            SetupError(format!(
+                "STERNHALMA_KERNEL is {wanted:?}, but this processor's kernels are {}",
+                names.join(", ")
+            ))
+        })
+    }
+
+    /// The kernel in use, which is the one [requested](Kernel::requested) at the first call.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such kernel.
     #[inline]
     pub fn active() -> Kernel {
-        static ACTIVE: LazyLock<Kernel> = LazyLock::new(|| {
-            let wanted = std::env::var("STERNHALMA_KERNEL").unwrap_or_default();
-            let named =
-                Kernel::available().find(|kernel| wanted.eq_ignore_ascii_case(kernel.name()));
-            named.or_else(|| Kernel::available().next()).unwrap_or(Kernel::PORTABLE)
-        });
-        *ACTIVE
+        static ACTIVE: LazyLock<Kernel> =
+            LazyLock::new(|| Kernel::requested().unwrap_or_else(|error| panic!("{error}")));
+        // WebAssembly has one kernel and no environment.
+        if cfg!(target_arch = "wasm32") { Kernel::PORTABLE } else { *ACTIVE }
     }
 
     /// `avx512`, `avx2` or `portable`.
@@ -112,7 +131,7 @@ macro_rules! compiled {
 }
 
 /// Proof that an instruction set is present, and the way to its vectors.
-pub trait Simd: Copy + Send + Sync {
+pub trait Simd: Copy + Send + Sync + 'static {
     /// Four words in one register.
     #[doc(hidden)]
     type Words: Words<Array = [u64; 4]>;
@@ -125,6 +144,10 @@ pub trait Simd: Copy + Send + Sync {
     #[doc(hidden)]
     const IS_WIDE: bool = false;
 
+    /// The widest register, as a bit for each of many positions.
+    #[doc(hidden)]
+    type Plane: Plane;
+
     /// Calls `work` from a function with the instruction set enabled.
     #[doc(hidden)]
     fn enter<R>(self, work: impl FnOnce() -> R) -> R;
@@ -134,6 +157,10 @@ pub trait Simd: Copy + Send + Sync {
 
     #[doc(hidden)]
     fn load_wide(self, words: [u64; 8]) -> Self::Wide;
+
+    /// The plane whose every word is `word`.
+    #[doc(hidden)]
+    fn splat(self, word: u64) -> Self::Plane;
 
     /// Each hole alone, as a word of its class.
     #[doc(hidden)]

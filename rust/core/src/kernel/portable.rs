@@ -1,5 +1,6 @@
 //! The kernel in plain Rust. The compiler maps it to SSE2 or NEON where it can.
 
+use super::plane::PlainPlane;
 use super::words::bit_operators;
 use super::{Bits, Pair, Simd, Words};
 use crate::Hole;
@@ -21,6 +22,7 @@ macro_rules! each {
 impl Simd for Portable {
     type Words = Array;
     type Wide = Pair<Array>;
+    type Plane = PlainPlane;
 
     #[inline(always)]
     fn enter<R>(self, work: impl FnOnce() -> R) -> R {
@@ -35,6 +37,11 @@ impl Simd for Portable {
     #[inline(always)]
     fn load_wide(self, words: [u64; 8]) -> Pair<Array> {
         Pair(each!(|i| words[i]), each!(|i| words[4 + i]))
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> PlainPlane {
+        PlainPlane([word; _])
     }
 
     #[inline(always)]

@@ -4,6 +4,7 @@
 
 use std::arch::wasm32::*;
 
+use super::plane::PlainPlane;
 use super::words::bit_operators;
 use super::{Bits, Pair, Simd, Words};
 use crate::Hole;
@@ -26,6 +27,7 @@ fn quad([a, b, c, d]: [u64; 4]) -> Quad {
 impl Simd for Portable {
     type Words = Quad;
     type Wide = Pair<Quad>;
+    type Plane = PlainPlane;
 
     #[inline(always)]
     fn enter<R>(self, work: impl FnOnce() -> R) -> R {
@@ -40,6 +42,11 @@ impl Simd for Portable {
     #[inline(always)]
     fn load_wide(self, [a, b, c, d, e, f, g, h]: [u64; 8]) -> Pair<Quad> {
         Pair(quad([a, b, c, d]), quad([e, f, g, h]))
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> PlainPlane {
+        PlainPlane([word; _])
     }
 
     #[inline(always)]

@@ -1,6 +1,9 @@
-//! Finding the legal moves quickly: floods, the sets that they fill, and random draws.
+//! Finding the legal moves quickly: floods for one position, and the sliced kernel for hundreds.
 
 pub mod flood;
 pub mod move_set;
+pub mod offer;
 mod queue;
-pub mod sampling;
+pub mod sampler;
+mod select;
+pub mod sliced;

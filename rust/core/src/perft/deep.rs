@@ -11,9 +11,10 @@ use rustc_hash::FxHashMap;
 
 use super::Perft;
 use super::layers::{Key, Row, Tree, bytes_of, rows_of, sort};
-use super::walker::Walker;
-use crate::{Kernel, MAX_MOVES_ANY_CAMP, PerftError, Position, Progress, SetupError};
-use crate::{dispatch, interruptible};
+use super::walker::{Walker, walker};
+use crate::{
+    Kernel, MAX_MOVES_ANY_CAMP, PerftError, Position, Progress, SetupError, interruptible,
+};
 
 /// The last plies are quicker to count than to merge.
 const LEAF_PLIES: u32 = 2;
@@ -116,7 +117,7 @@ impl Split {
         let count = watched(progress, || {
             with_colors!(root, |N| {
                 let room = (hash_mb.saturating_mul(1 << 20) / layers / size_of::<Row<N>>()).max(1);
-                let walker = Walker::new(None, progress);
+                let walker = walker(Kernel::active(), None, progress);
                 let mut counter =
                     Counter { tree: Tree::<N>::new(root), depth, room, walker, progress };
                 counter.count(&rows_of(part)?, ply)
@@ -201,7 +202,7 @@ struct Counter<'a, const N: usize> {
     depth: u32,
     /// The most rows of a layer.
     room: usize,
-    walker: Walker<'a>,
+    walker: Box<dyn Walker + 'a>,
     progress: &'a Progress,
 }
 
@@ -221,33 +222,43 @@ impl<const N: usize> Counter<'_, N> {
     /// The last merged layer is the largest by far, and is never stored: a child is counted when
     /// it is first met, and remembered only while its other parents come by.
     fn count_leaves(&mut self, mut layer: &[Row<N>], ply: u32) -> Allocated<u128> {
-        let (mut total, mut known) = (0u128, FxHashMap::<u128, u64>::default());
+        /// Enough children to fill many blocks of lanes.
+        const ENOUGH: usize = 1024;
+        let Some(left) = (self.depth - ply).checked_sub(1) else {
+            return Ok(layer.iter().fold(0, |total, (_, paths)| total.saturating_add(*paths)));
+        };
+        let (mut total, mut known) = (0u128, FxHashMap::<u128, usize>::default());
+        // The paths to each child whose count has begun.
+        let (mut children, mut moves) = (Vec::<u128>::new(), Vec::new());
         while let Some((key, paths)) = layer.split_off_first()
             && !self.progress.is_stopped()
         {
-            let mut leaves = u64::from(ply == self.depth);
-            if let Some(left) = (self.depth - ply).checked_sub(1) {
-                known.try_reserve(MAX_MOVES_ANY_CAMP)?;
-                self.tree.for_each_move(key, ply, |parent, chosen, army| {
-                    leaves += known.get(&army).copied().unwrap_or_else(|| {
-                        let count = walk(&mut self.walker, &parent.play_unchecked(chosen), left);
-                        known.insert(army, count);
-                        count
-                    });
+            known.try_reserve(MAX_MOVES_ANY_CAMP)?;
+            children.try_reserve(MAX_MOVES_ANY_CAMP)?;
+            let mut position = None;
+            self.tree.for_each_move(key, ply, |parent, chosen, army| {
+                let index = *known.entry(army).or_insert_with(|| {
+                    position.get_or_insert(*parent);
+                    moves.push(chosen);
+                    children.push(0);
+                    children.len() - 1
                 });
+                children[index] = children[index].saturating_add(*paths);
+            });
+            if let Some(parent) = position {
+                self.walker.add(&parent, &moves, left);
+                moves.clear();
             }
-            total = total.saturating_add(paths.saturating_mul(leaves.into()));
             if known.len() >= self.room || !shares_children(key, layer) {
                 let size = known.len();
                 forget(&mut known, size);
             }
+            if known.is_empty() && children.len() >= ENOUGH || layer.is_empty() {
+                for (paths, count) in children.drain(..).zip(self.walker.finish()) {
+                    total = total.saturating_add(paths.saturating_mul(count.into()));
+                }
+            }
         }
         Ok(total)
     }
-}
-
-/// One copy of the kernels serves every number of colours.
-#[inline(never)]
-fn walk(walker: &mut Walker, position: &Position, depth: u32) -> u64 {
-    dispatch!(Kernel::active(), |simd| walker.count(simd, position, depth))
 }

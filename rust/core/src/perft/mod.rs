@@ -1,6 +1,5 @@
 //! Perft: counting the sequences of moves of a given length.
 
-mod children;
 pub(crate) mod deep;
 mod layers;
 mod replies;
@@ -12,9 +11,9 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::thread;
 
-use crate::{Kernel, Move, PerftError, Position, Progress, SetupError, dispatch, interruptible};
+use crate::{Kernel, Move, PerftError, Position, Progress, SetupError, interruptible};
 use table::PerftTable;
-use walker::Walker;
+use walker::{is_sliced, walker};
 
 /// The settings of a count. None of them but `depth` changes the result.
 #[derive(Clone, Copy, Debug)]
@@ -31,8 +30,8 @@ pub struct Perft<'a> {
     pub progress: Option<&'a Progress>,
 }
 
-/// A subtree to count, and the index of the root move that leads to it.
-type Job = (usize, Position);
+/// A subtree to count: the index of the root move that leads to it, its parent, and its move.
+type Job = (usize, Position, Move);
 
 impl Perft<'_> {
     /// The greatest depth.
@@ -68,21 +67,40 @@ impl Perft<'_> {
         let (jobs, depth) = interruptible(&is_stopped, || self.split(position, &moves));
         progress.plan(jobs.len() as u64);
 
+        // A thread takes small jobs several at a time, so that together they fill the lanes.
+        let share = match depth {
+            _ if !is_sliced(position.rules()) => 1,
+            ..=2 => 256,
+            3 => jobs.len().div_ceil(4 * self.threads).clamp(1, 16),
+            _ => 1,
+        };
         let next_job = AtomicU64::new(0);
         let counts: Vec<AtomicU64> = moves.iter().map(|_| AtomicU64::new(0)).collect();
         let work = || {
-            let mut walker = Walker::new(table.as_ref(), progress);
-            while let Some((root, job)) = jobs.get(next_job.fetch_add(1, Relaxed) as usize) {
-                let count = dispatch!(self.kernel, |simd| walker.count(simd, job, depth));
-                let add = |sum: u64| Some(sum.saturating_add(count));
-                counts[*root].fetch_update(Relaxed, Relaxed, add).expect("`add` never declines");
-                progress.complete(1);
+            let mut walker = walker(self.kernel, table.as_ref(), progress);
+            let next_share = || jobs.chunks(share).nth(next_job.fetch_add(1, Relaxed) as usize);
+            while let Some(jobs) = next_share() {
+                // Jobs of the first ply have one parent.
+                for family in jobs.chunk_by(|_, _| depth + 1 == self.depth) {
+                    walker.add(
+                        &family[0].1,
+                        &Vec::from_iter(family.iter().map(|job| job.2)),
+                        depth,
+                    );
+                }
+                for ((root, ..), count) in jobs.iter().zip(walker.finish()) {
+                    let add = |sum: u64| Some(sum.saturating_add(count));
+                    counts[*root]
+                        .fetch_update(Relaxed, Relaxed, add)
+                        .expect("`add` never declines");
+                }
+                progress.complete(jobs.len() as u64);
             }
         };
         let work = || interruptible(&is_stopped, work);
         // Threads that live only for this call leave nothing behind to break after a fork.
         thread::scope(|scope| {
-            for _ in 1..if depth > 1 { self.threads.min(jobs.len()) } else { 1 } {
+            for _ in 1..if depth > 1 { self.threads.min(jobs.len().div_ceil(share)) } else { 1 } {
                 if thread::Builder::new().spawn_scoped(scope, work).is_err() {
                     break;
                 }
@@ -99,11 +117,12 @@ impl Perft<'_> {
     /// Cuts the tree into enough jobs to balance threads and to show progress. Returns their depth.
     fn split(&self, position: &Position, moves: &[Move]) -> (Vec<Job>, u32) {
         const ENOUGH_JOBS: usize = 500;
-        let children = moves.iter().map(|&first| position.play_unchecked(first));
-        let (mut jobs, mut depth): (Vec<Job>, _) = (children.enumerate().collect(), self.depth - 1);
+        let firsts = moves.iter().enumerate().map(|(root, &first)| (root, *position, first));
+        let (mut jobs, mut depth): (Vec<Job>, _) = (firsts.collect(), self.depth - 1);
         while depth > 3 && jobs.len() < ENOUGH_JOBS {
-            for (root, parent) in std::mem::take(&mut jobs) {
-                parent.moves().for_each(|next| jobs.push((root, parent.play_unchecked(next))));
+            for (root, before, chosen) in std::mem::take(&mut jobs) {
+                let parent = before.play_unchecked(chosen);
+                parent.moves().for_each(|next| jobs.push((root, parent, next)));
             }
             depth -= 1;
         }

@@ -3,9 +3,9 @@
 //! Siblings differ by one move. So a piece's flood takes about as many rounds in each of them,
 //! which wastes few lanes, and it is the parent's flood again wherever the moves are far from it.
 
-use super::children::Children;
 use crate::kernel::{Bits, Simd, Words};
 use crate::movegen::flood::{self, Edges, HouseRules, Sweep};
+use crate::movegen::move_set::MoveList;
 use crate::position::{PieceList, WIDTH};
 use crate::{Hole, HoleSet, Position};
 
@@ -38,7 +38,7 @@ impl Replies {
         &mut self,
         simd: S,
         parent: &Position,
-        children: &Children,
+        children: &mut MoveList,
         house_rules: Option<&HouseRules>,
     ) -> u64 {
         let (taken, pieces) = (parent.taken(), parent.piece_list(parent.after(parent.turn())));
@@ -56,7 +56,7 @@ impl Replies {
         while eights.len() > 0 {
             let mut disturbed = [[0; 2]; GROUPS];
             let groups = self.groups.iter_mut().zip(&mut disturbed);
-            for ((group, disturbed), (&origins, &destinations)) in groups.zip(&mut eights) {
+            for ((group, disturbed), [origins, destinations]) in groups.zip(&mut eights) {
                 simd.move_each(taken, origins, destinations, group);
                 let near = if has_long_jumps {
                     simd.load(HoleSet::BOARD.0)

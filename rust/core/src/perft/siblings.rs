@@ -1,36 +1,35 @@
 //! Counting the moves of all the children of a position, without playing its moves.
+//!
+//! This serves where the sliced kernel does not: under `long_jumps`, and in WebAssembly.
 
-use super::children::Children;
 use super::replies::Replies;
+use super::walker::is_sliced;
 use crate::kernel::{Bits, Simd, Words};
 use crate::movegen::flood::HouseRules;
+use crate::movegen::move_set::MoveList;
 use crate::position::with_lanes;
 use crate::{HoleMap, HoleSet, MoveSet, Position, Rules, compiled};
 
 /// Working memory, kept between calls so that it is not cleared each time.
 pub(super) struct Siblings {
-    children: Children,
+    children: MoveList,
     replies: Replies,
 }
 
 impl Siblings {
     pub fn new() -> Box<Siblings> {
-        Box::new(Siblings { children: Children::NONE, replies: Replies::NONE })
+        Box::new(Siblings { children: MoveList::EMPTY, replies: Replies::NONE })
     }
 
-    /// Perft(2) of `parent`, or `None` where some child might give a place or have to pass, or where
-    /// the children's movers differ in their pieces or have to finish their chains.
+    /// Perft(2) of `parent`, whose `moves` give no place and are answered by another colour's. It is
+    /// `None` where a child might have to pass, or has to finish its chains.
     #[inline(always)]
     pub fn count<S: Simd>(&mut self, simd: S, parent: &Position, moves: &MoveSet) -> Option<u64> {
         let replier = parent.after(parent.turn());
-        if replier == parent.turn() || parent.may_place_next_ply() || moves.is_forced_pass() {
-            return None;
-        }
-        if parent.is_plain_for(replier) {
+        if !is_sliced(Rules::STANDARD) && parent.is_plain_for(replier) {
             return self.count_under(simd, parent, moves, None);
         }
-        let has_ended = parent.winner().is_some() || parent.is_placed(replier);
-        if has_ended || parent.rules().has(Rules::FINISH_CHAINS) {
+        if parent.rules().has(Rules::FINISH_CHAINS) {
             return None;
         }
         self.count_irregular(simd, parent, moves, &HouseRules::new(parent.rules(), replier))
@@ -57,7 +56,7 @@ impl Siblings {
         house_rules: Option<&HouseRules>,
     ) -> Option<u64> {
         let Siblings { children, replies } = self;
-        children.list(moves);
+        children.fill(moves);
         let steps = count_steps(simd, parent, children, house_rules)?;
         let jumps = match parent.pieces(parent.after(parent.turn())).len() {
             ..=8 => replies.count_jumps::<S, 8>(simd, parent, children, house_rules),
@@ -74,7 +73,7 @@ impl Siblings {
 fn count_steps<S: Simd>(
     simd: S,
     parent: &Position,
-    children: &Children,
+    children: &mut MoveList,
     house_rules: Option<&HouseRules>,
 ) -> Option<u64> {
     // A move opens one step for each replying piece beside its origin, and closes one for each
@@ -96,8 +95,8 @@ fn count_steps<S: Simd>(
         return None;
     }
     let (mut opened, mut closed) = (0, 0);
-    for (origins, destinations) in children.by_eights() {
-        for (&origin, &destination) in origins.iter().zip(destinations) {
+    for [origins, destinations] in children.by_eights() {
+        for (origin, destination) in origins.into_iter().zip(destinations) {
             opened += u64::from(beside[origin]);
             closed += u64::from(beside[destination]);
         }

@@ -1,13 +1,18 @@
 //! Who has finished, in which order, and so who has won.
 
 use super::Position;
-use crate::{Color, Hole, Rules};
+use crate::{Color, Hole, HoleSet, Rules};
 
 impl Position {
     /// The colours that have finished, the first place first. Without [`Rules::PLAY_ON`] that is
     /// the winner alone, or nobody.
     pub fn places(&self) -> impl Iterator<Item = Color> + use<> {
         self.places.into_iter().map_while(|place| place)
+    }
+
+    #[inline(always)]
+    pub(crate) fn place_list(&self) -> [Option<Color>; 6] {
+        self.places
     }
 
     /// Whether `color` is among the [`Position::places`].
@@ -37,6 +42,24 @@ impl Position {
         };
         self.outstanding(self.turn) <= 1
             || self.rules.has(Rules::ANTI_BLOCK) && self.colors().any(may_fill)
+    }
+
+    /// The holes where a move might give a colour its place, now or, for 2 `plies`, in the next ply.
+    #[inline(always)]
+    pub(crate) fn decisive_holes(&self, plies: usize) -> HoleSet {
+        let mut holes = HoleSet::EMPTY;
+        for &mover in &[self.turn, self.after(self.turn)][..plies] {
+            if self.outstanding(mover) <= 1 && !self.is_placed(mover) {
+                holes = holes | self.rules.target(mover);
+            }
+        }
+        for color in self.colors().filter(|_| self.rules.has(Rules::ANTI_BLOCK)) {
+            let target = self.rules.target(color);
+            if (target - self.taken).len() <= plies && !self.is_placed(color) {
+                holes = holes | target;
+            }
+        }
+        holes
     }
 
     /// Places the colours that qualify, starting from the one that moved last, and ends the game

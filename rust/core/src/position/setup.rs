@@ -64,6 +64,28 @@ impl Position {
         Ok(position.normalized())
     }
 
+    /// A later position of the same game, with each colour's pieces on the holes of its army.
+    /// The `places` are those from before the last move.
+    #[inline(always)]
+    pub(crate) fn rearranged(
+        &self,
+        armies: &[HoleSet; 6],
+        turn: Color,
+        places: [Option<Color>; 6],
+    ) -> Position {
+        let taken = HoleSet::BOARD - self.rules.holes();
+        let mut position = Position { taken, turn, places, ..*self };
+        for color in self.colors() {
+            let army = armies[color as usize];
+            let mut pieces = position.piece_lists[color as usize].iter_mut();
+            army.iter().for_each(|hole| pieces.next().map_or((), |piece| *piece = hole));
+            position.outstanding[color as usize] = (army - self.rules.target(color)).len() as u8;
+            position.taken = position.taken | army;
+        }
+        position.award_places();
+        position
+    }
+
     fn add_piece(&mut self, color: Color, hole: Hole) -> Result<(), SetupError> {
         let (size, rules) = (self.pieces(color).len(), self.rules);
         if !rules.holes().contains(hole) {

@@ -1,15 +1,21 @@
 //! The legal moves of a position, as a destination set for each piece.
 
 mod generation;
+mod list;
 mod listing;
+mod order;
 mod ranking;
+mod sampling;
 
 use crate::board::hole_set::holes_of;
 use crate::position::{PieceList, WIDTH, with_lanes};
 use crate::{Color, HOLES, Hole, HoleSet, MAX_PIECES, MAX_PIECES_ANY_CAMP, Move, Simd};
 pub use generation::Generator;
+pub(crate) use list::{MoveList, Origin};
 pub use listing::MoveIter;
+pub use order::Ties;
 pub use ranking::Ranking;
+pub use sampling::SAMPLED_TOGETHER;
 
 /// A piece has at most 6 steps, and 36 other holes in its class.
 const MAX_MOVES_OF_A_PIECE: usize = 42;
@@ -159,15 +165,5 @@ impl MoveSet {
         let count = |piece| self.steps(piece).len();
         let steps: usize = with_lanes!(self.size, |LANES| (0..LANES).map(count).sum());
         (steps + self.count_jumps()).max(usize::from(self.size > 0))
-    }
-
-    #[inline(always)]
-    pub(crate) fn piece_list(&self) -> &PieceList {
-        &self.origins
-    }
-
-    #[inline(always)]
-    pub(crate) fn landings(&self) -> &[u64; WIDTH] {
-        &self.landings
     }
 }

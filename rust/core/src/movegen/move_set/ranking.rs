@@ -3,9 +3,10 @@
 use std::hint::select_unpredictable;
 
 use super::MoveSet;
+use super::order::{Ties, group};
 use crate::board::hole_set::holes_of;
 use crate::position::with_lanes;
-use crate::{Hole, HoleMap, HoleSet, MAX_MOVES_ANY_CAMP, Move};
+use crate::{Hole, HoleMap, HoleSet};
 
 /// A cost for each hole, which grows with its distance from a goal.
 pub struct Ranking {
@@ -22,18 +23,26 @@ pub struct Ranking {
 struct Square {
     /// The neighbours that are nearer to the goal.
     nearer: HoleSet,
-    /// The same as a list, padded with the hole itself.
-    forward: [Hole; 2],
+    /// The same as a list, padded with the hole itself, and with the [`group`] of each step.
+    forward: [(Hole, u8); 2],
     cost: i32,
     /// Nothing, and what a step forward gains. An index is quicker here than a condition.
     step_gains: [i32; 2],
 }
 
 impl Ranking {
-    /// The ranking in which a hole has the `cost` of its distance from `goal`.
-    pub fn new(goal: Hole, cost: impl Fn(i32) -> i32) -> Ranking {
+    /// This grows faster than the distance to the target's tip, so the rear moves first. A piece
+    /// left at home would be walled in by the arriving rival, and then nobody could win.
+    #[inline(always)]
+    pub const fn cost(distance: i32) -> i32 {
+        distance * (distance + 2)
+    }
+
+    /// The ranking in which a hole has the [cost](Ranking::cost) of its distance from `goal`.
+    pub fn new(goal: Hole) -> Ranking {
+        let cost = Ranking::cost;
         let blank =
-            Square { nearer: HoleSet::EMPTY, forward: [goal; 2], cost: 0, step_gains: [0; 2] };
+            Square { nearer: HoleSet::EMPTY, forward: [(goal, 0); 2], cost: 0, step_gains: [0; 2] };
         let (mut planes, mut costs, mut squares) =
             ([[0; 4]; 4], [[0; 64]; 4], HoleMap::filled(blank));
         for hole in Hole::ALL {
@@ -45,7 +54,8 @@ impl Ranking {
             let is_nearer = |to: &Hole| to.distance(goal) < hole.distance(goal);
             let nearer: HoleSet = HoleSet::around(hole).iter().filter(is_nearer).collect();
             let mut steps = nearer.iter();
-            let forward = [(); 2].map(|()| steps.next().unwrap_or(hole));
+            let forward =
+                [(); 2].map(|()| steps.next().unwrap_or(hole)).map(|to| (to, group(hole, to)));
             let step_gains = [0, cost(distance) - cost(distance - 1)];
             squares[hole] = Square { nearer, forward, cost: cost(distance), step_gains };
         }
@@ -65,14 +75,10 @@ impl Ranking {
 }
 
 impl MoveSet {
-    /// The moves that lower the cost the most, if any lowers it. `ties` is room for them.
+    /// Sets `ties` to the moves that lower the cost the most, if any lowers it.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn best_moves<'a>(
-        &self,
-        ranking: &Ranking,
-        ties: &'a mut [Move; MAX_MOVES_ANY_CAMP + 1],
-    ) -> &'a [Move] {
+    pub fn best_moves(&self, ranking: &Ranking, ties: &mut Ties) {
         // First the pieces that can gain the most, which takes no branch, and then their moves.
         let (mut best, mut leaders) = (1, 0u32);
         with_lanes!(self.size, |LANES| for piece in 0..LANES {
@@ -86,24 +92,24 @@ impl MoveSet {
             leaders |= u32::from(gain >= best) << piece;
             best = best.max(gain);
         });
-        let mut count = 0;
+        ties.clear();
         while leaders != 0 {
             let piece = leaders.trailing_zeros() as usize % self.origins.len();
             leaders &= leaders - 1;
             let origin = self.origins[piece];
-            let mut offer = |destination, is_best: bool| {
-                ties[count] = Move::Piece(origin, destination);
-                count += usize::from(is_best);
-            };
             let Square { forward, step_gains, .. } = ranking.squares[origin];
-            for to in forward {
-                offer(to, (step_gains[1] == best) & self.can_step(piece, to));
+            for (to, group) in forward {
+                ties.offer_in(
+                    group,
+                    origin,
+                    to,
+                    (step_gains[1] == best) & self.can_step(piece, to),
+                );
             }
             let (landings, gain) = ranking.best_landings(origin, self.landings[piece]);
-            offer(Hole::lowest(origin.class(), landings), gain == best);
-            holes_of(origin.class(), landings & (landings - 1))
-                .for_each(|to| offer(to, gain == best));
+            let mut offer = |to| ties.offer_in(0, origin, to, gain == best);
+            offer(Hole::lowest(origin.class(), landings));
+            holes_of(origin.class(), landings & (landings - 1)).for_each(offer);
         }
-        &ties[..count]
     }
 }

@@ -3,14 +3,11 @@
 //! A draw is from a superset that is cheap to count, and is repeated if the candidate is not
 //! legal. So steps are never counted: each piece offers all six directions.
 
-mod exact;
-mod select;
-mod shared_flood;
-
+use super::MoveSet;
 use crate::movegen::queue::Queue;
-use crate::position::PieceList;
+use crate::movegen::select::{locate, nth_hole};
+use crate::position::{PieceList, with_lanes};
 use crate::{Hole, Move};
-pub use shared_flood::Sampler;
 
 /// The most games that are sampled in one call.
 pub const SAMPLED_TOGETHER: usize = Queue::CAPACITY;
@@ -59,15 +56,60 @@ fn below(bits: u64, bound: u32) -> u32 {
     ((u64::from(bits as u32) * u64::from(bound)) >> 32) as u32
 }
 
-/// Several games, each with a superset of its moves.
-trait Supersets {
-    /// An offer without pieces leaves the game to the caller.
-    fn offer(&self, game: usize) -> Offer;
-    fn can_step(&self, game: usize, piece: usize, neighbor: Hole) -> bool;
-    /// The jump at `index`, for the game that has this `turn` among those that drew a jump.
-    fn jump(&mut self, turn: usize, game: usize, index: u32) -> Move;
-    /// Adds to `refused` the `jumping` games whose jumps are not legal.
-    fn check_jumps(&mut self, jumping: &Queue, chosen: &[Move], refused: &mut Queue);
+impl MoveSet {
+    /// A move drawn uniformly with the random bits of `random`, or the pass if there is no other.
+    #[inline(always)]
+    pub fn sample(&self, mut random: impl FnMut() -> u64) -> Move {
+        let offer = self.offer();
+        if offer.jumps == 0 && (offer.pieces == 0 || self.is_forced_pass()) {
+            return Move::Pass;
+        }
+        loop {
+            let bits = random();
+            if offer.is_jump(bits) {
+                return self.nth_jump(offer.jump(bits));
+            }
+            let (piece, origin, neighbor) = offer.step(bits);
+            if self.can_step(piece, neighbor) {
+                return Move::Piece(origin, neighbor);
+            }
+        }
+    }
+
+    /// The moves that [`MoveSet::sample`] draws in several games, but sooner. `random` takes the
+    /// index of a game. Only for a forced pass does this use more bits.
+    ///
+    /// # Panics
+    /// Unless `chosen` is as long as `games`, and at most [`SAMPLED_TOGETHER`].
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn sample_each(
+        games: &[&MoveSet],
+        mut random: impl FnMut(usize) -> u64,
+        chosen: &mut [Move],
+    ) {
+        assert_eq!(games.len(), chosen.len());
+        for game in draw_each(games, &mut random, chosen).iter() {
+            chosen[game] = games[game].sample(|| random(game));
+        }
+    }
+
+    #[inline(always)]
+    fn offer(&self) -> Offer {
+        Offer::new(&self.origins, self.origins().len(), self.count_jumps() as u32)
+    }
+
+    /// The jump move at `index`, piece by piece.
+    #[inline(always)]
+    fn nth_jump(&self, index: u32) -> Move {
+        let (piece, index) = with_lanes!(self.origins().len(), |LANES| {
+            let sizes: [u32; LANES] =
+                std::array::from_fn(|piece| self.landings[piece].count_ones());
+            locate(&sizes, index)
+        });
+        let origin = self.origins[piece];
+        Move::Piece(origin, nth_hole(origin.class(), self.landings[piece], index))
+    }
 }
 
 /// Draws a move for each item of `chosen`, and returns the games that still have none.
@@ -76,7 +118,7 @@ trait Supersets {
 /// the games are sorted into queues instead, and each queue is a loop without such branches.
 #[inline(always)]
 fn draw_each(
-    games: &mut impl Supersets,
+    games: &[&MoveSet],
     random: &mut impl FnMut(usize) -> u64,
     chosen: &mut [Move],
 ) -> Queue {
@@ -87,7 +129,7 @@ fn draw_each(
     let (mut waiting, mut left) = (Queue::EMPTY, Queue::EMPTY);
     let mut offers = [Offer::NONE; SAMPLED_TOGETHER];
     for (game, offer) in offers.iter_mut().enumerate().take(chosen.len()) {
-        *offer = games.offer(game);
+        *offer = games[game].offer();
         waiting.push_if(offer.pieces > 0, game);
         left.push_if(offer.pieces == 0, game);
     }
@@ -102,12 +144,11 @@ fn draw_each(
             let (is_jump, (piece, origin, neighbor)) = (offer.is_jump(bits), offer.step(bits));
             (chosen[game], drawn[game]) = (Move::Piece(origin, neighbor), bits);
             jumping.push_if(is_jump, game);
-            refused.push_if(!is_jump & !games.can_step(game, piece, neighbor), game);
+            refused.push_if(!is_jump & !games[game].can_step(piece, neighbor), game);
         }
-        for (turn, game) in jumping.iter().enumerate() {
-            chosen[game] = games.jump(turn, game, offers[game].jump(drawn[game]));
+        for game in jumping.iter() {
+            chosen[game] = games[game].nth_jump(offers[game].jump(drawn[game]));
         }
-        games.check_jumps(&jumping, chosen, &mut refused);
         waiting = refused;
     }
     waiting.iter().for_each(|game| left.push_if(true, game));

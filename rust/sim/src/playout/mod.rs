@@ -1,17 +1,18 @@
 //! Whole games between native agents.
 
+mod job;
+mod lanes;
+mod results;
+
 use std::ops::Range;
 
-use sternhalma_core::{
-    Kernel, Position, Progress, Rules, SAMPLED_TOGETHER, SetupError, Simd, dispatch,
-};
-use sternhalma_engine::{Agent, Random, reserve};
+use sternhalma_core::{Kernel, MAX_LANES, Position, Progress, Rules, SetupError, interruptible};
+use sternhalma_engine::{Agent, reserve};
 
 use crate::Seats;
 use crate::encoding::StoredMove;
-use crate::lockstep::Lockstep;
-use crate::move_log::{KEPT_MOVES, MoveLog};
 use crate::workers::Workers;
+use job::Job;
 
 /// A run of games. Game number n depends on neither `games`, `threads` nor the kernel.
 #[derive(Clone, Debug)]
@@ -32,6 +33,8 @@ pub struct Simulation {
     pub keep_moves: bool,
     /// The most threads to use.
     pub threads: usize,
+    /// The move generator.
+    pub kernel: Kernel,
 }
 
 /// What a run of games gives, game by game.
@@ -47,8 +50,11 @@ pub struct Games {
     pub moves: Vec<StoredMove>,
 }
 
-/// For each thread.
-const MOST_GAMES_IN_FLIGHT: usize = 4096;
+/// The most games of one job. Lanes stand idle at the end of a job, so it fills them many times.
+const MAX_JOB: usize = 32 * MAX_LANES;
+
+const KEPT_MOVES: &str = "the moves of these games";
+const RESULTS: &str = "the results of these games";
 
 impl Simulation {
     /// Plays the games. The result means nothing if `progress` was stopped.
@@ -56,22 +62,25 @@ impl Simulation {
         let agents = Seats::of(&self.start).assign(&self.agents)?;
         let total = usize::try_from(self.games.end - self.games.start).unwrap_or(usize::MAX);
         let mut all = Games::default();
-        reserve(&mut all.plies, total, "the results of these games")?;
-        reserve(&mut all.winners, total, "the results of these games")?;
+        reserve(&mut all.plies, total, RESULTS)?;
+        reserve(&mut all.winners, total, RESULTS)?;
         let places = total.saturating_mul(self.places_per_game());
-        reserve(&mut all.places, places, "the results of these games")?;
+        reserve(&mut all.places, places, RESULTS)?;
         progress.plan(total as u64);
 
         let is_slow =
             agents.iter().any(|agent| agent.is_slow()) || self.start.rules().may_be_slow();
-        let per_job =
-            if is_slow { 1 } else { total.div_ceil(self.threads).clamp(1, SAMPLED_TOGETHER) };
-        let workers = Workers::fresh(self.threads.min(total));
         // Waves bound the memory that is in flight, and show early how long the games are.
-        let per_wave = (256 * per_job).min(MOST_GAMES_IN_FLIGHT) * self.threads;
+        let (per_wave, jobs) = match self.threads {
+            threads if is_slow => (256 * threads, 256 * threads),
+            threads => (self.job_limit() * threads, threads),
+        };
+        let workers = Workers::fresh(self.threads.min(total));
         for wave in parts(self.games.clone(), per_wave) {
+            let per_job = ((wave.end - wave.start) as usize).div_ceil(jobs);
             let play = |numbers| {
-                dispatch!(Kernel::active(), |simd| self.play(simd, &agents, numbers, progress))
+                let job = Job::new(self, &agents, numbers, progress)?;
+                interruptible(&|| progress.is_stopped(), || job.run())
             };
             for games in workers.map(parts(wave, per_job), play) {
                 let games = games?;
@@ -99,48 +108,11 @@ impl Simulation {
         if self.start.rules().has(Rules::PLAY_ON) { self.start.colors().count() } else { 0 }
     }
 
-    #[inline(always)]
-    fn play<S: Simd>(
-        &self,
-        simd: S,
-        agents: &[Agent],
-        numbers: Range<u64>,
-        progress: &Progress,
-    ) -> Result<Games, SetupError> {
-        let mut games = Games::default();
-        if progress.is_stopped() {
-            return Ok(games);
-        }
-        let randoms = numbers.map(|number| Random::new(self.seed, number, 0));
-        let mut running = Lockstep::new(&self.start, agents, randoms.collect());
-        games.winners = vec![-1; running.len()];
-        games.plies = vec![self.max_plies as i32; running.len()];
-        let mut log = MoveLog::new(running.len());
-        let (seats, width) = (Seats::of(&self.start), self.places_per_game());
-        games.places = vec![-1; running.len() * width];
-        let mut note_places = |game: usize, position: &Position| {
-            let cells = games.places[game * width..][..width].iter_mut();
-            cells.zip(position.places()).for_each(|(cell, color)| *cell = seats.seat(color) as i8);
-        };
-        for ply in 0.. {
-            running.retire_won(|game, position| {
-                games.winners[game] = position.winner().map_or(-1, |color| seats.seat(color) as i8);
-                games.plies[game] = ply as i32;
-                note_places(game, position);
-                progress.complete(1);
-            });
-            if running.len() == 0 || ply == self.max_plies || progress.is_stopped() {
-                break;
-            }
-            running.advance(simd, ply < self.opening_plies, progress);
-            if self.keep_moves {
-                log.push(running.last_moves())?;
-            }
-        }
-        running.positions().for_each(|(game, position)| note_places(game, position));
-        games.moves = log.into_moves(&games.plies)?;
-        progress.complete(running.len() as u64);
-        Ok(games)
+    /// Games whose moves are kept come in smaller jobs if they can be long.
+    fn job_limit(&self) -> usize {
+        const KEPT_PLIES: usize = 1 << 24;
+        let fitting = KEPT_PLIES / (self.max_plies as usize).max(1);
+        if self.keep_moves { fitting.clamp(8 * MAX_LANES, MAX_JOB) } else { MAX_JOB }
     }
 }
 

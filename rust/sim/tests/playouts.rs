@@ -1,0 +1,111 @@
+//! A game is the same in a lane of any kernel as it is when played alone by the flood.
+
+use std::ops::Range;
+
+use sternhalma_core::{Kernel, Position, Progress};
+use sternhalma_sim::{Games, Simulation};
+
+/// More than the lanes of the portable kernel, which so has to refill them.
+const GAMES: u64 = 160;
+
+fn simulation(start: Position, agents: &str, max_plies: u32, opening_plies: u32) -> Simulation {
+    Simulation {
+        start,
+        agents: agents.split(' ').map(|agent| agent.parse().unwrap()).collect(),
+        seed: 121,
+        games: 7..7 + GAMES,
+        max_plies,
+        opening_plies,
+        keep_moves: true,
+        threads: 1,
+        kernel: Kernel::active(),
+    }
+}
+
+fn start(players: usize, rules: &str) -> Position {
+    Position::start(players, rules.parse().unwrap()).unwrap()
+}
+
+fn run(simulation: &Simulation, games: Range<u64>, kernel: Kernel) -> Games {
+    let (progress, count) = (Progress::default(), games.end - games.start);
+    let games = Simulation { games, kernel, ..simulation.clone() }.run(&progress).unwrap();
+    assert_eq!(progress.parts(), (count, count));
+    games
+}
+
+fn check(simulation: &Simulation) -> Games {
+    let mut alone = Games::default();
+    for number in simulation.games.clone() {
+        let game = run(simulation, number..number + 1, Kernel::active());
+        alone.winners.extend(game.winners);
+        alone.places.extend(game.places);
+        alone.plies.extend(game.plies);
+        alone.moves.extend(game.moves);
+    }
+    for kernel in Kernel::available() {
+        let together = run(simulation, simulation.games.clone(), kernel);
+        assert!(together == alone, "{kernel:?} differs in {simulation:?}");
+    }
+    alone
+}
+
+#[test]
+fn lanes_play_the_games_of_every_seating_board_and_rule() {
+    let settings = [
+        (2, "star121"),
+        (3, "camp15"),
+        (4, "no_foreign_stops"),
+        (6, "anti_block,play_on"),
+        (2, "camp15,target_lock"),
+        (6, "no_foreign_stops,star73,target_lock"),
+        (2, "anti_block,diamond49"),
+        (3, "camp1,play_on,star37"),
+        (6, "anti_block,star37"),
+        (2, "camp6,diamond25,target_lock"),
+    ];
+    for (players, rules) in settings {
+        let start = start(players, rules);
+        check(&simulation(start, "random", 70, 0));
+        check(&simulation(start, "greedy:noise=0.2", 33 * players as u32, 0));
+        let greedy = check(&simulation(start, "greedy", 150 * players as u32, 5));
+        assert!(greedy.winners.iter().any(|&winner| winner >= 0), "no game ended under {rules}");
+    }
+}
+
+#[test]
+fn lanes_give_each_seat_its_own_agent() {
+    let start = start(3, "play_on,star37");
+    let games = check(&simulation(start, "greedy random greedy:noise=0.5", 200, 2));
+    assert!(games.places.chunks(3).any(|places| places[0] == 0 && places[2] >= 0));
+}
+
+#[test]
+fn lanes_go_on_from_endings_with_places_passes_and_small_armies() {
+    let won =
+        run(&simulation(start(4, "play_on,star37"), "greedy", 400, 3), 0..1, Kernel::active());
+    let mut position = start(4, "play_on,star37");
+    for (ply, holes) in won.moves.iter().enumerate() {
+        let holes = holes.iter().filter_map(|&hole| sternhalma_core::Hole::new(hole.into()));
+        position.advance(sternhalma_core::Route::new(holes.collect()).unwrap().to_move());
+        if ply % 5 == 0 || ply + 2 >= won.moves.len() {
+            check(&simulation(position, "greedy:noise=0.3", 20, 0));
+        }
+    }
+    assert!(position.winner().is_some());
+    // Red is walled in at first, and then red is alone.
+    let empty_rows = "13/12/11/10/9/10/11/12/13/4/3/2/1 R";
+    for (top, passes) in [("R/YY/Y1Y/4", true), ("R/R1/3/4", false)] {
+        let position = format!("{top}/{empty_rows}").parse().unwrap();
+        for agent in ["random", "greedy"] {
+            let games = check(&simulation(position, agent, 64, 0));
+            assert_eq!(games.moves[0] == [u8::MAX; 2], passes);
+        }
+    }
+}
+
+#[test]
+fn the_widest_block_is_refilled_and_shared_among_threads() {
+    let many = Simulation { games: 0..1500, ..simulation(start(2, "star37"), "greedy", 40, 1) };
+    let alone = check(&many);
+    assert!(Simulation { threads: 3, ..many }.run(&Progress::default()).unwrap() == alone);
+}
