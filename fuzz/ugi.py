@@ -38,7 +38,7 @@ SEEDS = [
     f"go perft 2\nposition fen {NEARLY_WON} moves m5-n1\ngo perft 1\ngo depth 1",
 ]
 # A search costs as much as dozens of other lines, and the fuzzer is fond of repeating a line.
-MOST_SEARCHES = 2
+MAX_SEARCHES = 2
 
 
 def check_parser(line: str) -> protocol.Command | None:
@@ -66,7 +66,7 @@ def check_session(lines: list[str]) -> None:
             continue  # These would take the machine's memory and cores at the fuzzer's whim.
         before = session.game.copy()
         if isinstance(command, protocol.Go):
-            if len(searched) == MOST_SEARCHES:
+            if len(searched) == MAX_SEARCHES:
                 continue
             searched.append(before.position)
         session.handle(line)

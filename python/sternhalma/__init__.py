@@ -3,20 +3,19 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from sternhalma._base import (
-    Color,
+from sternhalma._drawing import attach_to_position as _attach_drawing
+from sternhalma._errors import (
     IllegalMoveError,
     NotationError,
     RecordError,
-    Rules,
     SetupError,
     SternhalmaError,
 )
-from sternhalma._base.pickling import _unpickle as _unpickle
-from sternhalma._draw import attach_to_position as _attach_drawing
 from sternhalma._game import Game
 from sternhalma._native import VERSION as _VERSION
 from sternhalma._native import Move, Ply, Position, kernel
+from sternhalma._pickling import _unpickle as _unpickle
+from sternhalma._values import Color, Rules
 
 __version__: str = _VERSION
 _attach_drawing()
@@ -60,19 +59,19 @@ __all__ = [
 _EXTRAS = {"datasets", "envs", "server", "widget"}
 _LAZY_MODULES = {"board", "encoding", "match", "perft", "records", "reference", "ugi", *_EXTRAS}
 _LAZY_NAMES: dict[str, str] = {
-    "Batch": "batch",
-    "Step": "batch",
-    "Engine": "engine",
-    "SearchResult": "engine",
-    "PlyReview": "review",
-    "SimulationResult": "simulation",
-    "simulate": "simulation",
-    "Solution": "solver",
-    "solve": "solver",
-    "summarize": "summary",
-    "TreeAgent": "tree_search",
-    "TreeResult": "tree_search",
-    "TreeSearch": "tree_search",
+    "Batch": "_batch",
+    "Step": "_batch",
+    "Engine": "_search.engine",
+    "SearchResult": "_search.engine",
+    "PlyReview": "_search.review",
+    "SimulationResult": "_playouts.simulation",
+    "simulate": "_playouts.simulation",
+    "Solution": "_search.solver",
+    "solve": "_search.solver",
+    "summarize": "_playouts.summary",
+    "TreeAgent": "_search.tree_search",
+    "TreeResult": "_search.tree_search",
+    "TreeSearch": "_search.tree_search",
 }
 
 if TYPE_CHECKING:
@@ -81,20 +80,20 @@ if TYPE_CHECKING:
     from sternhalma import envs as envs
     from sternhalma import server as server
     from sternhalma import widget as widget
-    from sternhalma._compute.batch import Batch, Step
-    from sternhalma._compute.engine import Engine, SearchResult
-    from sternhalma._compute.review import PlyReview
-    from sternhalma._compute.simulation import SimulationResult, simulate
-    from sternhalma._compute.solver import Solution, solve
-    from sternhalma._compute.summary import summarize
-    from sternhalma._compute.tree_search import TreeAgent, TreeResult, TreeSearch
+    from sternhalma._batch import Batch, Step
+    from sternhalma._playouts.simulation import SimulationResult, simulate
+    from sternhalma._playouts.summary import summarize
+    from sternhalma._search.engine import Engine, SearchResult
+    from sternhalma._search.review import PlyReview
+    from sternhalma._search.solver import Solution, solve
+    from sternhalma._search.tree_search import TreeAgent, TreeResult, TreeSearch
 else:
 
     def __getattr__(name: str) -> object:
         if name in _LAZY_MODULES:
             return importlib.import_module(f"sternhalma.{name}")
         if name in _LAZY_NAMES:
-            module = importlib.import_module(f"sternhalma._compute.{_LAZY_NAMES[name]}")
+            module = importlib.import_module(f"sternhalma.{_LAZY_NAMES[name]}")
             return globals().setdefault(name, getattr(module, name))
         raise AttributeError(f"module 'sternhalma' has no attribute {name!r}")
 

@@ -4,27 +4,28 @@ from typing import Any, ClassVar, Never, Self, SupportsIndex, TypeVar, final
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._base import Color, HoleLike, MoveLike, Progress, Rules, Termination
+from sternhalma._types import HoleLike, MoveLike, Progress, Termination
+from sternhalma._values import Color, Rules
 
 _ColorName = TypeVar("_ColorName", bound=str)
 
 ACTIONS: int
 DEFAULT_LEVEL: int
 HOLES: int
-MOST_DEPTH: int
-MOST_HASH_MB: int
-MOST_LEAVES: int
-MOST_LEVEL: int
-MOST_PERFT_DEPTH: int
-MOST_PIECES: int
-MOST_PLIES: int
-MOST_SIMULATIONS: int
+MAX_DEPTH: int
+MAX_HASH_MB: int
+MAX_LEAVES: int
+MAX_LEVEL: int
+MAX_PERFT_DEPTH: int
+MAX_PIECES: int
+MAX_PLIES: int
+MAX_SIMULATIONS: int
 PASS: int
 SEATINGS: list[int]
 STORED_PASS: int
 VERSION: str
 
-def shown(value: object, limit: int = ...) -> str: ...
+def brief(value: object, limit: int = ...) -> str: ...
 def rewards(players: int, ranking: list[int]) -> list[float]: ...
 def kernel() -> str: ...
 def hole_table() -> list[tuple[str, tuple[int, int], list[int], str | None]]: ...

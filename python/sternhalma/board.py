@@ -5,8 +5,9 @@ A smaller board is a part of the full star, whose names, numbers and coordinates
 
 import math
 
-from sternhalma._base import Color, HoleLike
 from sternhalma._native import distance, hole_table, holes, home, number, rotate, target
+from sternhalma._types import HoleLike
+from sternhalma._values import Color
 
 __all__ = [
     "HOLES",

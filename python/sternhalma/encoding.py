@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sternhalma import board
-from sternhalma._base import MoveLike, SetupError, whole_number
+from sternhalma._errors import SetupError
 from sternhalma._native import (
     ACTIONS,
     HOLES,
-    MOST_PIECES,
+    MAX_PIECES,
     PASS,
     Move,
     Position,
@@ -26,7 +26,9 @@ from sternhalma._native import (
     encode_moves,
     mirror_values,
     observe_position,
+    whole_number,
 )
+from sternhalma._types import MoveLike
 
 __all__ = [
     "ACTIONS",
@@ -43,7 +45,7 @@ __all__ = [
 
 _AXIAL = [board.axial(hole) for hole in board.HOLES]
 _GRID_COLUMNS, _GRID_ROWS = np.array(_AXIAL).T + 8
-_MOST_ACTIONS = action_count("camp15")
+_MAX_ACTIONS = action_count("camp15")
 _MIRRORED = np.array([board.hole_at(-q - r, r) for q, r in _AXIAL])
 
 
@@ -93,15 +95,15 @@ def mirror(observations: ArrayLike, actions: ArrayLike) -> tuple[NDArray[Any], N
             f"the mirror reverses turn order, so it is for one or two players, "
             f"not {planes.shape[-2]}"
         )
-    is_dense = actions.shape in ((*games, ACTIONS), (*games, _MOST_ACTIONS))
-    most = (actions.shape[-1] if is_dense else _MOST_ACTIONS) // HOLES
+    is_dense = actions.shape in ((*games, ACTIONS), (*games, _MAX_ACTIONS))
+    most = (actions.shape[-1] if is_dense else _MAX_ACTIONS) // HOLES
     mover, reflected = planes[..., 0, :] != 0, planes.take(_MIRRORED, axis=-1)
     # Planes with more pieces than any camp holds are no position, and count as ten.
     pieces = mover.sum(axis=-1)
-    pieces = np.where(pieces > _MOST_ACTIONS // HOLES, MOST_PIECES, pieces)
+    pieces = np.where(pieces > _MAX_ACTIONS // HOLES, MAX_PIECES, pieces)
     if is_dense:
         if np.any(pieces > most):
-            raise SetupError(f"more than {most} pieces need {_MOST_ACTIONS} values, not {ACTIONS}")
+            raise SetupError(f"more than {most} pieces need {_MAX_ACTIONS} values, not {ACTIONS}")
         return reflected, _mirrored_values(mover, actions)
     if actions.shape != games or actions.dtype.kind not in "iu":
         raise SetupError(
@@ -115,7 +117,7 @@ def mirror(observations: ArrayLike, actions: ArrayLike) -> tuple[NDArray[Any], N
     rank = np.take_along_axis(_mirrored_ranks(mover, most), np.asarray(piece)[..., np.newaxis], -1)[
         ..., 0
     ]
-    mirrored = rank * HOLES + _MIRRORED[destination] + (rank >= MOST_PIECES)
+    mirrored = rank * HOLES + _MIRRORED[destination] + (rank >= MAX_PIECES)
     return reflected, np.where(wide == PASS, PASS, mirrored)
 
 

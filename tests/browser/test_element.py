@@ -7,7 +7,7 @@ from playwright.sync_api import Error, expect
 
 import sternhalma as sh
 from browser.player import WEB, after
-from sternhalma._draw.views import board_json, ply_json, view_json
+from sternhalma._views import board_json, ply_json, view_json
 from support.web import file_server
 
 PAGE = """<!doctype html>

@@ -116,7 +116,7 @@ def test_computers_play_out_a_game_that_the_last_person_resigns(play):
 
 
 def test_an_endless_game_of_computers_returns_to_whoever_resigned(play, monkeypatch):
-    monkeypatch.setattr("sternhalma._cli.terminal.game._MOST_UNASKED_PLIES", 9)
+    monkeypatch.setattr("sternhalma._cli.terminal.game._MAX_UNASKED_PLIES", 9)
     out = play("resign; resign; save", "human", "random", "random")
     assert "The computers have not finished." in out
     assert "You have no seat left" in out

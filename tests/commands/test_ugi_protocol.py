@@ -6,7 +6,7 @@ import pytest
 
 import sternhalma as sh
 from sternhalma.ugi._protocol import (
-    LONGEST_LINE,
+    MAX_LINE_LENGTH,
     Go,
     Query,
     SetOption,
@@ -77,7 +77,7 @@ def test_malformed_lines_name_their_fault(line, cause):
 @pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"])
 @pytest.mark.parametrize("filler", [b" ", "é".encode()])
 def test_a_line_past_the_limit_is_refused_whole(start, filler):
-    stream = io.BytesIO(start + b"quit" + filler * 3 * LONGEST_LINE + b"quit\nisready")
+    stream = io.BytesIO(start + b"quit" + filler * 3 * MAX_LINE_LENGTH + b"quit\nisready")
     long, after = read_lines(stream)
     with pytest.raises(sh.NotationError, match="longer than"):
         parse(long)

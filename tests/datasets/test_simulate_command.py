@@ -5,9 +5,9 @@ import statistics
 import sys
 
 import pytest
+from sternhalma._base.statistics import wilson_interval
 
 import sternhalma as sh
-from sternhalma._base.statistics import wilson_interval
 from sternhalma._compute import summary
 from support import cli
 

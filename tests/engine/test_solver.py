@@ -184,6 +184,6 @@ def test_the_command_refuses_an_unwritable_file_before_it_solves(tmp_path, monke
     def refuse(path):
         raise PermissionError(13, "Permission denied", str(path))
 
-    monkeypatch.setattr("sternhalma._base.files.locked", refuse)
+    monkeypatch.setattr("sternhalma._files.locked", refuse)
     command = "solve", "--rules", "star73", "--out", tmp_path / "saved"
     assert "Permission denied" in cli.run(*command).refusal()

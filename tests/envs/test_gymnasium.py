@@ -9,7 +9,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 
 import sternhalma as sh
-from sternhalma._draw.svg import PALETTE
+from sternhalma._drawing.svg import PALETTE
 from support import cli
 from support.episodes import (
     BLUE_WINS_NEXT,

@@ -5,6 +5,7 @@ import textwrap
 
 import pytest
 
+import sternhalma as sh
 from support import cli, kernels
 from support.positions import SLOWEST_FEN
 

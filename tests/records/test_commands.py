@@ -19,7 +19,7 @@ import pytest
 
 import sternhalma as sh
 from sternhalma import _cli, records
-from sternhalma._draw import svg
+from sternhalma._drawing import svg
 from support.cli import COMMAND, run
 from support.records import CLEAN, clean_game, game_of, played
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import sternhalma as sh
-from sternhalma._compute import stepping
+from sternhalma._playouts import stepping
 from support.policies import forward
 
 

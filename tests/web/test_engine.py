@@ -1,7 +1,7 @@
 """The engine in Node, beside the native one."""
 
 import sternhalma as sh
-from sternhalma._draw.views import move_json
+from sternhalma._views import move_json
 from support import vectors
 from support.web import node
 

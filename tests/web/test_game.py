@@ -3,7 +3,7 @@
 import pytest
 
 import sternhalma as sh
-from sternhalma._draw import views
+from sternhalma import _views as views
 from sternhalma.server import _models
 from support import variants
 from support.server import Server

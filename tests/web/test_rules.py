@@ -5,7 +5,7 @@ import random
 import pytest
 
 import sternhalma as sh
-from sternhalma._draw import views
+from sternhalma import _views as views
 from support import variants, vectors
 from support.web import built_site, node
 

@@ -8,8 +8,6 @@ from typing import Annotated
 import typer
 
 import sternhalma
-from sternhalma._base import MissingExtraError, SternhalmaError, printable
-from sternhalma._base.user_code import is_from_user_code
 from sternhalma._cli import (
     analyze,
     bench,
@@ -25,6 +23,10 @@ from sternhalma._cli import (
     streams,
     ugi,
 )
+from sternhalma._errors import SternhalmaError
+from sternhalma._extras import MissingExtraError
+from sternhalma._text import printable
+from sternhalma._user_code import is_from_user_code
 from sternhalma.server._address import without_urls
 
 # The root of Typer's errors is Click's in older releases, and Typer's own in newer ones.

@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 import sternhalma as sh
-from sternhalma._base import SetupError
 from sternhalma._cli.options import (
     Encoding,
     Fen,
@@ -31,8 +30,9 @@ from sternhalma._cli.sources import (
     play_moves,
     plies_before,
 )
-from sternhalma._draw.diagram import places_text
-from sternhalma._draw.names import path_text
+from sternhalma._drawing.diagram import places_text
+from sternhalma._drawing.names import path_text
+from sternhalma._errors import SetupError
 from sternhalma._game import replayed
 from sternhalma._native import Position
 

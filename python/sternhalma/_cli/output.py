@@ -7,10 +7,10 @@ from pathlib import Path
 
 import typer
 
-from sternhalma._base import Progress
 from sternhalma._cli.options import naming_flags
-from sternhalma._draw import diagram
+from sternhalma._drawing import diagram
 from sternhalma._native import Position
+from sternhalma._types import Progress
 
 
 @contextmanager
@@ -18,7 +18,7 @@ def output(path: Path | None, force: bool) -> Iterator[None]:
     """Claim a command's file, if it has one. An existing file is replaced only with `--force`."""
     with ExitStack() as stack:
         if path is not None:
-            from sternhalma._base.files import claimed
+            from sternhalma._files import claimed
 
             stack.enter_context(naming_flags("force", "max_plies"))
             stack.enter_context(claimed(path, force=force))
@@ -27,7 +27,7 @@ def output(path: Path | None, force: bool) -> Iterator[None]:
 
 def write_svg(path: Path, drawing: str, force: bool) -> None:
     """Save a drawing, whole or not at all."""
-    from sternhalma._base.files import replacing
+    from sternhalma._files import replacing
 
     with output(path, force), replacing(path) as file:
         file.write(drawing.encode())
@@ -49,7 +49,7 @@ def print_board(position: Position, caption: str | None = None) -> None:
     from rich.console import Console
     from rich.text import Text
 
-    from sternhalma._draw.svg import PALETTE
+    from sternhalma._drawing.svg import PALETTE
 
     styled = Text(text)
     for color, shade in PALETTE.items():

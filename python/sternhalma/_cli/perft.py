@@ -11,7 +11,6 @@ import typer
 from typer.core import TyperCommand
 
 import sternhalma as sh
-from sternhalma._base import SetupError, counted
 from sternhalma._cli.options import (
     Fen,
     HouseRules,
@@ -22,7 +21,9 @@ from sternhalma._cli.options import (
     position_from,
 )
 from sternhalma._cli.output import print_json, progress_bar, silence_dask
+from sternhalma._errors import SetupError
 from sternhalma._native import Position, kernel
+from sternhalma._text import counted
 
 
 class PerftCommand(TyperCommand):

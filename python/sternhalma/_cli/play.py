@@ -9,10 +9,10 @@ from typing import Annotated
 import typer
 
 import sternhalma as sh
-from sternhalma._base import SetupError
 from sternhalma._cli.options import Encoding, Fen, Force, GameNumber, HouseRules, Load, Players
 from sternhalma._cli.output import output
 from sternhalma._cli.sources import game_from, is_rewritten
+from sternhalma._errors import SetupError
 from sternhalma._game import concede_as_recorded, replayed
 
 _COMPUTERS_PLY_LIMIT = 1000

@@ -8,13 +8,14 @@ from typing import Annotated, Literal
 import typer
 
 import sternhalma
-from sternhalma._base import RecordError, SetupError, SternhalmaError, counted, printable
-from sternhalma._base.files import is_dataset, local_path
 from sternhalma._cli.options import Encoding, Force, Json, naming_flags
 from sternhalma._cli.output import output, print_json, write_svg
 from sternhalma._cli.sources import STREAM, all_games, is_rewritten, located, one_game, plies_before
 from sternhalma._cli.viewer import Viewer
+from sternhalma._errors import RecordError, SetupError, SternhalmaError
+from sternhalma._files import is_dataset, local_path
 from sternhalma._game import replayed
+from sternhalma._text import counted, printable
 
 _SOURCE_HELP = (
     "A .ccn or .jsonl record, gzipped or not; a Parquet dataset; or - for standard input."

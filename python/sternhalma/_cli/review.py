@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import sternhalma as sh
-from sternhalma._base import counted
 from sternhalma._cli.output import print_json, progress_bar
-from sternhalma._draw.names import path_text
+from sternhalma._drawing.names import path_text
 from sternhalma._game import Game
+from sternhalma._text import counted
 
 _ROW = "{:>4}  {:<6}  {:<7}  {:>6}  {:>5}  {}"
 _VERDICT = re.compile(r"(?:^| )\[%lead [-+][0-9.]+\](?: \[%loss [0-9.]+\] \[%best [-\w]+\])?")

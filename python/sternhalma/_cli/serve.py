@@ -5,10 +5,12 @@ from typing import Annotated, Any
 import typer
 
 from sternhalma import server
-from sternhalma._base import SetupError, counted, shown
+from sternhalma._agents import Agent, load_agent, names_code
 from sternhalma._cli.options import Json
 from sternhalma._cli.output import print_json, progress_bar
-from sternhalma._compute.agents import Agent, load_agent, names_code
+from sternhalma._errors import SetupError
+from sternhalma._native import brief
+from sternhalma._text import counted
 from sternhalma.server import Settings
 
 
@@ -73,7 +75,7 @@ def serve(
 def _named_agent(text: str) -> tuple[int | str, Agent]:
     name, _, code = text.partition("=")
     if not names_code(code):
-        raise SetupError(f"--agent takes NAME=py:MODULE:NAME, not {shown(text)}")
+        raise SetupError(f"--agent takes NAME=py:MODULE:NAME, not {brief(text)}")
     return int(name) if len(name) == 1 and name.isdecimal() else name, load_agent(code)
 
 

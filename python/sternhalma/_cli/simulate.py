@@ -8,10 +8,12 @@ from typing import Annotated, Any
 import typer
 
 import sternhalma as sh
-from sternhalma._base import SetupError, counted, printable, whole_number
 from sternhalma._cli.options import Fen, HouseRules, Json, Players, Threads, position_from
 from sternhalma._cli.output import print_json, progress_bar, silence_dask
-from sternhalma._game import MOST_GAMES
+from sternhalma._errors import SetupError
+from sternhalma._native import whole_number
+from sternhalma._setup import MAX_GAMES
+from sternhalma._text import counted, printable
 
 _SHARD_SIZE = 10_000
 
@@ -54,12 +56,12 @@ def simulate(
     as_json: Json = False,
 ) -> None:
     """Play GAMES games between agents, and report wins, lengths and speed."""
-    from sternhalma._compute.agents import load_agent
+    from sternhalma._agents import load_agent
 
     for option, value in ("--scheduler", scheduler), ("--shard-size", shard_size):
         if value is not None and out is None:
             raise SetupError(f"{option} is for datasets, so it needs --out DIR")
-    games = whole_number("games", games, 1, MOST_GAMES)
+    games = whole_number("games", games, 1, MAX_GAMES)
     settings: dict[str, Any] = {
         "start": position_from(fen, players, rules),
         "agents": [load_agent(text) for text in agents or ["greedy"]],

@@ -23,7 +23,7 @@ def ugi(
 
     It reads commands on standard input. --fen, --players and --rules say what "startpos" means.
     """
-    from sternhalma._compute.agents import load_agent
+    from sternhalma._agents import load_agent
 
     start, answers = position_from(fen, players, rules), sys.stdout.buffer
     # What an agent prints must not be taken for an answer.

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import typer
 
-from sternhalma._base import printable
 from sternhalma._cli.output import print_board
-from sternhalma._draw.diagram import status
-from sternhalma._draw.names import path_text
+from sternhalma._drawing.diagram import status
+from sternhalma._drawing.names import path_text
 from sternhalma._game import Game
+from sternhalma._text import printable
 
 _HELP = "right, n or space: next   left or p: back   g: start   G: end   q: quit"
 # Arrow keys arrive as one of two escape sequences on Unix, and as a scan code on Windows.

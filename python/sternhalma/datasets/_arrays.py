@@ -9,15 +9,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._base import SternhalmaError, pickled_in, shown, whole_number
-from sternhalma._compute.batch import Indices
-from sternhalma._compute.simulation import stored_moves
-from sternhalma._native import HOLES, PASS, Position, replay
+from sternhalma._batch import Indices
+from sternhalma._errors import SternhalmaError
+from sternhalma._native import HOLES, PASS, Position, brief, replay, whole_number
+from sternhalma._pickling import pickled_in
+from sternhalma._playouts.simulation import stored_moves
 from sternhalma.datasets import _shards
 from sternhalma.datasets._games import fault, move_pairs
 from sternhalma.datasets._manifest import DatasetError, PathLike
 
-_MOST_ROWS = 2**20
+_MAX_ROWS = 2**20
 # Each replay starts a thread, which this many plies make up for.
 _PLIES_PER_REPLAY = 8192
 
@@ -76,7 +77,7 @@ def read_arrays(source: PathLike, batch_size: int = 4096) -> Iterator[Examples]:
     A batch has `batch_size` rows, except at the end and where the number of players or of
     actions changes.
     """
-    batch_size = whole_number("batch_size", batch_size, 1, _MOST_ROWS)
+    batch_size = whole_number("batch_size", batch_size, 1, _MAX_ROWS)
     return _streamed(_shards.listed(source), batch_size)
 
 
@@ -158,7 +159,7 @@ def _seat(start: Position, winner: str | None) -> int | None:
     if winner is None:
         return None
     if winner not in start.colors:
-        raise DatasetError(f"the winner, {shown(winner)}, is not in this game")
+        raise DatasetError(f"the winner, {brief(winner)}, is not in this game")
     return start.colors.index(winner)
 
 

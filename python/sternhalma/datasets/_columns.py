@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sternhalma._base import needs_extra, shown
+from sternhalma._extras import needs_extra
+from sternhalma._native import brief
 from sternhalma.datasets._manifest import DatasetError
 
 with needs_extra("data"):
@@ -43,7 +44,7 @@ def check(shard: Path, schema: Any) -> None:
         if len(found) > 1:
             faults.append(f"it has {wanted.name} more than once")
         elif found and not _fits(found[0], wanted.type):
-            faults.append(f"{wanted.name} is {shown(str(found[0]), 60)}, not {wanted.type}")
+            faults.append(f"{wanted.name} is {brief(str(found[0]), 60)}, not {wanted.type}")
     if faults:
         raise DatasetError(f"{shard} does not have the columns of its format: {'; '.join(faults)}")
 
@@ -100,5 +101,5 @@ def _converted(column: Any, wanted: Any) -> Any:
 def _pair(entry: Any) -> tuple[Any, Any]:
     pair = list(entry.values()) if isinstance(entry, dict) else entry
     if not isinstance(pair, list | tuple) or len(pair) != 2:
-        raise ValueError(f"{shown(entry)} is not a key and a value")
+        raise ValueError(f"{brief(entry)} is not a key and a value")
     return pair[0], pair[1]

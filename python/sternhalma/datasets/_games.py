@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._base import Concession, SternhalmaError, shown
-from sternhalma._base.files import local_path, replacing
-from sternhalma._compute.simulation import stored_game, stored_moves
+from sternhalma._errors import SternhalmaError
+from sternhalma._files import local_path, replacing
 from sternhalma._game import Game, concede_as_recorded
-from sternhalma._native import STORED_PASS, Move, Position
+from sternhalma._native import STORED_PASS, Move, Position, brief
+from sternhalma._playouts.simulation import stored_game, stored_moves
+from sternhalma._types import Concession
 from sternhalma.datasets import _lock, _manifest, _shards
 from sternhalma.datasets._manifest import SHARD_SIZE, DatasetError, Manifest, PathLike
 
@@ -32,14 +33,14 @@ def write(folder: PathLike, games: Game | Iterable[Game], *, shard_size: int = S
     path, shard_size = local_path(folder), _manifest.checked_shard_size(shard_size)
     games = [games] if isinstance(games, Game) else games
     if not isinstance(games, Iterable):
-        raise DatasetError(f"games must be a Game or an iterable of them, not {shown(games)}")
+        raise DatasetError(f"games must be a Game or an iterable of them, not {brief(games)}")
     rows, count = itertools.starmap(_row, enumerate(games)), 0
     with _staging(path) as staging:
         for number in itertools.count():
             added, parquet = _shards.from_rows(itertools.islice(rows, shard_size))
             if not added:
                 break
-            if number == _manifest.MOST_SHARDS:
+            if number == _manifest.MAX_SHARDS:
                 raise DatasetError(f"a dataset has at most {number:,} shards; make them larger")
             with replacing(_manifest.shard_path(staging, number)) as file:
                 file.write(parquet)
@@ -100,13 +101,13 @@ def _publish(staging: Path, folder: Path) -> None:
 
 def _row(number: int, game: Game) -> dict[str, Any]:
     if not isinstance(game, Game):
-        raise DatasetError(f"game {number} is {shown(game)}, not a Game")
+        raise DatasetError(f"game {number} is {brief(game)}, not a Game")
     game = Game.copy(game)  # It holds still, whatever other threads play.
     history = game.history
     comments = [(index, ply.comment) for index, ply in enumerate(history) if ply.comment]
     for text in (game.comment, *itertools.chain(*game.tags.items())):
         if not isinstance(text, str) or text != text.encode(errors="replace").decode():
-            raise DatasetError(f"game {number}: tags and comments must be text, not {shown(text)}")
+            raise DatasetError(f"game {number}: tags and comments must be text, not {brief(text)}")
     return {
         "game": number,
         "fen": game.start.fen(),
@@ -168,7 +169,7 @@ def _game(
         how: Concession = "forfeit" if termination == "forfeit" else "resignation"
         concede_as_recorded(game, how, winner, conceded_by)
     elif conceded_by is not None:
-        raise DatasetError(f"{shown(conceded_by)} has conceded, but the game does not end so")
+        raise DatasetError(f"{brief(conceded_by)} has conceded, but the game does not end so")
     if (winner, termination) != (game.winner, game.termination):
         raise DatasetError(
             f"the winner is given as {winner} and the termination as {termination}, "

@@ -9,26 +9,21 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sternhalma._base import (
-    Progress,
-    Rules,
-    SetupError,
-    other_settings,
-    pickled_in,
-    plain_name,
-    shown,
-    whole_number,
-)
-from sternhalma._base.files import local_path, replacing
-from sternhalma._base.repeating import has_changed
-from sternhalma._compute.agents import Agent, Agents, agent_list, names_code
-from sternhalma._compute.arguments import check_progress
-from sternhalma._compute.cluster import connected
-from sternhalma._compute.jobs import Pool, check_executor
-from sternhalma._compute.simulation import SimulationResult, simulate
-from sternhalma._compute.summary import Outcomes, totals
-from sternhalma._game import MOST_GAMES
-from sternhalma._native import VERSION, Position
+from sternhalma._agents import Agent, Agents, agent_list, names_code
+from sternhalma._arguments import check_progress
+from sternhalma._cluster import connected
+from sternhalma._errors import SetupError
+from sternhalma._files import local_path, replacing
+from sternhalma._jobs import Pool, check_executor
+from sternhalma._native import VERSION, Position, brief, whole_number
+from sternhalma._pickling import pickled_in
+from sternhalma._playouts.simulation import SimulationResult, simulate
+from sternhalma._playouts.summary import Outcomes, totals
+from sternhalma._repeating import has_changed
+from sternhalma._setup import MAX_GAMES
+from sternhalma._text import other_settings, plain_name
+from sternhalma._types import Progress
+from sternhalma._values import Rules
 from sternhalma.datasets import _games, _lock, _manifest, _shards
 from sternhalma.datasets._manifest import SHARD_SIZE, DatasetError, Manifest, PathLike
 from sternhalma.datasets._parcel import Parcel
@@ -85,13 +80,11 @@ def generate(
     A callable has to play one of the stored shards again, and is refused if it has changed.
     """
     path, shard_size = local_path(folder), _manifest.checked_shard_size(shard_size)
-    games = whole_number("games", games, 0, MOST_GAMES)
-    if games > shard_size * _manifest.MOST_SHARDS:
-        raise SetupError(
-            f"a dataset has at most {_manifest.MOST_SHARDS:,} shards; make them larger"
-        )
-    first_game = whole_number("first_game", first_game, 0, MOST_GAMES - games)
-    max_pending = whole_number("max_pending", max_pending, 1, _manifest.MOST_SHARDS)
+    games = whole_number("games", games, 0, MAX_GAMES)
+    if games > shard_size * _manifest.MAX_SHARDS:
+        raise SetupError(f"a dataset has at most {_manifest.MAX_SHARDS:,} shards; make them larger")
+    first_game = whole_number("first_game", first_game, 0, MAX_GAMES - games)
+    max_pending = whole_number("max_pending", max_pending, 1, _manifest.MAX_SHARDS)
     check_executor(executor, scheduler)
     check_progress(progress)
     with ExitStack() as stack:
@@ -149,7 +142,7 @@ def _settings(simulation: dict[str, Any], no_games: range) -> SimulationResult:
     """A manifest's settings, checked. The name of a callable stays a name."""
     names = simulation.get("agents")
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise DatasetError(f"the agents of {_manifest.MANIFEST} are damaged: {shown(names)}")
+        raise DatasetError(f"the agents of {_manifest.MANIFEST} are damaged: {brief(names)}")
     checked = _simulated(simulation, ["random" if names_code(n) else n for n in names], no_games)
     pairs = zip(itertools.cycle(names), checked.agents)
     agents = (plain_name(name) if names_code(name) else text for name, text in pairs)

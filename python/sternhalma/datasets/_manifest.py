@@ -6,9 +6,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from sternhalma._base import SternhalmaError, pickled_in, whole_number
-from sternhalma._base.files import replacing
-from sternhalma._game import MOST_GAMES
+from sternhalma._errors import SternhalmaError
+from sternhalma._files import replacing
+from sternhalma._native import whole_number
+from sternhalma._pickling import pickled_in
+from sternhalma._setup import MAX_GAMES
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -16,9 +18,9 @@ FORMAT = 2
 # PyArrow, and so pandas, skips names that start with an underscore or a dot.
 MANIFEST = "_dataset.json"
 SHARD_SIZE = 10_000
-MOST_SHARD_SIZE = 10_000_000
-MOST_SHARDS = 1_000_000
-_MOST_MANIFEST_BYTES = 2**16
+MAX_SHARD_SIZE = 10_000_000
+MAX_SHARDS = 1_000_000
+_MAX_MANIFEST_BYTES = 2**16
 
 
 @pickled_in("sternhalma.datasets")
@@ -61,7 +63,7 @@ def checked_header(text: bytes, source: Path) -> dict[str, Any]:
     """The JSON object of a manifest or of a shard's metadata, if it is in a format that we read."""
     try:
         header = json.loads(text)
-        version = whole_number("format", header["format"], 1, MOST_GAMES)
+        version = whole_number("format", header["format"], 1, MAX_GAMES)
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         why = error if isinstance(error, ValueError) else "it states no format"
         raise DatasetError(f"{source} is damaged: {why}") from None
@@ -79,18 +81,18 @@ def load(folder: Path) -> Manifest | None:
     if not path.exists():
         return None
     with path.open("rb") as file:
-        text = file.read(_MOST_MANIFEST_BYTES + 1)
-    if len(text) > _MOST_MANIFEST_BYTES:
-        raise DatasetError(f"{path} is damaged: it is over {_MOST_MANIFEST_BYTES:,} bytes long")
+        text = file.read(_MAX_MANIFEST_BYTES + 1)
+    if len(text) > _MAX_MANIFEST_BYTES:
+        raise DatasetError(f"{path} is damaged: it is over {_MAX_MANIFEST_BYTES:,} bytes long")
     header = checked_header(text, path)
     try:
         if not isinstance(simulation := header.get("simulation"), dict | None):
             raise SternhalmaError("simulation must be an object or null")
         shard_size = checked_shard_size(header.get("shard_size"))
         return Manifest(
-            games=whole_number("games", header.get("games"), 0, shard_size * MOST_SHARDS),
+            games=whole_number("games", header.get("games"), 0, shard_size * MAX_SHARDS),
             shard_size=shard_size,
-            first_game=whole_number("first_game", header.get("first_game"), 0, MOST_GAMES),
+            first_game=whole_number("first_game", header.get("first_game"), 0, MAX_GAMES),
             simulation=simulation,
         )
     except SternhalmaError as error:
@@ -111,7 +113,7 @@ def format_for(simulation: dict[str, Any] | None) -> int:
 
 def checked_shard_size(shard_size: object) -> int:
     """A checked `shard_size=`."""
-    return whole_number("shard_size", shard_size, 1, MOST_SHARD_SIZE)
+    return whole_number("shard_size", shard_size, 1, MAX_SHARD_SIZE)
 
 
 def check_vacant(folder: Path) -> None:

@@ -3,8 +3,8 @@
 import pickle
 from collections.abc import Iterator
 
-from sternhalma._base import SetupError
-from sternhalma._compute.agents import Agent
+from sternhalma._agents import Agent
+from sternhalma._errors import SetupError
 
 
 class Parcel:

@@ -10,8 +10,9 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._base import counted, needs_extra
-from sternhalma._compute.simulation import SimulationResult
+from sternhalma._extras import needs_extra
+from sternhalma._playouts.simulation import SimulationResult
+from sternhalma._text import counted
 from sternhalma.datasets import _columns, _manifest
 from sternhalma.datasets._columns import SCHEMA, SIMULATED_SCHEMA
 from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
@@ -133,7 +134,7 @@ def moves(shard: Path | BinaryIO) -> dict[int, bytes]:
 
 def outcomes(path: Path, colors: Sequence[str]) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
     """The `winners` and `plies` of a shard, as `simulate` gives them."""
-    table = pa.Table.from_batches(_batches(path, ["winner", "plies"], _manifest.MOST_SHARD_SIZE))
+    table = pa.Table.from_batches(_batches(path, ["winner", "plies"], _manifest.MAX_SHARD_SIZE))
     seats = pc.index_in(table["winner"], pa.array([*map(str, colors)])).fill_null(-1)
     return seats.to_numpy().astype(np.int8), table["plies"].to_numpy()
 

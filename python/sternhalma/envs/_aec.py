@@ -8,9 +8,12 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
-from sternhalma._base import Rules, SetupError, pickled_in, shown, whole_number
-from sternhalma._game import Game, start_position
-from sternhalma._native import MOST_PLIES, Position
+from sternhalma._errors import SetupError
+from sternhalma._game import Game
+from sternhalma._native import MAX_PLIES, Position, brief, whole_number
+from sternhalma._pickling import pickled_in
+from sternhalma._setup import start_position
+from sternhalma._values import Rules
 from sternhalma.envs import _render
 from sternhalma.envs._common import OnIllegal, planes_space
 from sternhalma.envs._episode import Episode
@@ -40,7 +43,7 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
         start = start_position(players, rules, start)
         seats = len(start.colors)
         if max_cycles is not None:
-            max_plies = seats * whole_number("max_cycles", max_cycles, 1, MOST_PLIES // seats)
+            max_plies = seats * whole_number("max_cycles", max_cycles, 1, MAX_PLIES // seats)
         self._episode = Episode(start, max_plies, on_illegal)
         self.render_mode = _render.checked_mode(render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(seats)]
@@ -83,7 +86,7 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
         """The agent's view. Its mask is empty unless the agent is to move."""
         if agent not in self.possible_agents:
             known = ", ".join(self.possible_agents)
-            raise SetupError(f"{shown(agent)} is not an agent; the agents are {known}")
+            raise SetupError(f"{brief(agent)} is not an agent; the agents are {known}")
         seat = self.possible_agents.index(agent)
         if seat == self._episode.mover and not self.game.is_over:
             mask = self._episode.action_mask().view(np.int8)

@@ -7,9 +7,10 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from sternhalma import board
-from sternhalma._base import Color, SetupError, shown
-from sternhalma._game import check_pickle_version, ply_limit
-from sternhalma._native import ACTIONS, PASS, Position, action_count
+from sternhalma._errors import SetupError
+from sternhalma._native import ACTIONS, PASS, Position, action_count, brief
+from sternhalma._setup import check_pickle_version, ply_limit
+from sternhalma._values import Color
 
 Planes: TypeAlias = NDArray[np.uint8]
 Flags: TypeAlias = NDArray[np.bool]
@@ -30,7 +31,7 @@ class EpisodeBase:
         if start.winner:
             raise SetupError(f"an episode cannot start where {start.winner} has already won")
         if on_illegal not in ("forfeit", "raise"):
-            raise SetupError(f"on_illegal is 'forfeit' or 'raise', not {shown(on_illegal)}")
+            raise SetupError(f"on_illegal is 'forfeit' or 'raise', not {brief(on_illegal)}")
         self._start, self._colors = start, start.colors
         self._max_plies, self._forfeits = ply_limit(max_plies), on_illegal == "forfeit"
         self.actions, self.plays_on = action_count(start.rules), start.rules.play_on

@@ -4,10 +4,10 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from sternhalma import encoding
-from sternhalma._base import IllegalMoveError, whole_number
-from sternhalma._compute.agents import Agent, choose_move
+from sternhalma._agents import Agent, choose_move
+from sternhalma._errors import IllegalMoveError
 from sternhalma._game import Game
-from sternhalma._native import Move, decode_action, position_mask, rewards
+from sternhalma._native import Move, decode_action, position_mask, rewards, whole_number
 from sternhalma.envs._common import FORFEIT_REWARD, EpisodeBase, Flags, Planes
 
 

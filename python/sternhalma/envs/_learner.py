@@ -12,9 +12,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from sternhalma import board
-from sternhalma._base import Rules, SetupError, shown, whole_number
-from sternhalma._compute.agents import Agent, Agents, agent_list, checked_agent
-from sternhalma._native import Position, action_count
+from sternhalma._agents import Agent, Agents, agent_list, checked_agent
+from sternhalma._errors import SetupError
+from sternhalma._native import Position, action_count, brief, whole_number
+from sternhalma._values import Rules
 from sternhalma.envs._common import Flags, Planes, planes_space
 
 Seat: TypeAlias = int | Literal["random"]
@@ -24,7 +25,7 @@ Observation: TypeAlias = Any
 
 _FORFEITS_BEFORE_WARNING = 20
 # Without a ply limit, opponents that never finish would keep a step from returning.
-_MOST_UNASKED_PASSES = 1000
+_MAX_UNASKED_PASSES = 1000
 
 
 def _course(rules: Rules) -> tuple[NDArray[np.int32], int]:
@@ -71,7 +72,7 @@ class Learner:
         mask_in_observation: MaskInObservation,
     ) -> None:
         if not isinstance(shaping, Real) or not math.isfinite(shaping):
-            raise SetupError(f"shaping must be a finite number, not {shown(shaping)}")
+            raise SetupError(f"shaping must be a finite number, not {brief(shaping)}")
         players = len(start.colors)
         agents = [checked_agent(a) if isinstance(a, str) else a for a in agent_list(opponents)]
         last = players - 1
@@ -80,7 +81,7 @@ class Learner:
                 f"give one agent for all opponents or one for each of the {last}, not {len(agents)}"
             )
         if isinstance(seat, str) and seat != "random":
-            raise SetupError(f"seat is a number from 0 to {last} or 'random', not {shown(seat)}")
+            raise SetupError(f"seat is a number from 0 to {last} or 'random', not {brief(seat)}")
         self.players, self.shaping = players, float(shaping)
         self.opponents = agents * last if len(agents) == 1 else agents
         self._seat = None if isinstance(seat, str) else whole_number("seat", seat, 0, last)
@@ -108,7 +109,7 @@ class Learner:
         self._play_replies(games, seat, random)
         if games.plays_on:
             is_placed = games.place(seat) > 0
-            for _ in range(_MOST_UNASKED_PASSES):
+            for _ in range(_MAX_UNASKED_PASSES):
                 if not games.pass_where(is_placed):
                     break
                 self._play_replies(games, seat, random)
@@ -179,5 +180,5 @@ def _observation_keys(mask_in_observation: object) -> tuple[str, str] | None:
             return planes, mask
     raise SetupError(
         "mask_in_observation is True, False, or two different keys for the planes and the mask, "
-        f"not {shown(mask_in_observation)}"
+        f"not {brief(mask_in_observation)}"
     )

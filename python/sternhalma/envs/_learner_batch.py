@@ -6,9 +6,9 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from sternhalma._base import IllegalMoveError
-from sternhalma._compute.agents import Agent
-from sternhalma._compute.batch import Batch
+from sternhalma._agents import Agent
+from sternhalma._batch import Batch
+from sternhalma._errors import IllegalMoveError
 from sternhalma._native import PASS, Position
 from sternhalma.envs._common import FORFEIT_REWARD, EpisodeBase, Flags, OnIllegal, Planes
 from sternhalma.envs._learner import Learner

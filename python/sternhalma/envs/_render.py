@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sternhalma import board
-from sternhalma._base import Color, SetupError, shown
-from sternhalma._draw.layout import Layout, layout_of, ranking
-from sternhalma._draw.svg import HOLE, INK, PALETTE, PAPER
-from sternhalma._native import Position
+from sternhalma._drawing.layout import Layout, layout_of, ranking
+from sternhalma._drawing.svg import HOLE, INK, PALETTE, PAPER
+from sternhalma._errors import SetupError
+from sternhalma._native import Position, brief
+from sternhalma._values import Color
 
 Image: TypeAlias = NDArray[np.uint8]
 
@@ -25,7 +26,7 @@ _SPACINGS = {4: 28, 3: 36, 2: 52}
 def checked_mode(mode: str | None) -> str | None:
     """A checked `render_mode=`."""
     if mode is not None and mode not in _MODES:
-        raise SetupError(f"render_mode is None or one of {', '.join(_MODES)}, not {shown(mode)}")
+        raise SetupError(f"render_mode is None or one of {', '.join(_MODES)}, not {brief(mode)}")
     return mode
 
 

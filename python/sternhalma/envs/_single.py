@@ -5,11 +5,13 @@ from typing import Any, SupportsIndex
 import gymnasium
 from gymnasium.error import ResetNeeded
 
-from sternhalma._base import Rules, pickled_in
-from sternhalma._compute.agents import Agents
-from sternhalma._compute.arguments import checked_seed
-from sternhalma._game import Game, start_position
+from sternhalma._agents import Agents
+from sternhalma._arguments import checked_seed
+from sternhalma._game import Game
 from sternhalma._native import Position
+from sternhalma._pickling import pickled_in
+from sternhalma._setup import start_position
+from sternhalma._values import Rules
 from sternhalma.envs import _render
 from sternhalma.envs._common import Flags, OnIllegal
 from sternhalma.envs._episode import Episode

@@ -9,18 +9,20 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from sternhalma._base import Rules, SetupError, pickled_in, shown, whole_number
-from sternhalma._compute.agents import Agents
-from sternhalma._compute.arguments import checked_seed
-from sternhalma._game import start_position
-from sternhalma._native import Position
+from sternhalma._agents import Agents
+from sternhalma._arguments import checked_seed
+from sternhalma._errors import SetupError
+from sternhalma._native import Position, brief, whole_number
+from sternhalma._pickling import pickled_in
+from sternhalma._setup import start_position
+from sternhalma._values import Rules
 from sternhalma.envs import _render
 from sternhalma.envs._common import Flags, OnIllegal, Planes
 from sternhalma.envs._learner import Learner, MaskInObservation, Observation, Seat
 from sternhalma.envs._learner_batch import NO_ACTION, LearnerBatch
 
 # Gymnasium keeps several arrays of bounds for a batched space, before anything is played.
-_MOST_ENVS = 2**20
+_MAX_ENVS = 2**20
 
 
 @pickled_in("sternhalma.envs")
@@ -51,13 +53,13 @@ class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         threads: int | None = None,
     ) -> None:
         start = start_position(players, rules, start)
-        self.num_envs = whole_number("num_envs", num_envs, 1, _MOST_ENVS)
+        self.num_envs = whole_number("num_envs", num_envs, 1, _MAX_ENVS)
         learner = Learner(start, opponents, seat, shaping, mask_in_observation)
         self._games = LearnerBatch(self.num_envs, start, learner, max_plies, on_illegal, threads)
         try:
             self._mode = AutoresetMode(autoreset_mode)
         except ValueError:
-            known, given = ", ".join(mode.value for mode in AutoresetMode), shown(autoreset_mode)
+            known, given = ", ".join(mode.value for mode in AutoresetMode), brief(autoreset_mode)
             raise SetupError(f"autoreset_mode is one of {known}, not {given}") from None
         self._ended = np.zeros(self.num_envs, np.bool)
         self._steps, self._max_steps = (

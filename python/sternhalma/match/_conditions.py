@@ -4,8 +4,10 @@ import hashlib
 import json
 from collections.abc import Mapping
 
-from sternhalma._base import SetupError, printable, shown
+from sternhalma._errors import SetupError
 from sternhalma._game import Game
+from sternhalma._native import brief
+from sternhalma._text import printable
 from sternhalma.match._entrants import Entrant
 from sternhalma.match._referee import Referee
 from sternhalma.match._sprt import SequentialTest
@@ -57,10 +59,10 @@ def take_conditions(game: Game) -> dict[str, str]:
 def check_conditions(stored: Mapping[str, str], given: Mapping[str, str]) -> None:
     """Name the first of the conditions that differs. Fingerprints have a check of their own."""
     if stored["format"] not in ("1", _FORMAT):
-        raise SetupError(f"its MatchFormat {shown(stored['format'])} is of a newer Sternhalma")
+        raise SetupError(f"its MatchFormat {brief(stored['format'])} is of a newer Sternhalma")
     for name in {**stored, **given}:
         if name not in ("format", "fingerprints") and stored.get(name) != given.get(name):
-            was, now = (shown(c[name], 100) if name in c else "none" for c in (stored, given))
+            was, now = (brief(c[name], 100) if name in c else "none" for c in (stored, given))
             raise SetupError(f"it was played with `{printable(name[:30])}` {was}, not {now}")
 
 

@@ -5,8 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from sternhalma._base import SetupError, shown
-from sternhalma._compute.agents import (
+from sternhalma._agents import (
     Agent,
     Policy,
     agent_name,
@@ -14,6 +13,8 @@ from sternhalma._compute.agents import (
     load_agent,
     names_code,
 )
+from sternhalma._errors import SetupError
+from sternhalma._native import brief
 from sternhalma.ugi._process import split_command
 
 _OWN_ENGINE = (sys.executable, "-P", "-m", "sternhalma", "ugi")
@@ -42,17 +43,17 @@ class Entrant(NamedTuple):
 def read_entrants(given: Sequence[Agent], options: Sequence[str], has_limit: bool) -> list[Entrant]:
     """Check the entrants, and give each engine its `[N:]NAME=VALUE` options."""
     if not _is_list(given, lambda each: isinstance(each, str) or callable(each)):
-        raise SetupError(f"entrants must be a list of texts and callables, not {shown(given)}")
+        raise SetupError(f"entrants must be a list of texts and callables, not {brief(given)}")
     if not _is_list(options, lambda each: isinstance(each, str)):
-        raise SetupError(f"options must be a list of texts, not {shown(options)}")
+        raise SetupError(f"options must be a list of texts, not {brief(options)}")
     entrants = [_entrant(each) for each in given]
     engines = {str(number): each for number, each in enumerate(entrants, 1) if each.command}
     for option in options:
         if not (parts := _OPTION.fullmatch(option)):
-            raise SetupError(f"`options` is NAME=VALUE or N:NAME=VALUE, not {shown(option)}")
+            raise SetupError(f"`options` is NAME=VALUE or N:NAME=VALUE, not {brief(option)}")
         takers = [engine for number, engine in engines.items() if parts[1] in (None, number)]
         if not takers:
-            raise SetupError(f"`options` {shown(option)} is for no entrant that is an engine")
+            raise SetupError(f"`options` {brief(option)} is for no entrant that is an engine")
         for engine in takers:
             engine.options[parts[2].strip()] = parts[3].strip()
     if has_limit and not engines:

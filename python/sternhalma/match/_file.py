@@ -6,7 +6,7 @@ from collections.abc import Generator
 from pathlib import Path
 
 from sternhalma import records
-from sternhalma._base import RecordError, SetupError
+from sternhalma._errors import RecordError, SetupError
 from sternhalma._game import Game
 
 # How the writers of .ccn and .jsonl begin a game.

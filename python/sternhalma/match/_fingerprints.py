@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from sternhalma._base import SetupError
-from sternhalma._base.repeating import has_changed
-from sternhalma._compute.agents import Policy, unjudged_actions
+from sternhalma._agents import Policy, unjudged_actions
+from sternhalma._errors import SetupError
 from sternhalma._game import replayed
 from sternhalma._native import Move, Position
+from sternhalma._repeating import has_changed
 from sternhalma.match._entrants import Entrant
 from sternhalma.match._referee import Referee
 from sternhalma.match._rounds import MatchGame
@@ -94,7 +94,7 @@ def _program(engine: Entrant) -> Path:
 
 
 def _answers(policy: Policy, positions: Sequence[Position], size: int) -> str:
-    from sternhalma._compute.batch import Batch
+    from sternhalma._batch import Batch
 
     actions = []
     for first in range(0, len(positions), size):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeAlias
 
-from sternhalma._compute.agents import unjudged_actions
+from sternhalma._agents import unjudged_actions
 from sternhalma.match._referee import Answer, Play, Question, Referee
 from sternhalma.match._rounds import Round
 
@@ -56,7 +56,7 @@ def _steps(
     referee: Referee, plays: list[Play], seeds: random.Random, mapper: Mapper
 ) -> Iterator[None]:
     """Pauses each time that every game has ended or waits for a callable."""
-    from sternhalma._compute.batch import Batch
+    from sternhalma._batch import Batch
 
     answers: dict[Play, Answer | None] = dict.fromkeys(plays)
     while answers:

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sternhalma import records
-from sternhalma._base import Rules, SetupError, shown, whole_number
-from sternhalma._base.files import is_dataset
-from sternhalma._game import Game, replayed, start_position
-from sternhalma._native import Position
+from sternhalma._errors import SetupError
+from sternhalma._files import is_dataset
+from sternhalma._game import Game, replayed
+from sternhalma._native import Position, brief, whole_number
+from sternhalma._setup import start_position
+from sternhalma._values import Rules
 
 _ATTEMPTS = 50
 _DEFAULT_GAMES = 100
@@ -50,7 +52,7 @@ def opening_book(
     for number, entry in enumerate(source if isinstance(source, Iterable) else [source], 1):
         game = Game(start=entry) if isinstance(entry, Position) else entry
         if not isinstance(game, Game):
-            raise SetupError(f"{name}, game {number} is {shown(game)}, not a Game or a Position")
+            raise SetupError(f"{name}, game {number} is {brief(game)}, not a Game or a Position")
         try:
             players = len(start_position(players, rules, game.start).colors)
         except SetupError as error:

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sternhalma._base import pickled_in
-from sternhalma._base.statistics import wilson_interval
+from sternhalma._pickling import pickled_in
+from sternhalma._statistics import wilson_interval
 
 _PRIOR_OPENINGS = 2
 

@@ -8,9 +8,10 @@ from concurrent.futures import CancelledError
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
-from sternhalma._base import IllegalMoveError, SetupError, plain_name
+from sternhalma._errors import IllegalMoveError, SetupError
 from sternhalma._game import Game
 from sternhalma._native import Move, Position, agent_move, decode_action
+from sternhalma._text import plain_name
 from sternhalma.match._comments import ScoringClient, move_comment
 from sternhalma.match._entrants import Entrant
 from sternhalma.match._report import Forfeit

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from sternhalma._base import counted, pickled_in
+from sternhalma._pickling import pickled_in
+from sternhalma._text import counted
 from sternhalma.match._rating import Estimate
 from sternhalma.match._sprt import Sprt
 

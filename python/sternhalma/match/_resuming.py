@@ -7,11 +7,12 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from sternhalma._base import RecordError, SetupError, shown
-from sternhalma._base.files import is_special
-from sternhalma._base.repeating import has_changed
-from sternhalma._base.user_code import is_from_user_code
+from sternhalma._errors import RecordError, SetupError
+from sternhalma._files import is_special
 from sternhalma._game import Game
+from sternhalma._native import brief
+from sternhalma._repeating import has_changed
+from sternhalma._user_code import is_from_user_code
 from sternhalma.match._comments import seconds_in
 from sternhalma.match._conditions import check_conditions, take_conditions
 from sternhalma.match._file import MatchFile
@@ -24,7 +25,7 @@ from sternhalma.match._tally import Tally
 _ROUND_TAG = re.compile(r"([1-9][0-9]{0,7})\.([1-9][0-9]{0,7})")
 _SEED = re.compile(r"[0-9]{1,19}")
 # No match has this many rounds in play at once.
-_MOST_UNFINISHED = 2000
+_MAX_UNFINISHED = 2000
 
 
 class StoredMatch:
@@ -88,7 +89,7 @@ class StoredMatch:
                 take_conditions(game)
                 number = _game_index(game, players * tables)
                 index, rotation = divmod(number, players)
-                if number <= last or index > tally.rounds + _MOST_UNFINISHED:
+                if number <= last or index > tally.rounds + _MAX_UNFINISHED:
                     raise SetupError(f"its game {game.tags['Round']} is out of order")
                 taken += islice(rounds, index - taken[-1].index)
                 if (round := taken[-1]).index != index:
@@ -157,7 +158,7 @@ def _recalled(game: Game, expected: MatchGame) -> MatchGame:
     for tag, name in opening.tags.items():
         if (stored := game.tags.get(tag)) != name:
             cause = "`opening_plies` or `openings`" if tag == "OpeningPlies" else "`entrants`"
-            raise SetupError(f"{which} has other {cause}: {tag} is {shown(stored)}, not {name!r}")
+            raise SetupError(f"{which} has other {cause}: {tag} is {brief(stored)}, not {name!r}")
     if game.positions[: plies + 1] != opening.positions:
         raise SetupError(f"{which} is from another `seed` or other `openings`")
     seats = dict(zip(map(str, colors), expected.seats, strict=True))

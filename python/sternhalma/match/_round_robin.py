@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._base.statistics import Z_95
+from sternhalma._statistics import Z_95
 from sternhalma.match._rating import Estimate
 
 _ELO = 400 / math.log(10)
-_MOST_STEPS = 200
+_MAX_STEPS = 200
 
 
 class TableResult(NamedTuple):
@@ -39,7 +39,7 @@ def ratings(results: Sequence[TableResult], entrants: int) -> list[Estimate]:
         return total
 
     strengths = np.zeros(entrants)
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MAX_STEPS):
         chances = np.exp(strengths[seats])
         chances /= chances.sum(axis=1, keepdims=True)
         excess = np.bincount(seats.ravel(), (points - games[:, None] * chances).ravel())

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from sternhalma._base import SetupError
+from sternhalma._errors import SetupError
 from sternhalma._game import Game, replayed
 from sternhalma.match._report import Forfeit
 
 Table: TypeAlias = tuple[int, ...]
 """The entrant in each seat of a round's first game."""
 
-_MOST_TABLES = 5000
+_MAX_TABLES = 5000
 
 
 def seat_tables(entrants: int, players: int) -> list[Table]:
@@ -28,8 +28,8 @@ def seat_tables(entrants: int, players: int) -> list[Table]:
             f"a match of {players} players takes {wanted} entrants, not {entrants}; "
             f"more than {players} play a round robin"
         )
-    if (count := math.comb(entrants, players)) > _MOST_TABLES:
-        raise SetupError(f"a round robin has at most {_MOST_TABLES:,} tables, not {count:,}")
+    if (count := math.comb(entrants, players)) > _MAX_TABLES:
+        raise SetupError(f"a round robin has at most {_MAX_TABLES:,} tables, not {count:,}")
     return list(itertools.combinations(range(entrants), players))
 
 

@@ -7,12 +7,14 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
-from sternhalma._base import Progress, Rules, SetupError, whole_number
-from sternhalma._base.files import claimed, local_path
-from sternhalma._compute.agents import Agent
-from sternhalma._compute.arguments import check_progress
+from sternhalma._agents import Agent
+from sternhalma._arguments import check_progress
+from sternhalma._errors import SetupError
+from sternhalma._files import claimed, local_path
 from sternhalma._game import Game
-from sternhalma._native import MOST_PLIES, Position
+from sternhalma._native import MAX_PLIES, Position, whole_number
+from sternhalma._types import Progress
+from sternhalma._values import Rules
 from sternhalma.match._conditions import conditions_of
 from sternhalma.match._entrants import read_entrants
 from sternhalma.match._fingerprints import fingerprints_of
@@ -74,7 +76,7 @@ def run(
         if seed is None:
             seed = stored.seed() if stored else random.getrandbits(32)
         seed = whole_number("seed", seed, 0, 2**63 - 1)
-        max_plies = whole_number("max_plies", max_plies, 1, MOST_PLIES)
+        max_plies = whole_number("max_plies", max_plies, 1, MAX_PLIES)
         if out:
             check_recordable(max_plies)
         book = opening_book(openings, opening_plies, players, rules, start, seed)

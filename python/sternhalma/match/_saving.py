@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from sternhalma import records
-from sternhalma._base.files import append, compressing, is_special, replacing
+from sternhalma._files import append, compressing, is_special, replacing
 from sternhalma._game import Game
 from sternhalma.match._conditions import as_tags
 from sternhalma.match._resuming import StoredMatch

@@ -10,7 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar
 
-from sternhalma._base.waiting import result_of
+from sternhalma._waiting import result_of
 from sternhalma.match._lockstep import in_lockstep
 from sternhalma.match._referee import Referee
 from sternhalma.match._rounds import Round

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Literal
 
-from sternhalma._base import SetupError, pickled_in, shown
+from sternhalma._errors import SetupError
+from sternhalma._native import brief
+from sternhalma._pickling import pickled_in
 
 _DEFAULT_ERROR_RATE = 0.05
-_MOST_ELO = 1000
+_MAX_ELO = 1000
 _TRACE = 1e-3
 _BISECTIONS = 40
 
@@ -39,11 +41,11 @@ class SequentialTest:
         self, elos: tuple[float, float], alpha: float | None, beta: float | None, players: int
     ) -> None:
         is_pair = isinstance(elos, list | tuple) and len(elos) == 2
-        if not is_pair or not all(isinstance(e, Real) and abs(e) <= _MOST_ELO for e in elos):
-            wanted = f"two Elo figures from -{_MOST_ELO} to {_MOST_ELO}"
-            raise SetupError(f"sprt must be {wanted}, not {shown(elos)}")
+        if not is_pair or not all(isinstance(e, Real) and abs(e) <= _MAX_ELO for e in elos):
+            wanted = f"two Elo figures from -{_MAX_ELO} to {_MAX_ELO}"
+            raise SetupError(f"sprt must be {wanted}, not {brief(elos)}")
         if elos[0] >= elos[1]:
-            raise SetupError(f"sprt must have the lower Elo first, and differ, not {shown(elos)}")
+            raise SetupError(f"sprt must have the lower Elo first, and differ, not {brief(elos)}")
         self.elos = float(elos[0]), float(elos[1])
         self.alpha, self.beta = _error_rate("alpha", alpha), _error_rate("beta", beta)
         self._scores = [1 / (1 + (players - 1) * 10 ** (-elo / 400)) for elo in self.elos]
@@ -79,7 +81,7 @@ def _error_rate(name: str, rate: float | None) -> float:
     if rate is None:
         return _DEFAULT_ERROR_RATE
     if not isinstance(rate, Real) or not 0 < rate < 0.5:
-        raise SetupError(f"{name} must be above 0 and below 0.5, not {shown(rate)}")
+        raise SetupError(f"{name} must be above 0 and below 0.5, not {brief(rate)}")
     return float(rate)
 
 

@@ -6,16 +6,17 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from sternhalma._base import SetupError, SternhalmaError, other_settings, shown
-from sternhalma._base.files import is_special, replacing
-from sternhalma._native import Position
+from sternhalma._errors import SetupError, SternhalmaError
+from sternhalma._files import is_special, replacing
+from sternhalma._native import Position, brief
+from sternhalma._text import other_settings
 
-MOST_PARTS = 10_000
+MAX_PARTS = 10_000
 
 _FORMAT = "sternhalma-perft"
 # The version also stands for the order of a split's positions, which decides what a part is.
 _VERSION = 2
-_MOST_BYTES = 2**20
+_MAX_BYTES = 2**20
 _SECONDS_BETWEEN_SAVES = 1.0
 
 
@@ -80,14 +81,14 @@ def load(path: Path) -> Checkpoint | None:
     if not path.exists() or not path.stat().st_size:
         return None
     try:
-        fields = json.loads(path.read_bytes()) if path.stat().st_size <= _MOST_BYTES else None
+        fields = json.loads(path.read_bytes()) if path.stat().st_size <= _MAX_BYTES else None
     except (ValueError, RecursionError):
         fields = None
     if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
         raise SetupError(f"{path} is not the checkpoint of a perft; choose another file")
     if (version := fields.get("version")) not in (1, _VERSION):
         raise SetupError(
-            f"{path} has version {shown(version)}, and this release reads up to version {_VERSION}"
+            f"{path} has version {brief(version)}, and this release reads up to version {_VERSION}"
         )
     checksum = fields.pop("checksum", None)
     if checksum != (None if version == 1 else _checksum(fields)):
@@ -104,7 +105,7 @@ def load(path: Path) -> Checkpoint | None:
             and all(count is None or _is_count(count) for count in counts)
             and split <= depth
             and _is_fen(fen)
-            and 1 <= len(counts) <= MOST_PARTS
+            and 1 <= len(counts) <= MAX_PARTS
         ):
             return Checkpoint(fen, depth, split, positions, counts)
     raise SetupError(f"{path} is damaged: a setting or a count is missing or impossible")

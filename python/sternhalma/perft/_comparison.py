@@ -6,9 +6,12 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from sternhalma._base import Progress, Rules, SetupError, pickled_in, shown, whole_number
-from sternhalma._compute.arguments import check_progress
-from sternhalma._native import MOST_PERFT_DEPTH, Move, Position
+from sternhalma._arguments import check_progress
+from sternhalma._errors import SetupError
+from sternhalma._native import MAX_PERFT_DEPTH, Move, Position, brief, whole_number
+from sternhalma._pickling import pickled_in
+from sternhalma._types import Progress
+from sternhalma._values import Rules
 from sternhalma.perft import _suite
 from sternhalma.perft._difference import Difference
 from sternhalma.perft._program import Program, running
@@ -48,8 +51,8 @@ def compare(
     `sternhalma.ugi.EngineError`.
     """
     if not isinstance(position, Position):
-        raise SetupError(f"compare takes a Position, not {shown(position)}; see Position.from_fen")
-    depth = whole_number("depth", depth, 1, MOST_PERFT_DEPTH)
+        raise SetupError(f"compare takes a Position, not {brief(position)}; see Position.from_fen")
+    depth = whole_number("depth", depth, 1, MAX_PERFT_DEPTH)
     with running(command_words(command), checked_seconds("timeout", timeout)) as program:
         return _first_difference(program, position, depth)
 
@@ -71,7 +74,7 @@ def run_suite(
     that have them. `progress(done, total)` is told the positions.
     """
     words = None if command is None else command_words(command)
-    depth = None if depth is None else whole_number("depth", depth, 1, MOST_PERFT_DEPTH)
+    depth = None if depth is None else whole_number("depth", depth, 1, MAX_PERFT_DEPTH)
     timeout = checked_seconds("timeout", timeout)
     check_progress(progress)
     entries = _chosen(_suite.read(_suite.SHIPPED if file is None else file), players, rules)

@@ -8,20 +8,29 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
-from sternhalma._base import Progress, SetupError, shown, whole_number
-from sternhalma._base.files import claimed, local_path
-from sternhalma._compute.arguments import check_progress
-from sternhalma._compute.cluster import connected
-from sternhalma._compute.jobs import Pool, check_executor
-from sternhalma._native import MOST_HASH_MB, MOST_PERFT_DEPTH, VERSION, NativeSplit, Position
+from sternhalma._arguments import check_progress
+from sternhalma._cluster import connected
+from sternhalma._errors import SetupError
+from sternhalma._files import claimed, local_path
+from sternhalma._jobs import Pool, check_executor
+from sternhalma._native import (
+    MAX_HASH_MB,
+    MAX_PERFT_DEPTH,
+    VERSION,
+    NativeSplit,
+    Position,
+    brief,
+    whole_number,
+)
+from sternhalma._types import Progress
 from sternhalma.perft import _checkpoint
-from sternhalma.perft._checkpoint import MOST_PARTS, Checkpoint, Saver
+from sternhalma.perft._checkpoint import MAX_PARTS, Checkpoint, Saver
 
 HASH_MB = 256
 
 _PARTS = 256
 _MAX_PENDING = 64
-_MOST_THREADS = 1024
+_MAX_THREADS = 1024
 
 
 def count(
@@ -47,13 +56,13 @@ def count(
     `progress(done, total)` is told the parts.
     """
     if not isinstance(position, Position):
-        raise SetupError(f"count takes a Position, not {shown(position)}; see Position.from_fen")
-    depth = whole_number("depth", depth, 0, MOST_PERFT_DEPTH)
+        raise SetupError(f"count takes a Position, not {brief(position)}; see Position.from_fen")
+    depth = whole_number("depth", depth, 0, MAX_PERFT_DEPTH)
     split = None if split is None else whole_number("split", split, 0, depth)
-    parts = None if parts is None else whole_number("parts", parts, 1, MOST_PARTS)
-    hash_mb = whole_number("hash_mb", hash_mb, 1, MOST_HASH_MB)
+    parts = None if parts is None else whole_number("parts", parts, 1, MAX_PARTS)
+    hash_mb = whole_number("hash_mb", hash_mb, 1, MAX_HASH_MB)
     threads = (os.cpu_count() or 1) if threads is None else threads
-    threads = whole_number("threads", threads, 1, _MOST_THREADS)
+    threads = whole_number("threads", threads, 1, _MAX_THREADS)
     check_executor(executor, scheduler)
     check_progress(progress)
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from sternhalma._base import pickled_in
-from sternhalma._draw.names import path_text
+from sternhalma._drawing.names import path_text
 from sternhalma._native import Move, Position
+from sternhalma._pickling import pickled_in
 
 
 @pickled_in("sternhalma.perft")

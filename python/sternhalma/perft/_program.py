@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from time import perf_counter
 from typing import NamedTuple
 
-from sternhalma._base import NotationError, shown
-from sternhalma._base.waiting import POLL_SECONDS
-from sternhalma._native import Move, Position
+from sternhalma._errors import NotationError
+from sternhalma._native import Move, Position, brief
+from sternhalma._waiting import POLL_SECONDS
 from sternhalma.ugi import EngineError
 from sternhalma.ugi._client import launch
 from sternhalma.ugi._process import Process
@@ -17,8 +17,8 @@ from sternhalma.ugi._protocol import GoPerft, SetPosition
 
 _COUNT = re.compile(r"[0-9][0-9,]{0,59}")
 # Banners and statistics are skipped, but not for ever.
-_MOST_STRAY_LINES = 1000
-_LONGEST_MOVE = 1000
+_MAX_STRAY_LINES = 1000
+_MAX_MOVE_LENGTH = 1000
 
 
 class Answer(NamedTuple):
@@ -83,20 +83,20 @@ def read_answer(lines: Iterator[str], timeout: float) -> Answer:
             raise EngineError("illegal", "answered with bestmove, so it does not know go perft")
         else:
             strays += not line.startswith("info")
-            last_stray = f" (the last line that is no move and count was {shown(line, 80)})"
-            if strays > _MOST_STRAY_LINES:
+            last_stray = f" (the last line that is no move and count was {brief(line, 80)})"
+            if strays > _MAX_STRAY_LINES:
                 raise EngineError("illegal", f"sent {strays:,} lines of nonsense{last_stray}")
     raise EngineError("timeout", f"sent no 'Nodes searched' within {timeout:g} s{last_stray}")
 
 
 def _move(text: str) -> Move | None:
     try:
-        return Move.parse(text) if len(text) <= _LONGEST_MOVE else None
+        return Move.parse(text) if len(text) <= _MAX_MOVE_LENGTH else None
     except NotationError:
         return None
 
 
 def _count(text: str, line: str) -> int:
     if not _COUNT.fullmatch(text):
-        raise EngineError("illegal", f"sent {shown(line, 80)}, which does not end in a count")
+        raise EngineError("illegal", f"sent {brief(line, 80)}, which does not end in a count")
     return int(text.replace(",", ""))

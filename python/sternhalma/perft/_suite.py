@@ -6,12 +6,13 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from sternhalma._base import NotationError, SternhalmaError, printable, shown, whole_number
-from sternhalma._native import MOST_PERFT_DEPTH, Position
+from sternhalma._errors import NotationError, SternhalmaError
+from sternhalma._native import MAX_PERFT_DEPTH, Position, brief, whole_number
+from sternhalma._text import printable
 
 SHIPPED = Path(__file__).with_name("suite.epd")
 
-_MOST_BYTES = 16 * 2**20
+_MAX_BYTES = 16 * 2**20
 _LINE_END = re.compile(r"\r\n?|\n")
 _COUNT = re.compile(r"D([0-9]{1,3})\s+([0-9]{1,40}|[0-9]{1,3}(?:,[0-9]{3}){1,13})", re.IGNORECASE)
 
@@ -27,7 +28,7 @@ class Entry(NamedTuple):
 def read(file: str | os.PathLike[str]) -> list[Entry]:
     """Every position of a suite. A faulty line is refused before anything is counted."""
     with Path(file).open("rb") as stream:
-        data = stream.read(_MOST_BYTES + 1)
+        data = stream.read(_MAX_BYTES + 1)
     try:
         return parse(data)
     except NotationError as error:
@@ -36,8 +37,8 @@ def read(file: str | os.PathLike[str]) -> list[Entry]:
 
 def parse(data: bytes) -> list[Entry]:
     """The positions in the bytes of a suite."""
-    if len(data) > _MOST_BYTES:
-        raise NotationError(f"a suite has at most {_MOST_BYTES >> 20} MiB")
+    if len(data) > _MAX_BYTES:
+        raise NotationError(f"a suite has at most {_MAX_BYTES >> 20} MiB")
     entries = []
     # A bad byte is refused with its FEN or count, and shows as an escape in a comment.
     text = data.decode(json.detect_encoding(data), "backslashreplace")
@@ -60,8 +61,8 @@ def _entry(name: str, content: str) -> Entry:
     entry = Entry(name, Position.from_fen(fen), {})
     for field in filter(None, fields):
         if not (found := _COUNT.fullmatch(field)):
-            raise NotationError(f"{shown(field)} is not a depth and its count, such as D2 196")
-        depth = whole_number("a depth", int(found[1]), 0, MOST_PERFT_DEPTH)
+            raise NotationError(f"{brief(field)} is not a depth and its count, such as D2 196")
+        depth = whole_number("a depth", int(found[1]), 0, MAX_PERFT_DEPTH)
         if depth in entry.counts:
             raise NotationError(f"D{depth} is given twice")
         entry.counts[depth] = int(found[2].replace(",", ""))

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from sternhalma._base import Color
+from sternhalma._values import Color
 from sternhalma.records import _schema as schema
 from sternhalma.records._ccn_draft import CcnDraft, Place
 from sternhalma.records._lines import Line
@@ -16,8 +16,8 @@ from sternhalma.records._lines import Line
 FIRST_LINE = '[Format "1"]'
 
 # A game of this size is within every limit of the schema.
-_MOST_LINES = 1_000
-_LONGEST_LINE = 1_000
+_MAX_LINES = 1_000
+_MAX_LINE_LENGTH = 1_000
 _NOWHERE = (0, 0)
 _TAG = re.compile(rf'^\[({schema.TAG_NAME}) "([^"\\\n\ud800-\udfff]*+)"\]$', re.MULTILINE)
 _MOVES = re.compile(r"(?:[a-q][-a-q0-9]++ |pass )*+")
@@ -25,7 +25,7 @@ _LAST_MOVE = re.compile(r"(?:[a-q][0-9]{1,2}+-?)++|pass")
 _RESULTS = ("*", *map(str, Color))
 _MOVE_ENDS = frozenset("0123456789s")
 """The last character of a hole or of `pass`, and of no result."""
-_NUMBERS = [f"{number}." for number in range(1, _MOST_LINES + 1)]
+_NUMBERS = [f"{number}." for number in range(1, _MAX_LINES + 1)]
 _PLAYERS = {str(players): players for players in range(1, len(Color) + 1)}
 
 
@@ -62,8 +62,8 @@ def draft_as_written(lines: Iterator[Line]) -> CcnDraft | None:
 def _tags_and_moves(lines: Iterator[Line]) -> tuple[list[str], list[str]] | None:
     """The lines up to a blank one, and those from there up to the first that ends in no move."""
     taken, blank = [FIRST_LINE], 0
-    for _, line in islice(lines, _MOST_LINES):
-        if not isinstance(line, str) or len(line) > _LONGEST_LINE:
+    for _, line in islice(lines, _MAX_LINES):
+        if not isinstance(line, str) or len(line) > _MAX_LINE_LENGTH:
             break
         taken.append(line)
         if blank:

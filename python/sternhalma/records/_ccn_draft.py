@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from sternhalma._base import shown
+from sternhalma._native import brief
 from sternhalma.records import _schema as schema
 from sternhalma.records._draft import Draft, FaultError
 
@@ -50,14 +50,14 @@ class CcnDraft(Draft[Place]):
                 numbers.append((word, len(moves)))
             else:
                 moves.append(word)
-        if len(moves) > schema.MAX_PLIES or len(numbers) > schema.MAX_PLIES + 1:
+        if len(moves) > schema.MAX_RECORD_PLIES or len(numbers) > schema.MAX_RECORD_PLIES + 1:
             self.fail(schema.TOO_MANY_PLIES, place)
             self.moves, self.numbers, self.comments = [], [], {}
 
     def add_tag(self, name: str, value: str, place: Place) -> None:
         """Take a tag. A reserved one comes under its proper name."""
         if name in self.all_tags:
-            self.fail(f"the tag {shown(name)} appears twice in one game", place)
+            self.fail(f"the tag {brief(name)} appears twice in one game", place)
             return
         if len(self.all_tags) <= 2 * schema.MAX_TAGS and self.size <= schema.MAX_GAME:
             self.all_tags[name] = value, place

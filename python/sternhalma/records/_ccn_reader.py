@@ -6,7 +6,7 @@ from functools import partial
 from itertools import groupby
 from typing import cast
 
-from sternhalma._base import RecordError, SternhalmaError
+from sternhalma._errors import RecordError, SternhalmaError
 from sternhalma._game import Game
 from sternhalma._native import Position
 from sternhalma.records._ccn_as_written import draft_as_written

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import cast
 
-from sternhalma._base import shown
 from sternhalma._game import Game
+from sternhalma._native import brief
 from sternhalma.records import _ccn_comments as comments
 from sternhalma.records import _ccn_tokens as tokens
 from sternhalma.records import _schema as schema
@@ -182,7 +182,7 @@ class Scanner:
             elif kind == "number":
                 text.add([token["count"] + "."], place)
             elif text.is_closed:
-                text.fail(f"{shown(word)} follows the result; put remarks in braces", place)
+                text.fail(f"{brief(word)} follows the result; put remarks in braces", place)
             else:
                 text.fail(tokens.junk_reason(word), place)
 
@@ -197,7 +197,7 @@ class Scanner:
         if self._title:
             title, place = self._title
             reason = "is neither moves, such as c2-e8, nor a title above a game"
-            self._text.fail(f"{shown(title)} {reason}", place)
+            self._text.fail(f"{brief(title)} {reason}", place)
 
     def _tag(self, token: re.Match[str], place: Place) -> CcnDraft:
         """Take a tag, and return the game that it belongs to."""

@@ -3,7 +3,8 @@
 import re
 from typing import cast
 
-from sternhalma._base import Color, shown
+from sternhalma._native import brief
+from sternhalma._values import Color
 from sternhalma.records._draft import CHESS_RESULT, chess_result_reason
 from sternhalma.records._schema import RESERVED, TAG_NAME
 
@@ -124,7 +125,7 @@ def names_a_hole(title: str) -> bool:
 
 def junk_reason(word: str) -> str:
     """What is wrong with a word that is no token, as far as one can tell."""
-    text = shown(word)
+    text = brief(word)
     if re.match(r"\[\s*+(\{|$)", word):
         return "this looks like a JSON array; a .jsonl record has one game a line, with no brackets"
     if word.startswith("[") or word.endswith("]") or UNOPENED_TAG.match(word):

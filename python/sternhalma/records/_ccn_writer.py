@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from sternhalma._base import SetupError
-from sternhalma._draw.names import path_text
+from sternhalma._drawing.names import path_text
+from sternhalma._errors import SetupError
 from sternhalma._game import Game
 from sternhalma._native import Position
 from sternhalma.records import _schema as schema

@@ -9,20 +9,14 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar, get_args
 
 from sternhalma import board
-from sternhalma._base import (
-    Color,
-    Concession,
-    NotationError,
-    Rules,
-    SetupError,
-    SternhalmaError,
-    shown,
-)
+from sternhalma._errors import NotationError, SetupError, SternhalmaError
 from sternhalma._game import Game, concede_as_recorded, play_all
-from sternhalma._native import MOST_PLIES, Move, Position
+from sternhalma._native import MAX_PLIES, Move, Position, brief
+from sternhalma._types import Concession
+from sternhalma._values import Color, Rules
 from sternhalma.records._lines import Poll
 from sternhalma.records._passes import ply_indexes
-from sternhalma.records._schema import CONCEDED_BY, MAX_PLIES, TOO_MANY_PLIES, VERSION
+from sternhalma.records._schema import CONCEDED_BY, MAX_RECORD_PLIES, TOO_MANY_PLIES, VERSION
 
 Place = TypeVar("Place")
 """Where a format found something. It turns that into a line and a column for an error."""
@@ -115,7 +109,7 @@ def _with_passes(draft: Draft[Place], max_plies: int | None) -> tuple[list[str],
     is_truncated = draft.facts.get("Termination", ("",))[0].strip().lower() == "truncated"
     if is_truncated and max_plies and length < max_plies <= following:
         length = max_plies
-    if length > MAX_PLIES:
+    if length > MAX_RECORD_PLIES:
         raise FaultError(TOO_MANY_PLIES, draft.place_of_move(len(plies) - 1))
     moves = ["pass"] * length
     for ply, text in zip(plies, draft.moves, strict=True):
@@ -137,7 +131,7 @@ def settle(game: Game, draft: Draft[Place], closing: tuple[str, Place] | None = 
     if termination := draft.facts.get("Termination"):
         _terminate(game, *termination, results[0][0] if results else None, conceder)
     if conceder and not game.conceded_by:
-        reason = f"{shown(conceder[0])} has conceded, but no resignation or forfeit ends the game"
+        reason = f"{brief(conceder[0])} has conceded, but no resignation or forfeit ends the game"
         raise FaultError(reason, conceder[1])
     if results and results[0][0] != game.winner:
         winner, place = results[0]
@@ -154,8 +148,8 @@ def _at(place: object) -> Iterator[None]:
 
 def _whole_number(what: str, text: str, place: object) -> int:
     digits = text.strip()
-    if not _DIGITS.fullmatch(digits) or not 1 <= int(digits) <= MOST_PLIES:
-        reason = f"{what} must be a whole number from 1 to {MOST_PLIES}, not {shown(text)}"
+    if not _DIGITS.fullmatch(digits) or not 1 <= int(digits) <= MAX_PLIES:
+        reason = f"{what} must be a whole number from 1 to {MAX_PLIES}, not {brief(text)}"
         raise FaultError(reason, place)
     return int(digits)
 
@@ -225,7 +219,7 @@ def _seats_six(rules: Rules | None) -> bool:
 
 def chess_result_reason(text: str) -> str:
     """What to tell someone who wrote `1-0`."""
-    return f"{shown(text)} is a chess result; write the winning colour, or * if there is none"
+    return f"{brief(text)} is a chess result; write the winning colour, or * if there is none"
 
 
 def _winner(game: Game, text: str, place: object) -> Color | None:
@@ -238,7 +232,7 @@ def _winner(game: Game, text: str, place: object) -> Color | None:
         winner = Color(text)
     except SetupError:
         raise FaultError(
-            f"the result is the winning colour or *, not {shown(text)}", place
+            f"the result is the winning colour or *, not {brief(text)}", place
         ) from None
     if winner not in game.start.colors:
         raise FaultError(f"the result is {winner}, but {winner} is not in this game", place)
@@ -251,7 +245,7 @@ def _terminate(
     termination = text.strip().lower()
     if termination not in _TERMINATIONS:
         known = ", ".join(_TERMINATIONS)
-        raise FaultError(f"{shown(text)} is not a termination; they are {known}", place)
+        raise FaultError(f"{brief(text)} is not a termination; they are {known}", place)
     if termination in _CONCESSIONS and not game.is_over:
         colors = game.start.colors
         if len(colors) == 2 and winner is None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from sternhalma._base import RecordError, SternhalmaError
+from sternhalma._errors import RecordError, SternhalmaError
 from sternhalma._game import Game
 from sternhalma._native import Position
 from sternhalma.records._ccn_tokens import is_title

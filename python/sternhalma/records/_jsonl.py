@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
-from sternhalma._base import RecordError, shown
-from sternhalma._draw.names import path_text
+from sternhalma._drawing.names import path_text
+from sternhalma._errors import RecordError
 from sternhalma._game import Game
+from sternhalma._native import brief
 from sternhalma.records import _schema as schema
 from sternhalma.records._draft import (
     GAME_COMMENT,
@@ -112,7 +113,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:
-            raise FaultError(f"the key {shown(key)} appears twice in one object", ())
+            raise FaultError(f"the key {brief(key)} appears twice in one object", ())
         found[key] = value
     return found
 
@@ -137,7 +138,7 @@ def _with_plain_spaces(line: str) -> str:
 def _parse(line: str) -> dict[str, Any]:
     if not line.lstrip().startswith("{"):
         reason = "a .jsonl record has one JSON object a line, with no array or other text around"
-        raise FaultError(f"{shown(line.strip())} is not a game: {reason}", ())
+        raise FaultError(f"{brief(line.strip())} is not a game: {reason}", ())
     try:
         return dict(_DECODER.decode(_with_plain_spaces(line)))
     except json.JSONDecodeError:
@@ -158,11 +159,11 @@ def _game(record: dict[str, Any], poll: Poll) -> Game:
     for name, value in draft.tags.items():
         if problem := schema.tag_problem(name, value):
             raise FaultError(problem, ("tags", name))
-    if len(draft.moves) > schema.MAX_PLIES:
+    if len(draft.moves) > schema.MAX_RECORD_PLIES:
         raise FaultError(schema.TOO_MANY_PLIES, ("moves",))
     for index, move in enumerate(draft.moves):
         if not isinstance(move, str):
-            raise FaultError(f'a move is text such as "c2-e8", not {shown(move)}', ("moves", index))
+            raise FaultError(f'a move is text such as "c2-e8", not {brief(move)}', ("moves", index))
     for index, comment, place in _comments(fields):
         if problem := schema.text_problem("the comment", comment):
             raise FaultError(problem, place)
@@ -183,11 +184,11 @@ def _fields(record: dict[str, Any]) -> dict[str, Any]:
         check_version(str(fields["format"]), ("format",))
     for key, value in fields.items():
         if key not in _FIELDS:
-            reason = f"{shown(key)} is not a field of a game; keep your own facts in tags"
+            reason = f"{brief(key)} is not a field of a game; keep your own facts in tags"
             raise FaultError(reason, (key,))
         types, described = _FIELDS[key]
         if type(value) not in types:
-            raise FaultError(f"{key} must be {described}, not {shown(value)}", (key,))
+            raise FaultError(f"{key} must be {described}, not {brief(value)}", (key,))
     if "moves" not in fields:
         raise FaultError("the game has no list of moves", ())
     return fields
@@ -205,7 +206,7 @@ def _comments(fields: dict[str, Any]) -> Iterator[tuple[int, Any, _Place]]:
         if comment is None:
             continue
         if not re.fullmatch(r"0|[1-9][0-9]{0,8}", str(key)) or int(key) >= plies:
-            reason = f"{shown(key)} is not the index of a move; the {plies} moves count from 0"
+            reason = f"{brief(key)} is not the index of a move; the {plies} moves count from 0"
             raise FaultError(reason, ("comments", key))
         yield int(key), comment, ("comments", key)
 

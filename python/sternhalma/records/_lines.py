@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import IO, Any, NamedTuple
 
-from sternhalma._base import SetupError, shown
+from sternhalma._errors import SetupError
+from sternhalma._native import brief
 from sternhalma.records._schema import MAX_GAME
 
 BAD_BYTE = re.compile(r"[\udc00-\udcff]")
@@ -57,7 +58,7 @@ def check_encoding(encoding: str) -> None:
         b"\0".decode(encoding, _MARKING)
     except (LookupError, TypeError, ValueError):
         examples = "such as utf-8, cp1252, gbk or shift_jis"
-        raise SetupError(f"encoding must be a name {examples}, not {shown(encoding)}") from None
+        raise SetupError(f"encoding must be a name {examples}, not {brief(encoding)}") from None
 
 
 def lines_of_text(text: str) -> Iterator[Line]:

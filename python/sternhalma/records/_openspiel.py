@@ -5,9 +5,10 @@ from itertools import pairwise
 from typing import SupportsIndex
 
 from sternhalma import board
-from sternhalma._base import IllegalMoveError, NotationError, SetupError, shown, whole_number
-from sternhalma._game import STANDARD_STARTS, Game
-from sternhalma._native import Position
+from sternhalma._errors import IllegalMoveError, NotationError, SetupError
+from sternhalma._game import Game
+from sternhalma._native import Position, brief, whole_number
+from sternhalma._setup import STANDARD_STARTS
 
 # An action is `hole * 6 + direction`: up left, up right, left, right, down left, down right.
 _DIRECTIONS = ((0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1))
@@ -21,7 +22,7 @@ def to_openspiel(game: Game) -> list[int]:
     OpenSpiel has only the standard rules and starts. Actions hold no tags, comments or concession.
     """
     if not isinstance(game, Game):
-        raise SetupError(f"to_openspiel takes a Game, not {shown(game)}")
+        raise SetupError(f"to_openspiel takes a Game, not {brief(game)}")
     if str(game.start.rules):
         raise SetupError(
             "OpenSpiel has no house rules, other boards or other camps, "

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sternhalma._base import SternhalmaError
+from sternhalma._errors import SternhalmaError
 from sternhalma._native import Move, Position
 from sternhalma.records._lines import Poll
 

@@ -7,9 +7,10 @@ from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import IO, Any, Literal, TypeAlias
 
-from sternhalma._base import RecordError, SetupError, shown
-from sternhalma._base.files import compressing, replacing
+from sternhalma._errors import RecordError, SetupError
+from sternhalma._files import compressing, replacing
 from sternhalma._game import Game
+from sternhalma._native import brief
 from sternhalma.records import _schema as schema
 from sternhalma.records._ccn_reader import read_ccn
 from sternhalma.records._ccn_tokens import FEN_LINE, TAG_LINE
@@ -48,7 +49,7 @@ def read(
     if isinstance(source, str) and ("\n" in source or source.startswith('[Format "')):
         raise SetupError("read takes a path or an open file; for the text of a record, use loads")
     if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
-        raise SetupError(f"source must be a path or an open file, not {shown(source)}")
+        raise SetupError(f"source must be a path or an open file, not {brief(source)}")
     if encoding is not None:
         check_encoding(encoding)
     return _games(_outcomes(_lines(source, encoding), format_of(source)), _handler(on_error))
@@ -68,9 +69,9 @@ def loads(text: str, *, on_error: OnError | None = None, poll: Poll | None = Non
     stops the reading, so it can limit the time that a record takes.
     """
     if not isinstance(text, str):
-        raise SetupError(f"loads takes text, not {shown(text)}; read takes paths and binary files")
+        raise SetupError(f"loads takes text, not {brief(text)}; read takes paths and binary files")
     if poll is not None and not callable(poll):
-        raise SetupError(f"poll must be a function, not {shown(poll)}")
+        raise SetupError(f"poll must be a function, not {brief(poll)}")
     lines = lines_of_text(text)
     outcomes = _outcomes(_polled(lines, poll), None, poll) if poll else _outcomes(lines, None)
     return list(_games(outcomes, _handler(on_error)))
@@ -85,11 +86,11 @@ def write(target: File, games: Game | Iterable[Game], *, format: Format | None =
     format = format or format_of(target)
     if not isinstance(target, str | os.PathLike):
         if not hasattr(target, "write"):
-            raise SetupError(f"target must be a path or an open file, not {shown(target)}")
+            raise SetupError(f"target must be a path or an open file, not {brief(target)}")
         return _write_all(target, _texts(games, format or "ccn"))
     if format is None:
         raise SetupError(
-            f"the name {shown(Path(target).name)} does not say which format to write; "
+            f"the name {brief(Path(target).name)} does not say which format to write; "
             "end it in .ccn, .jsonl, .ccn.gz or .jsonl.gz"
         )
     texts = _texts(games, format)
@@ -117,7 +118,7 @@ def format_of(file: object) -> Format | None:
 def _handler(on_error: OnError | None) -> OnError | None:
     if on_error is not None and not callable(on_error):
         raise SetupError(
-            f"on_error must be a function such as errors.append, not {shown(on_error)}"
+            f"on_error must be a function such as errors.append, not {brief(on_error)}"
         )
     return on_error
 
@@ -177,9 +178,9 @@ def _start_of(line: str | Unreadable) -> str:
 
 def _texts(games: Game | Iterable[Game], format: str) -> Iterator[str]:
     if format not in ("ccn", "jsonl"):
-        raise SetupError(f"format is 'ccn' or 'jsonl', not {shown(format)}")
+        raise SetupError(f"format is 'ccn' or 'jsonl', not {brief(format)}")
     if not isinstance(games, Game | Iterable) or isinstance(games, str):
-        raise SetupError(f"games must be a Game or an iterable of them, not {shown(games)}")
+        raise SetupError(f"games must be a Game or an iterable of them, not {brief(games)}")
     each = [games] if isinstance(games, Game) else games
     return (_text(game, number, format) for number, game in enumerate(each, 1))
 

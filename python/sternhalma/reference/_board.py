@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from sternhalma._base import Color, Rules
+from sternhalma._values import Color, Rules
 
 
 def _in_star(point: tuple[int, int, int], corner_rows: int) -> bool:

@@ -7,16 +7,11 @@ from functools import cached_property
 from itertools import combinations, pairwise
 from typing import Self, TypeVar
 
-from sternhalma._base import (
-    Color,
-    HoleLike,
-    IllegalMoveError,
-    MoveLike,
-    Rules,
-    SetupError,
-    pickled_in,
-)
+from sternhalma._errors import IllegalMoveError, SetupError
 from sternhalma._native import Move
+from sternhalma._pickling import pickled_in
+from sternhalma._types import HoleLike, MoveLike
+from sternhalma._values import Color, Rules
 from sternhalma.reference import _text
 from sternhalma.reference._board import (
     LINES,

@@ -8,16 +8,10 @@ from operator import index
 from string import ascii_lowercase
 from typing import SupportsIndex
 
-from sternhalma._base import (
-    Color,
-    IllegalMoveError,
-    MoveLike,
-    NotationError,
-    Rules,
-    SetupError,
-    shown,
-)
-from sternhalma._native import Move, Ply
+from sternhalma._errors import IllegalMoveError, NotationError, SetupError
+from sternhalma._native import Move, Ply, brief
+from sternhalma._types import MoveLike
+from sternhalma._values import Color, Rules
 from sternhalma.reference._board import HOLES, ROWS, SEATINGS
 
 Path = tuple[int, ...]
@@ -81,7 +75,7 @@ def read_seating(players: object) -> tuple[Color, ...]:
     """The colours that a number of players take."""
     number = _whole_number(players)
     if number is None or number not in SEATINGS:
-        raise SetupError(f"players must be 2, 3, 4 or 6, not {shown(players)}")
+        raise SetupError(f"players must be 2, 3, 4 or 6, not {brief(players)}")
     return SEATINGS[number]
 
 
@@ -92,7 +86,7 @@ def read_hole(value: object) -> int:
     else:
         hole = _whole_number(value)
     if hole is None or hole not in HOLES:
-        raise NotationError(f"{shown(value)} is not a hole; holes are a1 to q1, or 0 to 120")
+        raise NotationError(f"{brief(value)} is not a hole; holes are a1 to q1, or 0 to 120")
     return hole
 
 
@@ -110,7 +104,7 @@ def read_move(move: MoveLike) -> Path:
         holes = None if isinstance(move, Set) else _items(move)
     if holes is None:
         raise NotationError(
-            f"{shown(move)} is not a move; give a Move, text or a sequence of holes"
+            f"{brief(move)} is not a move; give a Move, text or a sequence of holes"
         )
     path = tuple(map(read_hole, islice(holes, len(HOLES) + 1)))
     if len(path) > len(HOLES):
@@ -123,12 +117,12 @@ def read_move(move: MoveLike) -> Path:
 def read_pieces(pieces: object) -> dict[int, Color]:
     """The colour on each taken hole, from each colour's holes."""
     if not isinstance(pieces, Mapping):
-        raise SetupError(f"pieces must map each colour to its holes, not be {shown(pieces)}")
+        raise SetupError(f"pieces must map each colour to its holes, not be {brief(pieces)}")
     board: dict[int, Color] = {}
     for name, holes in pieces.items():
         color = Color(name)
         if (items := _items(holes)) is None:
-            raise SetupError(f"{color} needs a list of holes, not {shown(holes)}")
+            raise SetupError(f"{color} needs a list of holes, not {brief(holes)}")
         for hole in map(read_hole, items):
             if hole in board:
                 raise SetupError(f"two pieces stand on {NAMES[hole]}")
@@ -140,7 +134,7 @@ def read_places(places: object) -> tuple[Color, ...]:
     """The value of a `places=` argument."""
     items = iter(()) if places is None else _items(places)
     if items is None or isinstance(places, Set):
-        raise SetupError(f"places must be a list of colours, not {shown(places)}")
+        raise SetupError(f"places must be a list of colours, not {brief(places)}")
     # One more than there are colours is enough to show a repeat.
     return tuple(map(Color, islice(items, len(Color) + 1)))  # type: ignore[arg-type]
 
@@ -151,7 +145,7 @@ def read_rules(rules: Rules | str | None) -> Rules:
         return rules
     if rules is None or isinstance(rules, str):
         return Rules.parse(rules or "")
-    raise SetupError(f"rules must be a Rules or text, not {shown(rules)}")
+    raise SetupError(f"rules must be a Rules or text, not {brief(rules)}")
 
 
 def read_fen(text: str) -> tuple[dict[Color, list[int]], Color, Rules, list[Color]]:
@@ -165,7 +159,7 @@ def read_fen(text: str) -> tuple[dict[Color, list[int]], Color, Rules, list[Colo
     pieces: dict[Color, list[int]] = {}
     for letter, row, holes in zip(ascii_lowercase, rows, ROWS, strict=False):
         if not re.fullmatch("(?:[RYGBPO]|[1-9][0-9]?(?![0-9])){1,13}", row):
-            raise NotationError(f"row {letter} of the FEN is malformed: {shown(row)}")
+            raise NotationError(f"row {letter} of the FEN is malformed: {brief(row)}")
         cells = re.sub("[0-9]+", lambda run: "." * int(run[0]), row)
         if len(cells) != len(holes):
             raise NotationError(f"row {letter} has {len(holes)} holes, not {len(cells)}")
@@ -173,7 +167,7 @@ def read_fen(text: str) -> tuple[dict[Color, list[int]], Color, Rules, list[Colo
             if cell != ".":
                 pieces.setdefault(_COLORS[cell], []).append(hole)
     if fields[1] not in _COLORS:
-        raise NotationError(f"{shown(fields[1])} is not a colour to move; use one of RYGBPO")
+        raise NotationError(f"{brief(fields[1])} is not a colour to move; use one of RYGBPO")
     return pieces, _COLORS[fields[1]], *_read_fen_ending("".join(fields[2:]))
 
 
@@ -190,7 +184,7 @@ def _read_fen_ending(text: str) -> tuple[Rules, list[Color]]:
             raise NotationError(str(error)) from None
     rules = Rules.parse(text)
     if placed and not rules.play_on:
-        raise NotationError(f"only under play_on does a FEN end with places: {shown(placed)}")
+        raise NotationError(f"only under play_on does a FEN end with places: {brief(placed)}")
     return rules, [_COLORS[letter] for letter in placed]
 
 

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from sternhalma._base import Progress, SetupError, needs_extra, shown, whole_number
+from sternhalma._errors import SetupError
+from sternhalma._extras import needs_extra
+from sternhalma._native import brief, whole_number
+from sternhalma._types import Progress
 from sternhalma.server._address import Address, check_address, is_url, without_password
 from sternhalma.server._host import Access, StoredGame
 from sternhalma.server._settings import Settings
@@ -24,7 +27,7 @@ __all__ = [
     "serve",
 ]
 
-_MOST_WORKERS = 256
+_MAX_WORKERS = 256
 
 
 def create_app(settings: Settings | None = None) -> "FastAPI":
@@ -35,7 +38,7 @@ def create_app(settings: Settings | None = None) -> "FastAPI":
     """
     if not isinstance(settings, Settings | None):
         db = without_password(settings) if is_url(settings) else settings
-        raise SetupError(f"settings must be a Settings, such as Settings(db={shown(db)})")
+        raise SetupError(f"settings must be a Settings, such as Settings(db={brief(db)})")
     with needs_extra("server"):
         from sternhalma.server._app import build_app
 
@@ -62,7 +65,7 @@ def serve(
         from sternhalma.server._storage.store import check_database
 
     root_path = _run.checked_root_path(root_path)
-    if (workers := whole_number("workers", workers, 1, _MOST_WORKERS)) > 1:
+    if (workers := whole_number("workers", workers, 1, _MAX_WORKERS)) > 1:
         _run.check_can_be_shared(settings)
     with _run.listen(host, whole_number("port", port, 0, 65535)) as listener:
         # A bad database is found here, where it makes one line, and not in uvicorn's start-up.
@@ -83,9 +86,9 @@ def list_games(
     """
     check_address(db)
     if not isinstance(finished, bool | None):
-        raise SetupError(f"finished must be True, False or None, not {shown(finished)}")
+        raise SetupError(f"finished must be True, False or None, not {brief(finished)}")
     if not isinstance(since, datetime | None):
-        raise SetupError(f"since must be a datetime, not {shown(since)}")
+        raise SetupError(f"since must be a datetime, not {brief(since)}")
     with needs_extra("server"):
         from sternhalma.server import _archive
 

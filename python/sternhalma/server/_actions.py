@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from sternhalma._base import Color, MoveLike
+from sternhalma._types import MoveLike
+from sternhalma._values import Color
 from sternhalma.server import _models, _referee, _seats, _tokens
 from sternhalma.server._lobby import Lobby
 from sternhalma.server._openings import new_game

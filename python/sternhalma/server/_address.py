@@ -3,7 +3,8 @@
 import os
 import re
 
-from sternhalma._base import SetupError, shown
+from sternhalma._errors import SetupError
+from sternhalma._native import brief
 
 Address = str | os.PathLike[str]
 
@@ -49,7 +50,7 @@ def without_urls(message: str) -> str:
 
 def check_address(db: object, name: str = "db") -> None:
     if not isinstance(db, str | os.PathLike) or not os.fspath(db):
-        given = "bytes" if isinstance(db, bytes) else shown(db)
+        given = "bytes" if isinstance(db, bytes) else brief(db)
         raise SetupError(f"{name} must be the path of a file or a PostgreSQL URL, not {given}")
     # A stray @ or = would turn part of the password into a host's name, which errors quote.
     if is_url(db) and not (_POSTGRES.fullmatch(os.fspath(db)) or _keywords(os.fspath(db))):

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import Future
 
-from sternhalma._compute.agents import Policy, ask
+from sternhalma._agents import Policy, ask
 from sternhalma._native import Move, Position, decode_action
 from sternhalma.server._gathering import Gathering
 from sternhalma.server._problems import log
@@ -53,7 +53,7 @@ class SiteAgent:
         try:
             import numpy as np
 
-            from sternhalma._compute.batch import Batch
+            from sternhalma._batch import Batch
 
             batch = Batch.from_positions(positions, max_plies=None, threads=1)
             actions = ask(self._policy, batch, np.arange(len(positions)))

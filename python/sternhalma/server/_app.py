@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from fastapi import FastAPI
 
-from sternhalma._base import SetupError
+from sternhalma._errors import SetupError
 from sternhalma._native import VERSION
 from sternhalma.server._game_routes import add_game_routes
 from sternhalma.server._guard import Guard

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection, MetaData, select
 
-from sternhalma._base import SetupError, counted
+from sternhalma._errors import SetupError
+from sternhalma._text import counted
 from sternhalma.server._address import Address, is_url
 from sternhalma.server._exports import saved_in, stored_game
 from sternhalma.server._host import StoredGame

@@ -10,9 +10,9 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from sternhalma._draw.views import Checkpoint
 from sternhalma._game import Game
 from sternhalma._native import Position
+from sternhalma._views import Checkpoint
 from sternhalma.server._host import StoredGame
 from sternhalma.server._saved import SavedGame, SavedPly, Seat
 from sternhalma.server._seats import departure, last_name, lineup

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from fastapi import FastAPI, Path, Request, Response, WebSocket
 from fastapi.responses import PlainTextResponse
 
-from sternhalma._base import Color
+from sternhalma._values import Color
 from sternhalma.records import dumps
 from sternhalma.server import _actions, _models, _requests, _seats, _tokens
 from sternhalma.server._bearer import Digest, bearer_token

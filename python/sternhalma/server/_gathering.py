@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
-_MOST_GATHERED = 500
+_MAX_GATHERED = 500
 
 
 class Gathering(Generic[T, R]):
@@ -27,7 +27,7 @@ class Gathering(Generic[T, R]):
 
     async def _drain(self) -> None:
         while self._waiting:
-            batch, self._waiting = self._waiting[:_MOST_GATHERED], self._waiting[_MOST_GATHERED:]
+            batch, self._waiting = self._waiting[:_MAX_GATHERED], self._waiting[_MAX_GATHERED:]
             if not (batch := [entry for entry in batch if not entry[1].cancelled()]):
                 continue
             try:

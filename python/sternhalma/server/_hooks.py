@@ -11,7 +11,9 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 
-from sternhalma._base import Color, SetupError, shown
+from sternhalma._errors import SetupError
+from sternhalma._native import brief
+from sternhalma._values import Color
 from sternhalma.server._host import Access, Action
 from sternhalma.server._lobby import Lobby
 from sternhalma.server._problems import RefusalError, log
@@ -51,7 +53,7 @@ async def authorize(settings: Settings, access: Access) -> str | None:
     try:
         verdict = await call_hook(settings.authorize, access)
         if not isinstance(verdict, bool | str | None):
-            raise TypeError(f"authorize must return a bool, a name or None, not {shown(verdict)}")
+            raise TypeError(f"authorize must return a bool, a name or None, not {brief(verdict)}")
     except HTTPException as error:
         refusal = RefusalError(error.status_code, "not_authorized", str(error.detail))
         refusal.headers = error.headers or refusal.headers

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
 
-from sternhalma._base import Color, pickled_in
 from sternhalma._game import Game
+from sternhalma._pickling import pickled_in
+from sternhalma._values import Color
 
 if TYPE_CHECKING:
     from starlette.requests import HTTPConnection

@@ -9,7 +9,8 @@ from pydantic import (
 # Pydantic refuses `typing.TypedDict` before Python 3.12.
 from typing_extensions import TypedDict
 
-from sternhalma._base import Color, Termination
+from sternhalma._types import Termination
+from sternhalma._values import Color
 from sternhalma.server._saved import Departure
 
 

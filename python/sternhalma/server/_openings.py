@@ -5,10 +5,12 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from sternhalma._base import Color, Concession, MoveLike, RecordError, SetupError, SternhalmaError
-from sternhalma._draw.views import Checkpoint
+from sternhalma._errors import RecordError, SetupError, SternhalmaError
 from sternhalma._game import Game
 from sternhalma._native import Move, Position
+from sternhalma._types import Concession, MoveLike
+from sternhalma._values import Color
+from sternhalma._views import Checkpoint
 from sternhalma.records import loads
 from sternhalma.server import _seats, _turns
 from sternhalma.server._problems import RefusalError, library_refusal

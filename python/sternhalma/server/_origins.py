@@ -7,7 +7,7 @@ from starlette.datastructures import Headers
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from sternhalma._base import shown
+from sternhalma._native import brief
 from sternhalma.server._problems import RefusalError
 
 
@@ -43,7 +43,7 @@ def check_origin(scope: Scope, origins: Sequence[str]) -> None:
     if origin is None or origin in origins or _is_our_own(origin, headers):
         return
     if "*" not in origins or "cookie" in headers:
-        detail = f"a page of {shown(origin, 60)} may use a login only if cors_origins names it"
+        detail = f"a page of {brief(origin, 60)} may use a login only if cors_origins names it"
         raise RefusalError(403, "not_authorized", detail)
 
 

@@ -10,7 +10,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from sternhalma._base import IllegalMoveError, NotationError, SternhalmaError
+from sternhalma._errors import IllegalMoveError, NotationError, SternhalmaError
 from sternhalma.server._models import Problem
 from sternhalma.server._seats import NotAllowedError, Reason
 
@@ -20,7 +20,7 @@ MEDIA_TYPE = "application/problem+json"
 
 # Python's phrases for these differ between its versions.
 _TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
-_MOST_FAULTS_NAMED = 3
+_MAX_FAULTS_NAMED = 3
 STATUSES: dict[Reason, int] = {
     "game_not_over": 409,
     "game_over": 422,
@@ -102,7 +102,7 @@ def _refusal(request: Request, error: Exception) -> RefusalError:
         case SternhalmaError():
             return library_refusal(error)
         case RequestValidationError():
-            faults = map(_fault, error.errors()[:_MOST_FAULTS_NAMED])
+            faults = map(_fault, error.errors()[:_MAX_FAULTS_NAMED])
             return RefusalError(422, "invalid_request", "; ".join(faults))
         case HTTPException(status_code=400):
             return RefusalError(422, "invalid_request", "the body cannot be read as JSON in UTF-8")

@@ -5,7 +5,8 @@
 
 from dataclasses import replace
 
-from sternhalma._base import Color, Concession
+from sternhalma._types import Concession
+from sternhalma._values import Color
 from sternhalma.server import _seats, _turns
 from sternhalma.server._saved import SavedGame, Seat
 from sternhalma.server._seats import NotAllowedError

@@ -17,17 +17,18 @@ from pydantic import (
 )
 from pydantic_core import core_schema
 
-from sternhalma._base import Color, SetupError
-from sternhalma._game import start_position
-from sternhalma._native import MOST_LEVEL, Position
+from sternhalma._errors import SetupError
+from sternhalma._native import MAX_LEVEL, Position
+from sternhalma._setup import start_position
+from sternhalma._values import Color
 from sternhalma.server._saved import Terms
 from sternhalma.server._seats import STAND_IN_LEVEL
-from sternhalma.server._settings import LONGEST_NAME, is_name
+from sternhalma.server._settings import MAX_NAME_LENGTH, is_name
 
 _START = Position.start().fen()
 _METADATA_BYTES = 4096
 _METADATA_DEPTH = 16
-_MOST_SECONDS = 30 * 86_400
+_MAX_SECONDS = 30 * 86_400
 
 
 def _expecting(words: str) -> GetPydanticSchema:
@@ -69,12 +70,12 @@ RulesInput = Annotated[
 Version = Annotated[
     StrictInt, Field(ge=0, description="The version of the game as the client last saw it."), _WHOLE
 ]
-_Level = Annotated[StrictInt, Field(ge=1, le=MOST_LEVEL), _WHOLE]
+_Level = Annotated[StrictInt, Field(ge=1, le=MAX_LEVEL), _WHOLE]
 _Computer = Annotated[
     _Level | StrictStr,
-    _expecting(f"a level from 1 to {MOST_LEVEL}, or the name of one of the site's agents"),
+    _expecting(f"a level from 1 to {MAX_LEVEL}, or the name of one of the site's agents"),
 ]
-_Seconds = Annotated[float, Field(strict=True, gt=0, le=_MOST_SECONDS, allow_inf_nan=False)]
+_Seconds = Annotated[float, Field(strict=True, gt=0, le=_MAX_SECONDS, allow_inf_nan=False)]
 _NewToken = Annotated[
     Annotated[StrictStr, Field(pattern=r"^[A-Za-z0-9_-]{43,128}$")] | None,
     Field(
@@ -142,7 +143,7 @@ class ClockRequest(_Request):
     """Each person's time, in seconds."""
 
     initial: _Seconds = Field(examples=[600])
-    increment: Annotated[float, Field(strict=True, ge=0, le=_MOST_SECONDS)] = Field(
+    increment: Annotated[float, Field(strict=True, ge=0, le=_MAX_SECONDS)] = Field(
         0, description="Added after each move."
     )
 
@@ -185,7 +186,9 @@ class GameRequest(_Setup):
 class ClaimRequest(_Request):
     """Who takes a seat."""
 
-    name: Annotated[StrictStr, Field(max_length=LONGEST_NAME), AfterValidator(_name)] | None = None
+    name: Annotated[StrictStr, Field(max_length=MAX_NAME_LENGTH), AfterValidator(_name)] | None = (
+        None
+    )
     token: _NewToken = None
 
 

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple, Self
 
 from pydantic_core import to_json
 
-from sternhalma._base import SternhalmaError
-from sternhalma._draw.names import path_text
-from sternhalma._draw.views import Checkpoint, ply_json
+from sternhalma._drawing.names import path_text
+from sternhalma._errors import SternhalmaError
 from sternhalma._native import Ply, Position
+from sternhalma._views import Checkpoint, ply_json
 from sternhalma.server import _models, _referee, _seats, _states, _tokens, _turns
 from sternhalma.server._exports import finish_text, replay, saved_in
 from sternhalma.server._metrics import Metrics
@@ -29,7 +29,7 @@ from sternhalma.server._uptime import Uptime
 from sternhalma.server._workers import Workers
 
 FLAG_NOTICE_SECONDS = 1.0
-_LONGEST_RETRY_SECONDS = 30
+_MAX_RETRY_SECONDS = 30
 
 Listener = Callable[[str | None], None]
 """Takes each event, or `None` when the game has been deleted."""
@@ -292,7 +292,7 @@ class Room:
                 why = None if isinstance(error, RefusalError) else error
                 log.error("a computer could not move, and tries again in %d s", pause, exc_info=why)
                 await asyncio.sleep(pause)
-                pause = min(2 * pause, _LONGEST_RETRY_SECONDS)
+                pause = min(2 * pause, _MAX_RETRY_SECONDS)
 
     async def _play_computer(self) -> bool:
         now, seating, checksum = self.now, self.saved.seating, self.saved.checksum

@@ -8,9 +8,10 @@ from fastapi.responses import PlainTextResponse
 from pydantic_core import to_json
 from sqlalchemy import Connection
 
-from sternhalma._base import Rules, SternhalmaError
-from sternhalma._draw.views import Checkpoint, board_json, view_json
+from sternhalma._errors import SternhalmaError
 from sternhalma._native import Position
+from sternhalma._values import Rules
+from sternhalma._views import Checkpoint, board_json, view_json
 from sternhalma.server import _metrics, _models, _requests
 from sternhalma.server._lobby import Lobby
 from sternhalma.server._openapi import described

@@ -15,7 +15,8 @@ import uvicorn
 import websockets  # noqa: F401  Without it, uvicorn would start and then refuse every WebSocket.
 from fastapi import FastAPI
 
-from sternhalma._base import SetupError, shown
+from sternhalma._errors import SetupError
+from sternhalma._native import brief
 from sternhalma.server._address import is_url
 from sternhalma.server._app import build_app
 from sternhalma.server._settings import Settings
@@ -38,7 +39,7 @@ def listen(host: str, port: int) -> socket.socket:
         bound = socket.create_server(address, family=family, backlog=2048)
     except (OSError, UnicodeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
-        raise SetupError(f"cannot listen on {shown(host, 60)}, port {port}: {cause}") from error
+        raise SetupError(f"cannot listen on {brief(host, 60)}, port {port}: {cause}") from error
     # asyncio turns off Nagle's algorithm, and its 40 ms delays, only where the protocol is named.
     listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, bound.detach())
     # Left to itself, the system would hold megabytes for each client that has stopped reading.
@@ -63,7 +64,7 @@ def _allow_open_files() -> None:
 
 def checked_root_path(text: object) -> str:
     if not isinstance(text, str) or not _ROOT_PATH.fullmatch(text):
-        raise SetupError(f"root_path must be a path such as /play, not {shown(text)}")
+        raise SetupError(f"root_path must be a path such as /play, not {brief(text)}")
     return text.rstrip("/")
 
 

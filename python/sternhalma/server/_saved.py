@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from sternhalma._base import Color, Concession
+from sternhalma._types import Concession
+from sternhalma._values import Color
 
 Awaits = Literal["person", "computer"] | None
 Departure = Literal["resignation", "forfeit", "patience", "withdrawal"]

@@ -15,7 +15,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from sternhalma._base import Color, Concession
+from sternhalma._types import Concession
+from sternhalma._values import Color
 from sternhalma.server._saved import Departure, Player, Seat, Seating
 
 STAND_IN_LEVEL = 3

@@ -6,18 +6,19 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 
-from sternhalma._base import SetupError, pickled_in, shown, whole_number
-from sternhalma._compute.agents import Policy
-from sternhalma._native import MOST_LEVEL
+from sternhalma._agents import Policy
+from sternhalma._errors import SetupError
+from sternhalma._native import MAX_LEVEL, brief, whole_number
+from sternhalma._pickling import pickled_in
 from sternhalma.server._address import check_address, is_url, without_password
 from sternhalma.server._host import Access, StoredGame
 
-LONGEST_NAME = 40
+MAX_NAME_LENGTH = 40
 
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/?#*\s]+")
 _MOST = 2**31 - 1
-_MOST_SECONDS = 3600
-_MOST_DAYS = 36_500
+_MAX_SECONDS = 3600
+_MAX_DAYS = 36_500
 # Persian, Indic scripts and emoji need these two, which Python does not count as printable.
 _JOINERS = dict.fromkeys([0x200C, 0x200D])
 _LEAST = {"max_body_bytes": 1, "max_plies": 1, "max_rooms": 0, "max_sockets": 0, "rate_limit": 0}
@@ -32,12 +33,12 @@ def _is_printable(character: str) -> bool:
 def is_name(text: str) -> bool:
     """Whether text is fit to show as a player's name."""
     is_visible = bool(text.translate(_JOINERS).strip())
-    return is_visible and len(text) <= LONGEST_NAME and all(map(_is_printable, text))
+    return is_visible and len(text) <= MAX_NAME_LENGTH and all(map(_is_printable, text))
 
 
 def as_name(text: str) -> str | None:
     """As much of the text as is fit to show as a name, if any."""
-    name = "".join(filter(_is_printable, text)).strip()[:LONGEST_NAME]
+    name = "".join(filter(_is_printable, text)).strip()[:MAX_NAME_LENGTH]
     return name if is_name(name) else None
 
 
@@ -111,17 +112,17 @@ class Settings:
     def __post_init__(self) -> None:
         check_address(self.db)
         days = self.expire_days
-        if days is not None and not (type(days) in (int, float) and 0 < days <= _MOST_DAYS):
+        if days is not None and not (type(days) in (int, float) and 0 < days <= _MAX_DAYS):
             raise SetupError(
-                f"expire_days must be above 0 and at most {_MOST_DAYS}, not {shown(days)}"
+                f"expire_days must be above 0 and at most {_MAX_DAYS}, not {brief(days)}"
             )
         if type(share := self.address_share) not in (int, float) or not 0 < share <= 1:
-            raise SetupError(f"address_share must be above 0 and at most 1, not {shown(share)}")
+            raise SetupError(f"address_share must be above 0 and at most 1, not {brief(share)}")
         if not isinstance(self.metrics, bool):
-            raise SetupError(f"metrics must be True or False, not {shown(self.metrics)}")
+            raise SetupError(f"metrics must be True or False, not {brief(self.metrics)}")
         for name in ("authorize", "on_finish"):
             if (hook := getattr(self, name)) is not None and not callable(hook):
-                raise SetupError(f"{name} must be a function, not {shown(hook)}")
+                raise SetupError(f"{name} must be a function, not {brief(hook)}")
         if self.agents is not None:
             object.__setattr__(self, "agents", _checked_agents(self.agents))
         for name, least in _LEAST.items():
@@ -130,9 +131,9 @@ class Settings:
             whole_number("search_threads", self.search_threads, 1, 1024)
         for name in ("max_search_time", "max_work_time"):
             seconds = getattr(self, name)
-            if not isinstance(seconds, int | float) or not 0 < seconds <= _MOST_SECONDS:
+            if not isinstance(seconds, int | float) or not 0 < seconds <= _MAX_SECONDS:
                 raise SetupError(
-                    f"{name} must be above 0 and at most {_MOST_SECONDS} s, not {shown(seconds)}"
+                    f"{name} must be above 0 and at most {_MAX_SECONDS} s, not {brief(seconds)}"
                 )
         given = [self.cors_origins] if isinstance(self.cors_origins, str) else self.cors_origins
         object.__setattr__(self, "cors_origins", tuple(map(_origin, given)))
@@ -140,16 +141,16 @@ class Settings:
 
 def _checked_agents(agents: object) -> dict[int | str, Policy]:
     if not isinstance(agents, Mapping):
-        raise SetupError(f"agents must map names or levels to callables, not {shown(agents)}")
+        raise SetupError(f"agents must map names or levels to callables, not {brief(agents)}")
     for key, policy in agents.items():
-        is_level = type(key) is int and 1 <= key <= MOST_LEVEL
+        is_level = type(key) is int and 1 <= key <= MAX_LEVEL
         if not is_level and not (isinstance(key, str) and is_name(key) and not key.isdigit()):
             raise SetupError(
-                f"a key of agents is a level from 1 to {MOST_LEVEL}, or a name of up to "
-                f"{LONGEST_NAME} characters that is no number, not {shown(key)}"
+                f"a key of agents is a level from 1 to {MAX_LEVEL}, or a name of up to "
+                f"{MAX_NAME_LENGTH} characters that is no number, not {brief(key)}"
             )
         if not callable(policy):
-            raise SetupError(f"agents[{key!r}] must be a callable, not {shown(policy)}")
+            raise SetupError(f"agents[{key!r}] must be a callable, not {brief(policy)}")
     return dict(agents)
 
 
@@ -158,6 +159,6 @@ def _origin(text: str) -> str:
     origin = str(text).strip().lower().rstrip("/")
     if not _ORIGIN.fullmatch(origin):
         raise SetupError(
-            f"{shown(text, 60)} is not an origin such as https://example.com:8080, or *"
+            f"{brief(text, 60)} is not an origin such as https://example.com:8080, or *"
         )
     return re.sub(r"^(http://.+):80$|^(https://.+):443$", r"\1\2", origin)

@@ -5,8 +5,8 @@ from operator import attrgetter
 
 from pydantic import TypeAdapter
 
-from sternhalma._base import Color
-from sternhalma._draw.views import ply_json
+from sternhalma._values import Color
+from sternhalma._views import ply_json
 from sternhalma.server import _models, _seats, _turns
 from sternhalma.server._saved import SavedGame
 from sternhalma.server._timeline import Moment

@@ -13,7 +13,7 @@ from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from tempfile import TemporaryDirectory
 
-from sternhalma._base import SetupError
+from sternhalma._errors import SetupError
 from sternhalma.server._metrics import SHARED_FOLDER
 from sternhalma.server._problems import log
 

@@ -4,11 +4,13 @@ import bisect
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
-from sternhalma._base import Color, MoveLike, SternhalmaError
-from sternhalma._draw.names import path_text
-from sternhalma._draw.views import Checkpoint, view_json
+from sternhalma._drawing.names import path_text
+from sternhalma._errors import SternhalmaError
 from sternhalma._game import Game, concede_as_recorded
 from sternhalma._native import Move, Ply
+from sternhalma._types import MoveLike
+from sternhalma._values import Color
+from sternhalma._views import Checkpoint, view_json
 from sternhalma.server._models import View
 from sternhalma.server._saved import SavedGame, SavedPly, Seating
 

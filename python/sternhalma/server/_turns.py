@@ -3,8 +3,8 @@
 import time
 from dataclasses import replace
 
-from sternhalma._base import Color
 from sternhalma._game import Game
+from sternhalma._values import Color
 from sternhalma.server._saved import Awaits, SavedGame
 from sternhalma.server._seats import NotAllowedError, are_ready, with_seat
 

@@ -11,10 +11,10 @@ from contextlib import nullcontext, suppress
 from functools import partial
 from typing import TypeVar
 
-from sternhalma._compute.engine import Engine
-from sternhalma._draw.views import Checkpoint, move_json, ply_json
 from sternhalma._game import Game
 from sternhalma._native import Move, Position
+from sternhalma._search.engine import Engine
+from sternhalma._views import Checkpoint, move_json, ply_json
 from sternhalma.server._agents import SiteAgent
 from sternhalma.server._clients import Shares
 from sternhalma.server._metrics import Metrics
@@ -30,7 +30,7 @@ _RULE_THREADS = 2
 _RULE_REQUESTS = 64
 _ANALYSES_A_THREAD = 4
 # A page may ask for a hint while its last one, or a review, is still being worked out.
-_LEAST_SHARE = 2
+_MIN_SHARE = 2
 _NICENESS = 5
 _REVIEW_NODES = 50_000
 # A ply may need a second search, which has no time limit of its own.
@@ -51,7 +51,7 @@ class _Pool:
         self._work = work
         self.executor = ThreadPoolExecutor(threads, f"sternhalma {work}", _give_way)
         self._places = most_requests
-        self._shares = Shares(f"requests for {work}", most_requests, settings, _LEAST_SHARE)
+        self._shares = Shares(f"requests for {work}", most_requests, settings, _MIN_SHARE)
 
     async def run(self, job: Callable[[threading.Event], T]) -> T:
         """The result of `job(stop)`. Cancelling this call sets `stop`."""

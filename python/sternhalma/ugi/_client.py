@@ -8,11 +8,12 @@ from contextlib import contextmanager, suppress
 from time import perf_counter
 from typing import Self
 
-from sternhalma._base import SetupError, SternhalmaError, pickled_in, shown
-from sternhalma._base.waiting import POLL_SECONDS
-from sternhalma._compute.engine import position_to_search
+from sternhalma._errors import SetupError, SternhalmaError
 from sternhalma._game import Game
-from sternhalma._native import Move, Position
+from sternhalma._native import Move, Position, brief
+from sternhalma._pickling import pickled_in
+from sternhalma._search.engine import position_to_search
+from sternhalma._waiting import POLL_SECONDS
 from sternhalma.ugi._limits import checked_limits, checked_seconds
 from sternhalma.ugi._process import Process, split_command
 from sternhalma.ugi._protocol import Go, SetOption, SetPosition
@@ -35,7 +36,7 @@ def command_words(command: str | os.PathLike[str] | Sequence[str]) -> Sequence[s
     if isinstance(command, str | os.PathLike):
         command = split_command(command) if isinstance(command, str) else [os.fspath(command)]
     if not command or not isinstance(command, Sequence):
-        raise SetupError(f"command must name a program, not {shown(command)}")
+        raise SetupError(f"command must name a program, not {brief(command)}")
     return command
 
 
@@ -70,7 +71,7 @@ class Client:
         self._command = command_words(command)
         self._options = [SetOption(name, str(value)) for name, value in dict(options or {}).items()]
         if any(set(str(option)) & set("\r\n") for option in self._options):
-            raise SetupError(f"an option cannot hold a line break: {shown(options, 80)}")
+            raise SetupError(f"an option cannot hold a line break: {brief(options, 80)}")
         self.name, self._timeout, self._log = "", checked_seconds("timeout", timeout), log
         self._process: Process | None = None
         self._turn = threading.RLock()
@@ -134,7 +135,7 @@ class Client:
                     wanted.discard(" ".join(words[2 : words.index("type")]).lower())
             if wanted:
                 name = self.name or self._command[0]
-                raise SetupError(f"{name} has no option {shown(min(wanted))}")
+                raise SetupError(f"{name} has no option {brief(min(wanted))}")
             self._synchronise(*map(str, self._options))
 
     def _play(self, game: Game, limits: Go, allowance: float) -> float:
@@ -151,7 +152,7 @@ class Client:
             try:
                 game.play(move)
             except SternhalmaError as error:
-                raise EngineError("illegal", f"played {shown(move)}: {error}") from None
+                raise EngineError("illegal", f"played {brief(move)}: {error}") from None
         return seconds
 
     @contextmanager

@@ -4,11 +4,12 @@ import re
 from numbers import Real
 from typing import Any
 
-from sternhalma._base import SetupError, shown, whole_number
+from sternhalma._errors import SetupError
+from sternhalma._native import brief, whole_number
 from sternhalma.ugi._protocol import Go
 
 _DEFAULT_SECONDS = 0.1
-_MOST_SECONDS = 1_000_000
+_MAX_SECONDS = 1_000_000
 _CLOCK = re.compile(r"(\d*\.?\d+)(?:\s*\+\s*(\d*\.?\d+))?")
 
 
@@ -26,7 +27,7 @@ def checked_limits(players: int, **limits: Any) -> Go:
     if name == "time":
         return Go(movetime=round(1e3 * checked_seconds(name, value)))
     if not (parts := _CLOCK.fullmatch(str(value).strip())):
-        raise SetupError(f"`clock` is seconds and an increment, as in 10+0.1, not {shown(value)}")
+        raise SetupError(f"`clock` is seconds and an increment, as in 10+0.1, not {brief(value)}")
     base = round(1e3 * checked_seconds(name, float(parts[1])))
     increment = round(1e3 * checked_seconds(name, float(parts[2] or 0), 0))
     everyone = range(1, players + 1)
@@ -35,7 +36,7 @@ def checked_limits(players: int, **limits: Any) -> Go:
 
 def checked_seconds(name: str, value: float, least: float = 0.001) -> float:
     """A time that the argument `name` gives."""
-    if not isinstance(value, Real) or not least <= value <= _MOST_SECONDS:
-        wanted = f"from {least} to {_MOST_SECONDS:,} seconds"
-        raise SetupError(f"{name} must be {wanted}, not {shown(value)}")
+    if not isinstance(value, Real) or not least <= value <= _MAX_SECONDS:
+        wanted = f"from {least} to {_MAX_SECONDS:,} seconds"
+        raise SetupError(f"{name} must be {wanted}, not {brief(value)}")
     return value

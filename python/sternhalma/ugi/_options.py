@@ -4,15 +4,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sternhalma._base import Rules, SetupError, shown, whole_number
-from sternhalma._native import MOST_HASH_MB, MOST_LEVEL, MOST_PLIES, SEATINGS, Position
+from sternhalma._errors import SetupError
+from sternhalma._native import (
+    MAX_HASH_MB,
+    MAX_LEVEL,
+    MAX_PLIES,
+    SEATINGS,
+    Position,
+    brief,
+    whole_number,
+)
+from sternhalma._values import Rules
 from sternhalma.ugi._protocol import integer
 
 _RANGES = {
-    "hash": (1, MOST_HASH_MB),
+    "hash": (1, MAX_HASH_MB),
     "threads": (1, 256),
-    "level": (0, MOST_LEVEL),
-    "max_plies": (0, MOST_PLIES),
+    "level": (0, MAX_LEVEL),
+    "max_plies": (0, MAX_PLIES),
     "multipv": (1, 1000),
 }
 
@@ -67,5 +76,5 @@ class Options:
             changes = {"rules": Rules.parse("" if value == "<empty>" else value)}
         else:
             known = ", ".join([*_RANGES, "players", "rules"])
-            raise SetupError(f"{shown(name)} is not an option; they are {known}")
+            raise SetupError(f"{brief(name)} is not an option; they are {known}")
         return replace(self, **changes)

@@ -12,7 +12,8 @@ import threading
 from collections.abc import Sequence
 from typing import IO
 
-from sternhalma._base import SetupError, shown
+from sternhalma._errors import SetupError
+from sternhalma._native import brief
 from sternhalma.ugi._protocol import read_lines
 
 # Past this many unread lines the child has to wait, so a flood costs no memory.
@@ -27,7 +28,7 @@ def split_command(line: str) -> Sequence[str]:
     try:
         words = shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line)
     except ValueError as error:
-        raise SetupError(f"cannot read the command {shown(line, 80)}: {error}") from None
+        raise SetupError(f"cannot read the command {brief(line, 80)}: {error}") from None
     # A shell does not expand the tilde after "ugi:".
     return [os.path.expanduser(word) for word in words]  # noqa: PTH111
 
@@ -81,7 +82,7 @@ class Process:
             return "closed its output"
         self._threads[-1].join(_EXIT_SECONDS)
         ending = f"exited with status {status}" if status >= 0 else f"died of signal {-status}"
-        return f"{ending} ({shown(line, 200)})" if (line := self._last_error_line) else ending
+        return f"{ending} ({brief(line, 200)})" if (line := self._last_error_line) else ending
 
     def close(self, *, wait: bool) -> None:
         """End the child and its descendants. With `wait`, it first gets a moment to leave."""

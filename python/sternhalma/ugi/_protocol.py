@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import IO, TypeAlias
 
-from sternhalma._base import NotationError, shown
+from sternhalma._errors import NotationError
 from sternhalma._game import Game
-from sternhalma._native import Position
+from sternhalma._native import Position, brief
 
-LONGEST_LINE = 2**20
+MAX_LINE_LENGTH = 2**20
 QUESTIONS = ("p1turn", "gameover", "result", "fen")
 
 _SIGNALS = ("ugi", "isready", "uginewgame", "stop", "quit")
@@ -99,34 +99,34 @@ Command: TypeAlias = Signal | Query | SetOption | SetPosition | Go | GoPerft
 
 def read_lines(stream: IO[bytes]) -> Iterator[str]:
     """The lines of a stream. One that is too long is cut, so that memory stays bounded."""
-    while line := stream.readline(LONGEST_LINE + 1):
+    while line := stream.readline(MAX_LINE_LENGTH + 1):
         # A cut line gets one character for each byte, so that it is still too long for `parse`.
-        yield line.decode("utf-8-sig" if len(line) <= LONGEST_LINE else "ascii", "replace")
+        yield line.decode("utf-8-sig" if len(line) <= MAX_LINE_LENGTH else "ascii", "replace")
         while line and not line.endswith(b"\n"):
-            line = stream.readline(LONGEST_LINE)
+            line = stream.readline(MAX_LINE_LENGTH)
 
 
 def parse(line: str) -> Command | None:
     """The command on a line, or `None` for a blank one."""
-    if len(line) > LONGEST_LINE:
-        raise NotationError(f"the line is longer than {LONGEST_LINE:,} bytes")
+    if len(line) > MAX_LINE_LENGTH:
+        raise NotationError(f"the line is longer than {MAX_LINE_LENGTH:,} bytes")
     if not (words := line.split()):
         return None
     name, arguments = words[0].lower(), words[1:]
     if name in _SIGNALS:
         if arguments:
-            raise NotationError(f"{name} takes no argument, not {shown(arguments[0])}")
+            raise NotationError(f"{name} takes no argument, not {brief(arguments[0])}")
         return Signal(name)
     if name not in _PARSERS:
         known = ", ".join([*_SIGNALS, *_PARSERS])
-        raise NotationError(f"{shown(words[0])} is not a command; they are {known}")
+        raise NotationError(f"{brief(words[0])} is not a command; they are {known}")
     return _PARSERS[name](arguments)
 
 
 def integer(name: str, text: str) -> int:
     """A number as the protocol writes it."""
     if not _INTEGER.fullmatch(text):
-        raise NotationError(f"{name} needs a whole number of up to 18 digits, not {shown(text)}")
+        raise NotationError(f"{name} needs a whole number of up to 18 digits, not {brief(text)}")
     return int(text)
 
 
@@ -140,7 +140,7 @@ def _split_at(keyword: str, words: list[str]) -> tuple[list[str], list[str]]:
 def _query(words: list[str]) -> Query:
     question = " ".join(words).lower()
     if question not in QUESTIONS:
-        raise NotationError(f"{shown(question)} is not a query; they are {', '.join(QUESTIONS)}")
+        raise NotationError(f"{brief(question)} is not a query; they are {', '.join(QUESTIONS)}")
     return Query(question)
 
 
@@ -189,7 +189,7 @@ def _go(words: list[str]) -> Go | GoPerft:
             known = (
                 f"{', '.join(_LIMITS)}, p1time, p1inc, p2time, p2inc, infinite, searchmoves, perft"
             )
-            raise NotationError(f"{shown(word)} is not a limit of go; they are {known}")
+            raise NotationError(f"{brief(word)} is not a limit of go; they are {known}")
     only = tuple(searchmoves or ())
     return Go(
         times=clocks["time"],

@@ -7,19 +7,19 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
-from sternhalma._base import SetupError, SternhalmaError
-from sternhalma._base.user_code import is_from_user_code
-from sternhalma._base.waiting import result_of
-from sternhalma._compute.agents import Agent, choose_move
-from sternhalma._compute.engine import Engine, SearchResult
+from sternhalma._agents import Agent, choose_move
+from sternhalma._errors import SetupError, SternhalmaError
 from sternhalma._game import Game
-from sternhalma._native import MOST_DEPTH, Move, Position
+from sternhalma._native import MAX_DEPTH, Move, Position
+from sternhalma._search.engine import Engine, SearchResult
+from sternhalma._user_code import is_from_user_code
+from sternhalma._waiting import result_of
 from sternhalma.ugi._options import Options
 from sternhalma.ugi._protocol import Go
 
 _FOR_EVER = 1e6
 _MOVES_IN_A_GAME = 40
-_FEWEST_MOVES_LEFT = 12
+_MIN_MOVES_LEFT = 12
 _OVERHEAD_MS = 10
 
 
@@ -36,7 +36,7 @@ def seconds_for(game: Game, limits: Go) -> float | None:
     budgets: list[float] = [] if limits.movetime is None else [limits.movetime]
     if (left := limits.times.get(player)) is not None:
         played = len(game.history) // len(colors)
-        moves_left = limits.movestogo or max(_FEWEST_MOVES_LEFT, _MOVES_IN_A_GAME - played)
+        moves_left = limits.movestogo or max(_MIN_MOVES_LEFT, _MOVES_IN_A_GAME - played)
         fair = left / moves_left + 0.8 * limits.increments.get(player, 0)
         budgets.append(min(fair, left / 2 - _OVERHEAD_MS))
     return min(max(1, min(budgets)) / 1e3, _FOR_EVER) if budgets else None
@@ -153,7 +153,7 @@ class Searcher:
                 )
 
         bounds = (
-            None if limits.depth is None else min(max(1, limits.depth), MOST_DEPTH),
+            None if limits.depth is None else min(max(1, limits.depth), MAX_DEPTH),
             None if limits.nodes is None else max(1, limits.nodes),
             seconds_for(game, limits) or (_FOR_EVER if limits.infinite else None),
         )

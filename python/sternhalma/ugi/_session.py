@@ -5,11 +5,13 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import IO
 
-from sternhalma._base import Rules, SetupError, SternhalmaError
-from sternhalma._base.user_code import is_from_user_code
-from sternhalma._compute.agents import Agent, agent_name, seated_agents
-from sternhalma._game import Game, start_position
+from sternhalma._agents import Agent, agent_name, seated_agents
+from sternhalma._errors import SetupError, SternhalmaError
+from sternhalma._game import Game
 from sternhalma._native import VERSION, Position
+from sternhalma._setup import start_position
+from sternhalma._user_code import is_from_user_code
+from sternhalma._values import Rules
 from sternhalma.ugi._options import Options
 from sternhalma.ugi._protocol import (
     Go,

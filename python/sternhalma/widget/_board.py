@@ -8,11 +8,13 @@ import anywidget
 import traitlets
 from IPython.core.getipython import get_ipython
 
-from sternhalma._base import Color, MoveLike, SetupError, SternhalmaError, shown, whole_number
-from sternhalma._compute.agents import Agent
-from sternhalma._draw.views import board_json, ply_json, view_json
+from sternhalma._agents import Agent
+from sternhalma._errors import SetupError, SternhalmaError
 from sternhalma._game import Game
-from sternhalma._native import Ply, Position
+from sternhalma._native import Ply, Position, brief, whole_number
+from sternhalma._types import MoveLike
+from sternhalma._values import Color
+from sternhalma._views import board_json, ply_json, view_json
 from sternhalma.widget._seats import Seats
 from sternhalma.widget._values import Named, Source, hole_values, move_values
 
@@ -52,7 +54,7 @@ class Board(anywidget.AnyWidget):
         seed: int | None = None,
     ) -> None:
         if not isinstance(game, Game | None):
-            raise SetupError(f"Board takes a Game, not {shown(game)}; see Game(start=position)")
+            raise SetupError(f"Board takes a Game, not {brief(game)}; see Game(start=position)")
         self._game = game = Game() if game is None else game
         self._seats = Seats(game, computers, seed)
         facing = self._seats.first_person if facing is None else Color(facing)

@@ -3,11 +3,12 @@
 import random
 from collections.abc import Mapping
 
-from sternhalma._base import Color, SetupError, shown, whole_number
-from sternhalma._compute.agents import Agent, choose_move, seated_agents
-from sternhalma._compute.arguments import checked_seed
+from sternhalma._agents import Agent, choose_move, seated_agents
+from sternhalma._arguments import checked_seed
+from sternhalma._errors import SetupError
 from sternhalma._game import Game
-from sternhalma._native import MOST_LEVEL, Move, Position
+from sternhalma._native import MAX_LEVEL, Move, Position, brief, whole_number
+from sternhalma._values import Color
 
 
 class Seats:
@@ -15,14 +16,14 @@ class Seats:
         self, game: Game, computers: Mapping[str, int | Agent] | None, seed: int | None
     ) -> None:
         if not isinstance(computers, Mapping | None):
-            raise SetupError(f'computers is a dict such as {{"blue": 3}}, not {shown(computers)}')
+            raise SetupError(f'computers is a dict such as {{"blue": 3}}, not {brief(computers)}')
         self._game = game
         self._agents: dict[Color, Agent] = {}
         for name, player in (computers or {}).items():
             if (color := Color(name)) not in game.start.colors:
                 raise SetupError(f"{color} is not in this game")
             if not isinstance(player, str) and not callable(player):
-                level = whole_number(f"the level of {color}", player, 1, MOST_LEVEL)
+                level = whole_number(f"the level of {color}", player, 1, MAX_LEVEL)
                 player = f"search:level={level}"
             self._agents[color] = seated_agents(game.start, [player])[0]
         self._random = random.Random(checked_seed(seed))

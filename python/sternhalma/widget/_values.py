@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sternhalma import board, encoding
-from sternhalma._base import SetupError, shown
-from sternhalma._native import Position
+from sternhalma._errors import SetupError
+from sternhalma._native import Position, brief
 
 Numbers: TypeAlias = Mapping[Any, float] | ArrayLike
 Source: TypeAlias = Numbers | Callable[[Position], Numbers | None] | None
@@ -48,7 +48,7 @@ def _vector(numbers: object, size: int, noun: str) -> NDArray[np.float64]:
     try:
         vector = np.asarray(numbers, np.float64)
     except (ValueError, TypeError, RuntimeError) as error:
-        raise SetupError(f"{wanted}, not {shown(numbers)} ({error})") from None
+        raise SetupError(f"{wanted}, not {brief(numbers)} ({error})") from None
     if vector.shape != (size,):
         raise SetupError(f"{wanted}, not one of shape {vector.shape}")
     return vector
@@ -61,5 +61,5 @@ def _finite(values: Mapping[str, Any]) -> Named:
         except (TypeError, ValueError, OverflowError):
             is_finite = False
         if not is_finite:
-            raise SetupError(f"the value of {name} must be a finite number, not {shown(value)}")
+            raise SetupError(f"the value of {name} must be a finite number, not {brief(value)}")
     return {name: float(value) for name, value in values.items()}

@@ -5,7 +5,7 @@ use pyo3::types::{PyString, PyTuple};
 use sternhalma_core::{Board, Hole, MAX_PIECES_ANY_CAMP, Rules};
 
 use crate::convert::{self, Arg};
-use crate::errors::{Raise, SetupError, shown};
+use crate::errors::{Raise, SetupError, brief};
 
 type HoleFacts = (String, (i8, i8), Vec<usize>, Option<&'static str>);
 
@@ -72,7 +72,7 @@ pub fn read_layout(board: Arg, camp: Option<Arg>) -> PyResult<(&'static str, usi
     let name = board.extract::<&str>().unwrap_or_default().trim();
     let Some(&named) = Board::ALL.iter().find(|each| each.name().eq_ignore_ascii_case(name)) else {
         let known = Vec::from_iter(Board::ALL.iter().map(|each| each.name())).join(", ");
-        return Err(SetupError::new_err(format!("board is one of {known}, not {}", shown(board))));
+        return Err(SetupError::new_err(format!("board is one of {known}, not {}", brief(board))));
     };
     let most = MAX_PIECES_ANY_CAMP as u64;
     let camp = camp.map(|camp| convert::number("camp", camp, 1..=most)).transpose()?;

@@ -7,7 +7,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyBytes, PyDict, PyIterator, PyString, PyTuple, PyType};
 use sternhalma_core::{Color, Hole, HoleSet, Perft, Rules};
 
-use crate::errors::{NotationError, Raise, SetupError, shown};
+use crate::errors::{NotationError, Raise, SetupError, brief};
 
 /// An argument that is converted by hand, for the sake of a clear error.
 pub type Arg<'a, 'py> = &'a Bound<'py, PyAny>;
@@ -19,7 +19,7 @@ fn integer(value: Arg) -> Option<u64> {
 /// An integer setting, NumPy's too, that must lie in `range`.
 pub fn number(name: &str, value: Arg, range: RangeInclusive<u64>) -> PyResult<u64> {
     integer(value).filter(|number| range.contains(number)).ok_or_else(|| {
-        let (least, most, value) = (range.start(), range.end(), shown(value));
+        let (least, most, value) = (range.start(), range.end(), brief(value));
         SetupError::new_err(format!(
             "{name} must be a whole number from {least} to {most}, not {value}"
         ))
@@ -39,7 +39,7 @@ pub fn threads(value: Option<Arg>) -> PyResult<usize> {
 pub fn callback(name: &str, value: Option<Arg>) -> PyResult<Option<Py<PyAny>>> {
     match value {
         Some(value) if !value.is_callable() => {
-            Err(SetupError::new_err(format!("{name} must be a function, not {}", shown(value))))
+            Err(SetupError::new_err(format!("{name} must be a function, not {}", brief(value))))
         }
         _ => Ok(value.map(|value| value.clone().unbind())),
     }
@@ -47,7 +47,7 @@ pub fn callback(name: &str, value: Option<Arg>) -> PyResult<Option<Py<PyAny>>> {
 
 pub fn players(value: Arg) -> PyResult<usize> {
     integer(value).and_then(|players| players.try_into().ok()).ok_or_else(|| {
-        SetupError::new_err(format!("the game is for 2, 3, 4 or 6 players, not {}", shown(value)))
+        SetupError::new_err(format!("the game is for 2, 3, 4 or 6 players, not {}", brief(value)))
     })
 }
 
@@ -58,7 +58,7 @@ pub fn hole(value: Arg) -> PyResult<Hole> {
     integer(value).and_then(|number| Hole::new(number.try_into().ok()?)).ok_or_else(|| {
         NotationError::new_err(format!(
             "{} is not a hole: give a number from 0 to 120, or a name such as e5",
-            shown(value)
+            brief(value)
         ))
     })
 }
@@ -88,7 +88,7 @@ pub fn colors_to_python(
 
 fn color_class(py: Python<'_>) -> PyResult<&Bound<'_, PyType>> {
     static CLASS: PyOnceLock<Py<PyType>> = PyOnceLock::new();
-    CLASS.import(py, "sternhalma._base.values", "Color")
+    CLASS.import(py, "sternhalma._values", "Color")
 }
 
 pub fn color(value: Arg) -> PyResult<Color> {
@@ -101,7 +101,7 @@ pub fn color(value: Arg) -> PyResult<Color> {
     }
     // The enum reads other spellings, and words the refusal.
     let member = color_class(value.py())?.call1((value,))?;
-    named(&member).ok_or_else(|| SetupError::new_err(format!("{} is not a colour", shown(value))))
+    named(&member).ok_or_else(|| SetupError::new_err(format!("{} is not a colour", brief(value))))
 }
 
 pub fn color_to_python(py: Python<'_>, color: Color) -> PyResult<&Py<PyAny>> {
@@ -114,7 +114,7 @@ pub fn color_to_python(py: Python<'_>, color: Color) -> PyResult<&Py<PyAny>> {
 
 fn rules_class(py: Python<'_>) -> PyResult<&Bound<'_, PyType>> {
     static CLASS: PyOnceLock<Py<PyType>> = PyOnceLock::new();
-    CLASS.import(py, "sternhalma._base.values", "Rules")
+    CLASS.import(py, "sternhalma._values", "Rules")
 }
 
 /// A `Rules`, its text, or `None` for the standard rules.
@@ -123,7 +123,7 @@ pub fn rules(value: Option<Arg>) -> PyResult<Rules> {
     if !value.is_instance_of::<PyString>() && !value.is_instance(rules_class(value.py())?)? {
         return Err(SetupError::new_err(format!(
             "rules must be a Rules or text such as 'anti_block,target_lock', not {}",
-            shown(value)
+            brief(value)
         )));
     }
     value.str()?.to_string_lossy().parse().map_err(Raise::raise)

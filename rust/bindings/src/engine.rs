@@ -9,7 +9,7 @@ use sternhalma_core::Progress;
 use sternhalma_engine::{Analysis, Engine, Limits};
 
 use crate::convert::{self, Arg};
-use crate::errors::{Raise, SetupError, shown};
+use crate::errors::{Raise, SetupError, brief};
 use crate::moves::{Interned, PyMove};
 use crate::position::PyPosition;
 use crate::watch::{TICK, supervised};
@@ -118,7 +118,7 @@ pub fn limits(
 fn seconds(value: Arg) -> PyResult<Duration> {
     let seconds = value.extract().ok().filter(|_| !value.is_instance_of::<PyBool>());
     seconds.and_then(|seconds| Limits::seconds(seconds).ok()).ok_or_else(|| {
-        let value = shown(value);
+        let value = brief(value);
         SetupError::new_err(format!("time must be seconds, over 0 and at most a year, not {value}"))
     })
 }

@@ -1,4 +1,4 @@
-//! Rust errors as the Python exceptions of `sternhalma._base.errors`.
+//! Rust errors as the Python exceptions of `sternhalma._errors`.
 
 use pyo3::prelude::*;
 use pyo3::types::{PySlice, PyString};
@@ -6,9 +6,9 @@ use sternhalma_core as core;
 use sternhalma_sim::BatchError;
 use sternhalma_sim::encoding::ActionError;
 
-pyo3::import_exception!(sternhalma._base.errors, SetupError);
-pyo3::import_exception!(sternhalma._base.errors, NotationError);
-pyo3::import_exception!(sternhalma._base.errors, IllegalMoveError);
+pyo3::import_exception!(sternhalma._errors, SetupError);
+pyo3::import_exception!(sternhalma._errors, NotationError);
+pyo3::import_exception!(sternhalma._errors, IllegalMoveError);
 
 /// An error with a Python counterpart.
 pub trait Raise {
@@ -68,16 +68,16 @@ fn illegal_action(message: String, cause: &ActionError) -> PyErr {
     IllegalMoveError::new_err((message, reason.name(), segment))
 }
 
-const SHOWN_CHARACTERS: usize = 40;
+const BRIEF_CHARACTERS: usize = 40;
 
-pub fn shown(value: &Bound<'_, PyAny>) -> String {
-    shown_up_to(value, SHOWN_CHARACTERS)
+pub fn brief(value: &Bound<'_, PyAny>) -> String {
+    brief_up_to(value, BRIEF_CHARACTERS)
 }
 
 /// A user's value for a message: its `repr`, on one line, and cut after `limit` characters.
 #[pyfunction]
-#[pyo3(name = "shown", signature = (value, limit = SHOWN_CHARACTERS))]
-pub fn shown_up_to(value: &Bound<'_, PyAny>, limit: usize) -> String {
+#[pyo3(name = "brief", signature = (value, limit = BRIEF_CHARACTERS))]
+pub fn brief_up_to(value: &Bound<'_, PyAny>, limit: usize) -> String {
     const QUOTES: usize = 2;
     let text = if value.is_exact_instance_of::<PyString>() {
         value.get_item(PySlice::new(value.py(), 0, limit as isize + 1, 1)).and_then(|s| s.repr())

@@ -10,7 +10,7 @@ use pyo3::types::{PyDict, PyList, PyString, PyTuple};
 use sternhalma_core::{Color, Move, Position, Route};
 
 use crate::convert::{self, Arg};
-use crate::errors::{IllegalMoveError, Raise, SetupError, shown};
+use crate::errors::{IllegalMoveError, Raise, SetupError, brief};
 use crate::moves::{PyMove, PyPly, route};
 use crate::position::PyPosition;
 
@@ -121,7 +121,7 @@ impl History {
             Some(comment) => Some(comment.cast::<PyString>().map_err(|_| {
                 SetupError::new_err(format!(
                     "the comment must be text, not {}; a move is one argument, as in play((4, 17))",
-                    shown(comment)
+                    brief(comment)
                 ))
             })?),
             None => (r#move.cast_exact::<PyPly>().ok())

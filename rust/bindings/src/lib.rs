@@ -38,7 +38,7 @@ mod _native {
     #[pymodule_export]
     use crate::engine::NativeEngine;
     #[pymodule_export]
-    use crate::errors::shown_up_to;
+    use crate::errors::brief_up_to;
     #[pymodule_export]
     use crate::history::History;
     #[pymodule_export]
@@ -70,14 +70,14 @@ mod _native {
             ("ACTIONS", encoding::ACTIONS),
             ("DEFAULT_LEVEL", Limits::DEFAULT_LEVEL as usize),
             ("HOLES", sternhalma_core::HOLES),
-            ("MOST_DEPTH", Limits::MAX_DEPTH as usize),
-            ("MOST_HASH_MB", Engine::MAX_HASH_MB),
-            ("MOST_LEAVES", tree_search::MAX_LEAVES as usize),
-            ("MOST_LEVEL", Limits::MAX_LEVEL as usize),
-            ("MOST_PERFT_DEPTH", sternhalma_core::Perft::MAX_DEPTH as usize),
-            ("MOST_PIECES", sternhalma_core::MAX_PIECES),
-            ("MOST_PLIES", sternhalma_sim::MAX_PLIES as usize),
-            ("MOST_SIMULATIONS", tree_search::MAX_SIMULATIONS as usize),
+            ("MAX_DEPTH", Limits::MAX_DEPTH as usize),
+            ("MAX_HASH_MB", Engine::MAX_HASH_MB),
+            ("MAX_LEAVES", tree_search::MAX_LEAVES as usize),
+            ("MAX_LEVEL", Limits::MAX_LEVEL as usize),
+            ("MAX_PERFT_DEPTH", sternhalma_core::Perft::MAX_DEPTH as usize),
+            ("MAX_PIECES", sternhalma_core::MAX_PIECES),
+            ("MAX_PLIES", sternhalma_sim::MAX_PLIES as usize),
+            ("MAX_SIMULATIONS", tree_search::MAX_SIMULATIONS as usize),
             ("PASS", encoding::PASS),
             ("STORED_PASS", encoding::STORED_PASS.into()),
         ]

@@ -8,7 +8,7 @@ use pyo3::types::{PyFrozenSet, PyList, PySet, PyString, PyTuple, PyType};
 use sternhalma_core::{Color, HOLES, Hole, MAX_MOVES_ANY_CAMP, Move, MoveSet, Route};
 
 use crate::convert::{self, Arg};
-use crate::errors::{NotationError, Raise, shown};
+use crate::errors::{NotationError, Raise, brief};
 
 /// A move: its origin and its destination, as hole numbers. `Move.PASS` has `None` for both.
 #[pyclass(name = "Move", module = "sternhalma", frozen, eq, ord, hash)]
@@ -259,7 +259,7 @@ pub fn route(value: Arg) -> PyResult<Route> {
     let Some(items) = convert::hole_items(value).filter(|_| !is_unordered) else {
         return Err(NotationError::new_err(format!(
             "{} is not a move: give a Move, text such as c2-e8, or a sequence of holes",
-            shown(value)
+            brief(value)
         )));
     };
     let holes = items.take(Route::MAX_HOLES + 1).map(|item| convert::hole(&item?));

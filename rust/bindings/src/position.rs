@@ -6,7 +6,7 @@ use pyo3::types::{PyDict, PyList, PyMapping, PyString, PyTuple, PyType};
 use sternhalma_core::{Color, Hole, JumpChains, MAX_PIECES_ANY_CAMP, Perft, PerftError, Position};
 
 use crate::convert::{self, Arg};
-use crate::errors::{NotationError, Raise, SetupError, shown};
+use crate::errors::{NotationError, Raise, SetupError, brief};
 use crate::moves::{Interned, PyMove, PyPly, move_list, route};
 use crate::watch::watched;
 
@@ -40,7 +40,7 @@ impl PyPosition {
     fn from_fen(_class: &Bound<'_, PyType>, text: Arg) -> PyResult<Self> {
         // `pickle` never looks for Ctrl-C, and a batch may hold millions of positions.
         text.py().check_signals()?;
-        let refuse = |_| NotationError::new_err(format!("a FEN is text, not {}", shown(text)));
+        let refuse = |_| NotationError::new_err(format!("a FEN is text, not {}", brief(text)));
         let text = text.cast::<PyString>().map_err(refuse)?;
         text.to_string_lossy().parse().map(Self).map_err(Raise::raise)
     }
@@ -223,7 +223,7 @@ impl PyPosition {
     /// The position that an argument has to be.
     pub fn of<'a>(value: Arg<'a, '_>) -> PyResult<&'a PyPosition> {
         value.cast::<PyPosition>().map(Bound::get).map_err(|_| {
-            let value = shown(value);
+            let value = brief(value);
             SetupError::new_err(format!(
                 "this takes a Position, such as game.position, not {value}"
             ))
@@ -270,7 +270,7 @@ fn perft_settings(
 
 fn placed_colors(places: Arg) -> PyResult<Vec<Color>> {
     if !places.is_instance_of::<PyList>() && !places.is_instance_of::<PyTuple>() {
-        let places = shown(places);
+        let places = brief(places);
         return Err(SetupError::new_err(format!("places must be a list of colours, not {places}")));
     }
     places.try_iter()?.take(Color::ALL.len() + 1).map(|color| convert::color(&color?)).collect()
@@ -278,7 +278,7 @@ fn placed_colors(places: Arg) -> PyResult<Vec<Color>> {
 
 fn placements(pieces: Arg) -> PyResult<Vec<(Color, Hole)>> {
     let refuse = |value| {
-        let value = shown(value);
+        let value = brief(value);
         SetupError::new_err(format!("pieces must map each colour to a list of holes, not {value}"))
     };
     let mut placed = Vec::new();

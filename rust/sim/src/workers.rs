@@ -21,7 +21,7 @@ impl Workers {
 
     /// Threads that are kept between calls, for work too short to pay for starting them.
     pub fn shared(threads: usize) -> Workers {
-        const MOST_POOLS: usize = 4;
+        const MAX_POOLS: usize = 4;
         static POOLS: Mutex<(u32, Vec<Arc<ThreadPool>>)> = Mutex::new((0, Vec::new()));
         // Waiting could be forever, if a fork copied the lock while another thread held it.
         let Some(mut guard) = (threads > 1).then(|| POOLS.try_lock().ok()).flatten() else {
@@ -38,7 +38,7 @@ impl Workers {
         }
         let workers = Workers::fresh(threads);
         pools.splice(0..0, workers.0.clone());
-        pools.truncate(MOST_POOLS);
+        pools.truncate(MAX_POOLS);
         workers
     }
 

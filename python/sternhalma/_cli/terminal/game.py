@@ -15,21 +15,22 @@ from rich.text import Text
 
 import sternhalma as sh
 from sternhalma import board
-from sternhalma._base import Color, NotationError, SetupError, SternhalmaError, shown
-from sternhalma._base.text import counted, plain_name, printable
+from sternhalma._agents import choose_move
 from sternhalma._cli.terminal import screen
 from sternhalma._cli.terminal.seats import Seat
-from sternhalma._compute.agents import choose_move
-from sternhalma._draw.diagram import places_text
-from sternhalma._draw.layout import ranking
-from sternhalma._draw.names import legal_paths, path_text
+from sternhalma._drawing.diagram import places_text
+from sternhalma._drawing.layout import ranking
+from sternhalma._drawing.names import legal_paths, path_text
+from sternhalma._errors import NotationError, SetupError, SternhalmaError
 from sternhalma._game import Game, replayed
-from sternhalma._native import DEFAULT_LEVEL, Move, Ply, Position
+from sternhalma._native import DEFAULT_LEVEL, Move, Ply, Position, brief
+from sternhalma._text import counted, plain_name, printable
+from sternhalma._values import Color
 
 _HINT_NODES = 300_000
 _WATCHING_PAUSE = 0.25
 # Computers may never finish, so people who have all finished or resigned get the prompt back.
-_MOST_UNASKED_PLIES = 1000
+_MAX_UNASKED_PLIES = 1000
 _ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth"
 _HELP = """\
 c2-e8         move by any legal route; c2 e8 and the exact path q1-o3-m7 work too
@@ -130,7 +131,7 @@ class TerminalGame:
             self._game.play("-".join(words) if all(map(str.isalnum, words)) else line)
             self._advance()
         else:
-            raise NotationError(f"{shown(line)} is neither a move nor a command; help lists them")
+            raise NotationError(f"{brief(line)} is neither a move nor a command; help lists them")
 
     def _advance(self, redone: Collection[Ply] = ()) -> None:
         """Let computers move and placed colours pass, and show the position where they stop."""
@@ -139,12 +140,12 @@ class TerminalGame:
         abandoned = self._resignations and all(seat.agent for seat in self._seats.values())
         self._autosave()
         while not game.is_over and not self._needs_person(game.position):
-            if abandoned and len(plies) >= _MOST_UNASKED_PLIES:
+            if abandoned and len(plies) >= _MAX_UNASKED_PLIES:
                 break
             agent = self._seats[game.turn].agent
             if agent and game.turn not in game.places:
                 move = choose_move(agent, game.position, self._seeds.getrandbits(64))
-            elif agent or len(plies) < _MOST_UNASKED_PLIES:
+            elif agent or len(plies) < _MAX_UNASKED_PLIES:
                 move = Move.PASS
             else:
                 break

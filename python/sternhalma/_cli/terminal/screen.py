@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from rich.text import Text
 
 from sternhalma import board
-from sternhalma._base import Color
-from sternhalma._draw.diagram import letter
-from sternhalma._draw.layout import indents
-from sternhalma._draw.svg import LIGHT, PALETTE
+from sternhalma._drawing.diagram import letter
+from sternhalma._drawing.layout import indents
+from sternhalma._drawing.svg import LIGHT, PALETTE
 from sternhalma._native import Position
+from sternhalma._values import Color
 
 _CELL = 4
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sternhalma._base import Color, SetupError, shown
-from sternhalma._compute.agents import Agent, agent_name, checked_agent, load_agent, names_code
+from sternhalma._agents import Agent, agent_name, checked_agent, load_agent, names_code
+from sternhalma._errors import SetupError
 from sternhalma._game import Game
-from sternhalma._native import DEFAULT_LEVEL, MOST_LEVEL
+from sternhalma._native import DEFAULT_LEVEL, MAX_LEVEL, brief
+from sternhalma._values import Color
 
 _LEVEL = re.compile(r"-?[0-9]{1,20}")
 
@@ -34,8 +35,8 @@ def read_seat(text: str) -> Seat:
     if kind.lower() == "human":
         return Seat(name=name.strip())
     if found := _LEVEL.fullmatch(text.strip()):
-        if not 1 <= int(found[0]) <= MOST_LEVEL:
-            raise SetupError(f"the levels are 1 to {MOST_LEVEL}, not {found[0]}")
+        if not 1 <= int(found[0]) <= MAX_LEVEL:
+            raise SetupError(f"the levels are 1 to {MAX_LEVEL}, not {found[0]}")
         return Seat(f"search:level={int(found[0])}")
     try:
         agent = checked_agent(text)
@@ -70,7 +71,7 @@ def take_seats(game: Game, texts: Sequence[str], level: int | None) -> dict[Colo
                 seat = computer
             elif saved and names_code(saved):
                 raise SetupError(
-                    f"the record gives {color} to {shown(saved)}, and a record may not run code; "
+                    f"the record gives {color} to {brief(saved)}, and a record may not run code; "
                     "name the seats, or give --level"
                 )
         with suppress(SetupError):  # A seat that was named replaces even an unreadable one.

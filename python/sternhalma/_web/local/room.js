@@ -7,7 +7,7 @@ import { create, load, pathText, save } from "./saved.js";
 import { askEngine, askRules } from "./workers.js";
 
 // A level has limits of its own. This only keeps a slow device from making people wait.
-const MOST_SECONDS = 5;
+const MAX_SECONDS = 5;
 const RETRY_MS = 2000;
 
 export class LocalRoom extends Room {
@@ -116,7 +116,7 @@ export class LocalRoom extends Room {
     this.#thinking = true;
     while (!signal.aborted && !this.game.termination && !this.myTurn) {
       const { game } = this;
-      const limits = { level: game.seats[game.turn].level, time: MOST_SECONDS };
+      const limits = { level: game.seats[game.turn].level, time: MAX_SECONDS };
       try {
         const path = await askEngine("search", game.fen, limits);
         if (this.game === game) await this.play(path);

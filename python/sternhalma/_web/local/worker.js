@@ -4,7 +4,7 @@
 import init, { Engine, Game, geometry, Position } from "../sternhalma.js";
 
 // Computers that block each other must not play for ever.
-const MOST_PLIES = 2000;
+const MAX_PLIES = 2000;
 
 const loadFault = init().then(
   () => null,
@@ -14,7 +14,7 @@ let engine = null;
 
 /** Plays a saved game's moves, then `move` if there is one, and the passes of placed colours. */
 function replay({ start, moves, resigned }, move = null) {
-  const game = new Game({ start: Position.fromFen(start), maxPlies: MOST_PLIES });
+  const game = new Game({ start: Position.fromFen(start), maxPlies: MAX_PLIES });
   for (const each of move === null ? moves : [...moves, move]) game.play(each);
   while (!game.isOver && game.places.includes(game.turn)) game.play("pass");
   // Among more than two, a computer has taken the seat instead.

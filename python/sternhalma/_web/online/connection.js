@@ -3,7 +3,7 @@
 import { eventsUrl } from "./api.js";
 
 const FIRST_RETRY_MS = 400;
-const LONGEST_RETRY_MS = 5000;
+const MAX_RETRY_MS = 5000;
 
 /** Listens until `signal` aborts. `reconnect` connects afresh, and `greet` shows a token online. */
 export function connect(id, { onEvent, onLost, signal }) {
@@ -35,7 +35,7 @@ export function connect(id, { onEvent, onLost, signal }) {
     drop();
     // The jitter keeps a restarted server's clients from all arriving at once.
     timer = setTimeout(open, delay * (0.5 + Math.random() / 2));
-    delay = Math.min(delay * 2, LONGEST_RETRY_MS);
+    delay = Math.min(delay * 2, MAX_RETRY_MS);
     onLost();
   }
 

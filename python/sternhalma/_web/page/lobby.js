@@ -6,7 +6,7 @@ import { prefer, preferences, recentGames } from "./storage.js";
 import { BOARDS, CAMPS, CLOCKS, capital, count, HOUSE_RULES, LEVELS } from "./words.js";
 
 const RECENT_GAMES = 4;
-const MOST_RECORD_BYTES = 1_000_000;
+const MAX_RECORD_BYTES = 1_000_000;
 const RULE_FIELDS = ["rule", "shape", "camp", "play_on"];
 
 const form = byId("setup");
@@ -35,7 +35,7 @@ function chosenConduct() {
 }
 
 async function readRecord(file) {
-  if (file.size > MOST_RECORD_BYTES) {
+  if (file.size > MAX_RECORD_BYTES) {
     throw new Error("This file is over 1 MB, which is too large for the record of one game.");
   }
   // Unlike `file.text()`, this heeds the byte order mark of UTF-16.

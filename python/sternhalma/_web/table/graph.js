@@ -3,7 +3,7 @@
 import { svg } from "../page/dom.js";
 
 // The least lead, in hundredths of a move, that reaches the edge. An even game then looks even.
-const LEAST_RANGE = 300;
+const MIN_RANGE = 300;
 
 const percent = (part) => `${(100 * part).toFixed(2)}%`;
 
@@ -12,7 +12,7 @@ export function drawGraph(colors, plies, marked) {
   const isDuel = colors.length === 2;
   const lead = ({ color, lead }) => (isDuel && color !== colors[0] ? -lead : lead);
   const leads = plies.map(lead);
-  const [high, low] = [Math.max(LEAST_RANGE, ...leads), Math.min(-LEAST_RANGE, ...leads)];
+  const [high, low] = [Math.max(MIN_RANGE, ...leads), Math.min(-MIN_RANGE, ...leads)];
   const total = plies.at(-1).number;
   const height = (value) => 0.08 + (0.84 * (high - value)) / (high - low);
   const point = (ply) => `${ply.number / total} ${height(lead(ply))}`;

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 from sternhalma.server._storage.roster import is_unowned
 from sternhalma.server._storage.schema import finishes
 
-_LONGEST_PAUSE_SECONDS = 600
+_MAX_PAUSE_SECONDS = 600
 
 
 class Finish(NamedTuple):
@@ -41,7 +41,7 @@ def accept(db: Connection, finish: Finish) -> None:
 
 
 def postpone(db: Connection, finish: Finish) -> None:
-    retry_at = int(time.time()) + min(2**finish.failures, _LONGEST_PAUSE_SECONDS)
+    retry_at = int(time.time()) + min(2**finish.failures, _MAX_PAUSE_SECONDS)
     values = {"worker": None, "failures": finish.failures + 1, "retry_at": retry_at}
     db.execute(update(finishes).where(finish.row()), values)
 

@@ -17,7 +17,7 @@ from pydantic_core import to_json
 from sqlalchemy import Connection, Table, create_engine, text
 from sqlalchemy.exc import DBAPIError
 
-from sternhalma._base import SetupError
+from sternhalma._errors import SetupError
 from sternhalma.server._storage import migrations
 from sternhalma.server._storage.database import Database, OnChanges, Rows
 

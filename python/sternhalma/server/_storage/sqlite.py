@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import Connection, StaticPool, Table, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from sternhalma._base import SetupError
+from sternhalma._errors import SetupError
 from sternhalma.server._address import Address
 from sternhalma.server._storage import migrations
 from sternhalma.server._storage.database import Database, OnChanges, Rows, T

@@ -13,7 +13,7 @@ from typing import TypeVar
 from sqlalchemy import Connection, select
 from sqlalchemy.exc import DBAPIError, NoResultFound
 
-from sternhalma._base import SetupError
+from sternhalma._errors import SetupError
 from sternhalma.server._address import Address, is_url
 from sternhalma.server._clients import client, over_its_share, share_of, short_hash
 from sternhalma.server._gathering import Gathering

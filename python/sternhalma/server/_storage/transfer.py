@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, func, select
 
-from sternhalma._base import Progress, SetupError
+from sternhalma._errors import SetupError
+from sternhalma._types import Progress
 from sternhalma.server._address import Address
 from sternhalma.server._storage import games, roster, schema
 from sternhalma.server._storage.database import Database, database_at, open_database

@@ -59,7 +59,8 @@ impl Kernel {
     /// If it names no kernel that this processor can run.
     pub fn requested() -> Result<Kernel, SetupError> {
         let wanted = std::env::var_os("STERNHALMA_KERNEL").unwrap_or_default();
-        let fits = |kernel: &Kernel| wanted.is_empty() || wanted.eq_ignore_ascii_case(kernel.name());
+        let fits =
+            |kernel: &Kernel| wanted.is_empty() || wanted.eq_ignore_ascii_case(kernel.name());
         Kernel::available().find(fits).ok_or_else(|| {
             let names: Vec<_> = Kernel::available().map(Kernel::name).collect();
             SetupError(format!(

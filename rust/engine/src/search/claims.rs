@@ -11,7 +11,7 @@ pub struct Claims(Box<[AtomicU64; SLOTS]>);
 
 impl Claims {
     /// Nearer to the leaves, a claim costs more than the work that it saves.
-    pub const LEAST_DEPTH: i32 = 4;
+    pub const MIN_DEPTH: i32 = 4;
 
     pub fn new() -> Claims {
         Claims(Box::new([const { AtomicU64::new(0) }; SLOTS]))

@@ -250,8 +250,8 @@ pub fn predict<S: Simd>(
     best[0].1
 }
 
-/// Sorts the moves that gain `LEAST_GAIN` rows into `cheapest`, by the mover's cost after each.
-fn rate<S: Simd, const LEAST_GAIN: usize>(
+/// Sorts the moves that gain `MIN_GAIN` rows into `cheapest`, by the mover's cost after each.
+fn rate<S: Simd, const MIN_GAIN: usize>(
     simd: S,
     network: &Network,
     node: &Node,
@@ -261,7 +261,7 @@ fn rate<S: Simd, const LEAST_GAIN: usize>(
 ) {
     compiled!(simd, {
         let (moves, view) = (node.position.moves_with(simd), View::of(node.position.turn()));
-        let list = list.fill_forward::<LEAST_GAIN>(&moves, view);
+        let list = list.fill_forward::<MIN_GAIN>(&moves, view);
         for &chosen in list {
             let change = Change::own(view, chosen);
             let cost = network.cost_after_with(simd, &node.sums, change, Head::Waiting);

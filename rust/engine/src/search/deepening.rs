@@ -94,19 +94,19 @@ impl<'a> Deepening<'a> {
 
     /// Gives the prover a share of the work, and a large one when nothing else is left to do.
     fn prove<S: Simd>(&mut self, simd: S, depth: u32, is_final: bool) {
-        const LEAST_NODES: u64 = 1_000;
+        const MIN_NODES: u64 = 1_000;
         const FINAL_NODES: u64 = 1_000_000;
         /// Longer proofs are out of reach.
-        const MOST_ROUNDS: u32 = 4;
+        const MAX_ROUNDS: u32 = 4;
         // Alone on the board, the race is its own proof.
         let is_open = self.root.colors().count() > 1 && self.root.places().next().is_none();
         if self.proof.is_none() && is_open {
             let (plies, allowance) = if is_final || depth == self.last_depth {
                 (self.last_depth, FINAL_NODES)
             } else {
-                (depth, LEAST_NODES + self.counter.nodes() / 64)
+                (depth, MIN_NODES + self.counter.nodes() / 64)
             };
-            let plies = plies.min(MOST_ROUNDS * self.root.colors().count() as u32);
+            let plies = plies.min(MAX_ROUNDS * self.root.colors().count() as u32);
             self.proof = self.prover.prove(simd, plies, allowance, &mut self.counter);
         }
     }

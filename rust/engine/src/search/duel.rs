@@ -321,7 +321,7 @@ impl<'a> Duel<'a> {
 
     #[inline(always)]
     fn claims_at(&self, depth: i32) -> Option<&'a Claims> {
-        self.claims.filter(|_| depth >= Claims::LEAST_DEPTH)
+        self.claims.filter(|_| depth >= Claims::MIN_DEPTH)
     }
 
     /// The last ply does not look at the table.

@@ -38,23 +38,19 @@ impl MoveList {
         &self.moves[..len]
     }
 
-    /// [`MoveList::fill`] for a `LEAST_GAIN` of 0 or 1, without a look at the moves that gain less.
+    /// [`MoveList::fill`] for a `MIN_GAIN` of 0 or 1, without a look at the moves that gain less.
     #[inline(always)]
-    pub fn fill_forward<const LEAST_GAIN: usize>(
-        &mut self,
-        moves: &MoveSet,
-        view: &View,
-    ) -> &[Move] {
+    pub fn fill_forward<const MIN_GAIN: usize>(&mut self, moves: &MoveSet, view: &View) -> &[Move] {
         let mut len = 0;
         for (piece, &from) in moves.origins().iter().enumerate() {
             let mut offer = |to, is_legal: bool| {
                 self.moves[len] = Move::Piece(from, to);
                 len += usize::from(is_legal);
             };
-            for &to in &view.steps[from][..4 - 2 * LEAST_GAIN] {
+            for &to in &view.steps[from][..4 - 2 * MIN_GAIN] {
                 offer(to, moves.can_step(piece, to));
             }
-            let ahead = &view.from_row[view.row[from] as usize + LEAST_GAIN];
+            let ahead = &view.from_row[view.row[from] as usize + MIN_GAIN];
             for to in moves.jumps_into(piece, ahead) {
                 offer(to, true);
             }

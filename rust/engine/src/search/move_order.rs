@@ -15,7 +15,7 @@ pub struct History(Vec<i16>);
 impl History {
     /// The parts of a score's unit that are kept.
     const PARTS: i32 = 16;
-    const LARGEST_SURPRISE: i32 = 60;
+    const MAX_SURPRISE: i32 = 60;
 
     /// Comes before the first use. A shallow search has none, and is spared the memory.
     pub fn prepare(&mut self) {
@@ -36,7 +36,7 @@ impl History {
     /// Moves the bonus an eighth of the way to `surprise`.
     #[inline(always)]
     pub fn learn(&mut self, ply: usize, chosen: Move, surprise: i32) {
-        let surprise = surprise.clamp(-History::LARGEST_SURPRISE, History::LARGEST_SURPRISE);
+        let surprise = surprise.clamp(-History::MAX_SURPRISE, History::MAX_SURPRISE);
         let mean = &mut self.0[History::slot(ply, chosen)];
         *mean += ((surprise * History::PARTS - i32::from(*mean)) >> 3) as i16;
     }

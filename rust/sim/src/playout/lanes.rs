@@ -9,7 +9,7 @@ use crate::Seats;
 use crate::encoding::{STORED_PASS, StoredMove};
 
 /// A round costs as much as about this many plies of the flood, however few lanes are in use.
-const FEWEST_GAMES: usize = 48;
+const MIN_GAMES: usize = 48;
 
 /// Growing a list for each game in each round is slow, so this many rounds are gathered first.
 const LOGGED_ROUNDS: usize = 64;
@@ -42,7 +42,7 @@ struct Lanes {
 /// Plays games of the job for as long as lanes pay, and returns those that it has not finished.
 pub(super) fn play(job: &mut Job) -> Result<Vec<Unfinished>, SetupError> {
     let Simulation { start, kernel, max_plies, opening_plies, .. } = job.simulation;
-    let is_worth_it = job.games_left() >= FEWEST_GAMES
+    let is_worth_it = job.games_left() >= MIN_GAMES
         && *max_plies > 0
         && start.winner().is_none()
         && !job.agents.iter().any(|agent| agent.is_slow());
@@ -55,7 +55,7 @@ pub(super) fn play(job: &mut Job) -> Result<Vec<Unfinished>, SetupError> {
     let opening = (0..*opening_plies as usize % job.agents.len()).map(drop);
     let first_turn = opening.fold(start.turn(), |color, ()| start.after(color));
     let (mut turn, is_all_random) = (first_turn, job.is_all_random());
-    while job.games_left() + lanes.in_use() >= FEWEST_GAMES && !job.progress.is_stopped() {
+    while job.games_left() + lanes.in_use() >= MIN_GAMES && !job.progress.is_stopped() {
         if turn == first_turn {
             lanes.fill(job, &mut listed)?;
         }

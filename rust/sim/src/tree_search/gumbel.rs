@@ -186,7 +186,7 @@ impl Gumbel {
 
     #[inline(always)]
     fn sigma(&self, node: &Node) -> Sigma {
-        const LEAST_RANGE: f64 = 1e-8;
+        const MIN_RANGE: f64 = 1e-8;
         let (mut mass, mut weighted, mut most, mut seen) = (0.0, 0.0, 0, 0);
         let (mut lowest, mut highest) = (f64::INFINITY, f64::NEG_INFINITY);
         for edge in node.edges.iter().filter(|edge| edge.visits > 0) {
@@ -202,7 +202,7 @@ impl Gumbel {
         let mixed = if seen == node.width() { lowest } else { mixed };
         let (lowest, highest) = (lowest.min(mixed), highest.max(mixed));
         let weight =
-            (self.c_visit + f64::from(most)) * self.c_scale / (highest - lowest).max(LEAST_RANGE);
+            (self.c_visit + f64::from(most)) * self.c_scale / (highest - lowest).max(MIN_RANGE);
         Sigma { mixed, lowest, weight }
     }
 }

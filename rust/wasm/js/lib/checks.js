@@ -2,7 +2,7 @@
 
 import { SetupError } from "./errors.js";
 
-const LONGEST_TEXT = 100_000;
+const MAX_TEXT_LENGTH = 100_000;
 const SHOWN_CHARACTERS = 40;
 
 /** A user's value for a message: short, on one line, and without running any of its code. */
@@ -20,8 +20,8 @@ export function shown(value) {
 
 export function text(name, value, Refusal = SetupError) {
   if (typeof value !== "string") throw new Refusal(`${name} must be text, not ${shown(value)}`);
-  if (value.length > LONGEST_TEXT) {
-    throw new Refusal(`${name} is longer than ${LONGEST_TEXT} characters`);
+  if (value.length > MAX_TEXT_LENGTH) {
+    throw new Refusal(`${name} is longer than ${MAX_TEXT_LENGTH} characters`);
   }
   return value;
 }
@@ -60,7 +60,7 @@ export function options(owner, given, names) {
 /** Rules are one text, or a list of words as over HTTP. */
 export function rulesText(rules) {
   if (!Array.isArray(rules)) return text("rules", rules ?? "");
-  if (rules.length > LONGEST_TEXT) throw new SetupError("rules has too many words");
+  if (rules.length > MAX_TEXT_LENGTH) throw new SetupError("rules has too many words");
   return Array.from(rules).reduce(
     (words, word) => text("rules", `${words},${text("a rule", word)}`),
     "",

@@ -7,9 +7,9 @@ import { rust } from "./module.js";
 import { moveAlong } from "./moves.js";
 import { advance, Position } from "./position.js";
 
-const MOST_HASH_MB = 256;
-const MOST_TABLES = 6;
-const MOST_SECONDS = 365 * 86_400;
+const MAX_HASH_MB = 256;
+const MAX_TABLES = 6;
+const MAX_SECONDS = 365 * 86_400;
 const LIMITS = ["level", "depth", "nodes", "time", "seed", "moves"];
 
 /**
@@ -24,7 +24,7 @@ export class Engine {
 
   constructor(settings) {
     const { hashMb = 16 } = options("Engine", settings, ["hashMb"]);
-    this.#hashMb = inRange("hashMb", hashMb, 1, MOST_HASH_MB);
+    this.#hashMb = inRange("hashMb", hashMb, 1, MAX_HASH_MB);
   }
 
   search(subject, limits) {
@@ -57,7 +57,7 @@ export class Engine {
   }
 
   #searcher() {
-    if (!searchers.has(this) && searchers.size === MOST_TABLES) {
+    if (!searchers.has(this) && searchers.size === MAX_TABLES) {
       const [[idlest, itsSearcher]] = searchers;
       searchers.delete(idlest);
       itsSearcher.free();
@@ -81,7 +81,7 @@ function wideNumber(name, value) {
 }
 
 function microseconds(name, seconds) {
-  if (typeof seconds === "number" && seconds > 0 && seconds <= MOST_SECONDS) {
+  if (typeof seconds === "number" && seconds > 0 && seconds <= MAX_SECONDS) {
     return BigInt(Math.ceil(seconds * 1e6));
   }
   throw new SetupError(`${name} must be seconds, over 0 and at most a year, not ${shown(seconds)}`);

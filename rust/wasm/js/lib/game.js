@@ -7,7 +7,7 @@ import { moveAlong } from "./moves.js";
 import { advance, Position, viewWith } from "./position.js";
 import { ccnText } from "./record.js";
 
-const MOST_PLIES = 2 ** 31 - 1;
+const MAX_PLIES = 2 ** 31 - 1;
 const CONCESSIONS = ["resignation", "forfeit"];
 
 export class Game {
@@ -22,7 +22,7 @@ export class Game {
     const names = ["players", "rules", "start", "maxPlies"];
     const { players, rules, start, maxPlies } = options("Game", settings, names);
     this.#start = startPosition(players, rules, start);
-    this.#maxPlies = maxPlies === undefined ? null : inRange("maxPlies", maxPlies, 1, MOST_PLIES);
+    this.#maxPlies = maxPlies === undefined ? null : inRange("maxPlies", maxPlies, 1, MAX_PLIES);
   }
 
   static fromView(view) {

@@ -3,7 +3,7 @@
 import { shown, text } from "./checks.js";
 import { NotationError } from "./errors.js";
 
-const MOST_HOLES = 121;
+const MAX_HOLES = 121;
 
 /** `{ move, path }` from the text of a full path. */
 export function moveAlong(pathText) {
@@ -19,7 +19,7 @@ export function moveText(move) {
   if (!Array.isArray(path)) {
     throw new NotationError(`a move is text, a list of holes or has a path, not ${shown(move)}`);
   }
-  if (path.length > MOST_HOLES) throw new NotationError(`a move names at most ${MOST_HOLES} holes`);
+  if (path.length > MAX_HOLES) throw new NotationError(`a move names at most ${MAX_HOLES} holes`);
   const holes = Array.from(path, (hole) => text("a hole", hole, NotationError));
   return holes.length ? holes.join("-") : "pass";
 }

@@ -10,13 +10,13 @@ const RESERVED = ["format", "players", "rules", "fen", "maxplies", "result", "te
 const TAG_NAME = /^[\p{L}\p{N}_-]+$/u;
 const ESCAPES = { "\\": "\\\\", "\n": "\\n", "\r": "\\r", '"': '\\"' };
 // What the reader takes.
-const MOST_PLIES = 250_000;
-const MOST_TAGS = 1_000;
-const LONGEST_RECORD = 10_000_000;
+const MAX_PLIES = 250_000;
+const MAX_TAGS = 1_000;
+const MAX_RECORD_LENGTH = 10_000_000;
 
 export function ccnText(game, ownTags) {
   const { start, history, winner, termination } = game;
-  if (history.length > MOST_PLIES) throw tooLarge(`${MOST_PLIES} plies`);
+  if (history.length > MAX_PLIES) throw tooLarge(`${MAX_PLIES} plies`);
   const players = start.colors.length;
   // Among one or two, the result tells who conceded. Only a game that needs format 2 gets it.
   const conceder = players > 2 && game.concededBy;
@@ -36,7 +36,7 @@ export function ccnText(game, ownTags) {
   );
   const lines = [...tags.filter(Boolean).map(tagLine), "", ...wrapped([...words, winner ?? "*"])];
   const record = `${lines.join("\n")}\n`;
-  if (record.length > LONGEST_RECORD) throw tooLarge(`${LONGEST_RECORD} characters`);
+  if (record.length > MAX_RECORD_LENGTH) throw tooLarge(`${MAX_RECORD_LENGTH} characters`);
   return record;
 }
 
@@ -59,7 +59,7 @@ function checkedTags(tags, conceder) {
     throw new SetupError(`tags must be a plain object, such as { Red: "Ann" }`);
   }
   const entries = Object.entries(tags);
-  if (entries.length > MOST_TAGS) throw tooLarge(`${MOST_TAGS} tags`);
+  if (entries.length > MAX_TAGS) throw tooLarge(`${MAX_TAGS} tags`);
   for (const [name, value] of entries) {
     const tag = `the tag ${shown(name)}`;
     if (!TAG_NAME.test(text(tag, name))) {

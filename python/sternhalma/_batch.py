@@ -1,0 +1,272 @@
+"""Many games that advance in step, with NumPy in and out."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sternhalma._agents import Agents, agent_list, ask, native_texts, seated_agents
+from sternhalma._arguments import chosen_seed, game_index
+from sternhalma._errors import SetupError
+from sternhalma._native import MAX_PLIES, NativeBatch, Position, brief, whole_number
+from sternhalma._pickling import pickled_in
+from sternhalma._setup import check_pickle_version, ply_limit, start_position
+from sternhalma._values import Color, Rules
+
+Indices: TypeAlias = NDArray[np.int64]
+
+_PICKLE_VERSION = 1
+_MAX_SIZE = 2**31 - 1
+_OWN_STATE = frozenset({"_games", "_size", "_colors", "_settings"})
+
+
+@pickled_in("sternhalma")
+class Step(NamedTuple):
+    """What one `Batch.step` did to each game."""
+
+    rewards: NDArray[np.float32]
+    """`(size, players)`, by seat: 1 for the winner, while the others share -1; otherwise 0.
+    Under `play_on` the rewards are evenly spaced from 1 to -1, by place."""
+    terminated: NDArray[np.bool]
+    """`(size,)`: whether the game is won."""
+    truncated: NDArray[np.bool]
+    """`(size,)`: whether the game met the ply limit."""
+    final_observation: NDArray[np.uint8]
+    """`(restarted, players, 121)`: the last observation of each such game, in index order."""
+
+
+@pickled_in("sternhalma")
+class Batch:
+    """`size` games in Rust. Observations and actions are those of `sternhalma.encoding`.
+
+    With `autoreset` a finished game restarts in the same step. Without it, a finished game pays
+    its reward once, keeps its flag, offers only the pass and ignores its action.
+    """
+
+    def __init__(
+        self,
+        size: int,
+        players: int | None = None,
+        seed: int | None = None,
+        *,
+        rules: Rules | str | None = None,
+        start: Position | None = None,
+        max_plies: int | None = 1000,
+        threads: int | None = None,
+        autoreset: bool = True,
+    ) -> None:
+        starts = [start_position(players, rules, start)]
+        size = whole_number("size", size, 1, _MAX_SIZE)
+        self._build(starts, size, seed, max_plies, threads, autoreset)
+
+    @classmethod
+    def from_positions(
+        cls,
+        positions: Iterable[Position],
+        seed: int | None = None,
+        *,
+        max_plies: int | None = 1000,
+        threads: int | None = None,
+    ) -> Self:
+        """One game for each position, without autoreset. All share one seating and their rules."""
+        starts = list(positions) if isinstance(positions, Iterable) else []
+        if not starts or not all(isinstance(start, Position) for start in starts):
+            raise SetupError(f"positions must be one or more Positions, not {brief(positions)}")
+        batch = object.__new__(cls)
+        batch._build(starts, len(starts), seed, max_plies, threads, autoreset=False)
+        return batch
+
+    def _build(
+        self,
+        starts: list[Position],
+        size: int,
+        seed: int | None,
+        max_plies: int | None,
+        threads: int | None,
+        autoreset: bool,
+    ) -> None:
+        seed, max_plies, autoreset = chosen_seed(seed), ply_limit(max_plies), bool(autoreset)
+        self._games = NativeBatch(size, starts, max_plies or MAX_PLIES, autoreset, seed, threads)
+        self._size, self._colors = size, starts[0].colors
+        self._settings = {
+            "size": size,
+            "seed": seed,
+            "max_plies": max_plies,
+            "threads": threads,
+            "autoreset": autoreset,
+        }
+
+    def _derived(self, games: NativeBatch, **settings: Any) -> "Batch":
+        """A batch of games that came from this one."""
+        batch = object.__new__(Batch)
+        batch._games, batch._size, batch._colors = games, len(games), self._colors
+        batch._settings = self._settings | settings | {"size": batch._size}
+        return batch
+
+    def __len__(self) -> int:
+        return self._size
+
+    @property
+    def colors(self) -> tuple[Color, ...]:
+        """The colour of each seat."""
+        return self._colors
+
+    @property
+    def turn(self) -> NDArray[np.int8]:
+        """The seat to move in each game."""
+        return self._games.turn()
+
+    @property
+    def winners(self) -> NDArray[np.int8]:
+        """The winner's seat in each game, or -1 if there is none."""
+        return self._games.winners()
+
+    def position(self, index: int) -> Position:
+        """The position of one game."""
+        return self._games.position(game_index(index, self._size))
+
+    def observe(self, out: NDArray[np.uint8] | None = None) -> NDArray[np.uint8]:
+        """Each game in its mover's view, with shape `(size, players, 121)`."""
+        return self._games.observe(out)
+
+    def action_mask(self, out: NDArray[np.bool] | None = None) -> NDArray[np.bool]:
+        """The legal actions of each game, with shape `(size, encoding.action_count(rules))`."""
+        return self._games.action_mask(out)
+
+    def legal_actions(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """`(offsets, actions)`: game `i` may play `actions[offsets[i]:offsets[i + 1]]`.
+
+        The actions rise. `encoding.legal_actions` has them in the order of a position's moves.
+        """
+        return self._games.legal_actions()
+
+    def legal_moves(self) -> tuple[Indices, Indices, Indices, Indices]:
+        """`(offsets, actions, origins, destinations)`: `legal_actions()`, with each action's holes.
+
+        The holes are in the mover's view, as in an observation, and both are 121 for the pass.
+        """
+        offsets, actions, origins, destinations = self._games.legal_moves()
+        return offsets, actions, origins, destinations
+
+    def keys(self) -> NDArray[np.uint64]:
+        """A hash of each position, with its turn, rules and places, for finding repeats."""
+        return self._games.keys()
+
+    def distances(self) -> NDArray[np.int32]:
+        """`(size, players)`: the steps that each colour still needs on an empty board.
+
+        The columns are in the order of an observation's planes, so the mover's comes first.
+        """
+        return self._games.distances()
+
+    def take(self, indices: ArrayLike) -> "Batch":
+        """A new batch of these games, in this order. An index may be repeated, or negative.
+
+        Each game has a random stream of its own, and gets another one at each call.
+        """
+        try:
+            chosen = np.asarray(indices)
+        except ValueError as error:
+            raise SetupError(f"indices must be a list of integers: {error}") from None
+        if chosen.ndim != 1 or (chosen.size and chosen.dtype.kind not in "iu"):
+            raise SetupError(
+                f"indices must be a list of integers, not {chosen.dtype} of shape {chosen.shape}; "
+                "np.flatnonzero makes one from a mask"
+            )
+        for extreme in (chosen.min(), chosen.max()) if chosen.size else ():
+            game_index(extreme, self._size)
+        games = chosen.astype(np.intp) % max(self._size, 1)
+        return self._derived(self._games.take(games.view(np.uintp)))
+
+    def afterstates(self) -> tuple[Indices, Indices, "Batch"]:
+        """`(offsets, actions, children)`: `legal_actions()`, and the game after each of them.
+
+        The children have no autoreset, so `children.winners` shows the actions that win.
+        """
+        offsets, actions, children = self._games.afterstates()
+        return offsets, actions, self._derived(children, autoreset=False)
+
+    def search(
+        self, *, depth: int | None = None, nodes: int | None = None
+    ) -> tuple[Indices, NDArray[np.int32]]:
+        """`(actions, scores)` of a new `Engine` in each game.
+
+        A finished game gets the pass. Its score is a million if the mover has won, minus a million
+        if another colour has, and 0 if it was truncated.
+        """
+        if depth is None and nodes is None:
+            raise SetupError("search needs a depth or a number of nodes")
+        return self._games.search(depth, nodes)
+
+    def sample(self, agent: Agents = "random", mask: ArrayLike | None = None) -> NDArray[np.int64]:
+        """The action that an agent chooses in each game. Give one for all seats, or one each.
+
+        A callable gets one batch, a copy of the games that go on and in which it is to move.
+        With a boolean `mask`, the agent thinks only where it is true, and the other games get -1.
+        """
+        agents, flags = agent_list(agent), None if mask is None else self._flags(mask)
+        texts = native_texts(agents)
+        if not self._size or not any(map(callable, agents)):
+            return self._games.sample(texts, flags)
+        agents, turn = seated_agents(self.position(0), agents), self.turn
+        left = np.ones(self._size, np.bool) if flags is None else flags.view(np.bool)
+        is_open, answers = self._games.open(), []
+        for policy in {id(each): each for each in agents if callable(each)}.values():
+            is_mover = np.array([each is policy for each in agents])[turn]
+            if len(games := np.flatnonzero(left & is_open & is_mover)):
+                answers.append((games, ask(policy, self, games)))
+                left[games] = False
+        actions = self._games.sample(texts, left.view(np.uint8))
+        for games, chosen in answers:
+            actions[games] = chosen
+        return actions
+
+    def step(self, actions: ArrayLike) -> Step:
+        """Play one action in each game. An illegal one raises, and then no game has moved."""
+        return self._step(actions, may_rest=False)
+
+    def _step_some(self, actions: ArrayLike) -> Step:
+        """`step`, where a game with the action -1 does not move."""
+        return self._step(actions, may_rest=True)
+
+    def _step(self, actions: ArrayLike, may_rest: bool) -> Step:
+        given = self._per_game("actions", actions, "iu", "integers")
+        return Step(*self._games.step(np.require(given, np.int64, ("C", "A")), may_rest))
+
+    def reset(self, mask: ArrayLike | None = None) -> None:
+        """Return every game to its start, or those where the boolean `mask` is true."""
+        self._games.reset(None if mask is None else self._flags(mask))
+
+    def _flags(self, mask: ArrayLike) -> NDArray[np.uint8]:
+        return self._per_game("mask", mask, "b", "booleans").astype(np.uint8)
+
+    def _per_game(self, name: str, values: ArrayLike, kinds: str, items: str) -> NDArray[Any]:
+        try:
+            array = np.asarray(values)
+        except ValueError as error:
+            raise SetupError(f"{name} must be {self._size} {items}: {error}") from None
+        if array.shape != (self._size,) or (array.size and array.dtype.kind not in kinds):
+            raise SetupError(
+                f"{name} must be {items} of shape ({self._size},), "
+                f"not {array.dtype} of shape {array.shape}"
+            )
+        return array
+
+    def __repr__(self) -> str:
+        return f"<Batch of {self._size} games: {', '.join(self._colors)}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        state: dict[str, Any] = dict(
+            zip(("starts", "games", "draws", "splits"), self._games.save(), strict=True)
+        )
+        state["settings"] = self._settings
+        # Users' own attributes, such as those of a subclass, travel as they are.
+        attributes = {key: value for key, value in vars(self).items() if key not in _OWN_STATE}
+        return {"version": _PICKLE_VERSION, **state, "attributes": attributes}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        check_pickle_version("Batch", state["version"], _PICKLE_VERSION)
+        self._build(state["starts"], **state["settings"])
+        self._games.restore(state["games"], state["draws"], state.get("splits", 0))
+        vars(self).update(state.get("attributes", {}))

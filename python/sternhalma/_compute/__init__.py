@@ -1,1 +1,0 @@
-"""Work that runs in Rust: simulations, batches and searches."""

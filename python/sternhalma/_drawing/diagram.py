@@ -1,0 +1,34 @@
+"""A position as a labelled text diagram."""
+
+from sternhalma import board
+from sternhalma._drawing.layout import indents, ranking
+from sternhalma._native import Position
+from sternhalma._values import Color
+
+
+def status(position: Position) -> str:
+    """Who has won, or who is to move."""
+    return f"{position.winner} has won" if position.winner else f"{position.turn} to move"
+
+
+def places_text(position: Position) -> str:
+    """The places taken under `play_on`, or nothing."""
+    places = [f"{place}. {color}" for place, color in enumerate(ranking(position), 1)]
+    return f"places: {', '.join(places)}" if places else ""
+
+
+def letter(color: Color | None) -> str:
+    """A colour's FEN letter, or a dot for an empty hole."""
+    return color[0].upper() if color else "."
+
+
+def diagram(position: Position, caption: str | None = None) -> str:
+    """The board, and under it `caption` or else the status, with any rules and places."""
+    rows: dict[str, str] = {}
+    for hole, indent in indents(position, 2).items():
+        name = board.NAMES[hole]
+        row = rows.get(name[0]) or name[0] + " " * (1 + indent)
+        rows[name[0]] = f"{row} {letter(position.color_at(hole))}"
+    rules = f" ({position.rules})" if str(position.rules) else ""
+    footer = (caption or status(position)) + rules, places_text(position)
+    return "\n".join([*rows.values(), *filter(None, footer)])

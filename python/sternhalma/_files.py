@@ -1,0 +1,149 @@
+"""How every file is written: locally, by one run at a time, and whole or not at all."""
+
+import gzip
+import hashlib
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from sternhalma._errors import SetupError
+from sternhalma._locks import is_mine, locked
+from sternhalma._native import brief
+
+# `Path` leaves one slash of the two. A single letter is a drive.
+_URL = re.compile(r"([a-z][a-z0-9+.:-]+):[/\\]", re.IGNORECASE)
+_MAX_NAME_LENGTH = 200
+
+_promised_new: set[Path] = set()
+"""The claimed files that were not there, and may not replace one that appears meanwhile."""
+
+
+def local_path(target: str | os.PathLike[str]) -> Path:
+    """The path of an output. What would end up in a folder named `s3:` or `~` is refused."""
+    if not isinstance(target, str | os.PathLike):
+        raise SetupError(f"an output must be a path, not {brief(target)}")
+    if url := _URL.match(os.fspath(target)):
+        raise SetupError(
+            f"{url[1]}://... is a URL, and only local files can be written; "
+            "give a local path, and upload the result"
+        )
+    path = Path(target)
+    if path.parts[:1] == ("~",):
+        raise SetupError(f"{path} starts with a ~ that no shell has expanded; give the full path")
+    return path
+
+
+def is_special(path: Path) -> bool:
+    """Whether something other than a file is there: a pipe, a device or a folder."""
+    return path.exists() and not path.is_file()
+
+
+def is_dataset(path: Path) -> bool:
+    """Whether a path names a dataset's folder or one of its shards, rather than a record."""
+    return path.is_dir() or path.suffix.lower() == ".parquet"
+
+
+def compressing(file: BinaryIO) -> gzip.GzipFile:
+    """Gzip into `file`. With no name and no time in the header, the text decides the bytes."""
+    return gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0)
+
+
+@contextmanager
+def claimed(target: str | os.PathLike[str], *, force: bool) -> Iterator[Path]:
+    """Keep other writers from a file during the block, in which this thread may write it.
+
+    Whatever would stop the writing is raised on entry, and so is an existing file without `force`.
+    """
+    path = local_path(target)
+    if is_special(path) and not path.is_dir():
+        yield path  # A pipe or a device holds nothing that could be lost.
+        return
+    real = Path(os.path.realpath(path))
+    with ExitStack() as stack:
+        try:
+            if path.is_dir():
+                path.open("ab").close()  # This fails in the system's words.
+            stack.enter_context(locked(_lock_of(real)))
+            if force and path.exists():
+                # Renaming would get round a file's write protection.
+                path.open("ab").close()
+        except BlockingIOError:
+            raise SetupError(
+                f"another run is writing to {path}; wait for it, or choose another file"
+            ) from None
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, os.fspath(target)) from None
+        if not force:
+            _check_absent(path)
+            _promised_new.add(real)
+            stack.callback(_promised_new.discard, real)
+        yield path
+
+
+@contextmanager
+def replacing(target: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """A binary file that takes the place of `target` if the block ends without an error.
+
+    The file is claimed, unless this thread has done so. A link is followed, and an existing file
+    keeps its permissions.
+    """
+    path = local_path(target)
+    if is_special(path):
+        # A pipe or a device must not be renamed over, and a folder fails here by name.
+        with path.open("wb") as stream:
+            yield stream
+        return
+    real = Path(os.path.realpath(path))
+    temporary = real.with_name(f".{real.name[:40]}.{secrets.token_hex(6)}.tmp")
+    with ExitStack() as stack:
+        if not is_mine(_lock_of(real)):
+            stack.enter_context(claimed(target, force=True))
+        stack.callback(temporary.unlink, missing_ok=True)
+        try:
+            file = temporary.open("xb")
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, os.fspath(target)) from None
+        with file:
+            if real.exists():
+                shutil.copymode(real, temporary)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if real in _promised_new:
+            _check_absent(path)
+        temporary.replace(real)
+        _promised_new.discard(real)
+
+
+def _check_absent(path: Path) -> None:
+    if path.exists():
+        raise SetupError(f"{path} exists; `force` replaces a file")
+
+
+def _lock_of(real: Path) -> Path:
+    """A lock on the file itself would be lost each time that the file is replaced."""
+    name = os.fsencode(real.name)
+    short = real.name if len(name) <= _MAX_NAME_LENGTH else hashlib.sha256(name).hexdigest()
+    return real.parent / f".{short}.lock"
+
+
+def append(path: Path, parts: Iterable[bytes]) -> None:
+    """Add each part to a claimed file as it comes. One that does not fit is taken back."""
+    with path.open("ab", buffering=0) as file:
+        for part in parts:
+            end, named = file.tell(), path.stat()
+            # An editor ignores the lock, and so does a file system without locks.
+            if named.st_size != end or not os.path.samestat(named, os.fstat(file.fileno())):
+                raise SetupError(f"another program has changed {path} during this run")
+            try:
+                while part:
+                    part = part[file.write(part) :]
+            except BaseException:
+                file.truncate(end)
+                raise
+        os.fsync(file.fileno())

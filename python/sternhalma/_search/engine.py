@@ -1,0 +1,213 @@
+"""The computer player."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from time import perf_counter
+from typing import Protocol, Self
+
+from sternhalma._arguments import check_progress
+from sternhalma._errors import IllegalMoveError, SetupError
+from sternhalma._game import Game
+from sternhalma._native import Move, NativeEngine, Position, brief
+from sternhalma._pickling import pickled_in
+from sternhalma._search.review import DEFAULT_NODES, PlyReview, review_ply
+from sternhalma._types import MoveLike, Progress
+
+_Fields = tuple[Move, int, int, int, list[Move], int | None]
+# The depth, nodes, time, level and seed.
+_Limits = tuple[int | None, int | None, float | None, int | None, int | None]
+
+
+class _Flag(Protocol):
+    def is_set(self) -> bool: ...
+
+
+@pickled_in("sternhalma")
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    """What a search found."""
+
+    move: Move
+    """The move to play."""
+    score: int
+    """The mover's lead over the best rival, in hundredths of a move."""
+    depth: int
+    """The last iteration that was finished."""
+    nodes: int
+    """The positions that were evaluated."""
+    pv: tuple[Move, ...]
+    """The expected line of play, which starts with `move`."""
+    win_in: int | None
+    """The plies to a proven win, negative for a loss, or `None`."""
+    time: float = field(compare=False, repr=False)
+    """The seconds that the search took."""
+
+
+@pickled_in("sternhalma")
+class Engine:
+    """A computer player, with a hash table of `hash_mb` MiB. `threads=None` means every core.
+
+    An engine remembers its work from one search to the next, and runs one search at a time.
+    A copy, a pickle or a forked process gets the settings without the memory.
+    """
+
+    def __init__(self, hash_mb: int = 16, threads: int | None = 1) -> None:
+        self._settings = (hash_mb, threads)
+        self._native = NativeEngine(hash_mb, threads)
+        self._process = os.getpid()
+
+    def search(
+        self,
+        position_or_game: Position | Game,
+        depth: int | None = None,
+        nodes: int | None = None,
+        time: float | None = None,
+        *,
+        moves: Iterable[MoveLike] | None = None,
+        level: int | None = None,
+        seed: int | None = None,
+        stop: _Flag | None = None,
+        on_depth: Callable[[SearchResult], object] | None = None,
+    ) -> SearchResult:
+        """Find a move. The search ends at its first limit, or after one second if it has none.
+
+        `time` is in seconds. With `moves`, the choice is among those alone. `level` is from 1,
+        which a child can beat, to 5; the other limits then only cap it. `seed` decides a level's
+        mistakes, and otherwise picks among moves that are about equal. Once `stop.is_set()`, the
+        best move so far is returned. `on_depth` is called on this thread with the result of each
+        finished iteration.
+        """
+        if level is not None and seed is None:
+            seed = int.from_bytes(os.urandom(8))
+        report = (lambda lines: on_depth(lines[0])) if callable(on_depth) else on_depth
+        limits = depth, nodes, time, level, seed
+        return self._best_lines(position_or_game, limits, moves, 1, stop, report)[0]
+
+    def analyze(
+        self,
+        position_or_game: Position | Game,
+        depth: int | None = None,
+        nodes: int | None = None,
+        time: float | None = None,
+        *,
+        lines: int = 3,
+        moves: Iterable[MoveLike] | None = None,
+        stop: _Flag | None = None,
+        on_depth: Callable[[list[SearchResult]], object] | None = None,
+    ) -> list[SearchResult]:
+        """The best `lines` moves, or all if there are fewer: best first, and from one depth.
+
+        The other arguments are those of `search`, and the limits are for all lines together.
+        `on_depth` is called with the list of each depth that every line has reached.
+        """
+        limits = depth, nodes, time, None, None
+        return self._best_lines(position_or_game, limits, moves, lines, stop, on_depth)
+
+    def _best_lines(
+        self,
+        position_or_game: Position | Game,
+        limits: _Limits,
+        moves: Iterable[MoveLike] | None,
+        lines: int,
+        stop: _Flag | None,
+        on_depth: Callable[[list[SearchResult]], object] | None,
+    ) -> list[SearchResult]:
+        started = perf_counter()
+        position = position_to_search(position_or_game)
+        if stop is not None and not callable(getattr(stop, "is_set", None)):
+            raise SetupError(
+                f"stop needs is_set(), like a threading.Event, and {brief(stop)} lacks it"
+            )
+        only = [] if moves is None else _legal(position, moves)
+
+        def results(found: list[_Fields]) -> list[SearchResult]:
+            elapsed = perf_counter() - started
+            return [
+                SearchResult(move, score, depth, nodes, tuple(pv), win_in, elapsed)
+                for move, score, depth, nodes, pv, win_in in found
+            ]
+
+        is_stopped = None if stop is None else stop.is_set
+        report = (lambda found: on_depth(results(found))) if callable(on_depth) else on_depth
+        return results(
+            self._own_native().search(position, *limits, only, lines, is_stopped, report)
+        )
+
+    def review(
+        self,
+        game: Game,
+        depth: int | None = None,
+        nodes: int | None = None,
+        time: float | None = None,
+        *,
+        stop: _Flag | None = None,
+        progress: Progress | None = None,
+    ) -> list[PlyReview]:
+        """Judge each ply of `game`, finished or not, against the best move in its position.
+
+        The limits are for each ply, and 200,000 nodes if there is none. They bound the search for
+        the best move; a ply that differs from it is then searched to the same depth.
+        Once `stop.is_set()`, the plies that were judged in full are returned.
+        `progress(done, total)` is called after each.
+        """
+        if not isinstance(game, Game):
+            raise SetupError(f"review takes a Game, not {brief(game)}")
+        check_progress(progress)
+        if depth is None and nodes is None and time is None:
+            nodes = DEFAULT_NODES
+        game, search = game.copy(), partial(self.search, stop=stop)
+        history = game.history
+        reviews: list[PlyReview] = []
+        for position, ply in zip(game.positions, history, strict=False):
+            review = review_ply(search, position, ply, (depth, nodes, time))
+            if stop is not None and stop.is_set():
+                break
+            reviews.append(review)
+            if progress is not None:
+                progress(len(reviews), len(history))
+        return reviews
+
+    def clear(self) -> None:
+        """Forget all earlier searches, so that the next one is that of a new engine."""
+        self._own_native().clear()
+
+    def _own_native(self) -> NativeEngine:
+        # A fork can catch the engine locked by a thread that the child does not have.
+        if self._process != os.getpid():
+            self._native, self._process = NativeEngine(*self._settings), os.getpid()
+        return self._native
+
+    def __reduce__(self) -> tuple[type[Self], tuple[int, int | None]]:
+        return type(self), self._settings
+
+    def __repr__(self) -> str:
+        return "Engine(hash_mb={}, threads={})".format(*self._settings)
+
+
+def _legal(position: Position, moves: Iterable[MoveLike]) -> list[Move]:
+    """The moves to search. One that is illegal raises as it would in `play`."""
+    if isinstance(moves, str) or not isinstance(moves, Iterable):
+        raise SetupError(f"moves takes a list of moves, not {brief(moves)}")
+    legal = [position._ply(move).move for move in moves]
+    if not legal:
+        raise SetupError("moves is empty, which leaves nothing to search")
+    return legal
+
+
+def position_to_search(subject: Position | Game) -> Position:
+    """The position of a game that goes on."""
+    if isinstance(subject, Game):
+        position, ending = subject.position, subject.termination and f"({subject.termination})"
+    elif isinstance(subject, Position):
+        position, ending = subject, subject.winner and f"({subject.winner} has won)"
+    else:
+        raise SetupError(
+            f"search takes a Position or a Game, not {brief(subject)}; see Position.from_fen"
+        )
+    if ending:
+        raise IllegalMoveError(
+            f"there is nothing to search: the game is over {ending}", "game_over"
+        )
+    return position

@@ -1,0 +1,87 @@
+"""Colours and rules."""
+
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from typing import Self
+
+from sternhalma._errors import SetupError
+from sternhalma._native import brief, read_layout, read_rules
+from sternhalma._pickling import pickled_in
+
+
+@pickled_in("sternhalma")
+class Color(StrEnum):
+    """The six colours, clockwise from the top corner, which is also their turn order."""
+
+    RED = "red"
+    YELLOW = "yellow"
+    GREEN = "green"
+    BLUE = "blue"
+    PURPLE = "purple"
+    ORANGE = "orange"
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self:
+        for color in cls:
+            if isinstance(value, str) and value.strip().lower() == color:
+                return color
+        raise SetupError(f"{brief(value)} is not a colour; the colours are {', '.join(cls)}")
+
+    def __reduce_ex__(self, _protocol: object) -> tuple[object, ...]:
+        return Color, (self.value,)
+
+
+@pickled_in("sternhalma")
+@dataclass(frozen=True, order=True, kw_only=True)
+class Rules:
+    """The house rules in force, the board and the camp. `Rules()` is the standard game."""
+
+    anti_block: bool = False
+    finish_chains: bool = False
+    long_jumps: bool = False
+    no_foreign_stops: bool = False
+    target_lock: bool = False
+    play_on: bool = False
+    board: str = "star121"
+    """`star121`, `star73`, `star37`, `diamond81`, `diamond49` or `diamond25`."""
+    camp: int = None  # type: ignore[assignment]
+    """The holes of a home: 1, 3, 6, 10 or 15. If it is left out, it is those of a corner."""
+
+    def __post_init__(self) -> None:
+        for name in _HOUSE_RULES:
+            value = getattr(self, name)
+            if value not in (True, False):
+                raise SetupError(f"{name} must be True or False, not {brief(value)}")
+            object.__setattr__(self, name, bool(value))
+        board, camp = read_layout(self.board, self.camp)
+        object.__setattr__(self, "board", board)
+        object.__setattr__(self, "camp", camp)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Read words joined by commas. `""` and `"standard"` mean the standard game."""
+        if not isinstance(text, str):
+            raise SetupError(f"rules are text such as 'anti_block,target_lock', not {brief(text)}")
+        words, board, camp = read_rules(text)
+        return cls(board=board, camp=camp, **{name: name in words for name in _HOUSE_RULES})
+
+    def _choices(self) -> dict[str, object]:
+        """The fields that differ from their defaults."""
+        defaults = vars(_STANDARD) | {"camp": read_layout(self.board, None)[1]}
+        return {
+            name: value for name in defaults if (value := getattr(self, name)) != defaults[name]
+        }
+
+    def __str__(self) -> str:
+        spellings = {"board": self.board, "camp": f"camp{self.camp}"}
+        return ",".join(sorted(spellings.get(name, name) for name in self._choices()))
+
+    def __repr__(self) -> str:
+        return f"Rules({', '.join(f'{name}={value!r}' for name, value in self._choices().items())})"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Rules.parse, (str(self),)
+
+
+_HOUSE_RULES = tuple(field.name for field in fields(Rules) if field.type is bool)
+_STANDARD = Rules()
