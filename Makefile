@@ -38,13 +38,13 @@ demo: $(BARE)/.installed
 web:
 	$(WASM_CARGO) build --locked --release --target $(WASM) -p sternhalma-wasm --target-dir target/wasm
 	rm -rf target/web
-	cp -R rust/wasm/js target/web
+	cp -R web target/web
 	cp LICENSE target/web
 	$(WASM_CARGO) run --locked -p sternhalma-bindgen --target-dir target/wasm -- \
 		target/wasm/$(WASM)/release/sternhalma_wasm.wasm target/web
 	printf 'export default "%s";\n' "$$(base64 < target/web/sternhalma_bg.wasm | tr -d '\n')" \
 		> target/web/bundled-wasm.js
-	cp -R $(addprefix $(PAGES)/,sternhalma-board.* icon.svg board local page styles table) target/web
+	cp -R $(addprefix $(PAGES)/,sternhalma-board.* icon.svg board page styles table) target/web
 	sed 's|static/app|local/app|; s|static/||' $(PAGES)/index.html > target/web/index.html
 
 # Without the WebAssembly target, pytest lists the tests that it skips for want of `make web`.

@@ -1,6 +1,5 @@
 // The rules and the engine, away from the page's thread. It keeps no game between requests.
 
-// biome-ignore lint/correctness/noUnresolvedImports: `make web` puts the package there
 import init, { Engine, Game, geometry, Position } from "../sternhalma.js";
 
 // Computers that block each other must not play for ever.
