@@ -1,8 +1,7 @@
 // Chinese Checkers: the Rust rules and engine as WebAssembly. `sternhalma.d.ts` describes it all.
 
-export { geometry } from "./lib/board.js";
 export { Engine } from "./lib/engine.js";
 export { IllegalMoveError, NotationError, SetupError, SternhalmaError } from "./lib/errors.js";
 export { Game } from "./lib/game.js";
 export { init as default } from "./lib/module.js";
-export { Position } from "./lib/position.js";
+export { geometry, Position } from "./lib/position.js";

@@ -1,11 +1,10 @@
 // The computer player.
 
-import { inRange, options, shown, wholeNumber } from "./checks.js";
 import { IllegalMoveError, SetupError } from "./errors.js";
 import { Game, refuseIfOver } from "./game.js";
 import { rust } from "./module.js";
-import { moveAlong } from "./moves.js";
 import { advance, Position } from "./position.js";
+import { brief, inRange, moveFromPath, options, wholeNumber } from "./values.js";
 
 const MAX_HASH_MB = 256;
 const MAX_TABLES = 6;
@@ -34,14 +33,14 @@ export class Engine {
     const checked = [
       optional("level", level, wholeNumber),
       optional("depth", depth, wholeNumber),
-      optional("nodes", nodes, wideNumber),
+      optional("nodes", nodes, u64),
       optional("time", time, microseconds),
-      optional("seed", seed ?? freshSeed, wideNumber),
+      optional("seed", seed ?? freshSeed, u64),
       moves === undefined ? [] : legalMoves(position, moves),
     ];
     const found = this.#searcher().search(position.fen(), ...checked);
     const analysis = {
-      ...moveAlong(found.path),
+      ...moveFromPath(found.path),
       score: found.score,
       win_in: found.win_in ?? null,
       depth: found.depth,
@@ -58,8 +57,8 @@ export class Engine {
 
   #searcher() {
     if (!searchers.has(this) && searchers.size === MAX_TABLES) {
-      const [[idlest, itsSearcher]] = searchers;
-      searchers.delete(idlest);
+      const [[oldest, itsSearcher]] = searchers;
+      searchers.delete(oldest);
       itsSearcher.free();
     }
     const searcher = searchers.get(this) ?? new (rust().Searcher)(this.#hashMb);
@@ -74,7 +73,7 @@ function optional(name, value, check) {
 }
 
 /** A number for Rust's `u64`. Only a bigint holds all of those. */
-function wideNumber(name, value) {
+function u64(name, value) {
   if (typeof value !== "bigint") return BigInt(wholeNumber(name, value, Number.MAX_SAFE_INTEGER));
   if (value === BigInt.asUintN(64, value)) return value;
   throw new SetupError(`${name} must be from 0 to 2n ** 64n - 1n`);
@@ -84,16 +83,16 @@ function microseconds(name, seconds) {
   if (typeof seconds === "number" && seconds > 0 && seconds <= MAX_SECONDS) {
     return BigInt(Math.ceil(seconds * 1e6));
   }
-  throw new SetupError(`${name} must be seconds, over 0 and at most a year, not ${shown(seconds)}`);
+  throw new SetupError(`${name} must be seconds, over 0 and at most a year, not ${brief(seconds)}`);
 }
 
 /** The moves to search. One that is illegal throws as it would in `play`. */
 function legalMoves(position, moves) {
   if (!Array.isArray(moves))
-    throw new SetupError(`moves takes a list of moves, not ${shown(moves)}`);
+    throw new SetupError(`moves takes a list of moves, not ${brief(moves)}`);
   if (!moves.length) throw new SetupError("moves is empty, which leaves nothing to search");
   const legal = new Set();
-  for (const move of moves) legal.add(moveAlong(advance(position, move).path).move);
+  for (const move of moves) legal.add(moveFromPath(advance(position, move).path).move);
   return [...legal];
 }
 
@@ -104,7 +103,7 @@ function positionToSearch(subject) {
   }
   if (!(subject instanceof Position)) {
     throw new SetupError(
-      `search takes a Position or a Game, not ${shown(subject)}; see Position.fromFen`,
+      `search takes a Position or a Game, not ${brief(subject)}; see Position.fromFen`,
     );
   }
   if (subject.winner) {

@@ -1,11 +1,10 @@
 // A game: a start position, the plies played from it, and how it ended.
 
-import { inRange, options, rulesText, shown } from "./checks.js";
 import { IllegalMoveError, SetupError } from "./errors.js";
 import { rust } from "./module.js";
-import { moveAlong } from "./moves.js";
 import { advance, Position, viewWith } from "./position.js";
 import { ccnText } from "./record.js";
+import { brief, inRange, moveFromPath, options, rulesText } from "./values.js";
 
 const MAX_PLIES = 2 ** 31 - 1;
 const CONCESSIONS = ["resignation", "forfeit"];
@@ -28,7 +27,7 @@ export class Game {
   static fromView(view) {
     if (!Array.isArray(view?.history)) {
       throw new SetupError(
-        `fromView takes the view of a game, with its history, not ${shown(view)}`,
+        `fromView takes the view of a game, with its history, not ${brief(view)}`,
       );
     }
     const game = new Game({ start: Position.fromFen(view.start), maxPlies: view.max_plies });
@@ -45,7 +44,7 @@ export class Game {
     for (const key of ["plies", "fen", "termination", "winner"]) {
       if (view[key] !== found[key]) {
         throw new SetupError(
-          `the view's ${key} is ${shown(view[key])}, but its history gives ${found[key]}`,
+          `the view's ${key} is ${brief(view[key])}, but its history gives ${found[key]}`,
         );
       }
     }
@@ -125,9 +124,9 @@ export class Game {
 
   concede(color, termination = "resignation") {
     const colors = this.#start.colors;
-    if (!colors.includes(color)) throw new SetupError(`${shown(color)} is not in this game`);
+    if (!colors.includes(color)) throw new SetupError(`${brief(color)} is not in this game`);
     if (!CONCESSIONS.includes(termination)) {
-      throw new SetupError(`termination is "resignation" or "forfeit", not ${shown(termination)}`);
+      throw new SetupError(`termination is "resignation" or "forfeit", not ${brief(termination)}`);
     }
     refuseIfOver(this, `${color} cannot concede`);
     const rivals = colors.filter((rival) => rival !== color);
@@ -166,17 +165,17 @@ export function refuseIfOver(game, refused) {
 }
 
 function ply({ color, path }) {
-  return { color, ...moveAlong(path) };
+  return { color, ...moveFromPath(path) };
 }
 
 function startPosition(players, rules, start) {
   if (start === undefined) return Position.start(players, rules);
   if (!(start instanceof Position)) {
-    throw new SetupError(`start must be a Position, not ${shown(start)}; see Position.fromFen`);
+    throw new SetupError(`start must be a Position, not ${brief(start)}; see Position.fromFen`);
   }
   const colors = start.colors.length;
   if (players !== undefined && players !== colors) {
-    throw new SetupError(`players is ${shown(players)}, but start has ${colors} colours`);
+    throw new SetupError(`players is ${brief(players)}, but start has ${colors} colours`);
   }
   const wanted = rules === undefined ? start.rules : rust().readRules(rulesText(rules));
   if (wanted !== start.rules) {

@@ -1,9 +1,8 @@
 // A position, which is only its FEN, so that the garbage collector can have it.
 
-import { rulesText, text, wholeNumber } from "./checks.js";
 import { IllegalMoveError, NotationError, SetupError } from "./errors.js";
 import { rust } from "./module.js";
-import { moveAlong, moveText } from "./moves.js";
+import { moveFromPath, moveText, rulesText, text, wholeNumber } from "./values.js";
 
 const CHECKED = Symbol();
 
@@ -54,7 +53,7 @@ export class Position {
   }
 
   legalMoves() {
-    return rust().legalPaths(this.#fen).map(moveAlong);
+    return rust().legalPaths(this.#fen).map(moveFromPath);
   }
 
   isLegal(move) {
@@ -111,5 +110,23 @@ export function viewWith(position, legalMoves) {
     places: position.places,
     pieces: Object.fromEntries(position.colors.map((color) => [color, position.pieces(color)])),
     legal_moves: legalMoves,
+  };
+}
+
+export function geometry(given) {
+  const rules = rulesText(given);
+  const hole = (name) => {
+    const [q, r] = rust().axial(name);
+    const corner = rust().corner(rules, name) ?? null;
+    const neighbors = rust().neighbors(rules, name);
+    return { name, q, r, x: q + r / 2, y: (r * Math.sqrt(3)) / 2, corner, neighbors };
+  };
+  const camps = (color) => [
+    color,
+    { home: rust().home(rules, color), target: rust().target(rules, color) },
+  ];
+  return {
+    holes: rust().holes(rules).map(hole),
+    colors: Object.fromEntries(rust().seats(rules).map(camps)),
   };
 }

@@ -1,9 +1,8 @@
 // Writing `.ccn`, character for character as Python does.
 
-import { shown, text } from "./checks.js";
 import { SetupError } from "./errors.js";
-import { moveText } from "./moves.js";
 import { Position } from "./position.js";
+import { brief, moveText, text } from "./values.js";
 
 const WIDTH = 79;
 const RESERVED = ["format", "players", "rules", "fen", "maxplies", "result", "termination"];
@@ -61,9 +60,9 @@ function checkedTags(tags, conceder) {
   const entries = Object.entries(tags);
   if (entries.length > MAX_TAGS) throw tooLarge(`${MAX_TAGS} tags`);
   for (const [name, value] of entries) {
-    const tag = `the tag ${shown(name)}`;
+    const tag = `the tag ${brief(name)}`;
     if (!TAG_NAME.test(text(tag, name))) {
-      throw new SetupError(`${shown(name)} is not a tag name: use letters, digits, _ and -`);
+      throw new SetupError(`${brief(name)} is not a tag name: use letters, digits, _ and -`);
     }
     if (RESERVED.includes(name.toLowerCase()) || (conceder && name === "ConcededBy")) {
       throw new SetupError(`${tag} is reserved, since records derive it from the game`);
