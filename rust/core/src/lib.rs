@@ -5,6 +5,7 @@ mod errors;
 mod interrupt;
 pub mod kernel;
 mod movegen;
+mod moves;
 mod notation;
 mod perft;
 mod position;
@@ -19,12 +20,11 @@ pub use board::shape::Board;
 pub use errors::{FenError, IllegalMove, NotationError, PerftError, Reason, SetupError};
 pub use kernel::{Kernel, Simd};
 pub use movegen::move_set::{MAX_MOVES, MAX_MOVES_ANY_CAMP, MoveIter, MoveSet};
+pub use moves::{Move, Route};
 pub use perft::Perft;
-pub use position::{MAX_PIECES, MAX_PIECES_ANY_CAMP, Position};
+pub use position::{JumpChains, MAX_PIECES, MAX_PIECES_ANY_CAMP, Position};
 pub use progress::Progress;
-pub use rules::chains::JumpChains;
-pub use rules::house_rules::Rules;
-pub use rules::moves::{Move, Route};
+pub use rules::Rules;
 // These are for the workspace's other crates alone, and may change.
 #[doc(hidden)]
 pub use {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::rules::house_rules::CAMPS;
+use crate::rules::CAMPS;
 use crate::{Board, FenError, NotationError, Rules, SetupError, excerpt};
 
 fn house_rules() -> impl Iterator<Item = (&'static str, Rules)> {

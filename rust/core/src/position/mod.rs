@@ -1,13 +1,18 @@
 //! Positions: who stands where, who moves, and who has won.
 
+mod chains;
+pub(crate) mod finished_chains;
+pub(crate) mod jumps;
 mod piece_list;
 mod places;
+mod referee;
 mod setup;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use crate::{Color, Hole, HoleSet, Move, Rules, Simd};
+pub use chains::JumpChains;
 pub use piece_list::{MAX_PIECES, MAX_PIECES_ANY_CAMP};
 pub(crate) use piece_list::{PieceList, WIDTH, with_lanes};
 

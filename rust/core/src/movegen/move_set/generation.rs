@@ -3,9 +3,9 @@
 use super::MoveSet;
 use crate::dispatch;
 use crate::movegen::flood::{self, HouseRules, SweepPool};
+use crate::position::finished_chains;
+use crate::position::jumps::JumpGraph;
 use crate::position::{WIDTH, with_lanes};
-use crate::rules::finished_chains;
-use crate::rules::jumps::JumpGraph;
 use crate::{Hole, HoleSet, Kernel, MAX_PIECES, Move, Position, Rules, Simd};
 
 impl Position {

@@ -1,7 +1,7 @@
 //! Paths: the canonical one of a move, and all the chains of a piece.
 
 use super::finished_chains;
-use crate::rules::jumps::JumpGraph;
+use super::jumps::JumpGraph;
 use crate::{Hole, HoleSet, Move, Position, Route, Rules};
 
 impl Position {

@@ -1,6 +1,6 @@
 //! Checking a move, with the reason for each refusal.
 
-use crate::rules::jumps::JumpGraph;
+use super::jumps::JumpGraph;
 use crate::{DIRECTIONS, Hole, HoleSet, IllegalMove, Move, Position, Reason, Route, Rules};
 
 /// A broken rule, and how to say it.

@@ -6,9 +6,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::jumps::JumpGraph;
 use crate::Hole;
 use crate::interrupt::is_interrupted;
-use crate::rules::jumps::JumpGraph;
 
 /// How many states pass between two looks for an interruption, which may read a clock.
 const STRIDE: u32 = 128;
