@@ -11,7 +11,7 @@ import campaign
 
 with atheris.instrument_imports(include=["sternhalma"]):
     import sternhalma as sh
-    from sternhalma.perft import _checkpoint, _program, _suite
+    from sternhalma.perft import _comparison, _deep, _suite
     from sternhalma.ugi._protocol import read_lines
 
 START = sh.Position.start()
@@ -53,7 +53,7 @@ def check_checkpoint(data: bytes) -> None:
             check_message(error)
             assert path.read_bytes() == data
             return
-        kept = _checkpoint.load(path)
+        kept = _deep.load(path)
         assert kept
         assert None not in kept.counts
         assert sum(filter(None, kept.counts)) == total
@@ -63,7 +63,7 @@ def check_answer(data: bytes) -> None:
     """Any output of a program is refused in one line, or gives a count for each of its moves."""
     lines = (line.strip() for line in read_lines(io.BytesIO(data)))
     try:
-        answer = _program.read_answer(lines, timeout=1)
+        answer = _comparison.read_answer(lines, timeout=1)
     except sh.ugi.EngineError as error:
         check_message(error)
         return

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import sternhalma as sh
-from sternhalma.match._comments import score_in
+from sternhalma.match._referee import score_in
 from support import mock_engine, policies, vectors
 from support.cli import run
 

@@ -7,7 +7,7 @@ import random
 import pytest
 
 import sternhalma as sh
-from sternhalma.match._sprt import SequentialTest
+from sternhalma.match._rating import SequentialTest
 from support.cli import run
 
 PAIR = ["greedy", "greedy:noise=0.2"]

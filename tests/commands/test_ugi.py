@@ -10,8 +10,7 @@ import pytest
 import sternhalma as sh
 from sternhalma import reference
 from sternhalma.ugi._protocol import parse
-from sternhalma.ugi._searcher import seconds_for
-from sternhalma.ugi._session import Session
+from sternhalma.ugi._session import Session, seconds_for
 from support.cli import COMMAND
 
 START = sh.Position.start()

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import sternhalma as sh
-from sternhalma.perft import _checkpoint, _suite
+from sternhalma.perft import _deep, _suite
 from support import cli
 from support.cluster import local_cluster, running, wait_until, worker
 
@@ -112,21 +112,21 @@ def test_a_killed_count_keeps_the_parts_that_were_done_while_another_was_under_w
 
 def test_the_file_is_not_written_for_every_part(tmp_path, monkeypatch):
     stores = []
-    monkeypatch.setattr(_checkpoint, "_SECONDS_BETWEEN_SAVES", 1e6)
-    monkeypatch.setattr(_checkpoint.Checkpoint, "store", lambda _, path: stores.append(path))
+    monkeypatch.setattr(_deep, "_SECONDS_BETWEEN_SAVES", 1e6)
+    monkeypatch.setattr(_deep.Checkpoint, "store", lambda _, path: stores.append(path))
     assert sh.perft.count(START, 4, checkpoint=tmp_path / "a", split=2, parts=100) == 115_600
     assert len(stores) == 2
 
 
 def test_no_changed_bit_gives_another_checkpoint(tmp_path):
     sample, path = SAMPLE.with_name("perft-2.json"), tmp_path / "count.json"
-    whole, expected = sample.read_bytes(), _checkpoint.load(sample)
+    whole, expected = sample.read_bytes(), _deep.load(sample)
     for place in range(len(whole)):
         damaged = bytearray(whole)
         damaged[place] ^= 1 << place % 3
         path.write_bytes(damaged)
         with suppress(sh.SetupError):
-            assert _checkpoint.load(path) == expected
+            assert _deep.load(path) == expected
 
 
 @pytest.mark.parametrize("version", [1, 2])

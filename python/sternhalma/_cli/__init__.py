@@ -10,18 +10,14 @@ import typer
 import sternhalma
 from sternhalma._cli import (
     analyze,
-    bench,
     match,
     perft,
     play,
     positions,
+    process,
     records,
     serve,
-    signals,
     simulate,
-    solve,
-    streams,
-    ugi,
 )
 from sternhalma._errors import SternhalmaError
 from sternhalma._extras import MissingExtraError
@@ -45,16 +41,16 @@ for _command in (
     positions.show,
     positions.moves,
     perft.perft,
-    bench.bench,
+    simulate.bench,
     simulate.simulate,
     records.check,
     records.convert,
     records.replay,
     analyze.analyze,
-    solve.solve,
+    analyze.solve,
     match.match,
     play.play,
-    ugi.ugi,
+    match.ugi,
     serve.serve,
     serve.copy_db,
 ):
@@ -106,12 +102,12 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 def main() -> None:
     """The console script."""
-    streams.prepare()
+    process.prepare()
     try:
-        with signals.unwinding():
+        with process.unwinding():
             status = run()
         sys.exit(status)
     finally:
-        streams.drop_unwritable_output()
+        process.drop_unwritable_output()
         # Collecting Typer's objects on the way out would be a tenth of a short command's time.
         gc.freeze()

@@ -1,7 +1,10 @@
-"""`analyze`: the engine's best line, depth by depth, or its review of a record."""
+"""`analyze` and `solve`: what the engine and the solver make of a position or a game."""
 
 from __future__ import annotations
 
+import re
+import time
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -19,9 +22,9 @@ from sternhalma._cli.options import (
     Load,
     Moves,
     Players,
+    Threads,
 )
-from sternhalma._cli.output import output, print_json
-from sternhalma._cli.review import review_games
+from sternhalma._cli.output import output, print_json, progress_bar
 from sternhalma._cli.sources import (
     game_from,
     games_in,
@@ -33,8 +36,9 @@ from sternhalma._cli.sources import (
 from sternhalma._drawing.diagram import places_text
 from sternhalma._drawing.names import path_text
 from sternhalma._errors import SetupError
-from sternhalma._game import replayed
+from sternhalma._game import Game, replayed
 from sternhalma._native import Position
+from sternhalma._text import counted
 
 _ROW = "{:>5}  {:>10}  {:>13}  {:>7}  {}"
 
@@ -144,3 +148,101 @@ def _as_json(position: Position, result: sh.SearchResult) -> dict[str, object]:
         "seconds": result.time,
         "pv": [str(move) for move in result.pv],
     }
+
+
+_REVIEW_ROW = "{:>4}  {:<6}  {:<7}  {:>6}  {:>5}  {}"
+_VERDICT = re.compile(r"(?:^| )\[%lead [-+][0-9.]+\](?: \[%loss [0-9.]+\] \[%best [-\w]+\])?")
+
+
+def review_games(
+    games: Iterable[Game],
+    review: Callable[..., list[sh.PlyReview]],
+    out: Path | None,
+    *,
+    as_json: bool,
+) -> None:
+    """Print each game's review as it is done, and with `out` write the games there."""
+
+    def annotated() -> Iterator[Game]:
+        for index, game in enumerate(games):
+            with progress_bar("review") as report:
+                reviews = review(game, progress=report)
+            if as_json:
+                print_json({"plies": list(map(_review_json, game.positions, reviews))})
+            else:
+                _print_table(game, reviews, apart=index > 0)
+            _annotate(game, reviews)
+            yield game
+
+    if out:
+        sh.records.write(out, annotated())
+    else:
+        for _ in annotated():
+            pass
+
+
+def _annotate(game: Game, reviews: list[sh.PlyReview]) -> None:
+    """Put each verdict after the ply's own comment, in place of that of an earlier review."""
+    for index, (position, review) in enumerate(zip(game.positions, reviews, strict=False)):
+        if position.turn in position.places:
+            continue
+        verdict = f"[%lead {review.lead / 100:+.2f}]"
+        if review.loss:
+            best = path_text(position.path(review.best))
+            verdict += f" [%loss {review.loss / 100:.2f}] [%best {best}]"
+        own = _VERDICT.sub("", review.ply.comment)
+        game.annotate(f"{own} {verdict}" if own else verdict, index)
+
+
+def _print_table(game: Game, reviews: list[sh.PlyReview], *, apart: bool) -> None:
+    losses: dict[str, list[int]] = {}
+    print("\n" * apart + _REVIEW_ROW.format("ply", "colour", "move", "lead", "loss", "better"))
+    for number, (position, review) in enumerate(zip(game.positions, reviews, strict=False), 1):
+        if position.turn in position.places:
+            continue
+        losses.setdefault(position.turn, []).append(review.loss)
+        better = (f"{review.loss / 100:.2f}", review.best) if review.loss else ("", "")
+        played = number, position.turn, str(review.ply.move), f"{review.lead / 100:+.2f}"
+        print(_REVIEW_ROW.format(*played, *better).rstrip())
+    for color, own in losses.items():
+        print(f"{color} lost {sum(own) / 100:.2f} in {counted(len(own), 'move')}", flush=True)
+
+
+def _review_json(position: sh.Position, review: sh.PlyReview) -> dict[str, object]:
+    return {
+        "color": review.ply.color,
+        "move": str(review.ply.move),
+        "best": str(review.best),
+        "best_path": path_text(position.path(review.best)),
+        "loss": review.loss,
+        "lead": review.lead,
+    }
+
+
+def solve(
+    rules: Annotated[str, typer.Option(help="A small game, such as anti_block,star37.")],
+    threads: Threads = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the solution.")] = None,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Solve a small two-player game, and count its wins and losses."""
+    with output(out, force), progress_bar("solve") as report:
+        started = time.perf_counter()
+        solution = sh.solve(rules, threads, report)
+        seconds = time.perf_counter() - started
+        if out:
+            solution.save(out)
+    names = "positions", "wins", "losses", "undecided", "longest"
+    counts = {name: getattr(solution, name) for name in names}
+    start = solution.win_in(sh.Position.start(2, solution.rules))
+    if as_json:
+        facts = {"rules": str(solution.rules), **counts}
+        print_json(facts | {"start_win_in": start, "seconds": seconds})
+        return
+    print(f"{solution.rules}, with red to move  [{seconds:.2f} s]")
+    for name in names[:-1]:
+        print(f"{name:<10}{counts[name]:>15,}")
+    verdict = f"{'red' if start > 0 else 'blue'} wins in {abs(start)} plies" if start else None
+    print(f"From the start, {verdict or 'neither side can force a win'}.")
+    print(f"The longest win takes {solution.longest} plies.")

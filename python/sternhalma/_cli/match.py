@@ -1,5 +1,6 @@
-"""`match`: a refereed contest between agents and UGI engines."""
+"""`match` and `ugi`: a contest between agents and engines, and our engine's side of one."""
 
+import contextlib
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +8,16 @@ from typing import Annotated
 import typer
 
 import sternhalma as sh
-from sternhalma._cli.options import Encoding, Fen, Force, HouseRules, Json, Players, naming_flags
+from sternhalma._cli.options import (
+    Encoding,
+    Fen,
+    Force,
+    HouseRules,
+    Json,
+    Players,
+    naming_flags,
+    position_from,
+)
 from sternhalma._cli.output import print_json, progress_bar
 from sternhalma._cli.sources import STREAM, games_in
 
@@ -86,3 +96,25 @@ def match(
         print(report)
     if report.interrupted:
         raise typer.Exit(130)
+
+
+def ugi(
+    fen: Fen = None,
+    players: Players = None,
+    rules: HouseRules = None,
+    agent: Annotated[
+        str | None,
+        typer.Option(help="Moves instead of the engine: greedy, say, or py:MODULE:NAME."),
+    ] = None,
+) -> None:
+    """Run as a UGI engine.
+
+    It reads commands on standard input. --fen, --players and --rules say what "startpos" means.
+    """
+    from sternhalma._agents import load_agent
+
+    start, answers = position_from(fen, players, rules), sys.stdout.buffer
+    # What an agent prints must not be taken for an answer.
+    with contextlib.redirect_stdout(sys.stderr):
+        loaded = None if agent is None else load_agent(agent)
+        sh.ugi.serve(sys.stdin.buffer, answers, start=start, agent=loaded)

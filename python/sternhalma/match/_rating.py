@@ -1,9 +1,14 @@
-"""Scores and Elo differences, with intervals that allow for games sharing an opening."""
+"""The statistics of a match, whose samples are whole openings: score, Elo and the SPRT."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Literal, NamedTuple
 
+from sternhalma._errors import SetupError
+from sternhalma._native import brief
 from sternhalma._pickling import pickled_in
 from sternhalma._statistics import wilson_interval
 
@@ -58,3 +63,94 @@ def elo(score: Estimate, fair_share: float) -> Estimate:
         return 400 * math.log10(value * (1 - fair_share) / ((1 - value) * fair_share))
 
     return Estimate(*map(lead, score))
+
+
+_DEFAULT_ERROR_RATE = 0.05
+_MAX_ELO = 1000
+_TRACE = 1e-3
+_BISECTIONS = 40
+
+
+@pickled_in("sternhalma.match")
+@dataclass(frozen=True, kw_only=True)
+class Sprt:
+    """A test of H0, that the first entrant's Elo is `elo0`, against H1, that it is `elo1`."""
+
+    elo0: float
+    elo1: float
+    alpha: float
+    beta: float
+    llr: float
+    """The log-likelihood ratio of H1 to H0."""
+    lower: float
+    upper: float
+    verdict: Literal["H0", "H1"] | None
+    """The hypothesis that was accepted, or `None` if the ratio is still between the bounds."""
+
+
+class SequentialTest:
+    """The evidence so far about the first of two entrants, who has one seat among `players`."""
+
+    def __init__(
+        self, elos: tuple[float, float], alpha: float | None, beta: float | None, players: int
+    ) -> None:
+        is_pair = isinstance(elos, list | tuple) and len(elos) == 2
+        if not is_pair or not all(isinstance(e, Real) and abs(e) <= _MAX_ELO for e in elos):
+            wanted = f"two Elo figures from -{_MAX_ELO} to {_MAX_ELO}"
+            raise SetupError(f"sprt must be {wanted}, not {brief(elos)}")
+        if elos[0] >= elos[1]:
+            raise SetupError(f"sprt must have the lower Elo first, and differ, not {brief(elos)}")
+        self.elos = float(elos[0]), float(elos[1])
+        self.alpha, self.beta = _error_rate("alpha", alpha), _error_rate("beta", beta)
+        self._scores = [1 / (1 + (players - 1) * 10 ** (-elo / 400)) for elo in self.elos]
+        # A trace of both extremes lets any score be fitted, whatever has been seen.
+        self._traces = {(0.0, players): _TRACE, (float(players), players): _TRACE}
+        self._openings: Counter[tuple[float, int]] = Counter()
+
+    def add(self, points: float, games: int) -> None:
+        """Count an opening by the first entrant's points, and the games that were decided."""
+        if games:
+            self._openings[points, games] += 1
+
+    def result(self) -> Sprt:
+        """The test as it stands, between Wald's bounds."""
+        weights = self._traces | dict(self._openings)
+        under_h0, under_h1 = (_log_likelihood(weights, score) for score in self._scores)
+        llr = under_h1 - under_h0 if self._openings else 0.0
+        lower = math.log(self.beta / (1 - self.alpha))
+        upper = math.log((1 - self.beta) / self.alpha)
+        return Sprt(
+            elo0=self.elos[0],
+            elo1=self.elos[1],
+            alpha=self.alpha,
+            beta=self.beta,
+            llr=llr,
+            lower=lower,
+            upper=upper,
+            verdict="H1" if llr >= upper else "H0" if llr <= lower else None,
+        )
+
+
+def _error_rate(name: str, rate: float | None) -> float:
+    if rate is None:
+        return _DEFAULT_ERROR_RATE
+    if not isinstance(rate, Real) or not 0 < rate < 0.5:
+        raise SetupError(f"{name} must be above 0 and below 0.5, not {brief(rate)}")
+    return float(rate)
+
+
+def _log_likelihood(openings: Mapping[tuple[float, int], float], score: float) -> float:
+    """Of the likeliest distribution of `(points, games)` with this score, less a constant.
+
+    It divides each observed frequency by `1 + multiplier * excess`, where the Lagrange multiplier
+    makes the mean excess of points zero.
+    """
+    excesses = [(points - score * games, count) for (points, games), count in openings.items()]
+    low, high = -1 / max(excesses)[0], -1 / min(excesses)[0]
+    for _ in range(_BISECTIONS):
+        multiplier = (low + high) / 2
+        if sum(count * excess / (1 + multiplier * excess) for excess, count in excesses) > 0:
+            low = multiplier
+        else:
+            high = multiplier
+    return -sum(count * math.log1p(multiplier * excess) for excess, count in excesses)

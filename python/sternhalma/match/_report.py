@@ -7,8 +7,7 @@ from typing import Any
 
 from sternhalma._pickling import pickled_in
 from sternhalma._text import counted
-from sternhalma.match._rating import Estimate
-from sternhalma.match._sprt import Sprt
+from sternhalma.match._rating import Estimate, Sprt
 
 _FORFEITS_SHOWN = 5
 

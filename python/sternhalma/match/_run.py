@@ -15,20 +15,18 @@ from sternhalma._game import Game
 from sternhalma._native import MAX_PLIES, Position, whole_number
 from sternhalma._types import Progress
 from sternhalma._values import Rules
-from sternhalma.match._conditions import conditions_of
 from sternhalma.match._entrants import read_entrants
-from sternhalma.match._fingerprints import fingerprints_of
-from sternhalma.match._openings import opening_book
+from sternhalma.match._rating import SequentialTest
+from sternhalma.match._record import conditions_of
 from sternhalma.match._referee import Referee
 from sternhalma.match._report import Report
-from sternhalma.match._resuming import StoredMatch
-from sternhalma.match._rounds import rounds_of, seat_tables
+from sternhalma.match._resuming import StoredMatch, fingerprints_of
+from sternhalma.match._rounds import opening_book, rounds_of, seat_tables
 from sternhalma.match._saving import Backlog, save
 from sternhalma.match._schedule import scheduled
-from sternhalma.match._sprt import SequentialTest
 from sternhalma.match._tally import Tally
 from sternhalma.records._schema import check_recordable
-from sternhalma.ugi._limits import checked_limits, checked_seconds
+from sternhalma.ugi._protocol import checked_limits, checked_seconds
 
 _SPRT_GAMES = 100_000
 

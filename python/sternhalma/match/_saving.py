@@ -9,7 +9,7 @@ from pathlib import Path
 from sternhalma import records
 from sternhalma._files import append, compressing, is_special, replacing
 from sternhalma._game import Game
-from sternhalma.match._conditions import as_tags
+from sternhalma.match._record import as_tags
 from sternhalma.match._resuming import StoredMatch
 from sternhalma.match._rounds import Round
 from sternhalma.records._streams import format_of

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sternhalma.match._rating import Estimate, effective_games, elo, share
+from sternhalma.match._rating import Estimate, SequentialTest, effective_games, elo, share
 from sternhalma.match._report import Forfeit, Report, Standing
 from sternhalma.match._rounds import MatchGame, Round, Table
-from sternhalma.match._sprt import SequentialTest
 
 
 @dataclass

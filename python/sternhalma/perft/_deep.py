@@ -1,17 +1,21 @@
 """Deep counts: in parts, here or on a cluster, and with a checkpoint to resume from."""
 
+import hashlib
+import json
 import os
 import threading
+import time
 from collections.abc import Mapping
 from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from sternhalma._arguments import check_progress
 from sternhalma._cluster import connected
-from sternhalma._errors import SetupError
-from sternhalma._files import claimed, local_path
+from sternhalma._errors import SetupError, SternhalmaError
+from sternhalma._files import claimed, is_special, local_path, replacing
 from sternhalma._jobs import Pool, check_executor
 from sternhalma._native import (
     MAX_HASH_MB,
@@ -22,9 +26,124 @@ from sternhalma._native import (
     brief,
     whole_number,
 )
+from sternhalma._text import other_settings
 from sternhalma._types import Progress
-from sternhalma.perft import _checkpoint
-from sternhalma.perft._checkpoint import MAX_PARTS, Checkpoint, Saver
+
+MAX_PARTS = 10_000
+
+_FORMAT = "sternhalma-perft"
+# The version also stands for the order of a split's positions, which decides what a part is.
+_VERSION = 2
+_MAX_BYTES = 2**20
+_SECONDS_BETWEEN_SAVES = 1.0
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A count's settings, and the result of each part, or `None` while that is still to come."""
+
+    fen: str
+    depth: int
+    split: int
+    positions: int
+    counts: list[int | None]
+
+    def check_same(self, path: Path, **wanted: object) -> None:
+        """Refuse to go on with other settings. One that is `None` is left to the file."""
+        there = self.settings()
+        here = there | {name: value for name, value in wanted.items() if value is not None}
+        if here != there:
+            raise SetupError(f"{path} {other_settings(there, here)}, or choose another file")
+
+    def settings(self) -> dict[str, object]:
+        """All but the results."""
+        named = {name: value for name, value in vars(self).items() if name != "counts"}
+        return named | {"parts": len(self.counts)}
+
+    def store(self, path: Path) -> None:
+        """Replace the file in one step."""
+        fields = {"format": _FORMAT, "version": _VERSION, **vars(self)}
+        fields["checksum"] = _checksum(fields)
+        with replacing(path) as file:
+            file.write(f"{json.dumps(fields, indent=1)}\n".encode())
+
+
+class Saver:
+    """Stores a checkpoint as it fills, once a second at most, since each time writes every part."""
+
+    def __init__(self, checkpoint: Checkpoint, path: Path | None) -> None:
+        self._checkpoint, self._path = checkpoint, path
+        self._has_news, self._due = True, time.monotonic()
+
+    def add(self, part: int, count: int) -> None:
+        """Note the count of a part."""
+        self._checkpoint.counts[part], self._has_news = count, True
+        self.save_if_due()
+
+    def save_if_due(self) -> None:
+        """`save`, unless that was done a moment ago."""
+        if time.monotonic() >= self._due:
+            self.save()
+
+    def save(self) -> None:
+        """Store the parts that the file lacks."""
+        if self._path and self._has_news:
+            self._checkpoint.store(self._path)
+            self._has_news, self._due = False, time.monotonic() + _SECONDS_BETWEEN_SAVES
+
+
+def load(path: Path) -> Checkpoint | None:
+    """The checkpoint in a file, or `None` if there is no file or an empty one."""
+    if is_special(path):
+        raise SetupError(f"{path} is not a file, so it cannot be a checkpoint")
+    if not path.exists() or not path.stat().st_size:
+        return None
+    try:
+        fields = json.loads(path.read_bytes()) if path.stat().st_size <= _MAX_BYTES else None
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
+        raise SetupError(f"{path} is not the checkpoint of a perft; choose another file")
+    if (version := fields.get("version")) not in (1, _VERSION):
+        raise SetupError(
+            f"{path} has version {brief(version)}, and this release reads up to version {_VERSION}"
+        )
+    checksum = fields.pop("checksum", None)
+    if checksum != (None if version == 1 else _checksum(fields)):
+        raise SetupError(f"{path} is damaged: its checksum is wrong; delete it to count again")
+    match fields:
+        case {
+            "fen": str(fen),
+            "depth": depth,
+            "split": split,
+            "positions": positions,
+            "counts": list(counts),
+        } if (
+            all(map(_is_count, [depth, split, positions]))
+            and all(count is None or _is_count(count) for count in counts)
+            and split <= depth
+            and _is_fen(fen)
+            and 1 <= len(counts) <= MAX_PARTS
+        ):
+            return Checkpoint(fen, depth, split, positions, counts)
+    raise SetupError(f"{path} is damaged: a setting or a count is missing or impossible")
+
+
+def _checksum(fields: dict[str, object]) -> str:
+    text = json.dumps(fields, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _is_count(value: object) -> bool:
+    return type(value) is int and 0 <= value < 2**128
+
+
+def _is_fen(text: str) -> bool:
+    try:
+        return Position.from_fen(text).fen() == text
+    except SternhalmaError:
+        return False
+
 
 HASH_MB = 256
 
@@ -114,7 +233,7 @@ def count(
 
 def _begun(path: Path | None, wanted: Mapping[str, object]) -> Checkpoint | None:
     """The stored count, if there is one. Another count's is refused."""
-    if path is None or (found := _checkpoint.load(path)) is None:
+    if path is None or (found := load(path)) is None:
         return None
     found.check_same(path, **wanted)
     return found

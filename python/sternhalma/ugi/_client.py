@@ -14,9 +14,8 @@ from sternhalma._native import Move, Position, brief
 from sternhalma._pickling import pickled_in
 from sternhalma._search.engine import position_to_search
 from sternhalma._waiting import POLL_SECONDS
-from sternhalma.ugi._limits import checked_limits, checked_seconds
 from sternhalma.ugi._process import Process, split_command
-from sternhalma.ugi._protocol import Go, SetOption, SetPosition
+from sternhalma.ugi._protocol import Go, SetOption, SetPosition, checked_limits, checked_seconds
 
 
 @pickled_in("sternhalma.ugi")

@@ -1,5 +1,6 @@
-"""SIGTERM and SIGHUP, which let a command clean up before they end it."""
+"""The command's process: its standard streams, and the signals that end it."""
 
+import io
 import os
 import signal
 import sys
@@ -7,6 +8,25 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
+
+
+def prepare() -> None:
+    """Make a closed stream an empty one, and let any text be read and printed."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
+    for stream, errors in (sys.stdin, "replace"), (sys.stdout, "backslashreplace"):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=errors)
+
+
+def drop_unwritable_output() -> None:
+    """Python would try to write it again as it exits, and then complain in its own words."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
 
 # A closing terminal, and `timeout`, send their signal twice. The second must not stop the cleanup.
 _CLEANUP_SECONDS = 2.0
