@@ -13,10 +13,13 @@ from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBasic
 
 import sternhalma as sh
-from sternhalma.server import Settings, _actions, _lobby, _run, create_app
-from sternhalma.server._metrics import Metrics
-from sternhalma.server._openings import new_game
-from sternhalma.server._saved import Terms
+from sternhalma.server import Settings, create_app
+from sternhalma.server._http import run
+from sternhalma.server._model.saved import Terms
+from sternhalma.server._service import actions
+from sternhalma.server._service.lobby import Lobby
+from sternhalma.server._service.metrics import Metrics
+from sternhalma.server._service.openings import new_game
 from support import cli
 from support.rooms import ok, refusal
 
@@ -81,14 +84,14 @@ def test_a_mounted_app_says_when_its_database_fails_to_open(tmp_path, caplog):
 
 
 def test_idle_rooms_leave_memory_and_come_back(monkeypatch, db):
-    monkeypatch.setattr(_lobby, "_IDLE_ROOMS_KEPT", 1)
+    monkeypatch.setattr("sternhalma.server._service.lobby._IDLE_ROOMS_KEPT", 1)
 
     async def scenario():
-        lobby = _lobby.Lobby(Settings(db=db), Metrics())
+        lobby = Lobby(Settings(db=db), Metrics())
         opening = lobby.services, sh.Position.start(), {}, Terms(), "null"
         in_use, idle = [await lobby.create(*await new_game(*opening)) for _ in range(2)]
-        await _actions.claim(idle, "digest", sh.Color.RED, None, is_new=True)
-        await _actions.move(idle, "digest", "c2-e8", 0)
+        await actions.claim(idle, "digest", sh.Color.RED, None, is_new=True)
+        await actions.move(idle, "digest", "c2-e8", 0)
         await lobby.create(*await new_game(*opening))
         game, idle = idle.game_json(), weakref.ref(idle)
         gc.collect()
@@ -138,7 +141,7 @@ def test_the_command_listens_on_loopback_with_the_default_settings(monkeypatch, 
     seen = []
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sh.server, "create_app", seen.append)
-    monkeypatch.setattr(_run, "run", lambda _, listener, __: seen.append(listener.getsockname()[0]))
+    monkeypatch.setattr(run, "run", lambda _, listener, __: seen.append(listener.getsockname()[0]))
     assert cli.run("serve", "--port", 0).status == 0
     assert seen == [Settings(), "127.0.0.1"]
 

@@ -9,7 +9,8 @@ import httpx
 import pytest
 from fastapi.testclient import TestClient
 
-from sternhalma.server import Settings, _run, create_app
+from sternhalma.server import Settings, create_app
+from sternhalma.server._http import run
 from support import cli
 from support.daemons import Daemon, program
 from support.rooms import PATIENCE, Room, ok, receive, refusal
@@ -84,12 +85,12 @@ def test_the_own_page_has_sockets_and_a_login_behind_nginx(embed):
 
 def test_uvicorn_outwaits_a_balancer_and_knows_of_the_workers(monkeypatch):
     configs = []
-    monkeypatch.setattr(_run, "supervise", lambda work, listener, _: work(listener))
-    monkeypatch.setattr(_run.uvicorn.Server, "run", lambda self, _: configs.append(self.config))
-    monkeypatch.setattr(_run.gc, "set_threshold", lambda _: None)
-    monkeypatch.setattr(_run.multiprocessing, "parent_process", lambda: None)
-    with _run.listen("127.0.0.1", 0) as listener:
-        _run.run_workers(Settings(db=":memory:"), listener, "", 2)
+    monkeypatch.setattr(run, "supervise", lambda work, listener, _: work(listener))
+    monkeypatch.setattr(run.uvicorn.Server, "run", lambda self, _: configs.append(self.config))
+    monkeypatch.setattr(run.gc, "set_threshold", lambda _: None)
+    monkeypatch.setattr(run.multiprocessing, "parent_process", lambda: None)
+    with run.listen("127.0.0.1", 0) as listener:
+        run.run_workers(Settings(db=":memory:"), listener, "", 2)
     (config,) = configs
     assert config.use_subprocess
     assert config.timeout_keep_alive > 600

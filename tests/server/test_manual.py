@@ -11,7 +11,7 @@ import pytest
 
 import sternhalma.server
 from sternhalma.server import Settings
-from sternhalma.server._problems import STATUSES
+from sternhalma.server._http.problems import STATUSES
 
 PAGE = (Path(__file__).parents[2] / "docs" / "server.md").read_text(encoding="utf-8")
 
@@ -53,7 +53,7 @@ def test_the_limits_are_stated_with_their_defaults():
 
 
 def test_every_refusal_is_listed():
-    modules = Path(sternhalma.server.__file__).parent.glob("*.py")
+    modules = Path(sternhalma.server.__file__).parent.rglob("*.py")
     source = "".join(module.read_text(encoding="utf-8") for module in modules)
     reasons = set(re.findall(r'RefusalError\(\s*\d+,\s*"(\w+)"', source))
     reasons |= set(STATUSES)

@@ -13,7 +13,7 @@ import pytest
 
 import sternhalma as sh
 from sternhalma.server import Settings, create_app, list_games, serve
-from sternhalma.server._storage import store
+from sternhalma.server._service import store
 from support import cli, vectors
 from support.chaos import Chaos
 from support.postgres import PASSWORD, Postgres

@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import count
 
 import sternhalma as sh
-from sternhalma.server import _referee, _seats, _tokens, _turns
-from sternhalma.server._exports import stored_game
-from sternhalma.server._saved import SavedGame, Seat, Seating, Terms
-from sternhalma.server._timeline import Moment
+from sternhalma.server._model import referee, seats, tokens, turns
+from sternhalma.server._model.exports import stored_game
+from sternhalma.server._model.saved import SavedGame, Seat, Seating, Terms
+from sternhalma.server._model.timeline import Moment
 
 INITIAL, INCREMENT, PATIENCE = 60, 10, 20
 WEIGHTS = {
@@ -34,7 +34,7 @@ class Table:
         rules = rng.choice(["star37,camp1", "star37,camp1,play_on"])
         self.start = sh.Position.start(rng.choice([2, 2, 3]), rules)
         self.open({color: Seat(level=rng.choice([None] * 4 + [1])) for color in self.start.colors})
-        for color in _seats.for_people(self.saved.seating)[rng.randrange(2) :]:
+        for color in seats.for_people(self.saved.seating)[rng.randrange(2) :]:
             self.claim(None, color)
 
     def open(self, seats, asker=None):
@@ -51,7 +51,7 @@ class Table:
     def store(self, saved, at=None):
         if at:
             self.at, self.waited = at, 0
-        self.saved = _turns.settled(saved, self.at.game, version=self.at.version)
+        self.saved = turns.settled(saved, self.at.game, version=self.at.version)
         self.at = self.at.conceded(self.saved)
 
     @staticmethod
@@ -73,11 +73,11 @@ class Table:
             return
         if seat.level:
             names = self.rng.choice([("net",), ("net", "engine")])
-            saved = _referee.moved(self.saved, at, self.now, names)
+            saved = referee.moved(self.saved, at, self.now, names)
         else:
             token = self.rng.choice([seat.token or token] * 4 + [token])
-            _referee.check_may_move(at, _seats.held_by(self.saved.seating, token), at.version)
-            names, saved = (self.person(token),), _referee.moved(self.saved, at, self.now)
+            referee.check_may_move(at, seats.held_by(self.saved.seating, token), at.version)
+            names, saved = (self.person(token),), referee.moved(self.saved, at, self.now)
             assert names[0] == self.holders()[at.game.turn]
             self.unaware -= set(names)
         moves = at.game.legal_moves()
@@ -92,40 +92,40 @@ class Table:
             seconds = min(seconds, self.saved.deadline - self.now)
             self.spent[self.at.game.turn] += seconds
         self.now, self.waited = self.now + seconds, self.waited + seconds
-        if _referee.is_flag_due(self.saved, self.now):
-            self.store(_referee.flagged(self.saved, self.at, self.now))
+        if referee.is_flag_due(self.saved, self.now):
+            self.store(referee.flagged(self.saved, self.at, self.now))
 
     def claim(self, token, color):
         if not token or self.rng.random() < 0.4:
             token = next(self.strangers)
         else:
-            _seats.check_is_seated(self.saved.seating, token)
-        claim = _seats.Claim(token, f"{self.person(token)} {self.rng.randrange(9)}")
-        self.store(_referee.claimed(self.saved, self.at, self.now, color, claim))
+            seats.check_is_seated(self.saved.seating, token)
+        claim = seats.Claim(token, f"{self.person(token)} {self.rng.randrange(9)}")
+        self.store(referee.claimed(self.saved, self.at, self.now, color, claim))
         self.tokens = [*self.tokens[-4:], token]
         self.unaware.discard(self.person(token))
 
     def undo(self, token, _color):
         at = self.at
-        saved, kept = _referee.undone(self.saved, at, self.now, token, at.version)
+        saved, kept = referee.undone(self.saved, at, self.now, token, at.version)
         assert set(self.holders().values()) <= {None, self.person(token)}
         del self.movers[kept:]
         self.store(saved, at.cut(kept, at.version + 1, unchecked))
 
     def free(self, token, color):
         is_over = self.at.game.is_over
-        self.store(_referee.freed(self.saved, self.at, token, color))
+        self.store(referee.freed(self.saved, self.at, token, color))
         self.unaware.discard(self.person(token))
         if is_over:
             self.gave_up.add((color, self.person(token)))
 
     def resign(self, token, color):
-        self.store(_referee.resigned(self.saved, self.at, self.now, token, color))
+        self.store(referee.resigned(self.saved, self.at, self.now, token, color))
         self.leave(token, color)
 
     def computer(self, token, color):
         is_own, computer = self.holders()[color] == self.person(token), Seat(level=5)
-        rule = _referee.given_to_computer
+        rule = referee.given_to_computer
         self.store(rule(self.saved, self.at, self.now, token, color, computer))
         if is_own:
             departure = self.saved.seating.seats[color].departure
@@ -137,14 +137,14 @@ class Table:
         self.unaware.discard(self.person(token))
 
     def rematch(self, token, _color):
-        self.open(_referee.rematch_seats(self.saved, self.at, token), self.person(token))
+        self.open(referee.rematch_seats(self.saved, self.at, token), self.person(token))
 
     def accept(self, token, _color):
-        self.store(_referee.accepted(self.saved, self.at, self.now, token))
+        self.store(referee.accepted(self.saved, self.at, self.now, token))
         self.unaware.discard(self.person(token))
 
     def rekey(self, token, _color):
-        seating = _tokens.replaced(self.saved.seating, token, f"{token}'")
+        seating = tokens.replaced(self.saved.seating, token, f"{token}'")
         self.store(self.saved._replace(seating=seating))
         self.tokens = [f"{one}'" if one == token else one for one in self.tokens]
 
@@ -160,7 +160,7 @@ class Table:
         token = seats[other].token or self.rng.choice(self.tokens or ["nobody"])
         before, game, holders = self.saved, self.at.game, self.holders()
         result = game.is_over and self.last_result
-        with suppress(_seats.NotAllowedError):
+        with suppress(seats.NotAllowedError):
             getattr(self, request)(token, color)
         self.seen[request, game.is_over] += self.saved is not before
         if request == "rematch" or (self.saved is before and request != "tick"):
@@ -208,7 +208,7 @@ class Table:
             self.clocks_have_run = True
             assert not self.unaware & set(self.holders().values())
         for color in saved.seating.seats:
-            if (left := _turns.time_left(saved, color, mover, self.now)) is not None:
+            if (left := turns.time_left(saved, color, mover, self.now)) is not None:
                 earned = INCREMENT * sum(one == color for one, _ in self.movers)
                 assert 0 <= left - (INITIAL - self.spent[color]) <= earned
 

@@ -9,7 +9,7 @@ import pytest
 from websockets import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from sternhalma.server._sockets import BACKLOG
+from sternhalma.server._http.sockets import BACKLOG
 from support import vectors
 from support.rooms import Room, ok, receive
 from support.server import sqlite_only, wait_for

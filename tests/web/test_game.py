@@ -4,7 +4,7 @@ import pytest
 
 import sternhalma as sh
 from sternhalma import _views as views
-from sternhalma.server import _models
+from sternhalma.server._service import shapes
 from support import variants
 from support.server import Server
 from support.web import node
@@ -60,7 +60,7 @@ def test_views_and_records_are_pythons():
     for game, (its_view, fens, record) in zip(originals, found, strict=True):
         game.tags = TAGS
         assert its_view == view(game)
-        assert its_view.keys() < _models.Game.__required_keys__
+        assert its_view.keys() < shapes.Game.__required_keys__
         assert fens == [position.fen() for position in game.positions]
         assert record == sh.records.dumps(game)
         assert sh.records.loads(record) == [game]

@@ -40,7 +40,7 @@ def create_app(settings: Settings | None = None) -> "FastAPI":
         db = without_password(settings) if is_url(settings) else settings
         raise SetupError(f"settings must be a Settings, such as Settings(db={brief(db)})")
     with needs_extra("server"):
-        from sternhalma.server._app import build_app
+        from sternhalma.server._http.app import build_app
 
     return build_app(settings or Settings())
 
@@ -61,19 +61,19 @@ def serve(
     app = create_app(settings)
     settings = settings or Settings()
     with needs_extra("server"):
-        from sternhalma.server import _run
-        from sternhalma.server._storage.store import check_database
+        from sternhalma.server._http import run
+        from sternhalma.server._service.store import check_database
 
-    root_path = _run.checked_root_path(root_path)
+    root_path = run.checked_root_path(root_path)
     if (workers := whole_number("workers", workers, 1, _MAX_WORKERS)) > 1:
-        _run.check_can_be_shared(settings)
-    with _run.listen(host, whole_number("port", port, 0, 65535)) as listener:
+        run.check_can_be_shared(settings)
+    with run.listen(host, whole_number("port", port, 0, 65535)) as listener:
         # A bad database is found here, where it makes one line, and not in uvicorn's start-up.
         check_database(settings.db)
         if workers > 1:
-            _run.run_workers(settings, listener, root_path, workers)
+            run.run_workers(settings, listener, root_path, workers)
         else:
-            _run.run(app, listener, root_path)
+            run.run(app, listener, root_path)
 
 
 def list_games(
@@ -90,28 +90,28 @@ def list_games(
     if not isinstance(since, datetime | None):
         raise SetupError(f"since must be a datetime, not {brief(since)}")
     with needs_extra("server"):
-        from sternhalma.server import _archive
+        from sternhalma.server._storage import archive
 
-    _archive.check_exists(db)
-    return _archive.list_games(db, finished, since)
+    archive.check_exists(db)
+    return archive.list_games(db, finished, since)
 
 
 def load_game(db: Address, game_id: str) -> StoredGame:
     """One game of a database. It is a `KeyError` if there is none with this id."""
     check_address(db)
     with needs_extra("server"):
-        from sternhalma.server import _archive
+        from sternhalma.server._storage import archive
 
-    return _archive.load_game(db, game_id)
+    return archive.load_game(db, game_id)
 
 
 def delete_game(db: Address, game_id: str) -> bool:
     """Delete a game, which closes its sockets, and say whether there was one."""
     check_address(db)
     with needs_extra("server"):
-        from sternhalma.server import _archive
+        from sternhalma.server._storage import archive
 
-    return _archive.delete_game(db, game_id)
+    return archive.delete_game(db, game_id)
 
 
 def copy_database(source: Address, target: Address, *, progress: Progress | None = None) -> int:
@@ -124,8 +124,7 @@ def copy_database(source: Address, target: Address, *, progress: Progress | None
     if is_url(source) or not is_url(target):
         raise SetupError("the source must be a SQLite file, and the target a postgresql:// URL")
     with needs_extra("server"):
-        from sternhalma.server import _archive
-        from sternhalma.server._storage import transfer
+        from sternhalma.server._storage import archive, transfer
 
-    _archive.check_exists(source)
+    archive.check_exists(source)
     return transfer.copy_database(source, target, progress)

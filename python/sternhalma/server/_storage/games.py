@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, Row, bindparam, delete, func, select
 
-from sternhalma.server._saved import SavedGame, SavedPly, Seating, Terms
+from sternhalma.server._model.saved import SavedGame, SavedPly, Seating, Terms
 from sternhalma.server._storage.database import Database
 from sternhalma.server._storage.schema import checksum, finishes, games, plies, presence
 

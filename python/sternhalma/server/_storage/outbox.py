@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
-from sternhalma.server._storage.roster import is_unowned
 from sternhalma.server._storage.schema import finishes
+from sternhalma.server._storage.workers import is_unowned
 
 _MAX_PAUSE_SECONDS = 600
 

@@ -1,6 +1,6 @@
 """The tables as they are today. `migrations` says how a database gets them.
 
-`created`, `changed` and `retry_at` are Unix time. Every other time is uptime: see `roster`.
+`created`, `changed` and `retry_at` are Unix time. Every other time is uptime: see `workers`.
 """
 
 from collections.abc import Iterable

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, func, select
 from sternhalma._errors import SetupError
 from sternhalma._types import Progress
 from sternhalma.server._address import Address
-from sternhalma.server._storage import games, roster, schema
+from sternhalma.server._storage import games, schema, workers
 from sternhalma.server._storage.database import Database, database_at, open_database
 from sternhalma.server._storage.sqlite import servers_kept_out
 
@@ -53,7 +53,7 @@ def _copy(
     tables = schema.games, schema.plies, schema.finishes
     counts = [reader.execute(select(func.count()).select_from(one)).scalar_one() for one in tables]
     # Each database has an uptime of its own.
-    shift = roster.last_uptime(writer) - roster.last_uptime(reader)
+    shift = workers.last_uptime(writer) - workers.last_uptime(reader)
     done = 0
     for table in tables:
         for some in reader.execute(select(table)).mappings().partitions(_ROWS_AT_ONCE):

@@ -1,0 +1,1 @@
+"""The routes, the WebSocket and the pages, and running them under uvicorn."""

@@ -1,0 +1,133 @@
+"""Running an app under uvicorn, as `sternhalma serve` does."""
+
+import gc
+import multiprocessing
+import os
+import pickle
+import re
+import socket
+import sys
+import threading
+from contextlib import suppress
+from functools import partial
+
+import uvicorn
+import websockets  # noqa: F401  Without it, uvicorn would start and then refuse every WebSocket.
+from fastapi import FastAPI
+
+from sternhalma._errors import SetupError
+from sternhalma._native import brief
+from sternhalma.server._address import is_url
+from sternhalma.server._http.app import build_app
+from sternhalma.server._http.supervisor import supervise
+from sternhalma.server._settings import Settings
+
+_UNREAD_MILLISECONDS = 60_000
+# A balancer must be the one to close, or it may send a request down a closing connection. Most
+# keep an idle one for 60 s, and some for 600.
+_KEEP_ALIVE_SECONDS = 620
+_SEND_BUFFER_BYTES = 65_536
+_OPEN_FILES = 65_536
+_ALLOCATIONS_A_COLLECTION = 50_000
+_ROOT_PATH = re.compile(r"(/[\w.~-]+)*/?", re.ASCII)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """A listening socket. Binding it here turns a port in use into a message of one line."""
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        bound = socket.create_server(address, family=family, backlog=2048)
+    except (OSError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise SetupError(f"cannot listen on {brief(host, 60)}, port {port}: {cause}") from error
+    # asyncio turns off Nagle's algorithm, and its 40 ms delays, only where the protocol is named.
+    listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, bound.detach())
+    # Left to itself, the system would hold megabytes for each client that has stopped reading.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
+    if sys.platform == "linux":
+        # A connection cannot close until its buffer drains, which a client could put off forever.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _UNREAD_MILLISECONDS)
+    return listener
+
+
+def _allow_open_files() -> None:
+    """The usual allowance of 1,024 files, or 256, is less than the limit on sockets."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else hard
+        if 0 <= soft < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def checked_root_path(text: object) -> str:
+    if not isinstance(text, str) or not _ROOT_PATH.fullmatch(text):
+        raise SetupError(f"root_path must be a path such as /play, not {brief(text)}")
+    return text.rstrip("/")
+
+
+def check_can_be_shared(settings: Settings) -> None:
+    if not is_url(settings.db):
+        raise SetupError("several workers need PostgreSQL: give db as postgresql://...")
+    try:
+        pickle.dumps(settings)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise SetupError(
+            f"several workers need hooks and agents from a module's top level: {error}"
+        ) from error
+
+
+def run(app: FastAPI, listener: socket.socket, root_path: str) -> None:
+    """Say where the app is, and serve it until a signal comes."""
+    _begin(listener)
+    with suppress(KeyboardInterrupt):
+        _server(app, root_path, workers=1).run([listener])
+
+
+def run_workers(settings: Settings, listener: socket.socket, root_path: str, workers: int) -> None:
+    """As `run`, in several processes."""
+    _begin(listener)
+    with suppress(KeyboardInterrupt):
+        supervise(partial(_work, settings, root_path, workers), listener, workers)
+
+
+def _begin(listener: socket.socket) -> None:
+    _allow_open_files()
+    host, port = listener.getsockname()[:2]
+    authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+    print(f"Serving on http://{authority}/ (Ctrl-C stops)", flush=True)
+
+
+def _work(settings: Settings, root_path: str, workers: int, listener: socket.socket) -> None:
+    def stop_with_the_supervisor() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            server.should_exit = True
+
+    with suppress(KeyboardInterrupt):
+        server = _server(build_app(settings), root_path, workers)
+        threading.Thread(target=stop_with_the_supervisor, daemon=True).start()
+        server.run([listener])
+
+
+def _server(app: FastAPI, root_path: str, workers: int) -> uvicorn.Server:
+    # By default, walking every room and socket for garbage takes a fifth of a busy server's time.
+    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
+    config = uvicorn.Config(
+        app,
+        # An access log would hold the ids of games, which are their keys.
+        access_log=False,
+        # Older releases of uvicorn leave ::1 out of this default.
+        forwarded_allow_ips=os.environ.get("FORWARDED_ALLOW_IPS", "127.0.0.1,::1"),
+        log_level="warning",
+        root_path=root_path,
+        timeout_graceful_shutdown=5,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        # On Windows, this picks an event loop that can share its socket.
+        workers=workers,
+        ws_max_size=1024,
+        ws_per_message_deflate=False,
+    )
+    return uvicorn.Server(config)

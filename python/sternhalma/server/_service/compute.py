@@ -1,0 +1,219 @@
+"""Work that is too slow for the event loop: searches, and the rule `finish_chains`."""
+
+import asyncio
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import nullcontext, suppress
+from functools import partial
+from typing import TypeVar
+
+from sternhalma._game import Game
+from sternhalma._native import Move, Position
+from sternhalma._search.engine import Engine
+from sternhalma._views import Checkpoint, move_json, ply_json
+from sternhalma.server._http.problems import RefusalError
+from sternhalma.server._model.saved import Seat
+from sternhalma.server._model.seats import engine_name
+from sternhalma.server._service.agents import SiteAgent
+from sternhalma.server._service.clients import Shares
+from sternhalma.server._service.metrics import Metrics
+from sternhalma.server._service.shapes import Analysis, PlyReview, Review
+from sternhalma.server._settings import Settings
+
+T = TypeVar("T")
+
+_RULE_THREADS = 2
+_RULE_REQUESTS = 64
+_ANALYSES_A_THREAD = 4
+# A page may ask for a hint while its last one, or a review, is still being worked out.
+_MIN_SHARE = 2
+_NICENESS = 5
+_REVIEW_NODES = 50_000
+# A ply may need a second search, which has no time limit of its own.
+_REVIEW_SHARE = 1 / 2
+
+
+def _give_way() -> None:
+    """When cores are short, the event loop goes first. Only Linux keeps a niceness by thread."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(_NICENESS)
+
+
+class _Pool:
+    """Threads, and a bound on the requests that may run on them or wait for them."""
+
+    def __init__(self, work: str, threads: int, most_requests: int, settings: Settings) -> None:
+        self._work = work
+        self.executor = ThreadPoolExecutor(threads, f"sternhalma {work}", _give_way)
+        self._places = most_requests
+        self._shares = Shares(f"requests for {work}", most_requests, settings, _MIN_SHARE)
+
+    async def run(self, job: Callable[[threading.Event], T]) -> T:
+        """The result of `job(stop)`. Cancelling this call sets `stop`."""
+        stop = threading.Event()
+        try:
+            return await asyncio.wrap_future(self.executor.submit(job, stop))
+        finally:
+            stop.set()
+
+    async def run_or_refuse(self, job: Callable[[threading.Event], T]) -> T:
+        if not self._places:
+            detail = f"too many requests are waiting for {self._work}; try again shortly"
+            raise RefusalError(503, "busy", detail, retry_after=1)
+        self._places -= 1
+        try:
+            with self._shares.one():
+                return await self.run(job)
+        finally:
+            self._places += 1
+
+
+def _checkpoint(stop: threading.Event, seconds: float | None) -> Checkpoint:
+    # Processor time, so that other load on the machine does not get a request refused.
+    started = time.thread_time()
+
+    def check() -> None:
+        if stop.is_set():
+            raise CancelledError
+        if seconds is not None and time.thread_time() - started > seconds:
+            detail = f"working out the moves here takes more than the limit of {seconds:g} s"
+            raise RefusalError(422, "work_limit", detail)
+
+    return check
+
+
+class _Deadline:
+    """Stops a search when the request is given up, or else after some seconds."""
+
+    def __init__(self, stop: threading.Event, seconds: float) -> None:
+        self._stop, self._end = stop, time.monotonic() + seconds
+
+    def is_set(self) -> bool:
+        return self._stop.is_set() or time.monotonic() > self._end
+
+
+def _spare_cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, (cores or 1) - 1)
+
+
+class Workers:
+    """One pool for searches and one for the rules, so that no move waits for a search."""
+
+    def __init__(self, settings: Settings, metrics: Metrics) -> None:
+        threads = settings.search_threads or _spare_cores()
+        self._settings, self._metrics = settings, metrics
+        self._agents = {
+            name: SiteAgent(name, policy, settings.max_search_time)
+            for name, policy in (settings.agents or {}).items()
+        }
+        self._rules = _Pool("finish_chains", _RULE_THREADS, _RULE_REQUESTS, settings)
+        self._searches = _Pool("analysis", threads, threads * _ANALYSES_A_THREAD, settings)
+        self._per_thread = threading.local()
+        # Computers queue here and not in the pool, so an analysis never waits for all of them,
+        self._computers = asyncio.Semaphore(threads)
+        # and games without people queue once more, so they cannot crowd out those with people.
+        self._unattended = asyncio.Semaphore(threads)
+
+    async def consult(
+        self, position: Position, job: Callable[[Checkpoint], T], *, limited: bool = True
+    ) -> T:
+        """Run a job that asks the rules of `position`, off the loop if those can be slow.
+
+        A position that a game has already reached must open again, so it is not `limited`.
+        """
+        if not position.rules.finish_chains:
+            return job(lambda: None)
+        return await self.work(job, limited=limited)
+
+    async def work(self, job: Callable[[Checkpoint], T], *, limited: bool = True) -> T:
+        """Run a job that may ask slow rules."""
+        run = self._rules.run_or_refuse if limited else self._rules.run
+        seconds = self._settings.max_work_time if limited else None
+        return await run(lambda stop: job(_checkpoint(stop, seconds)))
+
+    async def analyze(self, position: Position, seconds: float, level: int | None) -> Analysis:
+        def search(stop: threading.Event) -> Analysis:
+            result = self._engine().search(position, time=seconds, level=level, stop=stop)
+            return {
+                **move_json(position.path(result.move)),
+                "score": result.score,
+                "win_in": result.win_in,
+                "depth": result.depth,
+                "nodes": result.nodes,
+                "pv": [str(move) for move in result.pv],
+            }
+
+        return await self._searches.run_or_refuse(search)
+
+    async def review(self, game: Game, version: int) -> Review:
+        """The whole game in the time, and the place in the queue, of one analysis."""
+        seconds, history = self._settings.max_search_time, game.history
+        each = _REVIEW_SHARE * seconds / max(len(history), 1)
+
+        def search(stop: threading.Event) -> Review:
+            deadline = _Deadline(stop, seconds + self._settings.max_work_time)
+            found = self._engine().review(game, nodes=_REVIEW_NODES, time=each, stop=deadline)
+            plies: list[PlyReview] = []
+            for position, one in zip(game.positions, found, strict=False):
+                if deadline.is_set():
+                    break
+                is_played = one.best == one.ply.move
+                best = move_json(one.ply.path if is_played else position.path(one.best))
+                plies.append(
+                    {
+                        **ply_json(one.ply),
+                        "best": best["move"],
+                        "best_path": best["path"],
+                        "loss": one.loss,
+                        "lead": one.lead,
+                    }
+                )
+            if len(plies) < len(history):
+                detail = f"this game takes more than the limit of {seconds:g} s to review"
+                raise RefusalError(422, "search_time_limit", detail)
+            return {"version": version, "plies": plies}
+
+        return await self._searches.run_or_refuse(search)
+
+    async def choose(
+        self,
+        game: Game,
+        seat: Seat,
+        play: Callable[[Move, Checkpoint], T],
+        *,
+        attended: bool,
+    ) -> tuple[T, tuple[str, ...]]:
+        """What `play` makes of a computer's move, and whom the record names for it.
+
+        It waits for the pool, and is never refused.
+        """
+        agent = self._agents.get(seat.agent or seat.level or 0)
+        asked = (seat.agent or f"Site agent for level {seat.level}",) if agent or seat.agent else ()
+        if agent and (move := await agent.choose(game.position)) is not None:
+            return await self.consult(game.position, partial(play, move), limited=False), asked
+        if asked:
+            self._metrics.agent_failures.inc()
+
+        def search(stop: threading.Event) -> T:
+            seconds = self._settings.max_search_time
+            result = self._engine().search(game, level=seat.level, time=seconds, stop=stop)
+            return play(result.move, _checkpoint(stop, None))
+
+        async with nullcontext() if attended else self._unattended, self._computers:
+            return await self._searches.run(search), (*asked, engine_name(seat.level))
+
+    def _engine(self) -> Engine:
+        if not hasattr(self._per_thread, "engine"):
+            self._per_thread.engine = Engine()
+        engine: Engine = self._per_thread.engine
+        return engine
+
+    def close(self) -> None:
+        for pool in self._searches, self._rules:
+            pool.executor.shutdown(cancel_futures=True)

@@ -1,0 +1,76 @@
+"""This worker's heartbeat, and the time that it gives the clocks."""
+
+import asyncio
+import math
+import time
+
+from sqlalchemy import Connection
+
+from sternhalma.server._service.store import Store, unavailable
+from sternhalma.server._storage import workers
+
+BEAT_SECONDS = 0.5
+_TRUSTED_SECONDS = 1.0
+
+
+class Uptime:
+    """Seconds that pass only while the service is up, and that all its workers agree on."""
+
+    def __init__(self, store: Store) -> None:
+        self.sockets = 0
+        """How many this worker has open, which it reports with each beat."""
+        self.enrolments = 0
+        self._store = store
+        self._reading = 0.0
+        self._read_at = -math.inf
+        self._read_at_unix = -math.inf
+        self._is_broken = True
+        self._needed_until = 0.0
+        self._beating = asyncio.Lock()
+
+    def estimate(self) -> float:
+        """Good enough to show. It stands still during an outage."""
+        return self._reading + min(self._age(), 0 if self._is_broken else workers.GAP_SECONDS)
+
+    async def now(self) -> float:
+        """Good enough to let a flag fall."""
+        # The monotonic clock stands still while the machine sleeps, and the other does not.
+        age = max(self._age(), abs(time.time() - self._read_at_unix))
+        if self._is_broken or age > _TRUSTED_SECONDS:
+            await self.beat()
+        return self.estimate()
+
+    def keep_until(self, moment: float) -> None:
+        """See that a restart does not take back the time up to `moment`."""
+        self._needed_until = max(self._needed_until, moment)
+
+    async def beat(self) -> None:
+        if self._beating.locked():
+            # Requests share the beat that is under way, and its failure.
+            async with self._beating:
+                if self._is_broken:
+                    raise unavailable()
+                return
+        async with self._beating:
+            try:
+                await self._beat()
+            except BaseException:
+                self._is_broken = True
+                raise
+
+    async def _beat(self) -> None:
+        store = self._store
+
+        def job(db: Connection) -> tuple[workers.Beat, float, float]:
+            resumes = self._is_broken or self._age() > workers.GAP_SECONDS
+            expected, until = None if resumes else self.estimate(), self._needed_until
+            beat = workers.beat(store.database, db, store.worker, self.sockets, expected, until)
+            return beat, time.monotonic(), time.time()
+
+        beat, self._read_at, self._read_at_unix = await store.run(job)
+        self._reading, self._is_broken = beat.now, False
+        self.enrolments += beat.is_new
+        self.keep_until(beat.last_deadline)
+
+    def _age(self) -> float:
+        return time.monotonic() - self._read_at
