@@ -63,7 +63,7 @@ _LAZY_NAMES: dict[str, str] = {
     "Step": "_batch",
     "Engine": "_search.engine",
     "SearchResult": "_search.engine",
-    "PlyReview": "_search.review",
+    "PlyReview": "_search.engine",
     "SimulationResult": "_playouts.simulation",
     "simulate": "_playouts.simulation",
     "Solution": "_search.solver",
@@ -83,8 +83,7 @@ if TYPE_CHECKING:
     from sternhalma._batch import Batch, Step
     from sternhalma._playouts.simulation import SimulationResult, simulate
     from sternhalma._playouts.summary import summarize
-    from sternhalma._search.engine import Engine, SearchResult
-    from sternhalma._search.review import PlyReview
+    from sternhalma._search.engine import Engine, PlyReview, SearchResult
     from sternhalma._search.solver import Solution, solve
     from sternhalma._search.tree_search import TreeAgent, TreeResult, TreeSearch
 else:

@@ -12,10 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from sternhalma._errors import IllegalMoveError, SetupError
+from sternhalma._errors import IllegalMoveError, SetupError, call_user_code
 from sternhalma._native import Move, Position, agent_move, brief, decode_action, seat_agents
 from sternhalma._text import plain_name
-from sternhalma._user_code import call_user_code
 
 if TYPE_CHECKING:
     import numpy as np
@@ -187,3 +186,13 @@ def _decoded(policy: Policy, position: Position, action: int) -> Move:
         name, fen = agent_name(policy), position.fen()
         message = f"the agent {name} chose an illegal action, {action}, in {fen}: {error}"
         raise IllegalMoveError(message, error.reason, error.segment) from None
+
+
+def has_changed(stored: object, repeat: Callable[[], object], repeats: int) -> bool:
+    """Whether `repeat` gives one result every time, which is not the `stored` one.
+
+    An agent that is seldom random may agree with itself by chance, so the less that one result
+    holds, the more `repeats` it takes. An unchanged agent without chance is asked only once.
+    """
+    first = repeat()
+    return first != stored and all(repeat() == first for _ in range(repeats))

@@ -4,8 +4,41 @@ import operator
 import secrets
 
 from sternhalma._errors import SetupError
-from sternhalma._native import brief, whole_number
-from sternhalma._types import Progress
+from sternhalma._native import MAX_PLIES, SEATINGS, Position, brief, whole_number
+from sternhalma._values import Progress, Rules
+
+MAX_GAMES = 2**63 - 1
+STANDARD_STARTS = tuple(Position.start(players) for players in SEATINGS)
+
+
+def start_position(
+    players: int | None, rules: Rules | str | None, start: Position | None
+) -> Position:
+    """The position that `players=`, `rules=` and `start=` agree on. Two players by default."""
+    if start is None:
+        return Position.start(2 if players is None else players, rules)
+    if not isinstance(start, Position):
+        raise SetupError(f"start must be a Position, not {brief(start)}; see Position.from_fen")
+    if players is not None and players != len(start.colors):
+        raise SetupError(f"players is {brief(players)}, but start has {len(start.colors)} colours")
+    if rules is not None and (wanted := Position.start(2, rules).rules) != start.rules:
+        raise SetupError(
+            f"rules is {str(wanted) or 'standard'}, but start has {str(start.rules) or 'standard'}"
+        )
+    return start
+
+
+def ply_limit(max_plies: int | None) -> int | None:
+    """A checked `max_plies=`. `None` is no limit."""
+    return None if max_plies is None else whole_number("max_plies", max_plies, 1, MAX_PLIES)
+
+
+def check_pickle_version(kind: str, version: int, newest: int) -> None:
+    """Refuse a pickle that a later release wrote."""
+    if version > newest:
+        raise SetupError(
+            f"this {kind} was pickled in format {version}, and this release reads up to {newest}"
+        )
 
 
 def check_progress(progress: Progress | None) -> None:

@@ -7,11 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sternhalma._agents import Agents, agent_list, ask, native_texts, seated_agents
-from sternhalma._arguments import chosen_seed, game_index
+from sternhalma._arguments import (
+    check_pickle_version,
+    chosen_seed,
+    game_index,
+    ply_limit,
+    start_position,
+)
 from sternhalma._errors import SetupError
 from sternhalma._native import MAX_PLIES, NativeBatch, Position, brief, whole_number
 from sternhalma._pickling import pickled_in
-from sternhalma._setup import check_pickle_version, ply_limit, start_position
 from sternhalma._values import Color, Rules
 
 Indices: TypeAlias = NDArray[np.int64]

@@ -1,6 +1,9 @@
-"""The library's errors. They are defined in Python so that they can carry attributes."""
+"""The library's errors, and telling them from those of a user's own code."""
 
-from typing import Any
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from sternhalma._pickling import pickled_in
 
@@ -50,3 +53,35 @@ class RecordError(SternhalmaError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.reason, self.game, self.line, self.column), self.__dict__
+
+
+class MissingExtraError(ImportError):
+    """A part of the library was used without the extra that it needs."""
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """Wrap the imports of an extra, so that a missing one names the command that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f"{error.name} is not installed; it comes with the {extra} extra: "
+            f'run pip install ".[{extra}]" in a clone of Sternhalma',
+            name=error.name,
+        ) from error
+
+
+_Result = TypeVar("_Result")
+
+
+def call_user_code(function: Callable[..., _Result], *arguments: Any) -> _Result:
+    """Call `function`, in a frame that `is_from_user_code` looks for."""
+    return function(*arguments)
+
+
+def is_from_user_code(error: BaseException) -> bool:
+    """Whether a user's code raised this, whatever its type, and not one of the library's checks."""
+    # By name, since a traceback that came from a cluster holds only copies of the code.
+    frames = traceback.walk_tb(error.__traceback__)
+    return any(frame.f_code.co_name == call_user_code.__name__ for frame, _ in frames)

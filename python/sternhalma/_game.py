@@ -6,13 +6,12 @@ import operator
 from copy import copy
 from typing import Any, Self, get_args
 
+from sternhalma._arguments import check_pickle_version, ply_limit, start_position
 from sternhalma._errors import SetupError
 from sternhalma._native import History, Move, Ply, Position, brief
 from sternhalma._outcome import Outcome
 from sternhalma._pickling import pickled_in
-from sternhalma._setup import check_pickle_version, ply_limit, start_position
-from sternhalma._types import Concession, MoveLike, Termination
-from sternhalma._values import Color, Rules
+from sternhalma._values import Color, Concession, MoveLike, Rules, Termination
 
 _PICKLE_VERSION = 2
 

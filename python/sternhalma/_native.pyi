@@ -4,8 +4,7 @@ from typing import Any, ClassVar, Never, Self, SupportsIndex, TypeVar, final
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._types import HoleLike, MoveLike, Progress, Termination
-from sternhalma._values import Color, Rules
+from sternhalma._values import Color, HoleLike, MoveLike, Progress, Rules, Termination
 
 _ColorName = TypeVar("_ColorName", bound=str)
 

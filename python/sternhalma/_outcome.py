@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from sternhalma._types import Termination
-from sternhalma._values import Color
+from sternhalma._values import Color, Termination
 
 
 class Outcome(NamedTuple):

@@ -1,12 +1,19 @@
-"""Colours and rules."""
+"""Colours, rules, and names for the kinds of argument that the library takes."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from typing import Self
+from typing import Literal, Self, SupportsIndex, TypeAlias
 
 from sternhalma._errors import SetupError
-from sternhalma._native import brief, read_layout, read_rules
+from sternhalma._native import Move, Ply, brief, read_layout, read_rules
 from sternhalma._pickling import pickled_in
+
+HoleLike: TypeAlias = SupportsIndex | str
+MoveLike: TypeAlias = Move | Ply | str | Iterable[HoleLike]
+Progress: TypeAlias = Callable[[int, int], object]
+Concession: TypeAlias = Literal["resignation", "forfeit"]
+Termination: TypeAlias = Literal["finished", "truncated"] | Concession
 
 
 @pickled_in("sternhalma")

@@ -1,11 +1,10 @@
 """Boards, positions and moves as the JSON that the HTTP API sends and the board element takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from typing import TypedDict
 
 from sternhalma import board
-from sternhalma._drawing.names import path_text, pieces_by_name
 from sternhalma._native import Move, Ply, Position
 from sternhalma._values import Color, Rules
 
@@ -113,4 +112,21 @@ def board_json(shape: str, camp: int) -> BoardJson:
             }
             for color in colors
         },
+    }
+
+
+def path_text(path: Iterable[int]) -> str:
+    """A path as move text."""
+    return "-".join(board.NAMES[hole] for hole in path) or "pass"
+
+
+def legal_paths(position: Position) -> list[tuple[int, ...]]:
+    """The canonical path of each legal move, in the order of the moves."""
+    return [position.path(move) for move in position.legal_moves()]
+
+
+def pieces_by_name(position: Position) -> dict[Color, list[str]]:
+    """The holes of each colour."""
+    return {
+        color: [board.NAMES[hole] for hole in position.pieces(color)] for color in position.colors
     }

@@ -6,8 +6,7 @@ A smaller board is a part of the full star, whose names, numbers and coordinates
 import math
 
 from sternhalma._native import distance, hole_table, holes, home, number, rotate, target
-from sternhalma._types import HoleLike
-from sternhalma._values import Color
+from sternhalma._values import Color, HoleLike
 
 __all__ = [
     "HOLES",

@@ -28,7 +28,7 @@ from sternhalma._native import (
     observe_position,
     whole_number,
 )
-from sternhalma._types import MoveLike
+from sternhalma._values import MoveLike
 
 __all__ = [
     "ACTIONS",

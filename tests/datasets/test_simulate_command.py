@@ -6,9 +6,9 @@ import sys
 
 import pytest
 from sternhalma._base.statistics import wilson_interval
+from sternhalma._compute import summary
 
 import sternhalma as sh
-from sternhalma._compute import summary
 from support import cli
 
 SMALL = ["simulate", 101, "--seed", 3, "--max-plies", 115]

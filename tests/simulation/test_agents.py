@@ -8,7 +8,7 @@ import pytest
 
 import sternhalma as sh
 from sternhalma._agents import agent_name, choose_move, load_agent
-from sternhalma._user_code import is_from_user_code
+from sternhalma._errors import is_from_user_code
 
 
 def first(batch):

@@ -19,10 +19,8 @@ from sternhalma._cli import (
     serve,
     simulate,
 )
-from sternhalma._errors import SternhalmaError
-from sternhalma._extras import MissingExtraError
+from sternhalma._errors import MissingExtraError, SternhalmaError, is_from_user_code
 from sternhalma._text import printable
-from sternhalma._user_code import is_from_user_code
 from sternhalma.server._address import without_urls
 
 # The root of Typer's errors is Click's in older releases, and Typer's own in newer ones.

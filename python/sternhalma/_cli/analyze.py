@@ -34,11 +34,11 @@ from sternhalma._cli.sources import (
     plies_before,
 )
 from sternhalma._drawing.diagram import places_text
-from sternhalma._drawing.names import path_text
 from sternhalma._errors import SetupError
 from sternhalma._game import Game, replayed
 from sternhalma._native import Position
 from sternhalma._text import counted
+from sternhalma._views import path_text
 
 _ROW = "{:>5}  {:>10}  {:>13}  {:>7}  {}"
 

@@ -8,10 +8,9 @@ from typing import Annotated
 
 import typer
 
-from sternhalma._errors import SetupError
+from sternhalma._arguments import start_position
+from sternhalma._errors import SetupError, is_from_user_code
 from sternhalma._native import Position
-from sternhalma._setup import start_position
-from sternhalma._user_code import is_from_user_code
 
 Fen = Annotated[str | None, typer.Option("--fen", metavar="FEN", help="The position.")]
 Players = Annotated[

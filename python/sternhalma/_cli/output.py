@@ -10,7 +10,7 @@ import typer
 from sternhalma._cli.options import naming_flags
 from sternhalma._drawing import diagram
 from sternhalma._native import Position
-from sternhalma._types import Progress
+from sternhalma._values import Progress
 
 
 @contextmanager

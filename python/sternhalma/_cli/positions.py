@@ -8,8 +8,8 @@ import typer
 from sternhalma._cli.options import Fen, Force, HouseRules, Json, Moves, Players, position_from
 from sternhalma._cli.output import print_board, print_json, write_svg
 from sternhalma._cli.sources import play_moves
-from sternhalma._drawing.names import legal_paths, path_text, pieces_by_name
 from sternhalma._game import Game
+from sternhalma._views import legal_paths, path_text, pieces_by_name
 
 
 def _game_after(

@@ -13,11 +13,11 @@ from sternhalma._cli.options import Encoding, Force, Json, naming_flags
 from sternhalma._cli.output import output, print_board, print_json, write_svg
 from sternhalma._cli.sources import STREAM, all_games, is_rewritten, located, one_game, plies_before
 from sternhalma._drawing.diagram import status
-from sternhalma._drawing.names import path_text
 from sternhalma._errors import RecordError, SetupError, SternhalmaError
 from sternhalma._files import is_dataset, local_path
 from sternhalma._game import Game, replayed
 from sternhalma._text import counted, printable
+from sternhalma._views import path_text
 
 _SOURCE_HELP = (
     "A .ccn or .jsonl record, gzipped or not; a Parquet dataset; or - for standard input."

@@ -9,11 +9,11 @@ from typing import Annotated, Any
 import typer
 
 import sternhalma as sh
+from sternhalma._arguments import MAX_GAMES
 from sternhalma._cli.options import Fen, HouseRules, Json, Players, Threads, position_from
 from sternhalma._cli.output import print_json, progress_bar, silence_dask
 from sternhalma._errors import SetupError
 from sternhalma._native import whole_number
-from sternhalma._setup import MAX_GAMES
 from sternhalma._text import counted, printable
 
 _SHARD_SIZE = 10_000

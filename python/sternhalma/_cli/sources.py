@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 
 import sternhalma
+from sternhalma._arguments import start_position
 from sternhalma._cli.options import naming_flags, position_from
 from sternhalma._cli.output import progress_bar
 from sternhalma._errors import RecordError, SetupError, SternhalmaError
 from sternhalma._files import is_dataset
 from sternhalma._game import Game
 from sternhalma._native import Move
-from sternhalma._setup import start_position
 from sternhalma._text import counted
 
 STREAM = Path("-")

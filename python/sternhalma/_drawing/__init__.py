@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sternhalma._errors import SetupError
 from sternhalma._native import Position, brief
-from sternhalma._types import HoleLike, MoveLike
+from sternhalma._values import HoleLike, MoveLike
 
 
 def _svg(

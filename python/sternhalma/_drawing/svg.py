@@ -9,8 +9,7 @@ from sternhalma._drawing.diagram import letter, status
 from sternhalma._drawing.layout import Layout, layout_of, ranking
 from sternhalma._native import Position, whole_number
 from sternhalma._pickling import pickled_in
-from sternhalma._types import HoleLike
-from sternhalma._values import Color
+from sternhalma._values import Color, HoleLike
 
 SPACING = 30
 PALETTE = {

@@ -7,15 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sternhalma._agents import Agents, agent_name, native_texts, seated_agents
-from sternhalma._arguments import chosen_seed, game_index
+from sternhalma._arguments import MAX_GAMES, chosen_seed, game_index, ply_limit, start_position
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
 from sternhalma._native import MAX_PLIES, STORED_PASS, Move, Position, play_games, whole_number
 from sternhalma._pickling import pickled_in
 from sternhalma._playouts.stepping import SteppedRun
-from sternhalma._setup import MAX_GAMES, ply_limit, start_position
-from sternhalma._types import MoveLike, Progress
-from sternhalma._values import Color, Rules
+from sternhalma._values import Color, MoveLike, Progress, Rules
 
 
 def stored_moves(pairs: NDArray[np.uint8]) -> list[MoveLike]:

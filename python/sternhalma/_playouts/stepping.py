@@ -12,7 +12,7 @@ from sternhalma._arguments import check_progress
 from sternhalma._batch import Batch
 from sternhalma._errors import SetupError
 from sternhalma._native import Position, play_games
-from sternhalma._types import Progress
+from sternhalma._values import Progress
 
 _GAMES_AT_A_TIME = 4096
 

@@ -10,10 +10,11 @@ from typing import Protocol, Self
 from sternhalma._arguments import check_progress
 from sternhalma._errors import IllegalMoveError, SetupError
 from sternhalma._game import Game
-from sternhalma._native import Move, NativeEngine, Position, brief
+from sternhalma._native import Move, NativeEngine, Ply, Position, brief
 from sternhalma._pickling import pickled_in
-from sternhalma._search.review import DEFAULT_NODES, PlyReview, review_ply
-from sternhalma._types import MoveLike, Progress
+from sternhalma._values import MoveLike, Progress
+
+_REVIEW_NODES = 200_000
 
 _Fields = tuple[Move, int, int, int, list[Move], int | None]
 # The depth, nodes, time, level and seed.
@@ -43,6 +44,21 @@ class SearchResult:
     """The plies to a proven win, negative for a loss, or `None`."""
     time: float = field(compare=False, repr=False)
     """The seconds that the search took."""
+
+
+@pickled_in("sternhalma")
+@dataclass(frozen=True, slots=True)
+class PlyReview:
+    """The engine's opinion of one ply. Scores are in hundredths of a move."""
+
+    ply: Ply
+    """What was played."""
+    best: Move
+    """The engine's choice, or the move that was played if that is as good."""
+    loss: int
+    """How much better `best` is. It is never negative."""
+    lead: int
+    """The mover's lead over the best rival, given the move that was played."""
 
 
 @pickled_in("sternhalma")
@@ -156,12 +172,12 @@ class Engine:
             raise SetupError(f"review takes a Game, not {brief(game)}")
         check_progress(progress)
         if depth is None and nodes is None and time is None:
-            nodes = DEFAULT_NODES
+            nodes = _REVIEW_NODES
         game, search = game.copy(), partial(self.search, stop=stop)
         history = game.history
         reviews: list[PlyReview] = []
         for position, ply in zip(game.positions, history, strict=False):
-            review = review_ply(search, position, ply, (depth, nodes, time))
+            review = _review_ply(search, position, ply, (depth, nodes, time))
             if stop is not None and stop.is_set():
                 break
             reviews.append(review)
@@ -211,3 +227,26 @@ def position_to_search(subject: Position | Game) -> Position:
             f"there is nothing to search: the game is over {ending}", "game_over"
         )
     return position
+
+
+def _review_ply(
+    search: Callable[..., SearchResult],
+    position: Position,
+    ply: Ply,
+    limits: tuple[int | None, int | None, float | None],
+) -> PlyReview:
+    """Compares two searches of `position` to one depth: of every move, and of `ply` alone.
+
+    A search of the position after `ply` would not do. It is another colour's, may be of another
+    kind, and has its horizon elsewhere.
+    """
+    # A result can hold part of an unfinished iteration, which has no depth to compare at.
+    finished: list[SearchResult] = []
+    search(position, *limits, on_depth=finished.append)
+    best = finished[-1]
+    if best.move == ply.move:
+        return PlyReview(ply, best.move, 0, best.score)
+    played = search(position, best.depth, moves=[ply.move])
+    if played.score >= best.score:
+        return PlyReview(ply, ply.move, 0, played.score)
+    return PlyReview(ply, best.move, best.score - played.score, played.score)

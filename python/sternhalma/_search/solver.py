@@ -10,14 +10,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from sternhalma._arguments import check_pickle_version, start_position
 from sternhalma._batch import Batch
 from sternhalma._errors import SetupError
 from sternhalma._files import replacing
 from sternhalma._native import Move, NativeSolver, Position, brief, whole_number
 from sternhalma._pickling import pickled_in
-from sternhalma._setup import check_pickle_version, start_position
-from sternhalma._types import Progress
-from sternhalma._values import Rules
+from sternhalma._values import Progress, Rules
 
 # Of the file and of the pickle, which hold the same table.
 _FORMAT = 1

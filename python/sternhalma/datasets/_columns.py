@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sternhalma._extras import needs_extra
+from sternhalma._errors import needs_extra
 from sternhalma._native import brief
 from sternhalma.datasets._manifest import DatasetError
 

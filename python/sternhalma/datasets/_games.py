@@ -15,7 +15,7 @@ from sternhalma._files import local_path, replacing
 from sternhalma._game import Game, concede_as_recorded
 from sternhalma._native import STORED_PASS, Move, Position, brief
 from sternhalma._playouts.simulation import stored_game, stored_moves
-from sternhalma._types import Concession
+from sternhalma._values import Concession
 from sternhalma.datasets import _lock, _manifest, _shards
 from sternhalma.datasets._manifest import SHARD_SIZE, DatasetError, Manifest, PathLike
 

@@ -9,21 +9,17 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sternhalma._agents import Agent, Agents, agent_list, names_code
-from sternhalma._arguments import check_progress
-from sternhalma._cluster import connected
+from sternhalma._agents import Agent, Agents, agent_list, has_changed, names_code
+from sternhalma._arguments import MAX_GAMES, check_progress
 from sternhalma._errors import SetupError
 from sternhalma._files import local_path, replacing
-from sternhalma._jobs import Pool, check_executor
+from sternhalma._jobs import Pool, check_executor, connected
 from sternhalma._native import VERSION, Position, brief, whole_number
 from sternhalma._pickling import pickled_in
 from sternhalma._playouts.simulation import SimulationResult, simulate
 from sternhalma._playouts.summary import Outcomes, totals
-from sternhalma._repeating import has_changed
-from sternhalma._setup import MAX_GAMES
 from sternhalma._text import other_settings, plain_name
-from sternhalma._types import Progress
-from sternhalma._values import Rules
+from sternhalma._values import Progress, Rules
 from sternhalma.datasets import _games, _lock, _manifest, _shards
 from sternhalma.datasets._manifest import SHARD_SIZE, DatasetError, Manifest, PathLike
 from sternhalma.datasets._parcel import Parcel

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from sternhalma._locks import locked
+from sternhalma._files import locked
 from sternhalma.datasets._manifest import MANIFEST, DatasetError
 
 STAGING_PREFIX = ".writing-"

@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from sternhalma._arguments import MAX_GAMES
 from sternhalma._errors import SternhalmaError
 from sternhalma._files import replacing
 from sternhalma._native import whole_number
 from sternhalma._pickling import pickled_in
-from sternhalma._setup import MAX_GAMES
 
 PathLike: TypeAlias = str | os.PathLike[str]
 

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._extras import needs_extra
+from sternhalma._errors import needs_extra
 from sternhalma._playouts.simulation import SimulationResult
 from sternhalma._text import counted
 from sternhalma.datasets import _columns, _manifest

@@ -1,6 +1,6 @@
 """Gymnasium and PettingZoo environments. Importing this module registers them."""
 
-from sternhalma._extras import needs_extra
+from sternhalma._errors import needs_extra
 
 with needs_extra("rl"):
     import gymnasium

@@ -8,11 +8,11 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 from pettingzoo import AECEnv  # type: ignore[import-untyped]
 
+from sternhalma._arguments import start_position
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
 from sternhalma._native import MAX_PLIES, Position, brief, whole_number
 from sternhalma._pickling import pickled_in
-from sternhalma._setup import start_position
 from sternhalma._values import Rules
 from sternhalma.envs import _render
 from sternhalma.envs._common import OnIllegal, planes_space

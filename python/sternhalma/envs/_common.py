@@ -7,9 +7,9 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from sternhalma import board
+from sternhalma._arguments import check_pickle_version, ply_limit
 from sternhalma._errors import SetupError
 from sternhalma._native import ACTIONS, PASS, Position, action_count, brief
-from sternhalma._setup import check_pickle_version, ply_limit
 from sternhalma._values import Color
 
 Planes: TypeAlias = NDArray[np.uint8]

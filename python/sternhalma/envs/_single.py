@@ -6,11 +6,10 @@ import gymnasium
 from gymnasium.error import ResetNeeded
 
 from sternhalma._agents import Agents
-from sternhalma._arguments import checked_seed
+from sternhalma._arguments import checked_seed, start_position
 from sternhalma._game import Game
 from sternhalma._native import Position
 from sternhalma._pickling import pickled_in
-from sternhalma._setup import start_position
 from sternhalma._values import Rules
 from sternhalma.envs import _render
 from sternhalma.envs._common import Flags, OnIllegal

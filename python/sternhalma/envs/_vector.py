@@ -10,11 +10,10 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from sternhalma._agents import Agents
-from sternhalma._arguments import checked_seed
+from sternhalma._arguments import checked_seed, start_position
 from sternhalma._errors import SetupError
 from sternhalma._native import Position, brief, whole_number
 from sternhalma._pickling import pickled_in
-from sternhalma._setup import start_position
 from sternhalma._values import Rules
 from sternhalma.envs import _render
 from sternhalma.envs._common import Flags, OnIllegal, Planes

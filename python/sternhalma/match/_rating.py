@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from sternhalma._errors import SetupError
 from sternhalma._native import brief
 from sternhalma._pickling import pickled_in
-from sternhalma._statistics import wilson_interval
+from sternhalma._playouts.summary import wilson_interval
 
 _PRIOR_OPENINGS = 2
 

@@ -11,13 +11,11 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from sternhalma._agents import Policy, unjudged_actions
-from sternhalma._errors import RecordError, SetupError
+from sternhalma._agents import Policy, has_changed, unjudged_actions
+from sternhalma._errors import RecordError, SetupError, is_from_user_code
 from sternhalma._files import is_special
 from sternhalma._game import Game, replayed
 from sternhalma._native import Move, Position, brief
-from sternhalma._repeating import has_changed
-from sternhalma._user_code import is_from_user_code
 from sternhalma.match._entrants import Entrant
 from sternhalma.match._record import MatchFile, check_conditions, take_conditions
 from sternhalma.match._referee import Referee, seconds_in

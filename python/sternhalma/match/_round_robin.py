@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._statistics import Z_95
+from sternhalma._playouts.summary import Z_95
 from sternhalma.match._rating import Estimate
 
 _ELO = 400 / math.log(10)

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from sternhalma import records
+from sternhalma._arguments import start_position
 from sternhalma._errors import SetupError
 from sternhalma._files import is_dataset
 from sternhalma._game import Game, replayed
 from sternhalma._native import Position, brief, whole_number
-from sternhalma._setup import start_position
 from sternhalma._values import Rules
 from sternhalma.match._report import Forfeit
 

@@ -13,8 +13,7 @@ from sternhalma._errors import SetupError
 from sternhalma._files import claimed, local_path
 from sternhalma._game import Game
 from sternhalma._native import MAX_PLIES, Position, whole_number
-from sternhalma._types import Progress
-from sternhalma._values import Rules
+from sternhalma._values import Progress, Rules
 from sternhalma.match._entrants import read_entrants
 from sternhalma.match._rating import SequentialTest
 from sternhalma.match._record import conditions_of

@@ -14,7 +14,7 @@ from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
 from sternhalma._agents import unjudged_actions
-from sternhalma._waiting import result_of
+from sternhalma._jobs import result_of
 from sternhalma.match._referee import Answer, Play, Question, Referee
 from sternhalma.match._rounds import Round
 

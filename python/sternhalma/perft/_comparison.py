@@ -10,13 +10,12 @@ from time import perf_counter
 from typing import NamedTuple, TypeAlias
 
 from sternhalma._arguments import check_progress
-from sternhalma._drawing.names import path_text
 from sternhalma._errors import NotationError, SetupError
+from sternhalma._jobs import POLL_SECONDS
 from sternhalma._native import MAX_PERFT_DEPTH, Move, Position, brief, whole_number
 from sternhalma._pickling import pickled_in
-from sternhalma._types import Progress
-from sternhalma._values import Rules
-from sternhalma._waiting import POLL_SECONDS
+from sternhalma._values import Progress, Rules
+from sternhalma._views import path_text
 from sternhalma.perft import _suite
 from sternhalma.ugi import EngineError
 from sternhalma.ugi._client import command_words, launch

@@ -13,10 +13,9 @@ from functools import partial
 from pathlib import Path
 
 from sternhalma._arguments import check_progress
-from sternhalma._cluster import connected
 from sternhalma._errors import SetupError, SternhalmaError
 from sternhalma._files import claimed, is_special, local_path, replacing
-from sternhalma._jobs import Pool, check_executor
+from sternhalma._jobs import Pool, check_executor, connected
 from sternhalma._native import (
     MAX_HASH_MB,
     MAX_PERFT_DEPTH,
@@ -27,7 +26,7 @@ from sternhalma._native import (
     whole_number,
 )
 from sternhalma._text import other_settings
-from sternhalma._types import Progress
+from sternhalma._values import Progress
 
 MAX_PARTS = 10_000
 

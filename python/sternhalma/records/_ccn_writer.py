@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from sternhalma._drawing.names import path_text
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
 from sternhalma._native import Position
+from sternhalma._views import path_text
 from sternhalma.records import _schema as schema
 
 _WIDTH = 79

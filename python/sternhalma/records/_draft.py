@@ -12,8 +12,7 @@ from sternhalma import board
 from sternhalma._errors import NotationError, SetupError, SternhalmaError
 from sternhalma._game import Game, concede_as_recorded, play_all
 from sternhalma._native import MAX_PLIES, Move, Position, brief
-from sternhalma._types import Concession
-from sternhalma._values import Color, Rules
+from sternhalma._values import Color, Concession, Rules
 from sternhalma.records._lines import Poll
 from sternhalma.records._passes import ply_indexes
 from sternhalma.records._schema import CONCEDED_BY, MAX_RECORD_PLIES, TOO_MANY_PLIES, VERSION

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
-from sternhalma._drawing.names import path_text
 from sternhalma._errors import RecordError
 from sternhalma._game import Game
 from sternhalma._native import brief
+from sternhalma._views import path_text
 from sternhalma.records import _schema as schema
 from sternhalma.records._draft import (
     GAME_COMMENT,

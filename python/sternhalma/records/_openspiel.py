@@ -5,10 +5,10 @@ from itertools import pairwise
 from typing import SupportsIndex
 
 from sternhalma import board
+from sternhalma._arguments import STANDARD_STARTS
 from sternhalma._errors import IllegalMoveError, NotationError, SetupError
 from sternhalma._game import Game
 from sternhalma._native import Position, brief, whole_number
-from sternhalma._setup import STANDARD_STARTS
 
 # An action is `hole * 6 + direction`: up left, up right, left, right, down left, down right.
 _DIRECTIONS = ((0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1))

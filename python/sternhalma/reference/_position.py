@@ -10,8 +10,7 @@ from typing import Self, TypeVar
 from sternhalma._errors import IllegalMoveError, SetupError
 from sternhalma._native import Move
 from sternhalma._pickling import pickled_in
-from sternhalma._types import HoleLike, MoveLike
-from sternhalma._values import Color, Rules
+from sternhalma._values import Color, HoleLike, MoveLike, Rules
 from sternhalma.reference import _text
 from sternhalma.reference._board import (
     LINES,

@@ -10,8 +10,7 @@ from typing import SupportsIndex
 
 from sternhalma._errors import IllegalMoveError, NotationError, SetupError
 from sternhalma._native import Move, Ply, brief
-from sternhalma._types import MoveLike
-from sternhalma._values import Color, Rules
+from sternhalma._values import Color, MoveLike, Rules
 from sternhalma.reference._board import HOLES, ROWS, SEATINGS
 
 Path = tuple[int, ...]

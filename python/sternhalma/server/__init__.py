@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from sternhalma._errors import SetupError
-from sternhalma._extras import needs_extra
+from sternhalma._errors import SetupError, needs_extra
 from sternhalma._native import brief, whole_number
-from sternhalma._types import Progress
+from sternhalma._values import Progress
 from sternhalma.server._address import Address, check_address, is_url, without_password
 from sternhalma.server._host import Access, StoredGame
 from sternhalma.server._settings import Settings

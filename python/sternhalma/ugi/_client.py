@@ -10,10 +10,10 @@ from typing import Self
 
 from sternhalma._errors import SetupError, SternhalmaError
 from sternhalma._game import Game
+from sternhalma._jobs import POLL_SECONDS
 from sternhalma._native import Move, Position, brief
 from sternhalma._pickling import pickled_in
 from sternhalma._search.engine import position_to_search
-from sternhalma._waiting import POLL_SECONDS
 from sternhalma.ugi._process import Process, split_command
 from sternhalma.ugi._protocol import Go, SetOption, SetPosition, checked_limits, checked_seconds
 

@@ -12,8 +12,7 @@ from sternhalma._agents import Agent
 from sternhalma._errors import SetupError, SternhalmaError
 from sternhalma._game import Game
 from sternhalma._native import Ply, Position, brief, whole_number
-from sternhalma._types import MoveLike
-from sternhalma._values import Color
+from sternhalma._values import Color, MoveLike
 from sternhalma._views import board_json, ply_json, view_json
 from sternhalma.widget._seats import Seats
 from sternhalma.widget._values import Named, Source, hole_values, move_values

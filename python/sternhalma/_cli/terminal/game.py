@@ -20,12 +20,12 @@ from sternhalma._cli.terminal import screen
 from sternhalma._cli.terminal.seats import Seat
 from sternhalma._drawing.diagram import places_text
 from sternhalma._drawing.layout import ranking
-from sternhalma._drawing.names import legal_paths, path_text
 from sternhalma._errors import NotationError, SetupError, SternhalmaError
 from sternhalma._game import Game, replayed
 from sternhalma._native import DEFAULT_LEVEL, Move, Ply, Position, brief
 from sternhalma._text import counted, plain_name, printable
 from sternhalma._values import Color
+from sternhalma._views import legal_paths, path_text
 
 _HINT_NODES = 300_000
 _WATCHING_PAUSE = 0.25

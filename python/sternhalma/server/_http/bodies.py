@@ -17,9 +17,9 @@ from pydantic import (
 )
 from pydantic_core import core_schema
 
+from sternhalma._arguments import start_position
 from sternhalma._errors import SetupError
 from sternhalma._native import MAX_LEVEL, Position
-from sternhalma._setup import start_position
 from sternhalma._values import Color
 from sternhalma.server._model.saved import Terms
 from sternhalma.server._model.seats import STAND_IN_LEVEL

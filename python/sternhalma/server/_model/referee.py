@@ -5,8 +5,7 @@
 
 from dataclasses import replace
 
-from sternhalma._types import Concession
-from sternhalma._values import Color
+from sternhalma._values import Color, Concession
 from sternhalma.server._model import seats, turns
 from sternhalma.server._model.saved import SavedGame, Seat
 from sternhalma.server._model.seats import NotAllowedError

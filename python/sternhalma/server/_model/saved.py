@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from sternhalma._types import Concession
-from sternhalma._values import Color
+from sternhalma._values import Color, Concession
 
 Awaits = Literal["person", "computer"] | None
 Departure = Literal["resignation", "forfeit", "patience", "withdrawal"]

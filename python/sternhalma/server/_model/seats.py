@@ -15,8 +15,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from sternhalma._types import Concession
-from sternhalma._values import Color
+from sternhalma._values import Color, Concession
 from sternhalma.server._model.saved import Departure, Player, Seat, Seating
 
 STAND_IN_LEVEL = 3

@@ -4,13 +4,11 @@ import bisect
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
-from sternhalma._drawing.names import path_text
 from sternhalma._errors import SternhalmaError
 from sternhalma._game import Game, concede_as_recorded
 from sternhalma._native import Move, Ply
-from sternhalma._types import MoveLike
-from sternhalma._values import Color
-from sternhalma._views import Checkpoint, view_json
+from sternhalma._values import Color, MoveLike
+from sternhalma._views import Checkpoint, path_text, view_json
 from sternhalma.server._model.saved import SavedGame, SavedPly, Seating
 from sternhalma.server._service.shapes import View
 

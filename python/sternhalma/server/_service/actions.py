@@ -6,8 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from sternhalma._types import MoveLike
-from sternhalma._values import Color
+from sternhalma._values import Color, MoveLike
 from sternhalma.server._http.problems import RefusalError
 from sternhalma.server._model import referee, seats, tokens
 from sternhalma.server._model.saved import SavedGame, Seat, Seating

@@ -8,8 +8,7 @@ from dataclasses import replace
 from sternhalma._errors import RecordError, SetupError, SternhalmaError
 from sternhalma._game import Game
 from sternhalma._native import Move, Position
-from sternhalma._types import Concession, MoveLike
-from sternhalma._values import Color
+from sternhalma._values import Color, Concession, MoveLike
 from sternhalma._views import Checkpoint
 from sternhalma.records import loads
 from sternhalma.server._http.problems import RefusalError, library_refusal

@@ -12,10 +12,9 @@ from typing import Any, NamedTuple, Self
 
 from pydantic_core import to_json
 
-from sternhalma._drawing.names import path_text
 from sternhalma._errors import SternhalmaError
 from sternhalma._native import Ply, Position
-from sternhalma._views import Checkpoint, ply_json
+from sternhalma._views import Checkpoint, path_text, ply_json
 from sternhalma.server._http.problems import RefusalError, log, no_such_game
 from sternhalma.server._model import referee, seats, tokens, turns
 from sternhalma.server._model.exports import finish_text, replay, saved_in

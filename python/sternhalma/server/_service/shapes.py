@@ -9,8 +9,7 @@ from pydantic import (
 # Pydantic refuses `typing.TypedDict` before Python 3.12.
 from typing_extensions import TypedDict
 
-from sternhalma._types import Termination
-from sternhalma._values import Color
+from sternhalma._values import Color, Termination
 from sternhalma.server._model.saved import Departure
 
 

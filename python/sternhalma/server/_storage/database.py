@@ -8,8 +8,7 @@ from typing import TypeVar
 from sqlalchemy import Connection, Table
 from sqlalchemy.exc import DBAPIError
 
-from sternhalma._errors import SetupError
-from sternhalma._extras import needs_extra
+from sternhalma._errors import SetupError, needs_extra
 from sternhalma.server._address import Address, is_url, without_password
 from sternhalma.server._storage import migrations
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import Connection, func, select
 
 from sternhalma._errors import SetupError
-from sternhalma._types import Progress
+from sternhalma._values import Progress
 from sternhalma.server._address import Address
 from sternhalma.server._storage import games, schema, workers
 from sternhalma.server._storage.database import Database, database_at, open_database
