@@ -17,9 +17,9 @@ from sternhalma.server import Settings, create_app
 from sternhalma.server._http import run
 from sternhalma.server._model.saved import Terms
 from sternhalma.server._service import actions
+from sternhalma.server._service.actions import new_game
 from sternhalma.server._service.lobby import Lobby
 from sternhalma.server._service.metrics import Metrics
-from sternhalma.server._service.openings import new_game
 from support import cli
 from support.rooms import ok, refusal
 

@@ -15,7 +15,7 @@ from websockets import ConnectionClosed
 
 import sternhalma as sh
 from sternhalma.server import Settings
-from sternhalma.server._http.guard import Guard, RateLimiter
+from sternhalma.server._http.access import Guard, RateLimiter
 from sternhalma.server._http.problems import RefusalError
 from support.rooms import PATIENCE, RED_WINS_IN_ONE, Room, ok, race, receive, refusal
 from support.server import sql, sqlite_only, wait_for
@@ -255,7 +255,7 @@ def test_ipv6_clients_are_counted_by_network(first, second, is_one_client):
 
     app = AsyncMock()
     guard = Guard(app, Settings(rate_limit=1))
-    with patch("sternhalma.server._http.guard.time", monotonic=lambda: 0.0):
+    with patch("sternhalma.server._http.access.time", monotonic=lambda: 0.0):
         for host in [first] * 10 + [second]:
             asyncio.run(request(host))
     assert app.await_count == (10 if is_one_client else 11)

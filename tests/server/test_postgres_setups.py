@@ -53,7 +53,7 @@ def test_nothing_stays_on_a_connection_that_the_site_shares(postgres):
 
 @pytest.mark.parametrize("mode", ["session", "transaction"])
 def test_two_servers_act_as_one_through_a_pooler(postgres, mode, monkeypatch, caplog):
-    monkeypatch.setattr("sternhalma.server._service.upkeep._COMPARE_SECONDS", 3600)
+    monkeypatch.setattr("sternhalma.server._service.lobby._COMPARE_SECONDS", 3600)
     with (
         PgBouncer(postgres, postgres.new_database(), mode, connections=4) as pooler,
         serving(pooler.url) as first,

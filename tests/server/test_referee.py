@@ -7,10 +7,9 @@ from dataclasses import replace
 from itertools import count
 
 import sternhalma as sh
-from sternhalma.server._model import referee, seats, tokens, turns
-from sternhalma.server._model.exports import stored_game
+from sternhalma.server._model import referee, seats
 from sternhalma.server._model.saved import SavedGame, Seat, Seating, Terms
-from sternhalma.server._model.timeline import Moment
+from sternhalma.server._model.timeline import Moment, stored_game
 
 INITIAL, INCREMENT, PATIENCE = 60, 10, 20
 WEIGHTS = {
@@ -37,21 +36,21 @@ class Table:
         for color in seats.for_people(self.saved.seating)[rng.randrange(2) :]:
             self.claim(None, color)
 
-    def open(self, seats, asker=None):
+    def open(self, seated, asker=None):
         time_left = INITIAL if self.terms.clock else None
-        seats = {color: replace(seat, time_left=time_left) for color, seat in seats.items()}
+        seated = {color: replace(seat, time_left=time_left) for color, seat in seated.items()}
         game = sh.Game(start=self.start, max_plies=12)
         self.at = Moment.of(game, 0, (), unchecked)
-        saved = SavedGame("", self.start.fen(), 12, 0, 0, self.terms, "null", Seating(seats))
+        saved = SavedGame("", self.start.fen(), 12, 0, 0, self.terms, "null", Seating(seated))
         self.store(saved._replace(turn_started=self.now))
-        self.unaware = {self.person(seat.token) for seat in seats.values()} - {None, asker}
+        self.unaware = {self.person(seat.token) for seat in seated.values()} - {None, asker}
         self.movers, self.gave_up, self.spent, self.waited = [], set(), Counter(), 0
         self.clocks_have_run, self.renewals = False, Counter()
 
     def store(self, saved, at=None):
         if at:
             self.at, self.waited = at, 0
-        self.saved = turns.settled(saved, self.at.game, version=self.at.version)
+        self.saved = referee.settled(saved, self.at.game, version=self.at.version)
         self.at = self.at.conceded(self.saved)
 
     @staticmethod
@@ -59,8 +58,8 @@ class Table:
         return token and token.rstrip("'")
 
     def holders(self):
-        seats = self.saved.seating.seats.items()
-        return {color: None if seat.level else self.person(seat.token) for color, seat in seats}
+        seated = self.saved.seating.seats.items()
+        return {color: None if seat.level else self.person(seat.token) for color, seat in seated}
 
     def result(self):
         plies = [(0, str(ply)) for ply in self.at.game.history]
@@ -144,20 +143,20 @@ class Table:
         self.unaware.discard(self.person(token))
 
     def rekey(self, token, _color):
-        seating = tokens.replaced(self.saved.seating, token, f"{token}'")
+        seating = seats.replaced(self.saved.seating, token, f"{token}'")
         self.store(self.saved._replace(seating=seating))
         self.tokens = [f"{one}'" if one == token else one for one in self.tokens]
 
     def step(self):
         (request,) = self.rng.choices(list(WEIGHTS), WEIGHTS.values())
-        seats = self.saved.seating.seats
-        color, other = self.rng.choices(list(seats), k=2)
+        seated = self.saved.seating.seats
+        color, other = self.rng.choices(list(seated), k=2)
         if request == "computer" and self.rng.random() < 0.9:
             color = self.at.game.turn
-            other = self.rng.choice([one for one in seats if one != color])
+            other = self.rng.choice([one for one in seated if one != color])
         elif self.rng.random() < 0.7:
             other = color
-        token = seats[other].token or self.rng.choice(self.tokens or ["nobody"])
+        token = seated[other].token or self.rng.choice(self.tokens or ["nobody"])
         before, game, holders = self.saved, self.at.game, self.holders()
         result = game.is_over and self.last_result
         with suppress(seats.NotAllowedError):
@@ -208,7 +207,7 @@ class Table:
             self.clocks_have_run = True
             assert not self.unaware & set(self.holders().values())
         for color in saved.seating.seats:
-            if (left := turns.time_left(saved, color, mover, self.now)) is not None:
+            if (left := referee.time_left(saved, color, mover, self.now)) is not None:
                 earned = INCREMENT * sum(one == color for one, _ in self.movers)
                 assert 0 <= left - (INITIAL - self.spent[color]) <= earned
 

@@ -21,7 +21,7 @@ from sternhalma._cli import (
 )
 from sternhalma._errors import MissingExtraError, SternhalmaError, is_from_user_code
 from sternhalma._text import printable
-from sternhalma.server._address import without_urls
+from sternhalma.server._settings import without_urls
 
 # The root of Typer's errors is Click's in older releases, and Typer's own in newer ones.
 _UsageError: "type[typer.TyperException]" = next(

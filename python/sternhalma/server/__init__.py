@@ -7,9 +7,15 @@ from typing import TYPE_CHECKING
 from sternhalma._errors import SetupError, needs_extra
 from sternhalma._native import brief, whole_number
 from sternhalma._values import Progress
-from sternhalma.server._address import Address, check_address, is_url, without_password
-from sternhalma.server._host import Access, StoredGame
-from sternhalma.server._settings import Settings
+from sternhalma.server._settings import (
+    Access,
+    Address,
+    Settings,
+    StoredGame,
+    check_address,
+    is_url,
+    without_password,
+)
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
@@ -123,7 +129,7 @@ def copy_database(source: Address, target: Address, *, progress: Progress | None
     if is_url(source) or not is_url(target):
         raise SetupError("the source must be a SQLite file, and the target a postgresql:// URL")
     with needs_extra("server"):
-        from sternhalma.server._storage import archive, transfer
+        from sternhalma.server._storage import archive
 
     archive.check_exists(source)
-    return transfer.copy_database(source, target, progress)
+    return archive.copy_database(source, target, progress)

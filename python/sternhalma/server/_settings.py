@@ -5,13 +5,32 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, Literal
 
 from sternhalma._agents import Policy
 from sternhalma._errors import SetupError
+from sternhalma._game import Game
 from sternhalma._native import MAX_LEVEL, brief, whole_number
 from sternhalma._pickling import pickled_in
-from sternhalma.server._address import check_address, is_url, without_password
-from sternhalma.server._host import Access, StoredGame
+from sternhalma._values import Color
+
+Address = str | os.PathLike[str]
+
+# One slash is enough, because that is what `pathlib` leaves of a URL's two. The last two forms are
+# lists of keywords. None of these must become the name of a file, however it is misspelt.
+_URL = re.compile(
+    r"\s*([a-z][a-z0-9+:]+://|postgres[a-z0-9+]*:/|.*\bpassword\s*="
+    r"|(\w+\s*=.*[\s;])?(host|hostaddr|port|dbname|user|service|sslmode|database)\s*=)",
+    re.IGNORECASE | re.DOTALL,
+)
+_POSTGRES = re.compile(r"(postgres(?:ql)?://)(?:[^@/?]*@)?([^@?]*)(?:\?[^@]*)?")
+_KEYWORD = re.compile(r"(\w+)\s*=\s*('(?:\\.|[^'\\])*'|(?:\\.|[^\s\\])*+)\s*")
+
+if TYPE_CHECKING:
+    from starlette.requests import HTTPConnection
+
+Action = Literal["create", "claim", "connect", "read", "play", "analyze"]
 
 MAX_NAME_LENGTH = 40
 
@@ -22,6 +41,82 @@ _MAX_DAYS = 36_500
 # Persian, Indic scripts and emoji need these two, which Python does not count as printable.
 _JOINERS = dict.fromkeys([0x200C, 0x200D])
 _LEAST = {"max_body_bytes": 1, "max_plies": 1, "max_rooms": 0, "max_sockets": 0, "rate_limit": 0}
+
+
+def is_url(db: object) -> bool:
+    """Whether it names a database server, by a URL or by keywords, and not a file."""
+    return isinstance(db, str | os.PathLike) and bool(_URL.match(str(os.fspath(db))))
+
+
+def _keywords(text: str) -> dict[str, str]:
+    """Those of `host=localhost dbname=games`, or none if a password may have strayed in it."""
+    pairs = dict(_KEYWORD.findall(text))
+    is_sound = all("=" not in pairs[key] for key in pairs.keys() - {"password", "options"})
+    return pairs if is_sound and not _KEYWORD.sub("", text).strip() else {}
+
+
+def without_password(db: Address) -> str:
+    """How messages name a database. It loses its user and its parameters too."""
+    if not is_url(db):
+        return os.fspath(db)
+    if parts := _POSTGRES.fullmatch(os.fspath(db)):
+        return parts[1] + parts[2]
+    given = _keywords(os.fspath(db))
+    shown_keys = [key for key in ("host", "port", "dbname") if key in given]
+    return " ".join(f"{key}={given[key]}" for key in shown_keys) or "postgresql://..."
+
+
+def without_urls(message: str) -> str:
+    """For a message that may quote a database which was given in the wrong place."""
+    message = re.sub(r"postgres[\w+]*:/.*", "postgresql://...", message, flags=re.DOTALL)
+    return re.sub(r"password\s*=.*", "password=...", message, flags=re.DOTALL | re.IGNORECASE)
+
+
+def check_address(db: object, name: str = "db") -> None:
+    if not isinstance(db, str | os.PathLike) or not os.fspath(db):
+        given = "bytes" if isinstance(db, bytes) else brief(db)
+        raise SetupError(f"{name} must be the path of a file or a PostgreSQL URL, not {given}")
+    # A stray @ or = would turn part of the password into a host's name, which errors quote.
+    if is_url(db) and not (_POSTGRES.fullmatch(os.fspath(db)) or _keywords(os.fspath(db))):
+        raise SetupError(
+            f"PostgreSQL as {name} is text such as 'host=localhost dbname=games' or "
+            "postgresql://user:password@host:5432/database, "
+            "in which any other @, and a / or ? in the password, is percent-encoded"
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Access:
+    """What somebody asks to do, for `Settings.authorize` to decide on."""
+
+    action: Action
+    """A rematch is a creation. `play` is any change to a game but a claim."""
+    request: "HTTPConnection"
+    """The request or the WebSocket, with its `headers`, `cookies` and `scope`."""
+    game_id: str | None = None
+    """`None` for an analysis of a position, and for a creation that is no rematch."""
+    color: Color | None = None
+    """The seat that the request names, as a claim or a resignation does."""
+    metadata: Any = None
+    """The game's. For a creation, it is what the client sent."""
+
+
+@pickled_in("sternhalma.server")
+@dataclass(frozen=True, kw_only=True)
+class StoredGame:
+    """A room's game at one version."""
+
+    id: str
+    version: int
+    game: Game
+    """With the players in its tags, ready for `sternhalma.records`."""
+    names: dict[Color, str]
+    """The last person who played each seat, or else its holder, if they had a name."""
+    departures: dict[Color, str]
+    """Why a seat was lost: `resignation`, `forfeit`, `patience` or `withdrawal`."""
+    metadata: Any
+    created: datetime
+    changed: datetime
 
 
 def _is_printable(character: str) -> bool:

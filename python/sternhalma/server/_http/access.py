@@ -2,22 +2,31 @@
 
 import inspect
 import json
-from collections.abc import Callable
+import math
+import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Annotated, Any
 
-from fastapi import Depends, FastAPI, Request
+from fastapi import Depends, FastAPI, Request, WebSocket
+from fastapi.security.utils import get_authorization_scheme_param
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sternhalma._errors import SetupError
 from sternhalma._native import brief
 from sternhalma._values import Color
-from sternhalma.server._host import Access, Action
 from sternhalma.server._http.problems import RefusalError, log
+from sternhalma.server._http.sockets import refuse
+from sternhalma.server._model.seats import token_hash
+from sternhalma.server._service.clients import Shares, client, client_of
 from sternhalma.server._service.lobby import Lobby
-from sternhalma.server._settings import Settings, as_name
+from sternhalma.server._settings import Access, Action, Settings, as_name
 
 PUBLIC_PATHS = frozenset({"/v1/board", "/v1/position", "/healthz", "/metrics"})
 
@@ -37,6 +46,8 @@ _DEEDS: dict[Action, str] = {
     "play": "play in this game",
     "read": "see this game",
 }
+
+_BURST_SECONDS = 10
 
 
 async def call_hook(hook: Callable[..., object], argument: object) -> object:
@@ -116,3 +127,135 @@ def guard_routes(app: FastAPI, settings: Settings, lobby: Callable[[], Lobby]) -
 
     if settings.authorize:
         app.router.dependencies.append(Depends(guard))
+
+
+def bearer_token(request: Request) -> str:
+    scheme, token = get_authorization_scheme_param(request.headers.get("authorization"))
+    if scheme.lower() != "bearer" or not token:
+        raise RefusalError(401, "missing_token", "send the header Authorization: Bearer TOKEN")
+    return token
+
+
+async def token_digest(request: Request) -> str:
+    return token_hash(bearer_token(request))
+
+
+Digest = Annotated[str, Depends(token_digest)]
+
+
+class Cors:
+    """ASGI middleware. Starlette's own would lend cookies to every origin if `*` were listed."""
+
+    def __init__(self, app: ASGIApp, origins: Sequence[str]) -> None:
+        cors = partial(
+            CORSMiddleware,
+            app,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=["Content-Disposition", "Location", "Retry-After", "WWW-Authenticate"],
+        )
+        self._named = [origin for origin in origins if origin != "*"]
+        self._for_named = cors(allow_origins=self._named, allow_credentials=True)
+        self._for_others = cors(allow_origins=["*"] if "*" in origins else [])
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_named = scope["type"] == "http" and Headers(scope=scope).get("origin") in self._named
+        await (self._for_named if is_named else self._for_others)(scope, receive, send)
+
+
+def check_origin(scope: Scope, origins: Sequence[str]) -> None:
+    """Keep a stranger's page from acting under its visitor's login.
+
+    Browsers ask no permission for a WebSocket or a POST without a body, and send cookies with both.
+    """
+    if scope.get("method") in ("GET", "HEAD"):
+        return
+    headers = Headers(scope=scope)
+    origin = headers.get("origin")
+    if origin is None or origin in origins or _is_our_own(origin, headers):
+        return
+    if "*" not in origins or "cookie" in headers:
+        detail = f"a page of {brief(origin, 60)} may use a login only if cors_origins names it"
+        raise RefusalError(403, "not_authorized", detail)
+
+
+def _is_our_own(origin: str, headers: Headers) -> bool:
+    """No page can set these headers on a request that the browser sends unasked."""
+    if site := headers.get("sec-fetch-site"):
+        return site == "same-origin"
+    return origin.partition("://")[2] in (headers.get("host"), headers.get("x-forwarded-host"))
+
+
+class RateLimiter:
+    """A leaky bucket for each client, kept as the time at which it will be empty."""
+
+    def __init__(self, per_second: int) -> None:
+        self._per_second = per_second
+        self._empty_at: dict[str, float] = {}
+        self._next_sweep = 0.0
+
+    def admit(self, address: str, now: float) -> None:
+        if now >= self._next_sweep:
+            self._empty_at = {key: at for key, at in self._empty_at.items() if at > now}
+            self._next_sweep = now + _BURST_SECONDS
+        empty_at = max(self._empty_at.get(address, now), now) + 1 / self._per_second
+        if (wait := round(empty_at - now - _BURST_SECONDS, 6)) > 0:
+            detail = f"this address is over its limit of {self._per_second} requests a second"
+            raise RefusalError(429, "rate_limit", detail, retry_after=math.ceil(wait))
+        self._empty_at[address] = empty_at
+
+
+class Guard:
+    """ASGI middleware. Starlette has a body limit too, but it answers in plain text."""
+
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app, self._settings = app, settings
+        self._max_body_bytes = settings.max_body_bytes
+        self._limiter = RateLimiter(settings.rate_limit) if settings.rate_limit else None
+        self._sockets = Shares("sockets", settings.max_sockets, settings)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        try:
+            self._admit(scope)
+            if scope["type"] == "websocket":
+                with self._sockets.one():
+                    return await self._app(scope, receive, send)
+        except RefusalError as refusal:
+            if scope["type"] == "websocket":
+                return await refuse(WebSocket(scope, receive, send), refusal)
+            return await refusal.response()(scope, receive, send)
+        received = 0
+
+        async def receive_within_limit() -> Message:
+            # A chunked body does not declare its size.
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            self._check_size(received)
+            return message
+
+        return await self._app(scope, receive_within_limit, send)
+
+    def _admit(self, scope: Scope) -> None:
+        path = scope["path"].removeprefix(scope.get("root_path", ""))
+        # Old releases of uvicorn give no host if a proxy forwards only trusted ones.
+        host, _ = scope.get("client") or (None, 0)
+        client.set(address := client_of(host or ""))
+        if self._limiter and path not in ("/", "/healthz") and not path.startswith("/static/"):
+            self._limiter.admit(address, time.monotonic())
+        if self._settings.authorize:
+            check_origin(scope, self._settings.cors_origins)
+        elif getattr(scope.get("router"), "dependencies", None):
+            # The router is that of the app that mounts this one, and they may be its login.
+            detail = "a site's dependencies do not guard a mounted app, so set Settings.authorize"
+            raise RefusalError(403, "not_authorized", detail)
+        for name, value in scope["headers"]:
+            if name == b"content-length" and value.isdigit():
+                self._check_size(int(value[:30]))
+
+    def _check_size(self, size: int) -> None:
+        if size > self._max_body_bytes:
+            detail = f"the body is over the limit of {self._max_body_bytes} bytes"
+            raise RefusalError(413, "body_limit", detail)

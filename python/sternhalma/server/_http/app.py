@@ -2,23 +2,64 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request, Response
+from fastapi.staticfiles import StaticFiles
+from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 
 from sternhalma._errors import SetupError
 from sternhalma._native import VERSION
-from sternhalma.server._http.access import guard_routes
-from sternhalma.server._http.guard import Guard
-from sternhalma.server._http.openapi import DESCRIPTION, DocumentedApp
-from sternhalma.server._http.origins import Cors
-from sternhalma.server._http.pages import add_pages
-from sternhalma.server._http.problems import RefusalError, answer_errors_as_problems, log
-from sternhalma.server._http.routes import add_game_routes
-from sternhalma.server._http.stateless_routes import add_operator_routes, add_stateless_routes
-from sternhalma.server._service.lobby import Lobby
+from sternhalma.server._http.access import Cors, Guard, guard_routes
+from sternhalma.server._http.problems import (
+    DESCRIPTION,
+    DocumentedApp,
+    RefusalError,
+    answer_errors_as_problems,
+    log,
+)
+from sternhalma.server._http.routes import (
+    add_game_routes,
+    add_operator_routes,
+    add_stateless_routes,
+)
+from sternhalma.server._service.lobby import Lobby, Upkeep
 from sternhalma.server._service.metrics import Measured, Metrics
-from sternhalma.server._service.upkeep import Upkeep
 from sternhalma.server._settings import Settings
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    # Modules of two releases must never meet, so browsers ask each time whether one has changed.
+    "Cache-Control": "no-cache",
+}
+
+
+class _Files(StaticFiles):
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            return await WebSocketClose()(scope, receive, send)
+        return await super().__call__(scope, receive, send)
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(_HEADERS)
+        if path.endswith(".js"):
+            # The system's table of types may say text/plain, which browsers refuse for a module.
+            response.headers["Content-Type"] = "text/javascript; charset=utf-8"
+        return response
+
+
+def add_pages(app: FastAPI) -> None:
+    files = _Files(directory=Path(__file__).parents[2] / "_web", check_dir=False)
+
+    async def index(request: Request) -> Response:
+        return await files.get_response("index.html", request.scope)
+
+    app.add_route("/", index, include_in_schema=False)
+    app.mount("/static", files)
 
 
 class _Runtime:

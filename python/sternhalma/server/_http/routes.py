@@ -1,29 +1,40 @@
 """The routes of games. Their docstrings are the descriptions in the OpenAPI document."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import FastAPI, Path, Request, Response, WebSocket
+from fastapi import FastAPI, Path, Query, Request, Response, WebSocket
 from fastapi.responses import PlainTextResponse
+from fastapi.routing import APIRoute
+from pydantic import ValidationError
+from pydantic_core import to_json
+from sqlalchemy import Connection
+from starlette.requests import ClientDisconnect
 
-from sternhalma._values import Color
+from sternhalma._errors import SternhalmaError
+from sternhalma._native import Position
+from sternhalma._values import Color, Rules
+from sternhalma._views import Checkpoint, board_json, view_json
 from sternhalma.records import dumps
 from sternhalma.server._http import bodies
-from sternhalma.server._http.access import given_name
-from sternhalma.server._http.bearer import Digest, bearer_token
-from sternhalma.server._http.move_route import MoveRoute
-from sternhalma.server._http.openapi import described
-from sternhalma.server._http.problems import RefusalError
+from sternhalma.server._http.access import Digest, bearer_token, given_name, token_digest
+from sternhalma.server._http.bodies import MoveRequest
+from sternhalma.server._http.problems import RefusalError, described, library_refusal
 from sternhalma.server._http.sockets import answer_refusal, follow
-from sternhalma.server._http.stateless_routes import json_response
-from sternhalma.server._model import seats, tokens
-from sternhalma.server._model.exports import tagged
-from sternhalma.server._service import actions, shapes
+from sternhalma.server._model import seats
+from sternhalma.server._model.timeline import tagged
+from sternhalma.server._service import actions, metrics, shapes
+from sternhalma.server._service.actions import ended_as, new_game, read_record
 from sternhalma.server._service.lobby import Lobby
-from sternhalma.server._service.openings import ended_as, new_game, read_record
 from sternhalma.server._service.room import Room
+from sternhalma.server._storage import games, workers
+
+RulesQuery = Annotated[
+    list[str], Query(alias="rules", default_factory=list, description=bodies.RULES_WORDS)
+]
 
 GameId = Annotated[str, Path(alias="id", description="The id from creating the game.")]
 
@@ -32,13 +43,116 @@ _SEAT = f"{_GAME}/seats/{{color}}"
 _SECRET = {"Cache-Control": "no-store"}
 
 
+class MoveRoute(APIRoute):
+    """Hands a well-formed move straight to its endpoint, and leaves any other to FastAPI.
+
+    Solving the endpoint's parameters would cost as much as judging the move.
+    """
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle_in_full = super().get_route_handler()
+        if self.dependencies:
+            # The site's hook is one, and only FastAPI calls them.
+            return handle_in_full
+
+        async def handle(request: Request) -> Response:
+            body = None
+            if request.headers.get("content-type") == "application/json":
+                with suppress(ValidationError, ClientDisconnect):
+                    body = MoveRequest.model_validate_json(await request.body())
+            if body is None:
+                return await handle_in_full(request)
+            digest = await token_digest(request)
+            response: Response = await self.endpoint(request.path_params["id"], body, digest)
+            return response
+
+        return handle
+
+
+def json_response(
+    content: object, status: int = 200, headers: dict[str, str] | None = None
+) -> Response:
+    """An answer that FastAPI need not validate again, since mypy has checked its shape."""
+    return Response(to_json(content), status, headers, "application/json")
+
+
+def add_stateless_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
+    @app.get("/v1/board", **described(shapes.Board))
+    async def get_board(words: RulesQuery) -> Response:
+        """The holes, where to draw them, and each colour's camps. It depends on `rules` alone."""
+        rules = Rules.parse(",".join(words))
+        return json_response(board_json(rules.board, rules.camp))
+
+    @app.post("/v1/position", **described(shapes.View, 503))
+    async def view_position(body: bodies.PositionRequest) -> Response:
+        """The view of a position after some moves. Nothing is stored."""
+        if len(body.moves) > (most := lobby().settings.max_plies):
+            raise RefusalError(422, "ply_limit", f"moves is longer than the limit of {most} plies")
+        start = body.start()
+
+        def view(checkpoint: Checkpoint) -> shapes.View:
+            position = start
+            for index, move in enumerate(body.moves):
+                try:
+                    position = position.play(move)
+                except SternhalmaError as error:
+                    raise library_refusal(error, f"moves.{index}") from None
+                checkpoint()
+            return view_json(position, checkpoint)
+
+        return json_response(await lobby().workers.consult(start, view))
+
+    @app.post("/v1/analysis", **described(shapes.Analysis, 503))
+    async def analyze(body: bodies.AnalysisRequest) -> Response:
+        """The engine's best move in a position."""
+        most = lobby().settings.max_search_time
+        seconds = body.time or min(1.0, most)
+        if seconds > most:
+            raise RefusalError(422, "search_time_limit", f"time is over the limit of {most:g} s")
+        position = Position.from_fen(body.fen)
+        if position.winner:
+            raise RefusalError(422, "game_over", f"the game is over: {position.winner} has won")
+        return json_response(await lobby().workers.analyze(position, seconds, body.level))
+
+
+def add_operator_routes(app: FastAPI, lobby: Callable[[], Lobby], *, has_metrics: bool) -> None:
+    @app.get("/healthz", **described(shapes.Health, 503))
+    async def get_health() -> Response:
+        """Whether a move can be stored."""
+        await lobby().check_health()
+        return json_response(shapes.Health(status="ok"), headers={"Cache-Control": "no-store"})
+
+    async def get_metrics() -> Response:
+        """Figures for Prometheus."""
+        store, sockets = lobby().store, lobby().uptime.sockets
+
+        def levels(db: Connection) -> dict[str, int]:
+            others = workers.others(db, store.worker)
+            return {
+                "games_in_play": games.in_play(db),
+                "sockets": sockets + sum(others),
+                "workers": 1 + len(others),
+                "finishes_waiting": workers.waiting(db),
+            }
+
+        try:
+            found = await store.run(levels, writes=False)
+        except RefusalError:
+            # The counters matter most during an outage.
+            found = {}
+        return Response(lobby().services.metrics.text(found), media_type=metrics.MEDIA_TYPE)
+
+    if has_metrics:
+        app.get("/metrics", response_class=PlainTextResponse, **described(None))(get_metrics)
+
+
 def _holding(room: Room, digest: str) -> shapes.Holding:
     colors, former = seats.holding(room.saved.seating, digest)
     return {"colors": colors, "former": former} if former else {"colors": colors}
 
 
 def _claim_response(room: Room, token: str) -> Response:
-    claim: shapes.Claim = {"token": token, **_holding(room, tokens.token_hash(token))}
+    claim: shapes.Claim = {"token": token, **_holding(room, seats.token_hash(token))}
     return json_response(claim, headers=_SECRET)
 
 
@@ -122,10 +236,10 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
         if own and not is_new:
             detail = "token: send a new one in the body, or one that holds a seat in the header"
             raise RefusalError(422, "invalid_request", detail)
-        token = (own or tokens.new_secret()) if is_new else bearer_token(request)
+        token = (own or seats.new_secret()) if is_new else bearer_token(request)
         room = await lobby().find(game_id)
         name = given_name(request) or (body.name if body else None)
-        await actions.claim(room, tokens.token_hash(token), color, name, is_new=is_new)
+        await actions.claim(room, seats.token_hash(token), color, name, is_new=is_new)
         return _claim_response(room, token)
 
     @app.delete(_SEAT, **described(shapes.State, 404, 503, token="required"))
@@ -171,8 +285,8 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
 
         This holds in the game's rematches too.
         """
-        token = (body and body.token) or tokens.new_secret()
-        room = await actions.replace_token(lobby(), game_id, digest, tokens.token_hash(token))
+        token = (body and body.token) or seats.new_secret()
+        room = await actions.replace_token(lobby(), game_id, digest, seats.token_hash(token))
         return _claim_response(room, token)
 
     @app.post(f"{_GAME}/handover", **described(shapes.Handover, 404, 503, token="required"))
@@ -180,7 +294,7 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
         """Get a code that brings the token to another device. It works once, for five minutes."""
         token = bearer_token(request)
         code = await actions.hand_over(await lobby().find(game_id), token)
-        handover = shapes.Handover(code=code, expires_in=tokens.HANDOVER_SECONDS)
+        handover = shapes.Handover(code=code, expires_in=seats.HANDOVER_SECONDS)
         return json_response(handover, headers=_SECRET)
 
     @app.post(f"{_GAME}/redeem", **described(shapes.Claim, 404, 503))

@@ -8,8 +8,13 @@ import re
 import socket
 import sys
 import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from tempfile import TemporaryDirectory
 
 import uvicorn
 import websockets  # noqa: F401  Without it, uvicorn would start and then refuse every WebSocket.
@@ -17,10 +22,10 @@ from fastapi import FastAPI
 
 from sternhalma._errors import SetupError
 from sternhalma._native import brief
-from sternhalma.server._address import is_url
 from sternhalma.server._http.app import build_app
-from sternhalma.server._http.supervisor import supervise
-from sternhalma.server._settings import Settings
+from sternhalma.server._http.problems import log
+from sternhalma.server._service.metrics import SHARED_FOLDER
+from sternhalma.server._settings import Settings, is_url
 
 _UNREAD_MILLISECONDS = 60_000
 # A balancer must be the one to close, or it may send a request down a closing connection. Most
@@ -30,6 +35,10 @@ _SEND_BUFFER_BYTES = 65_536
 _OPEN_FILES = 65_536
 _ALLOCATIONS_A_COLLECTION = 50_000
 _ROOT_PATH = re.compile(r"(/[\w.~-]+)*/?", re.ASCII)
+
+_PRELOADED = ["sternhalma.server._http.run", "sternhalma.server._storage.postgres"]
+_START_SECONDS = 10
+_STOP_SECONDS = 15
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -131,3 +140,44 @@ def _server(app: FastAPI, root_path: str, workers: int) -> uvicorn.Server:
         ws_per_message_deflate=False,
     )
     return uvicorn.Server(config)
+
+
+def supervise(work: Callable[[socket.socket], None], listener: socket.socket, workers: int) -> None:
+    """Keep that many processes at `work`, until an exception such as Ctrl-C's ends this one."""
+    if sys.platform == "win32":
+        context = multiprocessing.get_context("spawn")
+    else:
+        # A replacement then starts at once, with the imports already done.
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(_PRELOADED)
+    started: dict[BaseProcess, float] = {}
+    with TemporaryDirectory(prefix="sternhalma-metrics-") as folder:
+        inherited = os.environ.setdefault(SHARED_FOLDER, folder)
+        try:
+            while True:
+                while len(started) < workers:
+                    process = context.Process(target=work, args=(listener,))
+                    process.start()
+                    started[process] = time.monotonic()
+                wait([process.sentinel for process in started], timeout=1)
+                for ended in [process for process in started if not process.is_alive()]:
+                    _report(ended, time.monotonic() - started.pop(ended))
+        finally:
+            if inherited == folder:
+                del os.environ[SHARED_FOLDER]
+            _stop(list(started))
+
+
+def _report(ended: BaseProcess, seconds: float) -> None:
+    if (ended.exitcode or 0) > 0 and seconds < _START_SECONDS:
+        raise SetupError("a worker failed to start; the cause is above")
+    log.warning("worker %d ended with status %d, and is replaced", ended.pid, ended.exitcode)
+    ended.close()
+
+
+def _stop(processes: list[BaseProcess]) -> None:
+    for process in processes:
+        process.terminate()
+    for process in processes:
+        process.join(_STOP_SECONDS)
+        process.kill()

@@ -12,8 +12,7 @@ from starlette.websockets import WebSocketState
 from sternhalma.server._http.access import check_access
 from sternhalma.server._http.bodies import Greeting
 from sternhalma.server._http.problems import RefusalError, no_such_game
-from sternhalma.server._model.seats import has_held_a_seat
-from sternhalma.server._model.tokens import token_hash
+from sternhalma.server._model.seats import has_held_a_seat, token_hash
 from sternhalma.server._service.lobby import Lobby
 from sternhalma.server._service.room import Room
 from sternhalma.server._service.shapes import ProblemEvent

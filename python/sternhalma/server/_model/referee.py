@@ -3,12 +3,14 @@
 `at` is the game on the board, `now` the uptime, and `digest` the hash of the caller's token.
 """
 
+import time
 from dataclasses import replace
 
+from sternhalma._game import Game
 from sternhalma._values import Color, Concession
-from sternhalma.server._model import seats, turns
-from sternhalma.server._model.saved import SavedGame, Seat
-from sternhalma.server._model.seats import NotAllowedError
+from sternhalma.server._model import seats
+from sternhalma.server._model.saved import Awaits, SavedGame, Seat
+from sternhalma.server._model.seats import NotAllowedError, are_ready, with_seat
 from sternhalma.server._model.timeline import Moment
 
 # Anyone can claim a seat and free it again, any number of times.
@@ -54,7 +56,7 @@ def moved(saved: SavedGame, at: Moment, now: float, computers: tuple[str, ...] =
         if seat.is_invited and seat.token:
             saved = accepted(saved, at, now, seat.token)
         saved = _with_seat(saved, mover, seats.signed(saved.seating.seats[mover], index))
-    return turns.after_move(saved, mover, index, now)
+    return after_move(saved, mover, index, now)
 
 
 def undone(
@@ -78,7 +80,7 @@ def undone(
     for color, seat in seating.seats.items():
         players = tuple(player for player in seat.players if player.since < kept)
         saved = _with_seat(saved, color, replace(seat, players=players))
-    return turns.after_undo(saved, at.game, kept, now), kept
+    return after_undo(saved, at.game, kept, now), kept
 
 
 def claimed(
@@ -95,7 +97,7 @@ def claimed(
     if is_renewal:
         saved = _with_seat(saved, color, replace(seat, wait_renewed_at=at.version))
     if is_first or is_renewal or saved.seating.clocks_run:
-        saved = turns.charged(saved, mover, now)
+        saved = charged(saved, mover, now)
     return _step(saved, at, color, claim)
 
 
@@ -118,7 +120,7 @@ def _conceded(saved: SavedGame, at: Moment, now: float, color: Color, how: Conce
     """With two players this ends the game. With more, a computer plays on."""
     mover, plays_on = at.game.turn, len(saved.seating.seats) > 2
     if color == mover or not plays_on:
-        saved = turns.charged(saved, mover, now)
+        saved = charged(saved, mover, now)
     saved = _step(saved, at, color, seats.Concede(how, plays_on))
     if plays_on:
         return saved
@@ -146,7 +148,7 @@ def given_to_computer(
             return _step(saved, at, color, seats.Withdraw(computer))
         # Where hints are off, nobody may pick an engine to win for them.
         return _conceded(saved, at, now, color, "resignation")
-    wait = turns.patience_left(saved, now) if color == at.game.turn else None
+    wait = patience_left(saved, now) if color == at.game.turn else None
     if wait and saved.seating.seats[color].token:
         detail = f"somebody else plays {color}, and has {wait:.1f} s more to move"
         raise NotAllowedError("seat_taken", detail)
@@ -157,3 +159,76 @@ def rematch_seats(saved: SavedGame, at: Moment, digest: str) -> dict[Color, Seat
     seats.check_has_held_a_seat(saved.seating, digest)
     check_is_over(at, "a rematch")
     return seats.rotated(saved.seating, digest)
+
+
+def _spent(saved: SavedGame, now: float) -> float:
+    return 0.0 if saved.turn_started is None else max(0.0, now - saved.turn_started)
+
+
+def time_left(saved: SavedGame, color: Color, mover: Color | None, now: float) -> float | None:
+    """A computer has no clock, since it may have to wait for the server."""
+    seat = saved.seating.seats[color]
+    left = None if seat.level else seat.time_left
+    if left is None or color != mover or saved.deadline is None:
+        return left
+    return max(0.0, left - _spent(saved, now))
+
+
+def patience_left(saved: SavedGame, now: float) -> float | None:
+    """The seconds until the mover's seat may be given to a computer. A running clock rules."""
+    if saved.terms.patience is None or saved.awaits != "person" or saved.deadline is not None:
+        return None
+    return max(0.0, saved.terms.patience - _spent(saved, now))
+
+
+def _with_time(saved: SavedGame, color: Color, seconds: float) -> SavedGame:
+    seat = replace(saved.seating.seats[color], time_left=seconds)
+    return saved._replace(seating=with_seat(saved.seating, color, seat))
+
+
+def _increment(saved: SavedGame, index: int) -> float:
+    """What a person gains for the ply with this index."""
+    clock, seating = saved.terms.clock, saved.seating
+    return clock[1] if clock and seating.clocks_run and index >= seating.increments_from else 0.0
+
+
+def charged(saved: SavedGame, mover: Color, now: float, bonus: float = 0.0) -> SavedGame:
+    """With the turn so far taken off the mover's clock, and the wait begun again."""
+    if not saved.terms.are_timed:
+        return saved
+    if saved.seating.clocks_run and (left := time_left(saved, mover, mover, now)) is not None:
+        saved = _with_time(saved, mover, left + bonus)
+    return saved._replace(turn_started=now)
+
+
+def after_move(saved: SavedGame, mover: Color, index: int, now: float) -> SavedGame:
+    """The clocks start with the first move after everybody is there, which is free."""
+    saved = charged(saved, mover, now, _increment(saved, index))
+    if saved.terms.clock and not saved.seating.clocks_run and are_ready(saved.seating):
+        started = replace(saved.seating, clocks_run=True, increments_from=index + 1)
+        return saved._replace(seating=started)
+    return saved
+
+
+def after_undo(saved: SavedGame, game: Game, kept: int, now: float) -> SavedGame:
+    """The time that was spent stays spent, and the undone move's increment goes."""
+    saved, color = charged(saved, game.turn, now), game.history[kept].color
+    if (left := saved.seating.seats[color].time_left) is None:
+        return saved
+    if (left := left - _increment(saved, kept)) <= 0:
+        detail = f"without the increment for that move, {color} would have no time left"
+        raise NotAllowedError("undo_not_allowed", detail)
+    return _with_time(saved, color, left)
+
+
+def settled(saved: SavedGame, game: Game, *, version: int) -> SavedGame:
+    """Ready to be stored, with what follows from the game and the seats."""
+    awaits: Awaits = None
+    deadline = None
+    if not (saved.seating.concession or game.is_over):
+        seat = saved.seating.seats[game.turn]
+        awaits = "computer" if seat.level else "person"
+        if saved.seating.clocks_run and not seat.level and seat.time_left is not None:
+            deadline = (saved.turn_started or 0.0) + seat.time_left
+    changed = int(time.time())
+    return saved._replace(awaits=awaits, deadline=deadline, changed=changed, version=version)

@@ -16,11 +16,10 @@ from sternhalma._errors import SternhalmaError
 from sternhalma._native import Ply, Position
 from sternhalma._views import Checkpoint, path_text, ply_json
 from sternhalma.server._http.problems import RefusalError, log, no_such_game
-from sternhalma.server._model import referee, seats, tokens, turns
-from sternhalma.server._model.exports import finish_text, replay, saved_in
+from sternhalma.server._model import referee, seats
 from sternhalma.server._model.saved import SavedGame, SavedPly
-from sternhalma.server._model.timeline import Moment
-from sternhalma.server._service import shapes, states
+from sternhalma.server._model.timeline import Moment, finish_text, replay, saved_in
+from sternhalma.server._service import shapes
 from sternhalma.server._service.compute import Workers
 from sternhalma.server._service.heartbeat import Uptime
 from sternhalma.server._service.metrics import Metrics
@@ -127,12 +126,12 @@ class Room:
         """The state as JSON. A move's answer and its event share it, unless time is in it."""
         saved, now, text = self._written
         if saved is not self.saved or now is not self.now or saved.terms.are_timed:
-            text = states.state_text(self.saved, self.now, self.services.uptime.estimate())
+            text = shapes.state_text(self.saved, self.now, self.services.uptime.estimate())
             self._written = self.saved, self.now, text
         return text
 
     def game_json(self) -> shapes.Game:
-        return states.game_json(self.saved, self.now, self.services.uptime.estimate())
+        return shapes.game_json(self.saved, self.now, self.services.uptime.estimate())
 
     async def refresh(self) -> None:
         """Take in whatever others have stored."""
@@ -189,9 +188,9 @@ class Room:
         """One transaction, so that neither a request nor a restart finds a pass still owed."""
         before, steps = self.saved, change.steps
         last = steps[-1] if steps else self.now
-        saved = turns.settled(change.saved, last.game, version=last.version)
+        saved = referee.settled(change.saved, last.game, version=last.version)
         if saved.seating.handovers:
-            saved = saved._replace(seating=tokens.without_dead_codes(saved.seating, time.time()))
+            saved = saved._replace(seating=seats.without_dead_codes(saved.seating, time.time()))
         added = [(step.version - 1, path_text(step.ply.path)) for step in steps if step.ply]
         kept = len(last.answered)
         undone = _plies_of(self.now)[kept:] if kept < len(self.now.answered) else []
@@ -250,7 +249,7 @@ class Room:
                 self._announce("move" if step.ply else "undo", step.ply)
         self.now = self.now.conceded(saved)
         is_wait_renewed = not steps and before.turn_started != saved.turn_started
-        if self.listeners and (is_wait_renewed or states.seats_differ(before, saved)):
+        if self.listeners and (is_wait_renewed or shapes.seats_differ(before, saved)):
             self._announce("seat")
         if self.listeners and before.seating.rematch != saved.seating.rematch:
             self._announce("rematch")

@@ -14,11 +14,10 @@ from sqlalchemy import Connection, select
 from sqlalchemy.exc import DBAPIError, NoResultFound
 
 from sternhalma._errors import SetupError
-from sternhalma.server._address import Address, is_url
 from sternhalma.server._http.problems import RefusalError, log
 from sternhalma.server._service.clients import client, over_its_share, share_of, short_hash
 from sternhalma.server._service.tasks import Gathering
-from sternhalma.server._settings import Settings
+from sternhalma.server._settings import Address, Settings, is_url
 from sternhalma.server._storage import games, schema
 from sternhalma.server._storage.database import cause, database_at, open_database
 

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Table
 from sqlalchemy.exc import DBAPIError
 
 from sternhalma._errors import SetupError, needs_extra
-from sternhalma.server._address import Address, is_url, without_password
+from sternhalma.server._settings import Address, is_url, without_password
 from sternhalma.server._storage import migrations
 
 T = TypeVar("T")

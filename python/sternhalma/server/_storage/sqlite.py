@@ -13,7 +13,7 @@ from sqlalchemy import Connection, StaticPool, Table, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from sternhalma._errors import SetupError
-from sternhalma.server._address import Address
+from sternhalma.server._settings import Address
 from sternhalma.server._storage import migrations
 from sternhalma.server._storage.database import Database, OnChanges, Rows, T
 

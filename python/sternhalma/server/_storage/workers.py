@@ -4,6 +4,7 @@ Clocks run on uptime, which passes only while some worker is beating. So an outa
 or of the database, is charged to nobody.
 """
 
+import time
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ from sqlalchemy import (
 
 from sternhalma.server._storage.database import Database
 from sternhalma.server._storage.games import touch
-from sternhalma.server._storage.schema import games, presence, uptime, workers
+from sternhalma.server._storage.schema import finishes, games, presence, uptime, workers
 
 DEAD_AFTER_SECONDS = 5
 GAP_SECONDS = 2.0
@@ -30,6 +31,8 @@ _DRIFT_SECONDS = 1.0
 
 # A literal lets the planner use the partial index.
 _AWAITS_COMPUTER: ColumnElement[bool] = games.c.awaits == literal_column("'computer'")
+
+_MAX_PAUSE_SECONDS = 600
 
 
 def is_unowned(table: Table) -> ColumnElement[bool]:
@@ -123,3 +126,42 @@ def set_presence(
 def others(db: Connection, me: str) -> list[int]:
     """The open sockets of each other worker."""
     return list(db.scalars(select(workers.c.sockets).where(workers.c.id != me)))
+
+
+class Finish(NamedTuple):
+    game: str
+    version: int
+    content: str
+    failures: int
+
+    def row(self) -> ColumnElement[bool]:
+        return (finishes.c.game == self.game) & (finishes.c.version == self.version)
+
+
+def take_next(db: Connection, me: str) -> Finish | None:
+    """A finish that is due. Other workers leave it alone for as long as this one lives."""
+    is_mine = (finishes.c.worker == me) | is_unowned(finishes)
+    due = (
+        select(*(finishes.c[name] for name in Finish._fields))
+        .where(is_mine, finishes.c.retry_at <= int(time.time()))
+        .order_by(finishes.c.retry_at, finishes.c.version)
+    )
+    if not (row := db.execute(due.limit(1).with_for_update(skip_locked=True)).first()):
+        return None
+    finish = Finish(*row)
+    db.execute(update(finishes).where(finish.row()), {"worker": me})
+    return finish
+
+
+def accept(db: Connection, finish: Finish) -> None:
+    db.execute(delete(finishes).where(finish.row()))
+
+
+def postpone(db: Connection, finish: Finish) -> None:
+    retry_at = int(time.time()) + min(2**finish.failures, _MAX_PAUSE_SECONDS)
+    values = {"worker": None, "failures": finish.failures + 1, "retry_at": retry_at}
+    db.execute(update(finishes).where(finish.row()), values)
+
+
+def waiting(db: Connection) -> int:
+    return int(db.execute(select(func.count()).select_from(finishes)).scalar_one())
