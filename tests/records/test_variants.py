@@ -99,7 +99,7 @@ def test_a_fault_after_omitted_passes_has_its_own_place():
 
 
 def test_omitted_passes_count_towards_the_limit(monkeypatch):
-    monkeypatch.setattr("sternhalma.records._draft.MAX_RECORD_PLIES", 4)
+    monkeypatch.setattr("sternhalma.records._checks.MAX_RECORD_PLIES", 4)
     with pytest.raises(sh.RecordError, match=r"more than .* plies"):
         loads(f'[FEN "{RACE.fen()}"] m5-n1 g5-g4 j1-j2 g4-g5')
 

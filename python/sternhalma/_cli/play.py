@@ -46,7 +46,7 @@ def play(
     """
     from sternhalma._cli.terminal.game import TerminalGame
     from sternhalma._cli.terminal.seats import take_seats
-    from sternhalma.records._schema import check_recordable
+    from sternhalma.records._checks import check_recordable
 
     if seats and players is None and fen is None and load is None and len(seats) > 1:
         players = len(seats)

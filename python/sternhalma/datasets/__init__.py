@@ -1,9 +1,9 @@
 """Games as folders of Parquet shards, and their replay as training arrays."""
 
 from sternhalma.datasets._arrays import Examples, read_arrays
+from sternhalma.datasets._folder import DatasetError
 from sternhalma.datasets._games import read, write
 from sternhalma.datasets._generate import Played, generate, summarize
-from sternhalma.datasets._manifest import DatasetError
 
 __all__ = [
     "DatasetError",

@@ -15,8 +15,8 @@ from sternhalma._native import HOLES, PASS, Position, brief, replay, whole_numbe
 from sternhalma._pickling import pickled_in
 from sternhalma._playouts.simulation import stored_moves
 from sternhalma.datasets import _shards
+from sternhalma.datasets._folder import DatasetError, PathLike
 from sternhalma.datasets._games import fault, move_pairs
-from sternhalma.datasets._manifest import DatasetError, PathLike
 
 _MAX_ROWS = 2**20
 # Each replay starts a thread, which this many plies make up for.

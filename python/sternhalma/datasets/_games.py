@@ -16,8 +16,8 @@ from sternhalma._game import Game, concede_as_recorded
 from sternhalma._native import STORED_PASS, Move, Position, brief
 from sternhalma._playouts.simulation import stored_game, stored_moves
 from sternhalma._values import Concession
-from sternhalma.datasets import _lock, _manifest, _shards
-from sternhalma.datasets._manifest import SHARD_SIZE, DatasetError, Manifest, PathLike
+from sternhalma.datasets import _folder, _shards
+from sternhalma.datasets._folder import SHARD_SIZE, DatasetError, Manifest, PathLike
 
 
 def read(source: PathLike) -> Iterator[Game]:
@@ -30,7 +30,7 @@ def write(folder: PathLike, games: Game | Iterable[Game], *, shard_size: int = S
 
     If anything fails, no dataset is left. A folder that another run is writing to is refused.
     """
-    path, shard_size = local_path(folder), _manifest.checked_shard_size(shard_size)
+    path, shard_size = local_path(folder), _folder.checked_shard_size(shard_size)
     games = [games] if isinstance(games, Game) else games
     if not isinstance(games, Iterable):
         raise DatasetError(f"games must be a Game or an iterable of them, not {brief(games)}")
@@ -40,13 +40,13 @@ def write(folder: PathLike, games: Game | Iterable[Game], *, shard_size: int = S
             added, parquet = _shards.from_rows(itertools.islice(rows, shard_size))
             if not added:
                 break
-            if number == _manifest.MAX_SHARDS:
+            if number == _folder.MAX_SHARDS:
                 raise DatasetError(f"a dataset has at most {number:,} shards; make them larger")
-            with replacing(_manifest.shard_path(staging, number)) as file:
+            with replacing(_folder.shard_path(staging, number)) as file:
                 file.write(parquet)
             count += added
-        _manifest.check_vacant(path)
-        _manifest.store(staging, Manifest(games=count, shard_size=shard_size))
+        _folder.check_vacant(path)
+        _folder.store(staging, Manifest(games=count, shard_size=shard_size))
         _publish(staging, path)
     return count
 
@@ -80,16 +80,16 @@ def fault(shard: Path, game: int, error: SternhalmaError) -> DatasetError:
 
 @contextmanager
 def _staging(folder: Path) -> Iterator[Path]:
-    with _lock.claimed(folder):
-        _manifest.check_vacant(folder)
-        _lock.remove_leftovers(folder)
-        with tempfile.TemporaryDirectory(prefix=_lock.STAGING_PREFIX, dir=folder) as staging:
+    with _folder.claimed(folder):
+        _folder.check_vacant(folder)
+        _folder.remove_leftovers(folder)
+        with tempfile.TemporaryDirectory(prefix=_folder.STAGING_PREFIX, dir=folder) as staging:
             yield Path(staging)
 
 
 def _publish(staging: Path, folder: Path) -> None:
     """Move a whole dataset into its folder, the manifest last, or else leave none of it there."""
-    names = [*sorted(shard.name for shard in staging.glob("*.parquet")), _manifest.MANIFEST]
+    names = [*sorted(shard.name for shard in staging.glob("*.parquet")), _folder.MANIFEST]
     try:
         for name in names:
             (staging / name).rename(folder / name)

@@ -3,7 +3,8 @@
 import dataclasses
 import io
 import itertools
-from collections.abc import Generator, Iterable
+import pickle
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -20,9 +21,8 @@ from sternhalma._playouts.simulation import SimulationResult, simulate
 from sternhalma._playouts.summary import Outcomes, totals
 from sternhalma._text import other_settings, plain_name
 from sternhalma._values import Progress, Rules
-from sternhalma.datasets import _games, _lock, _manifest, _shards
-from sternhalma.datasets._manifest import SHARD_SIZE, DatasetError, Manifest, PathLike
-from sternhalma.datasets._parcel import Parcel
+from sternhalma.datasets import _folder, _games, _shards
+from sternhalma.datasets._folder import SHARD_SIZE, DatasetError, Manifest, PathLike
 
 
 @pickled_in("sternhalma.datasets")
@@ -75,17 +75,17 @@ def generate(
 
     A callable has to play one of the stored shards again, and is refused if it has changed.
     """
-    path, shard_size = local_path(folder), _manifest.checked_shard_size(shard_size)
+    path, shard_size = local_path(folder), _folder.checked_shard_size(shard_size)
     games = whole_number("games", games, 0, MAX_GAMES)
-    if games > shard_size * _manifest.MAX_SHARDS:
-        raise SetupError(f"a dataset has at most {_manifest.MAX_SHARDS:,} shards; make them larger")
+    if games > shard_size * _folder.MAX_SHARDS:
+        raise SetupError(f"a dataset has at most {_folder.MAX_SHARDS:,} shards; make them larger")
     first_game = whole_number("first_game", first_game, 0, MAX_GAMES - games)
-    max_pending = whole_number("max_pending", max_pending, 1, _manifest.MAX_SHARDS)
+    max_pending = whole_number("max_pending", max_pending, 1, _folder.MAX_SHARDS)
     check_executor(executor, scheduler)
     check_progress(progress)
     with ExitStack() as stack:
-        stack.enter_context(_lock.claimed(path))
-        found = _manifest.load(path)
+        stack.enter_context(_folder.claimed(path))
+        found = _folder.load(path)
         begun = (found.simulation if found else None) or {}
         seed = begun.get("seed") if seed is None else seed
         listed = agent_list(agents)
@@ -110,10 +110,10 @@ def generate(
         pool = None if executor is None else Pool(executor, max_pending)
         if scheduler is not None:
             pool = stack.enter_context(connected(scheduler, __name__, max_pending))
-            run = _Run(manifest, Parcel(listed))
+            run = _Run(manifest, _PickledAgents(listed))
         if found is None:
-            _manifest.check_vacant(path)
-            _manifest.store(path, manifest)
+            _folder.check_vacant(path)
+            _folder.store(path, manifest)
         _check_same(path, manifest)
         absent = list(manifest.shards) if absent is None else absent
         _check_stored(path, sorted({*manifest.shards} - {*absent}), run, threads, pool)
@@ -122,7 +122,7 @@ def generate(
 
 def summarize(folder: PathLike) -> dict[str, Any]:
     """The totals of a folder that `generate` has completed, as `sh.summarize` gives them."""
-    shards, manifest = _shards.listed(folder), _manifest.load(Path(folder))
+    shards, manifest = _shards.listed(folder), _folder.load(Path(folder))
     if not (manifest and manifest.simulation and shards):
         raise DatasetError(f"{folder} is not a folder of simulated games")
     settings = _settings(manifest.simulation, manifest.numbers(0)[:0])
@@ -138,7 +138,7 @@ def _settings(simulation: dict[str, Any], no_games: range) -> SimulationResult:
     """A manifest's settings, checked. The name of a callable stays a name."""
     names = simulation.get("agents")
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise DatasetError(f"the agents of {_manifest.MANIFEST} are damaged: {brief(names)}")
+        raise DatasetError(f"the agents of {_folder.MANIFEST} are damaged: {brief(names)}")
     checked = _simulated(simulation, ["random" if names_code(n) else n for n in names], no_games)
     pairs = zip(itertools.cycle(names), checked.agents)
     agents = (plain_name(name) if names_code(name) else text for name, text in pairs)
@@ -154,7 +154,7 @@ def _complete(
     progress: Progress | None,
 ) -> Played:
     manifest = run.manifest
-    _lock.remove_leftovers(folder)
+    _folder.remove_leftovers(folder)
     kept = manifest.games - sum(len(manifest.numbers(number)) for number in absent)
     games = plies = 0
 
@@ -167,7 +167,7 @@ def _complete(
         for shard in shards:
             # The lock may not reach a run on another machine. Of two such runs, one stops here.
             _check_same(folder, manifest)
-            with replacing(_manifest.shard_path(folder, shard.number)) as file:
+            with replacing(_folder.shard_path(folder, shard.number)) as file:
                 file.write(shard.parquet)
             games, plies = games + len(manifest.numbers(shard.number)), plies + shard.plies
             report()
@@ -178,7 +178,7 @@ def _check_stored(
     folder: Path, stored: list[int], run: _Run, threads: int | None, pool: Pool | None
 ) -> None:
     """Refuse to go on from a damaged shard, or with a callable that is the same only by name."""
-    paths = [_manifest.shard_path(folder, number) for number in stored]
+    paths = [_folder.shard_path(folder, number) for number in stored]
     for path in paths:
         _shards.verify(path)
     settings = run.manifest.simulation
@@ -199,9 +199,9 @@ def _check_stored(
 
 
 def _check_same(folder: Path, wanted: Manifest) -> None:
-    found = _manifest.load(folder)
+    found = _folder.load(folder)
     if found is None:
-        raise DatasetError(f"{folder} lost its {_manifest.MANIFEST} during the run")
+        raise DatasetError(f"{folder} lost its {_folder.MANIFEST} during the run")
     if found.simulation is None:
         raise DatasetError(f"{folder} already holds a dataset; choose another folder")
     if found != wanted:
@@ -243,3 +243,24 @@ def _simulated(
     options["opening_plies"] = settings.get("opening_plies", 0)
     start = Position.from_fen(settings.get("fen", ""))
     return simulate(len(games), agents=agents, start=start, first_game=games.start, **options)
+
+
+class _PickledAgents:
+    """Agents that are unpickled inside their job, where a failure is the job's own.
+
+    A worker that could not unpickle the job itself would die of it.
+    """
+
+    def __init__(self, agents: list[Agent]) -> None:
+        import cloudpickle  # type: ignore[import-untyped]
+
+        try:
+            self._pickled: bytes = cloudpickle.dumps(agents)
+        except (pickle.PicklingError, TypeError) as error:
+            raise SetupError(f"the agents cannot be sent to a cluster: {error}") from error
+
+    def __iter__(self) -> Iterator[Agent]:
+        try:
+            yield from pickle.loads(self._pickled)
+        except (ImportError, AttributeError) as error:
+            raise SetupError(f"a worker cannot import an agent: {error}") from error

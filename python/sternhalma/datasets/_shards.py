@@ -1,4 +1,4 @@
-"""Shards as Parquet files: writing them, and finding and reading those of a folder."""
+"""Shards as Parquet files: their columns, and writing, finding and reading them."""
 
 import itertools
 import json
@@ -11,16 +11,110 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sternhalma._errors import needs_extra
+from sternhalma._native import brief
 from sternhalma._playouts.simulation import SimulationResult
 from sternhalma._text import counted
-from sternhalma.datasets import _columns, _manifest
-from sternhalma.datasets._columns import SCHEMA, SIMULATED_SCHEMA
-from sternhalma.datasets._manifest import DatasetError, Manifest, PathLike
+from sternhalma.datasets import _folder
+from sternhalma.datasets._folder import DatasetError, Manifest, PathLike
 
 with needs_extra("data"):
     import pyarrow as pa  # type: ignore[import-untyped]
     import pyarrow.compute as pc  # type: ignore[import-untyped]
     import pyarrow.parquet as pq  # type: ignore[import-untyped]
+
+# Format 1, which holds all that a simulated game has.
+SIMULATED_SCHEMA = pa.schema(
+    [
+        pa.field("game", pa.int64(), nullable=False),
+        pa.field("fen", pa.string(), nullable=False),
+        pa.field("max_plies", pa.int32()),
+        pa.field("plies", pa.int32(), nullable=False),
+        pa.field("winner", pa.string()),
+        pa.field("termination", pa.string()),
+        pa.field("moves", pa.large_binary(), nullable=False),
+        pa.field("paths", pa.list_(pa.binary())),
+        pa.field("comments", pa.map_(pa.int32(), pa.string())),
+        pa.field("comment", pa.string()),
+        pa.field("tags", pa.map_(pa.string(), pa.string())),
+    ]
+)
+SCHEMA = SIMULATED_SCHEMA.append(pa.field("conceded_by", pa.string()))
+
+_TEXT = (pa.string(), pa.large_string(), pa.string_view())
+_BYTES = (pa.binary(), pa.large_binary(), pa.binary_view())
+
+
+def _check_columns(shard: Path, schema: Any) -> None:
+    """Refuse a file that lacks a column, or holds another kind of value in it. It may have more."""
+    absent = [name for name in SIMULATED_SCHEMA.names if name not in schema.names]
+    if absent == SIMULATED_SCHEMA.names:
+        raise DatasetError(f"{shard} is Parquet, but not a shard: it has none of the columns")
+    faults = [f"it lacks {', '.join(absent)}"] if absent else []
+    for wanted in SCHEMA:
+        found = [field.type for field in schema if field.name == wanted.name]
+        if len(found) > 1:
+            faults.append(f"it has {wanted.name} more than once")
+        elif found and not _fits(found[0], wanted.type):
+            faults.append(f"{wanted.name} is {brief(str(found[0]), 60)}, not {wanted.type}")
+    if faults:
+        raise DatasetError(f"{shard} does not have the columns of its format: {'; '.join(faults)}")
+
+
+def _conformed(shard: Path, batch: Any, names: Sequence[str]) -> Any:
+    """Some rows and columns of a file that passed `_check_columns`, with the types of `SCHEMA`."""
+    columns = {}
+    for name in names:
+        column = batch[name] if name in batch.schema.names else pa.nulls(len(batch))
+        wanted = SCHEMA.field(name)
+        try:
+            columns[name] = _converted(column, wanted.type)
+        except (pa.ArrowException, ValueError, TypeError) as error:
+            raise DatasetError(f"{shard}: {name} cannot be {wanted.type}: {error}") from error
+        if columns[name].null_count and not wanted.nullable:
+            raise DatasetError(f"{shard}: {name} is null in some rows, but every game needs it")
+    return pa.record_batch(columns)
+
+
+def _fits(found: Any, wanted: Any) -> bool:
+    if pa.types.is_dictionary(found):
+        return _fits(found.value_type, wanted)
+    if pa.types.is_null(found):
+        return True
+    if pa.types.is_integer(wanted):
+        # pandas holds whole numbers as floats when some are null.
+        return bool(pa.types.is_integer(found) or pa.types.is_floating(found))
+    if pa.types.is_list(wanted):
+        return _is_list(found) and _fits(found.value_type, wanted.value_type)
+    if pa.types.is_map(wanted):
+        if pa.types.is_map(found):
+            return _fits(found.key_type, wanted.key_type) and _fits(found.item_type, pa.string())
+        # Lists of pairs, whose values are checked as they are converted.
+        return _is_list(found)
+    return found in (_TEXT if wanted in _TEXT else _BYTES)
+
+
+def _is_list(kind: Any) -> bool:
+    return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind))
+
+
+def _converted(column: Any, wanted: Any) -> Any:
+    if column.type == wanted:
+        return column
+    if column.null_count == len(column):
+        return pa.nulls(len(column), wanted)
+    if pa.types.is_map(wanted):
+        # Arrow casts no list to a map. pandas writes each pair as a list, and polars 1 as a struct.
+        rows = column.to_pylist()
+        return pa.array([row and [_pair(entry) for entry in row] for row in rows], wanted)
+    return column.cast(wanted)
+
+
+def _pair(entry: Any) -> tuple[Any, Any]:
+    pair = list(entry.values()) if isinstance(entry, dict) else entry
+    if not isinstance(pair, list | tuple) or len(pair) != 2:
+        raise ValueError(f"{brief(entry)} is not a key and a value")
+    return pair[0], pair[1]
+
 
 _METADATA_KEY = b"sternhalma"
 _ROWS_AT_A_TIME = 1024
@@ -57,7 +151,7 @@ def from_rows(rows: Iterator[dict[str, Any]]) -> tuple[int, bytes]:
 
 
 def _encoded(table: Any, simulation: dict[str, Any] | None) -> bytes:
-    header = json.dumps({"format": _manifest.format_for(simulation), "simulation": simulation})
+    header = json.dumps({"format": _folder.format_for(simulation), "simulation": simulation})
     sink = pa.BufferOutputStream()
     pq.write_table(
         table.replace_schema_metadata({_METADATA_KEY: header}),
@@ -76,23 +170,23 @@ def listed(source: PathLike) -> list[Path]:
     if not path.is_dir():
         with _opened(path):
             return [path]
-    manifest = _manifest.load(path)
+    manifest = _folder.load(path)
     if manifest is None:
-        raise DatasetError(f"{path} is not a dataset: it has no {_manifest.MANIFEST}")
+        raise DatasetError(f"{path} is not a dataset: it has no {_folder.MANIFEST}")
     if absent := missing(path, manifest):
         cure = "; repeat the run that made it" if manifest.simulation else ""
         raise DatasetError(
             f"{path} is incomplete: it lacks {len(absent):,} of its {len(manifest.shards):,} "
-            f"shards, from {_manifest.shard_path(path, absent[0]).name}{cure}"
+            f"shards, from {_folder.shard_path(path, absent[0]).name}{cure}"
         )
-    return [_manifest.shard_path(path, shard) for shard in manifest.shards]
+    return [_folder.shard_path(path, shard) for shard in manifest.shards]
 
 
 def missing(folder: Path, manifest: Manifest) -> list[int]:
     """The shards that are not there. Those that are there must be the manifest's."""
     absent, unclaimed = [], set(folder.glob("games-*.parquet"))
     for shard in manifest.shards:
-        path, numbers = _manifest.shard_path(folder, shard), manifest.numbers(shard)
+        path, numbers = _folder.shard_path(folder, shard), manifest.numbers(shard)
         if path not in unclaimed:
             absent.append(shard)
             continue
@@ -100,13 +194,13 @@ def missing(folder: Path, manifest: Manifest) -> list[int]:
         with _opened(path) as (file, header):
             # Most tools that rewrite a shard drop its header.
             if header and header.get("simulation") != manifest.simulation:
-                raise DatasetError(f"{path} was made with other settings than {_manifest.MANIFEST}")
+                raise DatasetError(f"{path} was made with other settings than {_folder.MANIFEST}")
             if fault := _numbering_fault(path, file, numbers):
                 raise DatasetError(
                     f"{path} does not hold games {numbers[0]} to {numbers[-1]}: {fault}"
                 )
     if unclaimed:
-        raise DatasetError(f"{min(unclaimed)} does not belong to the games of {_manifest.MANIFEST}")
+        raise DatasetError(f"{min(unclaimed)} does not belong to the games of {_folder.MANIFEST}")
     return absent
 
 
@@ -134,7 +228,7 @@ def moves(shard: Path | BinaryIO) -> dict[int, bytes]:
 
 def outcomes(path: Path, colors: Sequence[str]) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
     """The `winners` and `plies` of a shard, as `simulate` gives them."""
-    table = pa.Table.from_batches(_batches(path, ["winner", "plies"], _manifest.MAX_SHARD_SIZE))
+    table = pa.Table.from_batches(_batches(path, ["winner", "plies"], _folder.MAX_SHARD_SIZE))
     seats = pc.index_in(table["winner"], pa.array([*map(str, colors)])).fill_null(-1)
     return seats.to_numpy().astype(np.int8), table["plies"].to_numpy()
 
@@ -145,7 +239,7 @@ def _batches(path: Path, names: Sequence[str], size: int) -> Iterator[Any]:
         held = [name for name in names if name in file.schema_arrow.names]
         for batch in file.iter_batches(size, columns=held, use_threads=False):
             found += len(batch)
-            yield _columns.conformed(path, batch, names)
+            yield _conformed(path, batch, names)
     # Checksums do not cover the counts in the footer, and PyArrow stops early at a wrong one.
     if found != stated:
         raise DatasetError(f"{path} is damaged: {found} of its {stated} games can be read")
@@ -155,7 +249,7 @@ def _numbering_fault(path: Path, file: Any, numbers: range) -> str | None:
     if file.metadata.num_rows != len(numbers):
         return f"it has {counted(file.metadata.num_rows, 'row')}"
     batches = file.iter_batches(columns=["game"], use_threads=False)
-    found = [_columns.conformed(path, batch, ["game"])["game"].to_numpy() for batch in batches]
+    found = [_conformed(path, batch, ["game"])["game"].to_numpy() for batch in batches]
     wanted = np.arange(len(numbers)) + numbers.start
     if not found or not np.array_equal(np.sort(np.concatenate(found)), wanted):
         return "its column game has other numbers"
@@ -168,9 +262,9 @@ def _opened(path: Path) -> Iterator[tuple[Any, dict[str, Any]]]:
         try:
             file = pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=False)
             text = (file.metadata.metadata or {}).get(_METADATA_KEY)
-            header = {} if text is None else _manifest.checked_header(text, path)
+            header = {} if text is None else _folder.checked_header(text, path)
             if file.schema_arrow not in (SCHEMA, SIMULATED_SCHEMA):
-                _columns.check(path, file.schema_arrow)
+                _check_columns(path, file.schema_arrow)
             yield file, header
         except (pa.ArrowException, OSError, UnicodeError) as error:
             raise DatasetError(f"{path} is damaged, or is not a shard: {error}") from error

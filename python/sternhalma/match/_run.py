@@ -24,7 +24,7 @@ from sternhalma.match._rounds import opening_book, rounds_of, seat_tables
 from sternhalma.match._saving import Backlog, save
 from sternhalma.match._schedule import scheduled
 from sternhalma.match._tally import Tally
-from sternhalma.records._schema import check_recordable
+from sternhalma.records._checks import check_recordable
 from sternhalma.ugi._protocol import checked_limits, checked_seconds
 
 _SPRT_GAMES = 100_000

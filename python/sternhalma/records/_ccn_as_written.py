@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from sternhalma._values import Color
-from sternhalma.records import _schema as schema
+from sternhalma.records import _checks as checks
 from sternhalma.records._ccn_draft import CcnDraft, Place
 from sternhalma.records._lines import Line
 
@@ -19,7 +19,7 @@ FIRST_LINE = '[Format "1"]'
 _MAX_LINES = 1_000
 _MAX_LINE_LENGTH = 1_000
 _NOWHERE = (0, 0)
-_TAG = re.compile(rf'^\[({schema.TAG_NAME}) "([^"\\\n\ud800-\udfff]*+)"\]$', re.MULTILINE)
+_TAG = re.compile(rf'^\[({checks.TAG_NAME}) "([^"\\\n\ud800-\udfff]*+)"\]$', re.MULTILINE)
 _MOVES = re.compile(r"(?:[a-q][-a-q0-9]++ |pass )*+")
 _LAST_MOVE = re.compile(r"(?:[a-q][0-9]{1,2}+-?)++|pass")
 _RESULTS = ("*", *map(str, Color))
@@ -44,8 +44,8 @@ def draft_as_written(lines: Iterator[Line]) -> CcnDraft | None:
     tags = dict(_TAG.findall("\n".join(tag_lines)))
     if len(tags) < len(tag_lines) or not (players := _PLAYERS.get(tags.get("Players", ""))):
         return None
-    facts = {name: (tags.pop(name), _NOWHERE) for name in schema.RESERVED.values() if name in tags}
-    if not schema.RESERVED.keys().isdisjoint(map(str.lower, tags)):
+    facts = {name: (tags.pop(name), _NOWHERE) for name in checks.RESERVED.values() if name in tags}
+    if not checks.RESERVED.keys().isdisjoint(map(str.lower, tags)):
         return None
 
     words = " ".join(move_lines).split(" ")

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
-from sternhalma.records import _ccn_tokens as tokens
-from sternhalma.records import _schema as schema
+from sternhalma.records import _ccn_syntax as syntax
+from sternhalma.records import _checks as checks
 from sternhalma.records._lines import Line, Unreadable
 
 T = TypeVar("T")
@@ -58,16 +58,16 @@ def completed(first: str, lines: Iterable[Line]) -> Comment | str | tuple[int, U
     for number, line in lines:
         if isinstance(line, Unreadable):
             return number, line
-        if tokens.TAG_LINE.match(line):
+        if syntax.TAG_LINE.match(line):
             break
-        if parts == [""] and tokens.JSON_KEY.match(line):
+        if parts == [""] and syntax.JSON_KEY.match(line):
             return "this looks like indented JSON; a .jsonl record has one game a line"
-        end = tokens.next_brace(line, 0)
+        end = syntax.next_brace(line, 0)
         parts.append(line[:end])
         length += end + 1
         # An escape is two characters for one.
-        if length > 2 * schema.MAX_TEXT:
-            return schema.COMMENT_TOO_LONG
+        if length > 2 * checks.MAX_TEXT:
+            return checks.COMMENT_TOO_LONG
         if end < len(line):
             return Comment("\n".join(parts), (number, end + 1)) if line[end] == "}" else REOPENED
     return UNCLOSED

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from sternhalma._native import brief
-from sternhalma.records import _schema as schema
-from sternhalma.records._draft import Draft, FaultError
+from sternhalma.records import _checks as checks
+from sternhalma.records._checks import Draft, FaultError
 
 Place = tuple[int, int]
 """A line from 1, and an offset in it from 0."""
 
-_RESERVED = set(schema.RESERVED.values())
+_RESERVED = set(checks.RESERVED.values())
 
 
 @dataclass
@@ -50,8 +50,8 @@ class CcnDraft(Draft[Place]):
                 numbers.append((word, len(moves)))
             else:
                 moves.append(word)
-        if len(moves) > schema.MAX_RECORD_PLIES or len(numbers) > schema.MAX_RECORD_PLIES + 1:
-            self.fail(schema.TOO_MANY_PLIES, place)
+        if len(moves) > checks.MAX_RECORD_PLIES or len(numbers) > checks.MAX_RECORD_PLIES + 1:
+            self.fail(checks.TOO_MANY_PLIES, place)
             self.moves, self.numbers, self.comments = [], [], {}
 
     def add_tag(self, name: str, value: str, place: Place) -> None:
@@ -59,16 +59,16 @@ class CcnDraft(Draft[Place]):
         if name in self.all_tags:
             self.fail(f"the tag {brief(name)} appears twice in one game", place)
             return
-        if len(self.all_tags) <= 2 * schema.MAX_TAGS and self.size <= schema.MAX_GAME:
+        if len(self.all_tags) <= 2 * checks.MAX_TAGS and self.size <= checks.MAX_GAME:
             self.all_tags[name] = value, place
-        if name in _RESERVED or (name == schema.CONCEDED_BY and self._is_after_format_1()):
+        if name in _RESERVED or (name == checks.CONCEDED_BY and self._is_after_format_1()):
             if not self.fault or name == "Format":
-                self.facts[name] = value[: schema.MAX_TEXT], place
+                self.facts[name] = value[: checks.MAX_TEXT], place
         elif self.fault:
             return
-        elif len(self.tags) == schema.MAX_TAGS:
-            self.fail(schema.TOO_MANY_TAGS, place)
-        elif problem := schema.tag_problem(name, value):
+        elif len(self.tags) == checks.MAX_TAGS:
+            self.fail(checks.TOO_MANY_TAGS, place)
+        elif problem := checks.tag_problem(name, value):
             self.fail(problem, place)
         else:
             self.tags[name] = value
@@ -90,13 +90,13 @@ class CcnDraft(Draft[Place]):
         if self.fault or not comment:
             return
         index = len(self.moves) - 1
-        if problem := schema.text_problem("the comment", comment):
+        if problem := checks.text_problem("the comment", comment):
             self.fail(problem, place)
             return
         if index in self.comments:
             comment = f"{self.comments[index]} {comment}"
-        if len(comment) > schema.MAX_TEXT:
-            self.fail(schema.COMMENT_TOO_LONG, place)
+        if len(comment) > checks.MAX_TEXT:
+            self.fail(checks.COMMENT_TOO_LONG, place)
         self.comments[index] = comment
 
     def place_of_move(self, index: int) -> Place:

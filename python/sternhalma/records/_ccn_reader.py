@@ -12,9 +12,10 @@ from sternhalma._native import Position
 from sternhalma.records._ccn_as_written import draft_as_written
 from sternhalma.records._ccn_draft import CcnDraft, Place
 from sternhalma.records._ccn_scanner import Scanner
-from sternhalma.records._draft import (
+from sternhalma.records._checks import (
     CHESS_RESULT,
     FaultError,
+    Poll,
     check_version,
     chess_result_reason,
     play_legal,
@@ -22,7 +23,7 @@ from sternhalma.records._draft import (
     settle,
     start_of,
 )
-from sternhalma.records._lines import Line, Poll
+from sternhalma.records._lines import Line
 
 
 def read_ccn(lines: Iterable[Line], poll: Poll, keeps_titles: bool) -> Iterator[Game | RecordError]:

@@ -7,8 +7,8 @@ from typing import cast
 from sternhalma._game import Game
 from sternhalma._native import brief
 from sternhalma.records import _ccn_comments as comments
-from sternhalma.records import _ccn_tokens as tokens
-from sternhalma.records import _schema as schema
+from sternhalma.records import _ccn_syntax as syntax
+from sternhalma.records import _checks as checks
 from sternhalma.records._ccn_as_written import FIRST_LINE
 from sternhalma.records._ccn_draft import CcnDraft, Place
 from sternhalma.records._lines import Line, Unreadable
@@ -80,14 +80,14 @@ class Scanner:
     def _unreadable(self, number: int, line: Unreadable) -> int:
         """Fail the game that the line belongs to, and return the offset at which to go on."""
         start = line.start.strip()
-        is_tag = start.startswith("[") or bool(tokens.UNOPENED_TAG.match(start))
-        is_title = bool(start) and not self._has_begun() and tokens.is_title(start)
+        is_tag = start.startswith("[") or bool(syntax.UNOPENED_TAG.match(start))
+        is_title = bool(start) and not self._has_begun() and syntax.is_title(start)
         if (is_tag and self._text.has_moves) or (line.ends_file and self._is_reported_before(line)):
             self._finish()
         text = self._text
         text.fail(line.reason, (number, line.column - 1))
         text.has_tags |= is_tag
-        text.has_moves |= not is_tag or tokens.has_moves_after_tags(start)
+        text.has_moves |= not is_tag or syntax.has_moves_after_tags(start)
         text.is_closed |= is_title
         self._title = None
         is_whole = line.column <= len(line.start)
@@ -99,10 +99,10 @@ class Scanner:
 
     def _pass_over(self, line: str, offset: int) -> int:
         """Skip the rest of a damaged line, except for an end that shows where the game ends."""
-        if appended := tokens.FORMAT_AT_END.search(line, offset):
+        if appended := syntax.FORMAT_AT_END.search(line, offset):
             self._finish()
             return appended.start()
-        if tokens.RESULT_AT_END.search(line, max(offset, len(line.rstrip()) - 10)):
+        if syntax.RESULT_AT_END.search(line, max(offset, len(line.rstrip()) - 10)):
             self._text.has_moves = self._text.is_closed = True
         return len(line)
 
@@ -115,10 +115,10 @@ class Scanner:
             self._last_blank_line = number
             text.gaps.add(len(text.moves))
             return None
-        if text.has_moves and not text.fault and tokens.PLAIN_LINE.fullmatch(line):
+        if text.has_moves and not text.fault and syntax.PLAIN_LINE.fullmatch(line):
             text.add(line.split(), (number, 0))
             return None
-        if tag := tokens.WHOLE_TAG.fullmatch(line):
+        if tag := syntax.WHOLE_TAG.fullmatch(line):
             self._tag(tag, (number, 0))
             return None
         return 0 if text.has_tags or self._has_begun() or self._begins_game(number, line) else None
@@ -131,10 +131,10 @@ class Scanner:
         text.line_count += 1
         if line:
             text.end = number, len(line)
-        if text.size > schema.MAX_GAME:
-            text.fail(schema.GAME_TOO_LONG, (number, 0))
-        elif text.line_count > schema.MAX_LINES:
-            text.fail(f"the game has more than {schema.MAX_LINES:,} lines", (number, 0))
+        if text.size > checks.MAX_GAME:
+            text.fail(checks.GAME_TOO_LONG, (number, 0))
+        elif text.line_count > checks.MAX_LINES:
+            text.fail(f"the game has more than {checks.MAX_LINES:,} lines", (number, 0))
 
     def _begins_game(self, number: int, line: str) -> bool:
         """Between games a line may also be blank, or a title."""
@@ -142,19 +142,19 @@ class Scanner:
         place = number, len(line) - len(line.lstrip())
         if words == "*":
             self._text.fail("this * closes no game", place)
-        elif words and not tokens.is_title(words):
+        elif words and not syntax.is_title(words):
             return True
         elif words:
             if self._keeps_titles:
                 self._text.comment_count += 1
                 self._text.add_comment(words, place)
-            if not self._title or tokens.names_a_hole(words[:1000]):
+            if not self._title or syntax.names_a_hole(words[:1000]):
                 self._title = words[:1000], place
         return words == "*"
 
     def _tokens(self, number: int, line: str, offset: int) -> Iterator[CcnDraft]:
         text = self._text
-        while (token := tokens.TOKEN.match(line, offset)) and (kind := token.lastgroup):
+        while (token := syntax.TOKEN.match(line, offset)) and (kind := token.lastgroup):
             # A line can be long, and hold many games.
             if self._ready or text.fault:
                 yield from self._due()
@@ -184,12 +184,12 @@ class Scanner:
             elif text.is_closed:
                 text.fail(f"{brief(word)} follows the result; put remarks in braces", place)
             else:
-                text.fail(tokens.junk_reason(word), place)
+                text.fail(syntax.junk_reason(word), place)
 
     def _begin_moves(self, kind: str) -> None:
         # Between tags, a stray word is a damaged tag, and the tags after it are the same game's.
         self._text.has_moves = kind != "junk" or not self._text.has_tags
-        if self._title and tokens.names_a_hole(self._title[0]):
+        if self._title and syntax.names_a_hole(self._title[0]):
             self._refuse_title()
         self._title = None
 
@@ -202,14 +202,14 @@ class Scanner:
     def _tag(self, token: re.Match[str], place: Place) -> CcnDraft:
         """Take a tag, and return the game that it belongs to."""
         name, value, curly = token.group("name", "value", "curly")
-        name = schema.RESERVED.get(name.lower(), name)
+        name = checks.RESERVED.get(name.lower(), name)
         if self._text.has_moves:
             self._finish()
         elif name in self._text.all_tags:
             self._repeated_tag(name)
         text = self._text
         text.has_tags, self._title = True, None
-        text.add_tag(name, tokens.unescape(value or curly or "", '"'), place)
+        text.add_tag(name, syntax.unescape(value or curly or "", '"'), place)
         return text
 
     def _repeated_tag(self, name: str) -> None:
@@ -230,18 +230,18 @@ class Scanner:
         """Refuse a damaged tag, and return the offset at which to go on."""
         line, word = token.string, token["junk"]
         text = self._text
-        is_tag = tokens.looks_like_a_tag(word, opens_line=token.start() == 0)
+        is_tag = syntax.looks_like_a_tag(word, opens_line=token.start() == 0)
         if text.is_closed or (is_tag and text.has_moves):
             text = self._finish()
-        text.fail(tokens.junk_reason(word), place)
+        text.fail(syntax.junk_reason(word), place)
         text.has_tags |= is_tag
         text.has_moves |= not text.has_tags
         self._title = None
-        is_ours = "Format" in text.facts or tokens.FORMAT.match(line, token.end())
+        is_ours = "Format" in text.facts or syntax.FORMAT.match(line, token.end())
         if not is_ours and (word.endswith("]") or token.end() < len(line)):
             return token.end()
         # We write each tag on a line of its own, so the rest is its value, whatever it looks like.
-        if following := tokens.FORMAT.search(line, token.end()):
+        if following := syntax.FORMAT.search(line, token.end()):
             self._finish()
             return following.start()
         return self._pass_over(line, place[1])
@@ -251,15 +251,15 @@ class Scanner:
         text, line, start = self._text, token.string, place[1] + 1
         self._comment_place = place
         text.comment_count += 1
-        if text.comment_count > schema.MAX_COMMENTS:
-            text.fail(f"the game has more than {schema.MAX_COMMENTS:,} comments", place)
+        if text.comment_count > checks.MAX_COMMENTS:
+            text.fail(f"the game has more than {checks.MAX_COMMENTS:,} comments", place)
         if (simple := token["simple"]) is not None:
             text.add_comment(simple, place)
             return token.end()
         # We write each comment on one line, and leave an opening brace in it bare.
         is_ours = "Format" in text.facts
-        brace = tokens.next_brace(line, start)
-        end = tokens.closing_brace(line, brace) if is_ours else brace
+        brace = syntax.next_brace(line, start)
+        end = syntax.closing_brace(line, brace) if is_ours else brace
         if line.startswith("}", end):
             self._add_comment(line[start:end])
             return end + 1
@@ -279,5 +279,5 @@ class Scanner:
         return self._pass_over(line, start) if is_ours else start
 
     def _add_comment(self, escaped: str) -> None:
-        comment = tokens.unescape(escaped[: 2 * schema.MAX_TEXT + 2], "}")
+        comment = syntax.unescape(escaped[: 2 * checks.MAX_TEXT + 2], "}")
         self._text.add_comment(comment, self._comment_place)

@@ -9,17 +9,18 @@ from sternhalma._errors import RecordError
 from sternhalma._game import Game
 from sternhalma._native import brief
 from sternhalma._views import path_text
-from sternhalma.records import _schema as schema
-from sternhalma.records._draft import (
+from sternhalma.records import _checks as checks
+from sternhalma.records._checks import (
     GAME_COMMENT,
     Draft,
     FaultError,
+    Poll,
     check_version,
     replay,
     settle,
     start_of,
 )
-from sternhalma.records._lines import BAD_BYTE, Line, Poll, Unreadable
+from sternhalma.records._lines import BAD_BYTE, Line, Unreadable
 
 _Place = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
@@ -41,9 +42,9 @@ _FACTS = {
     "max_plies": "MaxPlies",
     "result": "Result",
     "termination": "Termination",
-    "conceded_by": schema.CONCEDED_BY,
+    "conceded_by": checks.CONCEDED_BY,
 }
-_OPENINGS = [f'{{"format": {version}, "fen": "' for version in range(1, schema.VERSION + 1)]
+_OPENINGS = [f'{{"format": {version}, "fen": "' for version in range(1, checks.VERSION + 1)]
 _PUNCTUATION = re.compile(r"[\s,:]*")
 _BLANK = re.compile(r"\s*")
 _STRING_OR_ODD_SPACE = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|[^\S ]')
@@ -60,7 +61,7 @@ def jsonl_text(game: Game) -> str:
     """One game, ending in a line break."""
     history = game.history
     record = {
-        "format": schema.version_for(game),
+        "format": checks.version_for(game),
         "fen": game.start.fen(),
         "max_plies": game.max_plies,
         "tags": game.tags,
@@ -69,7 +70,7 @@ def jsonl_text(game: Game) -> str:
         "comments": {index: ply.comment for index, ply in enumerate(history) if ply.comment},
         "result": game.winner or "*",
         "termination": game.termination,
-        **({"conceded_by": color} if (color := schema.conceder(game)) else {}),
+        **({"conceded_by": color} if (color := checks.conceder(game)) else {}),
     }
     line = json.dumps(record, ensure_ascii=False)
     return (line if line.isascii() else line.translate(_BREAKS)) + "\n"
@@ -130,7 +131,7 @@ _DECODER = json.JSONDecoder(
 
 def _with_plain_spaces(line: str) -> str:
     """JSON knows no non-breaking space between values. Offsets stay as they are."""
-    if line.isascii() or len(line) > schema.MAX_TEXT:
+    if line.isascii() or len(line) > checks.MAX_TEXT:
         return line
     return _STRING_OR_ODD_SPACE.sub(lambda found: found[1] or " ", line)
 
@@ -154,18 +155,18 @@ def _game(record: dict[str, Any], poll: Poll) -> Game:
         if key in fields:
             draft.facts[name] = str(fields[key]), (key,)
     draft.tags = _present(fields.get("tags", {}))
-    if len(draft.tags) > schema.MAX_TAGS:
-        raise FaultError(schema.TOO_MANY_TAGS, ("tags",))
+    if len(draft.tags) > checks.MAX_TAGS:
+        raise FaultError(checks.TOO_MANY_TAGS, ("tags",))
     for name, value in draft.tags.items():
-        if problem := schema.tag_problem(name, value):
+        if problem := checks.tag_problem(name, value):
             raise FaultError(problem, ("tags", name))
-    if len(draft.moves) > schema.MAX_RECORD_PLIES:
-        raise FaultError(schema.TOO_MANY_PLIES, ("moves",))
+    if len(draft.moves) > checks.MAX_RECORD_PLIES:
+        raise FaultError(checks.TOO_MANY_PLIES, ("moves",))
     for index, move in enumerate(draft.moves):
         if not isinstance(move, str):
             raise FaultError(f'a move is text such as "c2-e8", not {brief(move)}', ("moves", index))
     for index, comment, place in _comments(fields):
-        if problem := schema.text_problem("the comment", comment):
+        if problem := checks.text_problem("the comment", comment):
             raise FaultError(problem, place)
         draft.comments[index] = comment
     game = replay(draft, start_of(draft), poll)

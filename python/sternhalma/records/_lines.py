@@ -11,7 +11,7 @@ from typing import IO, Any, NamedTuple
 
 from sternhalma._errors import SetupError
 from sternhalma._native import brief
-from sternhalma.records._schema import MAX_GAME
+from sternhalma.records._checks import MAX_GAME
 
 BAD_BYTE = re.compile(r"[\udc00-\udcff]")
 """A byte that gives no text is kept as U+DC00 plus its value, so that only its line fails."""
@@ -35,8 +35,6 @@ class Unreadable(NamedTuple):
 
 
 Line = tuple[int, str | Unreadable]
-Poll = Callable[[], object]
-"""Called often during reading, which it may stop by raising."""
 
 
 class _DamagedError(Exception):

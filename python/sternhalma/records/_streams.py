@@ -7,19 +7,17 @@ from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import IO, Any, Literal, TypeAlias
 
-from sternhalma._errors import RecordError, SetupError
+from sternhalma._errors import RecordError, SetupError, SternhalmaError
 from sternhalma._files import compressing, replacing
 from sternhalma._game import Game
-from sternhalma._native import brief
-from sternhalma.records import _schema as schema
+from sternhalma._native import Position, brief
+from sternhalma.records import _checks as checks
 from sternhalma.records._ccn_reader import read_ccn
-from sternhalma.records._ccn_tokens import FEN_LINE, TAG_LINE
-from sternhalma.records._ccn_writer import ccn_text
-from sternhalma.records._fens import is_heading, read_fens
+from sternhalma.records._ccn_syntax import FEN_LINE, TAG_LINE, ccn_text, is_title
+from sternhalma.records._checks import Poll
 from sternhalma.records._jsonl import jsonl_text, read_jsonl
 from sternhalma.records._lines import (
     Line,
-    Poll,
     Unreadable,
     check_encoding,
     lines_of_file,
@@ -159,7 +157,7 @@ def _outcomes(
     head: list[Line] = []
     for line in islice(lines, _MAX_HEAD_LINES):
         head.append(line)
-        if isinstance(line[1], Unreadable) or not is_heading(line[1]):
+        if isinstance(line[1], Unreadable) or not _is_heading(line[1]):
             break
     if not head:
         return
@@ -167,7 +165,7 @@ def _outcomes(
     if _JSON_OBJECT.match(first) or (named == "jsonl" and not TAG_LINE.match(first)):
         yield from read_jsonl(chain(head, lines), poll)
     elif named != "ccn" and FEN_LINE.match(last):
-        yield from read_fens(chain(head[-1:], lines))
+        yield from _read_fens(chain(head[-1:], lines))
     else:
         yield from read_ccn(chain(head, lines), poll, keeps_titles)
 
@@ -188,12 +186,12 @@ def _texts(games: Game | Iterable[Game], format: str) -> Iterator[str]:
 def _text(game: Game, number: int, format: str) -> str:
     # A copy holds still, whatever other threads play.
     game = Game.copy(game) if isinstance(game, Game) else game
-    problem = schema.game_problem(game)
+    problem = checks.game_problem(game)
     if not problem:
         text = ccn_text(game) if format == "ccn" else jsonl_text(game)
-        if len(text) <= schema.MAX_GAME:
+        if len(text) <= checks.MAX_GAME:
             return f"\n{text}" if format == "ccn" and number > 1 else text
-    raise SetupError(f"game {number} cannot be written: {problem or schema.GAME_TOO_LONG}")
+    raise SetupError(f"game {number} cannot be written: {problem or checks.GAME_TOO_LONG}")
 
 
 def _write_all(file: Any, texts: Iterable[str]) -> int:
@@ -208,3 +206,29 @@ def _write_all(file: Any, texts: Iterable[str]) -> int:
         file.write(text.encode() if is_binary else text)
         count += 1
     return count
+
+
+# As in a perft suite, counts may follow a semicolon, and a comment a number sign.
+_FEN = re.compile(r"[^;#]*+")
+
+
+def _is_heading(line: str) -> bool:
+    """Whether a line may stand above the first FEN. One with a slash could be a damaged FEN."""
+    start = line.lstrip()
+    return start[:1] in ("", "#", ";") or ("/" not in start and is_title(start))
+
+
+def _read_fens(lines: Iterable[Line]) -> Iterator[Game | RecordError]:
+    """Each game, or in its place its problem."""
+    count = 0
+    for number, line in lines:
+        if isinstance(line, Unreadable):
+            count += 1
+            yield RecordError(line.reason, count, number, line.column)
+        elif (found := _FEN.match(line)) and (fen := found[0].strip()):
+            count += 1
+            try:
+                outcome: Game | RecordError = Game(start=Position.from_fen(fen))
+            except SternhalmaError as error:
+                outcome = RecordError(str(error), count, number, line.index(fen) + 1)
+            yield outcome

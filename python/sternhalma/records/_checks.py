@@ -1,9 +1,9 @@
-"""A game as a record states it, and the replay that checks it. Both formats share this."""
+"""What a game must satisfy in either format: the limits, the rules, and its stated result."""
 
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar, get_args
@@ -13,9 +13,98 @@ from sternhalma._errors import NotationError, SetupError, SternhalmaError
 from sternhalma._game import Game, concede_as_recorded, play_all
 from sternhalma._native import MAX_PLIES, Move, Position, brief
 from sternhalma._values import Color, Concession, Rules
-from sternhalma.records._lines import Poll
-from sternhalma.records._passes import ply_indexes
-from sternhalma.records._schema import CONCEDED_BY, MAX_RECORD_PLIES, TOO_MANY_PLIES, VERSION
+
+Poll = Callable[[], object]
+"""Called often during reading, which it may stop by raising."""
+
+VERSION = 2
+CONCEDED_BY = "ConcededBy"
+"""The tag that format 2 adds. In format 1 it is a tag like any other."""
+
+MAX_RECORD_PLIES = 250_000
+MAX_COMMENTS = MAX_RECORD_PLIES + 1
+MAX_LINES = 4 * MAX_RECORD_PLIES
+MAX_TAGS = 1_000
+MAX_TEXT = 100_000
+"""Characters in one comment, tag name or tag value."""
+MAX_GAME = 10_000_000
+"""Characters in one game, and so in one line, since `.jsonl` has a game a line."""
+
+RESERVED = {
+    name.lower(): name
+    for name in ("Format", "Players", "Rules", "FEN", "MaxPlies", "Result", "Termination")
+}
+TAG_NAME = r'[^\s\[\]{}"“”„\\\x00-\x1f\ud800-\udfff]++'
+
+TOO_MANY_PLIES = f"the game has more than {MAX_RECORD_PLIES:,} plies"
+TOO_MANY_TAGS = f"the game has more than {MAX_TAGS:,} tags"
+COMMENT_TOO_LONG = f"the comment is longer than {MAX_TEXT:,} characters"
+GAME_TOO_LONG = f"the game is longer than {MAX_GAME:,} characters"
+
+_TAG_NAME = re.compile(TAG_NAME)
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def conceder(game: Game) -> Color | None:
+    """Who conceded, if a record has to say so. Among one or two players, the result tells."""
+    return game.conceded_by if len(game.start.colors) > 2 else None
+
+
+def version_for(game: Game) -> int:
+    """The oldest format that holds the game, so that as many releases as possible read it."""
+    return 2 if conceder(game) else 1
+
+
+def check_recordable(max_plies: int) -> None:
+    """Refuse, before it is played, a game that may grow too long to be saved."""
+    if max_plies > MAX_RECORD_PLIES:
+        raise SetupError(
+            f"a record holds at most {MAX_RECORD_PLIES:,} plies of a game; lower `max_plies`"
+        )
+
+
+def text_problem(what: str, text: object) -> str | None:
+    """Why a record cannot hold this comment or tag value, if it cannot."""
+    if not isinstance(text, str):
+        return f"{what} must be text, not {brief(text)}"
+    if len(text) > MAX_TEXT:
+        return f"{what} is longer than {MAX_TEXT:,} characters"
+    if not text.isascii() and (half := _SURROGATE.search(text)):
+        return f"{what} holds {half[0]!r}, a lone surrogate, which is not a character"
+    return None
+
+
+def tag_problem(name: object, value: object) -> str | None:
+    """Why a record cannot hold this entry of `Game.tags`, if it cannot."""
+    if not isinstance(name, str) or not _TAG_NAME.fullmatch(name):
+        return f"{brief(name)} is not a tag name: use one word, without quotes or brackets"
+    if name.lower() in RESERVED:
+        return f"the tag {brief(name)} is reserved, since records derive it from the game"
+    if problem := text_problem("its name", name) or text_problem("its value", value):
+        return f"the tag {brief(name)}: {problem}"
+    return None
+
+
+def game_problem(game: object) -> str | None:
+    """Why a record cannot hold this game, if it cannot."""
+    if not isinstance(game, Game):
+        return f"{brief(game)} is not a Game"
+    history = game.history
+    if len(history) > MAX_RECORD_PLIES:
+        return TOO_MANY_PLIES
+    if len(game.tags) > MAX_TAGS:
+        return TOO_MANY_TAGS
+    if CONCEDED_BY in game.tags and conceder(game):
+        return f"the tag {CONCEDED_BY!r} is reserved in a game that one of three or more conceded"
+    problems = [tag_problem(name, value) for name, value in game.tags.items()]
+    problems.append(text_problem("the game's comment", game.comment))
+    problems += [
+        text_problem(f"the comment on ply {number}", ply.comment)
+        for number, ply in enumerate(history, 1)
+        if ply.comment
+    ]
+    return next(filter(None, problems), None)
+
 
 Place = TypeVar("Place")
 """Where a format found something. It turns that into a line and a column for an error."""
@@ -271,3 +360,41 @@ def _state(game: Game) -> str:
             return f"{game.conceded_by} has conceded"
         case concession:
             return f"a {concession} has a winner only between two players"
+
+
+def ply_indexes(start: Position, moves: Sequence[str], poll: Poll) -> list[int]:
+    """The index of the ply that each move stands for, and last that of a move to come.
+
+    The plies between them are passes. An illegal move is left for the replay to report.
+    """
+    position, indexes, ply = start, [], 0
+    for index in range(len(moves) + 1):
+        poll()
+        while _omits_pass(position, moves[index : index + len(start.colors)]):
+            position, ply = position.play(Move.PASS), ply + 1
+        indexes.append(ply)
+        if index < len(moves):
+            try:
+                position, ply = position.play(moves[index]), ply + 1
+            except SternhalmaError:
+                return indexes + list(range(ply + 1, ply + 1 + len(moves) - index))
+    return indexes
+
+
+def _omits_pass(position: Position, ahead: Sequence[str]) -> bool:
+    """Whether a placed colour is to move, and its pass is not the first of the moves `ahead`."""
+    if position.winner or position.turn not in position.places:
+        return False
+    written = next((count for count, text in enumerate(ahead) if not _is_pass(text)), None)
+    if written is None:
+        return not ahead
+    # A colour that is blocked has its pass written in any case.
+    blocked = 0
+    while blocked < written and position.is_legal(Move.PASS):
+        blocked += position.turn not in position.places
+        position = position.play(Move.PASS)
+    return blocked == written
+
+
+def _is_pass(text: str) -> bool:
+    return text.strip().lower() == "pass"

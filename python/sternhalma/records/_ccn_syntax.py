@@ -1,12 +1,16 @@
-"""The words of a `.ccn` file, and what to say about one that is none of them."""
+"""The syntax of `.ccn`: its tokens, what to say about other words, and how a game is written."""
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import cast
 
-from sternhalma._native import brief
+from sternhalma._errors import SetupError
+from sternhalma._game import Game
+from sternhalma._native import Position, brief
 from sternhalma._values import Color
-from sternhalma.records._draft import CHESS_RESULT, chess_result_reason
-from sternhalma.records._schema import RESERVED, TAG_NAME
+from sternhalma._views import path_text
+from sternhalma.records import _checks as checks
+from sternhalma.records._checks import CHESS_RESULT, RESERVED, TAG_NAME, chess_result_reason
 
 # Quantifiers are possessive and bounded, so that no line makes a pattern backtrack far.
 # A hole is matched loosely, which leaves it to the move parser to say what is wrong with it.
@@ -147,3 +151,70 @@ def junk_reason(word: str) -> str:
     if re.match(_SEPARATOR, word) or re.search(rf"{_SEPARATOR}$", word[-2:]):
         return f"{text} is not a whole move: write all of a move on one line, such as q1-o3-m7"
     return f"{text} is not a move: write holes joined by '-', such as c2-e8, or pass"
+
+
+_WIDTH = 79
+_TO_ESCAPED = {
+    closer: str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r", closer: f"\\{closer}"})
+    for closer in '"}'
+}
+
+
+def ccn_text(game: Game) -> str:
+    """One game, ending in a line break."""
+    escapes = _TO_ESCAPED['"']
+    tags = [f'[{name} "{value.translate(escapes)}"]' for name, value in _tags(game)]
+    return "\n".join([*tags, "", *_wrapped(_words(game)), ""])
+
+
+def _tags(game: Game) -> Iterator[tuple[str, str]]:
+    start = game.start
+    yield "Format", str(checks.version_for(game))
+    yield "Players", str(len(start.colors))
+    if rules := str(start.rules):
+        yield "Rules", rules
+    if not _is_usual(start):
+        yield "FEN", start.fen()
+    if game.max_plies:
+        yield "MaxPlies", str(game.max_plies)
+    yield from game.tags.items()
+    yield "Result", game.winner or "*"
+    if game.termination and game.termination != "finished":
+        yield "Termination", game.termination
+    if color := checks.conceder(game):
+        yield checks.CONCEDED_BY, color
+
+
+def _is_usual(start: Position) -> bool:
+    """Whether the tags `Players` and `Rules` alone give this start."""
+    try:
+        return start == Position.start(len(start.colors), start.rules)
+    except SetupError:
+        return False
+
+
+def _words(game: Game) -> Iterator[str]:
+    """What must not be broken across lines: a move with its number, or a comment."""
+    players = len(game.start.colors)
+    if game.comment:
+        yield _comment(game.comment)
+    for index, ply in enumerate(game.history):
+        move = path_text(ply.path)
+        yield move if index % players else f"{index // players + 1}. {move}"
+        if ply.comment:
+            yield _comment(ply.comment)
+    yield game.winner or "*"
+
+
+def _comment(text: str) -> str:
+    return "{" + text.translate(_TO_ESCAPED["}"]) + "}"
+
+
+def _wrapped(words: Iterable[str]) -> Iterator[str]:
+    line = ""
+    for word in words:
+        if line and len(line) + len(word) >= _WIDTH:
+            yield line
+            line = ""
+        line = f"{line} {word}" if line else word
+    yield line
