@@ -7,22 +7,21 @@ text from a file or a request is safe to pass on.
 import functools
 import importlib
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set, Sized
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from sternhalma._errors import IllegalMoveError, SetupError, call_user_code
-from sternhalma._native import Move, Position, agent_move, brief, decode_action, seat_agents
+from sternhalma._native import Move, Position, brief, decode_action, seat_agents
 from sternhalma._text import plain_name
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
-    from sternhalma._batch import Batch
-
-Policy: TypeAlias = Callable[["Batch"], "ArrayLike"]
+# It is called with a `Batch`, whose module imports this one.
+Policy: TypeAlias = Callable[[Any], "ArrayLike"]
 Agent: TypeAlias = str | Policy
 Agents: TypeAlias = Agent | Sequence[Agent]
 
@@ -36,7 +35,7 @@ class _Imported:
     text: str
     policy: Policy
 
-    def __call__(self, batch: "Batch") -> "ArrayLike":
+    def __call__(self, batch: Sized) -> "ArrayLike":
         return self.policy(batch)
 
 
@@ -139,28 +138,7 @@ def load_agent(agent: Agent) -> Agent:
     return _Imported(text, found)
 
 
-def ask(policy: Policy, batch: "Batch", games: "NDArray[np.intp]") -> "NDArray[np.int64]":
-    """A callable's legal actions in these games of `batch`, of which it gets only a copy."""
-    actions = unjudged_actions(policy, batch.take(games))
-    if (wrong := batch._games.first_illegal(games.view("uintp"), actions)) is not None:
-        _decoded(policy, batch.position(games[wrong]), actions[wrong].item())
-    return actions
-
-
-def choose_move(agent: Agent, position: Position, seed: int) -> Move:
-    """Any agent's legal move in a position that is not won.
-
-    `is_from_user_code` tells a callable's own exception from the refusal of its answer.
-    """
-    if isinstance(agent, str):
-        return agent_move(position, agent, seed)
-    from sternhalma._batch import Batch
-
-    actions = unjudged_actions(agent, Batch.from_positions([position], seed, max_plies=None))
-    return _decoded(agent, position, actions.item())
-
-
-def unjudged_actions(policy: Policy, batch: "Batch") -> "NDArray[np.int64]":
+def unjudged_actions(policy: Policy, batch: Sized) -> "NDArray[np.int64]":
     """A callable's answer, as one action for each game. They may yet be illegal."""
     import numpy as np
 
@@ -179,7 +157,8 @@ def unjudged_actions(policy: Policy, batch: "Batch") -> "NDArray[np.int64]":
     )
 
 
-def _decoded(policy: Policy, position: Position, action: int) -> Move:
+def judged_move(policy: Policy, position: Position, action: int) -> Move:
+    """The move of a callable's action. An illegal one is refused with the callable's name."""
     try:
         return decode_action(position, action)
     except IllegalMoveError as error:

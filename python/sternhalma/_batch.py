@@ -6,7 +6,15 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sternhalma._agents import Agents, agent_list, ask, native_texts, seated_agents
+from sternhalma._agents import (
+    Agents,
+    Policy,
+    agent_list,
+    judged_move,
+    native_texts,
+    seated_agents,
+    unjudged_actions,
+)
 from sternhalma._arguments import (
     check_pickle_version,
     chosen_seed,
@@ -102,13 +110,6 @@ class Batch:
             "autoreset": autoreset,
         }
 
-    def _derived(self, games: NativeBatch, **settings: Any) -> "Batch":
-        """A batch of games that came from this one."""
-        batch = object.__new__(Batch)
-        batch._games, batch._size, batch._colors = games, len(games), self._colors
-        batch._settings = self._settings | settings | {"size": batch._size}
-        return batch
-
     def __len__(self) -> int:
         return self._size
 
@@ -182,7 +183,7 @@ class Batch:
         for extreme in (chosen.min(), chosen.max()) if chosen.size else ():
             game_index(extreme, self._size)
         games = chosen.astype(np.intp) % max(self._size, 1)
-        return self._derived(self._games.take(games.view(np.uintp)))
+        return derived(self, self._games.take(games.view(np.uintp)))
 
     def afterstates(self) -> tuple[Indices, Indices, "Batch"]:
         """`(offsets, actions, children)`: `legal_actions()`, and the game after each of them.
@@ -190,7 +191,7 @@ class Batch:
         The children have no autoreset, so `children.winners` shows the actions that win.
         """
         offsets, actions, children = self._games.afterstates()
-        return offsets, actions, self._derived(children, autoreset=False)
+        return offsets, actions, derived(self, children, autoreset=False)
 
     def search(
         self, *, depth: int | None = None, nodes: int | None = None
@@ -210,7 +211,7 @@ class Batch:
         A callable gets one batch, a copy of the games that go on and in which it is to move.
         With a boolean `mask`, the agent thinks only where it is true, and the other games get -1.
         """
-        agents, flags = agent_list(agent), None if mask is None else self._flags(mask)
+        agents, flags = agent_list(agent), None if mask is None else _flags(mask, self._size)
         texts = native_texts(agents)
         if not self._size or not any(map(callable, agents)):
             return self._games.sample(texts, flags)
@@ -229,34 +230,12 @@ class Batch:
 
     def step(self, actions: ArrayLike) -> Step:
         """Play one action in each game. An illegal one raises, and then no game has moved."""
-        return self._step(actions, may_rest=False)
-
-    def _step_some(self, actions: ArrayLike) -> Step:
-        """`step`, where a game with the action -1 does not move."""
-        return self._step(actions, may_rest=True)
-
-    def _step(self, actions: ArrayLike, may_rest: bool) -> Step:
-        given = self._per_game("actions", actions, "iu", "integers")
-        return Step(*self._games.step(np.require(given, np.int64, ("C", "A")), may_rest))
+        given = np.require(checked_actions(actions, self._size), np.int64, ("C", "A"))
+        return Step(*self._games.step(given, may_rest=False))
 
     def reset(self, mask: ArrayLike | None = None) -> None:
         """Return every game to its start, or those where the boolean `mask` is true."""
-        self._games.reset(None if mask is None else self._flags(mask))
-
-    def _flags(self, mask: ArrayLike) -> NDArray[np.uint8]:
-        return self._per_game("mask", mask, "b", "booleans").astype(np.uint8)
-
-    def _per_game(self, name: str, values: ArrayLike, kinds: str, items: str) -> NDArray[Any]:
-        try:
-            array = np.asarray(values)
-        except ValueError as error:
-            raise SetupError(f"{name} must be {self._size} {items}: {error}") from None
-        if array.shape != (self._size,) or (array.size and array.dtype.kind not in kinds):
-            raise SetupError(
-                f"{name} must be {items} of shape ({self._size},), "
-                f"not {array.dtype} of shape {array.shape}"
-            )
-        return array
+        self._games.reset(None if mask is None else _flags(mask, self._size))
 
     def __repr__(self) -> str:
         return f"<Batch of {self._size} games: {', '.join(self._colors)}>"
@@ -275,3 +254,45 @@ class Batch:
         self._build(state["starts"], **state["settings"])
         self._games.restore(state["games"], state["draws"], state.get("splits", 0))
         vars(self).update(state.get("attributes", {}))
+
+
+def native_games(batch: Batch) -> NativeBatch:
+    """The Rust object of a batch, for the library's searches and loops."""
+    return batch._games
+
+
+def derived(source: Batch, games: NativeBatch, **settings: Any) -> Batch:
+    """A batch of `games`, which came from `source` and keep its other settings."""
+    batch = object.__new__(Batch)
+    batch._games, batch._size, batch._colors = games, len(games), source._colors
+    batch._settings = source._settings | settings | {"size": batch._size}
+    return batch
+
+
+def ask(policy: Policy, batch: Batch, games: NDArray[np.intp]) -> Indices:
+    """A callable's legal actions in these games of `batch`, of which it gets only a copy."""
+    actions = unjudged_actions(policy, batch.take(games))
+    if (wrong := batch._games.first_illegal(games.view(np.uintp), actions)) is not None:
+        judged_move(policy, batch.position(games[wrong]), actions[wrong].item())
+    return actions
+
+
+def checked_actions(actions: ArrayLike, size: int) -> NDArray[np.integer]:
+    """An array of one integer for each game."""
+    return _per_game("actions", actions, size, "iu", "integers")
+
+
+def _flags(mask: ArrayLike, size: int) -> NDArray[np.uint8]:
+    return _per_game("mask", mask, size, "b", "booleans").astype(np.uint8)
+
+
+def _per_game(name: str, values: ArrayLike, size: int, kinds: str, items: str) -> NDArray[Any]:
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise SetupError(f"{name} must be {size} {items}: {error}") from None
+    if array.shape != (size,) or (array.size and array.dtype.kind not in kinds):
+        raise SetupError(
+            f"{name} must be {items} of shape ({size},), not {array.dtype} of shape {array.shape}"
+        )
+    return array

@@ -1,11 +1,13 @@
 """The library's errors, and telling them from those of a user's own code."""
 
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from sternhalma._pickling import pickled_in
+
+_T = TypeVar("_T")
+_USER_MARK = "_sternhalma_from_user_code"
 
 
 @pickled_in("sternhalma")
@@ -72,16 +74,16 @@ def needs_extra(extra: str) -> Iterator[None]:
         ) from error
 
 
-_Result = TypeVar("_Result")
-
-
-def call_user_code(function: Callable[..., _Result], *arguments: Any) -> _Result:
-    """Call `function`, in a frame that `is_from_user_code` looks for."""
-    return function(*arguments)
+def call_user_code(function: Callable[..., _T], *arguments: Any) -> _T:
+    """Call a user's function, and mark whatever it raises for `is_from_user_code`."""
+    try:
+        return function(*arguments)
+    except Exception as error:
+        # An attribute is pickled with the error, so it also comes back from another process.
+        vars(error)[_USER_MARK] = True
+        raise
 
 
 def is_from_user_code(error: BaseException) -> bool:
-    """Whether a user's code raised this, whatever its type, and not one of the library's checks."""
-    # By name, since a traceback that came from a cluster holds only copies of the code.
-    frames = traceback.walk_tb(error.__traceback__)
-    return any(frame.f_code.co_name == call_user_code.__name__ for frame, _ in frames)
+    """Whether a user's code raised this. Commands then show its traceback, whatever its type."""
+    return _USER_MARK in vars(error)

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import sternhalma as sh
-from sternhalma._agents import agent_name, choose_move, load_agent
+from sternhalma._agents import agent_name, load_agent
 from sternhalma._errors import is_from_user_code
+from sternhalma._search.engine import choose_move
 
 
 def first(batch):

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._agents import Agent, ask
+from sternhalma._agents import Agent
 from sternhalma._arguments import check_progress
-from sternhalma._batch import Batch
+from sternhalma._batch import Batch, ask, native_games
 from sternhalma._errors import SetupError
 from sternhalma._native import Position, play_games
 from sternhalma._values import Progress
@@ -68,26 +68,26 @@ class SteppedRun:
         batch, games = self._batch(numbers), np.arange(len(numbers))
         kept: list[tuple[NDArray[np.intp], NDArray[np.uint8]]] = []
         for ply in range(self.max_plies + 1):
-            if not (is_open := batch._games.open()).all():
+            if not (is_open := native_games(batch).open()).all():
                 ended = games[~is_open]
                 winners[ended], plies[ended] = batch.winners[~is_open], ply
                 if places.size:
-                    places[ended] = batch._games.places()[~is_open]
+                    places[ended] = native_games(batch).places()[~is_open]
                 batch, games = batch.take(np.flatnonzero(is_open)), games[is_open]
             yield len(numbers) - len(games)
             if not len(games):
                 break
             if ply < self.opening_plies:
                 pairs = opening[opening_firsts[games] + ply]
-                actions = batch._games.stored_actions(pairs.tobytes())
+                actions = native_games(batch).stored_actions(pairs.tobytes())
             elif callable(agent := self.agents[batch.turn[0]]):
                 actions = ask(agent, batch, np.arange(len(games)))
             else:
                 # Draw 0 of each game is the stream of its opening.
                 streams = self.seed, games.astype(np.uint64) + numbers.start, 1 + ply
-                actions = batch._games.sample_numbered(agent, *streams)
+                actions = native_games(batch).sample_numbered(agent, *streams)
             if self.keep_moves:
-                kept.append((games, batch._games.stored_moves(actions)))
+                kept.append((games, native_games(batch).stored_moves(actions)))
             batch.step(actions)
         if self.keep_moves:
             by_game, firsts = np.empty((plies.sum(), 2), np.uint8), plies.cumsum() - plies

@@ -7,10 +7,11 @@ from functools import partial
 from time import perf_counter
 from typing import Protocol, Self
 
+from sternhalma._agents import Agent, judged_move, unjudged_actions
 from sternhalma._arguments import check_progress
 from sternhalma._errors import IllegalMoveError, SetupError
 from sternhalma._game import Game
-from sternhalma._native import Move, NativeEngine, Ply, Position, brief
+from sternhalma._native import Move, NativeEngine, Ply, Position, agent_move, brief
 from sternhalma._pickling import pickled_in
 from sternhalma._values import MoveLike, Progress
 
@@ -200,6 +201,16 @@ class Engine:
 
     def __repr__(self) -> str:
         return "Engine(hash_mb={}, threads={})".format(*self._settings)
+
+
+def choose_move(agent: Agent, position: Position, seed: int) -> Move:
+    """Any agent's legal move in a position that is not won."""
+    if isinstance(agent, str):
+        return agent_move(position, agent, seed)
+    from sternhalma._batch import Batch  # Only a callable needs NumPy.
+
+    actions = unjudged_actions(agent, Batch.from_positions([position], seed, max_plies=None))
+    return judged_move(agent, position, actions.item())
 
 
 def _legal(position: Position, moves: Iterable[MoveLike]) -> list[Move]:

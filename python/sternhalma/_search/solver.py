@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sternhalma._arguments import check_pickle_version, start_position
-from sternhalma._batch import Batch
+from sternhalma._batch import Batch, native_games
 from sternhalma._errors import SetupError
 from sternhalma._files import replacing
 from sternhalma._native import Move, NativeSolver, Position, brief, whole_number
@@ -61,7 +61,7 @@ class Solution:
         """For each game, the action of the best move that gains the most ground."""
         if not isinstance(batch, Batch):
             raise SetupError(f"a Solution is called on a Batch, not {brief(batch)}")
-        return self._solver.actions(self._table, batch._games)
+        return self._solver.actions(self._table, native_games(batch))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the solution to a file, whole or not at all."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sternhalma._arguments import checked_seed
-from sternhalma._batch import Batch, Indices, Step
+from sternhalma._batch import Batch, Indices, Step, derived, native_games
 from sternhalma._errors import SetupError
 from sternhalma._native import MAX_LEAVES, MAX_SIMULATIONS, NativeTreeSearch, brief, whole_number
 from sternhalma._pickling import pickled_in
@@ -83,11 +83,12 @@ class TreeSearch:
             raise SetupError(f"a TreeSearch searches a Batch, not {brief(batch)}")
         checked = _checked_settings(selection, settings)
         self._batch, self._simulations = batch, _checked_simulations(simulations)
-        self._seed = batch._games.split() if seed is None else checked_seed(seed)
+        games = native_games(batch)
+        self._seed = games.split() if seed is None else checked_seed(seed)
         self._trees: NativeTreeSearch = getattr(NativeTreeSearch, selection)(
-            batch._games, self._seed, **checked
+            games, self._seed, **checked
         )
-        self._width = batch._games.action_count()
+        self._width = games.action_count()
 
     @property
     def batch(self) -> Batch:
@@ -173,7 +174,7 @@ class TreeSearch:
 
     def _select(self, leaves: int, is_capped: bool) -> Batch:
         games = self._trees.select(leaves, is_capped)
-        return self.batch._derived(games, autoreset=False, max_plies=None, seed=self._seed)
+        return derived(self.batch, games, autoreset=False, max_plies=None, seed=self._seed)
 
     def __reduce__(self) -> NoReturn:
         # A shallow copy would share its trees with this search.

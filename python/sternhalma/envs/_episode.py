@@ -4,10 +4,11 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from sternhalma import encoding
-from sternhalma._agents import Agent, choose_move
+from sternhalma._agents import Agent
 from sternhalma._errors import IllegalMoveError
 from sternhalma._game import Game
 from sternhalma._native import Move, decode_action, position_mask, rewards, whole_number
+from sternhalma._search.engine import choose_move
 from sternhalma.envs._common import FORFEIT_REWARD, EpisodeBase, Flags, Planes
 
 

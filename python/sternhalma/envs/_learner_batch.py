@@ -7,7 +7,7 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from sternhalma._agents import Agent
-from sternhalma._batch import Batch
+from sternhalma._batch import Batch, Step, native_games
 from sternhalma._errors import IllegalMoveError
 from sternhalma._native import PASS, Position
 from sternhalma.envs._common import FORFEIT_REWARD, EpisodeBase, Flags, OnIllegal, Planes
@@ -126,7 +126,7 @@ class LearnerBatch(EpisodeBase):
         return self._forfeited.copy()
 
     def _advance(self, actions: NDArray[np.int64]) -> None:
-        step = self._batch._step_some(actions)
+        step = Step(*native_games(self._batch).step(actions, may_rest=True))
         self._rewards += step.rewards
         self.terminated, self.truncated = step.terminated | self._forfeited, step.truncated
 

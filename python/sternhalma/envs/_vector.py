@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sternhalma._agents import Agents
 from sternhalma._arguments import checked_seed, start_position
+from sternhalma._batch import checked_actions
 from sternhalma._errors import SetupError
 from sternhalma._native import Position, brief, whole_number
 from sternhalma._pickling import pickled_in
@@ -106,7 +107,7 @@ class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
             )
         # A game that ended in the last step ignores its action, and reports nothing more.
         games, ended = self._games, self._ended
-        given = games.batch._per_game("actions", actions, "iu", "integers")
+        given = checked_actions(actions, len(games.batch))
         last = games.actions - 1
         if (wrong := ((given < 0) | (given > last)) & ~ended).any():
             game = wrong.argmax()

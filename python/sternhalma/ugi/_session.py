@@ -8,13 +8,13 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from functools import partial
 from typing import IO, NamedTuple
 
-from sternhalma._agents import Agent, agent_name, choose_move, seated_agents
+from sternhalma._agents import Agent, agent_name, seated_agents
 from sternhalma._arguments import start_position
 from sternhalma._errors import SetupError, SternhalmaError, is_from_user_code
 from sternhalma._game import Game
 from sternhalma._jobs import result_of
 from sternhalma._native import MAX_DEPTH, VERSION, Move, Position
-from sternhalma._search.engine import Engine, SearchResult
+from sternhalma._search.engine import Engine, SearchResult, choose_move
 from sternhalma._values import Rules
 from sternhalma.ugi._options import Options
 from sternhalma.ugi._protocol import (

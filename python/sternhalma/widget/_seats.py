@@ -3,11 +3,12 @@
 import random
 from collections.abc import Mapping
 
-from sternhalma._agents import Agent, choose_move, seated_agents
+from sternhalma._agents import Agent, seated_agents
 from sternhalma._arguments import checked_seed
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
 from sternhalma._native import MAX_LEVEL, Move, Position, brief, whole_number
+from sternhalma._search.engine import choose_move
 from sternhalma._values import Color
 
 

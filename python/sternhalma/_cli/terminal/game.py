@@ -15,7 +15,6 @@ from rich.text import Text
 
 import sternhalma as sh
 from sternhalma import board
-from sternhalma._agents import choose_move
 from sternhalma._cli.terminal import screen
 from sternhalma._cli.terminal.seats import Seat
 from sternhalma._drawing.diagram import places_text
@@ -23,6 +22,7 @@ from sternhalma._drawing.layout import ranking
 from sternhalma._errors import NotationError, SetupError, SternhalmaError
 from sternhalma._game import Game, replayed
 from sternhalma._native import DEFAULT_LEVEL, Move, Ply, Position, brief
+from sternhalma._search.engine import choose_move
 from sternhalma._text import counted, plain_name, printable
 from sternhalma._values import Color
 from sternhalma._views import legal_paths, path_text

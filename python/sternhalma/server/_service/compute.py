@@ -12,7 +12,8 @@ from contextlib import nullcontext, suppress
 from functools import partial
 from typing import TypeVar
 
-from sternhalma._agents import Policy, ask
+from sternhalma._agents import Policy
+from sternhalma._batch import ask
 from sternhalma._game import Game
 from sternhalma._native import Move, Position, decode_action
 from sternhalma._search.engine import Engine
