@@ -3,8 +3,8 @@
 import { toast } from "../page/dom.js";
 import { start } from "../page/screens.js";
 import { LocalRoom } from "./room.js";
+import { askRules } from "./rpc.js";
 import { create, load } from "./saved.js";
-import { askRules } from "./workers.js";
 
 await start({
   hasServer: false,

@@ -3,8 +3,8 @@
 import { watch } from "../page/storage.js";
 import { capital } from "../page/words.js";
 import { HINT_SECONDS, Room, STAND_IN_LEVEL } from "../table/room.js";
+import { askEngine, askRules } from "./rpc.js";
 import { create, load, pathText, save } from "./saved.js";
-import { askEngine, askRules } from "./workers.js";
 
 // A level has limits of its own. This only keeps a slow device from making people wait.
 const MAX_SECONDS = 5;

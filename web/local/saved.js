@@ -4,7 +4,7 @@
 
 import { recall, remember } from "../page/storage.js";
 import { LEVELS } from "../page/words.js";
-import { askRules } from "./workers.js";
+import { askRules } from "./rpc.js";
 
 const VERSION = 1;
 

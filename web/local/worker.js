@@ -5,7 +5,7 @@ import init, { Engine, Game, geometry, Position } from "../sternhalma.js";
 // Computers that block each other must not play for ever.
 const MAX_PLIES = 2000;
 
-const loadFault = init().then(
+const loadError = init().then(
   () => null,
   (error) => error.message,
 );
@@ -36,7 +36,7 @@ const jobs = {
 };
 
 addEventListener("message", async ({ data: [job, ...given], ports: [port] }) => {
-  const broken = await loadFault;
+  const broken = await loadError;
   if (broken) return port.postMessage({ broken });
   try {
     port.postMessage({ result: jobs[job](...given) });

@@ -3,21 +3,20 @@
 import { Drawing } from "./board/drawing.js";
 import { html } from "./board/elements.js";
 import { Geometry } from "./board/geometry.js";
-import { listenToKeyboard } from "./board/keyboard.js";
+import { listenToKeyboard, listenToPointer } from "./board/input.js";
 import { Picker } from "./board/picker.js";
 import { Playback } from "./board/playback.js";
-import { listenToPointer } from "./board/pointer.js";
 import { palette, style } from "./board/style.js";
 import { Values } from "./board/values.js";
-import { complete, misfit, missingHole } from "./board/views.js";
+import { complete, mismatch, missingHole } from "./board/views.js";
 
 const FLAGS = ["coordinates", "disabled", "unhurried"];
 const ATTRIBUTES = [...FLAGS, "facing", "rotation"];
 const PROPERTIES = ["geometry", "view", "holeValues", "moveValues", "marked", ...ATTRIBUTES];
 const EMPTY = { pieces: {} };
 
-function refuse(fault) {
-  if (fault) throw new RangeError(fault);
+function throwIf(message) {
+  if (message) throw new RangeError(message);
 }
 
 export class SternhalmaBoard extends HTMLElement {
@@ -35,7 +34,7 @@ export class SternhalmaBoard extends HTMLElement {
   #geometry = null;
   #view = null;
   /** The view with every field filled in, once there is a geometry to show it on. */
-  #goal = null;
+  #fullView = null;
   /** The move that was last chosen, whose route stays on show while the board is disabled. */
   #chosen = null;
   #marked = null;
@@ -66,7 +65,7 @@ export class SternhalmaBoard extends HTMLElement {
   }
 
   attributeChangedCallback(name, old, value) {
-    if (!this.#goal || old === value) return;
+    if (!this.#fullView || old === value) return;
     if (name === "coordinates") this.#drawing.showCoordinates(this.coordinates);
     else if (name === "disabled") this.#offer();
     else this.#face();
@@ -81,13 +80,13 @@ export class SternhalmaBoard extends HTMLElement {
       throw new TypeError("a geometry is an object with holes and colors");
     }
     if (JSON.stringify(geometry) === JSON.stringify(this.#geometry)) return;
-    const shapes = new Geometry(geometry);
-    this.#drawing.reshape(shapes);
+    const scaled = new Geometry(geometry);
+    this.#drawing.reshape(scaled);
     this.#drawing.showCoordinates(this.coordinates);
     this.#geometry = geometry;
-    this.#goal = null;
+    this.#fullView = null;
     this.marked = null;
-    this.view = this.#view && !misfit(this.#view, shapes) ? this.#view : null;
+    this.view = this.#view && !mismatch(this.#view, scaled) ? this.#view : null;
     this.#tintHoles();
   }
 
@@ -101,11 +100,11 @@ export class SternhalmaBoard extends HTMLElement {
 
   show(given, { animate = true } = {}) {
     if (given && !given.pieces) throw new TypeError("a view is an object with pieces");
-    if (given && this.#geometry) refuse(misfit(given, this.#drawing.geometry));
+    if (given && this.#geometry) throwIf(mismatch(given, this.#drawing.geometry));
     this.#view = given ?? null;
     if (!this.#geometry) return Promise.resolve();
-    const { view, follows } = complete(given ?? EMPTY, given && this.#goal);
-    this.#goal = view;
+    const { view, follows } = complete(given ?? EMPTY, given && this.#fullView);
+    this.#fullView = view;
     if (follows) {
       this.#playback.seek(view.history, { leap: !animate, unhurried: this.unhurried });
     } else {
@@ -141,7 +140,7 @@ export class SternhalmaBoard extends HTMLElement {
 
   set holeValues(numbers) {
     this.#holeValues = new Values(numbers);
-    if (this.#goal) this.#tintHoles();
+    if (this.#fullView) this.#tintHoles();
   }
 
   get moveValues() {
@@ -150,7 +149,7 @@ export class SternhalmaBoard extends HTMLElement {
 
   set moveValues(numbers) {
     this.#moveValues = new Values(numbers);
-    if (this.#goal) this.#offer();
+    if (this.#fullView) this.#offer();
   }
 
   get marked() {
@@ -159,9 +158,9 @@ export class SternhalmaBoard extends HTMLElement {
 
   set marked(path) {
     if (!this.#geometry) return;
-    refuse(missingHole(path ?? [], this.#drawing.geometry));
+    throwIf(missingHole(path ?? [], this.#drawing.geometry));
     this.#marked = path ?? null;
-    this.#drawing.showBetter(path && { color: "", path });
+    this.#drawing.showMarked(path && { color: "", path });
   }
 
   get shown() {
@@ -185,8 +184,8 @@ export class SternhalmaBoard extends HTMLElement {
   }
 
   suggest(path) {
-    if (!this.#goal) return;
-    refuse(missingHole(path ?? [], this.#drawing.geometry));
+    if (!this.#fullView) return;
+    throwIf(missingHole(path ?? [], this.#drawing.geometry));
     if (this.#picker.movable.includes(path?.[0])) this.#picker.suggest([...path]);
     else this.#picker.pick(null);
   }
@@ -206,7 +205,7 @@ export class SternhalmaBoard extends HTMLElement {
   }
 
   #choose(path) {
-    const color = this.#goal.turn;
+    const color = this.#fullView.turn;
     const move = path.length ? `${path[0]}-${path.at(-1)}` : "pass";
     this.#picker.pick(null);
     this.#chosen = { color, path };
@@ -221,12 +220,12 @@ export class SternhalmaBoard extends HTMLElement {
 
   #face() {
     const { colors } = this.#drawing.geometry;
-    const [first = colors[0]] = Object.keys(this.#goal.pieces);
+    const [first = colors[0]] = Object.keys(this.#fullView.pieces);
     this.#drawing.face(colors.includes(this.facing) ? this.facing : first, this.rotation);
   }
 
   #offer() {
-    const { turn, legal_moves: moves } = this.#goal;
+    const { turn, legal_moves: moves } = this.#fullView;
     const offered = this.disabled || this.moving ? [] : moves;
     if (offered.length) this.#chosen = null;
     this.#pass.hidden = !offered.some(({ path }) => !path.length);
@@ -242,7 +241,7 @@ export class SternhalmaBoard extends HTMLElement {
   /** Draws what goes with the picker's state: a picked marble leaves only its own moves' values. */
   #annotate(preview) {
     const { aimed, picked } = this.#picker;
-    const moves = this.moving ? [] : this.#goal.legal_moves;
+    const moves = this.moving ? [] : this.#fullView.legal_moves;
     const own = moves.filter(({ path }) => !picked || path[0] === picked);
     this.#drawing.showMoveValues(this.#moveValues.along(own));
     if (this.#chosen) this.#drawing.showPreview(this.#chosen);

@@ -28,7 +28,7 @@ export class Drawing {
   #trail = svg("g", { class: "trail" });
   #branches = svg("g");
   #preview = svg("g", { class: "preview" });
-  #better = svg("g", { class: "better" });
+  #marked = svg("g", { class: "better" });
   #names = svg("g", { class: "coordinates" });
   #sixths = 0;
 
@@ -47,7 +47,7 @@ export class Drawing {
     });
     const [under, over] = [
       [this.#goals, this.#trail, this.#branches],
-      [this.#moveValues, this.#better, this.#preview, this.#names],
+      [this.#moveValues, this.#marked, this.#preview, this.#names],
     ];
     const layers = [...under, this.pieces.layer, ...over];
     const picture = svg("g", { "aria-hidden": true }, ...this.#surface(), ...layers);
@@ -121,8 +121,8 @@ export class Drawing {
   }
 
   /** Marks a move with a dark line, such as one that would have been better than the last. */
-  showBetter(move) {
-    this.#better.replaceChildren(...this.#route(move, 0, true));
+  showMarked(move) {
+    this.#marked.replaceChildren(...this.#route(move, 0, true));
   }
 
   /** Tints holes, each a `{path, share}` with a path of one hole and a share from -1 to 1. */

@@ -47,7 +47,7 @@ export function complete({ pieces, turn, legal_moves = [], history }, earlier) {
 }
 
 /** What a view names that the geometry lacks, in words, or `null`. */
-export function misfit({ pieces, legal_moves = [], history }, geometry) {
+export function mismatch({ pieces, legal_moves = [], history }, geometry) {
   const color = Object.keys(pieces).find((each) => !geometry.colors.includes(each));
   if (color !== undefined) return `the board has no camp for ${color}`;
   const paths = [...legal_moves, ...(history ?? [])].map(({ path }) => path);

@@ -1,7 +1,9 @@
-// The HTTP API. URLs are relative, so the page works wherever the app is mounted.
+// The HTTP API and its event socket. URLs are relative, so the page works wherever the app is mounted.
 
 const TIMEOUT_MS = 20_000;
 const REVIEW_TIMEOUT_MS = 120_000;
+const FIRST_RETRY_MS = 400;
+const MAX_RETRY_MS = 5000;
 
 /** A problem in words for the user. */
 export const explain = ({ reason, detail }) =>
@@ -61,6 +63,53 @@ export const api = {
   undo: (id, body, token) => send("POST", `${game(id)}/undo`, { body, token }),
 };
 
-export function eventsUrl(id) {
+function eventsUrl(id) {
   return new URL(`v1/${game(id)}/events`, document.baseURI).href.replace(/^http/, "ws");
+}
+
+/** Listens until `signal` aborts. `reconnect` connects afresh, and `identify` shows a token online. */
+export function connect(id, { onEvent, onLost, signal }) {
+  let socket;
+  let timer;
+  let delay = FIRST_RETRY_MS;
+
+  function drop() {
+    clearTimeout(timer);
+    if (!socket) return;
+    socket.onmessage = null;
+    socket.onclose = null;
+    socket.close();
+  }
+
+  function open() {
+    drop();
+    if (signal.aborted) return;
+    socket = new WebSocket(eventsUrl(id));
+    socket.onclose = retry;
+    socket.onmessage = ({ data }) => {
+      const message = JSON.parse(data);
+      if (message.event === "game") delay = FIRST_RETRY_MS;
+      onEvent(message);
+    };
+  }
+
+  function retry() {
+    drop();
+    // The jitter keeps a restarted server's clients from all arriving at once.
+    timer = setTimeout(open, delay * (0.5 + Math.random() / 2));
+    delay = Math.min(delay * 2, MAX_RETRY_MS);
+    onLost();
+  }
+
+  function identify(token) {
+    if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ token }));
+  }
+
+  // After a sleep or a change of network, a socket can be dead without knowing it.
+  document.addEventListener("visibilitychange", () => document.hidden || open(), { signal });
+  window.addEventListener("online", open, { signal });
+  window.addEventListener("offline", retry, { signal });
+  signal.addEventListener("abort", drop);
+  open();
+  return { reconnect: open, identify };
 }

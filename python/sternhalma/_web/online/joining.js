@@ -33,7 +33,7 @@ function pendingToken(id, field) {
 
 /** This browser's token, if it holds a seat or can take one back. */
 async function seatedToken(id) {
-  await settleToken(id);
+  await resolvePendingToken(id);
   const { token } = recall(id);
   return token && isSeated(await seatsOf(id, token)) ? token : null;
 }
@@ -90,11 +90,11 @@ export async function redeemCode(id, code) {
 
 export function replaceToken(id) {
   pendingToken(id, "nextToken");
-  return settleToken(id);
+  return resolvePendingToken(id);
 }
 
 /** Finishes a claim or a change of token that has had no answer. */
-export async function settleToken(id) {
+export async function resolvePendingToken(id) {
   const { token, nextToken, claimToken } = recall(id);
   if (claimToken) {
     const seats = await seatsOf(id, claimToken);

@@ -2,25 +2,24 @@
 
 import { recall, remember, watch } from "../page/storage.js";
 import { HINT_SECONDS, Room } from "../table/room.js";
-import { api, explain } from "./api.js";
-import { connect } from "./connection.js";
+import { api, connect, explain } from "./api.js";
 import {
   claimSeat,
   followRematch,
   redeemCode,
   replaceToken,
+  resolvePendingToken,
   seatsOf,
-  settleToken,
 } from "./joining.js";
 
 const CHECK_EVERY_MS = 20_000;
 const MOVE_RETRIES_MS = [300, 1000, 2500];
 
 // The server's times are durations, so the device's own date and time never matter.
-const secondsSince = (moment) => (performance.now() - moment) / 1000;
+const secondsSince = (time) => (performance.now() - time) / 1000;
 
 /** What can change while the version stays as it is, apart from clocks and who is online. */
-const standing = ({ termination, seats, rematch }) =>
+const unversionedState = ({ termination, seats, rematch }) =>
   JSON.stringify([termination, rematch, Object.values(seats).map(({ kind }) => kind)]);
 
 export class OnlineRoom extends Room {
@@ -29,11 +28,11 @@ export class OnlineRoom extends Room {
   #onMissing;
   #signal;
   #socket;
-  #heardAt;
+  #receivedAt;
   /** Counts the questions about this browser's seats, so that only the last answer is believed. */
-  #confirmations = 0;
-  /** The token that the socket was last greeted with. */
-  #greeted = null;
+  #seatRequests = 0;
+  /** The token that the socket was last identifiedAs with. */
+  #identifiedAs = null;
   /** Why the site refuses the socket, and why it refuses to send the game. */
   #refusals = { socket: null, game: null };
 
@@ -82,13 +81,13 @@ export class OnlineRoom extends Room {
   timeLeft(color) {
     const reported = this.game.seats[color].time_left;
     if (reported === null || color !== this.runningClock) return reported;
-    return Math.max(0, reported - secondsSince(this.#heardAt));
+    return Math.max(0, reported - secondsSince(this.#receivedAt));
   }
 
   get patienceLeft() {
     const { patience_left: left, turn, seats } = this.game;
     if (left === null || seats[turn].kind !== "human") return null;
-    return Math.max(0, left - secondsSince(this.#heardAt));
+    return Math.max(0, left - secondsSince(this.#receivedAt));
   }
 
   async claim(color, name) {
@@ -99,7 +98,7 @@ export class OnlineRoom extends Room {
       await this.#confirmSeats();
       if (!this.mine.includes(color)) throw error;
     }
-    this.#confirmations += 1;
+    this.#seatRequests += 1;
     this.game.seats[color].kind = "human";
     this.#seatsChanged();
   }
@@ -194,7 +193,7 @@ export class OnlineRoom extends Room {
       this.lost = false;
       this.#refusals = { socket: null, game: null };
       this.#adopt(game);
-      this.#greet();
+      this.#identify();
       // The seats may have changed hands, and back to people, while nobody listened.
       if (wasLost) this.#confirmSeats();
     } else if (event === "problem") {
@@ -218,11 +217,11 @@ export class OnlineRoom extends Room {
     // replaced the token, which shows as the seat going offline.
     if (this.mine.some(isGone) || this.former.some(isBack)) this.#confirmSeats();
     this.game = game;
-    this.#heardAt = performance.now();
-    this.#note();
+    this.#receivedAt = performance.now();
+    this.#rememberAndNotify();
   }
 
-  #note() {
+  #rememberAndNotify() {
     if (this.mine.length || this.former.length) {
       const { plies, termination } = this.game;
       remember(this.id, { seen: Date.now(), players: this.colors.length, plies, termination });
@@ -236,13 +235,13 @@ export class OnlineRoom extends Room {
     try {
       const game = await api.game(this.id);
       this.#refusals.game = null;
-      const isLevel = game.version === this.game?.version;
+      const isSameVersion = game.version === this.game?.version;
       // An event that came meanwhile may be newer than the answer, though of the same version.
-      const isFresh = isLevel && this.game === known;
+      const isFresh = isSameVersion && this.game === known;
       const behind =
         !this.game ||
         game.version > this.game.version ||
-        (isFresh && standing(game) !== standing(known));
+        (isFresh && unversionedState(game) !== unversionedState(known));
       if (behind || (this.lost && isFresh)) this.#adopt(game);
       return behind;
     } catch (error) {
@@ -261,17 +260,17 @@ export class OnlineRoom extends Room {
   }
 
   async #confirmSeats() {
-    this.#confirmations += 1;
-    const number = this.#confirmations;
+    this.#seatRequests += 1;
+    const number = this.#seatRequests;
     let token;
     // Only the server's word costs a seat, never a failed request.
-    const seats = await settleToken(this.id)
+    const seats = await resolvePendingToken(this.id)
       .then(() => {
         token = this.token;
         return token && seatsOf(this.id, token);
       })
       .catch(() => null);
-    if (!seats || number !== this.#confirmations || token !== this.token) return;
+    if (!seats || number !== this.#seatRequests || token !== this.token) return;
     // A token that has held a seat is kept, since it can still ask for a rematch.
     remember(this.id, seats);
     this.#seatsChanged();
@@ -286,13 +285,13 @@ export class OnlineRoom extends Room {
     const seats = () => JSON.stringify([this.mine, this.former]);
     const before = seats();
     this.#recallSeats();
-    if (seats() !== before || this.token !== this.#greeted) this.#greet();
-    if (seats() !== before && this.game) this.#note();
+    if (seats() !== before || this.token !== this.#identifiedAs) this.#identify();
+    if (seats() !== before && this.game) this.#rememberAndNotify();
   }
 
-  #greet() {
-    this.#greeted = this.token;
-    if (this.mine.length) this.#socket.greet(this.token);
+  #identify() {
+    this.#identifiedAs = this.token;
+    if (this.mine.length) this.#socket.identify(this.token);
   }
 
   #changed() {

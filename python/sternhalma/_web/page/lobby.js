@@ -28,7 +28,7 @@ async function earlierStart(backend, { id, plies }) {
   return { fen: start, moves: history.slice(0, plies).map(({ path }) => path) };
 }
 
-function chosenConduct() {
+function chosenClockAndHints() {
   const [initial, increment] = field("clock").split("+").map(Number);
   const clock = field("clock") ? { clock: { initial, increment } } : {};
   return { ...clock, hints: form.elements.hints.checked };
@@ -72,7 +72,7 @@ function showChoices() {
   const isOnline = Object.values(chosenSeats()).includes("online");
   if (!hints.dataset.chosen) hints.checked = !isOnline;
   const time = clock.value ? `${Number.parseInt(clock.value, 10) / 60} min` : "no clock";
-  setText("conduct-name", `· ${time}, hints ${hints.checked ? "on" : "off"}`);
+  setText("clock-summary", `· ${time}, hints ${hints.checked ? "on" : "off"}`);
   byId("host-naming").hidden = !isOnline;
   byId("levels").hidden = field("mode") !== "computer";
   setText("level-name", `· ${LEVELS[field("level")]}`);
@@ -171,7 +171,7 @@ export function openLobby(backend, board, from, signal) {
     prefer({ name: field("nickname").trim() });
     enter(async () => {
       const start = await preview();
-      return start && backend.createRoom({ ...start, ...chosenConduct() }, chosenSeats());
+      return start && backend.createRoom({ ...start, ...chosenClockAndHints() }, chosenSeats());
     });
   }
 

@@ -1,10 +1,23 @@
 // What the game screen asks of a game, wherever it is kept.
 
-import { isUnasked } from "./places.js";
-
 export const HINT_SECONDS = 0.5;
 /** The level of a computer that takes over a person's seat. */
 export const STAND_IN_LEVEL = 3;
+
+/** The colours that are placed after this many plies, in order. A placed colour moves no more. */
+export function placesAfter({ rules, places, history }, plies) {
+  if (!rules.includes("play_on")) return [];
+  const later = history.slice(plies).filter(({ path }) => path.length);
+  const movers = new Set(later.map(({ color }) => color));
+  const racing = places.findIndex((color) => movers.has(color));
+  return racing < 0 ? places : places.slice(0, racing);
+}
+
+/** Whether the ply at this index of the history is the pass of a placed colour. */
+export function isAutoPass(game, index) {
+  const ply = game.history[index];
+  return ply?.path.length === 0 && placesAfter(game, index).includes(ply.color);
+}
 
 /**
  * A backend's room adds `play`, `undo`, `hint`, `record`, `resign`, `rematch` and `canRematch`.
@@ -52,7 +65,7 @@ export class Room {
 
   /** The index in the history of the last ply that someone here chose, or -1. */
   get lastOwnPly() {
-    const mine = ({ color }, index) => this.mine.includes(color) && !isUnasked(this.game, index);
+    const mine = ({ color }, index) => this.mine.includes(color) && !isAutoPass(this.game, index);
     return this.game.history.findLastIndex(mine);
   }
 
@@ -86,6 +99,6 @@ export class Room {
 
   get canReview() {
     const { termination, history } = this.game;
-    return Boolean(termination) && history.some((_, index) => !isUnasked(this.game, index));
+    return Boolean(termination) && history.some((_, index) => !isAutoPass(this.game, index));
   }
 }

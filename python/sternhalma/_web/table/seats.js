@@ -1,8 +1,8 @@
 // The list of players: who sits where, and how far each has come.
 
 import { byId, chip, html, svg } from "../page/dom.js";
-import { BOARDS, CAMPS, capital, HOUSE_RULES } from "../page/words.js";
-import { placeBadge, placesAfter } from "./places.js";
+import { BOARDS, CAMPS, capital, HOUSE_RULES, PLACES } from "../page/words.js";
+import { placesAfter } from "./room.js";
 
 const VARIANTS = { ...BOARDS, ...CAMPS, play_on: "Play on for places" };
 const DEPARTURES = {
@@ -11,6 +11,8 @@ const DEPARTURES = {
   patience: ", after a long wait",
   withdrawal: ", for a player who left",
 };
+
+export const placeBadge = (index) => html("strong", { class: "place" }, PLACES[index]);
 
 function occupant(room, color) {
   const { kind, level, online, departure } = room.game.seats[color];

@@ -2,13 +2,14 @@
 
 import { byId, chip, html, setText } from "../page/dom.js";
 import { capital, count, describePly, PLACES, routeText, who } from "../page/words.js";
-import { isUnasked, placeBadge, placesAfter } from "./places.js";
+import { isAutoPass, placesAfter } from "./room.js";
+import { placeBadge } from "./seats.js";
 
 const isMe = (room, color) => room.mine.length === 1 && room.mine[0] === color;
 
 /** The last ply on show. Only a review dwells on the passes of placed colours. */
 const lastPly = (game, { shown, reviewing }) =>
-  shown.findLast((_, index) => reviewing || !isUnasked(game, index));
+  shown.findLast((_, index) => reviewing || !isAutoPass(game, index));
 
 function ownPlace({ mine, game }) {
   const place = mine.length === 1 && PLACES[game.places.indexOf(mine[0])];
@@ -25,15 +26,15 @@ function outcome(room) {
     const loser = winner ? room.colors.find((color) => color !== winner) : game.conceded_by;
     const subject = isMe(room, loser) ? "You" : loser ? who(game, loser) : "A player";
     // A record's forfeit need not have been on time.
-    const deed = termination === "forfeit" && !game.clock ? "forfeited" : CONCESSIONS[termination];
-    return { color: winner, headline: headline ?? "Game over", advice: `${subject} ${deed}.` };
+    const verb = termination === "forfeit" && !game.clock ? "forfeited" : CONCESSIONS[termination];
+    return { color: winner, headline: headline ?? "Game over", advice: `${subject} ${verb}.` };
   }
   if (!winner) {
     const failure = places.length ? "Not everyone finished" : "Nobody won";
     const advice = `${failure} within the limit of ${count(history.length, "move")}.`;
     return { color: null, headline: "Game stopped", advice };
   }
-  const moves = history.filter(({ color }, i) => color === winner && !isUnasked(game, i)).length;
+  const moves = history.filter(({ color }, i) => color === winner && !isAutoPass(game, i)).length;
   const advice = `${who(game, winner)} got across in ${count(moves, "move")}.`;
   return { color: winner, headline, advice };
 }

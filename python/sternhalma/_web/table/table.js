@@ -30,7 +30,7 @@ export class Table {
   #facing = null;
   #sending = false;
   /** The version that the move on its way answers. */
-  #answering = null;
+  #sentVersion = null;
   #thinking = false;
   #sharing = false;
   #resultSeen = false;
@@ -113,7 +113,7 @@ export class Table {
     board.disabled = !this.#canMove;
     const { shown, moving, picked, suggestion: hint } = board;
     const reviewing = this.#cursor !== null;
-    const pending = this.#live && this.#sending && this.#answering === game.version;
+    const pending = this.#live && this.#sending && this.#sentVersion === game.version;
     const view = { shown, moving, reviewing, picked, hint, pending, thinking: this.#thinking };
     showSeats(room, board, showStatus(room, view), shown.length);
     this.#overdue = room.isOverdue;
@@ -229,12 +229,12 @@ export class Table {
     this.#draw();
     await this.#attempt(request);
     this.#sending = false;
-    this.#answering = null;
+    this.#sentVersion = null;
     this.#draw();
   }
 
   #play(path) {
-    this.#answering = this.#room.game.version;
+    this.#sentVersion = this.#room.game.version;
     this.#send(() => this.#room.play(path));
   }
 

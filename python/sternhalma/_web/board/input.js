@@ -1,4 +1,4 @@
-// Mouse, pen and touch on the board: tap a piece and then a hole, or drag it there.
+// Mouse, pen, touch and keyboard on the board.
 
 import { svg } from "./elements.js";
 import { SPACING } from "./geometry.js";
@@ -7,7 +7,9 @@ import { marble } from "./sprites.js";
 // In hole spacings. Holes are smaller than a fingertip on a phone, so a near miss counts.
 const REACH = 0.68;
 const DRAG_FROM = 0.5;
+const ROW_TOLERANCE_PX = 4;
 
+/** The user taps a piece and then a hole, or drags the piece there. */
 export function listenToPointer(drawing, picker) {
   const { root } = drawing;
   const on = (type, listener) => root.addEventListener(type, listener, { passive: false });
@@ -79,4 +81,53 @@ export function listenToPointer(drawing, picker) {
     if (!clickHandled && target.dataset.hole) picker.choose(target.dataset.hole);
     clickHandled = false;
   });
+}
+
+const rowsApart = (a, b) => (Math.abs(a.y - b.y) < ROW_TOLERANCE_PX ? 0 : a.y - b.y);
+
+const readingOrder = (a, b) => rowsApart(a, b) || a.x - b.x;
+
+/** Left and right go through every choice in reading order; up and down take the nearest. */
+function neighbour(key, from, choices) {
+  const distance = ({ x, y }) => Math.hypot(x - from.x, y - from.y);
+  const ordered = choices.filter(({ hole }) => hole !== from.hole).sort(readingOrder);
+  const nearest = ordered.toSorted((a, b) => distance(a) - distance(b));
+  switch (key) {
+    case "ArrowRight":
+      return ordered.find((choice) => readingOrder(choice, from) > 0) ?? ordered[0];
+    case "ArrowLeft":
+      return ordered.findLast((choice) => readingOrder(choice, from) < 0) ?? ordered.at(-1);
+    case "ArrowUp":
+      return nearest.find((choice) => rowsApart(choice, from) < 0);
+    default:
+      return nearest.find((choice) => rowsApart(choice, from) > 0);
+  }
+}
+
+/** Arrows follow the screen, whichever way the board faces. */
+export function listenToKeyboard(drawing, picker) {
+  const on = (type, listener) => drawing.root.addEventListener(type, listener);
+  const locate = (hole) => ({ hole, ...drawing.onScreen(hole) });
+
+  on("keydown", (event) => {
+    const { key, target } = event;
+    const { hole } = target.dataset;
+    if (!hole || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (key.startsWith("Arrow")) {
+      const choices = picker.picked ? [...picker.routes.keys()] : picker.movable;
+      const next = neighbour(key, locate(hole), choices.map(locate));
+      if (next) picker.focus(next.hole);
+    } else if (key === "Enter" || key === " ") {
+      if (!event.repeat) picker.choose(hole);
+    } else if (key === "Escape" && picker.picked) {
+      picker.focus(picker.picked);
+      picker.pick(null);
+    } else {
+      return;
+    }
+    event.preventDefault();
+  });
+
+  on("focusin", ({ target }) => picker.aim(target.dataset.hole ?? null));
+  on("focusout", () => picker.aim(null));
 }
