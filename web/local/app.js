@@ -15,10 +15,9 @@ await start({
     }),
   position: (setup) => askRules("position", setup),
   game: async (id) => (await load(id)).view,
-  async createRoom({ moves, ...setup }, seats) {
+  async createRoom({ moves, computers, ...setup }) {
     const { fen } = await askRules("position", setup);
-    const computers = Object.entries(seats).filter(([, seat]) => seat !== "here");
-    return create(fen, Object.fromEntries(computers), moves);
+    return create(fen, computers, moves);
   },
   openRoom: (id, listeners) => new LocalRoom(id, listeners),
 });

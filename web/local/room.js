@@ -1,5 +1,6 @@
 // One game that lives in this browser, with its computers.
 
+import { sleep } from "../page/dom.js";
 import { watch } from "../page/storage.js";
 import { capital } from "../page/words.js";
 import { HINT_SECONDS, Room, STAND_IN_LEVEL } from "../table/room.js";
@@ -12,22 +13,15 @@ const RETRY_MS = 2000;
 
 export class LocalRoom extends Room {
   canRematch = true;
-  #listeners;
   #saved = null;
   #version = 0;
   #thinking = false;
   #warned = false;
 
   constructor(id, listeners) {
-    super(id);
-    this.#listeners = listeners;
+    super(id, listeners);
     watch(id, () => this.#load(), listeners.signal);
     this.#load();
-  }
-
-  /** The review is the server's work. */
-  get canReview() {
-    return false;
   }
 
   /** Plays a path or a text. */
@@ -67,20 +61,19 @@ export class LocalRoom extends Room {
 
   /** Takes the game from storage, where another tab may have changed it. */
   async #load() {
-    const { signal, onMissing } = this.#listeners;
     try {
       const { saved, view } = await load(this.id);
       this.#adopt(saved, view);
     } catch (error) {
-      if (!signal.aborted) onMissing(error.message);
+      this.listeners.onMissing(error.message);
     }
   }
 
-  /** Has the rules judge a change, and keeps it unless another came first. */
+  /** Checks a change in the worker, and saves it unless the game has changed meanwhile. */
   async #change(fields, move) {
     const before = this.#saved;
     const view = await askRules("view", { ...before, ...fields }, move);
-    if (this.#listeners.signal.aborted) return;
+    if (this.listeners.signal.aborted) return;
     if (this.#saved !== before) {
       // An undo or a resignation still stands after a computer's move, but a move does not.
       return move === undefined ? this.#change(fields) : undefined;
@@ -88,13 +81,12 @@ export class LocalRoom extends Room {
     const saved = { ...before, ...fields, moves: view.history.map(({ path }) => pathText(path)) };
     if (!save(this.id, saved, view) && !this.#warned) {
       this.#warned = true;
-      this.#listeners.onNotice("This browser cannot store the game, so a reload would lose it.");
+      this.listeners.onNotice("This browser cannot store the game, so a reload would lose it.");
     }
     this.#adopt(saved, view);
   }
 
   #adopt(saved, view) {
-    if (this.#listeners.signal.aborted) return;
     const colors = Object.keys(view.pieces);
     const seat = (color) => {
       const departure = saved.resigned.includes(color) ? "resignation" : null;
@@ -107,12 +99,12 @@ export class LocalRoom extends Room {
     this.#version += 1;
     this.game = { ...view, seats, version: this.#version, hints: true };
     this.mine = colors.filter((color) => !seats[color].level);
-    this.#listeners.onChange();
+    this.listeners.onChange();
     if (!this.#thinking) this.#playComputers();
   }
 
   async #playComputers() {
-    const { signal, onNotice } = this.#listeners;
+    const { signal, onNotice } = this.listeners;
     this.#thinking = true;
     while (!signal.aborted && !this.game.termination && !this.myTurn) {
       const { game } = this;
@@ -121,8 +113,8 @@ export class LocalRoom extends Room {
         const path = await askEngine("search", game.fen, limits);
         if (this.game === game) await this.play(path);
       } catch (error) {
-        if (!signal.aborted) onNotice(error.message);
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        onNotice(error.message);
+        await sleep(RETRY_MS);
       }
     }
     this.#thinking = false;

@@ -2,7 +2,7 @@
 // `{version, created, start, moves, computers, resigned}`, with a time in milliseconds, a FEN,
 // move texts and levels by colour.
 
-import { recall, remember } from "../page/storage.js";
+import { randomHex, recall, rememberProgress } from "../page/storage.js";
 import { LEVELS } from "../page/words.js";
 import { askRules } from "./rpc.js";
 
@@ -35,12 +35,11 @@ export async function load(id) {
   }
 }
 
-/** Stores a game with what the lobby says of it. Returns whether it will outlast the page. */
-export function save(id, game, { pieces, plies, termination }) {
-  const colors = Object.keys(pieces);
+/** Returns whether the browser has stored the game. */
+export function save(id, game, view) {
+  const colors = Object.keys(view.pieces);
   const people = colors.filter((color) => !game.computers[color]);
-  const summary = { players: colors.length, plies, termination, seen: Date.now() };
-  return remember(id, { game, colors: people.length ? people : colors, ...summary });
+  return rememberProgress(id, view, { game, colors: people.length ? people : colors });
 }
 
 export const pathText = (path) => path.join("-") || "pass";
@@ -49,8 +48,7 @@ export const pathText = (path) => path.join("-") || "pass";
 export async function create(start, computers, paths = []) {
   const moves = paths.map(pathText);
   const game = { version: VERSION, created: Date.now(), start, moves, computers, resigned: [] };
-  const bytes = crypto.getRandomValues(new Uint8Array(6));
-  const id = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const id = randomHex(6);
   save(id, game, await askRules("view", game));
   return id;
 }

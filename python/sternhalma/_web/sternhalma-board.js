@@ -7,11 +7,10 @@ import { listenToKeyboard, listenToPointer } from "./board/input.js";
 import { Picker } from "./board/picker.js";
 import { Playback } from "./board/playback.js";
 import { palette, style } from "./board/style.js";
-import { Values } from "./board/values.js";
+import { moveName, Values } from "./board/values.js";
 import { complete, mismatch, missingHole } from "./board/views.js";
 
-const FLAGS = ["coordinates", "disabled", "unhurried"];
-const ATTRIBUTES = [...FLAGS, "facing", "rotation"];
+const ATTRIBUTES = ["coordinates", "disabled", "unhurried", "facing", "rotation"];
 const PROPERTIES = ["geometry", "view", "holeValues", "moveValues", "marked", ...ATTRIBUTES];
 const EMPTY = { pieces: {} };
 
@@ -56,7 +55,7 @@ export class SternhalmaBoard extends HTMLElement {
     });
   }
 
-  /** What a page set before this module had loaded would otherwise hide the accessors. */
+  /** Sets again the properties that a page set before this module loaded, which hide the accessors. */
   connectedCallback() {
     const names = PROPERTIES.filter((name) => Object.hasOwn(this, name));
     const early = Object.fromEntries(names.map((name) => [name, this[name]]));
@@ -115,6 +114,30 @@ export class SternhalmaBoard extends HTMLElement {
     this.#face();
     this.#offer();
     return this.#playback.settled;
+  }
+
+  get coordinates() {
+    return this.hasAttribute("coordinates");
+  }
+
+  set coordinates(value) {
+    this.toggleAttribute("coordinates", Boolean(value));
+  }
+
+  get disabled() {
+    return this.hasAttribute("disabled");
+  }
+
+  set disabled(value) {
+    this.toggleAttribute("disabled", Boolean(value));
+  }
+
+  get unhurried() {
+    return this.hasAttribute("unhurried");
+  }
+
+  set unhurried(value) {
+    this.toggleAttribute("unhurried", Boolean(value));
   }
 
   get facing() {
@@ -176,7 +199,7 @@ export class SternhalmaBoard extends HTMLElement {
   }
 
   get suggestion() {
-    return this.#picker.hint;
+    return this.#picker.suggested;
   }
 
   colorAt(hole) {
@@ -206,10 +229,9 @@ export class SternhalmaBoard extends HTMLElement {
 
   #choose(path) {
     const color = this.#fullView.turn;
-    const move = path.length ? `${path[0]}-${path.at(-1)}` : "pass";
     this.#picker.pick(null);
     this.#chosen = { color, path };
-    this.#fire("move", { color, move, path: [...path] });
+    this.#fire("move", { color, move: moveName(path), path: [...path] });
     if (!this.disabled) this.#chosen = null;
   }
 
@@ -238,7 +260,7 @@ export class SternhalmaBoard extends HTMLElement {
     this.#drawing.showHoleValues(this.#holeValues.entries.filter(isHole));
   }
 
-  /** Draws what goes with the picker's state: a picked marble leaves only its own moves' values. */
+  /** Draws the moves' values and the caption. With a marble picked, only its moves are drawn. */
   #annotate(preview) {
     const { aimed, picked } = this.#picker;
     const moves = this.moving ? [] : this.#fullView.legal_moves;
@@ -252,18 +274,6 @@ export class SternhalmaBoard extends HTMLElement {
     const text = path ? this.#moveValues.label(path) : hole && this.#holeValues.label([hole]);
     this.#caption.textContent = text ?? "";
   }
-}
-
-// Not in a static block, where a bundle by esbuild does not know the class's name yet.
-for (const name of FLAGS) {
-  Object.defineProperty(SternhalmaBoard.prototype, name, {
-    get() {
-      return this.hasAttribute(name);
-    },
-    set(value) {
-      this.toggleAttribute(name, Boolean(value));
-    },
-  });
 }
 
 // A page may load this module twice, as a notebook does for each of its boards.

@@ -1,4 +1,4 @@
-// Building elements. Text always goes in as text nodes, never as markup.
+// Building and animating elements. Text always goes in as text nodes, never as markup.
 
 const SVG = "http://www.w3.org/2000/svg";
 
@@ -23,6 +23,8 @@ export function update(element, attributes) {
     else if (element.getAttribute(name) !== value) element.setAttribute(name, value);
   }
 }
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export const motionAllowed = () =>
   !document.hidden && !matchMedia("(prefers-reduced-motion: reduce)").matches;

@@ -8,9 +8,10 @@ export class Picker {
   picked = null;
   /** The hole under the pointer or the focus. */
   aimed = null;
+  /** The path of a hint. */
+  suggested = null;
   #drawing;
   #paths = [];
-  #suggested = null;
   #tabStop = null;
   #onMove;
   #onPick;
@@ -30,7 +31,7 @@ export class Picker {
     if (color !== this.color || paths.join(" ") !== this.#paths.join(" ")) {
       this.picked = null;
       this.aimed = null;
-      this.#suggested = null;
+      this.suggested = null;
     }
     this.color = color;
     this.#paths = paths;
@@ -48,14 +49,10 @@ export class Picker {
     return new Map(paths.map((path) => [path.at(-1), path]));
   }
 
-  get hint() {
-    return this.#suggested;
-  }
-
   pick(hole, suggested = null) {
-    if (hole === this.picked && suggested === this.#suggested) return;
+    if (hole === this.picked && suggested === this.suggested) return;
     this.picked = hole;
-    this.#suggested = suggested;
+    this.suggested = suggested;
     this.#draw();
     this.#onPick();
   }
@@ -88,7 +85,7 @@ export class Picker {
   #draw() {
     const drawing = this.#drawing;
     const { routes, movable, color } = this;
-    const preview = routes.get(this.aimed) ?? this.#suggested;
+    const preview = routes.get(this.aimed) ?? this.suggested;
     const aimed = this.aimed ?? preview?.at(-1);
     const stops = [this.#tabStop, preview?.at(-1), this.picked, ...movable];
     const tabStop = stops.find((hole) => routes.has(hole) || movable.includes(hole));

@@ -1,6 +1,6 @@
 // Brings the board to a point in the history, one animated move at a time.
 
-import { motionAllowed } from "./elements.js";
+import { motionAllowed, sleep } from "./elements.js";
 import { between } from "./views.js";
 
 // With more than a round of six to show, the board hurries; with more than two, it leaps.
@@ -8,7 +8,7 @@ const HURRY_BEYOND = 6;
 const LEAP_BEYOND = 12;
 const PAUSE_MS = 220;
 
-const moves = ({ path }) => path.length > 0;
+const isMove = ({ path }) => path.length > 0;
 
 export class Playback {
   /** The plies that the board shows as played. */
@@ -30,7 +30,7 @@ export class Playback {
     this.#showTrail();
   }
 
-  /** Heads for the position after `plies`, or leaps there. */
+  /** Animates to the position after `plies`, or with `leap`, shows it at once. */
   seek(plies, { leap, unhurried }) {
     this.#goal = { plies, leap, unhurried };
     if (!this.moving && this.#remaining().distance) this.settled = this.#run();
@@ -47,7 +47,7 @@ export class Playback {
 
   async #run() {
     this.moving = true;
-    // Lets the caller finish drawing before the first step is reported.
+    // The caller must finish drawing before the first step is reported.
     await Promise.resolve();
     while (!this.#stopped && this.#remaining().distance) {
       const { back, forward, distance } = this.#remaining();
@@ -69,10 +69,10 @@ export class Playback {
   }
 
   #showTrail() {
-    this.#drawing.showTrail(this.shown.findLast(moves));
+    this.#drawing.showTrail(this.shown.findLast(isMove));
   }
 
-  /** The marble sets off first, since whoever hears of the step may set another view up. */
+  /** Starts the animation first, because a listener for the step may set another view. */
   #travel(path, options) {
     const arrival = this.#drawing.pieces.travel(path, options);
     this.#onStep();
@@ -89,9 +89,7 @@ export class Playback {
     this.shown.push(ply);
     this.#showTrail();
     await this.#travel(ply.path, { pace });
-    // Computers answer at once; a breath between moves keeps them apart for the eye.
-    if (motionAllowed() && moves(ply) && this.#remaining().distance) {
-      await new Promise((resolve) => setTimeout(resolve, PAUSE_MS * pace));
-    }
+    // Computers answer at once, so without a pause their moves would run together.
+    if (motionAllowed() && isMove(ply) && this.#remaining().distance) await sleep(PAUSE_MS * pace);
   }
 }

@@ -1,4 +1,4 @@
-// The board's look. Sheets that a script makes need no request, and no leave for inline styles.
+// The board's look. Constructed sheets need no request, and pass a policy against inline styles.
 
 function sheet(rules) {
   const made = new CSSStyleSheet();

@@ -1,4 +1,4 @@
-// What can be told about views by looking at their marbles, with no knowledge of the rules.
+// Comparing and checking views by their marbles alone, without the rules.
 
 const same = (a, b) => a.color === b.color && a.path.join() === b.path.join();
 
@@ -46,7 +46,7 @@ export function complete({ pieces, turn, legal_moves = [], history }, earlier) {
   return { view, follows: Boolean(found) };
 }
 
-/** What a view names that the geometry lacks, in words, or `null`. */
+/** The message for a colour or a hole of the view that the geometry lacks, or `null`. */
 export function mismatch({ pieces, legal_moves = [], history }, geometry) {
   const color = Object.keys(pieces).find((each) => !geometry.colors.includes(each));
   if (color !== undefined) return `the board has no camp for ${color}`;

@@ -15,14 +15,14 @@ export function render({ model, el }) {
     return made;
   };
   const step = (plies) => () => ask("show", state().ply + plies);
-  /** Whether computers are to go on moving. Each is asked for when the last move has been seen. */
+  /** Whether Play is on. The next computer move is requested when the last has been animated. */
   let running = false;
   let asked = null;
   let sliding = false;
 
   const board = html("sternhalma-board");
   const status = html("p", { role: "status" });
-  const fault = html("p", { role: "alert" });
+  const error = html("p", { role: "alert" });
   const slider = html("input", { type: "range", min: 0, "aria-label": "Place in the game" });
   const back = button("‹", "Previous move", step(-1));
   const next = button("›", "Next move", step(1));
@@ -49,16 +49,16 @@ export function render({ model, el }) {
     Object.assign(board, { facing: now.facing, coordinates: now.coordinates });
     // The board keeps up with the slider by leaping.
     board.show(now.view, { animate: !sliding });
-    Object.assign(board, { holeValues: now.holes, moveValues: now.moves, disabled: !now.may_move });
+    Object.assign(board, { holeValues: now.holes, moveValues: now.moves, disabled: !now.can_move });
     slider.max = now.plies;
-    // An answer to an earlier point of a drag must not pull the slider back.
+    // A late answer must not pull the slider back during a drag.
     if (!slider.matches(":active")) slider.value = now.ply;
     status.textContent = now.status;
-    fault.textContent = now.fault;
+    error.textContent = now.error;
     back.ariaDisabled = now.ply === 0;
     next.ariaDisabled = now.ply === now.plies;
-    undo.ariaDisabled = !now.may_undo;
-    if (now.fault) running = false;
+    undo.ariaDisabled = !now.can_undo;
+    if (now.error) running = false;
     drive();
   }
 
@@ -78,7 +78,7 @@ export function render({ model, el }) {
   // Without the attribute, JupyterLab takes the arrow keys and Enter for its own shortcuts.
   const attributes = { class: "sternhalma-widget", "data-lm-suppress-shortcuts": true };
   const controls = html("div", {}, back, slider, next, undo, rotate, run);
-  el.append(html("div", attributes, board, status, controls, fault));
+  el.append(html("div", attributes, board, status, controls, error));
   model.on("change:_state", draw);
   draw();
   return () => {

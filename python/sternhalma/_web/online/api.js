@@ -67,7 +67,7 @@ function eventsUrl(id) {
   return new URL(`v1/${game(id)}/events`, document.baseURI).href.replace(/^http/, "ws");
 }
 
-/** Listens until `signal` aborts. `reconnect` connects afresh, and `identify` shows a token online. */
+/** Listens until `signal` aborts. `reconnect` connects afresh, and `identify` marks seats online. */
 export function connect(id, { onEvent, onLost, signal }) {
   let socket;
   let timer;

@@ -1,12 +1,12 @@
-// The ways in which this browser comes by seats: a new game, a record, a claim, a link, a rematch.
+// How this browser gets seats: a new game, a record, a claim, a link, a rematch.
 
-import { preferences, recall, remember } from "../page/storage.js";
+import { randomHex, recall, remember } from "../page/storage.js";
 import { api } from "./api.js";
 
 /** How long a person may keep the move, with no clock running, before a computer can take over. */
 const PATIENCE_SECONDS = 120;
 
-/** The `colors` that a token holds, and the `former` ones that computers have from it. */
+/** The `colors` that a token holds, and its `former` ones that computers now play. */
 export async function seatsOf(id, token) {
   try {
     const { colors, former = [] } = await api.heldSeats(id, token);
@@ -24,9 +24,7 @@ const keep = (id, { token, colors, former = [] }) =>
 
 /** A new token is stored before it is sent, so that a lost answer loses no seat. */
 function pendingToken(id, field) {
-  const bytes = crypto.getRandomValues(new Uint8Array(32));
-  const fresh = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
-  const token = recall(id)[field] ?? fresh;
+  const token = recall(id)[field] ?? randomHex(32);
   remember(id, { [field]: token });
   return token;
 }
@@ -44,21 +42,11 @@ export async function claimSeat(id, color, name) {
   keep(id, await api.claim(id, color, { name: name || undefined, token }, held));
 }
 
-/**
- * Creates a game and claims this browser's seats; returns its id.
- * `seats` maps each colour to "here", "online" or a computer's level.
- */
-export async function createRoom(setup, seats) {
-  const entries = Object.entries(seats);
-  const computers = Object.fromEntries(entries.filter(([, seat]) => Number.isInteger(seat)));
-  const { id } = await api.create({ ...setup, computers, patience: PATIENCE_SECONDS });
-  const here = entries.filter(([, seat]) => seat === "here").map(([color]) => color);
-  const isOnline = Object.values(seats).includes("online");
-  // Where several people share the device, the name is that of the first.
+/** Creates a game and claims these colours, the first of them under `name`. Returns its id. */
+export async function createRoom(setup, colors, name) {
+  const { id } = await api.create({ ...setup, patience: PATIENCE_SECONDS });
   try {
-    for (const color of here) {
-      await claimSeat(id, color, isOnline && color === here[0] && preferences().name);
-    }
+    for (const color of colors) await claimSeat(id, color, color === colors[0] ? name : "");
   } catch (error) {
     // A computer may have won with its first move.
     if (error.reason !== "game_over") throw error;
@@ -110,7 +98,7 @@ export async function resolvePendingToken(id) {
   }
 }
 
-/** Takes this browser's token along to a game's rematch, and returns the id of that. */
+/** Copies this browser's token to a game's rematch, and returns the rematch's id. */
 export async function followRematch(id, next) {
   const { token, follow } = recall(id);
   const seats = await seatsOf(next, token);

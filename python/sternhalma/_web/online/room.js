@@ -1,6 +1,7 @@
 // One game on the server, kept up to date, and the seats that this browser holds in it.
 
-import { recall, remember, watch } from "../page/storage.js";
+import { sleep } from "../page/dom.js";
+import { recall, remember, rememberProgress, watch } from "../page/storage.js";
 import { HINT_SECONDS, Room } from "../table/room.js";
 import { api, connect, explain } from "./api.js";
 import {
@@ -24,31 +25,26 @@ const unversionedState = ({ termination, seats, rematch }) =>
 
 export class OnlineRoom extends Room {
   hasServer = true;
-  #onChange;
-  #onMissing;
-  #signal;
   #socket;
   #receivedAt;
-  /** Counts the questions about this browser's seats, so that only the last answer is believed. */
+  /** Counts the requests for this browser's seats, so that only the latest answer is used. */
   #seatRequests = 0;
-  /** The token that the socket was last identifiedAs with. */
+  /** The token that was last sent on the socket. */
   #identifiedAs = null;
   /** Why the site refuses the socket, and why it refuses to send the game. */
   #refusals = { socket: null, game: null };
 
   /** The `code` of a link brings its seats to this browser. */
-  constructor(id, { code, onChange, onMissing, onNotice, signal }) {
-    super(id);
-    this.#onChange = onChange;
-    this.#onMissing = onMissing;
-    this.#signal = signal;
+  constructor(id, { code, ...listeners }) {
+    super(id, listeners);
+    const { signal, onNotice } = listeners;
     this.#recallSeats();
     this.#socket = connect(id, {
       signal,
       onEvent: (message) => this.#receive(message),
       onLost: () => {
         this.lost = true;
-        this.#changed();
+        this.listeners.onChange();
         // Some proxies pass no sockets. The game then goes on at the pace of the retries.
         this.#refresh();
       },
@@ -58,7 +54,7 @@ export class OnlineRoom extends Room {
     watch(id, () => this.#seatsChanged(), signal);
     const arrival = code ? redeemCode(id, code) : Promise.resolve();
     arrival
-      .catch((error) => signal.aborted || onNotice(error.message))
+      .catch((error) => onNotice(error.message))
       .then(() => {
         this.#seatsChanged();
         this.#confirmSeats();
@@ -130,7 +126,7 @@ export class OnlineRoom extends Room {
     return followRematch(this.id, (await api.rematch(this.id, this.token)).id);
   }
 
-  /** Goes along to the game that another has asked for. That is no consent to a running clock. */
+  /** Joins a rematch that another player asked for. Unlike `rematch`, this starts no clock. */
   followRematch() {
     return followRematch(this.id, this.game.rematch);
   }
@@ -159,7 +155,7 @@ export class OnlineRoom extends Room {
         return await this.#submit(api.move, body);
       } catch (error) {
         if (error.status !== 0 || delay === null) throw error;
-        await new Promise((resolve) => setTimeout(resolve, delay));
+        await sleep(delay);
       }
     }
   }
@@ -194,7 +190,7 @@ export class OnlineRoom extends Room {
       this.#refusals = { socket: null, game: null };
       this.#adopt(game);
       this.#identify();
-      // The seats may have changed hands, and back to people, while nobody listened.
+      // The seats may have changed hands, and back to people, while the socket was down.
       if (wasLost) this.#confirmSeats();
     } else if (event === "problem") {
       if (problem.reason === "no_such_game") this.#missing();
@@ -222,11 +218,8 @@ export class OnlineRoom extends Room {
   }
 
   #rememberAndNotify() {
-    if (this.mine.length || this.former.length) {
-      const { plies, termination } = this.game;
-      remember(this.id, { seen: Date.now(), players: this.colors.length, plies, termination });
-    }
-    this.#changed();
+    if (this.mine.length || this.former.length) rememberProgress(this.id, this.game);
+    this.listeners.onChange();
   }
 
   /** Fetches the game; returns whether the socket had fallen behind. */
@@ -248,7 +241,7 @@ export class OnlineRoom extends Room {
       if (error.reason === "no_such_game") this.#missing();
       if (error.reason === "not_authorized") {
         this.#refusals.game = error.message;
-        this.#changed();
+        this.listeners.onChange();
       }
       return false;
     }
@@ -263,7 +256,7 @@ export class OnlineRoom extends Room {
     this.#seatRequests += 1;
     const number = this.#seatRequests;
     let token;
-    // Only the server's word costs a seat, never a failed request.
+    // A failed request must not drop a seat. Only an answer from the server does.
     const seats = await resolvePendingToken(this.id)
       .then(() => {
         token = this.token;
@@ -294,14 +287,10 @@ export class OnlineRoom extends Room {
     if (this.mine.length) this.#socket.identify(this.token);
   }
 
-  #changed() {
-    if (!this.#signal.aborted) this.#onChange();
-  }
-
   #missing() {
-    if (this.#signal.aborted) return;
+    if (this.listeners.signal.aborted) return;
     // The token is kept: the server may only have been started on another file.
     if (this.mine.length) remember(this.id, { seen: null });
-    this.#onMissing("This server has no such game. Check the link, or start a new one.");
+    this.listeners.onMissing("This server has no such game. Check the link, or start a new one.");
   }
 }

@@ -1,9 +1,9 @@
 // Small helpers for the page's elements.
 
-import { html, svg } from "../board/elements.js";
+import { html, sleep, svg } from "../board/elements.js";
 import { marble } from "../board/sprites.js";
 
-export { html, svg };
+export { html, sleep, svg };
 
 export const byId = (id) => document.getElementById(id);
 
@@ -17,10 +17,12 @@ export function setEnabled(id, enabled) {
   byId(id).setAttribute("aria-disabled", !enabled);
 }
 
-/** Runs `action` when the button is pressed while enabled, until `signal` aborts. */
-export function onPress(id, action, signal) {
-  const press = () => byId(id).getAttribute("aria-disabled") !== "true" && action();
-  byId(id).addEventListener("click", press, { signal });
+/** `on` adds a listener until `signal` aborts, and `press` one for clicks on an enabled button. */
+export function listenUntil(signal) {
+  const on = (id, type, listener) => byId(id).addEventListener(type, listener, { signal });
+  const press = (id, action) =>
+    on(id, "click", () => byId(id).getAttribute("aria-disabled") !== "true" && action());
+  return { on, press };
 }
 
 /** A marble to stand beside text. */

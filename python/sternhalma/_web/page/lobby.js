@@ -1,6 +1,6 @@
 // The first screen: set up a game, or go back to one.
 
-import { byId, chip, html, onPress, setEnabled, setText } from "./dom.js";
+import { byId, chip, html, listenUntil, setEnabled, setText } from "./dom.js";
 import { gameHash } from "./sharing.js";
 import { prefer, preferences, recentGames } from "./storage.js";
 import { BOARDS, CAMPS, CLOCKS, capital, count, HOUSE_RULES, LEVELS } from "./words.js";
@@ -38,7 +38,7 @@ async function readRecord(file) {
   if (file.size > MAX_RECORD_BYTES) {
     throw new Error("This file is over 1 MB, which is too large for the record of one game.");
   }
-  // Unlike `file.text()`, this heeds the byte order mark of UTF-16.
+  // Unlike `file.text()`, this follows the byte order mark of UTF-16.
   const reader = new FileReader();
   return new Promise((resolve, reject) => {
     reader.onload = () => resolve(reader.result);
@@ -47,8 +47,15 @@ async function readRecord(file) {
   });
 }
 
+/** The computers' levels by colour, the colours at this device, and whether anyone is online. */
 function chosenSeats() {
-  return Object.fromEntries(seatMenus().map(({ name, value }) => [name, Number(value) || value]));
+  const menus = seatMenus();
+  const computers = menus.filter(({ value }) => value in LEVELS);
+  return {
+    computers: Object.fromEntries(computers.map(({ name, value }) => [name, Number(value)])),
+    here: menus.filter(({ value }) => value === "here").map(({ name }) => name),
+    isOnline: menus.some(({ value }) => value === "online"),
+  };
 }
 
 function seatRow(color, { hasServer }) {
@@ -69,7 +76,7 @@ function presetSeats() {
 
 function showChoices() {
   const { clock, hints } = form.elements;
-  const isOnline = Object.values(chosenSeats()).includes("online");
+  const { isOnline } = chosenSeats();
   if (!hints.dataset.chosen) hints.checked = !isOnline;
   const time = clock.value ? `${Number.parseInt(clock.value, 10) / 60} min` : "no clock";
   setText("clock-summary", `· ${time}, hints ${hints.checked ? "on" : "off"}`);
@@ -102,7 +109,7 @@ export function openLobby(backend, board, from, signal) {
     if (!signal.aborted) setText("setup-error", capital(error.message));
   }
 
-  /** Shows the start, or the reason against it. Returns it if it is good and current. */
+  /** Shows the chosen start or its error. Returns the start, unless it is invalid or outdated. */
   async function preview() {
     previews += 1;
     const number = previews;
@@ -124,7 +131,8 @@ export function openLobby(backend, board, from, signal) {
 
   function show(geometry, pieces) {
     const colors = Object.keys(pieces);
-    if (colors.join() !== Object.keys(chosenSeats()).join()) {
+    const seated = seatMenus().map(({ name }) => name);
+    if (colors.join() !== seated.join()) {
       byId("seating").replaceChildren(...colors.map((color) => seatRow(color, backend)));
       presetSeats();
     }
@@ -136,8 +144,7 @@ export function openLobby(backend, board, from, signal) {
   }
 
   function faceUser() {
-    const menu = seatMenus().find(({ value }) => value === "here") ?? seatMenus()[0];
-    board.facing = menu?.name;
+    board.facing = chosenSeats().here[0] ?? seatMenus()[0]?.name;
   }
 
   function change({ target: { name } }) {
@@ -171,7 +178,10 @@ export function openLobby(backend, board, from, signal) {
     prefer({ name: field("nickname").trim() });
     enter(async () => {
       const start = await preview();
-      return start && backend.createRoom({ ...start, ...chosenClockAndHints() }, chosenSeats());
+      if (!start) return null;
+      const { computers, here, isOnline } = chosenSeats();
+      const setup = { ...start, ...chosenClockAndHints(), computers };
+      return backend.createRoom(setup, here, isOnline ? preferences().name : "");
     });
   }
 
@@ -188,10 +198,11 @@ export function openLobby(backend, board, from, signal) {
     form.elements.shape.append(...Object.entries(BOARDS).map(option));
     form.elements.camp.append(...Object.entries(CAMPS).map(option));
   }
-  form.addEventListener("change", change, { signal });
-  form.addEventListener("submit", submit, { signal });
-  byId("record-file").addEventListener("change", load, { signal });
-  onPress("load", () => byId("record-file").click(), signal);
+  const { on, press } = listenUntil(signal);
+  on("setup", "change", change);
+  on("setup", "submit", submit);
+  on("record-file", "change", load);
+  press("load", () => byId("record-file").click());
   form.elements.nickname.value = preferences().name;
   byId("continuing").hidden = !from;
   for (const part of form.querySelectorAll(".fresh")) part.hidden = Boolean(from);

@@ -3,7 +3,7 @@
 import { sprites } from "../board/sprites.js";
 import { palette } from "../board/style.js";
 import { Table } from "../table/table.js";
-import { byId, setText, toast } from "./dom.js";
+import { byId, setText, sleep, toast } from "./dom.js";
 import { openLobby } from "./lobby.js";
 import { readAddress } from "./sharing.js";
 import { prefer, preferences } from "./storage.js";
@@ -20,7 +20,7 @@ async function awaitGeometry(backend, rules, signal) {
       return await backend.geometry(rules);
     } catch {
       if (!signal?.aborted) byId("offline").hidden = false;
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      await sleep(RETRY_MS);
     }
   }
 }
@@ -54,7 +54,15 @@ function openGame(backend, { game: id, code, seat }, signal) {
   }
 
   if (seat) toast("This kind of link no longer works. Make a new one on your other device.");
-  const room = backend.openRoom(id, { code, signal, onChange, onMissing, onNotice: toast });
+  // An answer can reach a room after the user has left its screen.
+  const whileOpen = (listener) => (text) => signal.aborted || listener(text);
+  const room = backend.openRoom(id, {
+    code,
+    signal,
+    onChange: whileOpen(onChange),
+    onMissing: whileOpen(onMissing),
+    onNotice: whileOpen(toast),
+  });
 }
 
 // Aborting it ends the current screen's listeners, timers and socket.
@@ -77,7 +85,8 @@ function route(backend) {
  * Runs the page. The backend has the rules and keeps the games:
  *
  * - `geometry(rules)`, `position(start)` and `game(id)` answer as the HTTP API does.
- * - `createRoom(setup, seats)` gives the id of a new game, and `openRoom(id, listeners)` its `Room`.
+ * - `createRoom(setup, colors, name)` gives the id of a new game, with these colours played here.
+ * - `openRoom(id, listeners)` gives a game's `Room`.
  * - `hasServer` says whether to offer what needs one, such as `loadRoom(record)`.
  */
 export async function start(backend) {

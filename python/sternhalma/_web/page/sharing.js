@@ -8,7 +8,7 @@ export const gameHash = (id) => `#game=${encodeURIComponent(id)}`;
 /** The address of the lobby, set to play on from a game after this many plies. */
 export const playOnHash = (id, plies) => `#${new URLSearchParams({ from: id, plies })}`;
 
-/** What the address bar names. A secret is taken out of it, and so out of the tab's history. */
+/** The fields of the address. A secret is removed from it, so that the tab's history has none. */
 export function readAddress() {
   const address = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   if (address.code || address.seat) {
@@ -24,7 +24,7 @@ export function showInvitation(id, visible) {
   byId("invite").hidden = !visible;
 }
 
-/** Shows the link that brings seats to another device by a code, or without one, hides it. */
+/** Shows the link that moves seats to another device. Without a code, hides it. */
 export function showSeatLink(id, code) {
   const hash = `#${new URLSearchParams({ game: id, code })}`;
   byId("seat-link").value = code ? new URL(hash, location.href).href : "";

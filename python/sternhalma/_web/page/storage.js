@@ -33,6 +33,18 @@ export const recall = (id) => read(PREFIX + id);
 
 export const remember = (id, fields) => write(PREFIX + id, fields);
 
+/** Remembers what the lobby lists of a game, and any other `fields`. */
+export function rememberProgress(id, { pieces, plies, termination }, fields) {
+  const players = Object.keys(pieces).length;
+  return remember(id, { ...fields, seen: Date.now(), players, plies, termination });
+}
+
+/** Random bytes as text, for a game's id or a seat's token. */
+export function randomHex(length) {
+  const bytes = crypto.getRandomValues(new Uint8Array(length));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
 /** `{name, coordinates}`, as the user has chosen them. */
 export function preferences() {
   const { name, coordinates } = read(PREFERENCES);

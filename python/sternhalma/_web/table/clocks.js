@@ -1,4 +1,4 @@
-// The players' clocks. They count down from the room's last word, and never end a game themselves.
+// The players' clocks. They count down from the server's last report, and never end a game.
 
 import { byId, chip, html, setText } from "../page/dom.js";
 import { capital } from "../page/words.js";
@@ -22,7 +22,7 @@ function showPatience(room) {
   return isShown;
 }
 
-/** Draws the clocks, if the game has any, and the end of the others' patience. */
+/** Draws the clocks, if the game has any, and the warning to a slow mover. */
 export function showClocks(room) {
   const timed = room.colors.filter((color) => room.timeLeft(color) !== null);
   const strip = byId("clocks");

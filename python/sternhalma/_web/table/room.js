@@ -31,12 +31,15 @@ export class Room {
   mine = [];
   /** The colours that computers play in this browser's place. */
   former = [];
+  /** Whether the connection to the server is down. */
   lost = false;
   /** Whether people at other devices can take part. */
   hasServer = false;
 
-  constructor(id) {
+  /** `listeners` has `onChange`, `onMissing` and `onNotice`, and the `signal` that closes the room. */
+  constructor(id, listeners) {
     this.id = id;
+    this.listeners = listeners;
   }
 
   get colors() {
@@ -99,6 +102,7 @@ export class Room {
 
   get canReview() {
     const { termination, history } = this.game;
-    return Boolean(termination) && history.some((_, index) => !isAutoPass(this.game, index));
+    const hasMoves = history.some((_, index) => !isAutoPass(this.game, index));
+    return this.hasServer && Boolean(termination) && hasMoves;
   }
 }

@@ -1,6 +1,6 @@
 // The controls that take a seat, resign it, free it, or give it to a computer or another device.
 
-import { byId, onPress, setText } from "../page/dom.js";
+import { byId, listenUntil, setText } from "../page/dom.js";
 import { copyLink, showSeatLink } from "../page/sharing.js";
 import { prefer, preferences } from "../page/storage.js";
 import { capital, who } from "../page/words.js";
@@ -22,8 +22,7 @@ export class Seating {
   constructor(room, send, signal) {
     this.#room = room;
     this.#send = send;
-    const press = (id, action) => onPress(id, action, signal);
-    const on = (id, type, listener) => byId(id).addEventListener(type, listener, { signal });
+    const { on, press } = listenUntil(signal);
     const confirm = (id, request) =>
       press(id, () => {
         const color = this.#color;
@@ -107,7 +106,7 @@ export class Seating {
     setText("seat-notice", "Only this browser can now play for you in this game.");
   }
 
-  /** Closes a dialog whose subject is gone. */
+  /** Closes the dialogs once the game is over, or a computer has their seat. */
   update() {
     const { termination, seats } = this.#room.game;
     if (termination || seats[this.#color]?.kind === "computer") this.#close();

@@ -56,7 +56,7 @@ function claimButton(color, words) {
   return html("button", { type: "button", "data-claim": color, "aria-label": label }, words);
 }
 
-/** Makes a row like another. Unchanged parts stay, and with them the focus or a click under way. */
+/** Updates a row to match `model`. Unchanged parts stay, so that they keep the focus or a click. */
 function patch(row, model) {
   row.setAttribute("aria-current", model.getAttribute("aria-current"));
   const wanted = [...model.children];

@@ -7,7 +7,7 @@ import { placeBadge } from "./seats.js";
 
 const isMe = (room, color) => room.mine.length === 1 && room.mine[0] === color;
 
-/** The last ply on show. Only a review dwells on the passes of placed colours. */
+/** The last ply on show. Automatic passes count only while the user steps through the game. */
 const lastPly = (game, { shown, reviewing }) =>
   shown.findLast((_, index) => reviewing || !isAutoPass(game, index));
 
@@ -100,7 +100,7 @@ function describe(room, view) {
   return { ...waiting, advice };
 }
 
-/** Draws the status card and the tab's title. Returns the colour that it speaks of. */
+/** Draws the status card and the tab's title. Returns the colour that the card is about. */
 export function showStatus(room, view) {
   const { color, headline, advice, action, yours } = describe(room, view);
   const last = lastPly(room.game, view);

@@ -2,7 +2,7 @@
 // It asks the room for everything, so it does not know whether there is a server.
 
 import { piecesBefore } from "../board/views.js";
-import { byId, onPress, setEnabled, toast } from "../page/dom.js";
+import { byId, listenUntil, setEnabled, toast } from "../page/dom.js";
 import { copyLink, downloadRecord, gameHash, playOnHash, showInvitation } from "../page/sharing.js";
 import { recall, remember } from "../page/storage.js";
 import { capital } from "../page/words.js";
@@ -29,7 +29,7 @@ export class Table {
   /** The colour whose home is at the bottom. */
   #facing = null;
   #sending = false;
-  /** The version that the move on its way answers. */
+  /** The game's version when the pending move was sent. */
   #sentVersion = null;
   #thinking = false;
   #sharing = false;
@@ -41,7 +41,7 @@ export class Table {
     this.#board = board;
     this.#room = room;
     this.#signal = signal;
-    // Computers alone would finish before anyone saw a move, and nobody waits for their turn.
+    // Computers alone would finish before anyone saw a move, so each move is animated in full.
     const unhurried = Object.values(room.game.seats).every(({ kind }) => kind === "computer");
     Object.assign(board, { view: null, unhurried, rotation: 0 });
     this.#moves = new MoveList(room.colors, (plies) => this.#goTo(plies));
@@ -80,7 +80,7 @@ export class Table {
     else if (this.#room.runningClock || this.#room.patienceLeft !== null) showClocks(this.#room);
   }
 
-  /** Goes along to a new rematch, unless the user is busy looking through this game. */
+  /** Opens a new rematch, unless the user is looking through this game. */
   #followRematch() {
     const { game, canRematch } = this.#room;
     const isNew = game.rematch && !this.#rematch;
@@ -122,7 +122,7 @@ export class Table {
     const inviting = room.mine.length > 0 && room.freeSeats.length > 0 && !game.termination;
     showInvitation(room.id, inviting || this.#sharing);
     byId("review").hidden = !this.#review;
-    board.marked = this.#review?.show(this.#position) ?? null;
+    board.marked = this.#review?.show(this.#shownPlies) ?? null;
     this.#drawControls();
     this.#moves.show(game.history, Math.min(shown.length, game.history.length));
     this.#drawResult();
@@ -144,17 +144,17 @@ export class Table {
     byId("open-review").hidden = !room.canReview;
     byId("open-review").setAttribute("aria-pressed", Boolean(this.#review));
     setEnabled("open-review", !this.#awaitingReview);
-    // Others' game in progress is not to be tried out with hints on the side.
+    // A game in progress against other people must not be copied to try moves with hints.
     const isOpen = termination || (playing && room.holdsEveryHumanSeat && this.#cursor !== null);
-    const isWon = termination === "finished" && this.#position === plies;
+    const isWon = termination === "finished" && this.#shownPlies === plies;
     byId("play-on").hidden = !isOpen || !plies || isWon;
-    byId("play-on").href = playOnHash(room.id, this.#position);
+    byId("play-on").href = playOnHash(room.id, this.#shownPlies);
     byId("typed-move").readOnly = !this.#canMove;
     const example = canPick ? `, such as ${room.game.legal_moves[0].move}` : "";
     byId("typed-move").placeholder = `Type a move${example}`;
     byId("follow-option").hidden = room.mine.length < 2;
-    for (const id of ["first", "back"]) setEnabled(id, this.#position > 0);
-    for (const id of ["next", "last"]) setEnabled(id, this.#position < room.game.history.length);
+    for (const id of ["first", "back"]) setEnabled(id, this.#shownPlies > 0);
+    for (const id of ["next", "last"]) setEnabled(id, this.#shownPlies < room.game.history.length);
   }
 
   #drawResult() {
@@ -176,7 +176,7 @@ export class Table {
     this.#board.facing = this.#facing;
   }
 
-  get #position() {
+  get #shownPlies() {
     return this.#cursor ?? this.#board.shown.length;
   }
 
@@ -254,9 +254,8 @@ export class Table {
   }
 
   #bindTools() {
-    const [room, signal] = [this.#room, this.#signal];
-    const press = (id, action) => onPress(id, action, signal);
-    const on = (id, type, listener) => byId(id).addEventListener(type, listener, { signal });
+    const room = this.#room;
+    const { on, press } = listenUntil(this.#signal);
     press("hint", () => this.#hint());
     press("pass", () => this.#play([]));
     press("record", () => this.#attempt(async () => downloadRecord(room.id, await room.record())));
@@ -293,32 +292,23 @@ export class Table {
   }
 
   #bindHistory() {
-    const signal = this.#signal;
-    const step = (plies) => () => this.#goTo(this.#position + plies);
+    const { on, press } = listenUntil(this.#signal);
+    const step = (plies) => () => this.#goTo(this.#shownPlies + plies);
     const latest = () => this.#goTo(this.#room.game.history.length);
     const buttons = { first: () => this.#goTo(0), back: step(-1), next: step(1), last: latest };
-    for (const [id, action] of Object.entries(buttons)) onPress(id, action, signal);
-    onPress("resume", latest, signal);
-    onPress("result-review", () => this.#openReview(), signal);
-    onPress(
-      "open-review",
-      () => {
-        if (!this.#review) return this.#openReview();
-        this.#closeReview();
-        this.#draw();
-      },
-      signal,
-    );
-    const goToMistake = ({ target }) => {
+    for (const [id, action] of Object.entries(buttons)) press(id, action);
+    press("resume", latest);
+    press("result-review", () => this.#openReview());
+    press("open-review", () => {
+      if (!this.#review) return this.#openReview();
+      this.#closeReview();
+      this.#draw();
+    });
+    on("mistakes", "click", ({ target }) => {
       const button = target.closest("button");
       if (button) this.#goTo(Number(button.dataset.plies));
-    };
-    byId("mistakes").addEventListener("click", goToMistake, { signal });
-    byId("graph-cursor").addEventListener(
-      "input",
-      ({ target }) => this.#goTo(target.valueAsNumber),
-      { signal },
-    );
+    });
+    on("graph-cursor", "input", ({ target }) => this.#goTo(target.valueAsNumber));
     const keys = { ArrowLeft: buttons.back, ArrowRight: buttons.next };
     const onKey = (event) => {
       const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
@@ -329,6 +319,6 @@ export class Table {
       }
       keys[event.key]?.();
     };
-    document.addEventListener("keydown", onKey, { signal });
+    document.addEventListener("keydown", onKey, { signal: this.#signal });
   }
 }
