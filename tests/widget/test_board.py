@@ -14,14 +14,13 @@ NEARLY_PLACED = {"red": ["m5"], "green": ["i5"], "purple": ["i1"]}
 
 def request(board, action, value=None):
     """Delivers what the browser sends, and returns what it is then to show."""
-    content = {"action": action, "value": value, "game": board.get_state()["_state"]["game"]}
-    board._handle_msg(
-        {"content": {"data": {"method": "custom", "content": content}}, "buffers": []}
-    )
-    return shown(board)
+    content = {"action": action, "value": value, "game": state_of(board)["game"]}
+    data = {"method": "custom", "content": content}
+    board.comm.handle_msg({"content": {"data": data}, "buffers": []})
+    return state_of(board)
 
 
-def shown(board):
+def state_of(board):
     return board.get_state()["_state"]
 
 
@@ -31,11 +30,11 @@ def test_a_click_is_played_in_the_game_and_answered():
     state = request(board, "play", ["c2", "e8"])
     assert board.game is game
     assert [ply.color for ply in game.history] == ["red", "blue"]
-    assert (state["view"]["fen"], state["may_move"]) == (game.position.fen(), True)
+    assert (state["view"]["fen"], state["can_move"]) == (game.position.fen(), True)
 
     state = request(board, "undo")
-    assert (game.history, state["may_undo"]) == ((), False)
-    assert "no piece" in request(board, "play", ["i5", "i6"])["fault"]
+    assert (game.history, state["can_undo"]) == ((), False)
+    assert "no piece" in request(board, "play", ["i5", "i6"])["error"]
     with pytest.raises(IndexError, match="no move by a person"):
         board.undo()
 
@@ -46,7 +45,7 @@ def test_a_click_on_a_game_that_has_changed_plays_nothing():
         board.game.play(move)
     state = request(board, "play", ["c2", "e8"])
     assert len(board.game.history) == state["ply"] == 2
-    assert "had changed" in state["fault"]
+    assert "had changed" in state["error"]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +57,7 @@ def test_seeded_computers_of_every_kind_open_the_game(players, rules):
         game = sh.Game(players, rules)
         agents = [2, "random", lambda batch: batch.sample(), "greedy", 1]
         board = Board(game, dict(zip(game.start.colors[:-1], agents, strict=False)), seed=1)
-        assert shown(board)["facing"] == game.turn == game.start.colors[-1]
+        assert state_of(board)["facing"] == game.turn == game.start.colors[-1]
         assert len(board.get_state()["_geometry"]["holes"]) == len(sh.board.holes(rules))
         return game.history
 
@@ -70,9 +69,9 @@ def test_computers_go_on_by_request_once_the_person_has_a_place():
     board = Board(game, {"green": "greedy", "purple": "greedy"})
     board.play("m5-n1")
     assert len(game.history) == 1
-    while shown(board)["awaits_computer"]:
-        assert request(board, "advance")["fault"] == ""
-    assert shown(board)["status"] == f"Places: {', '.join(game.places)}"
+    while state_of(board)["awaits_computer"]:
+        assert request(board, "advance")["error"] == ""
+    assert state_of(board)["status"] == f"Places: {', '.join(game.places)}"
     board.undo()
     assert game.history == ()
 
@@ -84,14 +83,14 @@ def test_stepping_shows_earlier_positions_and_leaves_the_game_alone():
     board.observe(lambda change: seen.append(change.new), "ply")
     state = request(board, "show", 1)
     assert board.position == board.game.positions[1]
-    assert (state["status"], state["may_move"]) == ("Ply 1 of 2: red played c2-e8", False)
+    assert (state["status"], state["can_move"]) == ("Ply 1 of 2: red played c2-e8", False)
     with pytest.raises(sh.SetupError, match="ply"):
         board.ply = 3
     board.game.concede("red")
     board.refresh()
     assert seen == [1, 2]
-    assert shown(board)["status"] == "Blue wins (resignation)"
-    assert shown(board)["view"]["legal_moves"] == []
+    assert state_of(board)["status"] == "Blue wins (resignation)"
+    assert state_of(board)["view"]["legal_moves"] == []
 
 
 def test_a_policy_is_read_in_the_movers_view_and_lasts_for_its_position():
@@ -101,22 +100,24 @@ def test_a_policy_is_read_in_the_movers_view_and_lasts_for_its_position():
     for move in board.position.legal_moves():
         logits[sh.encoding.encode(board.position, move)] = str(move) == "o3-m9"
     board.color_moves(logits)
-    assert {move for move, value in shown(board)["moves"].items() if value} == {"o3-m9"}
+    assert {move for move, value in state_of(board)["moves"].items() if value} == {"o3-m9"}
     board.color_moves({"O3 - M9": np.float32(0.5)})
     board.color_holes({0: 1, "E8": -2})
-    assert shown(board)["moves"] == {"o3-m9": 0.5}
+    assert state_of(board)["moves"] == {"o3-m9": 0.5}
     board.play("o3-m9")
-    assert (shown(board)["moves"], shown(board)["holes"]) == (None, {"a1": 1, "e8": -2})
+    assert (state_of(board)["moves"], state_of(board)["holes"]) == (None, {"a1": 1, "e8": -2})
 
 
 def test_functions_follow_the_position_and_their_errors_are_shown():
     board = Board(sh.Game(rules="star37"))
     board.color_holes(lambda position: np.arange(121) / {"red": 1}[position.turn])
-    assert shown(board)["holes"] == {sh.board.name(hole): hole for hole in sh.board.holes("star37")}
+    assert state_of(board)["holes"] == {
+        sh.board.name(hole): hole for hole in sh.board.holes("star37")
+    }
     board.play(board.game.legal_moves()[0])
-    assert (shown(board)["holes"], shown(board)["fault"][:8]) == (None, "KeyError")
+    assert (state_of(board)["holes"], state_of(board)["error"][:8]) == (None, "KeyError")
     board.ply = 0
-    assert (len(shown(board)["holes"]), shown(board)["fault"]) == (37, "")
+    assert (len(state_of(board)["holes"]), state_of(board)["error"]) == (37, "")
 
 
 @pytest.mark.parametrize(
@@ -141,7 +142,7 @@ def test_bad_input_names_its_cause_and_changes_nothing(call, cause):
     with pytest.raises(sh.SternhalmaError, match=cause):
         call(board)
     board.play(board.game.legal_moves()[0])
-    assert (shown(board)["holes"], shown(board)["fault"]) == ({"i5": 1}, "")
+    assert (state_of(board)["holes"], state_of(board)["error"]) == ({"i5": 1}, "")
 
 
 def test_a_missing_extra_names_the_command():
