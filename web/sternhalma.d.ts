@@ -1,5 +1,6 @@
 /**
- * Loads the WebAssembly module, by default from beside this file. Await it before anything else.
+ * Loads the WebAssembly module from an address or from its bytes, by default from
+ * `sternhalma_bg.wasm` beside this file. Await it before anything else.
  */
 export default function init(source?: URL | string | ArrayBuffer | ArrayBufferView): Promise<void>;
 
@@ -81,7 +82,7 @@ export interface View {
   legal_moves: Move[];
 }
 
-/** A game as plain data: what `GET /v1/games/{id}` gives, without all that belongs to a room. */
+/** A game as plain data: what `GET /v1/games/{id}` gives, without seats, clocks and `version`. */
 export interface GameView extends View {
   termination: Termination | null;
   conceded_by: Color | null;
@@ -143,7 +144,10 @@ export interface GameSettings {
 /** A game in progress, with its history, undo and redo. A call that throws changes nothing. */
 export class Game {
   constructor(settings?: GameSettings);
-  /** The game of a view, with its limit and its ending. Every move is checked. */
+  /**
+   * Restores a game, with its limit and its ending, from its view or from the HTTP API's game.
+   * Plays every move again, and refuses a view that they contradict.
+   */
   static fromView(view: GameView): Game;
   readonly start: Position;
   readonly position: Position;
@@ -161,7 +165,7 @@ export class Game {
   /** The colour that resigned or forfeited. */
   readonly concededBy: Color | null;
   readonly isOver: boolean;
-  /** The position's legal moves. There is none once the game is over. */
+  /** None once the game is over. A colour that cannot move has only `pass`, and must play it. */
   legalMoves(): Move[];
   /** Plays a move. Two holes get the canonical path. An illegal one throws an `IllegalMoveError`. */
   play(move: MoveLike): Ply;
@@ -174,7 +178,7 @@ export class Game {
   view(): GameView;
   /** The view, which `JSON.stringify` then writes. */
   toJSON(): GameView;
-  /** The game as `.ccn` text, with tags of your own such as `{ Red: "Ann" }`. */
+  /** The game as `.ccn` text as Python writes it, with tags such as `{ Red: "Ann" }`. */
   record(tags?: Readonly<Record<string, string>>): string;
 }
 
@@ -186,7 +190,7 @@ export interface Limits {
   nodes?: number | bigint | null;
   /** In seconds. */
   time?: number | null;
-  /** Decides a level's mistakes, and otherwise picks among moves that are about equal. */
+  /** Decides a level's mistakes, and picks among near-equal moves. Above 2 ** 53, use a bigint. */
   seed?: number | bigint | null;
   /** The choice is among these alone. */
   moves?: readonly MoveLike[] | null;
@@ -206,7 +210,10 @@ export interface Analysis extends Move {
   pv: string[];
 }
 
-/** A computer player. The six engines that searched last remember their work. */
+/**
+ * A computer player. Only the six engines that searched last keep their hash tables, so making
+ * many does not use up memory. Any other starts afresh.
+ */
 export class Engine {
   /** `hashMb` is the size of the hash table in MiB, from 1 to 256. The default is 16. */
   constructor(settings?: { hashMb?: number | null });
@@ -219,7 +226,7 @@ export class Engine {
 /** The base of every error that the package throws for bad input. */
 export class SternhalmaError extends Error {}
 
-/** A seating, position, rule or setting that cannot be used. */
+/** An unusable seating, position, rule or option, or an undo or redo with no ply. */
 export class SetupError extends SternhalmaError {}
 
 /** Something that is not a hole, a move or a FEN. */

@@ -38,7 +38,7 @@ _MODULES = {
 
 
 class Board(anywidget.AnyWidget):
-    """A board that shows `game`, and plays in it the moves that are clicked.
+    """A board that shows `game`, by default a new one, and plays in it the moves that are clicked.
 
     `computers` gives colours to the engine, by a level from 1 to 5, or to any other agent. `seed`
     decides their choices. `facing` is the colour whose home is at the bottom, by default the first
@@ -127,9 +127,9 @@ class Board(anywidget.AnyWidget):
     def color_holes(self, values: Source) -> None:
         """Tint holes by a dict of numbers, or by an array of shape `(121,)`. `None` clears them.
 
-        The array goes by hole number, and is not turned to the mover's view. A function that
-        returns such values is called for each position that is shown. A number that is not
-        finite, or an array of the wrong shape, raises `SetupError` and changes nothing.
+        They stay until they are replaced. The array goes by hole number, not by the mover's view.
+        A function that returns such values is called for each position that is shown. A number
+        that is not finite, or an array of the wrong shape, raises `SetupError` and changes nothing.
         """
         named = _hole_values(values, self.position)
         self._holes = values if callable(values) else named

@@ -35,9 +35,12 @@ export interface ChosenMove extends BoardPly {
 }
 
 export interface BoardEventMap extends HTMLElementEventMap {
-  /** The user chose a move. The board stays as it is until it gets the next view. */
+  /**
+   * The user chose a move. The board stays as it is until it gets the next view.
+   * When the only legal move is a pass, the board shows a Pass button, whose path is empty.
+   */
   move: CustomEvent<ChosenMove>;
-  /** A marble was picked, or put back. */
+  /** A marble was picked, or put back, in which case `hole` is `null`. */
   pick: CustomEvent<{ hole: string | null }>;
   /** The board began to show a ply or an undo, or came to rest. */
   step: CustomEvent<null>;
@@ -62,7 +65,7 @@ export class SternhalmaBoard extends HTMLElement {
   rotation: number;
   /** Numbers by hole, such as `{e8: 0.4}`, which tint the holes. */
   holeValues: Readonly<Record<string, number>> | null;
-  /** Numbers by move, such as `{"c2-e8": 0.4}`. Those of the view's legal moves are drawn. */
+  /** Numbers by move, such as `{"c2-e8": 0.4}`. Legal moves are drawn, or the picked marble's. */
   moveValues: Readonly<Record<string, number>> | null;
   /** A path to draw as a dark line. */
   marked: Path | null;
@@ -76,7 +79,13 @@ export class SternhalmaBoard extends HTMLElement {
 
   /**
    * Shows a view, and resolves when the marbles have come to rest.
-   * Throws, and changes nothing, if the view names a hole or a colour that the geometry lacks.
+   *
+   * With a history, the board animates every move and undo. It hurries when it is over six plies
+   * behind, and leaps when it is over twelve. Without one, it animates a legal move of the last
+   * view, or the undoing of the last move. Any other view appears at once, as all do with
+   * `animate: false` or the system's setting for reduced motion.
+   *
+   * Throws a `RangeError`, and changes nothing, for a hole or a colour that the geometry lacks.
    */
   show(view: BoardView | null, options?: { animate?: boolean }): Promise<void>;
   /** Picks the marble of a legal move and shows its route. `null` puts the marble back. */

@@ -55,7 +55,7 @@ export class SternhalmaBoard extends HTMLElement {
     });
   }
 
-  /** Sets again the properties that a page set before this module loaded, which hide the accessors. */
+  /** Properties that a page set before this module loaded would otherwise hide the accessors. */
   connectedCallback() {
     const names = PROPERTIES.filter((name) => Object.hasOwn(this, name));
     const early = Object.fromEntries(names.map((name) => [name, this[name]]));

@@ -1,4 +1,4 @@
-// The HTTP API and its event socket. URLs are relative, so the page works wherever the app is mounted.
+// The HTTP API and its event socket. URLs are relative, so the app can be mounted anywhere.
 
 const TIMEOUT_MS = 20_000;
 const REVIEW_TIMEOUT_MS = 120_000;
@@ -67,7 +67,7 @@ function eventsUrl(id) {
   return new URL(`v1/${game(id)}/events`, document.baseURI).href.replace(/^http/, "ws");
 }
 
-/** Listens until `signal` aborts. `reconnect` connects afresh, and `identify` marks seats online. */
+/** A room's socket, which reconnects until `signal` aborts. `identify` marks seats as online. */
 export function connect(id, { onEvent, onLost, signal }) {
   let socket;
   let timer;

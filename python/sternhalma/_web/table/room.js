@@ -36,7 +36,7 @@ export class Room {
   /** Whether people at other devices can take part. */
   hasServer = false;
 
-  /** `listeners` has `onChange`, `onMissing` and `onNotice`, and the `signal` that closes the room. */
+  /** `listeners` has `onChange`, `onMissing` and `onNotice`, and a `signal` that closes it. */
   constructor(id, listeners) {
     this.id = id;
     this.listeners = listeners;

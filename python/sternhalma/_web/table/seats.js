@@ -79,7 +79,7 @@ function showRules(rules) {
   byId("house-rules").hidden = !names.length;
 }
 
-/** Draws the players after `plies`, `active` marked. Buttons have `data-claim` or `data-options`. */
+/** Draws the players as they stand after `plies`. Buttons have `data-claim` or `data-options`. */
 export function showSeats(room, board, active, plies) {
   const { pieces, rules, termination } = room.game;
   const places = placesAfter(room.game, plies);
