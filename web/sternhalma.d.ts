@@ -167,7 +167,7 @@ export class Game {
   readonly isOver: boolean;
   /** None once the game is over. A colour that cannot move has only `pass`, and must play it. */
   legalMoves(): Move[];
-  /** Plays a move. Two holes get the canonical path. An illegal one throws an `IllegalMoveError`. */
+  /** Two holes get the canonical path. An illegal move throws an `IllegalMoveError`. */
   play(move: MoveLike): Ply;
   /** Takes back the last ply, and with it any concession that followed it. */
   undo(): Ply;

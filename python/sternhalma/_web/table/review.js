@@ -90,7 +90,7 @@ export class Review {
     byId("graph-cursor").max = this.#plies.at(-1).number;
   }
 
-  /** Shows the verdict on the last of `shown` plies. Returns the better path, if there is one to draw. */
+  /** Shows the verdict on the last of `shown` plies. Returns the better path, if any. */
   show(shown) {
     const ply = this.#plies.findLast(({ number }) => number <= shown);
     const cursor = byId("graph-cursor");
