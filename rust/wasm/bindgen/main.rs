@@ -16,9 +16,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let mut bindgen = Bindgen::new();
     bindgen.input_path(module).out_name("sternhalma").web(true)?.omit_default_module_path(true);
+    bindgen.typescript(true);
     let mut output =
         bindgen.remove_name_section(true).remove_producers_section(true).generate_output()?;
-    fs::write(folder.join("lib/bindings.js"), output.js())?;
+    // Comments and indentation would add a kilobyte to the download. The types keep the comments.
+    let is_code = |line: &&str| !line.starts_with("/**") && !line.starts_with('*');
+    let code = Vec::from_iter(output.js().lines().map(str::trim).filter(is_code));
+    fs::write(folder.join("lib/bindings.js"), code.join("\n"))?;
+    fs::write(folder.join("lib/bindings.d.ts"), output.ts().unwrap_or_default())?;
     fs::write(folder.join("sternhalma_bg.wasm"), output.wasm_mut().emit_wasm())?;
     Ok(())
 }
