@@ -1,6 +1,7 @@
 """Fuzz what perft reads: `python fuzz/perft.py suite|checkpoint|answer -max_total_time=120`."""
 
 import io
+import json
 import sys
 import tempfile
 import unicodedata
@@ -11,7 +12,7 @@ import campaign
 
 with atheris.instrument_imports(include=["sternhalma"]):
     import sternhalma as sh
-    from sternhalma.perft import _comparison, _deep, _suite
+    from sternhalma.perft import _comparison, _suite
     from sternhalma.ugi._protocol import read_lines
 
 START = sh.Position.start()
@@ -53,26 +54,25 @@ def check_checkpoint(data: bytes) -> None:
             check_message(error)
             assert path.read_bytes() == data
             return
-        kept = _deep.load(path)
-        assert kept
-        assert None not in kept.counts
-        assert sum(filter(None, kept.counts)) == total
+        assert sum(json.loads(path.read_bytes())["counts"]) == total
 
 
 def check_answer(data: bytes) -> None:
     """Any output of a program is refused in one line, or gives a count for each of its moves."""
     lines = (line.strip() for line in read_lines(io.BytesIO(data)))
     try:
-        answer = _comparison.read_answer(lines, timeout=1)
+        counts, listings = _comparison.read_answer(lines, timeout=1)
     except sh.ugi.EngineError as error:
         check_message(error)
         return
-    assert answer.counts.keys() == answer.listings.keys()
-    assert all(sh.Move.parse(str(move)) == move for move in answer.counts)
+    assert counts.keys() == listings.keys()
+    assert all(sh.Move.parse(str(move)) == move for move in counts)
 
 
 def suites() -> list[bytes]:
-    lines = _suite.SHIPPED.read_text("utf-8").splitlines(keepends=True)
+    lines = (
+        Path(_suite.__file__).with_name("suite.epd").read_text("utf-8").splitlines(keepends=True)
+    )
     return [lines[4].encode("utf-16"), *(line.encode() for line in lines)]
 
 

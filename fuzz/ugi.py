@@ -1,16 +1,16 @@
-"""Fuzz the UGI line parser, and the session behind it: `python fuzz/ugi.py -max_total_time=180`."""
+"""Fuzz our UGI engine's session: `python fuzz/ugi.py -max_total_time=180`."""
 
-import io
+from collections.abc import Iterator
+from contextlib import suppress
 
 import atheris
 import campaign
 
 with atheris.instrument_imports(include=["sternhalma"]):
     import sternhalma as sh
-    from sternhalma.ugi import _protocol as protocol
-    from sternhalma.ugi._session import Session
+    from sternhalma import ugi
+    from sternhalma.ugi._protocol import Go
 
-START = sh.Position.start()
 NEARLY_WON = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]}).fen()
 SOLITAIRE = sh.Position.from_pieces({"red": ["i5"]}).fen()
 RACE = sh.Position.from_pieces(
@@ -24,7 +24,7 @@ WORDS = [
     *("level", "players", "rules", "max_plies", "anti_block", "long_jumps,target_lock", "<empty>"),
     *("play_on", "camp15", "camp1,diamond25", "star37", " R", " GP"),
     *(" c2-e8", " o3-m9", " d1-e5", " n1-m5", " m5-n1", " pass", "9" * 18),
-    *(*protocol.QUESTIONS, sh.Position.start(3).fen(), NEARLY_WON, SOLITAIRE),
+    *("p1turn", "gameover", "result", "fen", sh.Position.start(3).fen(), NEARLY_WON, SOLITAIRE),
 ]
 SEEDS = [
     "ugi\nisready\nuginewgame\nposition startpos moves c2-e8\ngo p1time 9 p2time 9 p2inc 1",
@@ -41,49 +41,50 @@ SEEDS = [
 MAX_SEARCHES = 2
 
 
-def check_parser(line: str) -> protocol.Command | None:
-    """A line is refused with the library's error, or read as something that reads back the same."""
-    try:
-        command = protocol.parse(line)
-    except sh.NotationError:
-        return None
-    if isinstance(command, protocol.SetPosition | protocol.SetOption | protocol.GoPerft):
-        assert protocol.parse(str(command)) == command
-    elif isinstance(command, protocol.Go):
-        assert str(protocol.parse(str(command))) == str(command)
-    return command
+class Runner:
+    """Both of the engine's streams. It follows each line with `query fen` and `stop`."""
 
+    def __init__(self, lines: list[bytes]) -> None:
+        self.said: list[str] = []
+        self.searched: list[sh.Position] = []
+        self._script = self._play(lines)
 
-def check_session(lines: list[str]) -> None:
-    """A refused line changes nothing, and each `go` gets one legal move for its own position."""
-    said: list[str] = []
-    session = Session(START, said.append)
-    session.handle("setoption name hash value 1")
-    searched: list[sh.Position] = []
-    for line in lines:
-        command = check_parser(line)
-        if isinstance(command, protocol.SetOption) and command.name.lower() in ("hash", "threads"):
-            continue  # These would take the machine's memory and cores at the fuzzer's whim.
-        before = session.game.copy()
-        if isinstance(command, protocol.Go):
-            if len(searched) == MAX_SEARCHES:
-                continue
-            searched.append(before.position)
-        session.handle(line)
-        if command != protocol.Signal("uginewgame") and session.game != before:
-            assert isinstance(command, protocol.SetPosition)
-            assert len(session.game.history) == len(command.moves)
-        session.handle("stop")
-    session.run(["quit"])
+    def readline(self, _: int) -> bytes:
+        return next(self._script, b"")
 
-    assert all(line.isascii() and line.isprintable() for line in said)
-    answers = [line.split() for line in said if line.startswith("bestmove")]
-    for position, (_, move) in zip(searched, answers, strict=True):
-        assert move == "0000" if position.winner else position.is_legal(move)
+    def write(self, line: bytes) -> None:
+        self.said.append(line.decode("ascii").removesuffix("\n"))
+
+    def flush(self) -> None:
+        pass
+
+    def _play(self, lines: list[bytes]) -> Iterator[bytes]:
+        yield b"setoption name hash value 1\n"
+        position = sh.Position.start()
+        for line in lines:
+            name, *words = line.decode("utf-8-sig", "replace").lower().split() or [""]
+            if name == "setoption" and {"hash", "threads"} & {*words}:
+                continue  # These would take the machine's memory and cores at the fuzzer's whim.
+            if name == "go" and "perft" not in words:
+                if len(self.searched) == MAX_SEARCHES:
+                    continue
+                with suppress(sh.NotationError):
+                    Go.parse(words)
+                    self.searched.append(position)
+            yield from (line + b"\n", b"query fen\n", b"stop\n")
+            fen = next(each for each in self.said[::-1] if each.startswith("response"))
+            before, position = position, sh.Position.from_fen(fen.removeprefix("response "))
+            assert position == before or name in ("position", "uginewgame")
 
 
 def check(data: bytes) -> None:
-    check_session(list(protocol.read_lines(io.BytesIO(data))))
+    """Only two commands change the position, and each `go` gets one legal move for its own."""
+    runner = Runner(data.split(b"\n"))
+    ugi.serve(runner, runner)
+    assert all(map(str.isprintable, runner.said))
+    answers = [line.split() for line in runner.said if line.startswith("bestmove")]
+    for position, (_, move) in zip(runner.searched, answers, strict=True):
+        assert move == "0000" if position.winner else position.is_legal(move)
 
 
 if __name__ == "__main__":

@@ -11,16 +11,12 @@ from pathlib import Path
 import pytest
 
 import sternhalma as sh
-from support import mock_engine
 from support.cli import COMMAND, run
+from support.ugi import mock
 
 RACE = sh.Position.from_pieces({"red": ["k5"], "blue": ["g5"]}).fen()
 SHORT = "--fen", RACE, "--opening-plies", 0
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses signals")
-
-
-def mock(*arguments):
-    return "ugi:" + shlex.join([sys.executable, mock_engine.__file__, *map(str, arguments)])
 
 
 @pytest.mark.parametrize("habit", ["none", "untidy", "twice", "leave"])

@@ -7,7 +7,7 @@ import signal
 import pytest
 
 import sternhalma as sh
-from support.cli import run
+from support.cli import python, run
 
 PAIR = ["greedy", "greedy:noise=0.2"]
 
@@ -80,3 +80,8 @@ def test_the_command_names_its_flags_instead():
     arguments = "--openings", "book.ccn", "--fen", sh.Position.start().fen()
     message = "--openings brings its own positions, so it cannot go with --fen"
     assert run("match", *PAIR, *arguments).refusal() == f"sternhalma: {message}\n"
+
+
+def test_a_match_of_two_agents_loads_no_numpy():
+    match = f"sternhalma.match.run({PAIR}, 2)"
+    assert python(f"import sys, sternhalma; {match}; print('numpy' in sys.modules)") == "False"

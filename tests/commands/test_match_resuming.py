@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 import sternhalma as sh
-from sternhalma.match._referee import score_in
-from support import mock_engine, policies, vectors
+from support import policies, vectors
 from support.cli import run
+from support.ugi import mock
 
 PAIR = ["greedy", "greedy:noise=0.2"]
 SHORT = {"games": 8, "seed": 1, "rules": "diamond25"}
@@ -32,10 +32,6 @@ def interrupted(entrants, after, **settings):
 
     with pytest.raises(KeyboardInterrupt):
         sh.match.run(entrants, progress=progress, **settings)
-
-
-def mock(*arguments):
-    return "ugi:" + shlex.join([sys.executable, mock_engine.__file__, *map(str, arguments)])
 
 
 @pytest.mark.parametrize(
@@ -268,23 +264,25 @@ def test_moves_are_commented_with_score_depth_and_time(tmp_path, entrant, form):
         assert re.fullmatch(expected, ply.comment)
 
 
-@pytest.mark.parametrize(
-    ("line", "score"),
-    [
-        ("info depth 6 seldepth 9 score cp 29 nodes 40 pv n4-m8", "+0.29/6"),
-        ("info score cp -130 multipv 1 depth 2", "-1.30/2"),
-        ("info depth 7 score mate -3", "-M3/7"),
-        ("info score mate 2", "+M2"),
-        ("info depth 6 multipv 10 score cp 5", ""),
-        ("info depth 6 score mate 10 lowerbound", ""),
-        ("info depth 6 score cp 5 upperbound nodes 40", ""),
-        ("info depth 6 score cp 5 string no upperbound here", "+0.05/6"),
-        ("info string depth 6 score cp 29", ""),
-        ("info depth 6 score cp }", ""),
-    ],
-)
-def test_the_score_in_an_info_line(line, score):
-    assert score_in(line.split()) == score
+SCORES = {
+    "info depth 6 seldepth 9 score cp 29 nodes 40 pv n4-m8": "+0.29/6",
+    "info score cp -130 multipv 1 depth 2": "-1.30/2",
+    "info depth 7 score mate -3": "-M3/7",
+    "info score mate 2": "+M2",
+    "info depth 6 multipv 10 score cp 5": "",
+    "info depth 6 score mate 10 lowerbound": "",
+    "info depth 6 score cp 5 upperbound nodes 40": "",
+    "info depth 6 score cp 5 string no upperbound here": "+0.05/6",
+    "info string depth 6 score cp 29": "",
+    "info depth 6 score cp }": "",
+}
+
+
+def test_a_comment_has_only_an_exact_score_of_the_best_move(tmp_path):
+    out, engine = tmp_path / "a.ccn", mock("none", "", *SCORES)
+    sh.match.run([engine, "greedy"], 2, opening_plies=0, max_plies=2 * len(SCORES), out=out)
+    plies = next(sh.records.read(out)).history[::2]
+    assert [ply.comment.rpartition(" ")[0] for ply in plies] == list(SCORES.values())
 
 
 def test_a_resumed_sprt_with_a_callable_stops_at_its_verdict(tmp_path):

@@ -7,8 +7,7 @@ from collections import Counter
 import pytest
 
 import sternhalma as sh
-from sternhalma.match._rating import effective_games
-from sternhalma.match._round_robin import TableResult, ratings
+from sternhalma.match._rating import TableResult, effective_games, ratings
 from support.cli import run
 
 FIELD = ["greedy", "greedy:noise=0.1", "greedy:noise=0.3"]

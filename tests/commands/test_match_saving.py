@@ -6,8 +6,8 @@ import sys
 import pytest
 
 import sternhalma as sh
-from sternhalma.match._referee import Referee
 from support import cli
+from support.ugi import mock
 
 PAIR = ["greedy", "random"]
 SHORT = {"max_plies": 20, "seed": 1}
@@ -27,29 +27,31 @@ def test_each_opening_is_stored_at_once_and_the_end_is_an_ordinary_record(tmp_pa
 
 
 @pytest.mark.parametrize("old", [None, "mine"])
-def test_nothing_is_touched_before_an_opening_is_finished(tmp_path, monkeypatch, old):
+def test_nothing_is_touched_before_an_opening_is_finished(tmp_path, old):
     def files():
         return [path.read_text() for path in tmp_path.glob("[!.]*")]
 
-    def interrupted(*_):
-        assert files() == before
-        raise KeyboardInterrupt
+    def interrupt(line):
+        if line.startswith("1 < go"):
+            assert files() == before
+            raise KeyboardInterrupt
 
     out = tmp_path / "games.ccn"
     if old:
         out.write_text(old)
-    before = files()
-    monkeypatch.setattr(Referee, "play_round", interrupted)
-    assert sh.match.run(PAIR, out=out, force=True, handle_signals=True).games == 0
+    before, settings = files(), {"force": True, "log": interrupt, "handle_signals": True}
+    assert sh.match.run([mock(), "greedy"], out=out, **settings).games == 0
     assert files() == [old or ""]
 
 
 @pytest.mark.parametrize(
     ("name", "cause"), [("absent/games.ccn", "No such file"), ("games.txt", "which format")]
 )
-def test_a_bad_file_is_refused_before_any_game(tmp_path, monkeypatch, name, cause):
-    monkeypatch.delattr(Referee, "play_round")
-    assert cause in cli.run("match", *PAIR, "--out", tmp_path / name).refusal()
+def test_a_bad_file_is_refused_before_any_game(tmp_path, name, cause):
+    traffic = []
+    with pytest.raises((OSError, sh.SetupError), match=cause):
+        sh.match.run([mock(), "greedy"], out=tmp_path / name, log=traffic.append)
+    assert "1 < uginewgame" not in traffic
 
 
 def test_an_opening_that_does_not_fit_is_taken_back(tmp_path):

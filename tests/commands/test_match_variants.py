@@ -1,24 +1,15 @@
 """Matches and UGI on other boards, with other camps, and playing for places."""
 
 import itertools
-import shlex
-import sys
 
 import pytest
 
 import sternhalma as sh
-from sternhalma.ugi._session import Session
-from support import mock_engine
 from support.cli import run
+from support.ugi import mock, talk
 from support.variants import RACE, RED_PLACED
 
 STANDARD = sh.Position.start()
-
-
-def talk(*lines, start=STANDARD):
-    said = []
-    Session(start, said.append).run(lines)
-    return said
 
 
 def played(tmp_path, *entrants, **settings):
@@ -38,8 +29,7 @@ def test_first_place_scores_however_the_rest_ends(tmp_path, max_plies, terminati
 
 
 def test_a_forfeit_does_not_take_first_place_away(tmp_path):
-    faulty = "ugi:" + shlex.join([sys.executable, mock_engine.__file__, "illegal"])
-    entrants = "greedy", "greedy", faulty
+    entrants = "greedy", "greedy", mock("illegal")
     report, games = played(tmp_path, *entrants, start=RACE, opening_plies=0, games=3)
     assert [game.places[:1] for game in games] == [("red",), (), ("red",)]
     assert [each.score.value for each in report.standings] == [0.5, 0.5, 0]

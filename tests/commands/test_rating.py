@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from sternhalma._playouts.summary import wilson_interval
+from sternhalma._playouts.intervals import wilson_interval
 from sternhalma.match._rating import Estimate, elo, share
 
 

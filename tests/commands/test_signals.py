@@ -13,9 +13,9 @@ from contextlib import contextmanager
 import pytest
 
 import sternhalma as sh
-from sternhalma.match._referee import Referee
 from support import cli
 from support.server import Server, wait_for
+from support.ugi import mock
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="uses signals")
 ENDLESS_MATCH = "match", "greedy", "random", "--games=1000000", "--max-plies=20", "--seed=1"
@@ -136,34 +136,41 @@ def test_the_server_closes_its_database(tmp_path, name):
 def test_ctrl_c_is_heard_where_it_does_not_break_a_wait(tmp_path, monkeypatch, waiter):
     """`interrupt_main` is Ctrl-C as on Windows: it sets a flag, and wakes nobody."""
 
+    def interrupt():
+        if once.acquire(blocking=False):
+            timer.start()
+
+    def note(line):
+        if line.startswith("1 < go"):
+            # A second game would show that the first was left to time out.
+            waits.append(len(waits) < 2)
+            interrupt()
+
     def stuck_shard(*_):
+        interrupt()
         waits.append(interrupted.wait(20))
 
-    def stuck_round(referee, *_):
-        waits.append(referee.cancelled.wait(20))
-
     def stuck_search(*_, stop, **__):
+        interrupt()
         waits.append(stop.wait(20))
         raise sh.SetupError("stopped")
 
     monkeypatch.setattr("sternhalma.datasets._generate._play", stuck_shard)
-    monkeypatch.setattr(Referee, "play_round", stuck_round)
     monkeypatch.setattr(sh.Engine, "analyze", stuck_search)
     generate, run, serve, waits = sh.datasets.generate, sh.match.run, sh.ugi.serve, []
-    interrupted, pool = threading.Event(), ThreadPoolExecutor(1)
+    once, interrupted, pool = threading.Lock(), threading.Event(), ThreadPoolExecutor(1)
+    # The delay lets the caller reach its wait. The test passes however long that takes.
+    timer = threading.Timer(0.1, _thread.interrupt_main)
     call = {
         "datasets": lambda: generate(tmp_path, 1, executor=pool),
-        "match": lambda: run(["greedy", "greedy"], 4, jobs=2),
+        "match": lambda: run([mock("hang"), "greedy"], 4, jobs=2, depth=1, timeout=20, log=note),
         "ugi": lambda: serve(io.BytesIO(b"go depth 9\n"), io.BytesIO()),
     }[waiter]
     inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
-    timer = threading.Timer(0.2, _thread.interrupt_main)
     try:
-        timer.start()
         with pytest.raises(KeyboardInterrupt):
             call()
     finally:
-        timer.cancel()
         interrupted.set()
         pool.shutdown()
         signal.signal(signal.SIGINT, inherited)

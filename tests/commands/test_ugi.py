@@ -3,24 +3,17 @@
 import gc
 import queue
 import subprocess
-import weakref
+from types import SimpleNamespace
 
 import pytest
 
 import sternhalma as sh
 from sternhalma import reference
-from sternhalma.ugi._protocol import parse
-from sternhalma.ugi._session import Session, seconds_for
 from support.cli import COMMAND
+from support.ugi import talk
 
 START = sh.Position.start()
 WIN_IN_ONE = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]})
-
-
-def talk(*lines):
-    said = []
-    Session(START, said.append).run(lines)
-    return said
 
 
 def test_a_conversation_through_pipes():
@@ -40,13 +33,14 @@ def test_a_conversation_through_pipes():
 
 
 def test_a_session_frees_its_hash_table_without_the_cycle_collector():
-    session = Session(START, print)
-    session.run(["go depth 1"])
-    remains = weakref.ref(session)
+    def engines():
+        return sum(type(each) is sh.Engine for each in gc.get_objects())
+
     gc.disable()
     try:
-        del session
-        assert remains() is None
+        before = engines()
+        talk("go depth 1")
+        assert engines() == before
     finally:
         gc.enable()
 
@@ -91,27 +85,52 @@ def test_a_runner_that_never_ends_games_is_safe_by_default():
 
 
 @pytest.mark.parametrize(
-    "line",
+    ("line", "cause"),
     [
-        "position startpos moves d1-e5 a1-q1",
-        "position startpos moves z9-e5",
-        "position fen R/RR R",
-        "position",
-        "go depth x",
-        "setoption name hash value 0",
-        "setoption name players value 5",
-        "setoption name rules value fast",
-        "setoption name colour value red",
-        "query \u2028winner",
-        "\x00",
+        ("uci", "not a command"),
+        ("\x00", "not a command"),
+        ("stop now", "takes no argument"),
+        ("position", "expected"),
+        ("position fen moves a1-b1", "expected"),
+        ("position startpos c2-e8", "expected"),
+        ("position startpos moves d1-e5 a1-q1", "move 2"),
+        ("position startpos moves z9-e5", "move 1"),
+        ("position fen R/RR R", "FEN"),
+        ("go depth", "depth needs a whole number"),
+        ("go depth 1.5", "depth needs a whole number"),
+        ("go depth ²", "depth needs a whole number"),
+        ("go nodes " + "9" * 5000, "up to 18 digits"),
+        ("go movetime -1", "negative"),
+        ("go wtime 5", "p1time"),
+        ("go p7time 5", "not a limit"),
+        ("setoption hash 5", "expected"),
+        ("setoption name hash value 0", "hash"),
+        ("setoption name players value 5", "5"),
+        ("setoption name rules value fast", "fast"),
+        ("setoption name Move Overhead value 1", "'move overhead' is not an option"),
+        ("query", "not a query"),
+        ("query \u2028winner", "not a query"),
     ],
+    ids=lambda text: ascii(text)[:30],
 )
-def test_a_malformed_line_gets_an_info_string_and_changes_nothing(line):
+def test_a_malformed_line_gets_an_info_string_and_changes_nothing(line, cause):
     complaint, answer = talk("position startpos moves c2-e8", line, "query fen")
     assert complaint.startswith("info string ")
-    assert complaint.isascii()
+    assert cause in complaint
     assert complaint.isprintable()
     assert answer == f"response {START.play('c2-e8').fen()}"
+
+
+def test_untidy_lines_are_read():
+    lines = "\ufeff  IsReady \r", " \t\r", "position startpos moves", "query\tP1Turn"
+    assert talk(*lines) == ["readyok", "response true"]
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff"])
+@pytest.mark.parametrize("filler", [" ", "é"])
+def test_a_line_past_the_limit_is_refused_whole(start, filler):
+    complaint, answer = talk(f"{start}quit{filler * 3 * 2**20}quit", "isready")
+    assert ("longer than" in complaint, answer) == (True, "readyok")
 
 
 def test_options_say_what_startpos_means():
@@ -184,7 +203,13 @@ def test_an_infinite_search_answers_isready_and_waits_for_stop(position):
         assert position.is_legal(next_reply().removeprefix("bestmove "))
 
     lines = script()
-    Session(position, said.put).run(lines)
+    commands = SimpleNamespace(
+        readline=lambda _: (line := next(lines, "")) and f"{line}\n".encode()
+    )
+    answers = SimpleNamespace(
+        write=lambda line: said.put(line.decode().strip()), flush=lambda: None
+    )
+    sh.ugi.serve(commands, answers, start=position)
     assert lines.gi_frame is None, "the session ended before the script made all its checks"
 
 
@@ -200,7 +225,10 @@ def test_an_infinite_search_answers_isready_and_waits_for_stop(position):
         ("p2time 0", 0.001),
     ],
 )
-def test_the_mover_spends_a_part_of_its_own_clock(limits, seconds):
-    game = sh.Game()
-    game.play("c2-e8")
-    assert seconds_for(game, parse(f"go {limits}")) == seconds
+def test_the_mover_spends_a_part_of_its_own_clock(monkeypatch, limits, seconds):
+    def refuse(engine, game, depth, nodes, time, **_):
+        raise sh.SetupError(f"asked for {time}")
+
+    monkeypatch.setattr(sh.Engine, "analyze", refuse)
+    said = talk("position startpos moves c2-e8", f"go {limits}")
+    assert said[0] == f"info string asked for {seconds}"

@@ -1,17 +1,10 @@
 """`go perft`, `searchmoves` and `MultiPV` in `sternhalma ugi`."""
 
-import io
-
 import pytest
 
 import sternhalma as sh
 from sternhalma import reference
-
-
-def talk(*lines, **settings):
-    answers = io.BytesIO()
-    sh.ugi.serve(io.BytesIO("\n".join(lines).encode()), answers, **settings)
-    return answers.getvalue().decode().splitlines()
+from support.ugi import talk
 
 
 def test_perft_is_answered_as_by_chess_engines():

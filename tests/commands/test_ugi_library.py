@@ -9,18 +9,15 @@ import pytest
 
 import sternhalma as sh
 from support import mock_engine
+from support.ugi import mock_command, talk
 
 START = sh.Position.start()
-
-
-def mock(*arguments):
-    return [sys.executable, mock_engine.__file__, *map(str, arguments)]
 
 
 def test_a_client_gets_a_move_and_leaves_the_game_alone():
     game, traffic = sh.Game(), []
     game.play("c2-e8")
-    with sh.ugi.Client(mock(), {"Move Overhead": 5}, log=traffic.append) as engine:
+    with sh.ugi.Client(mock_command(), {"Move Overhead": 5}, log=traffic.append) as engine:
         assert engine.name == "Mock"
         assert engine.best_move(game, depth=2) == mock_engine.best(game.position)
     assert len(game.history) == 1
@@ -35,7 +32,7 @@ def test_a_client_gets_a_move_and_leaves_the_game_alone():
 
 @pytest.mark.parametrize("kind", ["crash", "illegal"])
 def test_an_engine_that_fails_is_started_again(tmp_path, kind):
-    with sh.ugi.Client(mock(kind, tmp_path / "marker")) as engine:
+    with sh.ugi.Client(mock_command(kind, tmp_path / "marker")) as engine:
         with pytest.raises(sh.ugi.EngineError, match=r"^the engine (exited|played)") as caught:
             engine.best_move(START)
         assert engine.best_move(START) == mock_engine.best(START)
@@ -57,7 +54,7 @@ def test_an_interrupted_search_does_not_answer_the_next():
 
 def test_threads_that_share_a_client_get_their_own_answers():
     positions = [START, *map(START.play, START.legal_moves())] * 2
-    with sh.ugi.Client(mock(), timeout=10) as engine, ThreadPoolExecutor(4) as threads:
+    with sh.ugi.Client(mock_command(), timeout=10) as engine, ThreadPoolExecutor(4) as threads:
         moves = list(threads.map(engine.best_move, positions))
     assert moves == [mock_engine.best(position) for position in positions]
 
@@ -77,8 +74,8 @@ def test_mistakes_are_refused_before_the_engine_starts():
 
 
 def test_our_engine_runs_on_streams():
-    answers = io.BytesIO()
-    sh.ugi.serve(io.BytesIO(b"query fen\nquit\nisready\n"), answers, players=3)
-    assert answers.getvalue().decode() == f"response {sh.Position.start(3).fen()}\n"
+    assert talk("query fen", "quit", "isready", players=3) == [
+        f"response {sh.Position.start(3).fen()}"
+    ]
     with pytest.raises(sh.SetupError, match="binary"):
-        sh.ugi.serve(io.StringIO("quit\n"), answers)
+        sh.ugi.serve(io.StringIO("quit\n"), io.BytesIO())

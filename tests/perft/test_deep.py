@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -11,9 +12,9 @@ from pathlib import Path
 import pytest
 
 import sternhalma as sh
-from sternhalma.perft import _deep, _suite
 from support import cli
 from support.cluster import local_cluster, running, wait_until, worker
+from support.perft import shipped_suite
 
 START = sh.Position.start()
 PERFT_6 = 87_946_884
@@ -26,7 +27,7 @@ def done(path):
 
 
 def test_merging_changes_no_count_of_the_suite():
-    for number, (name, position, counts) in enumerate(_suite.read(_suite.SHIPPED)):
+    for number, (name, position, counts) in enumerate(shipped_suite()):
         depth = max(counts) + (counts[max(counts)] < 20_000)
         split = number % (min(depth, 3) + 1)
         found = sh.perft.count(position, depth, split=split, parts=1 + number % 3, threads=1)
@@ -94,14 +95,14 @@ def test_an_interrupted_count_does_only_the_rest(tmp_path):
 
 def test_a_killed_count_keeps_the_parts_that_were_done_while_another_was_under_way(tmp_path):
     code = """if True:
-        import sys, time, sternhalma as sh
-        from sternhalma.perft import _deep
-        count_part = _deep._count_part
-        def stalling(*arguments, stop):
-            time.sleep(120 * (arguments[5] == 3))
-            return count_part(*arguments)
-        _deep._count_part = stalling
-        sh.perft.count(sh.Position.start(), 6, checkpoint=sys.argv[1], parts=8, threads=1)
+        import itertools, sys, sternhalma as sh
+        from concurrent.futures import Future, ThreadPoolExecutor
+        jobs = itertools.count()
+        class Stalling(ThreadPoolExecutor):
+            def submit(self, *job):
+                return super().submit(*job) if next(jobs) < 3 else Future()
+        settings = {"checkpoint": sys.argv[1], "parts": 8, "executor": Stalling(1)}
+        sh.perft.count(sh.Position.start(), 6, **settings)
     """
     path = tmp_path / "count.json"
     with running([sys.executable, "-c", code, path], tmp_path) as count:
@@ -111,22 +112,23 @@ def test_a_killed_count_keeps_the_parts_that_were_done_while_another_was_under_w
 
 
 def test_the_file_is_not_written_for_every_part(tmp_path, monkeypatch):
-    stores = []
-    monkeypatch.setattr(_deep, "_SECONDS_BETWEEN_SAVES", 1e6)
-    monkeypatch.setattr(_deep.Checkpoint, "store", lambda _, path: stores.append(path))
-    assert sh.perft.count(START, 4, checkpoint=tmp_path / "a", split=2, parts=100) == 115_600
-    assert len(stores) == 2
+    path, stored = tmp_path / "count.json", set()
+    monkeypatch.setattr(time, "monotonic", lambda: 0.0)
+    settings = {"split": 2, "parts": 100, "progress": lambda *_: stored.add(path.read_text())}
+    assert sh.perft.count(START, 4, checkpoint=path, **settings) == 115_600
+    assert (len(stored), all(done(path))) == (1, True)
 
 
-def test_no_changed_bit_gives_another_checkpoint(tmp_path):
-    sample, path = SAMPLE.with_name("perft-2.json"), tmp_path / "count.json"
-    whole, expected = sample.read_bytes(), _deep.load(sample)
+def test_no_changed_bit_gives_another_count(tmp_path):
+    path = tmp_path / "count.json"
+    sh.perft.count(START, 4, checkpoint=path, parts=8)
+    whole = path.read_bytes()
     for place in range(len(whole)):
         damaged = bytearray(whole)
         damaged[place] ^= 1 << place % 3
         path.write_bytes(damaged)
         with suppress(sh.SetupError):
-            assert _deep.load(path) == expected
+            assert sh.perft.count(START, 4, checkpoint=path) == 115_600
 
 
 @pytest.mark.parametrize("version", [1, 2])

@@ -7,11 +7,11 @@ import pytest
 
 import sternhalma as sh
 from sternhalma import reference
-from sternhalma.perft import _suite
 from support import cli
+from support.perft import shipped_suite
 from support.positions import CAMPS, LARGEST_CAMP, SCALE
 
-SHIPPED = _suite.read(_suite.SHIPPED)
+SHIPPED = list(shipped_suite())
 START = sh.Position.start().fen()
 CLEAN = f"# two lines\n{START} ;D1 14 ;D3 4760 # the start\n\n{START} long_jumps ;D1 14\n"
 
@@ -31,7 +31,7 @@ def test_the_library_gives_every_count():
 
 
 def test_every_seating_board_and_rule_is_covered():
-    positions = [entry.position for entry in SHIPPED]
+    positions = [position for _, position, _ in SHIPPED]
     assert {len(position.colors) for position in positions} == {1, 2, 3, 4, 5, 6}
     assert {position.rules.board for position in positions} == set(LARGEST_CAMP)
     assert {position.rules.camp for position in positions} == set(CAMPS)
@@ -65,9 +65,12 @@ def suite(tmp_path):
         CLEAN.replace("two", "zwölf").encode("cp1252"),
     ],
 )
-def test_a_file_reads_the_same_however_it_was_saved(data):
-    assert _suite.parse(data) == _suite.parse(CLEAN.encode())
-    assert [entry.counts for entry in _suite.parse(data)] == [{1: 14, 3: 4760}, {1: 14}]
+def test_a_file_reads_the_same_however_it_was_saved(suite, data):
+    suite.write_bytes(data)
+    assert list(sh.perft.run_suite(file=suite)) == [
+        sh.perft.Check("line 2, the start", sh.Position.start(), 3, None),
+        sh.perft.Check("line 4", sh.Position.start(2, "long_jumps"), 1, None),
+    ]
 
 
 def test_the_depth_and_the_file_come_in_any_order(suite):

@@ -1,6 +1,7 @@
 """A UGI engine that plays greedily, or misbehaves in the way that its argument names.
 
-`mock_engine.py FAULT [MARKER]`: with a marker file, only the first process shows the fault.
+`mock_engine.py FAULT [MARKER [LINE...]]`: with a marker file, only the first process shows the
+fault. Each line is said before one move.
 """
 
 import os
@@ -63,12 +64,12 @@ def go(fault, position):
         sys.exit()
 
 
-def main(fault="none", marker=None):
+def main(fault="none", marker=None, *lines):
     if marker and Path(marker).exists():
         fault = "none"
     elif marker:
         Path(marker).touch()
-    position = None
+    position, lines = None, iter(lines)
     for line in sys.stdin:
         command, *words = line.split()
         if command == "ugi" and fault != "mute":
@@ -78,6 +79,7 @@ def main(fault="none", marker=None):
         elif command == "position":
             position = read_position(words)
         elif command == "go":
+            say(next(lines, ""))
             go(fault, position)
         elif command == "quit":
             return

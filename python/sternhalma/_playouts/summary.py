@@ -1,9 +1,7 @@
 """The totals of any number of simulated games, in bounded memory."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -12,6 +10,7 @@ from numpy.typing import NDArray
 from sternhalma._agents import agent_list
 from sternhalma._arguments import MAX_GAMES, check_progress
 from sternhalma._native import whole_number
+from sternhalma._playouts.intervals import wilson_interval
 from sternhalma._playouts.simulation import SimulationResult, simulate
 from sternhalma._values import Progress
 
@@ -92,17 +91,3 @@ def totals(settings: SimulationResult, parts: Iterable[Outcomes]) -> dict[str, A
             "max": ascending[-1],
         },
     }
-
-
-Z_95 = NormalDist().inv_cdf(0.975)
-
-
-def wilson_interval(successes: float, trials: float) -> tuple[float, float]:
-    """Wilson's 95% score interval for a proportion, which stays honest near 0 and 1."""
-    if trials == 0:
-        return 0.0, 1.0
-    z = Z_95
-    centre = (successes + z * z / 2) / (trials + z * z)
-    radius = z * math.sqrt(successes * (trials - successes) / trials + z * z / 4) / (trials + z * z)
-    # Rounding must not move the ends off exactly 0 and 1.
-    return centre - radius if successes else 0.0, centre + radius if successes < trials else 1.0

@@ -5,17 +5,10 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from sternhalma._agents import (
-    Agent,
-    Policy,
-    agent_name,
-    checked_agent,
-    load_agent,
-    names_code,
-)
+from sternhalma._agents import Agent, Policy, agent_name, checked_agent, load_agent, names_code
 from sternhalma._errors import SetupError
 from sternhalma._native import brief
-from sternhalma.ugi._process import split_command
+from sternhalma.ugi._process import command_words
 
 _OWN_ENGINE = (sys.executable, "-P", "-m", "sternhalma", "ugi")
 _OPTION = re.compile(r"(?:([0-9]{1,2}):)?([^=\r\n]+)=([^\r\n]*)")
@@ -80,9 +73,9 @@ def _command(text: str) -> Sequence[str]:
         # In its own process, it gets the limits and the treatment of any other engine.
         return _OWN_ENGINE
     if text.lower().startswith("ugi:"):
-        if not (words := split_command(text[len("ugi:") :].strip())):
+        if not (line := text[len("ugi:") :].strip()):
             raise SetupError("ugi: needs a command, such as ugi:./engine")
-        return words
+        return command_words(line)
     try:
         checked_agent(text)
     except SetupError as error:

@@ -5,19 +5,25 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sternhalma._errors import SetupError
 from sternhalma._native import brief
 from sternhalma._pickling import pickled_in
-from sternhalma._playouts.summary import wilson_interval
+from sternhalma._playouts.intervals import Z_95, wilson_interval
 
 _PRIOR_OPENINGS = 2
+_ELO_PER_LOG_ODDS = 400 / math.log(10)
+_MAX_NEWTON_STEPS = 200
+_DEFAULT_ERROR_RATE = 0.05
+_MAX_ELO = 1000
+_EXTREMES_WEIGHT = 1e-3
+_BISECTIONS = 40
 
 
 @pickled_in("sternhalma.match")
 class Estimate(NamedTuple):
-    """A figure and its 95% interval."""
+    """A figure, and the ends of its 95% interval."""
 
     value: float
     low: float
@@ -65,10 +71,48 @@ def elo(score: Estimate, fair_share: float) -> Estimate:
     return Estimate(*map(lead, score))
 
 
-_DEFAULT_ERROR_RATE = 0.05
-_MAX_ELO = 1000
-_TRACE = 1e-3
-_BISECTIONS = 40
+class TableResult(NamedTuple):
+    """The entrants at a table, the points of each, and how many independent games it is worth."""
+
+    entrants: Sequence[int]
+    points: Sequence[float]
+    effective_games: float
+
+
+def ratings(results: Sequence[TableResult], entrants: int) -> list[Estimate]:
+    """The likeliest Elo of each entrant, about a mean of 0, under the Bradley-Terry-Luce model."""
+    import numpy as np  # Other matches start without it.
+
+    seats = np.array([result.entrants for result in results])
+    points = np.array([result.points for result in results], dtype=float)
+    effective = np.array([result.effective_games for result in results])
+    # One evenly shared game for each entrant keeps a perfect score finite.
+    prior = entrants / seats.size
+    points += prior / seats.shape[1]
+    games = points.sum(axis=1)
+
+    def information(weights: Any) -> Any:
+        blocks = chances[:, :, None] * (np.eye(seats.shape[1]) - chances[:, None, :])
+        total = np.zeros((entrants, entrants))
+        np.add.at(total, (seats[:, :, None], seats[:, None, :]), weights[:, None, None] * blocks)
+        return total
+
+    strengths = np.zeros(entrants)
+    for _ in range(_MAX_NEWTON_STEPS):
+        chances = np.exp(strengths[seats])
+        chances /= chances.sum(axis=1, keepdims=True)
+        excess = np.bincount(seats.ravel(), (points - games[:, None] * chances).ravel())
+        # Results fix only the differences, and the constant pins the mean.
+        inverse = np.linalg.inv(information(games) + 1 / entrants)
+        step = inverse @ excess
+        if (length := np.abs(step).max()) < 1e-9:
+            break
+        strengths += step / max(1.0, length)
+    # The sandwich estimate, in which a table's points vary as its effective games would.
+    covariance = inverse @ information(games**2 / (effective + prior)) @ inverse
+    margins = Z_95 * _ELO_PER_LOG_ODDS * np.sqrt(covariance.diagonal())
+    pairs = zip((_ELO_PER_LOG_ODDS * strengths).tolist(), margins.tolist(), strict=True)
+    return [Estimate(elo, elo - margin, elo + margin) for elo, margin in pairs]
 
 
 @pickled_in("sternhalma.match")
@@ -103,8 +147,8 @@ class SequentialTest:
         self.elos = float(elos[0]), float(elos[1])
         self.alpha, self.beta = _error_rate("alpha", alpha), _error_rate("beta", beta)
         self._scores = [1 / (1 + (players - 1) * 10 ** (-elo / 400)) for elo in self.elos]
-        # A trace of both extremes lets any score be fitted, whatever has been seen.
-        self._traces = {(0.0, players): _TRACE, (float(players), players): _TRACE}
+        # A tiny weight on both extremes lets any score be fitted, whatever has been seen.
+        self._extremes = {(float(points), players): _EXTREMES_WEIGHT for points in (0, players)}
         self._openings: Counter[tuple[float, int]] = Counter()
 
     def add(self, points: float, games: int) -> None:
@@ -114,7 +158,7 @@ class SequentialTest:
 
     def result(self) -> Sprt:
         """The test as it stands, between Wald's bounds."""
-        weights = self._traces | dict(self._openings)
+        weights = self._extremes | dict(self._openings)
         under_h0, under_h1 = (_log_likelihood(weights, score) for score in self._scores)
         llr = under_h1 - under_h0 if self._openings else 0.0
         lower = math.log(self.beta / (1 - self.alpha))

@@ -5,7 +5,7 @@ import random
 import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -13,212 +13,24 @@ from pathlib import Path
 
 from sternhalma._agents import Policy, has_changed, unjudged_actions
 from sternhalma._errors import RecordError, SetupError, is_from_user_code
-from sternhalma._files import is_special
 from sternhalma._game import Game, replayed
 from sternhalma._native import Move, Position, brief
+from sternhalma._text import printable
 from sternhalma.match._entrants import Entrant
-from sternhalma.match._record import MatchFile, check_conditions, take_conditions
+from sternhalma.match._record import FORMAT, StoredMatch
 from sternhalma.match._referee import Referee, seconds_in
-from sternhalma.match._report import Forfeit
-from sternhalma.match._rounds import MatchGame, Round
-from sternhalma.match._tally import Tally
-from sternhalma.ugi._client import EngineError
-
-_NONE = "-"
-# Stored fingerprints depend on these two, and on how `_test_positions` draws.
-_POSITIONS = 128
-_PLIES_APART = 3
-
-
-def fingerprints_of(referee: Referee, start: Position) -> str:
-    """A word for each entrant: a hash of a callable's answers, or of an engine's program.
-
-    A stored wave would not do for a callable, whose answer may depend on its whole batch:
-    batches change with `games` and `jobs`, and with the moves of a rival that has a clock.
-    """
-    return " ".join(_fingerprint(each, referee, start) for each in referee.entrants)
-
-
-def check_fingerprints(stored: str, referee: Referee, start: Position) -> None:
-    """Refuse an entrant that has changed since `stored` was taken."""
-    if len(stored.split()) != len(referee.entrants):
-        raise SetupError("its MatchFingerprints tag is damaged")
-    for was, entrant in zip(stored.split(), referee.entrants, strict=True):
-        if has_changed(was, partial(_fingerprint, entrant, referee, start), repeats=16):
-            how = "it plays other moves" if entrant.policy else "its program is another file"
-            raise _changed(entrant.text if entrant.policy else _program(entrant).name, how)
-
-
-def check_engine(played: MatchGame, opening_plies: int, entrant: int, referee: Referee) -> None:
-    """Refuse an engine that searches to a fixed limit, and no longer finds its moves of a game."""
-    game, engine = played.game, referee.engines[entrant]
-    colors = game.start.colors
-    own = {color for color, each in zip(colors, played.seats, strict=True) if each == entrant}
-    turns = {
-        index: ply.move
-        for index, (position, ply) in enumerate(zip(game.positions, game.history, strict=False))
-        if index >= opening_plies and ply.color in own and ply.color not in position.places
-    }
-
-    def replay() -> dict[int, Move]:
-        again, moves = replayed(game, 0), {}
-        engine.new_game()
-        for index, ply in enumerate(game.history):
-            if index in turns:
-                engine._play(again, referee.limits, referee.timeout)
-                moves[index] = again.undo().move
-            again.play(ply)
-        return moves
-
-    try:
-        if has_changed(turns, replay, repeats=4):
-            name = game.tags[min(own).title()]
-            raise _changed(name, f"it plays other moves in game {game.tags['Round']}")
-    except EngineError:
-        pass  # An engine that fails now and then forfeits those games, as it did before.
-
-
-def _changed(name: str, how: str) -> SetupError:
-    return SetupError(f"{name} has changed: {how}; give the entrant that began the match")
-
-
-def _fingerprint(entrant: Entrant, referee: Referee, start: Position) -> str:
-    if entrant.policy is not None:
-        # Beside an engine, a callable is promised no more than `jobs` games in a call.
-        size = 1 if referee.engines else _POSITIONS
-        return _answers(entrant.policy, _test_positions(start), size)
-    if not entrant.is_external:
-        return _NONE
-    try:
-        with _program(entrant).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
-    except OSError:
-        return _NONE  # A program may be run without being readable.
-
-
-def _program(engine: Entrant) -> Path:
-    return Path(shutil.which(engine.command[0]) or engine.command[0])
-
-
-def _answers(policy: Policy, positions: Sequence[Position], size: int) -> str:
-    from sternhalma._batch import Batch
-
-    actions = []
-    for first in range(0, len(positions), size):
-        batch = Batch.from_positions(positions[first : first + size], first, max_plies=None)
-        actions += unjudged_actions(policy, batch).tolist()
-    return hashlib.sha256(str(actions).encode()).hexdigest()[:16]
-
-
-def _test_positions(start: Position) -> list[Position]:
-    """Positions of random games, which are the same for every match from this start."""
-    generator, position = random.Random(0), start
-    found: list[Position] = []
-    while len(found) < _POSITIONS:
-        found.append(position)
-        for _ in range(_PLIES_APART):
-            moves = position.legal_moves()
-            # Of Python's generator, only `random` is promised to stay the same.
-            position = position.play(moves[int(generator.random() * len(moves))])
-            if position.places:
-                position = start
-    return found
-
+from sternhalma.match._report import Tally
+from sternhalma.match._rounds import Forfeit, MatchGame, Round
+from sternhalma.ugi._process import EngineError
 
 _ROUND_TAG = re.compile(r"([1-9][0-9]{0,7})\.([1-9][0-9]{0,7})")
 _SEED = re.compile(r"[0-9]{1,19}")
 # No match has this many rounds in play at once.
 _MAX_UNFINISHED = 2000
-
-
-class StoredMatch:
-    """The games in a file, and the conditions in its tags. In format 1, it may have none."""
-
-    def __init__(self, file: MatchFile, first: Game) -> None:
-        self.file, self._path = file, file.path
-        self._conditions, self._first = take_conditions(first), first
-
-    @classmethod
-    def at(cls, path: Path) -> "StoredMatch | None":
-        """`None` if no game has been saved yet."""
-        if not path.exists():
-            return None
-        with _refusing(path):
-            if is_special(path):
-                raise SetupError("it is not a file")
-            file = MatchFile(path)
-            with closing(file.whole_games()) as games:
-                first = next(games, None)
-        return cls(file, first) if first else None
-
-    def seed(self) -> int:
-        """The seed, for a caller who gives none."""
-        with _refusing(self._path):
-            if not _SEED.fullmatch(text := self._conditions.get("seed", "")):
-                raise SetupError("it does not hold its seed; give the `seed` of its report")
-        return int(text)
-
-    def check(self, conditions: Mapping[str, str], needs_tags: bool) -> None:
-        """Refuse other conditions than those in the tags."""
-        with _refusing(self._path):
-            if self._conditions:
-                check_conditions(self._conditions, conditions)
-            elif needs_tags:
-                raise SetupError(
-                    "it has no MatchFormat tag, as a match with these `entrants` or `sprt` would"
-                )
-
-    def fingerprints(self, referee: Referee) -> str | None:
-        """The stored fingerprints, if the entrants still fit them. Format 1 has none."""
-        if stored := self._conditions.get("fingerprints"):
-            with _refusing(self._path):
-                check_fingerprints(stored, referee, self._first.start)
-        return stored
-
-    def catch_up(
-        self, rounds: Iterator[Round], referee: Referee, names: Sequence[str], tally: Tally
-    ) -> list[Round]:
-        """Give each round its stored games, and count the rounds up to the first unfinished one.
-
-        Returns the rounds that were taken, from the start of the wave in which play goes on.
-        """
-        taken, last = [next(rounds)], -1
-        players, tables = len(taken[0].table), taken[0].tables
-        # Only a search to a fixed limit can be repeated.
-        unchecked = set(referee.engines if referee.limits.depth or referee.limits.nodes else ())
-        with _refusing(self._path), closing(self.file.whole_games()) as games:
-            _check_setup(self._first, taken[0].new_game(0, names, referee.max_plies).game)
-            for game in games:
-                take_conditions(game)
-                number = _game_index(game, players * tables)
-                index, rotation = divmod(number, players)
-                if number <= last or index > tally.rounds + _MAX_UNFINISHED:
-                    raise SetupError(f"its game {game.tags['Round']} is out of order")
-                taken += islice(rounds, index - taken[-1].index)
-                if (round := taken[-1]).index != index:
-                    raise SetupError(
-                        f"it has more games than `games`, such as {game.tags['Round']}"
-                    )
-                expected = round.new_game(rotation, names, referee.max_plies)
-                round.finished[rotation], last = _recalled(game, expected), number
-                if number == 0 and not (referee.is_timed or referee.has_callables):
-                    _check_replay(game, round, referee, names)
-                if not (played := round.finished[rotation]).forfeit:
-                    for entrant in sorted(unchecked.intersection(played.seats)):
-                        check_engine(played, len(round.opening.history), entrant, referee)
-                        unchecked.remove(entrant)
-                if round.is_finished and index == tally.rounds and not tally.has_verdict:
-                    tally.add(round)
-                    if len(taken) > referee.wave:
-                        del taken[: referee.wave]
-        return taken
-
-    def games(self, count: int | None) -> Iterator[Game]:
-        """The first `count` games, or all, without the conditions."""
-        with closing(self.file.whole_games()) as games:
-            for game in islice(games, count):
-                take_conditions(game)
-                yield game
+_NO_FINGERPRINT = "-"
+# Stored fingerprints depend on these two, and on how `_test_positions` draws.
+_POSITIONS = 128
+_PLIES_APART = 3
 
 
 @contextmanager
@@ -231,6 +43,73 @@ def _refusing(path: Path) -> Iterator[None]:
         raise SetupError(f"{path} cannot be resumed: {error}") from None
 
 
+def stored_match(path: Path) -> StoredMatch | None:
+    """`None` if no game has been saved yet."""
+    with _refusing(path):
+        return stored if path.exists() and (stored := StoredMatch(path)).first else None
+
+
+def stored_seed(stored: StoredMatch) -> int:
+    """The seed, for a caller who gives none."""
+    with _refusing(stored.path):
+        if not _SEED.fullmatch(text := stored.conditions.get("seed", "")):
+            raise SetupError("it does not hold its seed; give the `seed` of its report")
+    return int(text)
+
+
+def check_conditions(stored: StoredMatch, given: Mapping[str, str], needs_tags: bool) -> None:
+    """Name the first of the conditions that differs. Fingerprints have a check of their own."""
+    with _refusing(stored.path):
+        if not (tags := stored.conditions):
+            if needs_tags:
+                raise SetupError(
+                    "it has no MatchFormat tag, as a match with these `entrants` or `sprt` would"
+                )
+            return
+        if tags["format"] not in ("1", FORMAT):
+            raise SetupError(f"its MatchFormat {brief(tags['format'])} is of a newer Sternhalma")
+        for name in {**tags, **given}:
+            if name not in ("format", "fingerprints") and tags.get(name) != given.get(name):
+                was, now = (brief(c[name], 100) if name in c else "none" for c in (tags, given))
+                raise SetupError(f"it was played with `{printable(name[:30])}` {was}, not {now}")
+
+
+def catch_up(
+    stored: StoredMatch, rounds: Iterator[Round], referee: Referee, tally: Tally
+) -> list[Round]:
+    """Give each round its stored games, and count the rounds up to the first unfinished one.
+
+    Returns the rounds that were taken, from the start of the wave in which play goes on.
+    """
+    taken, last = [next(rounds)], -1
+    # Only a search to a fixed limit can be repeated.
+    unchecked = set(referee.engines if referee.limits.depth or referee.limits.nodes else ())
+    with _refusing(stored.path), closing(stored.games()) as games:
+        for game in games:
+            if last < 0:
+                _check_setup(game, taken[0].new_game(0, referee.names, referee.max_plies).game)
+            number = _game_index(game, referee.players * taken[0].tables)
+            index, rotation = divmod(number, referee.players)
+            if number <= last or index > tally.rounds + _MAX_UNFINISHED:
+                raise SetupError(f"its game {game.tags['Round']} is out of order")
+            taken += islice(rounds, index - taken[-1].index)
+            if (round := taken[-1]).index != index:
+                raise SetupError(f"it has more games than `games`, such as {game.tags['Round']}")
+            played = _recalled(game, round.new_game(rotation, referee.names, referee.max_plies))
+            round.finished[rotation], last = played, number
+            if number == 0 and not (referee.is_timed or referee.has_callables):
+                _check_agents(game, round, referee)
+            if not played.forfeit:
+                for entrant in sorted(unchecked.intersection(played.seats)):
+                    _check_engine(played, len(round.opening.history), entrant, referee)
+                    unchecked.remove(entrant)
+            if round.is_finished and index == tally.rounds and not tally.has_verdict:
+                tally.add(round)
+                if len(taken) > referee.wave:
+                    del taken[: referee.wave]
+    return taken
+
+
 def _game_index(game: Game, games_per_opening: int) -> int:
     if not (parts := _ROUND_TAG.fullmatch(game.tags.get("Round", ""))):
         raise SetupError("it holds a game without a match's Round tag")
@@ -238,17 +117,13 @@ def _game_index(game: Game, games_per_opening: int) -> int:
 
 
 def _check_setup(game: Game, expected: Game) -> None:
-    was, now = (
-        {
-            "players": len(each.start.colors),
-            "rules": str(each.start.rules),
-            "max_plies": each.max_plies,
-        }
-        for each in (game, expected)
-    )
-    for name in was:
-        if was[name] != now[name]:
-            raise SetupError(f"it was played with `{name}` {was[name]}, not {now[name]}")
+    for name, was, now in (
+        ("players", len(game.start.colors), len(expected.start.colors)),
+        ("rules", game.start.rules, expected.start.rules),
+        ("max_plies", game.max_plies, expected.max_plies),
+    ):
+        if was != now:
+            raise SetupError(f"it was played with `{name}` {was}, not {now}")
 
 
 def _recalled(game: Game, expected: MatchGame) -> MatchGame:
@@ -279,13 +154,107 @@ def _recalled(game: Game, expected: MatchGame) -> MatchGame:
     return played
 
 
-def _check_replay(first: Game, round: Round, referee: Referee, names: Sequence[str]) -> None:
+def _check_agents(first: Game, round: Round, referee: Referee) -> None:
     """Native agents repeat their moves, given the seed and a release that plays as this one."""
 
     def replay() -> object:
         again = replace(round, finished={})
-        next(referee.play(again, 0, names), None)
+        next(referee.play(again, 0), None)
         return again.finished[0].game.positions
 
     if has_changed(first.positions, replay, repeats=1):
         raise SetupError("its first game is from another `seed`, or from another release")
+
+
+def _check_engine(played: MatchGame, opening_plies: int, entrant: int, referee: Referee) -> None:
+    """Refuse an engine that searches to a fixed limit, and no longer finds its moves of a game."""
+    game, engine = played.game, referee.engines[entrant]
+    colors = game.start.colors
+    own = {color for color, each in zip(colors, played.seats, strict=True) if each == entrant}
+    turns = {
+        index: ply.move
+        for index, (position, ply) in enumerate(zip(game.positions, game.history, strict=False))
+        if index >= opening_plies and ply.color in own and ply.color not in position.places
+    }
+
+    def replay() -> dict[int, Move]:
+        again, moves = replayed(game, 0), {}
+        engine.new_game()
+        for index, ply in enumerate(game.history):
+            if index in turns:
+                engine.play(again, referee.limits, referee.timeout)
+                moves[index] = again.undo().move
+            again.play(ply)
+        return moves
+
+    # An engine that fails now and then has not changed: it only forfeits those games.
+    with suppress(EngineError):
+        if has_changed(turns, replay, repeats=4):
+            name = game.tags[min(own).title()]
+            raise _changed(name, f"it plays other moves in game {game.tags['Round']}")
+
+
+def fingerprints(referee: Referee, start: Position, stored: StoredMatch | None) -> str:
+    """A word for each entrant: a hash of a callable's answers, or of an engine's program.
+
+    If the match has `stored` them, an entrant that has changed since is refused.
+    """
+    if not (stored and stored.first and (kept := stored.conditions.get("fingerprints"))):
+        return " ".join(_fingerprint(each, referee, start) for each in referee.entrants)
+    with _refusing(stored.path):
+        if len(kept.split()) != len(referee.entrants):
+            raise SetupError("its MatchFingerprints tag is damaged")
+        for was, entrant in zip(kept.split(), referee.entrants, strict=True):
+            again = partial(_fingerprint, entrant, referee, stored.first.start)
+            if has_changed(was, again, repeats=16):
+                how = "it plays other moves" if entrant.policy else "its program is another file"
+                raise _changed(entrant.text if entrant.policy else _program(entrant).name, how)
+    return kept
+
+
+def _changed(name: str, how: str) -> SetupError:
+    return SetupError(f"{name} has changed: {how}; give the entrant that began the match")
+
+
+def _fingerprint(entrant: Entrant, referee: Referee, start: Position) -> str:
+    if entrant.policy is not None:
+        # Beside an engine, a callable is promised no more than `jobs` games in a call.
+        size = 1 if referee.engines else _POSITIONS
+        return _answers(entrant.policy, _test_positions(start), size)
+    if not entrant.is_external:
+        return _NO_FINGERPRINT
+    try:
+        with _program(entrant).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    except OSError:
+        return _NO_FINGERPRINT  # A program may be run without being readable.
+
+
+def _program(engine: Entrant) -> Path:
+    return Path(shutil.which(engine.command[0]) or engine.command[0])
+
+
+def _answers(policy: Policy, positions: Sequence[Position], size: int) -> str:
+    """A stored wave would not do, since batches change with `games`, `jobs` and a rival's clock."""
+    from sternhalma._batch import Batch
+
+    actions = []
+    for first in range(0, len(positions), size):
+        batch = Batch.from_positions(positions[first : first + size], first, max_plies=None)
+        actions += unjudged_actions(policy, batch).tolist()
+    return hashlib.sha256(str(actions).encode()).hexdigest()[:16]
+
+
+def _test_positions(start: Position) -> list[Position]:
+    """Positions of random games, which are the same for every match from this start."""
+    generator, position = random.Random(0), start
+    found: list[Position] = []
+    while len(found) < _POSITIONS:
+        found.append(position)
+        for _ in range(_PLIES_APART):
+            moves = position.legal_moves()
+            # Of Python's generator, only `random` is promised to stay the same.
+            position = position.play(moves[int(generator.random() * len(moves))])
+            if position.places:
+                position = start
+    return found

@@ -15,18 +15,22 @@ from sternhalma._errors import SetupError
 from sternhalma._files import is_dataset
 from sternhalma._game import Game, replayed
 from sternhalma._native import Position, brief, whole_number
+from sternhalma._pickling import pickled_in
 from sternhalma._values import Rules
-from sternhalma.match._report import Forfeit
 
+Table: TypeAlias = tuple[int, ...]
+"""The entrant in each seat of a round's first game."""
+
+_MAX_TABLES = 5000
 _ATTEMPTS = 50
 _DEFAULT_GAMES = 100
 
 
 class Book(NamedTuple):
-    """Endless openings, with their seats, their greatest length and a match's default length."""
+    """Endless openings, the first one's start, their greatest length, and the default `games`."""
 
     openings: Iterator[Game]
-    players: int
+    start: Position
     plies: int
     games: int
 
@@ -44,8 +48,10 @@ def opening_book(
         plies = whole_number("opening_plies", plies, 0, 1000)
     if source is None:
         start = start_position(players, rules, start)
+        if start.places:
+            raise SetupError(f"{start.places[0]} has already won in this position")
         plies = 2 * len(start.colors) if plies is None else plies
-        return Book(_random(start, plies, seed), len(start.colors), plies, _DEFAULT_GAMES)
+        return Book(_random(start, plies, seed), start, plies, _DEFAULT_GAMES)
     if start is not None:
         raise SetupError("`openings` brings its own positions, so it cannot go with `start`")
     name = "`openings`"
@@ -67,8 +73,8 @@ def opening_book(
         openings.append(opening)
     if not openings:
         raise SetupError(f"{name} holds no game")
-    seats, longest = len(openings[0].start.colors), max(len(each.history) for each in openings)
-    return Book(itertools.cycle(openings), seats, longest, seats * len(openings))
+    start, longest = openings[0].start, max(len(each.history) for each in openings)
+    return Book(itertools.cycle(openings), start, longest, len(start.colors) * len(openings))
 
 
 def _stored(path: Path) -> Iterator[Game]:
@@ -81,8 +87,6 @@ def _stored(path: Path) -> Iterator[Game]:
 
 def _random(start: Position, plies: int, seed: int) -> Iterator[Game]:
     """Endless openings of uniformly random moves, without repeats while new ones can be found."""
-    if start.places:
-        raise SetupError(f"{start.places[0]} has already won in this position")
     generator = random.Random(f"openings {seed}")
     seen: set[Position] = set()
     opening = None
@@ -102,12 +106,6 @@ def _random(start: Position, plies: int, seed: int) -> Iterator[Game]:
         yield opening
 
 
-Table: TypeAlias = tuple[int, ...]
-"""The entrant in each seat of a round's first game."""
-
-_MAX_TABLES = 5000
-
-
 def seat_tables(entrants: int, players: int) -> list[Table]:
     """One table, where the second of two entrants fills all seats but one; or a round robin's."""
     if players < 2:
@@ -123,6 +121,20 @@ def seat_tables(entrants: int, players: int) -> list[Table]:
     if (count := math.comb(entrants, players)) > _MAX_TABLES:
         raise SetupError(f"a round robin has at most {_MAX_TABLES:,} tables, not {count:,}")
     return list(itertools.combinations(range(entrants), players))
+
+
+@pickled_in("sternhalma.match")
+@dataclass(frozen=True)
+class Forfeit:
+    """A game, numbered from 1, that `standings[entrant]` lost by a fault of its own.
+
+    `kind` and `detail` are as in `sternhalma.ugi.EngineError`.
+    """
+
+    game: int
+    entrant: int
+    kind: str
+    detail: str
 
 
 @dataclass
@@ -145,7 +157,7 @@ class MatchGame:
 
 @dataclass
 class Round:
-    """The round `index` of a match at so many `tables`, and its finished games by rotation."""
+    """One of a match's rounds, and its finished games by rotation. `tables` counts the match's."""
 
     index: int
     opening: Game
@@ -155,7 +167,7 @@ class Round:
 
     @property
     def games(self) -> list[MatchGame]:
-        """The finished games, in order."""
+        """The finished games in order, to which another thread may be adding."""
         return [played for _, played in sorted(self.finished.copy().items())]
 
     @property

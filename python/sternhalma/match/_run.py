@@ -2,8 +2,9 @@
 
 import os
 import random
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 
@@ -14,16 +15,14 @@ from sternhalma._files import claimed, local_path
 from sternhalma._game import Game
 from sternhalma._native import MAX_PLIES, Position, whole_number
 from sternhalma._values import Progress, Rules
+from sternhalma.match import _resuming
 from sternhalma.match._entrants import read_entrants
 from sternhalma.match._rating import SequentialTest
-from sternhalma.match._record import conditions_of
+from sternhalma.match._record import StoredMatch, conditions_of, save
 from sternhalma.match._referee import Referee
-from sternhalma.match._report import Report
-from sternhalma.match._resuming import StoredMatch, fingerprints_of
-from sternhalma.match._rounds import opening_book, rounds_of, seat_tables
-from sternhalma.match._saving import Backlog, save
-from sternhalma.match._schedule import scheduled
-from sternhalma.match._tally import Tally
+from sternhalma.match._report import Report, Tally
+from sternhalma.match._rounds import Round, opening_book, rounds_of, seat_tables
+from sternhalma.match._schedule import play_rounds, until_signal
 from sternhalma.records._checks import check_recordable
 from sternhalma.ugi._protocol import checked_limits, checked_seconds
 
@@ -62,16 +61,31 @@ def run(
     """Play each opening once from every seat, and report the entrants' scores and Elo.
 
     An entrant is an agent, which may be a callable; `"search"`; or `"ugi:COMMAND"`. More entrants
-    than players play a round robin. The arguments are the options of `sternhalma match`.
-    `log` gets the UGI traffic, and `progress` the games done and planned. Each opening goes to
-    `out` once it is finished, and `resume` goes on from there. With `handle_signals`, Ctrl-C,
-    SIGTERM or SIGHUP ends the match early, and the report covers the finished openings.
+    than players play a round robin. The arguments are the options of `sternhalma match`, with
+    `start` for `--fen`, and in `options` the texts of `--option`, such as `"2:level=3"`. `log`
+    gets the UGI traffic, and `progress` the games done and planned, after each opening.
+
+    Each opening goes to `out` once it is finished, and `resume` goes on from there. With `force`,
+    the old file stays until the first opening is finished. Ctrl-C raises `KeyboardInterrupt`.
+    With `handle_signals`, on the main thread, it ends the match early, and the report covers the
+    finished openings. So do SIGTERM and, unless the program handles it, SIGHUP.
+
+    A callable is called on this thread, while `jobs` threads move for the other agents. If the
+    openings mix colours or rules, it gets one kind after another. An answer that is not one integer
+    for each game is a `SetupError`. After an exception or Ctrl-C, `out` has every finished game,
+    even of an unfinished opening; those past an SPRT's verdict stay there, but are not reported.
+    On resuming, a callable is asked again about the saved games of the interrupted wave, so that it
+    sees the same batches. Those answers are ignored.
+
+    >>> report = run(["greedy", "random"], games=4, rules="anti_block", seed=1)
+    >>> [(each.name, each.wins) for each in report.standings]
+    [('greedy', 4), ('random', 0)]
     """
     check_progress(progress)
     entered = read_entrants(entrants, options, has_limit={time, depth, nodes, clock} != {None})
-    with _claimed_match(out, force, resume) as stored:
+    with _claimed_match(out, force, resume) as stored, ExitStack() as cleanup:
         if seed is None:
-            seed = stored.seed() if stored else random.getrandbits(32)
+            seed = _resuming.stored_seed(stored) if stored else random.getrandbits(32)
         seed = whole_number("seed", seed, 0, 2**63 - 1)
         max_plies = whole_number("max_plies", max_plies, 1, MAX_PLIES)
         if out:
@@ -81,62 +95,75 @@ def run(
             raise SetupError(
                 f"`max_plies` {max_plies} leaves no move after an opening of {book.plies}"
             )
-        tables = seat_tables(len(entered), book.players)
-        test = _sequential_test(sprt, alpha, beta, len(entered), book.players)
+        players = len(book.start.colors)
+        tables = seat_tables(len(entered), players)
+        test = _sequential_test(sprt, alpha, beta, len(entered), players)
         if games is None:
             games = _SPRT_GAMES if test and openings is None else book.games * len(tables)
         else:
             games = whole_number("games", games, 1, 10_000_000)
-        opening_count = -(-games // (book.players * len(tables)))
-        planned = opening_count * len(tables) * book.players
-        limits = checked_limits(book.players, time=time, depth=depth, nodes=nodes, clock=clock)
+        opening_count = -(-games // (players * len(tables)))
+        planned = opening_count * len(tables) * players
+        limits = checked_limits(players, time=time, depth=depth, nodes=nodes, clock=clock)
         grace, timeout = checked_seconds("grace", grace, 0), checked_seconds("timeout", timeout)
         jobs = min(whole_number("jobs", jobs, 1, 256), opening_count * len(tables))
-        referees = [
-            Referee(entered, book.players, jobs, limits, grace, timeout, max_plies, seed, log)
-            for _ in range(jobs)
-        ]
-        chief = referees[0]
-        conditions = conditions_of(chief, test)
+
+        referee = Referee(entered, players, jobs, limits, grace, timeout, max_plies, seed, log)
+        conditions = conditions_of(referee, test)
         if stored:
             # Format 1 gave no tags to native agents at one table, whose games show the conditions.
-            needs_tags = bool(chief.is_timed or chief.has_callables or test or len(tables) > 1)
-            stored.check(conditions, needs_tags)
+            needs_tags = bool(referee.is_timed or referee.has_callables or test or len(tables) > 1)
+            _resuming.check_conditions(stored, conditions, needs_tags)
+        if out and (referee.has_callables or any(each.is_external for each in entered)):
+            conditions["fingerprints"] = _resuming.fingerprints(referee, book.start, stored)
+        referee.start(cleanup)
+
+        tally = Tally(referee.names, tables, test)
         rounds = rounds_of(book.openings, tables, opening_count)
-        if out and (chief.has_callables or any(each.is_external for each in entered)):
-            first = next(rounds)
-            rounds, origin = chain([first], rounds), first.opening.start
-            kept = stored and stored.fingerprints(chief)
-            conditions["fingerprints"] = kept or fingerprints_of(chief, origin)
+        begun = _resuming.catch_up(stored, rounds, referee, tally) if stored else []
+        unsaved = deque(round for round in begun if round.index >= tally.rounds)
+        results = play_rounds(referee, chain(begun, _noted(rounds, unsaved)), cleanup)
+        if handle_signals:
+            results = until_signal(results, cleanup)
 
-        with scheduled(referees, handle_signals) as (names, play):
-            tally = Tally(names, tables, test)
-            begun = stored.catch_up(rounds, chief, names, tally) if stored else []
-            backlog = Backlog(begun, tally.rounds)
-            results = () if tally.has_verdict else play(backlog.noting(rounds))
+        def games_to_save() -> Iterator[list[Game]]:
+            for round in () if tally.has_verdict else results:
+                if round.index == tally.rounds:
+                    tally.add(round)
+                    yield [played.game for played in unsaved.popleft().games]
+                    if progress:
+                        progress(tally.games, planned)
+                    if tally.has_verdict:
+                        unsaved.clear()
+                        return
 
-            def games_to_save() -> Iterator[list[Game]]:
-                for round in results:
-                    if round.index == tally.rounds:
-                        tally.add(round)
-                        yield backlog.take(round)
-                        if progress:
-                            progress(tally.games, planned)
-                        if tally.has_verdict:
-                            backlog.clear()
-                            return
-
-            if out:
-                saved = (
-                    backlog.flushed_after(games_to_save())
-                    if chief.has_callables
-                    else games_to_save()
-                )
-                save(Path(out), saved, conditions, stored, tally.games)
-            else:
-                for _ in games_to_save():
-                    pass
+        saved = _and_unsaved(games_to_save(), unsaved) if referee.has_callables else games_to_save()
+        if out:
+            save(Path(out), saved, conditions, stored, tally.games)
+        else:
+            deque(saved, maxlen=0)
         return tally.report(seed, interrupted=tally.games < planned and not tally.has_verdict)
+
+
+def _noted(rounds: Iterator[Round], unsaved: deque[Round]) -> Iterator[Round]:
+    for round in rounds:
+        unsaved.append(round)
+        yield round
+
+
+def _and_unsaved(saved: Iterator[list[Game]], unsaved: deque[Round]) -> Iterator[list[Game]]:
+    """`saved`, and however that ends, the games of a wave that finished out of turn."""
+
+    def finished() -> list[list[Game]]:
+        games = [played.game for round in unsaved for played in round.games]
+        return [games] if games else []
+
+    try:
+        yield from saved
+    except (Exception, KeyboardInterrupt):
+        yield from finished()
+        raise
+    yield from finished()
 
 
 @contextmanager
@@ -154,7 +181,7 @@ def _claimed_match(
     if local_path(out).is_file() and not (force or resume):
         raise SetupError(f"{out} exists; `force` replaces it, and `resume` goes on with its match")
     with claimed(out, force=force or resume) as path:
-        yield StoredMatch.at(path) if resume else None
+        yield _resuming.stored_match(path) if resume else None
 
 
 def _sequential_test(

@@ -1,4 +1,4 @@
-"""The rounds of a match, shared among its referees."""
+"""The order in which a match's games are played: one by one, on threads, or in lockstep."""
 
 import queue
 import random
@@ -9,29 +9,66 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from itertools import islice
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 from sternhalma._agents import unjudged_actions
 from sternhalma._jobs import result_of
 from sternhalma.match._referee import Answer, Play, Question, Referee
 from sternhalma.match._rounds import Round
 
-Mapper: TypeAlias = Callable[
-    [Callable[[Play, Answer | None], Question | None], Iterable[Play], Iterable[Answer | None]],
-    Iterable[Question | None],
-]
+_Mapper: TypeAlias = Callable[..., Iterable[Question | None]]
 
 
-def in_lockstep(
-    referees: Sequence[Referee], rounds: Iterator[Round], names: Sequence[str], mapper: Mapper
+def play_rounds(chief: Referee, rounds: Iterator[Round], cleanup: ExitStack) -> Iterator[Round]:
+    """The rounds in order, as they finish. `cleanup` ends the other jobs' threads and engines."""
+    referees = [chief, *(replace(chief) for _ in range(chief.jobs - 1))]
+    free: queue.SimpleQueue[Referee] = queue.SimpleQueue()
+    for referee in referees:
+        free.put(referee)
+        for engine in referee.engines.values():
+            cleanup.callback(engine.close)
+    pool = ThreadPoolExecutor(chief.jobs)
+    cleanup.callback(pool.shutdown, cancel_futures=True)
+    cleanup.callback(chief.cancelled.set)
+
+    def play(round: Round) -> Round:
+        referee = free.get_nowait()
+        try:
+            for rotation in range(chief.players):
+                next(referee.play(round, rotation), None)
+            return round
+        finally:
+            free.put(referee)
+
+    def in_parallel() -> Iterator[Round]:
+        pending: deque[Future[Round]] = deque()
+        for round in rounds:
+            pending.append(pool.submit(play, round))
+            if len(pending) > 4 * chief.jobs:
+                yield result_of(pending.popleft())
+        yield from map(result_of, pending)
+
+    def pooled_map(function: Callable[..., Any], *arguments: Iterable[Any]) -> list[Any]:
+        futures = [pool.submit(function, *each) for each in zip(*arguments, strict=True)]
+        return [result_of(future) for future in futures]
+
+    # One job plays on the caller's thread, where Ctrl-C reaches an agent in its search.
+    if chief.has_callables:
+        return _in_lockstep(referees, rounds, map if chief.jobs == 1 else pooled_map)
+    return map(play, rounds) if chief.jobs == 1 else in_parallel()
+
+
+def _in_lockstep(
+    referees: Sequence[Referee], rounds: Iterator[Round], mapper: _Mapper
 ) -> Iterator[Round]:
-    """The rounds in order, played in waves. `mapper` runs the games between callables' moves."""
+    """Play in waves, so that a callable is asked about many games at once."""
     chief = referees[0]
     while wave := list(islice(rounds, chief.wave)):
-        groups = [plays for alike in _alike(wave) for plays in _groups(referees, alike, names)]
         seeds = random.Random(f"wave {chief.seed} {wave[0].index}")
+        groups = _groups(referees, wave)
         steps = (step for plays in groups for step in _steps(chief, plays, seeds, mapper))
         for round in wave:
             while not round.is_finished:
@@ -39,29 +76,24 @@ def in_lockstep(
             yield round
 
 
-def _alike(wave: list[Round]) -> Iterable[list[Round]]:
-    """The rounds by colours and rules, which a book may mix and a batch may not."""
+def _groups(referees: Sequence[Referee], wave: list[Round]) -> Iterator[list[Play]]:
+    """The games of a wave, in groups that can advance together."""
+    chief, rotations = referees[0], range(referees[0].players)
+    # A book may mix colours and rules, and a batch may not.
     kinds: dict[object, list[Round]] = {}
     for round in wave:
-        start = round.opening.start
-        kinds.setdefault((start.colors, start.rules), []).append(round)
-    return kinds.values()
-
-
-def _groups(
-    referees: Sequence[Referee], rounds: list[Round], names: Sequence[str]
-) -> list[list[Play]]:
-    """The games of these rounds, in groups that can advance together."""
-    chief, rotations = referees[0], range(len(rounds[0].table))
-    if chief.engines:
-        # An engine plays one game at a time, and each referee has its own processes.
-        pairs = list(zip(referees, rounds, strict=False))
-        return [[by.play(round, each, names) for by, round in pairs] for each in rotations]
-    return [[chief.play(round, each, names) for round in rounds for each in rotations]]
+        kinds.setdefault((round.opening.start.colors, round.opening.start.rules), []).append(round)
+    for rounds in kinds.values():
+        if chief.engines:
+            # An engine plays one game at a time, and each referee has its own processes.
+            pairs = list(zip(referees, rounds, strict=False))
+            yield from ([by.play(round, each) for by, round in pairs] for each in rotations)
+        else:
+            yield [chief.play(round, each) for round in rounds for each in rotations]
 
 
 def _steps(
-    referee: Referee, plays: list[Play], seeds: random.Random, mapper: Mapper
+    referee: Referee, plays: list[Play], seeds: random.Random, mapper: _Mapper
 ) -> Iterator[None]:
     """Pauses each time that every game has ended or waits for a callable."""
     from sternhalma._batch import Batch
@@ -90,61 +122,7 @@ def _advance(play: Play, answer: Answer | None) -> Question | None:
         return None
 
 
-Rounds = Iterator[Round]
-
-_T = TypeVar("_T")
-
-
-@contextmanager
-def scheduled(
-    referees: Sequence[Referee], handle_signals: bool
-) -> Iterator[tuple[list[str], Callable[[Rounds], Rounds]]]:
-    """The entrants' names, and what plays rounds in order. The engines run during the block."""
-    free: queue.SimpleQueue[Referee] = queue.SimpleQueue()
-
-    def play(round: Round) -> Round:
-        referee = free.get_nowait()
-        try:
-            return referee.play_round(round, names)
-        finally:
-            free.put(referee)
-
-    def in_parallel(rounds: Rounds) -> Rounds:
-        pending: deque[Future[Round]] = deque()
-        for round in rounds:
-            pending.append(pool.submit(play, round))
-            if len(pending) > 4 * len(referees):
-                yield result_of(pending.popleft())
-        while pending:
-            yield result_of(pending.popleft())
-
-    def pooled_map(function: Callable[..., _T], *arguments: Iterable[Any]) -> list[_T]:
-        futures = [pool.submit(function, *each) for each in zip(*arguments, strict=True)]
-        return [result_of(future) for future in futures]
-
-    def play_all(rounds: Rounds) -> Rounds:
-        # On the caller's thread, Ctrl-C reaches an agent in the middle of its search.
-        is_alone = len(referees) == 1
-        if referees[0].has_callables:
-            results = in_lockstep(referees, rounds, names, map if is_alone else pooled_map)
-        else:
-            results = map(play, rounds) if is_alone else in_parallel(rounds)
-        return _until_signal(results, stack) if handle_signals else results
-
-    with ExitStack() as stack:
-        for referee in referees:
-            free.put(referee)
-            for engine in referee.engines.values():
-                stack.callback(engine.close)
-        names = referees[0].start_engines()
-        pool = ThreadPoolExecutor(len(referees))
-        stack.callback(pool.shutdown, cancel_futures=True)
-        for referee in referees:
-            stack.callback(referee.cancelled.set)
-        yield names, play_all
-
-
-def _until_signal(rounds: Rounds, cleanup: ExitStack) -> Rounds:
+def until_signal(rounds: Iterator[Round], cleanup: ExitStack) -> Iterator[Round]:
     """The rounds that finish before a signal to stop. `cleanup` restores the old handlers."""
     signalled = playing = False
 

@@ -28,127 +28,16 @@ from sternhalma._native import (
 from sternhalma._text import other_settings
 from sternhalma._values import Progress
 
-MAX_PARTS = 10_000
+_PARTS = 256
+_MAX_PARTS = 10_000
+_MAX_PENDING = 64
+_MAX_THREADS = 1024
 
 _FORMAT = "sternhalma-perft"
 # The version also stands for the order of a split's positions, which decides what a part is.
 _VERSION = 2
 _MAX_BYTES = 2**20
 _SECONDS_BETWEEN_SAVES = 1.0
-
-
-@dataclass(frozen=True)
-class Checkpoint:
-    """A count's settings, and the result of each part, or `None` while that is still to come."""
-
-    fen: str
-    depth: int
-    split: int
-    positions: int
-    counts: list[int | None]
-
-    def check_same(self, path: Path, **wanted: object) -> None:
-        """Refuse to go on with other settings. One that is `None` is left to the file."""
-        there = self.settings()
-        here = there | {name: value for name, value in wanted.items() if value is not None}
-        if here != there:
-            raise SetupError(f"{path} {other_settings(there, here)}, or choose another file")
-
-    def settings(self) -> dict[str, object]:
-        """All but the results."""
-        named = {name: value for name, value in vars(self).items() if name != "counts"}
-        return named | {"parts": len(self.counts)}
-
-    def store(self, path: Path) -> None:
-        """Replace the file in one step."""
-        fields = {"format": _FORMAT, "version": _VERSION, **vars(self)}
-        fields["checksum"] = _checksum(fields)
-        with replacing(path) as file:
-            file.write(f"{json.dumps(fields, indent=1)}\n".encode())
-
-
-class Saver:
-    """Stores a checkpoint as it fills, once a second at most, since each time writes every part."""
-
-    def __init__(self, checkpoint: Checkpoint, path: Path | None) -> None:
-        self._checkpoint, self._path = checkpoint, path
-        self._has_news, self._due = True, time.monotonic()
-
-    def add(self, part: int, count: int) -> None:
-        """Note the count of a part."""
-        self._checkpoint.counts[part], self._has_news = count, True
-        self.save_if_due()
-
-    def save_if_due(self) -> None:
-        """`save`, unless that was done a moment ago."""
-        if time.monotonic() >= self._due:
-            self.save()
-
-    def save(self) -> None:
-        """Store the parts that the file lacks."""
-        if self._path and self._has_news:
-            self._checkpoint.store(self._path)
-            self._has_news, self._due = False, time.monotonic() + _SECONDS_BETWEEN_SAVES
-
-
-def load(path: Path) -> Checkpoint | None:
-    """The checkpoint in a file, or `None` if there is no file or an empty one."""
-    if is_special(path):
-        raise SetupError(f"{path} is not a file, so it cannot be a checkpoint")
-    if not path.exists() or not path.stat().st_size:
-        return None
-    try:
-        fields = json.loads(path.read_bytes()) if path.stat().st_size <= _MAX_BYTES else None
-    except (ValueError, RecursionError):
-        fields = None
-    if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
-        raise SetupError(f"{path} is not the checkpoint of a perft; choose another file")
-    if (version := fields.get("version")) not in (1, _VERSION):
-        raise SetupError(
-            f"{path} has version {brief(version)}, and this release reads up to version {_VERSION}"
-        )
-    checksum = fields.pop("checksum", None)
-    if checksum != (None if version == 1 else _checksum(fields)):
-        raise SetupError(f"{path} is damaged: its checksum is wrong; delete it to count again")
-    match fields:
-        case {
-            "fen": str(fen),
-            "depth": depth,
-            "split": split,
-            "positions": positions,
-            "counts": list(counts),
-        } if (
-            all(map(_is_count, [depth, split, positions]))
-            and all(count is None or _is_count(count) for count in counts)
-            and split <= depth
-            and _is_fen(fen)
-            and 1 <= len(counts) <= MAX_PARTS
-        ):
-            return Checkpoint(fen, depth, split, positions, counts)
-    raise SetupError(f"{path} is damaged: a setting or a count is missing or impossible")
-
-
-def _checksum(fields: dict[str, object]) -> str:
-    text = json.dumps(fields, sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
-def _is_count(value: object) -> bool:
-    return type(value) is int and 0 <= value < 2**128
-
-
-def _is_fen(text: str) -> bool:
-    try:
-        return Position.from_fen(text).fen() == text
-    except SternhalmaError:
-        return False
-
-
-HASH_MB = 256
-
-_PARTS = 256
-_MAX_PENDING = 64
-_MAX_THREADS = 1024
 
 
 def count(
@@ -158,7 +47,7 @@ def count(
     checkpoint: str | os.PathLike[str] | None = None,
     split: int | None = None,
     parts: int | None = None,
-    hash_mb: int = HASH_MB,
+    hash_mb: int = 256,
     threads: int | None = None,
     executor: Executor | None = None,
     scheduler: str | None = None,
@@ -170,14 +59,18 @@ def count(
     takes about `hash_mb` MiB. Jobs run on `threads` here, on an `executor`, or on the Dask cluster
     whose `scheduler` is named. None of these settings changes the result, which may exceed 64 bits.
 
-    The file `checkpoint` gets each part that is done, and a later call goes on from it.
-    `progress(done, total)` is told the parts.
+    The file `checkpoint` gets each part that is done, and a later call goes on from it. It is
+    replaced in one step, so a crash cannot damage it. A file that is damaged, has other settings or
+    is of another kind is refused and left alone. `progress(done, total)` is told the parts.
+
+    >>> count(Position.start(), 6)
+    87946884
     """
     if not isinstance(position, Position):
         raise SetupError(f"count takes a Position, not {brief(position)}; see Position.from_fen")
     depth = whole_number("depth", depth, 0, MAX_PERFT_DEPTH)
     split = None if split is None else whole_number("split", split, 0, depth)
-    parts = None if parts is None else whole_number("parts", parts, 1, MAX_PARTS)
+    parts = None if parts is None else whole_number("parts", parts, 1, _MAX_PARTS)
     hash_mb = whole_number("hash_mb", hash_mb, 1, MAX_HASH_MB)
     threads = (os.cpu_count() or 1) if threads is None else threads
     threads = whole_number("threads", threads, 1, _MAX_THREADS)
@@ -187,14 +80,13 @@ def count(
     path = None if checkpoint is None else local_path(checkpoint)
     wanted = {"fen": position.fen(), "depth": depth, "split": split, "parts": parts}
     # A finished count needs no claim, so its file may be read-only.
-    if (begun := _begun(path, wanted)) and None not in begun.counts:
+    if path and (begun := _load(path, wanted)) and None not in begun.counts:
         return sum(filter(None, begun.counts))
 
     with ExitStack() as stack:
         if path:
             stack.enter_context(claimed(path, force=True))
-        if begun := _begun(path, wanted):
-            split, parts = begun.split, len(begun.counts)
+        begun = _load(path, wanted) if path else None
         job = _count_part
         if scheduler is not None:
             pool = stack.enter_context(connected(scheduler, __name__, _MAX_PENDING))
@@ -206,18 +98,16 @@ def count(
             stack.callback((stop := threading.Event()).set)
             job = partial(_count_part, stop=stop)
 
-        layer = NativeSplit(position, depth, split)
-        parts = parts or max(1, min(_PARTS, layer.positions))
-        state = begun or Checkpoint(
-            position.fen(), depth, layer.ply, layer.positions, [None] * parts
-        )
-        if path:
-            state.check_same(path, positions=layer.positions)
-        saver = Saver(state, path)
+        layer = NativeSplit(position, depth, begun.split if begun else split)
+        parts = len(begun.counts) if begun else parts or max(1, min(_PARTS, layer.positions))
+        if path and begun:
+            begun.check_same(path, {"positions": layer.positions})
+        counts: list[int | None] = begun.counts if begun else [None] * parts
+        saver = _Saver(_Checkpoint(position.fen(), depth, layer.ply, layer.positions, counts), path)
         saver.save()
         stack.callback(saver.save)
 
-        absent = [number for number, leaves in enumerate(state.counts) if leaves is None]
+        absent = [number for number, leaves in enumerate(counts) if leaves is None]
         if progress:
             progress(parts - len(absent), parts)
         settings = VERSION, position, depth, layer.ply, hash_mb
@@ -227,15 +117,7 @@ def count(
             saver.add(number, leaves)
             if progress:
                 progress(done, parts)
-    return sum(filter(None, state.counts))
-
-
-def _begun(path: Path | None, wanted: Mapping[str, object]) -> Checkpoint | None:
-    """The stored count, if there is one. Another count's is refused."""
-    if path is None or (found := load(path)) is None:
-        return None
-    found.check_same(path, **wanted)
-    return found
+    return sum(filter(None, counts))
 
 
 def _count_part(
@@ -257,3 +139,97 @@ def _count_part(
             raise CancelledError
 
     return number, NativeSplit.count(position, depth, split, part, hash_mb, check_stop)
+
+
+@dataclass(frozen=True)
+class _Checkpoint:
+    """A count's settings, and the result of each part, or `None` while that is still to come."""
+
+    fen: str
+    depth: int
+    split: int
+    positions: int
+    counts: list[int | None]
+
+    def check_same(self, path: Path, wanted: Mapping[str, object]) -> None:
+        """Refuse to go on with other settings. One that is `None` is left to the file."""
+        there = vars(self) | {"parts": len(self.counts)}
+        here = there | {name: value for name, value in wanted.items() if value is not None}
+        if here != there:
+            raise SetupError(f"{path} {other_settings(there, here)}, or choose another file")
+
+
+class _Saver:
+    """Stores a checkpoint as it fills, once a second at most, since each time writes every part."""
+
+    def __init__(self, checkpoint: _Checkpoint, path: Path | None) -> None:
+        self._checkpoint, self._path = checkpoint, path
+        self._is_stale, self._due = True, time.monotonic()
+
+    def add(self, part: int, count: int) -> None:
+        self._checkpoint.counts[part], self._is_stale = count, True
+        self.save_if_due()
+
+    def save_if_due(self) -> None:
+        if time.monotonic() >= self._due:
+            self.save()
+
+    def save(self) -> None:
+        if self._path and self._is_stale:
+            fields = {"format": _FORMAT, "version": _VERSION, **vars(self._checkpoint)}
+            text = json.dumps(fields | {"checksum": _checksum(fields)}, indent=1)
+            with replacing(self._path) as file:
+                file.write(f"{text}\n".encode())
+            self._is_stale, self._due = False, time.monotonic() + _SECONDS_BETWEEN_SAVES
+
+
+def _load(path: Path, wanted: Mapping[str, object]) -> _Checkpoint | None:
+    """The stored count, or `None` if there is no file or an empty one. Another count is refused."""
+    if is_special(path):
+        raise SetupError(f"{path} is not a file, so it cannot be a checkpoint")
+    if not path.exists() or not path.stat().st_size:
+        return None
+    try:
+        fields = json.loads(path.read_bytes()) if path.stat().st_size <= _MAX_BYTES else None
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict) or fields.get("format") != _FORMAT:
+        raise SetupError(f"{path} is not the checkpoint of a perft; choose another file")
+    if (version := fields.get("version")) not in (1, _VERSION):
+        raise SetupError(
+            f"{path} has version {brief(version)}, and this release reads up to version {_VERSION}"
+        )
+    checksum = fields.pop("checksum", None)
+    if checksum != (None if version == 1 else _checksum(fields)):
+        raise SetupError(f"{path} is damaged: its checksum is wrong; delete it to count again")
+    fen, counts = fields.get("fen"), fields.get("counts")
+    depth, split, positions = (fields.get(name, -1) for name in ("depth", "split", "positions"))
+    if not (
+        isinstance(fen, str)
+        and _is_fen(fen)
+        and all(map(_is_count, [depth, split, positions]))
+        and split <= depth
+        and isinstance(counts, list)
+        and 1 <= len(counts) <= _MAX_PARTS
+        and all(count is None or _is_count(count) for count in counts)
+    ):
+        raise SetupError(f"{path} is damaged: a setting or a count is missing or impossible")
+    checkpoint = _Checkpoint(fen, depth, split, positions, counts)
+    checkpoint.check_same(path, wanted)
+    return checkpoint
+
+
+def _checksum(fields: dict[str, object]) -> str:
+    text = json.dumps(fields, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _is_count(value: object) -> bool:
+    return type(value) is int and 0 <= value < 2**128
+
+
+def _is_fen(text: str) -> bool:
+    try:
+        return Position.from_fen(text).fen() == text
+    except SternhalmaError:
+        return False

@@ -1,85 +1,57 @@
-"""A runner's side of the protocol: an engine in another process, trusted with nothing."""
+"""A runner's side of the protocol: an engine in another process, whose every answer is checked."""
 
-import os
+import re
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import CancelledError
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from time import perf_counter
 from typing import Self
 
 from sternhalma._errors import SetupError, SternhalmaError
 from sternhalma._game import Game
-from sternhalma._jobs import POLL_SECONDS
 from sternhalma._native import Move, Position, brief
-from sternhalma._pickling import pickled_in
 from sternhalma._search.engine import position_to_search
-from sternhalma.ugi._process import Process, split_command
-from sternhalma.ugi._protocol import Go, SetOption, SetPosition, checked_limits, checked_seconds
+from sternhalma.ugi._process import Command, EngineError, Process, command_words
+from sternhalma.ugi._protocol import Go, checked_limits, checked_seconds
 
-
-@pickled_in("sternhalma.ugi")
-class EngineError(SternhalmaError):
-    """An engine failed. `kind` is `crash`, `timeout` or `illegal`; `detail` says what it did."""
-
-    def __init__(self, kind: str, detail: str) -> None:
-        super().__init__(kind, detail)
-        self.kind, self.detail = kind, detail
-
-    def __str__(self) -> str:
-        return f"the engine {self.detail}"
-
-
-def command_words(command: str | os.PathLike[str] | Sequence[str]) -> Sequence[str]:
-    """A checked `command=`."""
-    if isinstance(command, str | os.PathLike):
-        command = split_command(command) if isinstance(command, str) else [os.fspath(command)]
-    if not command or not isinstance(command, Sequence):
-        raise SetupError(f"command must name a program, not {brief(command)}")
-    return command
-
-
-def launch(command: Sequence[str]) -> Process:
-    """The engine's process."""
-    try:
-        return Process(command)
-    except OSError as error:
-        raise EngineError("crash", f"cannot be started: {error.strerror}") from error
+_SCORE = re.compile(r" score (cp|mate) ([+-]?[0-9]{1,18}) ")
+_DEPTH = re.compile(r" depth ([0-9]{1,18}) ")
+_BOUND_OR_LATER_LINE = re.compile(r" (?:lowerbound |upperbound |multipv (?!1 ))")
 
 
 class Client:
     """A UGI engine in another process, which `with` starts and ends.
 
-    `command` is a list of words, or a line that is split as a shell would. `timeout` is the
-    seconds to wait for an answer, beyond a move's `time`. `log` gets each line sent and received.
-    An engine that fails is killed, and the next call starts it again. Threads that share a client
-    take turns.
-    """
+    `command` is a path, a list of words, or a line that is split as a shell would. `options` maps
+    the engine's option names to values. `timeout` is the seconds to wait for an answer, beyond a
+    move's `time`. `log` gets each line sent and received. An engine that fails is killed and raises
+    `EngineError`, and the next call starts it again. Threads that share a client take turns.
 
-    name: str
-    """The name that the engine gave when it started."""
+    >>> import sys
+    >>> with Client([sys.executable, "-m", "sternhalma", "ugi"], {"hash": 32}) as engine:
+    ...     print(engine.best_move(Position.start().play("c2-e8"), depth=2))
+    n4-m8
+    """
 
     def __init__(
         self,
-        command: str | os.PathLike[str] | Sequence[str],
+        command: Command,
         options: Mapping[str, object] | None = None,
         *,
         timeout: float = 30.0,
         log: Callable[[str], object] | None = None,
     ) -> None:
-        self._command = command_words(command)
-        self._options = [SetOption(name, str(value)) for name, value in dict(options or {}).items()]
-        if any(set(str(option)) & set("\r\n") for option in self._options):
-            raise SetupError(f"an option cannot hold a line break: {brief(options, 80)}")
-        self.name, self._timeout, self._log = "", checked_seconds("timeout", timeout), log
-        self._process: Process | None = None
-        self._turn = threading.RLock()
-        # A match sets this from another thread, to end a wait with `CancelledError`.
-        self._cancelled = threading.Event()
+        self._engine = Connection(command, dict(options or {}), timeout, log)
+        self._lock = threading.RLock()
+
+    @property
+    def name(self) -> str:
+        """The name that the engine gave when it started."""
+        return self._engine.name
 
     def __enter__(self) -> Self:
-        with self._turn:
-            self._start()
+        with self._lock:
+            self._engine.start()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -96,38 +68,48 @@ class Client:
         start = position_to_search(position_or_game)
         game = position_or_game.copy() if isinstance(position_or_game, Game) else Game(start=start)
         limits = checked_limits(len(start.colors), depth=depth, nodes=nodes, time=time)
-        with self._turn:
-            self._start()
-            self._play(game, limits, (limits.movetime or 0) / 1e3 + self._timeout)
+        with self._lock:
+            self._engine.start()
+            self._engine.play(game, limits, (limits.movetime or 0) / 1e3 + self._engine.timeout)
         return game.history[-1].move
 
     def new_game(self) -> None:
         """Tell the engine to forget its earlier searches."""
-        with self._turn:
-            if self._process:
-                # An engine that died after its last move is not blamed for it.
-                with suppress(EngineError), self._killed_on_failure():
-                    self._synchronise()
-            self._start()
-            with self._killed_on_failure():
-                self._synchronise("uginewgame")
+        with self._lock:
+            self._engine.new_game()
 
     def close(self) -> None:
         """End the engine's process, after a moment in which it can leave by itself."""
-        with self._turn:
-            if process := self._process:
-                self._send("quit")
-                self._process = None
-                process.close(wait=True)
+        with self._lock:
+            self._engine.close()
 
-    def _start(self) -> None:
+
+class Connection:
+    """The conversation with an engine, for one thread at a time. `cancelled` ends any wait."""
+
+    def __init__(
+        self,
+        command: Command,
+        options: Mapping[str, object],
+        timeout: float,
+        log: Callable[[str], object] | None,
+        cancelled: threading.Event | None = None,
+    ) -> None:
+        self._command, self._options = command_words(command), options
+        if any(set(f"{name}{value}") & set("\r\n") for name, value in options.items()):
+            raise SetupError(f"an option cannot hold a line break: {brief(options, 80)}")
+        self.name, self.timeout = "", checked_seconds("timeout", timeout)
+        self._log, self._cancelled = log, cancelled
+        self._process: Process | None = None
+
+    def start(self) -> None:
         """Launch the engine, unless it is running, and set its options."""
         if self._process:
             return
-        self._process = launch(self._command)
+        self._process = Process(self._command)
         with self._killed_on_failure():
-            wanted = {option.name.lower() for option in self._options}
-            for words in self._ask("ugi", "ugiok", self._timeout):
+            wanted = {name.lower() for name in self._options}
+            for words in self._ask("ugi", "ugiok", self.timeout):
                 if words[:2] == ["id", "name"]:
                     self.name = " ".join(words[2:])[:60]
                 elif words[:2] == ["option", "name"] and "type" in words:
@@ -135,24 +117,45 @@ class Client:
             if wanted:
                 name = self.name or self._command[0]
                 raise SetupError(f"{name} has no option {brief(min(wanted))}")
-            self._synchronise(*map(str, self._options))
+            options = self._options.items()
+            self._synchronise(*(f"setoption name {name} value {value}" for name, value in options))
 
-    def _play(self, game: Game, limits: Go, allowance: float) -> float:
-        """Play the engine's move in `game`, by the path that it gives. Returns its seconds."""
+    def new_game(self) -> None:
+        """Send `uginewgame`, to a new process if the last one has failed."""
+        if self._process:
+            # An engine that died after its last move is not blamed for it.
+            with suppress(EngineError), self._killed_on_failure():
+                self._synchronise()
+        self.start()
         with self._killed_on_failure():
-            self._synchronise(str(SetPosition.of(game)))
-            started = perf_counter()
-            for words in self._ask(str(limits), "bestmove", allowance):
-                answer = words[1:]
+            self._synchronise("uginewgame")
+
+    def play(self, game: Game, limits: Go, allowance: float) -> tuple[float, str]:
+        """Play the engine's move in `game`, by the path it gives. Returns its seconds and score."""
+        start = "startpos" if game.start == Position.start() else f"fen {game.start.fen()}"
+        moves = " ".join(str(ply.move) for ply in game.history)
+        with self._killed_on_failure():
+            self._synchronise(f"position {start} moves {moves}" if moves else f"position {start}")
+            started, score = perf_counter(), ""
+            for name, *words in self._ask(str(limits), "bestmove", allowance):
+                if name == "info":
+                    score = _score_in(words) or score
             seconds = perf_counter() - started
-            if not answer:
+            if not words:
                 raise EngineError("illegal", "sent bestmove without a move")
-            move = " ".join(answer[: answer.index("ponder")] if "ponder" in answer else answer)
+            move = " ".join(words[: words.index("ponder")] if "ponder" in words else words)
             try:
                 game.play(move)
             except SternhalmaError as error:
                 raise EngineError("illegal", f"played {brief(move)}: {error}") from None
-        return seconds
+        return seconds, score
+
+    def close(self) -> None:
+        """Send `quit`, and end the process."""
+        if process := self._process:
+            self._send("quit")
+            self._process = None
+            process.close(wait=True)
 
     @contextmanager
     def _killed_on_failure(self) -> Iterator[None]:
@@ -175,25 +178,27 @@ class Client:
         """Send `lines` and wait until they are read. A stale second `bestmove` is dropped here."""
         for line in lines:
             self._send(line)
-        for _ in self._ask("isready", "readyok", self._timeout):
+        for _ in self._ask("isready", "readyok", self.timeout):
             pass
 
     def _ask(self, line: str, reply: str, seconds: float) -> Iterator[list[str]]:
         """Send `line`, and yield the words of each line up to the one that starts with `reply`."""
         assert self._process
         self._send(line)
-        deadline = perf_counter() + seconds
-        while (left := deadline - perf_counter()) > 0:
-            if self._cancelled.is_set():
-                raise CancelledError
-            try:
-                answer = self._process.receive(min(left, POLL_SECONDS))
-            except EOFError:
-                raise EngineError("crash", self._process.exit_reason()) from None
-            if answer and (words := answer.split()):
-                if self._log:
-                    self._log(f"> {answer.encode('unicode_escape').decode()}")
-                yield words
-                if words[0] == reply:
-                    return
+        for answer in self._process.lines(seconds, self._cancelled):
+            if self._log:
+                self._log(f"> {answer.encode('unicode_escape').decode()}")
+            yield (words := answer.split())
+            if words[0] == reply:
+                return
         raise EngineError("timeout", f"sent no {reply} within {seconds:.3g} s")
+
+
+def _score_in(info: list[str]) -> str:
+    """Such as `+0.29/6`, if an `info` line has an exact score for the best move."""
+    line = f" {' '.join(info)} ".partition("string ")[0]
+    if not (score := _SCORE.search(line)) or _BOUND_OR_LATER_LINE.search(line):
+        return ""
+    value, sign = int(score[2]), "+" if int(score[2]) > 0 else "-"
+    text = f"{value / 100:+.2f}" if score[1] == "cp" else f"{sign}M{abs(value)}"
+    return f"{text}/{depth[1]}" if (depth := _DEPTH.search(line)) else text

@@ -9,20 +9,46 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
-from typing import IO
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
+from time import perf_counter
+from typing import IO, TypeAlias
 
-from sternhalma._errors import SetupError
+from sternhalma._errors import SetupError, SternhalmaError
+from sternhalma._jobs import POLL_SECONDS
 from sternhalma._native import brief
+from sternhalma._pickling import pickled_in
 from sternhalma.ugi._protocol import read_lines
+
+Command: TypeAlias = str | os.PathLike[str] | Sequence[str]
 
 # Past this many unread lines the child has to wait, so a flood costs no memory.
 _BACKLOG = 64
 _EXIT_SECONDS = 1.0
 
 
-def split_command(line: str) -> Sequence[str]:
-    """The words of a command as a shell would split them, unless the whole line names a program."""
+@pickled_in("sternhalma.ugi")
+class EngineError(SternhalmaError):
+    """An engine failed. `kind` is `crash`, `timeout` or `illegal`; `detail` says what it did."""
+
+    def __init__(self, kind: str, detail: str) -> None:
+        super().__init__(kind, detail)
+        self.kind, self.detail = kind, detail
+
+    def __str__(self) -> str:
+        return f"the engine {self.detail}"
+
+
+def command_words(command: Command) -> Sequence[str]:
+    """A checked `command=`. A line is split as a shell would, unless all of it names a program."""
+    if isinstance(command, str | os.PathLike):
+        command = _split(command) if isinstance(command, str) else [os.fspath(command)]
+    if not command or not isinstance(command, Sequence):
+        raise SetupError(f"command must name a program, not {brief(command)}")
+    return command
+
+
+def _split(line: str) -> list[str]:
     if shutil.which(line):
         return [line]
     try:
@@ -38,10 +64,13 @@ class Process:
 
     def __init__(self, command: Sequence[str]) -> None:
         pipe = subprocess.PIPE
-        # Its own session keeps Ctrl-C from it, and lets `close` end whatever it started.
-        self._child = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
+        try:
+            # Its own session keeps Ctrl-C from it, and lets `close` end whatever it started.
+            self._child = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+            )
+        except OSError as error:
+            raise EngineError("crash", f"cannot be started: {error.strerror}") from error
         self._outgoing: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._incoming: queue.Queue[str | None] = queue.Queue(_BACKLOG)
         self._closed = False
@@ -61,20 +90,23 @@ class Process:
         """Queue a line for the child."""
         self._outgoing.put(line)
 
-    def receive(self, seconds: float) -> str | None:
-        """The next line, or `None` if none comes in time. `EOFError` once the output has ended."""
-        try:
-            line = self._incoming.get(timeout=seconds)
-        except queue.Empty:
-            # A helper that outlives the child keeps the pipe open.
-            if self._child.poll() is None or not self._incoming.empty():
-                return None
-            line = None
-        if line is None:
-            raise EOFError
-        return line
+    def lines(self, seconds: float, cancelled: threading.Event | None = None) -> Iterator[str]:
+        """The lines that come within `seconds`, but for blank ones. A child that ends raises."""
+        deadline = perf_counter() + seconds
+        while (left := deadline - perf_counter()) > 0:
+            if cancelled and cancelled.is_set():
+                raise CancelledError
+            try:
+                line = self._incoming.get(timeout=min(left, POLL_SECONDS))
+            except queue.Empty:
+                # A process that the child started may keep the pipe open after the child's end.
+                line = "" if self._child.poll() is None or not self._incoming.empty() else None
+            if line is None:
+                raise EngineError("crash", self._exit_reason())
+            if line:
+                yield line
 
-    def exit_reason(self) -> str:
+    def _exit_reason(self) -> str:
         """How a child whose output has ended went, with its last line on standard error."""
         try:
             status = self._child.wait(_EXIT_SECONDS)

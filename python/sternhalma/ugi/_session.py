@@ -10,28 +10,178 @@ from typing import IO, NamedTuple
 
 from sternhalma._agents import Agent, agent_name, seated_agents
 from sternhalma._arguments import start_position
-from sternhalma._errors import SetupError, SternhalmaError, is_from_user_code
+from sternhalma._errors import NotationError, SetupError, SternhalmaError, is_from_user_code
 from sternhalma._game import Game
 from sternhalma._jobs import result_of
-from sternhalma._native import MAX_DEPTH, VERSION, Move, Position
+from sternhalma._native import MAX_DEPTH, VERSION, Move, Position, brief
 from sternhalma._search.engine import Engine, SearchResult, choose_move
 from sternhalma._values import Rules
 from sternhalma.ugi._options import Options
-from sternhalma.ugi._protocol import (
-    Go,
-    GoPerft,
-    Query,
-    SetOption,
-    SetPosition,
-    Signal,
-    parse,
-    read_lines,
-)
+from sternhalma.ugi._protocol import MAX_LINE_LENGTH, Go, integer, read_lines
 
+_BARE_COMMANDS = ("ugi", "isready", "uginewgame", "stop", "quit")
+_COMMANDS = (*_BARE_COMMANDS, "position", "go", "query", "setoption")
 _FOR_EVER = 1e6
 _MOVES_IN_A_GAME = 40
 _MIN_MOVES_LEFT = 12
 _OVERHEAD_MS = 10
+
+
+def serve(
+    commands: IO[bytes],
+    answers: IO[bytes],
+    *,
+    players: int | None = None,
+    rules: Rules | str | None = None,
+    start: Position | None = None,
+    agent: Agent | None = None,
+) -> None:
+    """Be a UGI engine on two binary streams, until `quit`.
+
+    `players`, `rules` and `start` define `startpos`. An `agent` moves instead of the engine, and
+    takes no notice of the limits of `go`, `searchmoves`, `stop` or the options of the search. If it
+    chooses an illegal action, the answer is an `info string` and `bestmove 0000`. If it raises, the
+    answer is `bestmove 0000`, and the exception is raised here at the next `go` or `quit`.
+
+    >>> answers = io.BytesIO()
+    >>> serve(io.BytesIO(b"isready\\nquery p1turn\\n"), answers, players=3)
+    >>> answers.getvalue().splitlines()
+    [b'readyok', b'response true']
+    """
+    if isinstance(commands, io.TextIOBase) or isinstance(answers, io.TextIOBase):
+        raise SetupError("the streams must be binary, such as sys.stdin.buffer")
+    writing = threading.Lock()
+
+    def send(line: str) -> None:
+        # A message may quote whatever the runner sent.
+        with writing:
+            answers.write(" ".join(line.split()).encode("ascii", "backslashreplace") + b"\n")
+            answers.flush()
+
+    start = start_position(players, rules, start)
+    session = _Session(start, send, None if agent is None else seated_agents(start, [agent])[0])
+    session.run(read_lines(commands))
+
+
+class _Session:
+    """The state between the lines of a runner. A line that is refused changes none of it."""
+
+    def __init__(self, start: Position, send: Callable[[str], None], agent: Agent | None) -> None:
+        self._send = send
+        self._name = f"Sternhalma {VERSION}" + ("" if agent is None else f" {agent_name(agent)}")
+        self._options = Options(len(start.colors), start.rules, start)
+        self._searcher = _Searcher(send, agent)
+        self._game = Game(start=start)
+        self._plies_announced = 0
+
+    def run(self, lines: Iterable[str]) -> None:
+        """Answer until `quit`. At the end of the input, searches with a limit run to it."""
+        try:
+            if all(map(self._handle, lines)):
+                self._searcher.finish()
+        finally:
+            self._searcher.stop()
+            self._searcher.finish()
+
+    def _handle(self, line: str) -> bool:
+        """Answer one line. Returns `False` for `quit`."""
+        try:
+            if len(line) > MAX_LINE_LENGTH:
+                raise NotationError(f"the line is longer than {MAX_LINE_LENGTH:,} bytes")
+            name, *words = line.split() or [""]
+            match name.lower():
+                case bare if words and bare in _BARE_COMMANDS:
+                    raise NotationError(f"{bare} takes no argument, not {brief(words[0])}")
+                case "quit":
+                    return False
+                case "ugi":
+                    self._introduce()
+                case "isready":
+                    self._searcher.prepare(self._options)
+                    self._send("readyok")
+                case "uginewgame":
+                    self._set_position(["startpos"])
+                    self._searcher.clear()
+                case "stop":
+                    self._searcher.stop()
+                case "query":
+                    self._send(f"response {self._answer(' '.join(words).lower())}")
+                case "setoption":
+                    self._set_option(words)
+                case "position":
+                    self._set_position(words)
+                case "go":
+                    self._go([word.lower() for word in words])
+                case unknown if unknown:
+                    known = ", ".join(_COMMANDS)
+                    raise NotationError(f"{brief(name)} is not a command; they are {known}")
+        except SternhalmaError as error:
+            if is_from_user_code(error):
+                raise
+            self._send(f"info string {error}")
+        return True
+
+    def _introduce(self) -> None:
+        self._send(f"id name {self._name}")
+        self._send("id author the Sternhalma project")
+        for line in self._options.declarations():
+            self._send(line)
+        self._send("ugiok")
+
+    def _set_option(self, words: list[str]) -> None:
+        name, value = _split_at("value", words)
+        if len(name) < 2 or name[0].lower() != "name":
+            raise NotationError("expected: setoption name NAME value VALUE")
+        self._options = self._options.changed(" ".join(name[1:]), " ".join(value))
+
+    def _go(self, words: list[str]) -> None:
+        if "perft" not in words:
+            self._searcher.go(self._game, Go.parse(words), self._options)
+        elif words[0] == "perft" and len(words) == 2:
+            self._searcher.go_perft(self._game.position, integer("perft", words[1]), self._options)
+        else:
+            raise NotationError("expected: go perft DEPTH")
+
+    def _set_position(self, words: list[str]) -> None:
+        source, moves = _split_at("moves", words)
+        kind, fen = "".join(source[:1]).lower(), " ".join(source[1:])
+        if kind != ("fen" if fen else "startpos"):
+            forms = "position startpos [moves ...] or position fen FEN [moves ...]"
+            raise NotationError(f"expected: {forms}")
+        # Runners pass illegal moves on unchecked. Counting them lets max_plies end such a game.
+        self._plies_announced = len(moves)
+        start = Position.from_fen(fen) if fen else self._options.start()
+        game = Game(start=start)
+        for number, move in enumerate(moves, 1):
+            try:
+                game.play(move)
+            except SternhalmaError as error:
+                raise SetupError(f"move {number}: {error}; the position is unchanged") from None
+        self._game = game
+
+    def _answer(self, question: str) -> str:
+        position = self._game.position
+        is_over = bool(position.winner) or 0 < self._options.max_plies <= self._plies_announced
+        match question:
+            case "p1turn":
+                return str(position.turn == position.colors[0]).lower()
+            case "gameover":
+                return str(is_over).lower()
+            case "result" if is_over and position.places:
+                return f"p{position.colors.index(position.places[0]) + 1}win"
+            case "result":
+                return "none"
+            case "fen":
+                return position.fen()
+        known = "p1turn, gameover, result, fen"
+        raise NotationError(f"{brief(question)} is not a query; they are {known}")
+
+
+def _split_at(keyword: str, words: list[str]) -> tuple[list[str], list[str]]:
+    for index, word in enumerate(words):
+        if word.lower() == keyword:
+            return words[:index], words[index + 1 :]
+    return words, []
 
 
 class _Search(NamedTuple):
@@ -40,7 +190,7 @@ class _Search(NamedTuple):
     infinite: bool
 
 
-def seconds_for(game: Game, limits: Go) -> float | None:
+def _seconds_for(game: Game, limits: Go) -> float | None:
     """The time to spend on a move, if the limits say anything about the mover's time."""
     colors = game.position.colors
     player = colors.index(game.turn) + 1
@@ -53,7 +203,7 @@ def seconds_for(game: Game, limits: Go) -> float | None:
     return min(max(1, min(budgets)) / 1e3, _FOR_EVER) if budgets else None
 
 
-class Searcher:
+class _Searcher:
     """The engine and its thread. Every search gets exactly one `bestmove`, with one argument."""
 
     def __init__(self, send: Callable[[str], None], agent: Agent | None) -> None:
@@ -159,14 +309,13 @@ class Searcher:
     ) -> Move:
         def report(*results: SearchResult) -> None:
             for rank, result in enumerate(results, 1):
-                self._send(
-                    _info(result, len(game.start.colors), rank if options.multipv > 1 else 0)
-                )
+                self._send(_info(result, players, rank if options.multipv > 1 else 0))
 
+        players = len(game.start.colors)
         bounds = (
             None if limits.depth is None else min(max(1, limits.depth), MAX_DEPTH),
             None if limits.nodes is None else max(1, limits.nodes),
-            seconds_for(game, limits) or (_FOR_EVER if limits.infinite else None),
+            _seconds_for(game, limits) or (_FOR_EVER if limits.infinite else None),
         )
         moves = self._legal_among(game, limits.searchmoves) or None
         if options.level:
@@ -204,130 +353,3 @@ def _info(result: SearchResult, players: int, rank: int) -> str:
     pace = f"time {result.time * 1e3:.0f} nodes {result.nodes} nps {result.nodes / result.time:.0f}"
     line = f"depth {result.depth} multipv {rank}" if rank else f"depth {result.depth}"
     return f"info {line} score {score} {pace} pv {' '.join(map(str, result.pv))}"
-
-
-def serve(
-    commands: IO[bytes],
-    answers: IO[bytes],
-    *,
-    players: int | None = None,
-    rules: Rules | str | None = None,
-    start: Position | None = None,
-    agent: Agent | None = None,
-) -> None:
-    """Be a UGI engine on two binary streams, until `quit`.
-
-    `players`, `rules` and `start` define `startpos`. An `agent` moves instead of the engine, and
-    takes no notice of the limits of `go`.
-    """
-    if isinstance(commands, io.TextIOBase) or isinstance(answers, io.TextIOBase):
-        raise SetupError("the streams must be binary, such as sys.stdin.buffer")
-
-    def write(line: str) -> None:
-        answers.write(f"{line}\n".encode())
-        answers.flush()
-
-    start = start_position(players, rules, start)
-    Session(start, write, None if agent is None else seated_agents(start, [agent])[0]).run(
-        read_lines(commands)
-    )
-
-
-def _line_writer(write: Callable[[str], None]) -> Callable[[str], None]:
-    """`write` for two threads, and for messages that quote whatever the runner sent."""
-    writing = threading.Lock()
-
-    def send(line: str) -> None:
-        with writing:
-            write(" ".join(line.split()).encode("ascii", "backslashreplace").decode())
-
-    return send
-
-
-class Session:
-    """The state between the lines of a runner. A line that is refused changes none of it."""
-
-    def __init__(
-        self, start: Position, write: Callable[[str], None], agent: Agent | None = None
-    ) -> None:
-        self._send = _line_writer(write)
-        self._name = f"Sternhalma {VERSION}" + ("" if agent is None else f" {agent_name(agent)}")
-        self._options = Options(len(start.colors), start.rules, start)
-        self._searcher = Searcher(self._send, agent)
-        self.game = Game(start=start)
-        self._plies_announced = 0
-
-    def run(self, lines: Iterable[str]) -> None:
-        """Answer until `quit`. At the end of the input, searches with a limit run to it."""
-        try:
-            if all(map(self.handle, lines)):
-                self._searcher.finish()
-        finally:
-            self._searcher.stop()
-            self._searcher.finish()
-
-    def handle(self, line: str) -> bool:
-        """Answer one line. Returns `False` for `quit`."""
-        try:
-            match parse(line):
-                case Signal("quit"):
-                    return False
-                case Signal("ugi"):
-                    self._introduce()
-                case Signal("isready"):
-                    self._searcher.prepare(self._options)
-                    self._send("readyok")
-                case Signal("uginewgame"):
-                    self._set_position(SetPosition(None, ()))
-                    self._searcher.clear()
-                case Signal("stop"):
-                    self._searcher.stop()
-                case Query(question):
-                    self._send(f"response {self._answer(question)}")
-                case SetOption(name, value):
-                    self._options = self._options.changed(name, value)
-                case SetPosition() as command:
-                    self._set_position(command)
-                case Go() as limits:
-                    self._searcher.go(self.game, limits, self._options)
-                case GoPerft(depth):
-                    self._searcher.go_perft(self.game.position, depth, self._options)
-        except SternhalmaError as error:
-            if is_from_user_code(error):
-                raise
-            self._send(f"info string {error}")
-        return True
-
-    def _introduce(self) -> None:
-        self._send(f"id name {self._name}")
-        self._send("id author the Sternhalma project")
-        for line in self._options.declarations():
-            self._send(line)
-        self._send("ugiok")
-
-    def _set_position(self, command: SetPosition) -> None:
-        # Runners pass illegal moves on unchecked. Counting them lets max_plies end such a game.
-        self._plies_announced = len(command.moves)
-        start = self._options.start() if command.fen is None else Position.from_fen(command.fen)
-        game = Game(start=start)
-        for number, move in enumerate(command.moves, 1):
-            try:
-                game.play(move)
-            except SternhalmaError as error:
-                raise SetupError(f"move {number}: {error}; the position is unchanged") from None
-        self.game = game
-
-    def _answer(self, question: str) -> str:
-        position = self.game.position
-        is_over = bool(position.winner) or 0 < self._options.max_plies <= self._plies_announced
-        match question:
-            case "p1turn":
-                return str(position.turn == position.colors[0]).lower()
-            case "gameover":
-                return str(is_over).lower()
-            case "result" if is_over and position.places:
-                return f"p{position.colors.index(position.places[0]) + 1}win"
-            case "result":
-                return "none"
-            case _:
-                return position.fen()
