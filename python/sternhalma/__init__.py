@@ -15,9 +15,11 @@ from sternhalma._game import Game
 from sternhalma._native import VERSION as _VERSION
 from sternhalma._native import Move, Ply, Position, kernel
 from sternhalma._pickling import _unpickle as _unpickle
+from sternhalma._pickling import pickled_in as _pickled_in
 from sternhalma._values import Color, Rules
 
 __version__: str = _VERSION
+_pickled_in(__name__)(kernel)
 _attach_drawing()
 
 __all__ = [
@@ -72,6 +74,9 @@ _LAZY_NAMES: dict[str, str] = {
     "TreeAgent": "_search.tree_search",
     "TreeResult": "_search.tree_search",
     "TreeSearch": "_search.tree_search",
+    # Only pickles use these two.
+    "MissingExtraError": "_errors",
+    "Svg": "_drawing.svg",
 }
 
 if TYPE_CHECKING:

@@ -57,6 +57,7 @@ class RecordError(SternhalmaError):
         return type(self), (self.reason, self.game, self.line, self.column), self.__dict__
 
 
+@pickled_in("sternhalma")
 class MissingExtraError(ImportError):
     """A part of the library was used without the extra that it needs."""
 

@@ -6,6 +6,7 @@ A smaller board is a part of the full star, whose names, numbers and coordinates
 import math
 
 from sternhalma._native import distance, hole_table, holes, home, number, rotate, target
+from sternhalma._pickling import pickle_exports_in
 from sternhalma._values import Color, HoleLike
 
 __all__ = [
@@ -68,3 +69,6 @@ def neighbors(hole: HoleLike) -> tuple[int, ...]:
 def corner(hole: HoleLike) -> Color | None:
     """The colour whose home holds the hole, or `None` in the central hexagon."""
     return _CORNERS[number(hole)]
+
+
+pickle_exports_in(__name__)

@@ -28,6 +28,7 @@ from sternhalma._native import (
     observe_position,
     whole_number,
 )
+from sternhalma._pickling import pickle_exports_in
 from sternhalma._values import MoveLike
 
 __all__ = [
@@ -146,3 +147,6 @@ def _mirrored_ranks(mover: NDArray[np.bool], most: int) -> NDArray[np.intp]:
     is_real = np.take_along_axis(mover, holes, -1)
     order = np.argsort(np.where(is_real, _MIRRORED[holes], HOLES), axis=-1, kind="stable")
     return np.argsort(order, axis=-1)
+
+
+pickle_exports_in(__name__)

@@ -56,6 +56,5 @@ def test_text_runs_no_code_even_from_a_pickle(make):
     with pytest.raises(sh.SetupError, match="would run code"):
         make(opponents="py:os:abort")
     stored = pickle.dumps(make(opponents="search:depth=2", seat=1))
-    env = pickle.loads(stored.replace(b"search:depth=2", b"py:absent:name"))
-    with pytest.raises(sh.SetupError, match=r"would run code|not an agent"):
-        env.reset()
+    with pytest.raises(sh.SetupError, match="would run code"):
+        pickle.loads(stored.replace(b"search:depth=2", b"py:absent:name"))

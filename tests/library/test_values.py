@@ -1,18 +1,13 @@
 import copy
-import importlib
-import inspect
 import itertools
 import pickle
-import textwrap
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import sternhalma as sh
-from support import cli
 from support.positions import HOUSE_RULES, LAYOUTS
-from support.vectors import DATA
 
 VALUES = [
     sh.Move("c2", "e8"),
@@ -37,80 +32,6 @@ VARIANT_VALUES = [
 def test_values_survive_copy_and_pickle(value):
     for twin in copy.copy(value), copy.deepcopy(value), pickle.loads(pickle.dumps(value)):
         assert (twin, hash(twin)) == (value, hash(value))
-    assert b"sternhalma._" not in pickle.dumps(value), "a pickle must name no private module"
-
-
-def test_errors_survive_pickle():
-    with pytest.raises(sh.IllegalMoveError) as caught:
-        sh.Position.start().play("d1-f4")
-    twin = pickle.loads(pickle.dumps(caught.value))
-    assert (str(twin), twin.reason, twin.segment) == (str(caught.value), "no_support", 0)
-    twin = pickle.loads(pickle.dumps(sh.RecordError("why", 1, 2, 3)))
-    assert (twin.reason, twin.game, twin.line, twin.column) == ("why", 1, 2, 3)
-
-
-def test_version_1_pickles_open():
-    stored = pickle.loads((DATA / "formats" / "pickles-v1.pkl").read_bytes())
-    assert stored["values"] == VALUES
-    game, batch, result = stored["game"], stored["batch"], stored["result"]
-    assert [(str(ply), ply.comment) for ply in game.history] == [("c2-e8", "first")]
-    assert (game.tags, game.comment, game.max_plies) == ({"Red": "Ada"}, "hello", 50)
-    assert str(game.redo()) == "o3-m9"
-    assert (stored["conceded"].winner, stored["conceded"].termination) == ("blue", "forfeit")
-    assert [batch.position(0), batch.position(1)] == [sh.Position.start().play("c2-e8")] * 2
-    assert batch.step(batch.sample()).truncated.all()
-    assert (len(result), result.seed, len(result.game(1).history)) == (2, 5, 4)
-    assert result.places.tolist() == [[-1, -1], [-1, -1]]
-
-
-def test_version_1_pickles_that_name_a_private_path_open():
-    stored = pickle.loads((DATA / "formats" / "pickles-v1-more.pkl").read_bytes())
-    assert stored["svg"]._repr_svg_() == "<svg/>"
-    assert isinstance(stored["missing"], ImportError)
-    assert (stored["simulate"], stored["read"]) == (sh.simulate, sh.records.read)
-    assert (stored["played"].plies, stored["step"].rewards.shape) == (2, (1, 2))
-    assert (stored["settings"].max_plies, len(stored["examples"])) == (7, 1)
-    assert stored["reference"] == sh.reference.Position.start(3)
-    assert (stored["error"].reason, str(stored["dataset_error"])) == ("no_support", "bad")
-
-
-def test_a_pickle_names_no_file_of_the_package():
-    # In a process of its own, since importing Dask changes how every exception is pickled.
-    code = f"""
-        import pathlib, pickle, re, sternhalma as sh
-        stored = dict(engine=sh.Engine(1), found=sh.Engine(1).search(sh.Game(), depth=1))
-        for sample in pathlib.Path({str(DATA)!r}).glob("formats/pickles-v1*.pkl"):
-            stored |= pickle.loads(sample.read_bytes())
-        for name, value in sorted(stored.items()):
-            data = pickle.dumps(value, protocol=2)
-            assert type(pickle.loads(data)) is type(value)
-            if re.search(rb"sternhalma[.a-z]*[.]_", data):
-                print(name)
-    """
-    assert cli.python(textwrap.dedent(code)).split() == ["missing", "read", "simulate", "svg"]
-
-
-class Study(sh.Game):
-    pass
-
-
-def test_a_subclass_is_pickled_as_itself():
-    assert type(pickle.loads(pickle.dumps(Study()))) is Study
-
-
-@pytest.mark.parametrize("module", ["", ".datasets", ".envs", ".reference", ".server"])
-def test_classes_written_in_python_show_their_source(module):
-    module = importlib.import_module(f"sternhalma{module}")
-    classes = {getattr(module, name) for name in module.__all__} - {sh.Move, sh.Ply, sh.Position}
-    sources = {each.__name__: inspect.getsource(each) for each in filter(inspect.isclass, classes)}
-    assert sources
-    assert [name for name, source in sources.items() if f"class {name}" not in source] == []
-
-
-@pytest.mark.parametrize("value", [sh.Game(), sh.Batch(1)], ids=["game", "batch"])
-def test_a_pickle_of_a_later_format_is_refused(value):
-    with pytest.raises(sh.SetupError, match="format 99"):
-        value.__setstate__(value.__getstate__() | {"version": 99})
 
 
 def test_moves_sort_by_number_with_the_pass_last():

@@ -59,3 +59,9 @@ def chatty(batch):
 def forward_move(position):
     """The move of `forward`."""
     return sh.encoding.decode(position, *forward(sh.Batch.from_positions([position])))
+
+
+def lead(leaves):
+    """An evaluator for two players: no prior, and the mover's lead in steps as the value."""
+    own, theirs = leaves.distances().T
+    return None, np.tanh((theirs - own) / 10)

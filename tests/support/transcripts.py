@@ -2,7 +2,6 @@
 
 import hashlib
 import random
-import re
 
 import numpy as np
 
@@ -32,8 +31,6 @@ def choose(positions, draws):
 def step_single(env, draws):
     step = env.step(*choose([env.game.position], draws))
     record = sh.records.dumps([env.game]) if any(step[2:4]) else ""
-    # The first release, which made the digests, did not record who conceded.
-    record = re.sub(r"\[ConcededBy .*\n", "", record).replace('[Format "2"]', '[Format "1"]')
     return step, record, any(step[2:4]) and env.reset()
 
 
@@ -44,9 +41,6 @@ def step_vector(envs, draws):
         # One at a time, so that the other finished games are seen while they wait.
         masks = np.eye(envs.num_envs, dtype=bool)[ended]
         resets = [envs.reset(options={"reset_mask": mask}) for mask in masks]
-        # The first release, which made the digests, flagged every game after a partial reset.
-        for _, info in resets:
-            info |= {key: np.ones_like(flags) for key, flags in info.items() if key[0] == "_"}
     return step, resets
 
 

@@ -43,7 +43,7 @@ class _Frame(NamedTuple):
         return f'<g transform="translate({shift:.1f} 0) scale({scale:.3f})">{content}</g>'
 
 
-@pickled_in("sternhalma._svg")
+@pickled_in("sternhalma")
 class Svg(str):
     """SVG text that a notebook shows as a picture."""
 

@@ -85,6 +85,7 @@ class SimulationResult:
         return stored_game(self.start, moves, self.max_plies)
 
 
+@pickled_in("sternhalma")
 def simulate(
     games: int,
     players: int | None = None,

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sternhalma._agents import agent_list
 from sternhalma._arguments import MAX_GAMES, check_progress
 from sternhalma._native import whole_number
+from sternhalma._pickling import pickled_in
 from sternhalma._playouts.intervals import wilson_interval
 from sternhalma._playouts.simulation import SimulationResult, simulate
 from sternhalma._values import Progress
@@ -20,6 +21,7 @@ Outcomes = tuple[NDArray[np.int8], NDArray[np.int32], NDArray[np.int8] | None]
 _GAMES_AT_A_TIME = 500_000
 
 
+@pickled_in("sternhalma")
 def summarize(
     games: int, *, first_game: int = 0, progress: Progress | None = None, **settings: Any
 ) -> dict[str, Any]:

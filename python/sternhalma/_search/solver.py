@@ -105,6 +105,7 @@ class Solution:
         self.undecided = self.positions - self.wins - self.losses
 
 
+@pickled_in("sternhalma")
 def solve(
     rules: Rules | str, threads: int | None = None, progress: Progress | None = None
 ) -> Solution:

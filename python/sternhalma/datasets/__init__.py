@@ -1,5 +1,6 @@
 """Games as folders of Parquet shards, and their replay as training arrays."""
 
+from sternhalma._pickling import pickle_exports_in
 from sternhalma.datasets._arrays import Examples, read_arrays
 from sternhalma.datasets._folder import DatasetError
 from sternhalma.datasets._games import read, write
@@ -15,3 +16,5 @@ __all__ = [
     "summarize",
     "write",
 ]
+
+pickle_exports_in(__name__)

@@ -1,6 +1,7 @@
 """Gymnasium and PettingZoo environments. Importing this module registers them."""
 
 from sternhalma._errors import needs_extra
+from sternhalma._pickling import pickle_exports_in
 
 with needs_extra("rl"):
     import gymnasium
@@ -22,3 +23,5 @@ gymnasium.register(
 # PettingZoo has a registry from 1.27 on, and AgileRL needs an earlier release.
 if hasattr(pettingzoo, "register"):
     pettingzoo.register("aec", _ID, entry_point=f"{__name__}:ChineseCheckersAECEnv")
+
+pickle_exports_in(__name__)

@@ -12,14 +12,12 @@ from sternhalma._arguments import start_position
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
 from sternhalma._native import MAX_PLIES, Position, brief, whole_number
-from sternhalma._pickling import pickled_in
 from sternhalma._values import Rules
 from sternhalma.envs import _render
-from sternhalma.envs._common import OnIllegal, planes_space
-from sternhalma.envs._episode import Episode
+from sternhalma.envs._episodes import Episode, OnIllegal, planes_space
+from sternhalma.envs._pickles import restored, saved
 
 
-@pickled_in("sternhalma.envs")
 class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
     """Every seat is an agent, from `player_0` on, and sees the board from its own side.
 
@@ -130,3 +128,9 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
         self.agent_selection = self.possible_agents[episode.mover]
         if self.render_mode == "human":
             self.render()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return saved(self, episode=self._episode.state())
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._episode = Episode.from_state(restored(self, state)["episode"])

@@ -9,15 +9,13 @@ from sternhalma._agents import Agents
 from sternhalma._arguments import checked_seed, start_position
 from sternhalma._game import Game
 from sternhalma._native import Position
-from sternhalma._pickling import pickled_in
 from sternhalma._values import Rules
 from sternhalma.envs import _render
-from sternhalma.envs._common import Flags, OnIllegal
-from sternhalma.envs._episode import Episode
-from sternhalma.envs._learner import Learner, MaskInObservation, Observation, Seat
+from sternhalma.envs._episodes import Episode, Flags, OnIllegal
+from sternhalma.envs._opponents import Learner, MaskInObservation, Observation, Seat
+from sternhalma.envs._pickles import restored, saved
 
 
-@pickled_in("sternhalma.envs")
 class ChineseCheckersEnv(gymnasium.Env[Observation, SupportsIndex]):
     """One learner against some agents. A step is the learner's move and every reply.
 
@@ -90,3 +88,15 @@ class ChineseCheckersEnv(gymnasium.Env[Observation, SupportsIndex]):
         info = self._learner.info(self._episode, self._seat)
         planes = self._episode.observe(self._seat)
         return self._learner.observation(planes, info["action_mask"]), info
+
+    def __getstate__(self) -> dict[str, Any]:
+        episode, learner = self._episode.state(), self._learner.state()
+        return saved(
+            self, episode=episode, learner=learner, seat=self._seat, has_ended=self._has_ended
+        )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = restored(self, state)
+        self._episode = Episode.from_state(state["episode"])
+        self._learner = Learner(state["episode"]["settings"]["start"], **state["learner"])
+        self._seat, self._has_ended = state["seat"], state["has_ended"]

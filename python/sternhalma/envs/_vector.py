@@ -14,18 +14,16 @@ from sternhalma._arguments import checked_seed, start_position
 from sternhalma._batch import checked_actions
 from sternhalma._errors import SetupError
 from sternhalma._native import Position, brief, whole_number
-from sternhalma._pickling import pickled_in
 from sternhalma._values import Rules
 from sternhalma.envs import _render
-from sternhalma.envs._common import Flags, OnIllegal, Planes
-from sternhalma.envs._learner import Learner, MaskInObservation, Observation, Seat
-from sternhalma.envs._learner_batch import NO_ACTION, LearnerBatch
+from sternhalma.envs._episodes import NO_ACTION, EpisodeBatch, Flags, OnIllegal, Planes
+from sternhalma.envs._opponents import Learner, MaskInObservation, Observation, Seat
+from sternhalma.envs._pickles import restored, saved
 
 # Gymnasium keeps several arrays of bounds for a batched space, before anything is played.
 _MAX_ENVS = 2**20
 
 
-@pickled_in("sternhalma.envs")
 class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
     """`num_envs` games of `ChineseCheckersEnv` on one `Batch`, in any of the autoreset modes.
 
@@ -54,21 +52,19 @@ class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
     ) -> None:
         start = start_position(players, rules, start)
         self.num_envs = whole_number("num_envs", num_envs, 1, _MAX_ENVS)
-        learner = Learner(start, opponents, seat, shaping, mask_in_observation)
-        self._games = LearnerBatch(self.num_envs, start, learner, max_plies, on_illegal, threads)
+        self._learner = Learner(start, opponents, seat, shaping, mask_in_observation)
+        self._games = EpisodeBatch(self.num_envs, start, max_plies, on_illegal, threads)
         try:
             self._mode = AutoresetMode(autoreset_mode)
         except ValueError:
             known, given = ", ".join(mode.value for mode in AutoresetMode), brief(autoreset_mode)
             raise SetupError(f"autoreset_mode is one of {known}, not {given}") from None
         self._ended = np.zeros(self.num_envs, np.bool)
-        self._steps, self._max_steps = (
-            np.zeros(self.num_envs, np.int64),
-            _step_limit(max_episode_steps),
-        )
+        self._steps = np.zeros(self.num_envs, np.int64)
+        self._max_steps = _step_limit(max_episode_steps)
         self.metadata = self.metadata | {"autoreset_mode": self._mode}
         self.render_mode = _render.checked_mode(render_mode)
-        self.single_observation_space = learner.observation_space(start)
+        self.single_observation_space = self._learner.observation_space(start)
         self.single_action_space = spaces.Discrete(self._games.actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -113,7 +109,7 @@ class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
             game = wrong.argmax()
             raise SetupError(f"game {game}: an action is from 0 to {last}, not {given[game]}")
         chosen = np.where(ended, NO_ACTION, given.astype(np.int64))
-        rewards = games.learner.step(games, games.seats, chosen, self.np_random)
+        rewards = self._learner.step(games, games.seats, chosen, self.np_random)
         rewards[ended] = 0
         terminated, truncated = games.terminated & ~ended, games.truncated & ~ended
         self._steps += 1
@@ -128,7 +124,7 @@ class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         elif ended.any():
             self._reset_games(ended)
         observations, info = self._observations_and_info(np.ones(self.num_envs, np.bool))
-        games.learner.count_endings(*endings)
+        self._learner.count_endings(*endings)
         return observations, rewards, terminated, truncated, info | final
 
     def action_masks(self) -> Flags:
@@ -142,36 +138,49 @@ class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         return None if frames[0] is None else frames
 
     def _reset_games(self, chosen: Flags) -> None:
-        self._games.reset(chosen, self.np_random)
+        games = self._games
+        games.reset(chosen)
+        games.seats[chosen] = self._learner.seats(int(chosen.sum()), self.np_random)
+        self._learner.play_opponents(games, games.seats, self.np_random)
         self._ended[chosen], self._steps[chosen] = False, 0
 
     def _observations_and_info(self, present: Flags) -> tuple[Observation, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
         planes, info = self._observe()
-        observations = self._games.learner.observation(planes, info["action_mask"])
+        observations = self._learner.observation(planes, info["action_mask"])
         return observations, _with_masks(info, present)
 
     def _observe(self) -> tuple[Planes, dict[str, Any]]:
         games, seats = self._games, self._games.seats
-        return games.observe(seats), games.learner.info(games, seats.astype(np.int64))
+        return games.observe(seats), self._learner.info(games, seats.astype(np.int64))
 
     def _final_info(self, ended: Flags) -> dict[str, Any]:
         """The `info` entries of games that are about to restart, as `SyncVectorEnv` gives them."""
         (planes, info), final = self._observe(), np.full(self.num_envs, None, object)
         for game in np.flatnonzero(ended):
-            final[game] = self._games.learner.observation(
-                planes[game].copy(), info["action_mask"][game]
-            )
+            final[game] = self._learner.observation(planes[game].copy(), info["action_mask"][game])
         for rows in info.values():
             rows[~ended] = 0
         return _with_masks({"final_obs": final, "final_info": _with_masks(info, ended)}, ended)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # Pickles of format 1 have no step limit.
-        vars(self).update(
-            {"_steps": np.zeros(state["num_envs"], np.int64), "_max_steps": None} | state
+    def __getstate__(self) -> dict[str, Any]:
+        return saved(
+            self,
+            games=self._games.state(),
+            learner=self._learner.state(),
+            mode=self._mode,
+            ended=self._ended,
+            steps=self._steps,
+            max_steps=self._max_steps,
         )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = restored(self, state)
+        self._games = EpisodeBatch.from_state(state["games"])
+        self._learner = Learner(state["games"]["settings"]["start"], **state["learner"])
+        self._mode, self._ended = state["mode"], state["ended"]
+        self._steps, self._max_steps = state["steps"], state["max_steps"]
 
 
 def _step_limit(max_episode_steps: int | None) -> int | None:

@@ -5,6 +5,9 @@ values, such as `Move`, but shares no table or logic of the rules, so each is a 
 It is far slower.
 """
 
+from sternhalma._pickling import pickle_exports_in
 from sternhalma.reference._position import Position
 
 __all__ = ["Position"]
+
+pickle_exports_in(__name__)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sternhalma._errors import SetupError, needs_extra
 from sternhalma._native import brief, whole_number
+from sternhalma._pickling import pickle_exports_in
 from sternhalma._values import Progress
 from sternhalma.server._settings import (
     Access,
@@ -133,3 +134,6 @@ def copy_database(source: Address, target: Address, *, progress: Progress | None
 
     archive.check_exists(source)
     return archive.copy_database(source, target, progress)
+
+
+pickle_exports_in(__name__)

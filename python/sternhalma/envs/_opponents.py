@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Sequence
 from numbers import Real
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from gymnasium import spaces
@@ -12,12 +12,14 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from sternhalma import board
-from sternhalma._agents import Agent, Agents, agent_list, checked_agent
+from sternhalma._agents import Agents, agent_list, checked_agent
 from sternhalma._errors import SetupError
 from sternhalma._native import Position, action_count, brief, whole_number
 from sternhalma._values import Rules
-from sternhalma.envs._common import Flags, Planes, planes_space
+from sternhalma.envs._episodes import Episode, EpisodeBatch, Planes, planes_space
 
+# A seat, an action or a reward is a number for an `Episode`, and an array for an `EpisodeBatch`.
+Games: TypeAlias = Episode | EpisodeBatch
 Seat: TypeAlias = int | Literal["random"]
 MaskInObservation: TypeAlias = bool | Sequence[str]
 # The planes, or under `mask_in_observation` a dictionary. A union would make every caller check.
@@ -36,32 +38,8 @@ def _course(rules: Rules) -> tuple[NDArray[np.int32], int]:
     return steps, int(steps[home].sum() - steps[target].sum())
 
 
-class Games(Protocol):
-    """An `Episode`, whose values are plain numbers, or a `LearnerBatch`, with a row for each game.
-
-    One game is not a batch of one, since arrays would make its step several times slower.
-    """
-
-    plays_on: bool
-
-    def play(self, action: Any, /) -> None: ...
-    def pass_where(self, is_placed: Any, /) -> bool: ...
-    def place(self, seat: Any, /) -> Any: ...
-    def play_agent(self, agent: Agent, seat: Any, random: Generator, /) -> None: ...
-    def abandon(self) -> None: ...
-    def observe(self, seat: Any, /) -> Planes: ...
-    def action_mask(self) -> Flags: ...
-    def reward(self, seat: Any, /) -> Any: ...
-    def forfeited(self) -> Any: ...
-
-
 class Learner:
     """Plays one seat of some games against `opponents`, who are in turn order after it."""
-
-    # Pickles of format 1 lack these.
-    _keys: tuple[str, str] | None = None
-    _forfeits_in_a_row = 0
-    _steps_to_tip, _whole_crossing = _course(Rules())
 
     def __init__(
         self,
@@ -70,6 +48,7 @@ class Learner:
         seat: Seat,
         shaping: object,
         mask_in_observation: MaskInObservation,
+        forfeits_in_a_row: int = 0,
     ) -> None:
         if not isinstance(shaping, Real) or not math.isfinite(shaping):
             raise SetupError(f"shaping must be a finite number, not {brief(shaping)}")
@@ -87,6 +66,17 @@ class Learner:
         self._seat = None if isinstance(seat, str) else whole_number("seat", seat, 0, last)
         self._keys = _observation_keys(mask_in_observation)
         self._steps_to_tip, self._whole_crossing = _course(start.rules)
+        self._forfeits_in_a_row = forfeits_in_a_row
+
+    def state(self) -> dict[str, Any]:
+        """What a pickle holds: the arguments after `start`."""
+        return {
+            "opponents": self.opponents,
+            "seat": "random" if self._seat is None else self._seat,
+            "shaping": self.shaping,
+            "mask_in_observation": self._keys or False,
+            "forfeits_in_a_row": self._forfeits_in_a_row,
+        }
 
     def seats(self, games: int, random: Generator) -> Any:
         """The learner's seat in each of some new games."""
@@ -108,7 +98,7 @@ class Learner:
         """Play on until each game is over or waits for the learner. A placed learner passes."""
         self._play_replies(games, seat, random)
         if games.plays_on:
-            is_placed = games.place(seat) > 0
+            is_placed: Any = games.place(seat) > 0
             for _ in range(_MAX_UNASKED_PASSES):
                 if not games.pass_where(is_placed):
                     break
