@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 import pytest
+from rich.text import Text
 
 import sternhalma as sh
-from sternhalma._cli.terminal import screen
 from support.cli import run
 from support.variants import RACE
 
@@ -116,7 +116,7 @@ def test_computers_play_out_a_game_that_the_last_person_resigns(play):
 
 
 def test_an_endless_game_of_computers_returns_to_whoever_resigned(play, monkeypatch):
-    monkeypatch.setattr("sternhalma._cli.terminal.game._MAX_UNASKED_PLIES", 9)
+    monkeypatch.setattr("sternhalma._cli.terminal._MAX_UNASKED_PLIES", 9)
     out = play("resign; resign; save", "human", "random", "random")
     assert "The computers have not finished." in out
     assert "You have no seat left" in out
@@ -174,14 +174,20 @@ def test_leaving_an_unsaved_game_prints_its_position(play):
     assert not Path("game-1.ccn").exists()
 
 
-def test_the_board_names_each_hole_in_its_place_and_colours_the_pieces():
+def test_the_board_names_each_hole_in_its_place_and_colours_the_pieces(play, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    for name, value in {"FORCE_COLOR": "1", "TERM": "xterm", "COLORTERM": "truecolor"}.items():
+        monkeypatch.setenv(name, value)
     position = sh.Position.start(6)
-    text = screen.draw(position, colored=True)
+    text = Text.from_ansi("\n".join(play("quit", "--players", 6).splitlines()[1:18]))
     assert text.plain.split() == list(sh.board.NAMES)
-    looks = {text.plain[span.start : span.end].strip(): span.style for span in text.spans}
+    holes_on = {}
+    for span in text.spans:
+        holes_on.setdefault(span.style.bgcolor, []).append(
+            text.plain[span.start : span.end].strip()
+        )
     for color in position.colors:
-        named = [name for name, look in looks.items() if look == screen.style(color)]
-        assert named == [sh.board.name(hole) for hole in position.pieces(color)]
+        assert [sh.board.name(hole) for hole in position.pieces(color)] in holes_on.values()
     ends = [cell.end() for row in text.plain.splitlines() for cell in re.finditer(r"\S+", row)]
     assert ends == [ends[60] + 4 * sh.board.xy(hole)[0] for hole in sh.board.HOLES]
 

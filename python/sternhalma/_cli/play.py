@@ -44,8 +44,8 @@ def play(
 
     Without SEATS, you move first and the computer plays the other colours.
     """
-    from sternhalma._cli.terminal.game import TerminalGame
-    from sternhalma._cli.terminal.seats import take_seats
+    from sternhalma._cli.seats import take_seats
+    from sternhalma._cli.terminal import TerminalGame
     from sternhalma.records._checks import check_recordable
 
     if seats and players is None and fen is None and load is None and len(seats) > 1:

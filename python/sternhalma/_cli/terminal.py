@@ -6,7 +6,7 @@ import os
 import random
 import shlex
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,10 +15,10 @@ from rich.text import Text
 
 import sternhalma as sh
 from sternhalma import board
-from sternhalma._cli.terminal import screen
-from sternhalma._cli.terminal.seats import Seat
-from sternhalma._drawing.diagram import places_text
-from sternhalma._drawing.layout import ranking
+from sternhalma._cli.seats import Seat
+from sternhalma._drawing.diagram import letter, places_text
+from sternhalma._drawing.layout import indents, ranking
+from sternhalma._drawing.svg import LIGHT, PALETTE
 from sternhalma._errors import NotationError, SetupError, SternhalmaError
 from sternhalma._game import Game, replayed
 from sternhalma._native import DEFAULT_LEVEL, Move, Ply, Position, brief
@@ -27,6 +27,7 @@ from sternhalma._text import counted, plain_name, printable
 from sternhalma._values import Color
 from sternhalma._views import legal_paths, path_text
 
+_CELL = 4
 _HINT_NODES = 300_000
 _WATCHING_PAUSE = 0.25
 # Computers may never finish, so people who have all finished or resigned get the prompt back.
@@ -166,7 +167,7 @@ class TerminalGame:
         history = self._game.history
         trail = history[-1].path if history and not marks else ()
         self._console.print()
-        self._console.print(screen.draw(self._game.position, self._colored, trail, marks))
+        self._console.print(_board_text(self._game.position, self._colored, trail, marks))
 
     def _show(self, plies: Collection[Ply] = ()) -> None:
         game = self._game
@@ -217,7 +218,7 @@ class TerminalGame:
 
     def _who(self, color: Color) -> Text:
         player = plain_name(str(self._seats[color]))
-        name = Text(color, screen.style(color) if self._colored else "")
+        name = Text(color, _style(color) if self._colored else "")
         return Text.assemble(name, f" ({player})" if player else "")
 
     def _say(self, *parts: str | Text) -> None:
@@ -349,3 +350,36 @@ class TerminalGame:
     def _write(self, path: Path) -> None:
         sh.records.write(path, [self._game])
         self._saved = self._game.copy()
+
+
+def _style(color: Color) -> str:
+    """How a colour's pieces and name are shown."""
+    return f"bold {'#000000' if color in LIGHT else '#ffffff'} on {PALETTE[color]}"
+
+
+def _board_text(
+    position: Position, colored: bool, trail: Sequence[int] = (), marks: Collection[int] = ()
+) -> Text:
+    """The board. `trail` is the path of the last move, and `marks` are holes to point out."""
+    rows: dict[str, Text] = {}
+    for hole, indent in indents(position, _CELL).items():
+        name = board.NAMES[hole]
+        row = rows.setdefault(name[0], Text(" " * indent))
+        color = position.color_at(hole)
+        if colored:
+            cell, look = name, _look(position, hole, hole in trail, hole in marks)
+        else:
+            cell, look = f"({letter(color)})" if color else "**" if hole in marks else name, ""
+        row.append(" ").append(cell.rjust(_CELL - 1), look)
+    return Text("\n").join(rows.values())
+
+
+def _look(position: Position, hole: int, in_trail: bool, marked: bool) -> str:
+    if color := position.color_at(hole):
+        return _style(color) + " underline" * (in_trail or marked)
+    if marked:
+        return "bold #000000 on #c8c8c8"
+    if in_trail:
+        return "bold underline"
+    claimants = (each for each in position.colors if hole in board.target(each, position.rules))
+    return next((PALETTE[each] for each in claimants), "dim")
