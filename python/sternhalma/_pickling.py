@@ -37,7 +37,10 @@ _MOVED = {
         "envs._learner_batch": "LearnerBatch",
     },
     "sternhalma.match": {"match._sprt": "Sprt"},
-    "sternhalma.perft": {"perft._difference": "Difference"},
+    "sternhalma.perft": {
+        "perft._comparison": "Check compare run_suite",
+        "perft._difference": "Difference",
+    },
     "sternhalma.server": {"server._host": "Access StoredGame"},
     "sternhalma.widget": {"widget._board": "Board"},
 }

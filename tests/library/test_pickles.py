@@ -17,6 +17,7 @@ from support.policies import forward, lead
 from support.vectors import DATA
 
 FORMATS = DATA / "formats"
+STORED_NAMES = (FORMATS / "pickled-names.txt").read_text().splitlines()[1:]
 MODULES = ["sternhalma"] + [
     each.name for each in pkgutil.iter_modules(sh.__path__, "sternhalma.") if "._" not in each.name
 ]
@@ -87,12 +88,12 @@ def test_a_traceback_names_an_error_by_its_public_path(name):
     assert traceback.format_exception_only(error)[0].startswith(f"{name}: ")
 
 
-def test_every_class_and_function_opens_under_its_stored_name():
-    for line in (FORMATS / "pickled-names.txt").read_text().splitlines()[1:]:
-        stored, public, *names = line.split()
-        for name in names:
-            found = pickle.loads(f"c{stored}\n{name}\n.".encode())
-            assert found is getattr(importlib.import_module(public), name)
+@pytest.mark.parametrize("line", STORED_NAMES, ids=lambda line: line.split()[0])
+def test_every_class_and_function_opens_under_its_stored_name(line):
+    stored, public, *names = line.split()
+    for name in names:
+        found = pickle.loads(f"c{stored}\n{name}\n.".encode())
+        assert found is getattr(importlib.import_module(public), name)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Perft for engine authors: finding the bugs of another move generator, and deep counts."""
 
 from sternhalma._pickling import pickle_exports_in
-from sternhalma.perft._comparison import Difference, compare
+from sternhalma.perft._compare import Difference, compare
 from sternhalma.perft._deep import count
 from sternhalma.perft._suite import Check, run_suite
 

@@ -15,7 +15,7 @@ from sternhalma._native import MAX_PERFT_DEPTH, Position, brief, whole_number
 from sternhalma._pickling import pickled_in
 from sternhalma._text import printable
 from sternhalma._values import Progress, Rules
-from sternhalma.perft._comparison import TIMEOUT, Difference, first_difference, running
+from sternhalma.perft._compare import TIMEOUT, Difference, first_difference, running
 from sternhalma.ugi._process import Command, Process, command_words
 from sternhalma.ugi._protocol import checked_seconds
 
