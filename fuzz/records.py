@@ -1,7 +1,5 @@
 """Fuzz the record readers: any bytes give games or `RecordError`s, and games survive a rewrite.
 
-The shortcut for `.ccn` as we write it must not change either of them.
-
 pip install atheris
 python fuzz/records.py -max_total_time=180
 """
@@ -9,7 +7,6 @@ python fuzz/records.py -max_total_time=180
 import gzip
 import io
 from pathlib import Path
-from unittest import mock
 
 import atheris
 import campaign
@@ -43,9 +40,6 @@ def read(data: bytes) -> tuple[list[Game], list[RecordError]]:
 
 def read_and_rewrite(data: bytes) -> None:
     games, errors = read(data)
-    with mock.patch("sternhalma.records._ccn_reader._game_as_written", return_value=None):
-        scanned, refused = read(data)
-    assert (games, list(map(str, errors))) == (scanned, list(map(str, refused)))
     for error in errors:
         assert min(error.game, error.line, error.column) >= 1, error
         assert str(error).isprintable(), error

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import random
+import re
 
 import pytest
 from hypothesis import given, settings
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 import sternhalma as sh
 from sternhalma import records
-from support.records import CLEAN, MOVES, NEARLY_WON, clean_game, outcomes, refusal
+from support.records import CLEAN, MOVES, NEARLY_WON, clean_game, outcomes, played, refusal
 
 JSON = records.dumps(clean_game(), format="jsonl")
 FEN = f'[FEN "{NEARLY_WON.fen()}"]'
@@ -54,6 +55,7 @@ BAD_CCN = [
         ("m7 *", "m7^", "cut off"),
         ('[Format "1"]', '^[Format "3"] ???', "format 3, and this release reads up to format 2"),
         ('[Format "1"]', '^[Format "one"]', "format version must be a whole number"),
+        ('[Format "1"]', '^[Blue Bo]\n[Format "3"]', "is not a tag"),
         ('[Players "2"]', '^[Players "5"]', "2, 3, 4 or 6"),
         ('[Players "2"]', '^[Rules "flying"]', "not a house rule"),
         ('[Players "2"]', '^[FEN "R/RR R"]', "invalid FEN"),
@@ -136,6 +138,23 @@ def test_plain_moves_which_are_read_in_runs_fail_as_others_do(text, cause):
     plain, tabbed = refusal(text), refusal(text.replace(" ", "\t"))
     assert cause in plain.reason
     assert (plain.line, plain.column) == (tabbed.line, tabbed.column) == (line, column)
+
+
+@pytest.mark.parametrize("bad", ["a1-q1", "c2-e8e9", "c2", "99."])
+def test_each_word_of_a_game_of_many_lines_has_its_place(bad):
+    text = records.dumps(played(1, 45))
+    words = list(re.finditer(r"[a-q]\d+-\S+", text))
+    assert len(words) == 45
+    for word in words:
+        changed, line, column = marked(f"{text}{text[: word.start()]}^{bad}{text[word.end() :]}")
+        error = refusal(changed)
+        assert (error.game, error.line, error.column) == (2, line, column)
+
+
+def test_a_cut_after_many_lines_is_placed_at_their_end():
+    text, line, column = marked(records.dumps(played(1, 45)).replace(" *\n", "^\n\n"))
+    error = refusal(text)
+    assert (error.line, error.column, "cut off" in error.reason) == (line, column, True)
 
 
 @pytest.mark.parametrize(

@@ -122,6 +122,11 @@ def test_a_title_above_the_tags(title):
     assert records.loads(f"{title}\n{CLEAN}\n{title}\n\n{CLEAN}") == [clean_game()] * 2
 
 
+def test_titles_can_be_kept_as_the_comment():
+    [game] = records.read(io.StringIO(f"Club night\nRound one\n{CLEAN}"), keep_titles=True)
+    assert game == clean_game(comment="Club night Round one")
+
+
 @pytest.mark.parametrize("players", [2, 3, 4, 6])
 def test_the_seating_follows_from_the_moves(players):
     game = played(1, 8, players=players)

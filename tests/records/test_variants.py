@@ -98,10 +98,10 @@ def test_a_fault_after_omitted_passes_has_its_own_place():
     assert (caught.value.line, caught.value.column) == (3, 7)
 
 
-def test_omitted_passes_count_towards_the_limit(monkeypatch):
-    monkeypatch.setattr("sternhalma.records._checks.MAX_RECORD_PLIES", 4)
-    with pytest.raises(sh.RecordError, match=r"more than .* plies"):
-        loads(f'[FEN "{RACE.fen()}"] m5-n1 g5-g4 j1-j2 g4-g5')
+def test_omitted_passes_count_towards_the_limit():
+    six_plies = "g4-g5 j2-j1 g5-g4 j1-j2\n"
+    with pytest.raises(sh.RecordError, match="more than 250,000 plies"):
+        loads(f'[FEN "{RACE.fen()}"] m5-n1 g5-g4 j1-j2\n{six_plies * 41_667}')
 
 
 @pytest.mark.parametrize("rules", ["star73", "camp6", "play_on"])

@@ -37,11 +37,8 @@ def games_in(
         return sternhalma.datasets.read(source)
     file = sys.stdin.buffer if source == STREAM else source
     with naming_flags("encoding"):
-        if is_rewritten(source, out):
-            from sternhalma.records._streams import read_to_rewrite
-
-            return read_to_rewrite(source, encoding, on_error)
-        return sternhalma.records.read(file, encoding=encoding, on_error=on_error)
+        keep = is_rewritten(source, out)
+        return sternhalma.records.read(file, encoding=encoding, on_error=on_error, keep_titles=keep)
 
 
 def all_games(

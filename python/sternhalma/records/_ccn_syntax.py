@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import cast
 
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
@@ -10,7 +9,7 @@ from sternhalma._native import Position, brief
 from sternhalma._values import Color
 from sternhalma._views import path_text
 from sternhalma.records import _checks as checks
-from sternhalma.records._checks import CHESS_RESULT, RESERVED, TAG_NAME, chess_result_reason
+from sternhalma.records._checks import RESERVED, TAG_NAME
 
 # Quantifiers are possessive and bounded, so that no line makes a pattern backtrack far.
 # A hole is matched loosely, which leaves it to the move parser to say what is wrong with it.
@@ -22,8 +21,9 @@ _END = r"(?![^\s,{\[*\x1a])"
 _CURLY = rf"(?:[^“”\\\[]++|\\.|\[(?!\s*+{TAG_NAME}\s*+„))*+"
 _QUOTED = rf'"(?P<value>(?:[^"\\]++|\\.)*+)"|[“„”](?P<curly>{_CURLY})[”“]'
 _TAG = rf"\[\s*+(?P<name>{TAG_NAME})\s*+(?:{_QUOTED})\s*+\]"
-# Moves and numbers spelled as we write them are taken many at a time, for speed.
+# A run of moves and numbers in their usual spelling is one token, which makes reading fast.
 _PLAIN = r"(?:[0-9]{1,9}+\. )?+[a-q][0-9]++-[-a-q0-9]++(?<=[0-9])(?: (?=[a-q0-9{])|$)"
+_RUN = rf"(?:{_PLAIN}){{1,100}}+"
 _RESULT = rf"\*|(?ai:{'|'.join(Color)})"
 # Junk stops short of a result or a tag, as where a game was appended to a file that was cut off.
 _FORMAT = r'\[Format "[0-9]{1,9}"\]'
@@ -39,7 +39,7 @@ _BAD_WORD = rf"[^\s,{{](?:(?!{_FORMAT}|\*\s*+$)[^\s,{{])*+"
 
 TOKEN = re.compile(
     r"[\s,\x1a\ufeff]*+(?:"
-    rf"(?P<plain>(?:{_PLAIN}){{1,100}}+)"
+    rf"(?P<run>{_RUN})"
     rf"|(?P<move>{_PATH}{_END}|(?i:pass){_END}|(?:1/2|½){_JOIN}(?:1/2|½))"
     r"|(?P<number>(?P<count>[0-9]{1,9}+) ?(?:\.?\)|[.…]++))"
     r"|(?P<comment>\{(?:(?P<simple>[^{}\\]*+)\})?)"
@@ -48,12 +48,18 @@ TOKEN = re.compile(
     rf"|(?P<junk>{_BAD_TAG}|(?P<unopened>{_UNOPENED_TAG})|{_BAD_WORD})"
     r"|$)"
 )
+# Lines in the usual spelling are matched many at a time. They mean what their tokens would.
+PLAIN_TAG = re.compile(rf'(\[({TAG_NAME}) "([^"\\\n]*+)"\])\n')
+TAG_LINES = re.compile(rf'(?:\[{TAG_NAME} "[^"\\\n]*+"\]\n){{1,100}}+')
+_LAST_MOVE = r"(?:[0-9]{1,9}+\. )?+[a-q][0-9]{1,2}+(?:-[a-q][0-9]{1,2}+)++ "
+_LAST_LINE = rf"(?:{_RUN})?+(?:{_LAST_MOVE})?+(?=(?P<result>{_RESULT})\n)"
+MOVE_LINES = re.compile(
+    rf"(?P<run>(?:{_RUN}\n){{0,100}}+(?:{_LAST_LINE})?+)(?(result).++\n)", re.MULTILINE
+)
 FORMAT = re.compile(_FORMAT)
 FORMAT_AT_END = re.compile(rf"{_FORMAT}\s*+$")
 RESULT_AT_END = re.compile(rf"[\s\[](?:{_RESULT})\s*+$")
-PLAIN_LINE = re.compile(rf"(?:{_PLAIN}){{1,100}}+")
 JSON_KEY = re.compile(r'\s*+"(?:format|fen|moves)":')
-WHOLE_TAG = re.compile(_TAG)
 TAG_LINE = re.compile(rf"\s*+{_TAG}")
 UNOPENED_TAG = re.compile(_UNOPENED_TAG)
 # Six rows tell a FEN from a date.
@@ -66,27 +72,23 @@ _NAMED_MOVE = re.compile(rf"\b{_NAME}(?:{_JOIN}{_NAME})++")
 _ANY_HOLE = re.compile(rf"\b{_NAME}")
 _TAG_OPENING = re.compile(r"\[\s*+[^\W\d]{2}")
 _COMMENT = re.compile(r"\{[^}]*+\}?")
-_TO_BRACE = re.compile(r"(?:[^{}\\]++|\\.?)*+")
-_TO_CLOSING_BRACE = re.compile(r"(?:[^}\\]++|\\.?)*+")
-_ESCAPES = {"n": "\n", "r": "\r"}
+# The text up to the next brace that is not escaped, or up to the end of the line.
+TO_BRACE = re.compile(r"(?:[^{}\\]++|\\.?)*+")
+TO_CLOSING_BRACE = re.compile(r"(?:[^}\\]++|\\.?)*+")
+_UNESCAPED = {"n": "\n", "r": "\r"}
 _ESCAPE = {'"': re.compile(r'\\([\\"nr])'), "}": re.compile(r"\\([\\}nr])")}
-
-
-def next_brace(line: str, start: int) -> int:
-    """The offset of the next brace that is not escaped, or of the line's end."""
-    return cast(re.Match[str], _TO_BRACE.match(line, start)).end()
-
-
-def closing_brace(line: str, start: int) -> int:
-    """Likewise, passing over opening braces."""
-    return cast(re.Match[str], _TO_CLOSING_BRACE.match(line, start)).end()
+_WIDTH = 79
+_ESCAPED = {
+    closer: str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r", closer: f"\\{closer}"})
+    for closer in '"}'
+}
 
 
 def unescape(text: str, closer: str) -> str:
     """Undo the escapes of a tag value or a comment. Any other backslash is itself."""
     if "\\" not in text:
         return text
-    return _ESCAPE[closer].sub(lambda escape: _ESCAPES.get(escape[1], escape[1]), text)
+    return _ESCAPE[closer].sub(lambda escape: _UNESCAPED.get(escape[1], escape[1]), text)
 
 
 def is_title(line: str) -> bool:
@@ -106,7 +108,7 @@ def is_title(line: str) -> bool:
         return False
     if kinds[0] == "move" and start.endswith("*"):
         return False
-    return "junk" in kinds or not {"plain", "move", "number"}.intersection(kinds)
+    return "junk" in kinds or not {"run", "move", "number"}.intersection(kinds)
 
 
 def looks_like_a_tag(word: str, opens_line: bool) -> bool:
@@ -144,8 +146,8 @@ def junk_reason(word: str) -> str:
         )
     if word.endswith("}"):
         return f"{text} closes a comment that is not open; write \\}} for a brace inside one"
-    if CHESS_RESULT.match(word) and len(word) < 9:
-        return chess_result_reason(word)
+    if checks.CHESS_RESULT.match(word) and len(word) < 9:
+        return checks.chess_result_reason(word)
     if word.isdigit():
         return f"{text} is not a move: a move number ends with a dot, and holes are joined by '-'"
     if re.match(_SEPARATOR, word) or re.search(rf"{_SEPARATOR}$", word[-2:]):
@@ -153,16 +155,9 @@ def junk_reason(word: str) -> str:
     return f"{text} is not a move: write holes joined by '-', such as c2-e8, or pass"
 
 
-_WIDTH = 79
-_TO_ESCAPED = {
-    closer: str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r", closer: f"\\{closer}"})
-    for closer in '"}'
-}
-
-
 def ccn_text(game: Game) -> str:
     """One game, ending in a line break."""
-    escapes = _TO_ESCAPED['"']
+    escapes = _ESCAPED['"']
     tags = [f'[{name} "{value.translate(escapes)}"]' for name, value in _tags(game)]
     return "\n".join([*tags, "", *_wrapped(_words(game)), ""])
 
@@ -207,7 +202,7 @@ def _words(game: Game) -> Iterator[str]:
 
 
 def _comment(text: str) -> str:
-    return "{" + text.translate(_TO_ESCAPED["}"]) + "}"
+    return "{" + text.translate(_ESCAPED["}"]) + "}"
 
 
 def _wrapped(words: Iterable[str]) -> Iterator[str]:

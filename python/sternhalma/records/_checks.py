@@ -1,19 +1,20 @@
 """What a game must satisfy in either format: the limits, the rules, and its stated result."""
 
 import re
-from abc import ABC, abstractmethod
-from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar, get_args
+from itertools import takewhile
+from typing import Any, get_args
 
 from sternhalma import board
-from sternhalma._errors import NotationError, SetupError, SternhalmaError
+from sternhalma._errors import NotationError, RecordError, SetupError, SternhalmaError
 from sternhalma._game import Game, concede_as_recorded, play_all
 from sternhalma._native import MAX_PLIES, Move, Position, brief
 from sternhalma._values import Color, Concession, Rules
 
+Place = tuple[Any, ...]
+"""Where a reader found something: a line and an offset, or the keys that lead to a JSON value."""
 Poll = Callable[[], object]
 """Called often during reading, which it may stop by raising."""
 
@@ -41,6 +42,12 @@ TOO_MANY_TAGS = f"the game has more than {MAX_TAGS:,} tags"
 COMMENT_TOO_LONG = f"the comment is longer than {MAX_TEXT:,} characters"
 GAME_TOO_LONG = f"the game is longer than {MAX_GAME:,} characters"
 
+CHESS_RESULT = re.compile(r"1\s*[-–:]\s*0|0\s*[-–:]\s*1|(?:1/2|½)\s*[-–:]\s*(?:1/2|½)")
+GAME_COMMENT = -1
+
+_CONCESSIONS = get_args(Concession)
+_TERMINATIONS = ("finished", "truncated", *_CONCESSIONS)
+_DIGITS = re.compile(r"[0-9]{1,10}")
 _TAG_NAME = re.compile(TAG_NAME)
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
@@ -80,55 +87,31 @@ def tag_problem(name: object, value: object) -> str | None:
         return f"{brief(name)} is not a tag name: use one word, without quotes or brackets"
     if name.lower() in RESERVED:
         return f"the tag {brief(name)} is reserved, since records derive it from the game"
+    if isinstance(value, str) and value.isascii() and len(name) + len(value) <= MAX_TEXT:
+        return None
     if problem := text_problem("its name", name) or text_problem("its value", value):
         return f"the tag {brief(name)}: {problem}"
     return None
 
 
-def game_problem(game: object) -> str | None:
-    """Why a record cannot hold this game, if it cannot."""
-    if not isinstance(game, Game):
-        return f"{brief(game)} is not a Game"
-    history = game.history
-    if len(history) > MAX_RECORD_PLIES:
-        return TOO_MANY_PLIES
-    if len(game.tags) > MAX_TAGS:
-        return TOO_MANY_TAGS
-    if CONCEDED_BY in game.tags and conceder(game):
-        return f"the tag {CONCEDED_BY!r} is reserved in a game that one of three or more conceded"
-    problems = [tag_problem(name, value) for name, value in game.tags.items()]
-    problems.append(text_problem("the game's comment", game.comment))
-    problems += [
-        text_problem(f"the comment on ply {number}", ply.comment)
-        for number, ply in enumerate(history, 1)
-        if ply.comment
-    ]
-    return next(filter(None, problems), None)
-
-
-Place = TypeVar("Place")
-"""Where a format found something. It turns that into a line and a column for an error."""
-
-CHESS_RESULT = re.compile(r"1\s*[-–:]\s*0|0\s*[-–:]\s*1|(?:1/2|½)\s*[-–:]\s*(?:1/2|½)")
-GAME_COMMENT = -1
-
-_CONCESSIONS = get_args(Concession)
-_TERMINATIONS = ("finished", "truncated", *_CONCESSIONS)
-_DIGITS = re.compile(r"[0-9]{1,10}")
-
-
 class FaultError(Exception):
     """A problem at a place in one game."""
 
-    def __init__(self, reason: str, place: object) -> None:
+    def __init__(self, reason: str, place: Place) -> None:
         super().__init__(reason)
         self.reason = reason
         self.place = place
 
+    def as_error(self, game: int, line: int, column: int) -> RecordError:
+        """The error that the user gets."""
+        error = RecordError(self.reason, game, line, column)
+        error.__cause__ = self.__cause__
+        return error
+
 
 @dataclass
-class Draft(ABC, Generic[Place]):
-    """What has been read of one game. Nothing in it has met the rules yet."""
+class Draft:
+    """What has been read of one game. It has not been checked against the rules."""
 
     facts: dict[str, tuple[str, Place]] = field(default_factory=dict)
     """The reserved tags, by their proper names."""
@@ -137,75 +120,83 @@ class Draft(ABC, Generic[Place]):
     comments: dict[int, str] = field(default_factory=dict)
     """By the index of the move, or `GAME_COMMENT`."""
     plies: list[int] = field(default_factory=list)
-    """Under `play_on`, the `ply_indexes` of the moves, once `replay` has found them."""
+    """Where passes may be left out: the ply of each replayed move, and then of the next."""
 
-    @abstractmethod
     def place_of_move(self, index: int) -> Place:
         """Where a move stands. Only an error asks, so this may be slow."""
+        return "moves", index
 
 
-def check_version(text: str, place: object) -> None:
-    """Refuse any format but ours. This comes first, as another may differ in everything."""
+def check_version(text: str, place: Place) -> None:
+    """Refuse a newer format. This check comes first, since such a format may differ in anything."""
     version = _whole_number("the format version", text, place)
     if version > VERSION:
         reason = f"this is format {version}, and this release reads up to format {VERSION}"
         raise FaultError(f"{reason}; upgrade Sternhalma", place)
 
 
-def replay(draft: Draft[Place], start: Position, poll: Poll) -> Game:
+def replay(draft: Draft, start: Position, poll: Poll) -> Game:
     """The game after the draft's moves. `settle` then checks how it ended."""
     limit = draft.facts.get("MaxPlies")
     game = Game(start=start, max_plies=limit and _whole_number("the ply limit", *limit))
     game.tags, game.comment = draft.tags, draft.comments.get(GAME_COMMENT, "")
-    moves, comments = draft.moves, draft.comments
-    if start.rules.play_on:
-        draft.plies = ply_indexes(start, moves, poll)
-        moves, comments = _with_passes(draft, game.max_plies)
-    if error := play_legal(game, moves, comments, poll):
-        index = bisect_left(draft.plies, len(game.history)) if draft.plies else len(game.history)
-        text = draft.moves[index]
-        is_result = CHESS_RESULT.fullmatch(text)
-        reason = f"{chess_result_reason(text)} (nor is it legal here)" if is_result else str(error)
-        raise FaultError(reason, draft.place_of_move(index)) from error
+    rules = start.rules
+    if rules.play_on or rules.finish_chains:
+        _replay_singly(game, draft, poll)
+        return game
+    try:
+        play_all(game, draft.moves, draft.comments)
+    except SternhalmaError as error:
+        raise _illegal(draft, len(game.history), error) from error
     return game
 
 
-def play_legal(
-    game: Game, moves: list[str], comments: dict[int, str], poll: Poll
-) -> SternhalmaError | None:
-    """Play `moves` up to the first that is illegal, and return its error."""
-    runs: Iterable[tuple[list[str], dict[int, str]]] = [(moves, comments)]
-    if game.start.rules.finish_chains:
-        # Under this rule alone, a single move can take long.
-        runs = (
-            ([move], {0: comments[at]} if at in comments else {}) for at, move in enumerate(moves)
-        )
-    for run in runs:
+def _replay_singly(game: Game, draft: Draft, poll: Poll) -> None:
+    """Replay moves that can be slow, or between which placed colours' passes may be left out."""
+    moves, players, length = draft.moves, len(game.start.colors), 0
+    for index, move in enumerate(moves):
+        poll()
+        passes = _omitted_passes(game.position, moves[index : index + players])
+        draft.plies.append(length + passes)
+        length += passes + 1
         try:
-            play_all(game, *run)
+            play_all(game, ["pass"] * passes + [move], {passes: draft.comments.get(index, "")})
         except SternhalmaError as error:
-            return error
-        finally:
-            poll()
-    return None
-
-
-def _with_passes(draft: Draft[Place], max_plies: int | None) -> tuple[list[str], dict[int, str]]:
-    """The moves and comments by ply. Passes after the last move count only for a truncation."""
-    *plies, following = draft.plies
-    length = plies[-1] + 1 if plies else 0
+            raise _illegal(draft, index, error) from error
+    following = length + _omitted_passes(game.position, [])
+    draft.plies.append(following)
+    # Passes after the last move count only if the ply limit falls among them.
     is_truncated = draft.facts.get("Termination", ("",))[0].strip().lower() == "truncated"
-    if is_truncated and max_plies and length < max_plies <= following:
-        length = max_plies
+    if is_truncated and length < (limit := game.max_plies or 0) <= following:
+        play_all(game, ["pass"] * (limit - length), {})
+        length = limit
     if length > MAX_RECORD_PLIES:
-        raise FaultError(TOO_MANY_PLIES, draft.place_of_move(len(plies) - 1))
-    moves = ["pass"] * length
-    for ply, text in zip(plies, draft.moves, strict=True):
-        moves[ply] = text
-    return moves, {plies[at]: text for at, text in draft.comments.items() if at != GAME_COMMENT}
+        raise FaultError(TOO_MANY_PLIES, draft.place_of_move(len(moves) - 1))
 
 
-def settle(game: Game, draft: Draft[Place], closing: tuple[str, Place] | None = None) -> None:
+def _omitted_passes(position: Position, ahead: list[str]) -> int:
+    """How many passes of placed colours are left out before the moves `ahead`."""
+    if position.winner or position.turn not in position.places:
+        return 0
+    written = len(list(takewhile(lambda move: move.strip().lower() == "pass", ahead)))
+    if ahead and written == len(ahead):
+        return 0
+    # A blocked colour's pass is always written. Any other that is written is a placed colour's.
+    blocked, later = 0, position
+    while blocked < written and later.is_legal(Move.PASS):
+        blocked += later.turn not in later.places
+        later = later.play(Move.PASS)
+    return 1 + _omitted_passes(position.play(Move.PASS), ahead) if blocked == written else 0
+
+
+def _illegal(draft: Draft, index: int, error: SternhalmaError) -> FaultError:
+    move = draft.moves[index]
+    is_result = CHESS_RESULT.fullmatch(move)
+    reason = f"{chess_result_reason(move)} (nor is it legal here)" if is_result else str(error)
+    return FaultError(reason, draft.place_of_move(index))
+
+
+def settle(game: Game, draft: Draft, closing: tuple[str, Place] | None = None) -> None:
     """Apply a concession, and check each result that is stated: the tag, and `closing`."""
     if _is_seating_open(draft) and len(draft.moves) == 2 and len(game.start.colors) > 3:
         reason = 'two moves do not tell four players from six; add [Players "4"] or [Players "6"]'
@@ -227,14 +218,14 @@ def settle(game: Game, draft: Draft[Place], closing: tuple[str, Place] | None = 
 
 
 @contextmanager
-def _at(place: object) -> Iterator[None]:
+def _at(place: Place) -> Iterator[None]:
     try:
         yield
     except SternhalmaError as error:
         raise FaultError(str(error), place) from error
 
 
-def _whole_number(what: str, text: str, place: object) -> int:
+def _whole_number(what: str, text: str, place: Place) -> int:
     digits = text.strip()
     if not _DIGITS.fullmatch(digits) or not 1 <= int(digits) <= MAX_PLIES:
         reason = f"{what} must be a whole number from 1 to {MAX_PLIES}, not {brief(text)}"
@@ -242,7 +233,7 @@ def _whole_number(what: str, text: str, place: object) -> int:
     return int(digits)
 
 
-def start_of(draft: Draft[Place]) -> Position:
+def start_of(draft: Draft) -> Position:
     """The start that the tags state, or else the one that the first moves imply."""
     facts = draft.facts
     rules = None
@@ -277,7 +268,7 @@ def _under(rules: Rules, fen: str) -> str:
     return fen
 
 
-def _is_seating_open(draft: Draft[Place]) -> bool:
+def _is_seating_open(draft: Draft) -> bool:
     return "Players" not in draft.facts and "FEN" not in draft.facts
 
 
@@ -310,7 +301,7 @@ def chess_result_reason(text: str) -> str:
     return f"{brief(text)} is a chess result; write the winning colour, or * if there is none"
 
 
-def _winner(game: Game, text: str, place: object) -> Color | None:
+def _winner(game: Game, text: str, place: Place) -> Color | None:
     text = text.strip()
     if text == "*":
         return None
@@ -319,16 +310,15 @@ def _winner(game: Game, text: str, place: object) -> Color | None:
     try:
         winner = Color(text)
     except SetupError:
-        raise FaultError(
-            f"the result is the winning colour or *, not {brief(text)}", place
-        ) from None
+        reason = f"the result is the winning colour or *, not {brief(text)}"
+        raise FaultError(reason, place) from None
     if winner not in game.start.colors:
         raise FaultError(f"the result is {winner}, but {winner} is not in this game", place)
     return winner
 
 
 def _terminate(
-    game: Game, text: str, place: object, winner: Color | None, conceder: tuple[str, object] | None
+    game: Game, text: str, place: Place, winner: Color | None, conceder: tuple[str, Place] | None
 ) -> None:
     termination = text.strip().lower()
     if termination not in _TERMINATIONS:
@@ -360,41 +350,3 @@ def _state(game: Game) -> str:
             return f"{game.conceded_by} has conceded"
         case concession:
             return f"a {concession} has a winner only between two players"
-
-
-def ply_indexes(start: Position, moves: Sequence[str], poll: Poll) -> list[int]:
-    """The index of the ply that each move stands for, and last that of a move to come.
-
-    The plies between them are passes. An illegal move is left for the replay to report.
-    """
-    position, indexes, ply = start, [], 0
-    for index in range(len(moves) + 1):
-        poll()
-        while _omits_pass(position, moves[index : index + len(start.colors)]):
-            position, ply = position.play(Move.PASS), ply + 1
-        indexes.append(ply)
-        if index < len(moves):
-            try:
-                position, ply = position.play(moves[index]), ply + 1
-            except SternhalmaError:
-                return indexes + list(range(ply + 1, ply + 1 + len(moves) - index))
-    return indexes
-
-
-def _omits_pass(position: Position, ahead: Sequence[str]) -> bool:
-    """Whether a placed colour is to move, and its pass is not the first of the moves `ahead`."""
-    if position.winner or position.turn not in position.places:
-        return False
-    written = next((count for count, text in enumerate(ahead) if not _is_pass(text)), None)
-    if written is None:
-        return not ahead
-    # A colour that is blocked has its pass written in any case.
-    blocked = 0
-    while blocked < written and position.is_legal(Move.PASS):
-        blocked += position.turn not in position.places
-        position = position.play(Move.PASS)
-    return blocked == written
-
-
-def _is_pass(text: str) -> bool:
-    return text.strip().lower() == "pass"

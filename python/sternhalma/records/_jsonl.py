@@ -3,27 +3,15 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, cast
+from typing import Any
 
 from sternhalma._errors import RecordError
 from sternhalma._game import Game
 from sternhalma._native import brief
 from sternhalma._views import path_text
 from sternhalma.records import _checks as checks
-from sternhalma.records._checks import (
-    GAME_COMMENT,
-    Draft,
-    FaultError,
-    Poll,
-    check_version,
-    replay,
-    settle,
-    start_of,
-)
-from sternhalma.records._lines import BAD_BYTE, Line, Unreadable
-
-_Place = tuple[str | int, ...]
-"""The keys and indexes that lead to a value."""
+from sternhalma.records._checks import GAME_COMMENT, Draft, FaultError, Place, Poll
+from sternhalma.records._lines import BAD_BYTE, Line, Unreadable, end_of, text_of
 
 _FIELDS: dict[str, tuple[tuple[type, ...], str]] = {
     "format": ((int, str), "a whole number"),
@@ -46,15 +34,9 @@ _FACTS = {
 }
 _OPENINGS = [f'{{"format": {version}, "fen": "' for version in range(1, checks.VERSION + 1)]
 _PUNCTUATION = re.compile(r"[\s,:]*")
-_BLANK = re.compile(r"\s*")
 _STRING_OR_ODD_SPACE = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|[^\S ]')
 # Other programs take these for line breaks, and JSON leaves them bare.
 _BREAKS = {ord(character): f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
-
-
-class _Object(Draft[_Place]):
-    def place_of_move(self, index: int) -> _Place:
-        return "moves", index
 
 
 def jsonl_text(game: Game) -> str:
@@ -88,16 +70,15 @@ def read_jsonl(lines: Iterable[Line], poll: Poll) -> Iterator[Game | RecordError
             reason = f"the line is not one whole JSON object: {error.msg.removesuffix(' at')}"
             outcome = RecordError(reason, game, number, offset + error.pos + 1)
         except FaultError as fault:
-            column = offset + _offset(_with_plain_spaces(text), cast(_Place, fault.place)) + 1
-            outcome = RecordError(fault.reason, game, number, column)
-            outcome.__cause__ = fault.__cause__
+            column = offset + _offset(_with_plain_spaces(text), fault.place) + 1
+            outcome = fault.as_error(game, number, column)
         yield outcome
 
 
 def _objects(lines: Iterable[Line]) -> Iterator[tuple[int, int, str | Unreadable]]:
     """The line, offset and text of each game. One appended to a cut file begins inside a line."""
     for number, line in lines:
-        text = line.start if isinstance(line, Unreadable) else line
+        text = text_of(line)
         offset = max(map(text.rfind, _OPENINGS)) if text.startswith("{") else 0
         if isinstance(line, Unreadable):
             yield number, 0, line
@@ -150,7 +131,7 @@ def _parse(line: str) -> dict[str, Any]:
 
 def _game(record: dict[str, Any], poll: Poll) -> Game:
     fields = _fields(record)
-    draft = _Object(moves=fields["moves"])
+    draft = Draft(moves=fields["moves"])
     for key, name in _FACTS.items():
         if key in fields:
             draft.facts[name] = str(fields[key]), (key,)
@@ -169,8 +150,8 @@ def _game(record: dict[str, Any], poll: Poll) -> Game:
         if problem := checks.text_problem("the comment", comment):
             raise FaultError(problem, place)
         draft.comments[index] = comment
-    game = replay(draft, start_of(draft), poll)
-    settle(game, draft)
+    game = checks.replay(draft, checks.start_of(draft), poll)
+    checks.settle(game, draft)
     return game
 
 
@@ -182,7 +163,7 @@ def _fields(record: dict[str, Any]) -> dict[str, Any]:
         if isinstance(value, float) and value.is_integer():
             fields[key] = int(value)
     if "format" in fields:
-        check_version(str(fields["format"]), ("format",))
+        checks.check_version(str(fields["format"]), ("format",))
     for key, value in fields.items():
         if key not in _FIELDS:
             reason = f"{brief(key)} is not a field of a game; keep your own facts in tags"
@@ -200,7 +181,7 @@ def _present(values: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _comments(fields: dict[str, Any]) -> Iterator[tuple[int, Any, _Place]]:
+def _comments(fields: dict[str, Any]) -> Iterator[tuple[int, Any, Place]]:
     yield GAME_COMMENT, fields.get("comment", ""), ("comment",)
     comments, plies = fields.get("comments", {}), len(fields["moves"])
     for key, comment in comments.items() if isinstance(comments, dict) else enumerate(comments):
@@ -212,23 +193,19 @@ def _comments(fields: dict[str, Any]) -> Iterator[tuple[int, Any, _Place]]:
         yield int(key), comment, ("comments", key)
 
 
-def _offset(line: str, place: _Place) -> int:
+def _offset(line: str, place: Place) -> int:
     """Where a value starts in a line of valid JSON. The parser does not keep that."""
-
-    def skip(pattern: re.Pattern[str], offset: int) -> int:
-        gap = pattern.match(line, offset)
-        return gap.end() if gap else offset
-
-    offset = skip(_BLANK, 0)
+    offset = len(line) - len(line.lstrip())
     for depth, wanted in enumerate(place):
         is_object, index = line[offset] == "{", 0
-        offset = skip(_PUNCTUATION, offset + 1)
+        offset = end_of(_PUNCTUATION, line, offset + 1)
         while True:
             key: str | int = index
             if is_object:
                 name, end = _DECODER.raw_decode(line, offset)
-                key, offset = name if depth else name.lower(), skip(_PUNCTUATION, end)
+                key, offset = name if depth else name.lower(), end_of(_PUNCTUATION, line, end)
             if key == wanted:
                 break
-            offset, index = skip(_PUNCTUATION, _DECODER.raw_decode(line, offset)[1]), index + 1
+            _, end = _DECODER.raw_decode(line, offset)
+            offset, index = end_of(_PUNCTUATION, line, end), index + 1
     return offset

@@ -3,15 +3,18 @@
 import codecs
 import gzip
 import json
+import os
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import IO, Any, NamedTuple
+from pathlib import Path
+from typing import IO, Any, NamedTuple, TypeAlias
 
 from sternhalma._errors import SetupError
 from sternhalma._native import brief
-from sternhalma.records._checks import MAX_GAME
+from sternhalma.records._checks import MAX_GAME, Poll
 
 BAD_BYTE = re.compile(r"[\udc00-\udcff]")
 """A byte that gives no text is kept as U+DC00 plus its value, so that only its line fails."""
@@ -22,6 +25,9 @@ _GZIP = b"\x1f\x8b"
 _FOREIGN = {b"PK\x03\x04": "a ZIP archive or an office document", b"PAR1": "Parquet"}
 _HEAD = 16
 _ADVICE = "name the file's encoding with encoding= or --encoding, such as cp1252"
+_LINE = re.compile(r"^(.*)\n", re.MULTILINE)
+_BLANK_LINES = re.compile(r"\s*\n")
+_SEAM = re.compile(r"^[\ufeff\x1a]+", re.MULTILINE)
 _LINE_END = re.compile(r"\r\n?")
 
 
@@ -34,7 +40,64 @@ class Unreadable(NamedTuple):
     ends_file: bool = False
 
 
+File: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes]
 Line = tuple[int, str | Unreadable]
+Batch = str | Unreadable
+"""Whole lines, each with its end, or else one that gives no text."""
+
+
+class Lines:
+    """Numbered lines, which can also be looked at before they are taken, or taken many at once."""
+
+    def __init__(self, batches: Iterator[Batch], poll: Poll) -> None:
+        self._batches, self._poll = batches, poll
+        self._seen: deque[Batch] = deque()
+        self._text, self._offset, self._number = "", 0, 0
+
+    def __iter__(self) -> Iterator[Line]:
+        while True:
+            self._poll()
+            if (end := self._text.find("\n", start := self._offset)) >= 0:
+                self._offset, self._number = end + 1, self._number + 1
+                yield self._number, self._text[start:end]
+            elif not (batch := self._seen.popleft() if self._seen else next(self._batches, None)):
+                return
+            elif isinstance(batch, str):
+                self._text, self._offset = batch, 0
+            else:
+                self._number += 1
+                yield self._number, batch
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        """The whole lines that `pattern` matches next in the current batch, if there are any."""
+        found = pattern.match(self._text, self._offset)
+        if not (found and (count := found[0].count("\n"))):
+            return None
+        self._offset, self._number = found.end(), self._number + count
+        return found
+
+    def skip_blank(self) -> None:
+        """Take the blank lines that come next."""
+        while isinstance(line := next(self.ahead(), (0, None))[1], str) and not line.strip():
+            next(iter(self))
+            self.take(_BLANK_LINES)
+
+    def ahead(self) -> Iterator[Line]:
+        """The next lines, which stay to be taken."""
+        later = map(_lines_in, chain(self._seen, self._read_ahead()))
+        lines = chain(_lines_in(self._text, self._offset), chain.from_iterable(later))
+        return enumerate(lines, self._number + 1)
+
+    def _read_ahead(self) -> Iterator[Batch]:
+        for batch in self._batches:
+            self._seen.append(batch)
+            yield batch
+
+
+def _lines_in(batch: Batch, offset: int = 0) -> Iterable[str | Unreadable]:
+    if isinstance(batch, Unreadable):
+        return [batch]
+    return (line[1] for line in _LINE.finditer(batch, offset))
 
 
 class _DamagedError(Exception):
@@ -50,39 +113,53 @@ def _mark(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error(_MARKING, _mark)
 
 
-def check_encoding(encoding: str) -> None:
+def checked_encoding(encoding: str | None) -> str | None:
     """Refuse a name that is not that of a text encoding."""
     try:
-        b"\0".decode(encoding, _MARKING)
+        b"\0".decode("utf-8" if encoding is None else encoding, _MARKING)
     except (LookupError, TypeError, ValueError):
         examples = "such as utf-8, cp1252, gbk or shift_jis"
         raise SetupError(f"encoding must be a name {examples}, not {brief(encoding)}") from None
+    return encoding
 
 
-def lines_of_text(text: str) -> Iterator[Line]:
+def text_of(line: str | Unreadable) -> str:
+    """A line's text, or what was kept of it."""
+    return line.start if isinstance(line, Unreadable) else line
+
+
+def end_of(pattern: re.Pattern[str], line: str, offset: int) -> int:
+    """The offset after what `pattern` matches there."""
+    return found.end() if (found := pattern.match(line, offset)) else offset
+
+
+def batches_of_text(text: str) -> Iterator[Batch]:
     """The lines of a string."""
-    return _lines(text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK))
+    return _batches(text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK))
 
 
-def lines_of_file(file: IO[Any], encoding: str | None) -> Iterator[Line]:
-    """The lines of a text or binary file, which may be compressed."""
-    chunks = _chunks(file)
+def batches_of_file(file: File, encoding: str | None) -> Iterator[Batch]:
+    """The lines of a path, or of an open text or binary file. It may be compressed."""
+    if isinstance(file, str | os.PathLike):
+        with Path(file).open("rb") as opened:
+            yield from batches_of_file(opened, encoding)
+        return
     try:
-        head, chunks = _peek(chunks)
+        head, chunks = _peek(_chunks(file))
         if isinstance(head, bytes) and head.startswith(_GZIP):
             head, chunks = _peek(_gunzipped(chunks))
+        if isinstance(head, str):
+            if encoding:
+                raise SetupError(
+                    "encoding goes with a path or a binary file, and this file gives text"
+                )
+            yield from _batches(chunks)
+        elif kind := _FOREIGN.get(head[:4]):
+            yield Unreadable(f"this file is {kind}, not a .ccn or .jsonl record")
+        else:
+            yield from _decoded(chunks, encoding or json.detect_encoding(head))
     except _DamagedError as error:
-        yield 1, Unreadable(str(error), ends_file=True)
-        return
-    if isinstance(head, str):
-        if encoding:
-            raise SetupError("encoding goes with a path or a binary file, and this file gives text")
-        yield from _lines(chunks)
-    elif kind := _FOREIGN.get(head[:4]):
-        yield 1, Unreadable(f"this file is {kind}, not a .ccn or .jsonl record")
-    else:
-        encoding = encoding or json.detect_encoding(head)
-        yield from _lines(_decoded(chunks, encoding), lambda line: _checked(line, encoding))
+        yield Unreadable(str(error), ends_file=True)
 
 
 def _chunks(file: IO[Any]) -> Iterator[Any]:
@@ -91,11 +168,9 @@ def _chunks(file: IO[Any]) -> Iterator[Any]:
     try:
         while chunk := read(_CHUNK):
             yield chunk
-    except UnicodeError as error:
+    except UnicodeError:
         advice = "open it in binary mode, and name any code page with encoding="
-        raise _DamagedError(
-            f"the file is not in the encoding it was opened in; {advice}"
-        ) from error
+        raise _DamagedError(f"the file is not in the encoding it was opened in; {advice}") from None
     except EOFError as error:
         raise _DamagedError("the compressed file is cut off") from error
     except (gzip.BadGzipFile, zlib.error) as error:
@@ -103,7 +178,7 @@ def _chunks(file: IO[Any]) -> Iterator[Any]:
 
 
 def _peek(chunks: Iterator[Any]) -> tuple[str | bytes, Iterator[Any]]:
-    """The first few bytes or characters, and all the chunks still."""
+    """The first few bytes or characters, and all the chunks, those included."""
     head = next(chunks, b"")
     while len(head) < _HEAD and (more := next(chunks, None)):
         head += more
@@ -131,51 +206,28 @@ def _gunzipped(chunks: Iterator[bytes]) -> Iterator[bytes]:
         yield from _chunks(unpacked)
 
 
-def _decoded(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
+def _decoded(chunks: Iterable[bytes], encoding: str) -> Iterator[Batch]:
     try:
-        yield from codecs.iterdecode(chunks, encoding, _MARKING)
+        for batch in _batches(codecs.iterdecode(chunks, encoding, _MARKING)):
+            if isinstance(batch, str) and not batch.isascii() and BAD_BYTE.search(batch):
+                yield from (_checked(line[1], encoding) for line in _LINE.finditer(batch))
+            else:
+                yield batch
     except UnicodeError as error:
         raise _DamagedError(f"the file is not valid {encoding} ({error}); {_ADVICE}") from error
 
 
-def _checked(line: str, encoding: str) -> str | Unreadable:
-    """A line, unless it has bad bytes."""
+def _checked(line: str, encoding: str) -> Batch:
     if not (bad := BAD_BYTE.search(line)):
-        return line
+        return line + "\n"
     reason = f"the byte 0x{ord(bad[0]) & 0xFF:02X} is not valid here in {encoding}; {_ADVICE}"
     return Unreadable(reason, bad.start() + 1, line)
 
 
-def _lines(chunks: Iterable[str], check: Callable[[str], str | Unreadable] = str) -> Iterator[Line]:
-    """Numbered lines. They pass in batches, and only those that are not plain ASCII one by one."""
-
-    def cleaned(line: str) -> str | Unreadable:
-        # Files that were joined have marks at their seams: a byte order mark, or Ctrl-Z.
-        return check(line.lstrip("\ufeff\x1a"))
-
-    def batches() -> Iterator[Iterable[str | Unreadable]]:
-        try:
-            for batch in _split(chunks):
-                if isinstance(batch, Unreadable):
-                    yield [batch]
-                else:
-                    is_plain = batch.isascii() and "\x1a" not in batch
-                    yield batch.split("\n") if is_plain else map(cleaned, batch.split("\n"))
-        except _DamagedError as error:
-            yield [Unreadable(str(error), ends_file=True)]
-
-    return enumerate(chain.from_iterable(batches()), 1)
-
-
-def _too_long(start: str) -> Unreadable:
-    return Unreadable(f"the line is longer than {MAX_GAME:,} characters", MAX_GAME + 1, start[:100])
-
-
-def _split(chunks: Iterable[str]) -> Iterator[str | Unreadable]:
-    """Runs of whole lines, less the last end. A line that is too long is refused before its end."""
+def _batches(chunks: Iterable[str]) -> Iterator[Batch]:
+    """Chunks cut at line ends. A line that is too long is refused before its end is read."""
     parts: list[str] = []
-    length = 0
-    after_return = False
+    length, after_return = 0, False
     for chunk in filter(None, chunks):
         text = chunk.removeprefix("\n") if after_return else chunk
         after_return = chunk.endswith("\r")
@@ -184,14 +236,20 @@ def _split(chunks: Iterable[str]) -> Iterator[str | Unreadable]:
             parts.append(first)
             length += len(first)
             if length > MAX_GAME:
-                yield _too_long("".join(parts[:100]))
+                reason = f"the line is longer than {MAX_GAME:,} characters"
+                yield Unreadable(reason, MAX_GAME + 1, "".join(parts[:100])[:100])
                 parts = []
             elif has_end:
-                yield "".join(parts)
+                yield _batch("".join(parts))
         if has_end:
             whole, has_whole, rest = others.rpartition("\n")
             if has_whole:
-                yield whole
+                yield _batch(whole)
             parts, length = [rest], len(rest)
     if last := "".join(parts):
-        yield last
+        yield _batch(last)
+
+
+def _batch(lines: str) -> str:
+    # Files that were joined have marks at their seams: a byte order mark, or Ctrl-Z.
+    return (_SEAM.sub("", lines) if "\ufeff" in lines or "\x1a" in lines else lines) + "\n"

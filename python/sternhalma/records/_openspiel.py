@@ -19,7 +19,7 @@ _PASS = len(board.HOLES) * len(_DIRECTIONS)
 def to_openspiel(game: Game) -> list[int]:
     """The actions that play the game in OpenSpiel, along the same paths.
 
-    OpenSpiel has only the standard rules and starts. Actions hold no tags, comments or concession.
+    A game with house rules, another board or camp, or a start of its own raises `SetupError`.
     """
     if not isinstance(game, Game):
         raise SetupError(f"to_openspiel takes a Game, not {brief(game)}")
@@ -43,7 +43,7 @@ def from_openspiel(
 ) -> Game:
     """The game that OpenSpiel's actions play, such as those of `state.history()`.
 
-    `max_plies` is OpenSpiel's `max_moves`. The list must not stop inside a chain.
+    `max_plies` is OpenSpiel's `max_moves`. A list that stops inside a chain raises `NotationError`.
     """
     game = Game(players, max_plies=max_plies)
     path: tuple[int, ...] = ()
