@@ -134,10 +134,8 @@ def train(rules: str, minutes: float, seed: int, checkpoint: Path, games: int) -
         network.load_state_dict(weights)
         optimizer.load_state_dict(moments)
     memory: deque[list[Tensor]] = deque(maxlen=MEMORY)
-    rounds, started = (
-        self_play(network, rules, seed + round(60 * spent)),
-        time.monotonic() - 60 * spent,
-    )
+    rounds = self_play(network, rules, seed + round(60 * spent))
+    started = time.monotonic() - 60 * spent
     with Progress(transient=True) as bar:
         task = bar.add_task("self-play", total=minutes)
         while (done := spent / minutes) < 1:
@@ -153,9 +151,8 @@ def train(rules: str, minutes: float, seed: int, checkpoint: Path, games: int) -
                 state, unfinished = [network.state_dict(), optimizer.state_dict()], f"{checkpoint}~"
                 torch.save([rules, spent, *state], unfinished)
                 Path(unfinished).replace(checkpoint)
-                print(
-                    f"{spent:4.1f} minutes:", wins(network, rules, max(2, games // 4), SIMULATIONS)
-                )
+                score = wins(network, rules, max(2, games // 4), SIMULATIONS)
+                print(f"{spent:4.1f} minutes:", score)
     return network
 
 

@@ -8,7 +8,8 @@ import numpy as np
 import sternhalma as sh
 
 # In the mover's view the target is always at the bottom, so one table serves every seat.
-COST = np.array([sh.board.distance(hole, "q1") ** 2 for hole in sh.board.HOLES], np.float32)
+# The last item is for the pass, which has a hole of its own.
+COST = np.array([sh.board.distance(hole, "q1") ** 2 for hole in sh.board.HOLES] + [0], np.float32)
 
 
 def policy(batch: sh.Batch, random: np.random.Generator) -> np.ndarray:
@@ -16,13 +17,9 @@ def policy(batch: sh.Batch, random: np.random.Generator) -> np.ndarray:
 
     A network would score all 1211 actions instead, and apply `batch.action_mask()`.
     """
-    offsets, actions = batch.legal_actions()
+    offsets, actions, origins, destinations = batch.legal_moves()
     games = np.repeat(np.arange(len(batch)), np.diff(offsets))
-    # An action is piece * 121 + destination, and the pieces are ranked by hole number.
-    holes = np.nonzero(batch.observe()[:, 0])[1].reshape(len(batch), 10)
-    pieces, destinations = np.divmod(actions, 121)
-    # The pass, 1210, would be an eleventh piece. It is legal only alone, so its score is moot.
-    scores = COST[holes[games, pieces % 10]] - COST[destinations] + random.random(len(actions))
+    scores = COST[origins] - COST[destinations] + random.random(len(actions))
     best = np.maximum.reduceat(scores, offsets[:-1])
     return np.maximum.reduceat(np.where(scores == best[games], actions, -1), offsets[:-1])
 

@@ -27,7 +27,7 @@ class Network:
         self.squares = [np.full_like(layer, 1e-4) for layer in self.weights]
 
     def forward(self, batch: sh.Batch) -> Array:
-        """The logit of each legal action. What `learn` needs of the way there is kept."""
+        """The logit of each legal action. It keeps the intermediate values for `learn`."""
         self.offsets, self.actions, origins, destinations = batch.legal_moves()
         self.games = np.repeat(np.arange(len(batch)), np.diff(self.offsets))
         self.cells = 2 * HOLES * self.games + [origins, HOLES + destinations]

@@ -1,4 +1,7 @@
-"""Chinese Checkers for 2, 3, 4 and 6 players, with a vectorised Rust move generator."""
+"""Chinese Checkers for 2, 3, 4 and 6 players, with a vectorised Rust move generator.
+
+The examples in docstrings assume `import sternhalma as sh`.
+"""
 
 import importlib
 from typing import TYPE_CHECKING

@@ -66,14 +66,6 @@ def agent_list(agents: Agents) -> list[Agent]:
     return [_usable(agent) for agent in agents]
 
 
-def agent_texts(agents: str | Sequence[str]) -> list[str]:
-    """`agent_list`, where only text will do."""
-    texts = agent_list(agents)
-    if not all(isinstance(text, str) for text in texts):
-        raise SetupError(f"an agent is text such as 'random' or 'greedy', not {brief(agents)}")
-    return [str(text) for text in texts]
-
-
 def _usable(agent: object) -> Agent:
     if isinstance(agent, str):
         if names_code(agent):
@@ -90,7 +82,7 @@ def _usable(agent: object) -> Agent:
 
 
 def seated_agents(start: Position, agents: Agents) -> list[Agent]:
-    """The agent of each seat, with text in its one spelling."""
+    """The agent of each seat, with text in its canonical form."""
     listed = agent_list(agents)
     texts = seat_agents(start, native_texts(listed))
     listed *= len(texts) // len(listed)
@@ -98,13 +90,15 @@ def seated_agents(start: Position, agents: Agents) -> list[Agent]:
 
 
 def native_texts(agents: Iterable[Agent]) -> list[str]:
-    """The agents as Rust takes them, with a placeholder that is never asked for each callable."""
+    """The agents as Rust takes them. A callable becomes a placeholder, which Rust never asks."""
     return [agent if isinstance(agent, str) else "random" for agent in agents]
 
 
 def checked_agent(text: str) -> str:
-    """A native agent in its one spelling."""
-    return seat_agents(Position.start(), agent_texts(text))[0]
+    """A native agent's text in its canonical form."""
+    if not isinstance(agent := _usable(text), str):
+        raise SetupError(f"an agent is text such as 'random' or 'greedy', not {brief(agent)}")
+    return seat_agents(Position.start(), [agent])[0]
 
 
 def load_agent(agent: Agent) -> Agent:
@@ -139,7 +133,7 @@ def load_agent(agent: Agent) -> Agent:
 
 
 def unjudged_actions(policy: Policy, batch: Sized) -> "NDArray[np.int64]":
-    """A callable's answer, as one action for each game. They may yet be illegal."""
+    """A callable's answer, as one action for each game. Their legality is not checked."""
     import numpy as np
 
     size, answer = len(batch), call_user_code(policy, batch)
@@ -170,8 +164,8 @@ def judged_move(policy: Policy, position: Position, action: int) -> Move:
 def has_changed(stored: object, repeat: Callable[[], object], repeats: int) -> bool:
     """Whether `repeat` gives one result every time, which is not the `stored` one.
 
-    An agent that is seldom random may agree with itself by chance, so the less that one result
-    holds, the more `repeats` it takes. An unchanged agent without chance is asked only once.
+    This tells an agent that has changed from one that is merely random. A random one may repeat
+    itself by chance, so a short result needs more `repeats`.
     """
     first = repeat()
     return first != stored and all(repeat() == first for _ in range(repeats))

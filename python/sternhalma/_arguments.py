@@ -1,4 +1,4 @@
-"""Checks of the arguments that several functions share."""
+"""Checks of the arguments and settings that several functions share."""
 
 import operator
 import secrets

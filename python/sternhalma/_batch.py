@@ -46,7 +46,8 @@ class Step(NamedTuple):
     truncated: NDArray[np.bool]
     """`(size,)`: whether the game met the ply limit."""
     final_observation: NDArray[np.uint8]
-    """`(restarted, players, 121)`: the last observation of each such game, in index order."""
+    """`(restarted, players, 121)`: the last observation of each restarted game, in index order and
+    in the view of the colour that would have moved next."""
 
 
 @pickled_in("sternhalma")
@@ -54,7 +55,15 @@ class Batch:
     """`size` games in Rust. Observations and actions are those of `sternhalma.encoding`.
 
     With `autoreset` a finished game restarts in the same step. Without it, a finished game pays
-    its reward once, keeps its flag, offers only the pass and ignores its action.
+    its reward once, keeps its flag, offers only the pass and ignores its action. So does a game
+    that starts won, even with `autoreset`. A placed colour keeps its turns, and can only pass.
+
+    A call from a second thread raises `SetupError` while another is running. A call that runs out
+    of memory raises `SetupError` or `MemoryError`, and no game moves.
+
+    >>> batch = sh.Batch(64, seed=1)
+    >>> batch.step(batch.sample("greedy")).rewards.shape
+    (64, 2)
     """
 
     def __init__(
@@ -133,7 +142,10 @@ class Batch:
         return self._games.position(game_index(index, self._size))
 
     def observe(self, out: NDArray[np.uint8] | None = None) -> NDArray[np.uint8]:
-        """Each game in its mover's view, with shape `(size, players, 121)`."""
+        """Each game in its mover's view, with shape `(size, players, 121)`.
+
+        An `out` buffer must have the exact shape and type, and be C-contiguous and writable.
+        """
         return self._games.observe(out)
 
     def action_mask(self, out: NDArray[np.bool] | None = None) -> NDArray[np.bool]:
@@ -199,7 +211,8 @@ class Batch:
         """`(actions, scores)` of a new `Engine` in each game.
 
         A finished game gets the pass. Its score is a million if the mover has won, minus a million
-        if another colour has, and 0 if it was truncated.
+        if another colour has, and 0 if it was truncated. So with two players, the negated
+        scores of `children` rank the actions of `afterstates`.
         """
         if depth is None and nodes is None:
             raise SetupError("search needs a depth or a number of nodes")
@@ -229,7 +242,11 @@ class Batch:
         return actions
 
     def step(self, actions: ArrayLike) -> Step:
-        """Play one action in each game. An illegal one raises, and then no game has moved."""
+        """Play one action in each game.
+
+        An illegal one raises `IllegalMoveError` with the game's index, and then no game has moved.
+        One that is out of range has the reason `no_piece`.
+        """
         given = np.require(checked_actions(actions, self._size), np.int64, ("C", "A"))
         return Step(*self._games.step(given, may_rest=False))
 

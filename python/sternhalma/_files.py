@@ -16,11 +16,11 @@ from typing import BinaryIO
 from sternhalma._errors import SetupError
 from sternhalma._native import brief
 
-# `Path` leaves one slash of the two. A single letter is a drive.
+# One slash is enough, since `Path` drops the second. A single letter is a drive.
 _URL = re.compile(r"([a-z][a-z0-9+.:-]+):[/\\]", re.IGNORECASE)
 _MAX_NAME_LENGTH = 200
 
-_promised_new: set[Path] = set()
+_claimed_as_new: set[Path] = set()
 """The claimed files that were not there, and may not replace one that appears meanwhile."""
 
 
@@ -50,7 +50,7 @@ def is_dataset(path: Path) -> bool:
 
 
 def compressing(file: BinaryIO) -> gzip.GzipFile:
-    """Gzip into `file`. With no name and no time in the header, the text decides the bytes."""
+    """Gzip into `file`. The header has no name or time, so equal text gives equal bytes."""
     return gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0)
 
 
@@ -68,7 +68,7 @@ def claimed(target: str | os.PathLike[str], *, force: bool) -> Iterator[Path]:
     with ExitStack() as stack:
         try:
             if path.is_dir():
-                path.open("ab").close()  # This fails in the system's words.
+                path.open("ab").close()  # This raises the system's own error.
             stack.enter_context(locked(_lock_of(real)))
             if force and path.exists():
                 # Renaming would get round a file's write protection.
@@ -81,8 +81,8 @@ def claimed(target: str | os.PathLike[str], *, force: bool) -> Iterator[Path]:
             raise OSError(error.errno, error.strerror, os.fspath(target)) from None
         if not force:
             _check_absent(path)
-            _promised_new.add(real)
-            stack.callback(_promised_new.discard, real)
+            _claimed_as_new.add(real)
+            stack.callback(_claimed_as_new.discard, real)
         yield path
 
 
@@ -102,7 +102,7 @@ def replacing(target: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     real = Path(os.path.realpath(path))
     temporary = real.with_name(f".{real.name[:40]}.{secrets.token_hex(6)}.tmp")
     with ExitStack() as stack:
-        if not is_mine(_lock_of(real)):
+        if not _is_held_here(_lock_of(real)):
             stack.enter_context(claimed(target, force=True))
         stack.callback(temporary.unlink, missing_ok=True)
         try:
@@ -115,10 +115,10 @@ def replacing(target: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        if real in _promised_new:
+        if real in _claimed_as_new:
             _check_absent(path)
         temporary.replace(real)
-        _promised_new.discard(real)
+        _claimed_as_new.discard(real)
 
 
 def _check_absent(path: Path) -> None:
@@ -192,17 +192,20 @@ else:
             path.unlink()
         os.close(descriptor)
 
-    def _leave_to_parent() -> None:
+    def _close_in_child() -> None:
         """A forked worker would otherwise hold the locks for as long as it outlives the run."""
         while _held:
             os.close(_held.popitem()[1][0])
 
-    os.register_at_fork(after_in_child=_leave_to_parent)
+    os.register_at_fork(after_in_child=_close_in_child)
 
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Hold the lock file at an absolute path, or raise `BlockingIOError` if it is held."""
+    """Hold the lock file at an absolute path, or raise `BlockingIOError` if it is held.
+
+    The system drops a lock when its holder dies, so a file that is left over is free.
+    """
     _held[path] = _acquire(path), threading.get_ident()
     try:
         yield
@@ -211,6 +214,6 @@ def locked(path: Path) -> Iterator[None]:
             _release(path, lock[0])
 
 
-def is_mine(path: Path) -> bool:
+def _is_held_here(path: Path) -> bool:
     """Whether this thread holds the lock."""
     return _held.get(path, (None, None))[1] == threading.get_ident()

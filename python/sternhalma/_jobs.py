@@ -16,14 +16,14 @@ _T = TypeVar("_T")
 
 
 def result_of(future: Future[_T]) -> _T:
-    """`future.result()`, in a way that Ctrl-C interrupts on every system."""
+    """`future.result()`, in short waits, since Ctrl-C does not interrupt a wait on Windows."""
     while not future.done():
         wait([future], POLL_SECONDS)
     return future.result()
 
 
 class Pool(NamedTuple):
-    """An executor, the most jobs to give it at once, and a test for the loss of its scheduler."""
+    """An executor, its limit of pending jobs, and a test for the loss of its scheduler."""
 
     executor: Executor
     max_pending: int

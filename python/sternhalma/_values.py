@@ -18,7 +18,11 @@ Termination: TypeAlias = Literal["finished", "truncated"] | Concession
 
 @pickled_in("sternhalma")
 class Color(StrEnum):
-    """The six colours, clockwise from the top corner, which is also their turn order."""
+    """The six colours, clockwise from the top corner, which is also their turn order.
+
+    >>> sh.Color("Blue") == "blue"
+    True
+    """
 
     RED = "red"
     YELLOW = "yellow"
@@ -41,7 +45,11 @@ class Color(StrEnum):
 @pickled_in("sternhalma")
 @dataclass(frozen=True, order=True, kw_only=True)
 class Rules:
-    """The house rules in force, the board and the camp. `Rules()` is the standard game."""
+    """The house rules in force, the board and the camp. `Rules()` is the standard game.
+
+    >>> sh.Rules.parse("anti_block,star37")
+    Rules(anti_block=True, board='star37')
+    """
 
     anti_block: bool = False
     finish_chains: bool = False

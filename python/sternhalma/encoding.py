@@ -3,7 +3,11 @@
 The board is turned until the mover's home is on top, and plane k holds the colour that moves k
 turns from now. An action is `piece * 121 + destination`, where `piece` ranks the mover's pieces by
 hole number in that view, plus 1 from the eleventh piece on. `PASS` is the action of the pass.
-`ACTIONS` is the number of actions under any rules but `camp15`; `action_count` knows that too.
+`action_count(rules)` is the number of actions, which is `ACTIONS` under any rules but `camp15`.
+
+>>> start = sh.Position.start()
+>>> print(sh.encoding.decode(start, sh.encoding.encode(start, "c2-e8")))
+c2-e8
 """
 
 from typing import Any
@@ -97,14 +101,14 @@ def mirror(observations: ArrayLike, actions: ArrayLike) -> tuple[NDArray[Any], N
             f"not {planes.shape[-2]}"
         )
     is_dense = actions.shape in ((*games, ACTIONS), (*games, _MAX_ACTIONS))
-    most = (actions.shape[-1] if is_dense else _MAX_ACTIONS) // HOLES
+    army = (actions.shape[-1] if is_dense else _MAX_ACTIONS) // HOLES
     mover, reflected = planes[..., 0, :] != 0, planes.take(_MIRRORED, axis=-1)
     # Planes with more pieces than any camp holds are no position, and count as ten.
     pieces = mover.sum(axis=-1)
     pieces = np.where(pieces > _MAX_ACTIONS // HOLES, MAX_PIECES, pieces)
     if is_dense:
-        if np.any(pieces > most):
-            raise SetupError(f"more than {most} pieces need {_MAX_ACTIONS} values, not {ACTIONS}")
+        if np.any(pieces > army):
+            raise SetupError(f"more than {army} pieces need {_MAX_ACTIONS} values, not {ACTIONS}")
         return reflected, _mirrored_values(mover, actions)
     if actions.shape != games or actions.dtype.kind not in "iu":
         raise SetupError(
@@ -115,16 +119,15 @@ def mirror(observations: ArrayLike, actions: ArrayLike) -> tuple[NDArray[Any], N
     piece, destination = np.divmod(np.where(wide == PASS, 0, wide - (wide > PASS)), HOLES)
     if np.any((wide != PASS) & ((wide < 0) | (piece >= pieces))):
         raise SetupError("an action is out of range, or names a piece that the mover does not have")
-    rank = np.take_along_axis(_mirrored_ranks(mover, most), np.asarray(piece)[..., np.newaxis], -1)[
-        ..., 0
-    ]
+    ranks = _mirrored_ranks(mover, army)
+    rank = np.take_along_axis(ranks, np.asarray(piece)[..., None], -1)[..., 0]
     mirrored = rank * HOLES + _MIRRORED[destination] + (rank >= MAX_PIECES)
     return reflected, np.where(wide == PASS, PASS, mirrored)
 
 
-def _planes(observations: ArrayLike, least_axes: int) -> NDArray[Any]:
+def _planes(observations: ArrayLike, min_axes: int) -> NDArray[Any]:
     planes = np.asarray(observations)
-    if planes.ndim < least_axes or planes.shape[-1] != HOLES:
+    if planes.ndim < min_axes or planes.shape[-1] != HOLES:
         raise SetupError(
             f"observations must have the shape (..., players, 121), not {planes.shape}"
         )
@@ -141,9 +144,9 @@ def _mirrored_values(mover: NDArray[np.bool], values: NDArray[Any]) -> NDArray[A
     return out
 
 
-def _mirrored_ranks(mover: NDArray[np.bool], most: int) -> NDArray[np.intp]:
-    """The rank that each of `most` pieces has after the reflection."""
-    holes = np.argsort(~mover, axis=-1, kind="stable")[..., :most]
+def _mirrored_ranks(mover: NDArray[np.bool], army: int) -> NDArray[np.intp]:
+    """The rank that each of `army` pieces has after the reflection."""
+    holes = np.argsort(~mover, axis=-1, kind="stable")[..., :army]
     is_real = np.take_along_axis(mover, holes, -1)
     order = np.argsort(np.where(is_real, _MIRRORED[holes], HOLES), axis=-1, kind="stable")
     return np.argsort(order, axis=-1)

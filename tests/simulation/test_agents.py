@@ -1,15 +1,14 @@
 """Naming, loading and asking agents."""
 
 import functools
+import pickle
 import sys
 
 import numpy as np
 import pytest
 
 import sternhalma as sh
-from sternhalma._agents import agent_name, load_agent
 from sternhalma._errors import is_from_user_code
-from sternhalma._search.engine import choose_move
 
 
 def first(batch):
@@ -36,15 +35,22 @@ def test_names():
     named = Network()
     named.__name__ = "step\x1b400"
     agents = ["greedy", first, functools.partial(first), Network(), named]
-    names = [agent_name(agent).replace(__name__, "here") for agent in agents]
+    names = [sh.simulate(0, agents=agent).agents[0].replace(__name__, "here") for agent in agents]
     assert names == ["greedy", *(f"py:here:{n}" for n in ("first", "first", "Network", "step400"))]
 
 
+def choose(agent):
+    return sh.Batch(1).sample(agent)
+
+
+def load_agent(text):
+    return sh.match.run([text, "Search"], games=2, max_plies=6, seed=1)
+
+
 def test_a_module_is_found_in_the_current_folder(folder):
-    agent, start = load_agent(" PY:own_bots:policy"), sh.Position.start()
-    assert agent_name(agent) == "py:own_bots:policy"
-    assert start.is_legal(choose_move(agent, start, 1))
-    assert load_agent("Search") == "search:level=3"
+    report = load_agent(" PY:own_bots:policy")
+    assert report.standings[0].name.strip().lower() == "py:own_bots:policy"
+    assert report.plies == 12
 
 
 @pytest.mark.parametrize(
@@ -72,17 +78,18 @@ def test_a_modules_own_failure_is_not_called_a_missing_module(folder):
 @pytest.mark.parametrize("answer", [None, 3, [1.0], [True], [[1]], [1, 2], [[1], 2], "a", [2**70]])
 def test_an_answer_of_the_wrong_form(answer):
     with pytest.raises(sh.SetupError, match=r"<lambda> must return .* shape \(1,\)"):
-        choose_move(lambda _: answer, sh.Position.start(), 0)
+        choose(lambda _: answer)
 
 
 @pytest.mark.parametrize("action", [0, -1, 1210, 5000, np.uint64(2**64 - 1)])
 def test_an_illegal_action_names_the_agent(action):
     with pytest.raises(sh.IllegalMoveError, match="<lambda> chose an illegal action") as caught:
-        choose_move(lambda _: [action], sh.Position.start(), 0)
+        choose(lambda _: [action])
     assert not is_from_user_code(caught.value)
 
 
 def test_an_agents_own_error_is_told_from_a_refusal():
     with pytest.raises(sh.IllegalMoveError, match=r"^game 0") as caught:
-        choose_move(lambda batch: batch.step([0]), sh.Position.start(), 0)
+        choose(lambda batch: batch.step([0]))
     assert is_from_user_code(caught.value)
+    assert is_from_user_code(pickle.loads(pickle.dumps(caught.value))), "as from a process pool"

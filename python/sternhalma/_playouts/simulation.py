@@ -29,7 +29,7 @@ def stored_game(start: Position, moves: NDArray[np.uint8], max_plies: int | None
     return game
 
 
-def _alone(winners: NDArray[np.int8], seats: int) -> NDArray[np.int8]:
+def _first_places(winners: NDArray[np.int8], seats: int) -> NDArray[np.int8]:
     """The `places` of games that end with their winner."""
     places = np.full((len(winners), seats), -1, np.int8)
     places[:, 0] = winners
@@ -61,7 +61,7 @@ class SimulationResult:
 
     def __post_init__(self) -> None:
         if self.places is None:
-            object.__setattr__(self, "places", _alone(self.winners, len(self.colors)))
+            object.__setattr__(self, "places", _first_places(self.winners, len(self.colors)))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Pickles of format 1 have no places.
@@ -109,6 +109,9 @@ def simulate(
 
     A callable among the `agents` is called with thousands of games at once. If its action depends
     only on the position, game n still depends only on the settings, the seed and n.
+
+    >>> sh.simulate(10, agents=["greedy", "random"], seed=1, rules="anti_block").winners.tolist()
+    [0, 0, 0, 0, 0, 0, 0, 0, 0, 0]
     """
     start = start_position(players, rules, start)
     games = whole_number("games", games, 0, MAX_GAMES)
@@ -128,7 +131,7 @@ def simulate(
     return SimulationResult(
         winners=winners,
         plies=plies,
-        places=places.reshape(-1, seats) if start.rules.play_on else _alone(winners, seats),
+        places=places.reshape(-1, seats) if start.rules.play_on else _first_places(winners, seats),
         start=start,
         agents=tuple(map(agent_name, seated)),
         seed=seed,

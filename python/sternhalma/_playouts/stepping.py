@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,15 +17,6 @@ from sternhalma._values import Progress
 _GAMES_AT_A_TIME = 4096
 
 
-class Games(NamedTuple):
-    """What `play_games` gives for native agents. `places` and `moves` may have no items."""
-
-    winners: NDArray[np.int8]
-    plies: NDArray[np.int32]
-    places: NDArray[np.int8]
-    moves: NDArray[np.uint8]
-
-
 @dataclass(frozen=True)
 class SteppedRun:
     """Checked settings. Games from one start all have the same mover, so a ply is one call."""
@@ -38,8 +29,8 @@ class SteppedRun:
     keep_moves: bool
     threads: int | None
 
-    def play(self, numbers: range, progress: Progress | None) -> Games:
-        """The games with these numbers."""
+    def play(self, numbers: range, progress: Progress | None) -> tuple[NDArray[Any], ...]:
+        """The games with these numbers, in the form that `play_games` gives."""
         check_progress(progress)
         total, width = len(numbers), len(self.agents) if self.start.rules.play_on else 0
         try:
@@ -53,7 +44,7 @@ class SteppedRun:
             for ended in self._fill(numbers[part], winners[part], plies[part], places[part], moves):
                 if progress:
                     progress(first + ended, total)
-        return Games(winners, plies, places, np.frombuffer(moves, np.uint8))
+        return winners, plies, places, np.frombuffer(moves, np.uint8)
 
     def _fill(
         self,

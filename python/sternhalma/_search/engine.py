@@ -34,7 +34,8 @@ class SearchResult:
     move: Move
     """The move to play."""
     score: int
-    """The mover's lead over the best rival, in hundredths of a move."""
+    """The mover's lead over the best rival, in hundredths of a move. Having the move is worth 50.
+    In solitaire it is the negative of the moves that are left."""
     depth: int
     """The last iteration that was finished."""
     nodes: int
@@ -42,7 +43,8 @@ class SearchResult:
     pv: tuple[Move, ...]
     """The expected line of play, which starts with `move`."""
     win_in: int | None
-    """The plies to a proven win, negative for a loss, or `None`."""
+    """The plies to a proven win, negative for a loss, or `None`. In solitaire, the plies of the
+    shortest way found. Under `play_on` a win is first place, so it is `None` once that is taken."""
     time: float = field(compare=False, repr=False)
     """The seconds that the search took."""
 
@@ -66,8 +68,13 @@ class PlyReview:
 class Engine:
     """A computer player, with a hash table of `hash_mb` MiB. `threads=None` means every core.
 
-    An engine remembers its work from one search to the next, and runs one search at a time.
-    A copy, a pickle or a forked process gets the settings without the memory.
+    An engine remembers its work from one search to the next, and runs one search at a time:
+    a second raises `SetupError`. A copy, a pickle or a forked process gets the settings without
+    the memory.
+
+    >>> position = sh.Position.from_pieces({"red": ["l4", "m5"], "blue": ["h5"]})
+    >>> sh.Engine().search(position).win_in
+    3
     """
 
     def __init__(self, hash_mb: int = 16, threads: int | None = 1) -> None:
@@ -95,6 +102,11 @@ class Engine:
         mistakes, and otherwise picks among moves that are about equal. Once `stop.is_set()`, the
         best move so far is returned. `on_depth` is called on this thread with the result of each
         finished iteration.
+
+        It ends early at a proven win, and in a race that is solved or has no way home in sight.
+        It may exceed `nodes` by a few move lists, and by more with several threads. Under
+        `finish_chains`, a move list that is not ready in `time` is cut short. `stop` is checked
+        every 3 ms. A finished game raises `IllegalMoveError` with the reason `game_over`.
         """
         if level is not None and seed is None:
             seed = int.from_bytes(os.urandom(8))
@@ -118,6 +130,9 @@ class Engine:
 
         The other arguments are those of `search`, and the limits are for all lines together.
         `on_depth` is called with the list of each depth that every line has reached.
+
+        Each line is a search among the moves that earlier lines have left. A move that `search`
+        would not consider is listed only when the others run out, and is ranked by its score.
         """
         limits = depth, nodes, time, None, None
         return self._best_lines(position_or_game, limits, moves, lines, stop, on_depth)
@@ -246,10 +261,9 @@ def _review_ply(
     ply: Ply,
     limits: tuple[int | None, int | None, float | None],
 ) -> PlyReview:
-    """Compares two searches of `position` to one depth: of every move, and of `ply` alone.
+    """Compare two searches of `position` to one depth: of every move, and of `ply` alone.
 
-    A search of the position after `ply` would not do. It is another colour's, may be of another
-    kind, and has its horizon elsewhere.
+    A search after `ply` would not be comparable: it has another mover and another horizon.
     """
     # A result can hold part of an unfinished iteration, which has no depth to compare at.
     finished: list[SearchResult] = []

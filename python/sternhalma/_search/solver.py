@@ -30,7 +30,12 @@ _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeEr
 class Solution:
     """The result of every position of a two-player game, from `solve` or `Solution.load`.
 
-    The counts are over every placement of two full armies, with red to move.
+    The counts are over every placement of two full armies, with red to move, whether or not a game
+    can reach it. A position that is looked up needs these rules and two opposite full armies.
+
+    >>> solution = sh.solve("camp1,diamond25")
+    >>> solution.win_in(sh.Position.start(2, solution.rules))
+    17
     """
 
     rules: Rules

@@ -17,7 +17,7 @@ from sternhalma._pickling import pickled_in
 Evaluator: TypeAlias = Callable[[Batch], tuple[ArrayLike | None, ArrayLike]]
 Selection: TypeAlias = Literal["gumbel", "puct"]
 
-# By selection, each setting's default, least and greatest value.
+# By selection, each setting's default, minimum and maximum.
 _SETTINGS: dict[str, dict[str, tuple[float | None, float, float]]] = {
     "gumbel": {
         "noise": (1.0, 0, 1e6),
@@ -33,7 +33,7 @@ _SETTINGS: dict[str, dict[str, tuple[float | None, float, float]]] = {
     },
 }
 _SIMULATIONS = 64
-# With few trees, each gives several leaves a round, to keep a network's calls worth making.
+# With few trees, each gives several leaves a round, so that a network gets a full batch.
 _WANTED_LEAVES, _MIN_ROUNDS = 64, 16
 
 
@@ -68,6 +68,11 @@ class TreeSearch:
     `selection` is `"gumbel"`, whose settings are `noise`, `considered`, `c_visit` and `c_scale`,
     or `"puct"`, with `noise`, `c_puct`, `alpha` and `temperature`. `simulations` is the length of
     a search that does not name its own. Without a `seed`, the search draws one from the batch.
+
+    >>> search = sh.TreeSearch(sh.Batch(2), seed=1)
+    >>> result = search.run(lambda leaves: (None, [0] * len(leaves)), simulations=8)
+    >>> int(result.visits.sum())
+    16
     """
 
     def __init__(
@@ -101,7 +106,7 @@ class TreeSearch:
         """Search every game. `evaluate(leaves)` returns what `backup` takes.
 
         Each tree gives up to `leaves` leaves in a round. By default that is one, unless the trees
-        are too few to make a batch worth evaluating.
+        are fewer than 64. More then fill the evaluator's batch, but leave at least 16 rounds.
         """
         if not callable(evaluate):
             raise SetupError(f"evaluate must be a function, not {brief(evaluate)}")
@@ -140,6 +145,10 @@ class TreeSearch:
         `logits` is `(n, actions)`, or flat in the order of `leaves.legal_actions()`, or `None` for
         a uniform prior. `values` is `(n, players)` in the order of the observation's planes, or
         `(n,)` for the mover of two.
+
+        A logit of `-inf`, or any whose probability is 0 in `float32`, bans its move. Each leaf must
+        keep one move. If values exceed 1, a tree raises the worth of a win above the largest that
+        it has seen, and scales PUCT's bonus with it.
         """
         count, players = self._trees.waiting(), len(self.batch.colors)
         rows = _numbers("values", values, np.float64)
@@ -157,7 +166,11 @@ class TreeSearch:
         self._trees.backup(priors, rows)
 
     def result(self) -> TreeResult:
-        """End a search that was made with `select` and `backup`."""
+        """End a search that was made with `select` and `backup`.
+
+        A move that was seen to win at once is chosen, unless PUCT draws with a temperature. If
+        Gumbel without noise finds several best moves among worse ones, it moves the rearmost piece.
+        """
         if not self._trees.is_searching():
             raise SetupError(
                 "a result needs a search of the batch's present positions: "
@@ -167,7 +180,10 @@ class TreeSearch:
         return TreeResult(actions, values, offsets, legal, policy, visits, self._width)
 
     def step(self, actions: ArrayLike) -> Step:
-        """Step the batch, and keep the subtree of each action for the next search."""
+        """Step the batch, and keep the subtree of each action for the next search.
+
+        A game that changes in any other way, such as by a reset, gets a new tree.
+        """
         step = self.batch.step(actions)
         self._trees.advance(np.require(actions, np.int64, ("C", "A")))
         return step
@@ -235,13 +251,13 @@ def _checked_settings(selection: str, given: dict[str, float]) -> dict[str, Any]
     for name, value in given.items():
         if name not in known:
             raise SetupError(f"{selection} has no setting {name}; it has {', '.join(known)}")
-        default, least, most = known[name]
+        default, low, high = known[name]
         if default is None:
-            settings[name] = value if value is None else whole_number(name, value, 1, int(most))
-        elif isinstance(value, Real) and least <= value <= most:
+            settings[name] = value if value is None else whole_number(name, value, 1, int(high))
+        elif isinstance(value, Real) and low <= value <= high:
             settings[name] = value
         else:
-            raise SetupError(f"{name} must be from {least:g} to {most:g}, not {brief(value)}")
+            raise SetupError(f"{name} must be from {low:g} to {high:g}, not {brief(value)}")
     return settings
 
 

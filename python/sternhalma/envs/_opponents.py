@@ -27,10 +27,10 @@ Observation: TypeAlias = Any
 
 _FORFEITS_BEFORE_WARNING = 20
 # Without a ply limit, opponents that never finish would keep a step from returning.
-_MAX_UNASKED_PASSES = 1000
+_MAX_AUTO_PASSES = 1000
 
 
-def _course(rules: Rules) -> tuple[NDArray[np.int32], int]:
+def _crossing(rules: Rules) -> tuple[NDArray[np.int32], int]:
     """The steps from each hole to the far tip of the target, and those of a whole crossing."""
     # In its own view, the learner sits where red does.
     home, target = list(board.home("red", rules)), list(board.target("red", rules))
@@ -65,7 +65,7 @@ class Learner:
         self.opponents = agents * last if len(agents) == 1 else agents
         self._seat = None if isinstance(seat, str) else whole_number("seat", seat, 0, last)
         self._keys = _observation_keys(mask_in_observation)
-        self._steps_to_tip, self._whole_crossing = _course(start.rules)
+        self._steps_to_tip, self._whole_crossing = _crossing(start.rules)
         self._forfeits_in_a_row = forfeits_in_a_row
 
     def state(self) -> dict[str, Any]:
@@ -99,7 +99,7 @@ class Learner:
         self._play_replies(games, seat, random)
         if games.plays_on:
             is_placed: Any = games.place(seat) > 0
-            for _ in range(_MAX_UNASKED_PASSES):
+            for _ in range(_MAX_AUTO_PASSES):
                 if not games.pass_where(is_placed):
                     break
                 self._play_replies(games, seat, random)

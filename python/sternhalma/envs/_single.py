@@ -23,6 +23,15 @@ class ChineseCheckersEnv(gymnasium.Env[Observation, SupportsIndex]):
     the extra reward for bringing a whole camp across, paid as they advance.
     `mask_in_observation` makes each observation a dictionary of the planes and the legal actions.
     It is `True` for the keys `observation` and `action_mask`, or a pair of other keys.
+
+    An opponent may win during `reset`, which cannot report that. The first `step` then reports the
+    ending and ignores its action. An error from a callable opponent is raised whatever `on_illegal`
+    says, and the environment then needs a `reset`.
+
+    >>> env = sh.envs.ChineseCheckersEnv(opponents="random")
+    >>> observation, info = env.reset(seed=1)
+    >>> env.step(info["action_mask"].argmax())[1:4]
+    (0.0, False, False)
     """
 
     metadata = _render.METADATA.copy()
@@ -65,7 +74,11 @@ class ChineseCheckersEnv(gymnasium.Env[Observation, SupportsIndex]):
         return self._observation_and_info()
 
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        """Play the learner's action, and then the opponents' moves."""
+        """Play the learner's action, and then the opponents' moves.
+
+        Under `play_on`, the step that places the learner plays the game to its end. If 1,000 more
+        rounds do not end it, the step returns with the pass as the only action.
+        """
         if self._has_ended:
             raise ResetNeeded("the episode is over; call reset()")
         reward = float(self._learner.step(self._episode, self._seat, action, self.np_random))

@@ -81,7 +81,11 @@ class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Start every game, or those where `options["reset_mask"]` is true."""
+        """Start every game, or those where `options["reset_mask"]` is true.
+
+        The flags in `info`, such as `_action_mask`, are true only for the games that were reset.
+        The other rows hold their current values, where `SyncVectorEnv` has zeros.
+        """
         chosen = (options or {}).get("reset_mask")
         if chosen is None:
             super().reset(seed=checked_seed(seed))
