@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 import sternhalma as sh
+from sternhalma._cli import sources
 from sternhalma._cli.options import (
     Encoding,
     Fen,
@@ -24,15 +25,7 @@ from sternhalma._cli.options import (
     Players,
     Threads,
 )
-from sternhalma._cli.output import output, print_json, progress_bar
-from sternhalma._cli.sources import (
-    game_from,
-    games_in,
-    is_rewritten,
-    one_game,
-    play_moves,
-    plies_before,
-)
+from sternhalma._cli.output import output, print_json, progress_bar, timed
 from sternhalma._drawing.diagram import places_text
 from sternhalma._errors import SetupError
 from sternhalma._game import Game, replayed
@@ -41,6 +34,8 @@ from sternhalma._text import counted
 from sternhalma._views import path_text
 
 _ROW = "{:>5}  {:>10}  {:>13}  {:>7}  {}"
+_REVIEW_ROW = "{:>4}  {:<6}  {:<7}  {:>6}  {:>5}  {}"
+_VERDICT = re.compile(r"(?:^| )\[%lead [-+][0-9.]+\](?: \[%loss [0-9.]+\] \[%best [-\w]+\])?")
 
 
 def analyze(
@@ -76,20 +71,25 @@ def analyze(
                 "a review takes its games from --load alone, "
                 "without moves, --fen, --players, --rules, --ply or --lines"
             )
-        if number and is_rewritten(load, out):
+        if number and sources.is_rewritten(load, out):
             raise SetupError(f"--game would leave only that game in {out}; name another --out")
         judge = partial(sh.Engine(hash_mb, threads).review, depth=depth, nodes=nodes, time=time)
         with output(out, force):
-            games = (
-                [one_game(load, number, encoding)] if number else games_in(load, encoding, out=out)
-            )
-            review_games(games, judge, out, as_json=as_json)
+            if number:
+                games: Iterable[Game] = [sources.one_game(load, number, encoding)]
+            else:
+                games = sources.games_in(load, encoding, out=out)
+            reviewed = _reviewed(games, judge, as_json)
+            if out:
+                sh.records.write(out, reviewed)
+            else:
+                deque(reviewed, maxlen=0)
         return
     if ply is not None and not load:
         raise SetupError("--ply goes with --load")
-    source = game_from(load, number, encoding, fen, players, rules)
-    game = replayed(source, None if ply is None else plies_before(source, ply))
-    play_moves(game, moves)
+    source = sources.game_from(load, number, encoding, fen, players, rules)
+    game = replayed(source, None if ply is None else sources.plies_before(source, ply))
+    sources.play_moves(game, moves)
     position = game.position
     if position.winner:
         advice = "; --ply chooses an earlier position" if load else ""
@@ -117,8 +117,8 @@ def analyze(
             raise
         best, interrupted = found[-1], True
     if as_json:
-        by_rank = [_as_json(position, each) for each in best]
-        by_depth = [_as_json(position, each[0]) for each in found]
+        by_rank = [_result_json(position, each) for each in best]
+        by_depth = [_result_json(position, each[0]) for each in found]
         facts = {"fen": position.fen(), "turn": position.turn, **by_rank[0]}
         print_json(facts | {"depths": by_depth, "places": position.places, "lines": by_rank})
     else:
@@ -137,7 +137,7 @@ def _score_text(result: sh.SearchResult) -> str:
     return f"{'win' if result.win_in > 0 else 'loss'} in {abs(result.win_in)}"
 
 
-def _as_json(position: Position, result: sh.SearchResult) -> dict[str, object]:
+def _result_json(position: Position, result: sh.SearchResult) -> dict[str, object]:
     return {
         "move": str(result.move),
         "path": path_text(position.path(result.move)),
@@ -150,35 +150,19 @@ def _as_json(position: Position, result: sh.SearchResult) -> dict[str, object]:
     }
 
 
-_REVIEW_ROW = "{:>4}  {:<6}  {:<7}  {:>6}  {:>5}  {}"
-_VERDICT = re.compile(r"(?:^| )\[%lead [-+][0-9.]+\](?: \[%loss [0-9.]+\] \[%best [-\w]+\])?")
-
-
-def review_games(
-    games: Iterable[Game],
-    review: Callable[..., list[sh.PlyReview]],
-    out: Path | None,
-    *,
-    as_json: bool,
-) -> None:
-    """Print each game's review as it is done, and with `out` write the games there."""
-
-    def annotated() -> Iterator[Game]:
-        for index, game in enumerate(games):
-            with progress_bar("review") as report:
-                reviews = review(game, progress=report)
-            if as_json:
-                print_json({"plies": list(map(_review_json, game.positions, reviews))})
-            else:
-                _print_table(game, reviews, apart=index > 0)
-            _annotate(game, reviews)
-            yield game
-
-    if out:
-        sh.records.write(out, annotated())
-    else:
-        for _ in annotated():
-            pass
+def _reviewed(
+    games: Iterable[Game], review: Callable[..., list[sh.PlyReview]], as_json: bool
+) -> Iterator[Game]:
+    """Print each game's review as it is done, and give the game with its verdicts."""
+    for index, game in enumerate(games):
+        with progress_bar("review") as report:
+            reviews = review(game, progress=report)
+        if as_json:
+            print_json({"plies": list(map(_review_json, game.positions, reviews))})
+        else:
+            _print_table(game, reviews, apart=index > 0)
+        _annotate(game, reviews)
+        yield game
 
 
 def _annotate(game: Game, reviews: list[sh.PlyReview]) -> None:
@@ -227,10 +211,8 @@ def solve(
     as_json: Json = False,
 ) -> None:
     """Solve a small two-player game, and count its wins and losses."""
-    with output(out, force), progress_bar("solve") as report:
-        started = time.perf_counter()
-        solution = sh.solve(rules, threads, report)
-        seconds = time.perf_counter() - started
+    with output(out, force):
+        solution, seconds = timed("solve", sh.solve, rules, threads)
         if out:
             solution.save(out)
     names = "positions", "wins", "losses", "undecided", "longest"

@@ -1,16 +1,21 @@
 """What commands put out: JSON, boards, drawings and progress."""
 
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any, TypeVar
 
 import typer
 
 from sternhalma._cli.options import naming_flags
 from sternhalma._drawing import diagram
+from sternhalma._files import claimed, replacing
 from sternhalma._native import Position
 from sternhalma._values import Progress
+
+_T = TypeVar("_T")
 
 
 @contextmanager
@@ -18,8 +23,6 @@ def output(path: Path | None, force: bool) -> Iterator[None]:
     """Claim a command's file, if it has one. An existing file is replaced only with `--force`."""
     with ExitStack() as stack:
         if path is not None:
-            from sternhalma._files import claimed
-
             stack.enter_context(naming_flags("force", "max_plies"))
             stack.enter_context(claimed(path, force=force))
         yield
@@ -27,8 +30,6 @@ def output(path: Path | None, force: bool) -> Iterator[None]:
 
 def write_svg(path: Path, drawing: str, force: bool) -> None:
     """Save a drawing, whole or not at all."""
-    from sternhalma._files import replacing
-
     with output(path, force), replacing(path) as file:
         file.write(drawing.encode())
 
@@ -77,3 +78,10 @@ def progress_bar(label: str) -> Iterator[Progress | None]:
     with progress.Progress(console=stderr, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total or None)
+
+
+def timed(label: str, work: Callable[..., _T], *args: Any, **kwargs: Any) -> tuple[_T, float]:
+    """Call a function that takes `progress=` under a bar. Returns its result and its seconds."""
+    with progress_bar(label) as report:
+        started = time.perf_counter()
+        return work(*args, **kwargs, progress=report), time.perf_counter() - started

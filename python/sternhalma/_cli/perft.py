@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import time
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,10 +20,19 @@ from sternhalma._cli.options import (
     naming_flags,
     position_from,
 )
-from sternhalma._cli.output import print_json, progress_bar, silence_dask
+from sternhalma._cli.output import print_json, progress_bar, silence_dask, timed
 from sternhalma._errors import SetupError
 from sternhalma._native import Position, kernel
 from sternhalma._text import counted
+
+_DEEP = "deep", "checkpoint", "scheduler", "split", "parts"
+_COUNTING = "threads", "hash_mb"
+# No option of a pair's first group goes with one of its second.
+_EXCLUSIVE = [
+    (("against", "suite"), ("divide", *_COUNTING, *_DEEP)),
+    (("divide",), _DEEP),
+    (("suite",), ("fen",)),
+]
 
 
 class PerftCommand(TyperCommand):
@@ -81,111 +90,77 @@ def perft(
     as_json: Json = False,
 ) -> None:
     """Count the sequences of DEPTH moves, or find the bugs of another move generator."""
-    in_parts = _given(checkpoint=checkpoint, scheduler=scheduler, split=split, parts=parts)
-    in_parts_or_deep = _given(deep=deep) | in_parts
-    counting = _given(threads=threads, hash_mb=hash_mb)
-    _refuse_together(
-        _given(against=against, suite=suite), _given(divide=divide) | counting | in_parts_or_deep
-    )
-    _refuse_together(_given(divide=divide), in_parts_or_deep)
-    _refuse_together(_given(suite=suite), _given(fen=fen))
+
+    def given(*names: str) -> dict[str, Any]:
+        pairs = ((name, context.params[name]) for name in names)
+        return {name: each for name, each in pairs if each is not None and each is not False}
+
+    for some, others in _EXCLUSIVE:
+        for first, second in product(given(*some), given(*others)):
+            raise SetupError(f"--{second.replace('_', '-')} does not go with --{first}")
     if timeout is not None and against is None:
         raise SetupError("--timeout goes with --against")
-    waiting = _given(timeout=timeout)
     if suite is not None:
-        choice = {"depth": depth, "players": players, "rules": rules}
-        _run_suite(against, suite or None, choice | waiting, as_json=as_json)
+        _run_suite(against, suite or None, given("depth", "players", "rules", "timeout"), as_json)
         return
     if depth is None:
         raise SetupError("Missing argument 'depth'.")
     position = position_from(fen, players, rules)
     if against is not None:
-        _compare(against, position, depth, waiting, as_json=as_json)
-    elif in_parts_or_deep:
-        if scheduler is not None:
-            silence_dask(context)
-        _count_deep(position, depth, counting | in_parts, as_json=as_json)
+        with progress_bar(f"perft {depth}"):
+            difference = sh.perft.compare(against, position, depth, **given("timeout"))
+        if as_json:
+            print_json(_verdict(position, depth, difference))
+        else:
+            print(difference or f"No difference up to depth {depth}.")
+        raise typer.Exit(1 if difference else 0)
+    if scheduler is not None:
+        silence_dask(context)
+    if given(*_DEEP):
+        _count_deep(position, depth, given(*_COUNTING, *_DEEP[1:]), as_json)
     else:
-        _count(position, depth, threads, hash_mb or 0, divide=divide, as_json=as_json)
-
-
-def _given(**options: object) -> dict[str, Any]:
-    return {
-        name: value for name, value in options.items() if value is not None and value is not False
-    }
-
-
-def _refuse_together(some: dict[str, Any], others: dict[str, Any]) -> None:
-    if some and others:
-        first, second = (f"--{next(iter(each)).replace('_', '-')}" for each in (some, others))
-        raise SetupError(f"{second} does not go with {first}")
+        _count(position, depth, threads, hash_mb or 0, divide, as_json)
 
 
 def _count(
-    position: Position,
-    depth: int,
-    threads: int | None,
-    hash_mb: int,
-    *,
-    divide: bool,
-    as_json: bool,
+    position: Position, depth: int, threads: int | None, hash_mb: int, divide: bool, as_json: bool
 ) -> None:
-    with progress_bar(f"perft {depth}") as report:
-        started = time.perf_counter()
-        if divide:
-            split = position.divide(depth, threads, hash_mb, progress=report)
-            leaves = sum(split.values())
-        else:
-            split, leaves = {}, position.perft(depth, threads, hash_mb, progress=report)
-        seconds = time.perf_counter() - started
-    by_move = {str(move): count for move, count in split.items()}
+    if divide:
+        split, seconds = timed(f"perft {depth}", position.divide, depth, threads, hash_mb)
+        by_move, leaves = {str(move): count for move, count in split.items()}, sum(split.values())
+    else:
+        leaves, seconds = timed(f"perft {depth}", position.perft, depth, threads, hash_mb)
     if as_json:
         facts = {"fen": position.fen(), "depth": depth, "leaves": leaves, "seconds": seconds}
         settings = {"kernel": kernel(), "hash_mb": hash_mb}
         print_json(facts | settings | ({"divide": by_move} if divide else {}))
         return
-    for move, count in by_move.items():
+    for move, count in by_move.items() if divide else ():
         print(f"{move}: {count}")
     # A hash table skips most of the tree, so its rate says nothing about the generator.
     pace = f"{hash_mb} MiB hash table" if hash_mb else f"{leaves / seconds / 1e6:,.0f}M leaves/s"
     print(f"perft({depth}) = {leaves:,}  [{seconds:.2f} s, {pace}, {kernel()} kernel]")
 
 
-def _count_deep(position: Position, depth: int, settings: dict[str, Any], *, as_json: bool) -> None:
-    with progress_bar(f"perft {depth}") as report, naming_flags(*settings):
-        started = time.perf_counter()
-        leaves = sh.perft.count(position, depth, **settings, progress=report)
-        seconds = time.perf_counter() - started
+def _count_deep(position: Position, depth: int, settings: dict[str, Any], as_json: bool) -> None:
+    with naming_flags(*settings):
+        leaves, seconds = timed(f"perft {depth}", sh.perft.count, position, depth, **settings)
     if as_json:
         print_json({"fen": position.fen(), "depth": depth, "leaves": leaves, "seconds": seconds})
     else:
         print(f"perft({depth}) = {leaves:,}  [{seconds:.2f} s, equal positions counted once]")
 
 
-def _compare(
-    command: str, position: Position, depth: int, waiting: dict[str, Any], *, as_json: bool
-) -> None:
-    with progress_bar(f"perft {depth}"):
-        difference = sh.perft.compare(command, position, depth, **waiting)
-    if as_json:
-        print_json(_verdict(position, depth, difference))
-    else:
-        print(difference or f"No difference up to depth {depth}.")
-    if difference:
-        raise typer.Exit(1)
-
-
 def _run_suite(
-    command: str | None, file: str | None, settings: dict[str, Any], *, as_json: bool
+    command: str | None, file: str | None, settings: dict[str, Any], as_json: bool
 ) -> None:
     done = failed = 0
     with closing(sh.perft.run_suite(command, file, **settings)) as checks:
         for check in checks:
             done, failed = done + 1, failed + bool(check.difference)
             if as_json:
-                print_json(
-                    {"name": check.name} | _verdict(check.position, check.depth, check.difference)
-                )
+                verdict = _verdict(check.position, check.depth, check.difference)
+                print_json({"name": check.name} | verdict)
             elif check.difference:
                 report = str(check.difference).replace("\n", "\n      ")
                 print(f"FAIL  {check.name}\n      {report}", flush=True)

@@ -2,17 +2,16 @@
 
 import sys
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-import sternhalma
+import sternhalma as sh
 from sternhalma._cli.options import Encoding, Force, Json, naming_flags
 from sternhalma._cli.output import output, print_board, print_json, write_svg
 from sternhalma._cli.sources import STREAM, all_games, is_rewritten, located, one_game, plies_before
-from sternhalma._drawing.diagram import status
 from sternhalma._errors import RecordError, SetupError, SternhalmaError
 from sternhalma._files import is_dataset, local_path
 from sternhalma._game import Game, replayed
@@ -23,6 +22,13 @@ _SOURCE_HELP = (
     "A .ccn or .jsonl record, gzipped or not; a Parquet dataset; or - for standard input."
 )
 _JSON_OPENING = '{"errors": ['
+_KEYS_HELP = "right, n or space: next   left or p: back   g: start   G: end   q: quit"
+# Arrow keys arrive as one of two escape sequences on Unix, and as a scan code on Windows.
+_NEXT = {"n", " ", "\r", "\n", "\x1b[C", "\x1bOC", "\xe0M"}
+_BACK = {"p", "b", "\x7f", "\x1b[D", "\x1bOD", "\xe0K"}
+_START = {"g", "\x1b[H", "\x1bOH", "\xe0G"}
+_END = {"G", "\x1b[F", "\x1bOF", "\xe0O"}
+_QUIT = {"q", "Q", "\x1b", ""}
 
 
 def check(
@@ -102,12 +108,10 @@ def convert(
     games = all_games(sources, encoding, "convert", note, file)
     with output(file, force), closing(games):
         if format == "parquet":
-            count = sternhalma.datasets.write(target, games)
+            count = sh.datasets.write(target, games)
         else:
             stream = getattr(sys.stdout, "buffer", sys.stdout)
-            count = sternhalma.records.write(
-                stream if target == STREAM else target, games, format=format
-            )
+            count = sh.records.write(stream if target == STREAM else target, games, format=format)
     if as_json:
         print_json({"games": count, "skipped": skipped, "target": str(target)})
     elif target != STREAM:
@@ -133,7 +137,6 @@ def replay(
     """Step through a stored game, or draw it as SVG."""
     game = one_game(source, number, encoding)
     shown = range(len(game.history) + 1) if ply is None else [plies_before(game, ply)]
-    viewer = Viewer(game)
     if svg:
         if is_rewritten(source, svg):
             raise SetupError(f"--svg would overwrite the record {source}")
@@ -143,13 +146,13 @@ def replay(
         else:
             write_svg(svg, replayed(game, shown[0]).svg(size=size), force)
     if as_json:
-        print_json(viewer.facts(shown))
+        print_json(_replay_json(game, shown))
     elif svg:
         _say(f"wrote {svg}")
     elif ply is None and sys.stdin.isatty() and sys.stdout.isatty():
-        viewer.browse()
+        _browse(game)
     else:
-        viewer.print(shown)
+        _print_positions(game, shown)
 
 
 def _require(sources: list[Path]) -> None:
@@ -178,81 +181,51 @@ def _say(line: str) -> None:
     print(printable(line))
 
 
-_HELP = "right, n or space: next   left or p: back   g: start   G: end   q: quit"
-# Arrow keys arrive as one of two escape sequences on Unix, and as a scan code on Windows.
-_NEXT = {"n", " ", "\r", "\n", "\x1b[C", "\x1bOC", "\xe0M"}
-_BACK = {"p", "b", "\x7f", "\x1b[D", "\x1bOD", "\xe0K"}
-_START = {"g", "\x1b[H", "\x1bOH", "\xe0G"}
-_END = {"G", "\x1b[F", "\x1bOF", "\xe0O"}
-_QUIT = {"q", "Q", "\x1b", ""}
+def _replay_json(game: Game, shown: Iterable[int]) -> dict[str, object]:
+    """A position is numbered by the plies before it, so 0 is the start."""
+    positions, plies = game.positions, (None, *game.history)
 
-
-class Viewer:
-    """Positions are numbered by the plies played before them, so 0 is the start."""
-
-    def __init__(self, game: Game) -> None:
-        self._game = game
-        self._positions = game.positions
-        self._history = game.history
-
-    def facts(self, shown: Iterable[int]) -> dict[str, object]:
-        """The game and some of its positions, for JSON."""
-        game = self._game
-        return {
-            "tags": game.tags,
-            "winner": game.winner,
-            "termination": game.termination,
-            "plies": len(self._history),
-            "positions": [self._position_facts(played) for played in shown],
-            "places": game.places,
-        }
-
-    def print(self, shown: Iterable[int]) -> None:
-        """The tags, and then each of these positions."""
-        for name, value in self._game.tags.items():
-            print(printable(f"{name}: {value}"))
-        for index, played in enumerate(shown):
-            if index or self._game.tags:
-                print()
-            is_last = played == len(self._history)
-            position = self._positions[played]
-            print_board(position, self._game._status() if is_last else status(position))
-            print(printable(self._caption(played)))
-
-    def browse(self) -> None:
-        """Show one position at a time, until the user quits."""
-        from rich.console import Console
-
-        console = Console()
-        played, last = 0, len(self._history)
-        while True:
-            console.clear()
-            self.print([played])
-            print(_HELP, flush=True)
-            try:
-                key = typer.getchar()
-            except EOFError:
-                return
-            if key in _QUIT:
-                return
-            played += (key in _NEXT) - (key in _BACK)
-            played = 0 if key in _START else last if key in _END else max(0, min(played, last))
-
-    def _position_facts(self, played: int) -> dict[str, object]:
-        ply = self._history[played - 1] if played else None
+    def after(played: int) -> dict[str, object]:
+        ply = plies[played]
         return {
             "ply": played,
             "color": ply.color if ply else None,
             "move": path_text(ply.path) if ply else None,
-            "comment": ply.comment if ply else self._game.comment,
-            "fen": self._positions[played].fen(),
+            "comment": ply.comment if ply else game.comment,
+            "fen": positions[played].fen(),
         }
 
-    def _caption(self, played: int) -> str:
-        what, comment = "the start", self._game.comment
+    facts = {"tags": game.tags, "winner": game.winner, "termination": game.termination}
+    listed = [after(played) for played in shown]
+    return facts | {"plies": len(plies) - 1, "positions": listed, "places": game.places}
+
+
+def _print_positions(game: Game, shown: Iterable[int]) -> None:
+    positions, history = game.positions, game.history
+    for name, value in game.tags.items():
+        _say(f"{name}: {value}")
+    for index, played in enumerate(shown):
+        if index or game.tags:
+            print()
+        print_board(positions[played], game._status() if played == len(history) else None)
+        what, comment = "the start", game.comment
         if played:
-            ply = self._history[played - 1]
-            round_number = (played - 1) // len(self._game.start.colors) + 1
+            ply, round_number = history[played - 1], (played - 1) // len(game.start.colors) + 1
             what, comment = f"{round_number}. {ply.color} {path_text(ply.path)}", ply.comment
-        caption = f"ply {played} of {len(self._history)}: {what}"
-        return f"{caption} {{{comment}}}" if comment else caption
+        _say(f"ply {played} of {len(history)}: {what}" + (f" {{{comment}}}" if comment else ""))
+
+
+def _browse(game: Game) -> None:
+    """Show one position at a time, until the user quits."""
+    from rich.console import Console
+
+    console, played, last = Console(), 0, len(game.history)
+    with suppress(EOFError):
+        while True:
+            console.clear()
+            _print_positions(game, [played])
+            print(_KEYS_HELP, flush=True)
+            if (key := typer.getchar()) in _QUIT:
+                return
+            played += (key in _NEXT) - (key in _BACK)
+            played = 0 if key in _START else last if key in _END else max(0, min(played, last))

@@ -11,12 +11,14 @@ import typer
 import sternhalma as sh
 from sternhalma._arguments import MAX_GAMES
 from sternhalma._cli.options import Fen, HouseRules, Json, Players, Threads, position_from
-from sternhalma._cli.output import print_json, progress_bar, silence_dask
+from sternhalma._cli.output import print_json, progress_bar, silence_dask, timed
 from sternhalma._errors import SetupError
 from sternhalma._native import whole_number
 from sternhalma._text import counted, printable
 
 _SHARD_SIZE = 10_000
+_MIDDLE_GAME = "1/2/3/3R/3BBB7/3RRRR5/11/3BB5/2R1B4/2B1B2RR1/2R4R3/5B6/13/4/3/B1/1 B"
+_ROUNDS = 5
 
 
 def simulate(
@@ -72,17 +74,13 @@ def simulate(
         "first_game": first_game,
         "threads": threads,
     }
-    # The function is looked up first, so that loading it does not count as time spent playing.
-    play = sh.summarize if out is None else partial(sh.datasets.generate, out)
+    play: Any = sh.summarize if out is None else partial(sh.datasets.generate, out)
     if out is not None:
         settings["shard_size"] = _SHARD_SIZE if shard_size is None else shard_size
         settings["scheduler"] = scheduler
     if scheduler is not None:
         silence_dask(context)
-    with progress_bar("simulate") as progress:
-        started = time.perf_counter()
-        result: Any = play(games, **settings, progress=progress)
-        seconds = time.perf_counter() - started
+    result, seconds = timed("simulate", play, games, **settings)
     report = result if out is None else sh.datasets.summarize(out)
     added, plies = (games, report["plies"]["total"]) if out is None else result
     rates = {"games_per_second": added / seconds, "plies_per_second": plies / seconds}
@@ -127,10 +125,6 @@ def _print_places(seats: list[dict[str, Any]], digits: int) -> None:
         print(f"{seat['color']:<9}" + "".join(f"  {count:>{digits},}" for count in seat["places"]))
 
 
-_MIDDLE_GAME = "1/2/3/3R/3BBB7/3RRRR5/11/3BB5/2R1B4/2B1B2RR1/2R4R3/5B6/13/4/3/B1/1 B"
-_ROUNDS = 5
-
-
 def _python_loop(plies: int = 10_000) -> int:
     import random
 
@@ -162,8 +156,6 @@ def _rate(work: Callable[[], int]) -> float:
 
 def bench(as_json: Json = False) -> None:
     """Measure this machine's rates."""
-    import statistics
-
     middle_game = sh.Position.from_fen(_MIDDLE_GAME)
     jobs: list[tuple[str, str, Callable[[], int]]] = [
         ("perft, one thread", "leaves", lambda: middle_game.perft(4, threads=1)),
@@ -173,13 +165,12 @@ def bench(as_json: Json = False) -> None:
         ("greedy playouts, one thread", "plies", lambda: _playouts("greedy", 1000)),
         ("batch with observations, one thread", "steps", _batch_steps),
     ]
-    rates: list[float] = []
+    rows: list[tuple[str, str, float]] = []
     with progress_bar("bench") as report:
-        for _, _, work in jobs:
-            rates.append(statistics.median(_rate(work) for _ in range(_ROUNDS)))
+        for name, unit, work in jobs:
+            rows.append((name, unit, sorted(_rate(work) for _ in range(_ROUNDS))[_ROUNDS // 2]))
             if report:
-                report(len(rates), len(jobs))
-    rows = [(name, unit, rate) for (name, unit, _), rate in zip(jobs, rates, strict=True)]
+                report(len(rows), len(jobs))
     if as_json:
         results = [{"name": name, "unit": unit, "per_second": rate} for name, unit, rate in rows]
         print_json({"kernel": sh.kernel(), "results": results})

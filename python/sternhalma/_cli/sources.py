@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-import sternhalma
+import sternhalma as sh
 from sternhalma._arguments import start_position
 from sternhalma._cli.options import naming_flags, position_from
 from sternhalma._cli.output import progress_bar
@@ -34,11 +34,11 @@ def games_in(
 ) -> Iterator[Game]:
     """The games of one source, to be written to `out`. Only a record can be read past a fault."""
     if _is_dataset(source):
-        return sternhalma.datasets.read(source)
+        return sh.datasets.read(source)
     file = sys.stdin.buffer if source == STREAM else source
     with naming_flags("encoding"):
         keep = is_rewritten(source, out)
-        return sternhalma.records.read(file, encoding=encoding, on_error=on_error, keep_titles=keep)
+        return sh.records.read(file, encoding=encoding, on_error=on_error, keep_titles=keep)
 
 
 def all_games(

@@ -360,7 +360,7 @@ def _style(color: Color) -> str:
 def _board_text(
     position: Position, colored: bool, trail: Sequence[int] = (), marks: Collection[int] = ()
 ) -> Text:
-    """The board. `trail` is the path of the last move, and `marks` are holes to point out."""
+    """The board with each hole's name. `trail` is the last path; `marks` are pointed out."""
     rows: dict[str, Text] = {}
     for hole, indent in indents(position, _CELL).items():
         name = board.NAMES[hole]
