@@ -81,7 +81,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
     except _UsageError as error:
         message = without_urls(error.format_message())
     except BrokenPipeError:
-        # The reader has seen enough. Typer ends in the same way when this happens in a command.
+        # The reader has closed the pipe. Typer ends in the same way when this happens in a command.
         return 1
     except OSError as error:
         if is_from_user_code(error):
@@ -100,7 +100,7 @@ def run(arguments: Sequence[str] | None = None) -> int:
 
 def main() -> None:
     """The console script."""
-    process.prepare()
+    process.prepare_streams()
     try:
         with process.unwinding():
             status = run()

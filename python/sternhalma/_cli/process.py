@@ -9,8 +9,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 
+# A closing terminal, and `timeout`, send their signal twice. The second must not stop the cleanup.
+_CLEANUP_SECONDS = 2.0
 
-def prepare() -> None:
+
+def prepare_streams() -> None:
     """Make a closed stream an empty one, and let any text be read and printed."""
     for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
         if getattr(sys, name) is None:
@@ -21,15 +24,11 @@ def prepare() -> None:
 
 
 def drop_unwritable_output() -> None:
-    """Python would try to write it again as it exits, and then complain in its own words."""
+    """Python would try to write it again as it exits, and print an error of its own."""
     try:
         sys.stdout.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-# A closing terminal, and `timeout`, send their signal twice. The second must not stop the cleanup.
-_CLEANUP_SECONDS = 2.0
 
 
 @contextmanager
@@ -57,7 +56,7 @@ def unwinding() -> Iterator[None]:
         if signal.getsignal(signal.SIGTERM) in (terminate, signal.SIG_IGN):
             terminate(number, frame)
         else:
-            # A match and the server have their own ways to meet SIGTERM.
+            # A match and the server have their own handlers for SIGTERM.
             signal.raise_signal(signal.SIGTERM)
 
     handlers = {signal.SIGTERM: terminate}

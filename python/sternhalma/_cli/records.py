@@ -52,7 +52,7 @@ def check(
         valid += 1
         plies += len(game.history)
     if as_json:
-        # The errors went out as they were found, so the totals follow them.
+        # The errors went out as they were found, since keeping a million would take 700 MB.
         opening = "" if invalid else _JSON_OPENING
         print(f'{opening}], "valid": {valid}, "invalid": {invalid}, "plies": {plies}}}')
     else:

@@ -9,7 +9,6 @@ from typing import Any, Literal, NamedTuple
 
 from sternhalma._errors import SetupError
 from sternhalma._native import brief
-from sternhalma._pickling import pickled_in
 from sternhalma._playouts.intervals import Z_95, wilson_interval
 
 _PRIOR_OPENINGS = 2
@@ -21,7 +20,6 @@ _EXTREMES_WEIGHT = 1e-3
 _BISECTIONS = 40
 
 
-@pickled_in("sternhalma.match")
 class Estimate(NamedTuple):
     """A figure, and the ends of its 95% interval."""
 
@@ -115,7 +113,6 @@ def ratings(results: Sequence[TableResult], entrants: int) -> list[Estimate]:
     return [Estimate(elo, elo - margin, elo + margin) for elo, margin in pairs]
 
 
-@pickled_in("sternhalma.match")
 @dataclass(frozen=True, kw_only=True)
 class Sprt:
     """A test of H0, that the first entrant's Elo is `elo0`, against H1, that it is `elo1`."""

@@ -171,7 +171,7 @@ def _play_action(game: Game, action: int) -> None:
 
 
 def _charged(limits: Go, player: int, seconds: float) -> Go:
-    """The clocks after a move. An overrun stays owed, so the grace is given once a game."""
+    """The clocks after a move. A clock may go below zero, so the grace is for the whole game."""
     if not limits.times:
         return limits
     left = limits.times[player] - round(seconds * 1e3) + limits.increments[player]

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from sternhalma._pickling import pickled_in
 from sternhalma._text import counted
 from sternhalma.match import _rating
 from sternhalma.match._rating import Estimate, SequentialTest, Sprt, TableResult, share
@@ -15,7 +14,6 @@ from sternhalma.match._rounds import Forfeit, MatchGame, Round, Table
 _FORFEITS_SHOWN = 5
 
 
-@pickled_in("sternhalma.match")
 @dataclass(frozen=True, kw_only=True)
 class Standing:
     """One entrant's results. An estimate is `None` if there is no game to take it from."""
@@ -37,7 +35,6 @@ class Standing:
     longest_move_seconds: float
 
 
-@pickled_in("sternhalma.match")
 @dataclass(frozen=True, kw_only=True)
 class Report:
     """The result of a match, with `standings` in the entrants' order. `str()` gives the table."""

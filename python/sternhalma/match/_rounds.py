@@ -15,7 +15,6 @@ from sternhalma._errors import SetupError
 from sternhalma._files import is_dataset
 from sternhalma._game import Game, replayed
 from sternhalma._native import Position, brief, whole_number
-from sternhalma._pickling import pickled_in
 from sternhalma._values import Rules
 
 Table: TypeAlias = tuple[int, ...]
@@ -123,7 +122,6 @@ def seat_tables(entrants: int, players: int) -> list[Table]:
     return list(itertools.combinations(range(entrants), players))
 
 
-@pickled_in("sternhalma.match")
 @dataclass(frozen=True)
 class Forfeit:
     """A game, numbered from 1, that `standings[entrant]` lost by a fault of its own.

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 
 from sternhalma._errors import NotationError, SetupError
 from sternhalma._native import MAX_PERFT_DEPTH, Move, Position, brief, whole_number
-from sternhalma._pickling import pickled_in
 from sternhalma._views import path_text
 from sternhalma.ugi._process import Command, EngineError, Process, command_words
 from sternhalma.ugi._protocol import checked_seconds
@@ -21,7 +20,6 @@ _MAX_STRAY_LINES = 1000
 _MAX_MOVE_LENGTH = 1000
 
 
-@pickled_in("sternhalma.perft")
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Difference:
     """A position in which another generator is wrong. Its `str` is a report for people."""

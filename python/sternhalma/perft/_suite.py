@@ -12,7 +12,6 @@ from typing import NamedTuple
 from sternhalma._arguments import check_progress
 from sternhalma._errors import NotationError, SetupError, SternhalmaError
 from sternhalma._native import MAX_PERFT_DEPTH, Position, brief, whole_number
-from sternhalma._pickling import pickled_in
 from sternhalma._text import printable
 from sternhalma._values import Progress, Rules
 from sternhalma.perft._compare import TIMEOUT, Difference, first_difference, running
@@ -26,7 +25,6 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _COUNT = re.compile(r"D([0-9]{1,3})\s+([0-9]{1,40}|[0-9]{1,3}(?:,[0-9]{3}){1,13})", re.IGNORECASE)
 
 
-@pickled_in("sternhalma.perft")
 @dataclass(frozen=True, slots=True)
 class Check:
     """How one position of a suite fared."""

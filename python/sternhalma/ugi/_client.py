@@ -159,7 +159,7 @@ class Connection:
 
     @contextmanager
     def _killed_on_failure(self) -> Iterator[None]:
-        # After Ctrl-C too: the answer that is still to come would be taken for the next one.
+        # Also after Ctrl-C, or the answer that is still to come would be taken for the next one.
         try:
             yield
         except BaseException:

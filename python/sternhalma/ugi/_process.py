@@ -17,7 +17,6 @@ from typing import IO, TypeAlias
 from sternhalma._errors import SetupError, SternhalmaError
 from sternhalma._jobs import POLL_SECONDS
 from sternhalma._native import brief
-from sternhalma._pickling import pickled_in
 from sternhalma.ugi._protocol import read_lines
 
 Command: TypeAlias = str | os.PathLike[str] | Sequence[str]
@@ -27,7 +26,6 @@ _BACKLOG = 64
 _EXIT_SECONDS = 1.0
 
 
-@pickled_in("sternhalma.ugi")
 class EngineError(SternhalmaError):
     """An engine failed. `kind` is `crash`, `timeout` or `illegal`; `detail` says what it did."""
 

@@ -21,7 +21,7 @@ from sternhalma.ugi._protocol import MAX_LINE_LENGTH, Go, integer, read_lines
 
 _BARE_COMMANDS = ("ugi", "isready", "uginewgame", "stop", "quit")
 _COMMANDS = (*_BARE_COMMANDS, "position", "go", "query", "setoption")
-_FOR_EVER = 1e6
+_MAX_SECONDS = 1e6
 _MOVES_IN_A_GAME = 40
 _MIN_MOVES_LEFT = 12
 _OVERHEAD_MS = 10
@@ -200,7 +200,7 @@ def _seconds_for(game: Game, limits: Go) -> float | None:
         moves_left = limits.movestogo or max(_MIN_MOVES_LEFT, _MOVES_IN_A_GAME - played)
         fair = left / moves_left + 0.8 * limits.increments.get(player, 0)
         budgets.append(min(fair, left / 2 - _OVERHEAD_MS))
-    return min(max(1, min(budgets)) / 1e3, _FOR_EVER) if budgets else None
+    return min(max(1, min(budgets)) / 1e3, _MAX_SECONDS) if budgets else None
 
 
 class _Searcher:
@@ -299,7 +299,7 @@ class _Searcher:
                 raise
             self._send(f"info string {error}")
         finally:
-            # After an agent's exception too, which the next command that waits for it raises.
+            # Also after an agent's exception, which the next `go` or `quit` raises.
             if limits.infinite:
                 stop.wait()
             self._send(f"bestmove {answer}")
@@ -315,7 +315,7 @@ class _Searcher:
         bounds = (
             None if limits.depth is None else min(max(1, limits.depth), MAX_DEPTH),
             None if limits.nodes is None else max(1, limits.nodes),
-            _seconds_for(game, limits) or (_FOR_EVER if limits.infinite else None),
+            _seconds_for(game, limits) or (_MAX_SECONDS if limits.infinite else None),
         )
         moves = self._legal_among(game, limits.searchmoves) or None
         if options.level:
@@ -332,7 +332,7 @@ class _Searcher:
         )[0].move
 
     def _legal_among(self, game: Game, moves: Sequence[str]) -> list[str]:
-        """A runner waits for a move whatever it sent, so a wrong one is only left out."""
+        """Leave out illegal moves and go on, since the runner is waiting for a `bestmove`."""
         legal = []
         for move in dict.fromkeys(moves):
             try:
