@@ -43,7 +43,7 @@ class TreeResult:
     """What a search found. Game `i` has the items `offsets[i]:offsets[i + 1]` of the last three."""
 
     actions: Indices
-    """`(size,)`: the action to play."""
+    """`(size,)`: the action to play, which is the pass in a finished game."""
     values: NDArray[np.float32]
     """`(size, players)`: the root's mean value for each colour, in the order of the planes."""
     offsets: Indices
