@@ -115,18 +115,20 @@ def ratings(results: Sequence[TableResult], entrants: int) -> list[Estimate]:
 
 @dataclass(frozen=True, kw_only=True)
 class Sprt:
-    """A test of H0, that the first entrant's Elo is `elo0`, against H1, that it is `elo1`."""
+    """A test of H0, that the first entrant's Elo is `elo0`, against H1, that it is `elo1`.
+
+    `llr` is the log-likelihood ratio of H1 to H0. While it is between `lower` and `upper`, the
+    `verdict` is `None`.
+    """
 
     elo0: float
     elo1: float
     alpha: float
     beta: float
     llr: float
-    """The log-likelihood ratio of H1 to H0."""
     lower: float
     upper: float
     verdict: Literal["H0", "H1"] | None
-    """The hypothesis that was accepted, or `None` if the ratio is still between the bounds."""
 
 
 class SequentialTest:

@@ -16,46 +16,49 @@ _FORFEITS_SHOWN = 5
 
 @dataclass(frozen=True, kw_only=True)
 class Standing:
-    """One entrant's results. An estimate is `None` if there is no game to take it from."""
+    """One entrant's results. An estimate is `None` if there is no game to take it from.
+
+    `score` is its share of the games that were not truncated, and `score_of_all` of all games.
+    `fair_share` is its share of the seats. `elo` is the lead over the other seats that follows from
+    `score`, or in a round robin over the mean. `seconds` is for all its `moves`; those that a
+    resumed record gives no time count as average ones, or as 0 if no move has a time.
+    """
 
     name: str
     wins: int
     forfeits: int
     fair_share: float
-    """Its share of the seats, which is the score of an entrant as strong as the others."""
     score: Estimate | None
-    """Its share of the games that were not truncated."""
     score_of_all: Estimate | None
-    """Its share of all games, which an engine cannot raise by stalling a lost one."""
     elo: Estimate | None
-    """The lead over the other seats that follows from `score`; in a round robin, over the mean."""
     moves: int
     seconds: float
-    """For all its moves. Those that a resumed record gives no time count as average ones."""
     longest_move_seconds: float
 
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """The result of a match, with `standings` in the entrants' order. `str()` gives the table."""
+    """The result of a match. `str()` gives the command's table.
+
+    `standings` is in the entrants' order, and `forfeits` has each forfeited game. `seed` repeats
+    the match, and `interrupted` says whether it ended early. `games` counts what was played, and
+    `truncated` the games that met the ply limit before anybody took first place.
+    `replayed_openings` counts those whose games repeat an earlier one's, move for move.
+    In a round robin, `cross_table[i][j]` is the score of entrant `i` in its games with entrant `j`.
+    """
 
     seed: int
-    """The seed that repeats the match."""
     interrupted: bool
     players: int
     games: int
-    """How many games were played. The games themselves go to the match's `out`."""
     openings: int
     replayed_openings: int
-    """The openings whose games repeat those of an earlier one, move for move."""
     truncated: int
-    """The games that met the ply limit before anybody took first place."""
     plies: int
     standings: tuple[Standing, ...]
     forfeits: tuple[Forfeit, ...]
     sprt: Sprt | None = None
     cross_table: tuple[tuple[Estimate | None, ...], ...] | None = None
-    """In a round robin, `[i][j]` is the score of entrant `i` in its games with entrant `j`."""
 
     def as_dict(self) -> dict[str, Any]:
         """What `sternhalma match --json` prints. An infinite Elo is `None`.

@@ -62,8 +62,9 @@ def run(
 
     An entrant is an agent, which may be a callable; `"search"`; or `"ugi:COMMAND"`. More entrants
     than players play a round robin. The arguments are the options of `sternhalma match`, with
-    `start` for `--fen`, and in `options` the texts of `--option`, such as `"2:level=3"`. `log`
-    gets the UGI traffic, and `progress` the games done and planned, after each opening.
+    `start` for `--fen`, and in `options` the texts of `--option`, such as `"2:level=3"`.
+    `openings` may also be games or positions. `log` gets each line of the UGI traffic, and
+    `progress` the games done and planned, after each opening.
 
     Each opening goes to `out` once it is finished, and `resume` goes on from there. With `force`,
     the old file stays until the first opening is finished. Ctrl-C raises `KeyboardInterrupt`.

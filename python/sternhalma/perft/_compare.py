@@ -22,26 +22,23 @@ _MAX_MOVE_LENGTH = 1000
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Difference:
-    """A position in which another generator is wrong. Its `str` is a report for people."""
+    """A position in which another generator is wrong. Its `str` is a report for people.
+
+    `line` leads to `position` from the one that was compared. At `depth`, Sternhalma's count is
+    `expected`, and that of the program or the suite is `found`. The program leaves out the legal
+    moves in `missing`, lists the illegal ones in `extra`, and lists those in `repeated` more than
+    once. It counts wrongly below `misplayed`, although it is right when given the next position.
+    """
 
     position: Position
-    """Where the fault shows."""
     line: tuple[Move, ...]
-    """The moves that lead there from the position that was compared."""
     depth: int
-    """The depth of the two counts."""
     expected: int
-    """Sternhalma's count of `position`."""
     found: int
-    """The other program's count, or the one that a suite gives."""
     missing: tuple[Move, ...] = ()
-    """Legal moves that the program does not list."""
     extra: tuple[Move, ...] = ()
-    """Moves that it lists, and that are not legal."""
     repeated: tuple[Move, ...] = ()
-    """Moves that it lists more than once."""
     misplayed: Move | None = None
-    """A move below which it counts wrongly, although it is right when given the next position."""
 
     def __str__(self) -> str:
         position = self.position

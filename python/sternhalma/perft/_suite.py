@@ -27,15 +27,15 @@ _COUNT = re.compile(r"D([0-9]{1,3})\s+([0-9]{1,40}|[0-9]{1,3}(?:,[0-9]{3}){1,13}
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """How one position of a suite fared."""
+    """How one position of a suite fared, up to `depth`.
+
+    `name` has its line's number and comment. `difference` is `None` if all counts agree.
+    """
 
     name: str
-    """The number of its line, and the comment there."""
     position: Position
     depth: int
-    """The greatest depth that was to be checked."""
     difference: Difference | None
-    """The first fault, or `None` if all counts agree."""
 
 
 class _Entry(NamedTuple):
@@ -61,7 +61,8 @@ def run_suite(
 
     Without a `command`, Sternhalma's own counts are checked against those of the file. Without a
     `depth`, each position goes as deep as its counts. `players` and `rules` keep only the positions
-    that have them. `progress(done, total)` is told the positions.
+    that have them. `progress(done, total)` is told the positions. A file with a faulty line is
+    refused before anything is counted.
 
     >>> [check.difference for check in run_suite(players=2, rules="target_lock")]
     [None]
