@@ -36,6 +36,7 @@ def run(code, **environment):
         "crowd.perft(12)",
         "sh.simulate(10**7, agents='random')",
         "sh.simulate(1000, players=6, agents='random', max_plies=None)",
+        "sh.simulate(1000, players=6, agents='greedy:noise=0.99', max_plies=None)",
         "sh.solve('anti_block,camp3,diamond49')",
         "sh.Batch(100).sample('search:time=100')",
     ],
@@ -120,7 +121,18 @@ def test_every_kernel_plays_the_seeded_games_of_this_release(wanted):
     """
     kernel, *games = run(code, STERNHALMA_KERNEL=wanted).split()
     assert kernel == wanted
-    assert games == ["0.1.1", "303213caf7b3af28", "c1ac11dedbe3fb3f"]
+    assert games == ["0.2.0", "4a4b8cca28a8881a", "81bf30df088b5355"]
+
+
+@pytest.mark.parametrize(
+    "name", ["abacus", *sorted({*kernels.FASTEST_FIRST} - {*kernels.available(sh.kernel())})]
+)
+def test_a_kernel_that_cannot_be_had_is_refused(name):
+    code = "try: import sternhalma\nexcept ImportError as error: print(error)"
+    known = ", ".join(kernels.available(sh.kernel()))
+    assert cli.python(code, STERNHALMA_KERNEL=name) == (
+        f'STERNHALMA_KERNEL is "{name}", but this processor\'s kernels are {known}'
+    )
 
 
 def modules_loaded_by(code):

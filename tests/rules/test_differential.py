@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import sternhalma as sh
@@ -23,6 +23,7 @@ from support.positions import (
     house_rules,
     play_for_places,
     player_counts,
+    seeded,
     seeds,
     standard_rules,
 )
@@ -42,16 +43,6 @@ RULE_SETS = {
     "places": play_for_places,
 }
 every_rule_set = pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)
-
-
-def seeded(examples):
-    return settings(
-        max_examples=examples * SCALE,
-        derandomize=True,
-        database=None,
-        deadline=None,
-        suppress_health_check=list(HealthCheck),
-    )
 
 
 def both(fen):

@@ -5,7 +5,7 @@ import random
 from dataclasses import replace
 from itertools import islice
 
-from hypothesis import assume
+from hypothesis import HealthCheck, assume, settings
 from hypothesis import strategies as st
 
 import sternhalma as sh
@@ -183,6 +183,16 @@ any_rules = _on(LAYOUTS)
 fifteen_pieces = _on([layout for layout in LAYOUTS if layout.camp == 15])
 play_for_places = _on([layout for layout in LAYOUTS if not is_diamond(layout)], play_on=True)
 seeds = st.integers(0, 2**32)
+
+
+def seeded(examples):
+    return settings(
+        max_examples=examples * SCALE,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
 
 
 @st.composite
