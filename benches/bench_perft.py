@@ -75,11 +75,12 @@ def test_house_rule_perft(compare, rule):
     def count(rules):
         positions = [sh.Position.from_fen(f"{row['fen']} {rules}") for row in ROWS]
         # Rules change the number of leaves, so this counts the positions whose moves are made.
-        generated = sum(position.perft(2) for position in positions)
+        depth = 3 if rule == "finish_chains" else DEPTH
+        generated = sum(position.perft(depth - 1) for position in positions)
 
         def run():
             for position in positions:
-                position.perft(3, threads=1)
+                position.perft(depth, threads=1)
             return generated
 
         return run
@@ -90,7 +91,7 @@ def test_house_rule_perft(compare, rule):
 @pytest.mark.parametrize("rule", RULES)
 def test_house_rule_games(compare, rule):
     def play(rules):
-        return lambda: int(sh.simulate(500, seed=1, rules=rules, threads=1).plies.sum())
+        return lambda: int(sh.simulate(4000, seed=1, rules=rules, threads=1).plies.sum())
 
     compare(f"greedy games, {rule}", play(rule), {"standard": play("")}, "plies", 21)
 

@@ -54,15 +54,25 @@ def test_python_loop(compare, name, loop):
 
 
 def playouts(players, agent, threads=1):
-    games = 2000 if agent == "random" else 4000
+    games = 4000 if agent == "random" else 16_000
     return lambda: int(sh.simulate(games, players, agent, 1, threads=threads).plies.sum())
 
 
-@pytest.mark.parametrize("agent", ["random", "greedy"])
-@pytest.mark.parametrize("players", [2, 6])
+@pytest.mark.parametrize("agent", ["random", "greedy", "greedy:noise=0.1"])
+@pytest.mark.parametrize("players", [2, 3, 4, 6])
 def test_playouts(compare, players, agent):
     label = f"{agent} playouts, {players} players"
     compare(label, playouts(players, agent), openspiel(players), "plies", rounds=11)
+
+
+@pytest.mark.parametrize("agent", ["random", "greedy"])
+@pytest.mark.parametrize("games", [1, 10, 100])
+def test_small_runs(compare, games, agent):
+    def run():
+        results = (sh.simulate(games, 2, agent, seed, threads=1) for seed in range(1000 // games))
+        return sum(int(result.plies.sum()) for result in results)
+
+    compare(f"{agent} playouts, {games} at a time", run, openspiel(2), "plies", rounds=11)
 
 
 @pytest.mark.parametrize("players", [2, 6])
