@@ -180,10 +180,6 @@ def test_the_command_prints_and_saves(tmp_path):
     assert "too large" in cli.run("solve", "--rules", "star73").refusal()
 
 
-def test_the_command_refuses_an_unwritable_file_before_it_solves(tmp_path, monkeypatch):
-    def refuse(path):
-        raise PermissionError(13, "Permission denied", str(path))
-
-    monkeypatch.setattr("sternhalma._files.locked", refuse)
-    command = "solve", "--rules", "star73", "--out", tmp_path / "saved"
-    assert "Permission denied" in cli.run(*command).refusal()
+def test_the_command_refuses_an_unwritable_file_before_it_solves(tmp_path):
+    command = "solve", "--rules", "star73", "--out", tmp_path / "absent" / "saved"
+    assert "No such file" in cli.run(*command).refusal()

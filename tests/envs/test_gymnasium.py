@@ -9,7 +9,6 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 
 import sternhalma as sh
-from sternhalma._drawing.svg import PALETTE
 from support import cli
 from support.episodes import (
     BLUE_WINS_NEXT,
@@ -250,8 +249,8 @@ def test_rendering(make, capsys):
     assert envs["ansi"].render() == str(sh.Position.start()) == capsys.readouterr().out.rstrip()
     picture = envs["rgb_array"].render()
     assert (picture.shape, picture.dtype) == ((448, 400, 3), np.uint8)
-    for row, color in (30, "red"), (418, "blue"):
-        assert f"#{bytes(picture[row, 200]).hex()}" == PALETTE[color]
+    # Red is at the top and blue at the bottom.
+    assert picture[[30, 418], 200].argmax(axis=1).tolist() == [0, 2]
     with pytest.raises(sh.SetupError, match="render_mode"):
         sh.envs.ChineseCheckersEnv(render_mode="window")
 

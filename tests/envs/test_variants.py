@@ -120,7 +120,7 @@ def test_placed_agents_are_skipped_and_paid_at_the_end():
     assert sh.Move.PASS in [ply.move for ply in env.game.history]
 
 
-def test_an_unasked_pass_can_meet_the_ply_limit():
+def test_an_automatic_pass_can_meet_the_ply_limit():
     env = ChineseCheckersAECEnv(start=RED_PLACED, max_plies=3)
     env.reset()
     for _ in range(2):

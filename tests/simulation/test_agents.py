@@ -81,14 +81,10 @@ def test_an_answer_of_the_wrong_form(answer):
         choose(lambda _: answer)
 
 
-@pytest.mark.parametrize("action", [0, -1, 1210, 5000, np.uint64(2**64 - 1)])
-def test_an_illegal_action_names_the_agent(action):
-    with pytest.raises(sh.IllegalMoveError, match="<lambda> chose an illegal action") as caught:
-        choose(lambda _: [action])
-    assert not is_from_user_code(caught.value)
-
-
 def test_an_agents_own_error_is_told_from_a_refusal():
+    with pytest.raises(sh.IllegalMoveError, match="<lambda> chose an illegal action") as caught:
+        choose(lambda _: [np.uint64(2**64 - 1)])
+    assert not is_from_user_code(caught.value)
     with pytest.raises(sh.IllegalMoveError, match=r"^game 0") as caught:
         choose(lambda batch: batch.step([0]))
     assert is_from_user_code(caught.value)

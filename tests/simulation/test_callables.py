@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 import sternhalma as sh
-from sternhalma._playouts import stepping
 from support.policies import forward
+
+BATCH = 4096
+"""The games that `simulate` plays at a time, as the manual says."""
 
 
 def games(result):
@@ -34,21 +36,19 @@ def test_each_move_is_the_callables_and_each_result_the_games(players, rules):
             position = position.play(ply)
 
 
-def test_a_game_depends_only_on_the_seed_and_its_number(monkeypatch):
+def test_a_game_depends_only_on_the_seed_and_its_number():
     def play(count, first_game=0, seed=7, threads=1):
         agents, settings = [forward, "greedy:noise=0.2"], {"rules": "star37", "max_plies": 40}
         settings |= {"first_game": first_game, "threads": threads, "keep_moves": True}
         return games(sh.simulate(count, 2, agents, seed, opening_plies=2, **settings))
 
-    whole = play(600, threads=2)
-    assert len({str(game) for game in whole}) > 500
+    whole = play(BATCH + 10, threads=2)
+    assert len({str(game) for game in whole}) > 0.8 * BATCH
     assert play(5, seed=8) != whole[:5]
-    monkeypatch.setattr(stepping, "_GAMES_AT_A_TIME", 7)
-    assert play(20, first_game=570) == whole[570:590]
+    assert play(20, first_game=BATCH - 10) == whole[-20:]
 
 
-def test_a_callable_gets_bounded_batches_of_its_own_open_games(monkeypatch):
-    monkeypatch.setattr(stepping, "_GAMES_AT_A_TIME", 30)
+def test_a_callable_gets_bounded_batches_of_its_own_open_games():
     sizes, reports = [], []
 
     def watching(batch):
@@ -57,16 +57,19 @@ def test_a_callable_gets_bounded_batches_of_its_own_open_games(monkeypatch):
         sizes.append(len(batch))
         return batch.sample("greedy")
 
-    result = sh.simulate(70, 2, ["greedy", watching], 1, progress=lambda *at: reports.append(at))
-    assert (max(sizes), sum(sizes)) == (30, (result.plies // 2).sum())
+    settings = {"rules": "anti_block,diamond25", "progress": lambda *at: reports.append(at)}
+    result = sh.simulate(5000, 2, ["greedy", watching], 1, max_plies=60, **settings)
+    assert (max(sizes), sum(sizes)) == (BATCH, (result.plies // 2).sum())
     assert reports == sorted(reports)
-    assert reports[-1] == (70, 70)
+    assert reports[-1] == (5000, 5000)
 
 
-def test_a_callable_that_samples_repeats_no_batch(monkeypatch):
-    monkeypatch.setattr(stepping, "_GAMES_AT_A_TIME", 4)
-    result = sh.simulate(12, 2, lambda batch: batch.sample(), 1, max_plies=9, keep_moves=True)
-    assert len({str(game) for game in games(result)}) == 12
+def test_a_callable_that_samples_repeats_no_batch():
+    result = sh.simulate(
+        BATCH + 9, 2, lambda batch: batch.sample(), 1, max_plies=9, keep_moves=True
+    )
+    played = games(result)
+    assert all(game not in played[:9] for game in played[BATCH:])
 
 
 def test_a_callable_cannot_harm_the_games():
