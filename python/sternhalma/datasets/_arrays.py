@@ -13,13 +13,12 @@ from sternhalma._batch import Indices
 from sternhalma._errors import SternhalmaError
 from sternhalma._native import HOLES, PASS, Position, brief, replay, whole_number
 from sternhalma._pickling import pickled_in
-from sternhalma._playouts.simulation import stored_moves
 from sternhalma.datasets import _shards
 from sternhalma.datasets._folder import DatasetError, PathLike
-from sternhalma.datasets._games import fault, move_pairs
+from sternhalma.datasets._games import move_pairs, naming_game, position_after
 
 _MAX_ROWS = 2**20
-# Each replay starts a thread, which this many plies make up for.
+# Each replay starts a thread, so it takes enough plies to be worth that.
 _PLIES_PER_REPLAY = 8192
 
 
@@ -76,24 +75,26 @@ def read_arrays(source: PathLike, batch_size: int = 4096) -> Iterator[Examples]:
 
     A batch has `batch_size` rows, except at the end and where the number of players or of
     actions changes.
+
+    >>> import sternhalma as sh, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = sh.datasets.generate(folder, 10, max_plies=20)
+    ...     [examples] = sh.datasets.read_arrays(folder)
+    >>> examples.observation.shape
+    (200, 2, 121)
     """
     batch_size = whole_number("batch_size", batch_size, 1, _MAX_ROWS)
-    return _streamed(_shards.listed(source), batch_size)
-
-
-def _streamed(shards: list[Path], batch_size: int) -> Iterator[Examples]:
+    shards = _shards.listed(source)
     pieces = (piece for shard in shards for run in _runs(shard) for piece in _pieces(shard, run))
-    for _, alike in itertools.groupby(
-        pieces, lambda piece: (piece.observation.shape[1], piece.mask.shape[1])
-    ):
-        yield from _rebatched(alike, batch_size)
+    groups = itertools.groupby(pieces, lambda each: (each.observation.shape[1], each.mask.shape[1]))
+    return (batch for _, alike in groups for batch in _rebatched(alike, batch_size))
 
 
 def _runs(shard: Path) -> Iterator[list[_Row]]:
     """The shard's games, in short runs that share a start. A long game is alone in its run."""
     run: list[_Row] = []
     plies = 0
-    for row in map(_Row._make, _shards.rows(shard, _Row._fields)):
+    for row in (_Row(**values) for values in _shards.rows(shard, _Row._fields)):
         if run and (row.fen != run[0].fen or plies + row.plies > _PLIES_PER_REPLAY):
             yield run
             run, plies = [], 0
@@ -111,13 +112,11 @@ def _pieces(shard: Path, games: list[_Row]) -> Iterator[Examples]:
         else:
             yield _replayed(games)
     except SternhalmaError:
-        # Each game is gone through alone, so that a fault gets that game's number.
+        # Replay each game alone, to find the one that is at fault.
         for game in games:
-            try:
+            with naming_game(shard, game.game):
                 _seat(Position.from_fen(game.fen), game.winner)
                 _parts(game)
-            except SternhalmaError as error:
-                raise fault(shard, game.game, error) from error
         raise
 
 
@@ -150,8 +149,7 @@ def _parts(game: _Row) -> list[_Row]:
     count = max(1, -(-game.plies // _PLIES_PER_REPLAY))
     for pairs in np.array_split(move_pairs(game.moves, game.plies), count):
         parts.append(game._replace(fen=position.fen(), plies=len(pairs), moves=pairs.tobytes()))
-        for move in stored_moves(pairs):
-            position = position.play(move)
+        position = position_after(position, pairs)
     return parts
 
 

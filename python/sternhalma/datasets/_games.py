@@ -1,5 +1,6 @@
 """`Game`s into a dataset, and out of it."""
 
+import functools
 import itertools
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -15,7 +16,6 @@ from sternhalma._files import local_path, replacing
 from sternhalma._game import Game, concede_as_recorded
 from sternhalma._native import STORED_PASS, Move, Position, brief
 from sternhalma._playouts.simulation import stored_game, stored_moves
-from sternhalma._values import Concession
 from sternhalma.datasets import _folder, _shards
 from sternhalma.datasets._folder import SHARD_SIZE, DatasetError, Manifest, PathLike
 
@@ -54,16 +54,17 @@ def write(folder: PathLike, games: Game | Iterable[Game], *, shard_size: int = S
 def places(shard: Path, start: Position) -> NDArray[np.int8]:
     """The `places` of a shard of simulated games, as `simulate` gives them, by replaying it."""
     colors, rows = start.colors, []
-    for number, plies, moves in _shards.rows(shard, ["game", "plies", "moves"]):
-        position = start
-        try:
-            for move in stored_moves(move_pairs(moves, plies)):
-                position = position.play(move)
-        except SternhalmaError as error:
-            raise fault(shard, number, error) from error
-        seats = [colors.index(color) for color in position.places]
+    for row in _shards.rows(shard, ["game", "plies", "moves"]):
+        with naming_game(shard, row["game"]):
+            end = position_after(start, move_pairs(row["moves"], row["plies"]))
+        seats = [colors.index(color) for color in end.places]
         rows.append(seats + [-1] * (len(colors) - len(seats)))
     return np.array(rows, np.int8)
+
+
+def position_after(start: Position, pairs: NDArray[np.uint8]) -> Position:
+    """The position that some `move_pairs` lead to."""
+    return functools.reduce(Position.play, stored_moves(pairs), start)
 
 
 def move_pairs(moves: bytes, plies: int) -> NDArray[np.uint8]:
@@ -73,9 +74,13 @@ def move_pairs(moves: bytes, plies: int) -> NDArray[np.uint8]:
     return np.frombuffer(moves, np.uint8).reshape(-1, 2)
 
 
-def fault(shard: Path, game: int, error: SternhalmaError) -> DatasetError:
-    """`error` with the place where it was met."""
-    return DatasetError(f"{shard}, game {game}: {error}")
+@contextmanager
+def naming_game(shard: Path, game: int) -> Iterator[None]:
+    """Give an error of the block the place where it was met."""
+    try:
+        yield
+    except SternhalmaError as error:
+        raise DatasetError(f"{shard}, game {game}: {error}") from error
 
 
 @contextmanager
@@ -102,7 +107,7 @@ def _publish(staging: Path, folder: Path) -> None:
 def _row(number: int, game: Game) -> dict[str, Any]:
     if not isinstance(game, Game):
         raise DatasetError(f"game {number} is {brief(game)}, not a Game")
-    game = Game.copy(game)  # It holds still, whatever other threads play.
+    game = Game.copy(game)  # Another thread may be playing it.
     history = game.history
     comments = [(index, ply.comment) for index, ply in enumerate(history) if ply.comment]
     for text in (game.comment, *itertools.chain(*game.tags.items())):
@@ -130,44 +135,31 @@ def _moves(game: Game) -> bytes:
 
 
 def _read_shard(shard: Path) -> Iterator[Game]:
-    for number, *row in _shards.rows(shard):
-        try:
-            game = _game(*row)
-        except SternhalmaError as error:
-            raise fault(shard, number, error) from error
+    for row in _shards.rows(shard):
+        with naming_game(shard, row["game"]):
+            game = _game(row)
         yield game
 
 
-def _game(
-    fen: str,
-    max_plies: int | None,
-    plies: int,
-    winner: str | None,
-    termination: str | None,
-    moves: bytes,
-    paths: list[bytes | None] | None,
-    comments: list[tuple[int, str | None]] | None,
-    comment: str | None,
-    tags: list[tuple[str, str | None]] | None,
-    conceded_by: str | None,
-) -> Game:
-    start, pairs = Position.from_fen(fen), move_pairs(moves, plies)
-    if paths is None:
-        game = stored_game(start, pairs, max_plies)
+def _game(row: dict[str, Any]) -> Game:
+    start, pairs = Position.from_fen(row["fen"]), move_pairs(row["moves"], row["plies"])
+    winner, termination, conceded_by = row["winner"], row["termination"], row["conceded_by"]
+    if row["paths"] is None:
+        game = stored_game(start, pairs, row["max_plies"])
     else:
-        game = Game(start=start, max_plies=max_plies)
-        for path in paths:
+        game = Game(start=start, max_plies=row["max_plies"])
+        for path in row["paths"]:
             game.play(tuple(path) if path else Move.PASS)
-        if _moves(game) != moves:
+        if _moves(game) != row["moves"]:
             raise DatasetError("its paths and its moves disagree")
-    for index, text in comments or ():
-        if not 0 <= index < plies:
+    for index, text in row["comments"] or ():
+        if not 0 <= index < len(pairs):
             raise DatasetError(f"there is a comment on ply {index}, which was not played")
         game.annotate(text or "", index)
-    game.comment, game.tags = comment or "", {name: value or "" for name, value in tags or ()}
+    game.comment = row["comment"] or ""
+    game.tags = {name: value or "" for name, value in row["tags"] or ()}
     if termination in ("resignation", "forfeit"):
-        how: Concession = "forfeit" if termination == "forfeit" else "resignation"
-        concede_as_recorded(game, how, winner, conceded_by)
+        concede_as_recorded(game, termination, winner, conceded_by)
     elif conceded_by is not None:
         raise DatasetError(f"{brief(conceded_by)} has conceded, but the game does not end so")
     if (winner, termination) != (game.winner, game.termination):

@@ -24,6 +24,10 @@ from sternhalma._values import Progress, Rules
 from sternhalma.datasets import _folder, _games, _shards
 from sternhalma.datasets._folder import SHARD_SIZE, DatasetError, Manifest, PathLike
 
+_Keywords = dict[str, Any]
+_Shard = tuple[int, int, bytes]
+"""A shard's number, its plies and its file. A worker returns these, so it needs no shared disk."""
+
 
 @pickled_in("sternhalma.datasets")
 class Played(NamedTuple):
@@ -31,20 +35,6 @@ class Played(NamedTuple):
 
     games: int
     plies: int
-
-
-class _Shard(NamedTuple):
-    number: int
-    plies: int
-    parquet: bytes
-
-
-@dataclasses.dataclass(frozen=True)
-class _Run:
-    """What a worker needs. The agents are the caller's own, and never read from the manifest."""
-
-    manifest: Manifest
-    agents: Iterable[Agent]
 
 
 def generate(
@@ -73,7 +63,8 @@ def generate(
     a Dask `scheduler`, each shard is a job that takes one thread by default, and at most
     `max_pending` are under way. Only this process writes to the folder.
 
-    A callable has to play one of the stored shards again, and is refused if it has changed.
+    A callable has to play the first stored shard again, and is refused if it keeps playing other
+    games. One whose replays also differ from each other is merely random, and is accepted.
     """
     path, shard_size = local_path(folder), _folder.checked_shard_size(shard_size)
     games = whole_number("games", games, 0, MAX_GAMES)
@@ -106,22 +97,26 @@ def generate(
         manifest = Manifest(
             games=games, shard_size=shard_size, first_game=first_game, simulation=simulation
         )
-        run = _Run(manifest, listed)
-        pool = None if executor is None else Pool(executor, max_pending)
+        run = _Run(path, manifest, simulation, listed, threads)
+        if executor is not None:
+            run.pool = Pool(executor, max_pending)
         if scheduler is not None:
-            pool = stack.enter_context(connected(scheduler, __name__, max_pending))
-            run = _Run(manifest, _PickledAgents(listed))
+            run.pool = stack.enter_context(connected(scheduler, __name__, max_pending))
+            run.agents = _PickledAgents(listed)
         if found is None:
             _folder.check_vacant(path)
             _folder.store(path, manifest)
-        _check_same(path, manifest)
         absent = list(manifest.shards) if absent is None else absent
-        _check_stored(path, sorted({*manifest.shards} - {*absent}), run, threads, pool)
-        return _complete(path, absent, run, threads, pool, progress)
+        run.check_manifest()
+        run.check_shards(sorted({*manifest.shards} - {*absent}))
+        return run.complete(absent, progress)
 
 
 def summarize(folder: PathLike) -> dict[str, Any]:
-    """The totals of a folder that `generate` has completed, as `sh.summarize` gives them."""
+    """The totals of a folder that `generate` has completed, as `sh.summarize` gives them.
+
+    Shards do not store places, so games under `play_on` are replayed, which is slower.
+    """
     shards, manifest = _shards.listed(folder), _folder.load(Path(folder))
     if not (manifest and manifest.simulation and shards):
         raise DatasetError(f"{folder} is not a folder of simulated games")
@@ -145,99 +140,87 @@ def _settings(simulation: dict[str, Any], no_games: range) -> SimulationResult:
     return dataclasses.replace(checked, agents=tuple(agents))
 
 
-def _complete(
-    folder: Path,
-    absent: list[int],
-    run: _Run,
-    threads: int | None,
-    pool: Pool | None,
-    progress: Progress | None,
-) -> Played:
-    manifest = run.manifest
-    _folder.remove_leftovers(folder)
-    kept = manifest.games - sum(len(manifest.numbers(number)) for number in absent)
-    games = plies = 0
+@dataclasses.dataclass
+class _Run:
+    """One call of `generate`. The agents are the caller's own, and never read from the manifest."""
 
-    def report(under_way: int = 0, _: int = 0) -> None:
-        if progress:
-            progress(kept + games + under_way, manifest.games)
+    folder: Path
+    manifest: Manifest
+    simulation: dict[str, Any]
+    agents: Iterable[Agent]
+    threads: int | None
+    pool: Pool | None = None
 
-    report()
-    with closing(_played(run, absent, threads, pool, progress and report)) as shards:
-        for shard in shards:
-            # The lock may not reach a run on another machine. Of two such runs, one stops here.
-            _check_same(folder, manifest)
-            with replacing(_folder.shard_path(folder, shard.number)) as file:
-                file.write(shard.parquet)
-            games, plies = games + len(manifest.numbers(shard.number)), plies + shard.plies
-            report()
-    return Played(games, plies)
+    def check_manifest(self) -> None:
+        found = _folder.load(self.folder)
+        if found is None:
+            raise DatasetError(f"{self.folder} lost its {_folder.MANIFEST} during the run")
+        if found.simulation is None:
+            raise DatasetError(f"{self.folder} already holds a dataset; choose another folder")
+        if found != self.manifest:
+            why = other_settings(found.settings(), self.manifest.settings())
+            raise DatasetError(f"{self.folder} {why}, or choose another folder")
 
+    def check_shards(self, stored: list[int]) -> None:
+        """Refuse to go on from a damaged shard, or with a callable that only has the same name."""
+        paths = [_folder.shard_path(self.folder, number) for number in stored]
+        for path in paths:
+            _shards.verify(path)
+        callables = dict.fromkeys(filter(names_code, self.simulation["agents"]))
+        if not (stored and callables and self.simulation["release"] == VERSION):
+            return
 
-def _check_stored(
-    folder: Path, stored: list[int], run: _Run, threads: int | None, pool: Pool | None
-) -> None:
-    """Refuse to go on from a damaged shard, or with a callable that is the same only by name."""
-    paths = [_folder.shard_path(folder, number) for number in stored]
-    for path in paths:
-        _shards.verify(path)
-    settings = run.manifest.simulation
-    assert settings is not None
-    callables = dict.fromkeys(filter(names_code, settings["agents"]))
-    if not (stored and callables and settings["release"] == VERSION):
-        return
+        def replay() -> object:
+            [(_, _, parquet)] = self._played(stored[:1])
+            return _shards.moves(io.BytesIO(parquet))
 
-    def replay() -> object:
-        [shard] = _played(run, stored[:1], threads, pool)
-        return _shards.moves(io.BytesIO(shard.parquet))
+        if has_changed(_shards.moves(paths[0]), replay, repeats=2):
+            raise DatasetError(
+                f"{' or '.join(callables)} has changed: it no longer plays the games of "
+                f"{paths[0]}; give the agent that began the folder, or choose another folder"
+            )
 
-    if has_changed(_shards.moves(paths[0]), replay, repeats=2):
-        raise DatasetError(
-            f"{' or '.join(callables)} has changed: it no longer plays the games of {paths[0]}; "
-            "give the agent that began the folder, or choose another folder"
-        )
+    def complete(self, absent: list[int], progress: Progress | None) -> Played:
+        _folder.remove_leftovers(self.folder)
+        numbers, total = self.manifest.numbers, self.manifest.games
+        kept, games, plies = total - sum(len(numbers(shard)) for shard in absent), 0, 0
 
+        def report(under_way: int = 0, _: int = 0) -> None:
+            if progress:
+                progress(kept + games + under_way, total)
 
-def _check_same(folder: Path, wanted: Manifest) -> None:
-    found = _folder.load(folder)
-    if found is None:
-        raise DatasetError(f"{folder} lost its {_folder.MANIFEST} during the run")
-    if found.simulation is None:
-        raise DatasetError(f"{folder} already holds a dataset; choose another folder")
-    if found != wanted:
-        why = other_settings(found.settings(), wanted.settings())
-        raise DatasetError(f"{folder} {why}, or choose another folder")
+        report()
+        with closing(self._played(absent, progress and report)) as shards:
+            for shard, shard_plies, parquet in shards:
+                # The lock may not reach a run on another machine. Of two such runs, one stops here.
+                self.check_manifest()
+                with replacing(_folder.shard_path(self.folder, shard)) as file:
+                    file.write(parquet)
+                games, plies = games + len(numbers(shard)), plies + shard_plies
+                report()
+        return Played(games, plies)
 
-
-def _played(
-    run: _Run,
-    numbers: list[int],
-    threads: int | None,
-    pool: Pool | None,
-    progress: Progress | None = None,
-) -> Generator[_Shard]:
-    if pool is None:
-        return (_play(run, number, threads, progress) for number in numbers)
-    return pool.finished(_play, ((run, number, threads or 1) for number in numbers))
+    def _played(self, shards: list[int], progress: Progress | None = None) -> Generator[_Shard]:
+        jobs = ((self.simulation, self.agents, n, self.manifest.numbers(n)) for n in shards)
+        if self.pool is None:
+            return (_play(*job, {"threads": self.threads, "progress": progress}) for job in jobs)
+        return self.pool.finished(_play, ((*job, {"threads": self.threads or 1}) for job in jobs))
 
 
-def _play(run: _Run, number: int, threads: int | None, progress: Progress | None = None) -> _Shard:
-    """One shard. It returns the file's bytes, so a worker needs no shared disk."""
-    settings, games = run.manifest.simulation, run.manifest.numbers(number)
-    assert settings is not None
+def _play(
+    settings: _Keywords, agents: Iterable[Agent], shard: int, games: range, options: _Keywords
+) -> _Shard:
     if settings["release"] != VERSION:
         raise DatasetError(
             f"a worker has Sternhalma {VERSION}, but the run needs {settings['release']}, "
             "since games depend on the release"
         )
-    result = _simulated(
-        settings, [*run.agents], games, threads=threads, keep_moves=True, progress=progress
-    )
-    return _Shard(number, int(result.plies.sum()), _shards.from_result(result, settings))
+    result = _simulated(settings, [*agents], games, keep_moves=True, **options)
+    return shard, int(result.plies.sum()), _shards.from_result(result, settings)
 
 
 def _simulated(
-    settings: dict[str, Any], agents: Agents, games: range, **options: Any
+    settings: _Keywords, agents: Agents, games: range, **options: Any
 ) -> SimulationResult:
     options |= {name: settings.get(name) for name in ("seed", "max_plies")}
     options["opening_plies"] = settings.get("opening_plies", 0)
@@ -246,10 +229,7 @@ def _simulated(
 
 
 class _PickledAgents:
-    """Agents that are unpickled inside their job, where a failure is the job's own.
-
-    A worker that could not unpickle the job itself would die of it.
-    """
+    """Agents that are unpickled inside their job, as a failure before it would kill the worker."""
 
     def __init__(self, agents: list[Agent]) -> None:
         import cloudpickle  # type: ignore[import-untyped]

@@ -204,14 +204,13 @@ def missing(folder: Path, manifest: Manifest) -> list[int]:
     return absent
 
 
-def rows(path: Path, names: Sequence[str] = SCHEMA.names) -> Iterator[tuple[Any, ...]]:
+def rows(path: Path, names: Sequence[str] = SCHEMA.names) -> Iterator[dict[str, Any]]:
     """The values of the named columns for each game of a shard."""
     for batch in _batches(path, names, _ROWS_AT_A_TIME):
         try:
-            columns = [batch[name].to_pylist() for name in names]
+            yield from batch.to_pylist()
         except UnicodeError as error:
             raise DatasetError(f"{path} is damaged: {error}") from error
-        yield from zip(*columns, strict=True)
 
 
 def verify(path: Path) -> None:
