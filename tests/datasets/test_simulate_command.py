@@ -5,8 +5,6 @@ import statistics
 import sys
 
 import pytest
-from sternhalma._base.statistics import wilson_interval
-from sternhalma._compute import summary
 
 import sternhalma as sh
 from support import cli
@@ -18,25 +16,6 @@ def without_speed(report):
     return {key: value for key, value in report.items() if key not in ("played", "out")}
 
 
-@pytest.mark.parametrize(
-    ("successes", "trials", "interval"),
-    [(81, 263, (0.2553, 0.3662)), (15, 148, (0.0624, 0.1605)), (1, 29, (0.0061, 0.1718))],
-)
-def test_wilson_intervals(successes, trials, interval):
-    low, high = wilson_interval(successes, trials)
-    assert (low, high) == pytest.approx(interval, abs=5e-5)
-    for end in low, high:
-        # The definition: the ends are where the score test just rejects.
-        z = (successes / trials - end) / (end * (1 - end) / trials) ** 0.5
-        assert abs(z) == pytest.approx(1.959964)
-
-
-def test_wilson_intervals_at_the_extremes():
-    assert wilson_interval(0, 20) == (0, pytest.approx(0.1611, abs=5e-5))
-    assert wilson_interval(20, 20) == (pytest.approx(0.8389, abs=5e-5), 1)
-    assert wilson_interval(0, 0) == (0, 1)
-
-
 def test_the_report_sums_up_simulates_games():
     report = cli.run(*SMALL, "--first-game", 7, "--json").json()
     result = sh.simulate(101, seed=3, max_plies=115, first_game=7)
@@ -45,8 +24,10 @@ def test_the_report_sums_up_simulates_games():
     for share, winner in zip(shares, [0, 1, -1], strict=True):
         count = int((result.winners == winner).sum())
         assert count > 0
-        interval = list(wilson_interval(count, 101))
-        assert share == {"games": count, "rate": count / 101, "interval": interval}
+        assert (share["games"], share["rate"]) == (count, count / 101)
+        # A Wilson interval ends where the score test just rejects.
+        scores = [(count / 101 - end) / (end * (1 - end) / 101) ** 0.5 for end in share["interval"]]
+        assert scores == pytest.approx([1.959964, -1.959964])
     assert report["plies"] == {
         "total": sum(plies),
         "mean": sum(plies) / 101,
@@ -58,18 +39,18 @@ def test_the_report_sums_up_simulates_games():
     assert (played["games"], played["plies_per_second"]) == (101, sum(plies) / played["seconds"])
 
 
-def test_the_totals_do_not_depend_on_chunks_or_shards(tmp_path, monkeypatch):
-    whole = without_speed(cli.run(*SMALL, "--json").json())
-    monkeypatch.setattr(summary, "_GAMES_AT_A_TIME", 40)
-    for options in [], ["--out", tmp_path, "--shard-size", 30]:
-        assert without_speed(cli.run(*SMALL, *options, "--json").json()) == whole
+def test_the_totals_do_not_depend_on_shards(tmp_path):
+    stored = cli.run(*SMALL, "--out", tmp_path, "--shard-size", 30, "--json").json()
+    assert without_speed(stored) == without_speed(cli.run(*SMALL, "--json").json())
 
 
-def test_a_fresh_seed_is_reported_and_repeats_the_run(monkeypatch):
-    monkeypatch.setattr(summary, "_GAMES_AT_A_TIME", 10)
-    first = cli.run("simulate", 30, "--json").json()
-    again = cli.run("simulate", 30, "--seed", first["seed"], "--json").json()
-    assert without_speed(first) == without_speed(again)
+def test_a_fresh_seed_is_reported_and_holds_for_a_run_too_long_to_play_at_once():
+    start = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]})
+    games, settings = 600_000, {"start": start, "agents": "random", "max_plies": 3}
+    totals = sh.summarize(games, **settings)
+    result = sh.simulate(games, seed=totals["seed"], **settings)
+    assert totals["plies"]["total"] == result.plies.sum()
+    assert totals["truncated"]["games"] == (result.winners < 0).sum() < games
 
 
 def test_the_text_report(tmp_path):
