@@ -12,30 +12,33 @@ from sternhalma.records import _checks as checks
 from sternhalma.records._checks import RESERVED, TAG_NAME
 
 # Quantifiers are possessive and bounded, so that no line makes a pattern backtrack far.
+# Before Python 3.11.5, a possessive group keeps the text of a round that fails halfway. A last
+# alternative that always fails makes it give that text back.
+_FAIL = "|(?!)"
 # A hole is matched loosely, which leaves it to the move parser to say what is wrong with it.
 _HOLE = r"[a-zA-Z]?[0-9]{1,3}+(?![0-9])"
 _SEPARATOR = r"(?:->|[-–:xX>→])"
 _JOIN = rf"\s*+{_SEPARATOR}\s*+"
-_PATH = rf"{_HOLE}(?:{_JOIN}{_HOLE})++"
+_PATH = rf"{_HOLE}(?:{_JOIN}{_HOLE}{_FAIL})++"
 _END = r"(?![^\s,{\[*\x1a])"
-_CURLY = rf"(?:[^“”\\\[]++|\\.|\[(?!\s*+{TAG_NAME}\s*+„))*+"
-_QUOTED = rf'"(?P<value>(?:[^"\\]++|\\.)*+)"|[“„”](?P<curly>{_CURLY})[”“]'
+_CURLY = rf"(?:[^“”\\\[]++|\\.|\[(?!\s*+{TAG_NAME}\s*+„){_FAIL})*+"
+_QUOTED = rf'"(?P<value>(?:[^"\\]++|\\.{_FAIL})*+)"|[“„”](?P<curly>{_CURLY})[”“]'
 _TAG = rf"\[\s*+(?P<name>{TAG_NAME})\s*+(?:{_QUOTED})\s*+\]"
 # A run of moves and numbers in their usual spelling is one token, which makes reading fast.
-_PLAIN = r"(?:[0-9]{1,9}+\. )?+[a-q][0-9]++-[-a-q0-9]++(?<=[0-9])(?: (?=[a-q0-9{])|$)"
-_RUN = rf"(?:{_PLAIN}){{1,100}}+"
+_PLAIN = r"(?:[0-9]{1,9}+\. )?[a-q][0-9]++-[-a-q0-9]++(?<=[0-9])(?: (?=[a-q0-9{])|$)"
+_RUN = rf"(?:{_PLAIN}{_FAIL}){{1,100}}+"
 _RESULT = rf"\*|(?ai:{'|'.join(Color)})"
 # Junk stops short of a result or a tag, as where a game was appended to a file that was cut off.
 _FORMAT = r'\[Format "[0-9]{1,9}"\]'
-_BAD_TAG = rf"\[(?:(?!\[{TAG_NAME}\s*+\")[^\]])*+\]?"
+_BAD_TAG = rf"\[(?:(?!\[{TAG_NAME}\s*+\")[^\]]{_FAIL})*+\]?"
 # A tag whose opening bracket is lost. A reserved name shows it even if more is lost.
 _VALUE = r'["“„][^"”“]{0,1000}+["”“]'
 _UNOPENED_TAG = (
-    rf'(?:(?!{_FORMAT})[^\s{{"“„]){{0,50}}+\s{{0,9}}+{_VALUE}\s{{0,9}}+\]'
+    rf'(?:(?!{_FORMAT})[^\s{{"“„]{_FAIL}){{0,50}}+\s{{0,9}}+{_VALUE}\s{{0,9}}+\]'
     rf"|[(<]?(?i:{'|'.join(RESERVED)})\b"
     rf"(?:\s{{0,9}}+{_VALUE}[)>]?(?=\s*+(?:$|\[))|[^\[\]{{]{{0,1000}}+\])"
 )
-_BAD_WORD = rf"[^\s,{{](?:(?!{_FORMAT}|\*\s*+$)[^\s,{{])*+"
+_BAD_WORD = rf"[^\s,{{](?:(?!{_FORMAT}|\*\s*+$)[^\s,{{]{_FAIL})*+"
 
 TOKEN = re.compile(
     r"[\s,\x1a\ufeff]*+(?:"
@@ -50,11 +53,12 @@ TOKEN = re.compile(
 )
 # Lines in the usual spelling are matched many at a time. They mean what their tokens would.
 PLAIN_TAG = re.compile(rf'(\[({TAG_NAME}) "([^"\\\n]*+)"\])\n')
-TAG_LINES = re.compile(rf'(?:\[{TAG_NAME} "[^"\\\n]*+"\]\n){{1,100}}+')
-_LAST_MOVE = r"(?:[0-9]{1,9}+\. )?+[a-q][0-9]{1,2}+(?:-[a-q][0-9]{1,2}+)++ "
-_LAST_LINE = rf"(?:{_RUN})?+(?:{_LAST_MOVE})?+(?=(?P<result>{_RESULT})\n)"
+TAG_LINES = re.compile(rf'(?:\[{TAG_NAME} "[^"\\\n]*+"\]\n{_FAIL}){{1,100}}+')
+# The move before the result is held to the stricter spelling, as it is among tokens.
+_LAST_MOVE = r"(?:[0-9]{1,9}+\. )?[a-q][0-9]{1,2}+(?:-[a-q][0-9]{1,2}+){1,100} "
+_LAST_LINE = rf"(?:{_RUN})?(?:{_LAST_MOVE})?(?=(?P<result>{_RESULT})\n)"
 MOVE_LINES = re.compile(
-    rf"(?P<run>(?:{_RUN}\n){{0,100}}+(?:{_LAST_LINE})?+)(?(result).++\n)", re.MULTILINE
+    rf"(?P<run>(?:{_RUN}\n{_FAIL}){{0,100}}+(?:{_LAST_LINE})?)(?(result).++\n)", re.MULTILINE
 )
 FORMAT = re.compile(_FORMAT)
 FORMAT_AT_END = re.compile(rf"{_FORMAT}\s*+$")
@@ -68,7 +72,7 @@ FEN_LINE = re.compile(r"\s*+(?:[0-9RYGBPO]++/){6}", re.IGNORECASE)
 _NAME = r"[a-zA-Z][0-9]{1,2}+"
 _NUMBER = r"[0-9]++\s?[.)]++\s*+"
 _OPENS_WITH_MOVE = re.compile(rf"[\s,]*+(?:(?:{_NUMBER})?{_NAME}{_JOIN}{_HOLE}|{_NUMBER}{_PATH})")
-_NAMED_MOVE = re.compile(rf"\b{_NAME}(?:{_JOIN}{_NAME})++")
+_NAMED_MOVE = re.compile(rf"\b{_NAME}(?:{_JOIN}{_NAME}{_FAIL})++")
 _ANY_HOLE = re.compile(rf"\b{_NAME}")
 _TAG_OPENING = re.compile(r"\[\s*+[^\W\d]{2}")
 _COMMENT = re.compile(r"\{[^}]*+\}?")
