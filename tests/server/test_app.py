@@ -4,24 +4,18 @@ import asyncio
 import gc
 import re
 import socket
-import weakref
 from urllib.parse import urljoin
 
 import httpx
 import pytest
+import uvicorn
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBasic
 
 import sternhalma as sh
 from sternhalma.server import Settings, create_app
-from sternhalma.server._http import run
-from sternhalma.server._model.saved import Terms
-from sternhalma.server._service import actions
-from sternhalma.server._service.actions import new_game
-from sternhalma.server._service.lobby import Lobby
-from sternhalma.server._service.metrics import Metrics
 from support import cli
-from support.rooms import ok, refusal
+from support.rooms import Room, ok, race, receive, refusal
 
 
 def with_client(app, scenario):
@@ -83,26 +77,38 @@ def test_a_mounted_app_says_when_its_database_fails_to_open(tmp_path, caplog):
     assert f"{tmp_path} cannot be used as the database" in caplog.text
 
 
-def test_idle_rooms_leave_memory_and_come_back(monkeypatch, db):
-    monkeypatch.setattr("sternhalma.server._service.lobby._IDLE_ROOMS_KEPT", 1)
-
-    async def scenario():
-        lobby = Lobby(Settings(db=db), Metrics())
-        opening = lobby.services, sh.Position.start(), {}, Terms(), "null"
-        in_use, idle = [await lobby.create(*await new_game(*opening)) for _ in range(2)]
-        await actions.claim(idle, "digest", sh.Color.RED, None, is_new=True)
-        await actions.move(idle, "digest", "c2-e8", 0)
-        await lobby.create(*await new_game(*opening))
-        game, idle = idle.game_json(), weakref.ref(idle)
+def test_idle_rooms_leave_memory_and_come_back(monkeypatch, embed):
+    def in_memory():
         gc.collect()
-        assert idle() is None
-        first, second = await asyncio.gather(lobby.find(game["id"]), lobby.find(game["id"]))
-        assert first is second
-        assert first.game_json() == game
-        assert await lobby.find(in_use.id) is in_use
-        await lobby.close()
+        kind = "sternhalma.server._service.room"
+        return {
+            getattr(one, "id", None) for one in gc.get_objects() if type(one).__module__ == kind
+        }
 
-    asyncio.run(scenario())
+    monkeypatch.setattr("sternhalma.server._service.lobby._IDLE_ROOMS_KEPT", 1)
+    server = embed()
+    idle, watched = Room(server, "red"), Room(server, "red")
+    ok(idle.move("c2-e8", 0))
+    game = idle.get()
+    with watched.socket() as events:
+        receive(events)
+        Room(server)
+        assert in_memory() & {game["id"], watched.created["id"]} == {watched.created["id"]}
+        assert race(idle.get, idle.get) == [game, game]
+        ok(watched.move("c2-e8", 0))
+        assert receive(events)["event"] == "move"
+
+
+@pytest.mark.parametrize(
+    ("module", "libraries"),
+    [("_model.referee", []), ("_service.actions", ["pydantic", "sqlalchemy"])],
+)
+def test_the_lower_layers_load_no_web_framework(module, libraries):
+    printed = cli.python(
+        f"import sys, sternhalma.server.{module}\n"
+        "print(sorted({'pydantic', 'sqlalchemy', 'starlette', 'uvicorn'} & set(sys.modules)))"
+    )
+    assert printed == str(libraries)
 
 
 def test_pages_may_load_nothing_from_elsewhere(server):
@@ -110,7 +116,7 @@ def test_pages_may_load_nothing_from_elsewhere(server):
     assert page.headers["content-type"].startswith("text/html")
     assert page.headers["content-security-policy"] == "default-src 'self'"
     assert [server.http.get(path).status_code for path in ("/docs", "/redoc")] == [404, 404]
-    assert refusal(server.http.get("/static/%2e%2e/_app.py")) == (404, "not_found")
+    assert refusal(server.http.get("/static/%2e%2e/board.py")) == (404, "not_found")
 
 
 @pytest.mark.parametrize(
@@ -141,7 +147,8 @@ def test_the_command_listens_on_loopback_with_the_default_settings(monkeypatch, 
     seen = []
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sh.server, "create_app", seen.append)
-    monkeypatch.setattr(run, "run", lambda _, listener, __: seen.append(listener.getsockname()[0]))
+    monkeypatch.setattr(uvicorn.Server, "run", lambda _, on: seen.append(on[0].getsockname()[0]))
+    monkeypatch.setattr(gc, "set_threshold", lambda _: None)
     assert cli.run("serve", "--port", 0).status == 0
     assert seen == [Settings(), "127.0.0.1"]
 

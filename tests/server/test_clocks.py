@@ -1,7 +1,5 @@
 """Clocks, flags, and time that is charged to nobody."""
 
-import time
-
 import pytest
 
 from support.rooms import Room, ok, receive, refusal
@@ -111,8 +109,13 @@ def test_a_flag_falls_after_a_restart_with_nobody_asking(embed, db):
 
 @sqlite_only
 def test_an_idle_server_leaves_its_file_alone(embed, db):
+    def wait_for_a_heartbeat():
+        # After each one, the server takes over the computers' games that no worker has.
+        sql(db, "UPDATE games SET awaits = 'computer', worker = NULL")
+        wait_for(lambda: sql(db, "SELECT worker FROM games") != [(None,)])
+
     Room(embed(), "red")
-    time.sleep(0.6)
+    wait_for_a_heartbeat(), wait_for_a_heartbeat()
     before = sql(db, "SELECT * FROM uptime")
-    time.sleep(0.7)
+    wait_for_a_heartbeat(), wait_for_a_heartbeat()
     assert sql(db, "SELECT * FROM uptime") == before

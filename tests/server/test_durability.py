@@ -11,7 +11,6 @@ from sqlite3 import connect
 import httpx
 from websockets import ConnectionClosed
 
-from sternhalma.server._storage.schema import tables
 from support.holes import forward_move
 from support.rooms import PATIENCE, Room, bearer, ok, receive, refusal, replayed
 from support.server import is_postgres, sql, sqlite_only, wait_for
@@ -155,6 +154,7 @@ def test_a_clean_stop_leaves_no_secret_behind(serve):
                 pass
         assert socket.close_code == 1012
     assert server.log() == f"Serving on {server.url}/ (Ctrl-C stops)\n"
-    stored = str([sql(server.db, f"SELECT * FROM {table}") for table in tables.tables])
+    tables = "games", "plies", "finishes", "presence", "workers", "uptime"
+    stored = str([sql(server.db, f"SELECT * FROM {table}") for table in tables])
     assert room.created["id"] in stored
     assert room.token not in stored

@@ -7,14 +7,15 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
+import uvicorn
 from fastapi.testclient import TestClient
 
+import sternhalma.server
 from sternhalma.server import Settings, create_app
-from sternhalma.server._http import run
 from support import cli
 from support.daemons import Daemon, program
 from support.rooms import PATIENCE, Room, ok, receive, refusal
-from support.server import Server, sqlite_only
+from support.server import Server, postgres_only, sqlite_only
 
 PAGE = (Path(__file__).parents[2] / "docs" / "hosting.md").read_text(encoding="utf-8")
 NAMED, STRANGER = "https://example.com", "https://example.org"
@@ -83,14 +84,16 @@ def test_the_own_page_has_sockets_and_a_login_behind_nginx(embed):
             assert receive(socket)["ply"]["move"] == "c2-e8"
 
 
-def test_uvicorn_outwaits_a_balancer_and_knows_of_the_workers(monkeypatch):
+@postgres_only
+def test_uvicorn_outwaits_a_balancer_and_knows_of_the_workers(db, monkeypatch):
     configs = []
-    monkeypatch.setattr(run, "supervise", lambda work, listener, _: work(listener))
-    monkeypatch.setattr(run.uvicorn.Server, "run", lambda self, _: configs.append(self.config))
-    monkeypatch.setattr(run.gc, "set_threshold", lambda _: None)
-    monkeypatch.setattr(run.multiprocessing, "parent_process", lambda: None)
-    with run.listen("127.0.0.1", 0) as listener:
-        run.run_workers(Settings(db=":memory:"), listener, "", 2)
+    monkeypatch.setattr(uvicorn.Server, "run", lambda self, _: configs.append(self.config))
+    monkeypatch.setattr("gc.set_threshold", lambda _: None)
+    monkeypatch.setattr("multiprocessing.parent_process", lambda: None)
+    monkeypatch.setattr(
+        "sternhalma.server._http.run._supervise", lambda work, listener, _: work(listener)
+    )
+    sternhalma.server.serve(Settings(db=db), port=0, workers=2)
     (config,) = configs
     assert config.use_subprocess
     assert config.timeout_keep_alive > 600

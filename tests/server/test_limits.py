@@ -5,18 +5,17 @@ import json
 import random
 import select
 import socket as sockets
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from http.client import HTTPConnection
-from unittest.mock import AsyncMock, patch
+from unittest.mock import patch
 
+import httpx
 import pytest
 from websockets import ConnectionClosed
 
 import sternhalma as sh
-from sternhalma.server import Settings
-from sternhalma.server._http.access import Guard, RateLimiter
-from sternhalma.server._http.problems import RefusalError
+from sternhalma.server import Settings, create_app
 from support.rooms import PATIENCE, RED_WINS_IN_ONE, Room, ok, race, receive, refusal
 from support.server import sql, sqlite_only, wait_for
 
@@ -237,6 +236,24 @@ def test_request_rate(serve):
     wait_for(socket_is_refused)
 
 
+@contextmanager
+def visitors(**settings):
+    """`admitted(host, now)` counts the requests that an app takes while its time stands still."""
+    app = create_app(Settings(db=":memory:", **settings))
+
+    async def count(host):
+        transport = httpx.ASGITransport(app, client=(host, 1))
+        async with httpx.AsyncClient(transport=transport, base_url="http://test") as client:
+            return sum([(await client.get("/absent")).status_code != 429 for _ in range(60)])
+
+    def admitted(host, now=0):
+        clock.monotonic.return_value = now
+        return asyncio.run(count(host))
+
+    with patch("sternhalma.server._http.access.time") as clock:
+        yield admitted
+
+
 @pytest.mark.parametrize(
     ("first", "second", "is_one_client"),
     [
@@ -249,16 +266,8 @@ def test_request_rate(serve):
     ],
 )
 def test_ipv6_clients_are_counted_by_network(first, second, is_one_client):
-    async def request(host):
-        scope = {"type": "http", "path": "/v1/board", "headers": [], "client": (host, 1)}
-        await guard(scope, None, AsyncMock())
-
-    app = AsyncMock()
-    guard = Guard(app, Settings(rate_limit=1))
-    with patch("sternhalma.server._http.access.time", monotonic=lambda: 0.0):
-        for host in [first] * 10 + [second]:
-            asyncio.run(request(host))
-    assert app.await_count == (10 if is_one_client else 11)
+    with visitors(rate_limit=1) as admitted:
+        assert [admitted(first), admitted(second)] == [10, 0 if is_one_client else 10]
 
 
 @pytest.mark.parametrize("proxy", ["127.0.0.1", "::1"])
@@ -280,16 +289,7 @@ def test_a_proxy_on_loopback_names_the_client(serve, proxy):
 
 
 def test_the_rate_is_per_client_and_recovers():
-    limiter = RateLimiter(5)
-
-    def admitted(client, now):
-        for count in range(100):
-            try:
-                limiter.admit(client, now)
-            except RefusalError:
-                return count
-        return None
-
-    assert [admitted("a", 0), admitted("b", 0)] == [50, 50]
-    assert [admitted("a", 0), admitted("a", 2), admitted("a", 11)] == [0, 10, 45]
-    assert admitted("b", 1000) == 50
+    with visitors(rate_limit=5) as admitted:
+        assert [admitted("a", 0), admitted("b", 0)] == [50, 50]
+        assert [admitted("a", 0), admitted("a", 2), admitted("a", 11)] == [0, 10, 45]
+        assert admitted("b", 1000) == 50

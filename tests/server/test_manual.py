@@ -11,7 +11,6 @@ import pytest
 
 import sternhalma.server
 from sternhalma.server import Settings
-from sternhalma.server._http.problems import STATUSES
 
 PAGE = (Path(__file__).parents[2] / "docs" / "server.md").read_text(encoding="utf-8")
 
@@ -55,7 +54,6 @@ def test_the_limits_are_stated_with_their_defaults():
 def test_every_refusal_is_listed():
     modules = Path(sternhalma.server.__file__).parent.rglob("*.py")
     source = "".join(module.read_text(encoding="utf-8") for module in modules)
-    reasons = set(re.findall(r'RefusalError\(\s*\d+,\s*"(\w+)"', source))
-    reasons |= set(STATUSES)
+    reasons = set(re.findall(r'RefusalError\(\s*"(\w+)"', source))
     assert len(reasons) > 25
     assert {reason for reason in reasons if f"`{reason}`" not in PAGE} == set()

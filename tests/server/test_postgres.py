@@ -13,7 +13,6 @@ import pytest
 
 import sternhalma as sh
 from sternhalma.server import Settings, create_app, list_games, serve
-from sternhalma.server._service import store
 from support import cli, vectors
 from support.chaos import Chaos
 from support.postgres import PASSWORD, Postgres
@@ -105,7 +104,7 @@ def test_a_database_that_does_not_answer_is_a_503(embed, db, monkeypatch):
     room = Room(embed(), "red")
     with psycopg.connect(db) as holder:
         holder.execute("LOCK sternhalma.games")
-        monkeypatch.setattr(store, "_ANSWER_SECONDS", 0.2)
+        monkeypatch.setattr("sternhalma.server._service.store._ANSWER_SECONDS", 0.2)
         answers = race(*[partial(room.move, "c2-e8", 0)] * 4)
         assert [refusal(answer) for answer in answers] == [(503, "storage_failed")] * 4
         monkeypatch.undo()

@@ -7,9 +7,11 @@ from dataclasses import replace
 from itertools import count
 
 import sternhalma as sh
-from sternhalma.server._model import referee, seats
+from sternhalma.server._model import seats
+from sternhalma.server._model.referee import Change
+from sternhalma.server._model.refusals import RefusalError
 from sternhalma.server._model.saved import SavedGame, Seat, Seating, Terms
-from sternhalma.server._model.timeline import Moment, stored_game
+from sternhalma.server._model.timeline import Snapshot, stored_game
 
 INITIAL, INCREMENT, PATIENCE = 60, 10, 20
 WEIGHTS = {
@@ -40,18 +42,26 @@ class Table:
         time_left = INITIAL if self.terms.clock else None
         seated = {color: replace(seat, time_left=time_left) for color, seat in seated.items()}
         game = sh.Game(start=self.start, max_plies=12)
-        self.at = Moment.of(game, 0, (), unchecked)
+        self.at = Snapshot.of(game, 0, (), unchecked)
         saved = SavedGame("", self.start.fen(), 12, 0, 0, self.terms, "null", Seating(seated))
-        self.store(saved._replace(turn_started=self.now))
+        self.saved = saved._replace(turn_started=self.now)
+        self.store(self.draft())
         self.unaware = {self.person(seat.token) for seat in seated.values()} - {None, asker}
         self.movers, self.gave_up, self.spent, self.waited = [], set(), Counter(), 0
         self.clocks_have_run, self.renewals = False, Counter()
 
-    def store(self, saved, at=None):
-        if at:
-            self.at, self.waited = at, 0
-        self.saved = referee.settled(saved, self.at.game, version=self.at.version)
+    def draft(self):
+        return Change(self.saved, self.at, self.now, unix_time=0)
+
+    def store(self, change):
+        if change.steps:
+            self.at, self.waited = change.steps[-1], 0
+        self.saved = change.result()
         self.at = self.at.conceded(self.saved)
+
+    def apply(self, rule, *args, **options):
+        rule(change := self.draft(), *args, **options)
+        self.store(change)
 
     @staticmethod
     def person(token):
@@ -67,23 +77,23 @@ class Table:
         return stored.game, stored.names, stored.departures
 
     def move(self, token, _color):
-        at, seat = self.at, self.saved.seating.seats[self.at.game.turn]
+        at, seat, change = self.at, self.saved.seating.seats[self.at.game.turn], self.draft()
         if at.game.is_over:
             return
         if seat.level:
             names = self.rng.choice([("net",), ("net", "engine")])
-            saved = referee.moved(self.saved, at, self.now, names)
         else:
             token = self.rng.choice([seat.token or token] * 4 + [token])
-            referee.check_may_move(at, seats.held_by(self.saved.seating, token), at.version)
-            names, saved = (self.person(token),), referee.moved(self.saved, at, self.now)
+            assert change.should_play(token, "pass", at.version)
+            names = (self.person(token),)
             assert names[0] == self.holders()[at.game.turn]
             self.unaware -= set(names)
         moves = at.game.legal_moves()
         wins = [move for move in moves if at.game.position.play(move).places]
         steps = at.after(self.rng.choice(wins or moves), unchecked)
         self.movers += [(at.game.turn, names)] + [(None, ())] * (len(steps) - 1)
-        self.store(saved, steps[-1])
+        change.play(steps, names if seat.level else ())
+        self.store(change)
 
     def tick(self, _token, _color):
         seconds = self.rng.choice([1, 5, 25])
@@ -91,41 +101,39 @@ class Table:
             seconds = min(seconds, self.saved.deadline - self.now)
             self.spent[self.at.game.turn] += seconds
         self.now, self.waited = self.now + seconds, self.waited + seconds
-        if referee.is_flag_due(self.saved, self.now):
-            self.store(referee.flagged(self.saved, self.at, self.now))
+        if self.saved.is_flag_due(self.now):
+            self.apply(Change.forfeit)
 
     def claim(self, token, color):
-        if not token or self.rng.random() < 0.4:
+        if is_new := not token or self.rng.random() < 0.4:
             token = next(self.strangers)
-        else:
-            seats.check_is_seated(self.saved.seating, token)
-        claim = seats.Claim(token, f"{self.person(token)} {self.rng.randrange(9)}")
-        self.store(referee.claimed(self.saved, self.at, self.now, color, claim))
+        name = f"{self.person(token)} {self.rng.randrange(9)}"
+        self.apply(Change.claim, token, color, name, is_new=is_new)
         self.tokens = [*self.tokens[-4:], token]
         self.unaware.discard(self.person(token))
 
     def undo(self, token, _color):
-        at = self.at
-        saved, kept = referee.undone(self.saved, at, self.now, token, at.version)
+        at, change = self.at, self.draft()
+        kept = change.undo(token, at.version)
         assert set(self.holders().values()) <= {None, self.person(token)}
         del self.movers[kept:]
-        self.store(saved, at.cut(kept, at.version + 1, unchecked))
+        change.steps = [at.cut(kept, at.version + 1, unchecked)]
+        self.store(change)
 
     def free(self, token, color):
         is_over = self.at.game.is_over
-        self.store(referee.freed(self.saved, self.at, token, color))
+        self.apply(Change.free, token, color)
         self.unaware.discard(self.person(token))
         if is_over:
             self.gave_up.add((color, self.person(token)))
 
     def resign(self, token, color):
-        self.store(referee.resigned(self.saved, self.at, self.now, token, color))
+        self.apply(Change.resign, token, color)
         self.leave(token, color)
 
     def computer(self, token, color):
         is_own, computer = self.holders()[color] == self.person(token), Seat(level=5)
-        rule = referee.given_to_computer
-        self.store(rule(self.saved, self.at, self.now, token, color, computer))
+        self.apply(Change.seat_computer, token, color, computer)
         if is_own:
             departure = self.saved.seating.seats[color].departure
             assert departure == ("withdrawal" if self.terms.hints else "resignation")
@@ -136,15 +144,14 @@ class Table:
         self.unaware.discard(self.person(token))
 
     def rematch(self, token, _color):
-        self.open(referee.rematch_seats(self.saved, self.at, token), self.person(token))
+        self.open(self.draft().rematch_seats(token), self.person(token))
 
     def accept(self, token, _color):
-        self.store(referee.accepted(self.saved, self.at, self.now, token))
+        self.apply(Change.accept_invitation, token)
         self.unaware.discard(self.person(token))
 
     def rekey(self, token, _color):
-        seating = seats.replaced(self.saved.seating, token, f"{token}'")
-        self.store(self.saved._replace(seating=seating))
+        self.apply(Change.replace_token, token, f"{token}'")
         self.tokens = [f"{one}'" if one == token else one for one in self.tokens]
 
     def step(self):
@@ -159,7 +166,7 @@ class Table:
         token = seated[other].token or self.rng.choice(self.tokens or ["nobody"])
         before, game, holders = self.saved, self.at.game, self.holders()
         result = game.is_over and self.last_result
-        with suppress(seats.NotAllowedError):
+        with suppress(RefusalError):
             getattr(self, request)(token, color)
         self.seen[request, game.is_over] += self.saved is not before
         if request == "rematch" or (self.saved is before and request != "tick"):
@@ -207,7 +214,7 @@ class Table:
             self.clocks_have_run = True
             assert not self.unaware & set(self.holders().values())
         for color in saved.seating.seats:
-            if (left := referee.time_left(saved, color, mover, self.now)) is not None:
+            if (left := saved.time_left(color, mover, self.now)) is not None:
                 earned = INCREMENT * sum(one == color for one, _ in self.movers)
                 assert 0 <= left - (INITIAL - self.spent[color]) <= earned
 

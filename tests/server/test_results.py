@@ -1,7 +1,6 @@
 """Who is named for a game, and what may take a seat or a game from them."""
 
 import shutil
-import time
 
 import pytest
 
@@ -28,7 +27,7 @@ def stored(room):
 def test_patience_does_not_apply_while_the_clock_runs(server):
     room, ada, _ = seated(server, clock={"initial": 1800, "increment": 30}, patience=0.01)
     assert ok(room.move("c2-e8", 0, ada))["patience_left"] is None
-    time.sleep(0.05)
+    wait_for(lambda: room.get()["seats"]["blue"]["time_left"] < 1799.95)
     assert refusal(room.computer("blue", ada)) == (409, "seat_taken")
 
 

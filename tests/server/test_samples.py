@@ -15,8 +15,7 @@ import pytest
 
 import sternhalma as sh
 from sternhalma.server import copy_database, delete_game, list_games, load_game
-from sternhalma.server._storage import migrations
-from sternhalma.server._storage.database import open_database
+from sternhalma.server._storage import migrations, open_database
 from support import cli, vectors
 from support.rooms import bearer, ok
 from support.server import is_postgres, sql, sqlite_only, wait_for

@@ -9,7 +9,6 @@ import pytest
 from websockets import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from sternhalma.server._http.sockets import BACKLOG
 from support import vectors
 from support.rooms import Room, ok, receive
 from support.server import sqlite_only, wait_for
@@ -87,7 +86,7 @@ def test_a_socket_that_stops_reading_is_dropped_and_holds_up_nobody(serve):
     with room.socket(sock=narrow, max_queue=1) as slow, room.socket() as quick:
         receive(quick)
         assert not has_a_free_socket()
-        changes = BACKLOG + 100
+        changes = 256 + 100
         for version in range(0, changes, 2):
             ok(room.move(crowded["moves"][0], version))
             ok(room.undo(version + 1))

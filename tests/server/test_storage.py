@@ -7,8 +7,7 @@ import pytest
 from sqlalchemy import Column, Text, inspect
 
 import sternhalma as sh
-from sternhalma.server._storage import migrations
-from sternhalma.server._storage.database import open_database
+from sternhalma.server._storage import migrations, open_database
 from sternhalma.server._storage.schema import tables
 from support import cli, vectors
 from support.rooms import Room, ok, refusal

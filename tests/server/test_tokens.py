@@ -4,7 +4,6 @@ from functools import partial
 
 import pytest
 
-from sternhalma.server._model import seats
 from support.rooms import RED_WINS_IN_ONE, Room, bearer, ok, race, refusal
 from support.server import sql, sqlite_only
 
@@ -36,7 +35,7 @@ def test_a_code_outlasts_a_restart_but_neither_secret_is_stored(embed, db):
 def test_a_code_expires(embed, monkeypatch):
     room = Room(embed(), "red")
     assert ok(room.hand_over())["expires_in"] == 300
-    monkeypatch.setattr(seats, "HANDOVER_SECONDS", 0)
+    monkeypatch.setattr("sternhalma.server._model.referee.HANDOVER_SECONDS", 0)
     assert refusal(room.redeem(ok(room.hand_over())["code"])) == (403, "wrong_code")
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import sternhalma as sh
 from sternhalma import _views as views
-from sternhalma.server._service import shapes
+from sternhalma.server._model import shapes
 from support import variants
 from support.server import Server
 from support.web import node

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from sternhalma._errors import SetupError, needs_extra
-from sternhalma._native import brief, whole_number
+from sternhalma._native import brief
 from sternhalma._pickling import pickle_exports_in
 from sternhalma._values import Progress
 from sternhalma.server._settings import (
@@ -33,14 +33,17 @@ __all__ = [
     "serve",
 ]
 
-_MAX_WORKERS = 256
-
 
 def create_app(settings: Settings | None = None) -> "FastAPI":
     """The service as an ASGI app, to run by itself or to mount in another.
 
     It opens its database when its lifespan starts, or else at the first request. The dependencies
     of an app that mounts it do not apply to it: use `Settings.authorize`.
+
+    >>> from fastapi.testclient import TestClient
+    >>> with TestClient(create_app(Settings(db=":memory:"))) as client:
+    ...     client.post("/v1/games", json={"moves": ["c2-e8"]}).json()["turn"]
+    'blue'
     """
     if not isinstance(settings, Settings | None):
         db = without_password(settings) if is_url(settings) else settings
@@ -62,24 +65,14 @@ def serve(
     """Print the service's address, and run it until Ctrl-C or SIGTERM. Port 0 picks a free one.
 
     Several `workers` are processes, and need PostgreSQL. `root_path` is a prefix that a proxy
-    removes from each request's path.
+    removes from each request's path. With several workers, call this under
+    `if __name__ == "__main__":`, and define hooks and agents at a module's top level.
     """
     app = create_app(settings)
-    settings = settings or Settings()
     with needs_extra("server"):
         from sternhalma.server._http import run
-        from sternhalma.server._service.store import check_database
 
-    root_path = run.checked_root_path(root_path)
-    if (workers := whole_number("workers", workers, 1, _MAX_WORKERS)) > 1:
-        run.check_can_be_shared(settings)
-    with run.listen(host, whole_number("port", port, 0, 65535)) as listener:
-        # A bad database is found here, where it makes one line, and not in uvicorn's start-up.
-        check_database(settings.db)
-        if workers > 1:
-            run.run_workers(settings, listener, root_path, workers)
-        else:
-            run.run(app, listener, root_path)
+    run.serve(app, settings or Settings(), host, port, workers, root_path)
 
 
 def list_games(
@@ -123,7 +116,8 @@ def delete_game(db: Address, game_id: str) -> bool:
 def copy_database(source: Address, target: Address, *, progress: Progress | None = None) -> int:
     """Copy the games of a SQLite file into PostgreSQL, all or none, and return their number.
 
-    No server may be using the file, which stays as it is. `progress(done, total)` counts rows.
+    No server may be using the file, which stays as it is. Games that the target has already are
+    a `SetupError`. `progress(done, total)` counts rows.
     """
     check_address(source, "source")
     check_address(target, "target")
@@ -132,7 +126,6 @@ def copy_database(source: Address, target: Address, *, progress: Progress | None
     with needs_extra("server"):
         from sternhalma.server._storage import archive
 
-    archive.check_exists(source)
     return archive.copy_database(source, target, progress)
 
 

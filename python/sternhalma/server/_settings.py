@@ -1,4 +1,4 @@
-"""What the operator of a server may choose."""
+"""What a site chooses, what its hooks are given, and the address of its database."""
 
 import os
 import re
@@ -15,7 +15,13 @@ from sternhalma._native import MAX_LEVEL, brief, whole_number
 from sternhalma._pickling import pickled_in
 from sternhalma._values import Color
 
+if TYPE_CHECKING:
+    from starlette.requests import HTTPConnection
+
 Address = str | os.PathLike[str]
+Action = Literal["create", "claim", "connect", "read", "play", "analyze"]
+
+MAX_NAME_LENGTH = 40
 
 # One slash is enough, because that is what `pathlib` leaves of a URL's two. The last two forms are
 # lists of keywords. None of these must become the name of a file, however it is misspelt.
@@ -26,21 +32,19 @@ _URL = re.compile(
 )
 _POSTGRES = re.compile(r"(postgres(?:ql)?://)(?:[^@/?]*@)?([^@?]*)(?:\?[^@]*)?")
 _KEYWORD = re.compile(r"(\w+)\s*=\s*('(?:\\.|[^'\\])*'|(?:\\.|[^\s\\])*+)\s*")
-
-if TYPE_CHECKING:
-    from starlette.requests import HTTPConnection
-
-Action = Literal["create", "claim", "connect", "read", "play", "analyze"]
-
-MAX_NAME_LENGTH = 40
-
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/?#*\s]+")
-_MOST = 2**31 - 1
+_MAX_COUNT = 2**31 - 1
 _MAX_SECONDS = 3600
 _MAX_DAYS = 36_500
 # Persian, Indic scripts and emoji need these two, which Python does not count as printable.
 _JOINERS = dict.fromkeys([0x200C, 0x200D])
-_LEAST = {"max_body_bytes": 1, "max_plies": 1, "max_rooms": 0, "max_sockets": 0, "rate_limit": 0}
+_MIN_COUNTS = {
+    "max_body_bytes": 1,
+    "max_plies": 1,
+    "max_rooms": 0,
+    "max_sockets": 0,
+    "rate_limit": 0,
+}
 
 
 def is_url(db: object) -> bool:
@@ -62,8 +66,8 @@ def without_password(db: Address) -> str:
     if parts := _POSTGRES.fullmatch(os.fspath(db)):
         return parts[1] + parts[2]
     given = _keywords(os.fspath(db))
-    shown_keys = [key for key in ("host", "port", "dbname") if key in given]
-    return " ".join(f"{key}={given[key]}" for key in shown_keys) or "postgresql://..."
+    safe_keys = [key for key in ("host", "port", "dbname") if key in given]
+    return " ".join(f"{key}={given[key]}" for key in safe_keys) or "postgresql://..."
 
 
 def without_urls(message: str) -> str:
@@ -113,7 +117,10 @@ class StoredGame:
     names: dict[Color, str]
     """The last person who played each seat, or else its holder, if they had a name."""
     departures: dict[Color, str]
-    """Why a seat was lost: `resignation`, `forfeit`, `patience` or `withdrawal`."""
+    """Why a seat was lost: `resignation`, `forfeit`, `patience` or `withdrawal`.
+
+    A seat that was taken back is listed if a computer had moved for it.
+    """
     metadata: Any
     created: datetime
     changed: datetime
@@ -140,12 +147,17 @@ def as_name(text: str) -> str | None:
 @pickled_in("sternhalma.server")
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The database, the origins that browsers may call from, the limits, and a site's hooks."""
+    """The database, the origins that browsers may call from, the limits, and a site's hooks.
+
+    >>> Settings(db="games.db", cors_origins=["https://Example.com:443/"]).cors_origins
+    ('https://example.com',)
+    """
 
     db: str | os.PathLike[str] = "sternhalma.db"
     """A SQLite file, which is created if need be, or libpq's URL or keywords for PostgreSQL.
 
-    `":memory:"` keeps nothing.
+    `":memory:"` keeps nothing. In a URL, percent-encode any `@`, `/`, `?` or `%` of the password.
+    Of several hosts, the server picks one that takes writes.
     """
 
     cors_origins: Sequence[str] = ()
@@ -161,7 +173,11 @@ class Settings:
     """Seconds for one analysis or one move of a computer."""
 
     max_work_time: float = 1.0
-    """Processor seconds that one request may spend on the rule `finish_chains`."""
+    """Processor seconds that one request may spend on `finish_chains`, or on reading a record.
+
+    It is checked after each path, so a move is refused if listing the replies takes too long. It
+    does not apply to an undo, to loading a stored game, or to a computer's move.
+    """
 
     max_plies: int = 2_000
     """The length at which a new game will be truncated, and of a list of moves."""
@@ -176,13 +192,19 @@ class Settings:
     """Requests a second from one address, in bursts of ten times as many. 0 is no limit."""
 
     address_share: float = 0.1
-    """The part of the rooms, sockets and waiting searches that one address may hold."""
+    """The part of the rooms, sockets and waiting searches that one address may hold.
+
+    Whatever its share, an address may hold one room, one socket and two searches.
+    """
 
     search_threads: int | None = None
-    """Searches at once. `None` is one less than the number of cores, and at least one."""
+    """Searches at once. `None` is one less than the number of cores, and at minimum one."""
 
     expire_days: float | None = None
-    """Delete games that have not changed for this long, finished or not. `None` keeps all."""
+    """Delete games that have not changed for this long, finished or not. `None` keeps all.
+
+    The server looks for them when it starts, and then every ten minutes.
+    """
 
     metrics: bool = False
     """Whether to serve Prometheus metrics at `/metrics`."""
@@ -191,13 +213,20 @@ class Settings:
     """Decides on all that reads or changes a game or uses the engine. It may be `async`.
 
     `True` allows it, a name allows it and names the player, and `False` or `None` refuses it.
+    A name is cut to 40 printable characters, and an empty one refuses too.
     """
 
     on_finish: Callable[[StoredGame], object] | None = None
-    """Gets each game that ends, at least once, and again whenever it raises. It may be `async`."""
+    """Gets each game that ends, at minimum once, and again whenever it raises. It may be `async`.
+
+    That includes a game that is created already over, but none that ended while there was no hook.
+    """
 
     agents: Mapping[int | str, Policy] | None = field(default=None, hash=False)
-    """Callables that play as computers, by a name that requests may give, or for a level."""
+    """Callables that play as computers, by a name that requests may give, or for a level.
+
+    Where one fails, or its name has left the settings, the engine moves: at level 3 for a name.
+    """
 
     def __repr__(self) -> str:
         values = {one.name: getattr(self, one.name) for one in fields(self)}
@@ -206,13 +235,11 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_address(self.db)
-        days = self.expire_days
-        if days is not None and not (type(days) in (int, float) and 0 < days <= _MAX_DAYS):
-            raise SetupError(
-                f"expire_days must be above 0 and at most {_MAX_DAYS}, not {brief(days)}"
-            )
-        if type(share := self.address_share) not in (int, float) or not 0 < share <= 1:
-            raise SetupError(f"address_share must be above 0 and at most 1, not {brief(share)}")
+        if self.expire_days is not None:
+            _check_amount("expire_days", self.expire_days, _MAX_DAYS)
+        _check_amount("address_share", self.address_share, 1)
+        _check_amount("max_search_time", self.max_search_time, _MAX_SECONDS, " s")
+        _check_amount("max_work_time", self.max_work_time, _MAX_SECONDS, " s")
         if not isinstance(self.metrics, bool):
             raise SetupError(f"metrics must be True or False, not {brief(self.metrics)}")
         for name in ("authorize", "on_finish"):
@@ -220,18 +247,19 @@ class Settings:
                 raise SetupError(f"{name} must be a function, not {brief(hook)}")
         if self.agents is not None:
             object.__setattr__(self, "agents", _checked_agents(self.agents))
-        for name, least in _LEAST.items():
-            object.__setattr__(self, name, whole_number(name, getattr(self, name), least, _MOST))
+        for name, minimum in _MIN_COUNTS.items():
+            object.__setattr__(
+                self, name, whole_number(name, getattr(self, name), minimum, _MAX_COUNT)
+            )
         if self.search_threads is not None:
             whole_number("search_threads", self.search_threads, 1, 1024)
-        for name in ("max_search_time", "max_work_time"):
-            seconds = getattr(self, name)
-            if not isinstance(seconds, int | float) or not 0 < seconds <= _MAX_SECONDS:
-                raise SetupError(
-                    f"{name} must be above 0 and at most {_MAX_SECONDS} s, not {brief(seconds)}"
-                )
         given = [self.cors_origins] if isinstance(self.cors_origins, str) else self.cors_origins
         object.__setattr__(self, "cors_origins", tuple(map(_origin, given)))
+
+
+def _check_amount(name: str, value: object, limit: int, unit: str = "") -> None:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= limit:
+        raise SetupError(f"{name} must be above 0 and at most {limit}{unit}, not {brief(value)}")
 
 
 def _checked_agents(agents: object) -> dict[int | str, Policy]:

@@ -1,6 +1,5 @@
-"""Calls into the site's own code, and which requests its `authorize` hook is asked about."""
+"""Who is let in: a seat's token, the site's hook, other origins, and the limits on a client."""
 
-import inspect
 import json
 import math
 import time
@@ -11,7 +10,6 @@ from typing import Annotated, Any
 
 from fastapi import Depends, FastAPI, Request, WebSocket
 from fastapi.security.utils import get_authorization_scheme_param
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
@@ -21,14 +19,18 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from sternhalma._errors import SetupError
 from sternhalma._native import brief
 from sternhalma._values import Color
-from sternhalma.server._http.problems import RefusalError, log
-from sternhalma.server._http.sockets import refuse
-from sternhalma.server._model.seats import token_hash
+from sternhalma.server._http.problems import (
+    PUBLIC_PATHS,
+    HttpRefusalError,
+    problem_response,
+    refuse,
+)
+from sternhalma.server._model.referee import token_hash
+from sternhalma.server._model.refusals import RefusalError
 from sternhalma.server._service.clients import Shares, client, client_of
 from sternhalma.server._service.lobby import Lobby
+from sternhalma.server._service.tasks import call_hook, log
 from sternhalma.server._settings import Access, Action, Settings, as_name
-
-PUBLIC_PATHS = frozenset({"/v1/board", "/v1/position", "/healthz", "/metrics"})
 
 # By the route's name. Any other route is `read` if it is a GET, and `play` if not.
 _ACTIONS: dict[str, tuple[Action, ...]] = {
@@ -38,7 +40,7 @@ _ACTIONS: dict[str, tuple[Action, ...]] = {
     "rematch": ("create",),
     "review": ("read", "analyze"),
 }
-_DEEDS: dict[Action, str] = {
+_ACTION_WORDS: dict[Action, str] = {
     "analyze": "use the engine",
     "claim": "take this seat",
     "connect": "see this game",
@@ -50,33 +52,20 @@ _DEEDS: dict[Action, str] = {
 _BURST_SECONDS = 10
 
 
-async def call_hook(hook: Callable[..., object], argument: object) -> object:
-    """A plain function may block, so it runs on a thread."""
-    is_async = inspect.iscoroutinefunction(hook)
-    answer = hook(argument) if is_async else await run_in_threadpool(hook, argument)
-    return await answer if inspect.isawaitable(answer) else answer
-
-
-async def authorize(settings: Settings, access: Access) -> str | None:
+async def _authorize(hook: Callable[[Access], object], access: Access) -> str | None:
     """The name that the site gives the player, if any. Whatever is not a clear yes is refused."""
-    if settings.authorize is None:
-        return None
     try:
-        verdict = await call_hook(settings.authorize, access)
+        verdict = await call_hook(hook, access)
         if not isinstance(verdict, bool | str | None):
             raise TypeError(f"authorize must return a bool, a name or None, not {brief(verdict)}")
     except HTTPException as error:
-        refusal = RefusalError(error.status_code, "not_authorized", str(error.detail))
-        refusal.headers = error.headers or refusal.headers
-        raise refusal from None
+        raise HttpRefusalError("not_authorized", str(error.detail), error) from None
     except Exception:
         log.exception("authorize failed")
-        raise RefusalError(
-            500, "internal_error", "the site failed; its log has the cause"
-        ) from None
+        raise RefusalError("internal_error", "the site failed; its log has the cause") from None
     if not verdict:
-        detail = f"this site does not let you {_DEEDS[access.action]}"
-        raise RefusalError(403, "not_authorized", detail)
+        detail = f"this site does not let you {_ACTION_WORDS[access.action]}"
+        raise RefusalError("not_authorized", detail)
     return None if verdict is True else as_name(verdict)
 
 
@@ -94,7 +83,7 @@ async def _subject(request: HTTPConnection, lobby: Callable[[], Lobby]) -> dict[
         try:
             subject["color"] = Color(color)
         except SetupError as error:
-            raise RefusalError(422, "invalid_request", f"color: {error}") from None
+            raise RefusalError("invalid_request", f"color: {error}") from None
     route = request.scope["route"]
     if "/games/{id}" in route.path:
         room = await lobby().find(request.path_params["id"])
@@ -108,11 +97,11 @@ async def _subject(request: HTTPConnection, lobby: Callable[[], Lobby]) -> dict[
 
 async def check_access(request: HTTPConnection, lobby: Callable[[], Lobby]) -> None:
     """Ask the hook about a request, and keep the name that it gives for `given_name`."""
-    if request.scope["route"].path not in PUBLIC_PATHS:
+    if request.scope["route"].path not in PUBLIC_PATHS and (hook := lobby().settings.authorize):
         subject = await _subject(request, lobby)
         for action in _actions_of(request):
             access = Access(action=action, request=request, **subject)
-            request.scope["sternhalma.name"] = await authorize(lobby().settings, access)
+            request.scope["sternhalma.name"] = await _authorize(hook, access)
 
 
 def given_name(request: Request) -> str | None:
@@ -132,7 +121,7 @@ def guard_routes(app: FastAPI, settings: Settings, lobby: Callable[[], Lobby]) -
 def bearer_token(request: Request) -> str:
     scheme, token = get_authorization_scheme_param(request.headers.get("authorization"))
     if scheme.lower() != "bearer" or not token:
-        raise RefusalError(401, "missing_token", "send the header Authorization: Bearer TOKEN")
+        raise RefusalError("missing_token", "send the header Authorization: Bearer TOKEN")
     return token
 
 
@@ -163,7 +152,7 @@ class Cors:
         await (self._for_named if is_named else self._for_others)(scope, receive, send)
 
 
-def check_origin(scope: Scope, origins: Sequence[str]) -> None:
+def _check_origin(scope: Scope, origins: Sequence[str]) -> None:
     """Keep a stranger's page from acting under its visitor's login.
 
     Browsers ask no permission for a WebSocket or a POST without a body, and send cookies with both.
@@ -176,7 +165,7 @@ def check_origin(scope: Scope, origins: Sequence[str]) -> None:
         return
     if "*" not in origins or "cookie" in headers:
         detail = f"a page of {brief(origin, 60)} may use a login only if cors_origins names it"
-        raise RefusalError(403, "not_authorized", detail)
+        raise RefusalError("not_authorized", detail)
 
 
 def _is_our_own(origin: str, headers: Headers) -> bool:
@@ -186,7 +175,7 @@ def _is_our_own(origin: str, headers: Headers) -> bool:
     return origin.partition("://")[2] in (headers.get("host"), headers.get("x-forwarded-host"))
 
 
-class RateLimiter:
+class _RateLimiter:
     """A leaky bucket for each client, kept as the time at which it will be empty."""
 
     def __init__(self, per_second: int) -> None:
@@ -201,7 +190,7 @@ class RateLimiter:
         empty_at = max(self._empty_at.get(address, now), now) + 1 / self._per_second
         if (wait := round(empty_at - now - _BURST_SECONDS, 6)) > 0:
             detail = f"this address is over its limit of {self._per_second} requests a second"
-            raise RefusalError(429, "rate_limit", detail, retry_after=math.ceil(wait))
+            raise RefusalError("rate_limit", detail, retry_after=math.ceil(wait))
         self._empty_at[address] = empty_at
 
 
@@ -210,8 +199,7 @@ class Guard:
 
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app, self._settings = app, settings
-        self._max_body_bytes = settings.max_body_bytes
-        self._limiter = RateLimiter(settings.rate_limit) if settings.rate_limit else None
+        self._limiter = _RateLimiter(settings.rate_limit) if settings.rate_limit else None
         self._sockets = Shares("sockets", settings.max_sockets, settings)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -225,7 +213,7 @@ class Guard:
         except RefusalError as refusal:
             if scope["type"] == "websocket":
                 return await refuse(WebSocket(scope, receive, send), refusal)
-            return await refusal.response()(scope, receive, send)
+            return await problem_response(refusal)(scope, receive, send)
         received = 0
 
         async def receive_within_limit() -> Message:
@@ -246,16 +234,15 @@ class Guard:
         if self._limiter and path not in ("/", "/healthz") and not path.startswith("/static/"):
             self._limiter.admit(address, time.monotonic())
         if self._settings.authorize:
-            check_origin(scope, self._settings.cors_origins)
+            _check_origin(scope, self._settings.cors_origins)
         elif getattr(scope.get("router"), "dependencies", None):
             # The router is that of the app that mounts this one, and they may be its login.
             detail = "a site's dependencies do not guard a mounted app, so set Settings.authorize"
-            raise RefusalError(403, "not_authorized", detail)
+            raise RefusalError("not_authorized", detail)
         for name, value in scope["headers"]:
             if name == b"content-length" and value.isdigit():
                 self._check_size(int(value[:30]))
 
     def _check_size(self, size: int) -> None:
-        if size > self._max_body_bytes:
-            detail = f"the body is over the limit of {self._max_body_bytes} bytes"
-            raise RefusalError(413, "body_limit", detail)
+        if size > (limit := self._settings.max_body_bytes):
+            raise RefusalError("body_limit", f"the body is over the limit of {limit} bytes")

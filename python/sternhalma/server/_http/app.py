@@ -1,31 +1,24 @@
-"""Putting the app together."""
+"""Putting the app together: the routes, the browser board's files, and the middleware."""
 
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
-from starlette.types import Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from sternhalma._errors import SetupError
 from sternhalma._native import VERSION
 from sternhalma.server._http.access import Cors, Guard, guard_routes
-from sternhalma.server._http.problems import (
-    DESCRIPTION,
-    DocumentedApp,
-    RefusalError,
-    answer_errors_as_problems,
-    log,
-)
-from sternhalma.server._http.routes import (
-    add_game_routes,
-    add_operator_routes,
-    add_stateless_routes,
-)
+from sternhalma.server._http.problems import DESCRIPTION, DocumentedApp, answer_errors_as_problems
+from sternhalma.server._http.routes import add_game_routes, add_routes_outside_games
+from sternhalma.server._model.refusals import RefusalError
 from sternhalma.server._service.lobby import Lobby, Upkeep
-from sternhalma.server._service.metrics import Measured, Metrics
+from sternhalma.server._service.metrics import Metrics
+from sternhalma.server._service.tasks import log
 from sternhalma.server._settings import Settings
 
 _HEADERS = {
@@ -52,7 +45,7 @@ class _Files(StaticFiles):
         return response
 
 
-def add_pages(app: FastAPI) -> None:
+def _add_pages(app: FastAPI) -> None:
     files = _Files(directory=Path(__file__).parents[2] / "_web", check_dir=False)
 
     async def index(request: Request) -> Response:
@@ -60,6 +53,31 @@ def add_pages(app: FastAPI) -> None:
 
     app.add_route("/", index, include_in_schema=False)
     app.mount("/static", files)
+
+
+class _Measured:
+    """ASGI middleware that counts and times requests by their route."""
+
+    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
+        self._app, self._metrics = app, metrics
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        status, started = 500, time.perf_counter()
+
+        async def send_and_note(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            return await self._app(scope, receive, send_and_note)
+        finally:
+            method = scope["method"] if scope["method"] in ("GET", "POST", "DELETE") else "other"
+            route = getattr(scope.get("route"), "path", "other")
+            self._metrics.requests.labels(method, route, status).inc()
+            self._metrics.seconds.labels(method, route).observe(time.perf_counter() - started)
 
 
 class _Runtime:
@@ -71,23 +89,22 @@ class _Runtime:
         self.metrics = Metrics()
 
     def _open(self) -> Lobby:
-        lobby = Lobby(self._settings, self.metrics)
-        Upkeep(lobby)
-        return lobby
+        if self._lobby is None:
+            self._lobby = Lobby(self._settings, self.metrics)
+            Upkeep(self._lobby)
+        return self._lobby
 
     def lobby(self) -> Lobby:
-        if self._lobby is None:
-            try:
-                self._lobby = self._open()
-            except SetupError as error:
-                log.error("%s", error)
-                detail = "the database cannot be opened; the server's log has the cause"
-                raise RefusalError(503, "storage_failed", detail, retry_after=60) from error
-        return self._lobby
+        try:
+            return self._lobby or self._open()
+        except SetupError as error:
+            log.error("%s", error)
+            detail = "the database cannot be opened; the server's log has the cause"
+            raise RefusalError("storage_failed", detail, retry_after=60) from error
 
     @asynccontextmanager
     async def lifespan(self, _app: object) -> AsyncIterator[None]:
-        lobby = self._lobby = self._lobby or self._open()
+        lobby = self._open()
         try:
             yield
         finally:
@@ -110,13 +127,12 @@ def build_app(settings: Settings) -> FastAPI:
     )
     answer_errors_as_problems(app)
     guard_routes(app, settings, runtime.lobby)
-    add_stateless_routes(app, runtime.lobby)
+    add_routes_outside_games(app, runtime.lobby, metrics=settings.metrics)
     add_game_routes(app, runtime.lobby)
-    add_operator_routes(app, runtime.lobby, has_metrics=settings.metrics)
-    add_pages(app)
+    _add_pages(app)
     app.add_middleware(Guard, settings=settings)
     if settings.metrics:
-        app.add_middleware(Measured, metrics=runtime.metrics)
+        app.add_middleware(_Measured, metrics=runtime.metrics)
     if settings.cors_origins:
         # Added last, it is outermost, so pages can read the guard's refusals too.
         app.add_middleware(Cors, origins=settings.cors_origins)

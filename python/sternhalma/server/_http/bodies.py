@@ -154,9 +154,13 @@ class GameRequest(_Setup):
     computers: dict[Color, _Computer] = Field(
         default_factory=dict, description="A level from 1 to 5 by colour.", examples=[{"blue": 1}]
     )
-    moves: list[MoveInput] | None = Field(None, description="Moves that are already played.")
+    moves: list[MoveInput] | None = Field(
+        None, description="Moves already played, with or without placed colours' passes."
+    )
     record: StrictStr | None = Field(
-        None, description="One game as `.ccn` or `.jsonl` text, in place of `moves`."
+        None,
+        description="One game as `.ccn` or `.jsonl` text, in place of `moves`. The room takes its "
+        "start, moves, concession and any lower ply limit, but no tags or comments.",
     )
     clock: ClockRequest | None = None
     patience: _Seconds | None = Field(

@@ -1,42 +1,27 @@
-"""Refusals, and how every kind of error becomes RFC 9457 problem details."""
+"""How every kind of error becomes RFC 9457 problem details, and the OpenAPI document."""
 
 import json
-import logging
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
 from http.client import responses
-from typing import Any, Literal
+from types import UnionType
+from typing import Annotated, Any, Literal, NotRequired, Union, get_args, get_origin, is_typeddict
 
-from fastapi import FastAPI, Request, Response
+import typing_extensions
+from fastapi import FastAPI, Response, WebSocket, WebSocketDisconnect
 from fastapi.exceptions import RequestValidationError
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
+from starlette.websockets import WebSocketState
 
-from sternhalma._errors import IllegalMoveError, NotationError, SternhalmaError
-from sternhalma.server._http.access import PUBLIC_PATHS
-from sternhalma.server._model.seats import NotAllowedError, Reason
-from sternhalma.server._service.shapes import Event, JsonObject, Problem
+from sternhalma._errors import SternhalmaError
+from sternhalma._views import BoardJson, CampsJson, HoleJson, MoveJson, PlyJson, ViewJson
+from sternhalma.server._model.refusals import RefusalError, library_refusal
+from sternhalma.server._model.shapes import Event, Problem, ProblemEvent
 
-log = logging.getLogger("sternhalma.server")
-
-MEDIA_TYPE = "application/problem+json"
-
-# Python's phrases for these differ between its versions.
-_TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
-_MAX_FAULTS_NAMED = 3
-STATUSES: dict[Reason, int] = {
-    "game_not_over": 409,
-    "game_over": 422,
-    "invalid_request": 422,
-    "no_such_seat": 404,
-    "not_your_turn": 403,
-    "nothing_to_undo": 409,
-    "seat_taken": 409,
-    "stale_version": 409,
-    "undo_not_allowed": 403,
-    "wrong_code": 403,
-    "wrong_token": 403,
-}
-
+PUBLIC_PATHS = frozenset({"/v1/board", "/v1/position", "/healthz", "/metrics"})
 DESCRIPTION = """\
 Chinese Checkers: the rules, an engine, and durable games for people and computers.
 
@@ -46,75 +31,103 @@ Holes go by name, from `a1` to `q1`. Every refusal is a `Problem`, and changes n
 messages of the schema `Event`. A player who sends `{"token": "..."}` on it is shown as online.
 """
 
+# What each status means, and its reasons. One that is listed twice has the later status, and the
+# reason of an illegal move has 422.
 _REFUSALS = {
-    401: "There is no bearer token, `missing_token`, or the site wants a login: `not_authorized`.",
-    403: "The token may not do this: `wrong_token`, `wrong_code`, `not_your_turn`, "
-    "`undo_not_allowed`. Or the site refuses: `not_authorized`.",
-    404: "`no_such_game`, `no_such_seat`, `not_found`.",
-    409: "Not as the game stands: `stale_version`, `seat_taken`, `nothing_to_undo`, "
-    "`game_not_over`.",
-    413: "The body is too large: `body_limit`.",
-    422: "An illegal move, with the rule that it breaks as `reason`; or `invalid_request`, "
-    "`invalid_setup`, `invalid_notation`, `invalid_record`, `ply_limit`, "
-    "`search_time_limit`, `work_limit`.",
-    429: "Too many requests from this address: `rate_limit`.",
-    503: "Try again later: `busy`, `room_limit`, `storage_failed`.",
+    401: ("There is no bearer token, or the site wants a login", "missing_token not_authorized"),
+    403: (
+        "The token may not do this, or the site refuses",
+        "wrong_token wrong_code not_your_turn undo_not_allowed not_authorized",
+    ),
+    404: ("It does not exist", "no_such_game no_such_seat not_found"),
+    409: ("Not as the game stands", "stale_version seat_taken nothing_to_undo game_not_over"),
+    413: ("The body is too large", "body_limit"),
+    422: (
+        "An illegal move, with the rule that it breaks as `reason`, or a bad request",
+        "invalid_request invalid_setup invalid_notation invalid_record game_over ply_limit "
+        "search_time_limit work_limit",
+    ),
+    429: ("This address asks for too much", "rate_limit address_limit"),
+    500: ("The server failed", "damaged_game internal_error"),
+    503: ("Try again later", "busy room_limit socket_limit storage_failed"),
 }
+_STATUSES = {reason: status for status, (_, some) in _REFUSALS.items() for reason in some.split()}
+# Python's phrases for these differ between its versions.
+_TITLES = responses | {413: "Content Too Large", 422: "Unprocessable Content"}
+_MEDIA_TYPE = "application/problem+json"
+_MAX_FAULTS_NAMED = 3
+
 _RETRY_AFTER = {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}
-_SECURITY: dict[str, list[JsonObject]] = {
+_SECURITY: dict[str, object] = {
     "none": [],
     "optional": [{}, {"token": []}],
     "required": [{"token": []}],
 }
 _TOKEN = {"type": "http", "scheme": "bearer", "description": "The token from claiming a seat."}
 _SCHEMAS = "#/components/schemas/"
+# What the document calls the shapes that the server shares, and what it says of their fields.
+_SHARED_SHAPES = {
+    HoleJson: ("Hole", "One hole."),
+    CampsJson: ("Corners", "Where a colour starts, and where it has to go."),
+    BoardJson: ("Board", "Holes in reading order. On the full star, index is number."),
+    MoveJson: ("Move", "A move, and the holes that it touches."),
+    PlyJson: ("Ply", "A move that was played, with the path that it really took."),
+    ViewJson: ("View", "A position, and its legal moves with their canonical paths."),
+}
+_SHARED_FIELDS = {
+    "q": "Axial coordinate; grows to the right.",
+    "r": "Axial coordinate; grows down.",
+    "x": "For drawing: the centre is 0, neighbours are 1 apart.",
+    "y": "For drawing; grows down.",
+    "corner": "The colour whose corner of the board it is in, whatever the camp.",
+    "move": "Origin and destination, such as `q1-m7`, or `pass`.",
+    "path": "Origin and every landing; empty for a pass.",
+    "winner": "Under play_on, null until all are placed.",
+    "places": "Who has finished, the first place first. Without play_on, the winner.",
+    "pieces": "Holes by colour, in turn order.",
+}
 
 
-class RefusalError(HTTPException):
-    """A request that is turned down, with a fixed `reason` for programs."""
+class HttpRefusalError(RefusalError):
+    """A refusal with the status and the headers of an `HTTPException`."""
 
-    def __init__(
-        self,
-        status: int,
-        reason: str,
-        detail: str,
-        *,
-        segment: int | None = None,
-        retry_after: int | None = None,
-    ) -> None:
-        headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-        if retry_after is not None:
-            headers["Retry-After"] = str(retry_after)
-        super().__init__(status, detail, headers)
-        self.reason = reason
-        self.segment = segment
-
-    def problem(self) -> Problem:
-        return {
-            "type": "about:blank",
-            "title": _TITLES.get(self.status_code) or responses.get(self.status_code, "Error"),
-            "status": self.status_code,
-            "detail": self.detail,
-            "reason": self.reason,
-            "segment": self.segment,
-        }
-
-    def response(self) -> Response:
-        # The detail may quote half of a surrogate pair, which only an ASCII escape can carry.
-        return Response(json.dumps(self.problem()), self.status_code, self.headers, MEDIA_TYPE)
+    def __init__(self, reason: str, detail: str, source: HTTPException) -> None:
+        super().__init__(reason, detail)
+        self.source = source
 
 
-def no_such_game() -> RefusalError:
-    return RefusalError(404, "no_such_game", "there is no game with this id")
+def _problem(refusal: RefusalError) -> Problem:
+    status = _STATUSES.get(refusal.reason, 422)
+    if isinstance(refusal, HttpRefusalError):
+        status = refusal.source.status_code
+    return {
+        "type": "about:blank",
+        "title": _TITLES.get(status, "Error"),
+        "status": status,
+        "detail": str(refusal),
+        "reason": refusal.reason,
+        "segment": refusal.segment,
+    }
 
 
-def library_refusal(error: SternhalmaError, place: str = "") -> RefusalError:
-    """The library's error as a refusal. `place` says where in the request the fault is."""
-    detail = f"{place}: {error}" if place else str(error)
-    if isinstance(error, IllegalMoveError):
-        return RefusalError(422, error.reason, detail, segment=error.segment)
-    reason = "invalid_notation" if isinstance(error, NotationError) else "invalid_setup"
-    return RefusalError(422, reason, detail)
+def problem_response(refusal: RefusalError) -> Response:
+    problem = _problem(refusal)
+    headers = {"WWW-Authenticate": "Bearer"} if problem["status"] == 401 else {}
+    if refusal.retry_after is not None:
+        headers["Retry-After"] = str(refusal.retry_after)
+    given = refusal.source.headers if isinstance(refusal, HttpRefusalError) else None
+    # The detail may quote half of a surrogate pair, which only an ASCII escape can carry.
+    return Response(json.dumps(problem), problem["status"], given or headers, _MEDIA_TYPE)
+
+
+async def refuse(socket: WebSocket, refusal: RefusalError) -> None:
+    """Accept first: a browser tells its page nothing about a refused handshake."""
+    problem = _problem(refusal)
+    with suppress(WebSocketDisconnect):
+        if socket.application_state == WebSocketState.CONNECTING:
+            await socket.accept()
+        await socket.send_text(json.dumps(ProblemEvent(event="problem", problem=problem)))
+        await socket.close(4000 + problem["status"], refusal.reason)
 
 
 def _fault(error: Mapping[str, Any]) -> str:
@@ -127,46 +140,65 @@ def _fault(error: Mapping[str, Any]) -> str:
     return "the body must be a JSON object, sent with Content-Type: application/json"
 
 
-def _refusal(request: Request, error: Exception) -> RefusalError:
+def _refusal(request: HTTPConnection, error: Exception) -> RefusalError:
     match error:
-        case RefusalError():
-            return error
-        case NotAllowedError():
-            return RefusalError(STATUSES[error.reason], error.reason, str(error))
+        # FastAPI wraps whatever is raised while it reads a body, such as the limit on its size.
+        case (RefusalError() as refusal) | HTTPException(__cause__=RefusalError() as refusal):
+            return refusal
         case SternhalmaError():
             return library_refusal(error)
         case RequestValidationError():
             faults = map(_fault, error.errors()[:_MAX_FAULTS_NAMED])
-            return RefusalError(422, "invalid_request", "; ".join(faults))
+            return RefusalError("invalid_request", "; ".join(faults))
         case HTTPException(status_code=400):
-            return RefusalError(422, "invalid_request", "the body cannot be read as JSON in UTF-8")
+            return RefusalError("invalid_request", "the body cannot be read as JSON in UTF-8")
         case HTTPException(status_code=405):
-            refusal = RefusalError(405, "wrong_method", f"this path takes no {request.method:.20}")
-            refusal.headers = error.headers
-            return refusal
+            detail = f"this path takes no {request.scope['method']:.20}"
+            return HttpRefusalError("wrong_method", detail, error)
         case HTTPException():
-            return RefusalError(404, "not_found", "nothing is here; openapi.json lists the routes")
-    return RefusalError(500, "internal_error", "the server failed; its log has the cause")
+            return RefusalError("not_found", "nothing is here; openapi.json lists the routes")
+    return RefusalError("internal_error", "the server failed; its log has the cause")
 
 
 def answer_errors_as_problems(app: FastAPI) -> None:
-    async def answer(request: Request, error: Exception) -> Response:
-        return _refusal(request, error).response()
+    async def answer(request: HTTPConnection, error: Exception) -> Response | None:
+        if not isinstance(request, WebSocket):
+            return problem_response(_refusal(request, error))
+        await refuse(request, _refusal(request, error))
+        return None
 
-    for kind in (
-        HTTPException,
-        NotAllowedError,
-        SternhalmaError,
-        RequestValidationError,
-        Exception,
-    ):
-        app.add_exception_handler(kind, answer)
+    for kind in HTTPException, RefusalError, SternhalmaError, RequestValidationError, Exception:
+        app.exception_handler(kind)(answer)
 
 
-def _entry(status: int) -> JsonObject:
-    content = {MEDIA_TYPE: {"schema": {"$ref": f"{_SCHEMAS}Problem"}}}
-    headers = {"headers": _RETRY_AFTER} if status in (429, 503) else {}
-    return {"description": _REFUSALS[status], "content": content, **headers}
+@cache
+def _for_pydantic(shape: Any) -> Any:
+    """A copy of a type with its descriptions. Before 3.12, Pydantic refuses `typing.TypedDict`."""
+    if is_typeddict(shape):
+        name, description = _SHARED_SHAPES.get(shape, (shape.__name__, shape.__doc__))
+        fields = {key: _for_pydantic(kind) for key, kind in shape.__annotations__.items()}
+        for key in fields.keys() & _SHARED_FIELDS:
+            fields[key] = Annotated[fields[key], Field(description=_SHARED_FIELDS[key])]
+        copy = typing_extensions.TypedDict(name, fields)  # type: ignore[misc]
+        copy.__doc__ = description
+        return copy
+    origin: Any = get_origin(shape)
+    if origin is Annotated:
+        kind, description = get_args(shape)
+        return Annotated[_for_pydantic(kind), Field(description=description)]
+    if origin in (list, dict, UnionType):
+        return (Union if origin is UnionType else origin)[
+            tuple(map(_for_pydantic, get_args(shape)))
+        ]
+    return origin[_for_pydantic(*get_args(shape))] if origin is NotRequired else shape
+
+
+def _entry(status: int) -> dict[str, Any]:
+    meaning, reasons = _REFUSALS[status]
+    return {
+        "description": f"{meaning}: {', '.join(f'`{reason}`' for reason in reasons.split())}.",
+        "content": {_MEDIA_TYPE: {"schema": {"$ref": f"{_SCHEMAS}Problem"}}},
+    } | ({"headers": _RETRY_AFTER} if status in (429, 503) else {})
 
 
 def described(
@@ -174,10 +206,9 @@ def described(
 ) -> dict[str, Any]:
     """The arguments that give a route its answer, its refusals and its need for a token."""
     # FastAPI would describe its own error for a route without 422, which this API never sends.
-    statuses = sorted({*refusals, 413, 422, 429})
     return {
-        "response_model": answer,
-        "responses": {status: _entry(status) for status in statuses},
+        "response_model": _for_pydantic(answer),
+        "responses": {status: _entry(status) for status in sorted({*refusals, 413, 422, 429})},
         "openapi_extra": {"security": _SECURITY[token]},
     }
 
@@ -185,11 +216,11 @@ def described(
 class DocumentedApp(FastAPI):
     """An app whose document also has the token, the problems and the WebSocket's messages."""
 
-    def openapi(self) -> JsonObject:
+    def openapi(self) -> dict[str, Any]:
         document = super().openapi()
         components = document["components"]
         if "Event" not in components["schemas"]:
-            event = TypeAdapter(Event).json_schema(ref_template=_SCHEMAS + "{model}")
+            event = TypeAdapter(_for_pydantic(Event)).json_schema(ref_template=_SCHEMAS + "{model}")
             schemas = event.pop("$defs") | {"Event": event} | components["schemas"]
             components["schemas"] = dict(sorted(schemas.items()))
             components.setdefault("securitySchemes", {})["token"] = _TOKEN

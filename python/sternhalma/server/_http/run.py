@@ -1,4 +1,4 @@
-"""Running an app under uvicorn, as `sternhalma serve` does."""
+"""Running the app under uvicorn, in one process or in several, as `sternhalma serve` does."""
 
 import gc
 import multiprocessing
@@ -21,17 +21,19 @@ import websockets  # noqa: F401  Without it, uvicorn would start and then refuse
 from fastapi import FastAPI
 
 from sternhalma._errors import SetupError
-from sternhalma._native import brief
+from sternhalma._native import brief, whole_number
 from sternhalma.server._http.app import build_app
-from sternhalma.server._http.problems import log
 from sternhalma.server._service.metrics import SHARED_FOLDER
+from sternhalma.server._service.tasks import log
 from sternhalma.server._settings import Settings, is_url
+from sternhalma.server._storage import check_database
 
 _UNREAD_MILLISECONDS = 60_000
 # A balancer must be the one to close, or it may send a request down a closing connection. Most
 # keep an idle one for 60 s, and some for 600.
 _KEEP_ALIVE_SECONDS = 620
 _SEND_BUFFER_BYTES = 65_536
+_MAX_WORKERS = 256
 _OPEN_FILES = 65_536
 _ALLOCATIONS_A_COLLECTION = 50_000
 _ROOT_PATH = re.compile(r"(/[\w.~-]+)*/?", re.ASCII)
@@ -41,7 +43,7 @@ _START_SECONDS = 10
 _STOP_SECONDS = 15
 
 
-def listen(host: str, port: int) -> socket.socket:
+def _listen(host: str, port: int) -> socket.socket:
     """A listening socket. Binding it here turns a port in use into a message of one line."""
     try:
         family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
@@ -71,42 +73,37 @@ def _allow_open_files() -> None:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
-def checked_root_path(text: object) -> str:
-    if not isinstance(text, str) or not _ROOT_PATH.fullmatch(text):
-        raise SetupError(f"root_path must be a path such as /play, not {brief(text)}")
-    return text.rstrip("/")
+def serve(
+    app: FastAPI, settings: Settings, host: str, port: int, workers: int, root_path: str
+) -> None:
+    """Say where the app is, and serve it until a signal comes."""
+    if not isinstance(root_path, str) or not _ROOT_PATH.fullmatch(root_path):
+        raise SetupError(f"root_path must be a path such as /play, not {brief(root_path)}")
+    root_path = root_path.rstrip("/")
+    if (workers := whole_number("workers", workers, 1, _MAX_WORKERS)) > 1:
+        _check_can_be_shared(settings)
+    with _listen(host, whole_number("port", port, 0, 65535)) as listener:
+        # A bad database is found here, where it makes one line, and not in uvicorn's start-up.
+        check_database(settings.db)
+        _allow_open_files()
+        host, port = listener.getsockname()[:2]
+        authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        print(f"Serving on http://{authority}/ (Ctrl-C stops)", flush=True)
+        with suppress(KeyboardInterrupt):
+            if workers > 1:
+                _supervise(partial(_work, settings, root_path, workers), listener, workers)
+            else:
+                _server(app, root_path, workers).run([listener])
 
 
-def check_can_be_shared(settings: Settings) -> None:
+def _check_can_be_shared(settings: Settings) -> None:
     if not is_url(settings.db):
         raise SetupError("several workers need PostgreSQL: give db as postgresql://...")
     try:
         pickle.dumps(settings)
     except (pickle.PicklingError, AttributeError, TypeError) as error:
-        raise SetupError(
-            f"several workers need hooks and agents from a module's top level: {error}"
-        ) from error
-
-
-def run(app: FastAPI, listener: socket.socket, root_path: str) -> None:
-    """Say where the app is, and serve it until a signal comes."""
-    _begin(listener)
-    with suppress(KeyboardInterrupt):
-        _server(app, root_path, workers=1).run([listener])
-
-
-def run_workers(settings: Settings, listener: socket.socket, root_path: str, workers: int) -> None:
-    """As `run`, in several processes."""
-    _begin(listener)
-    with suppress(KeyboardInterrupt):
-        supervise(partial(_work, settings, root_path, workers), listener, workers)
-
-
-def _begin(listener: socket.socket) -> None:
-    _allow_open_files()
-    host, port = listener.getsockname()[:2]
-    authority = f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-    print(f"Serving on http://{authority}/ (Ctrl-C stops)", flush=True)
+        detail = f"several workers need hooks and agents from a module's top level: {error}"
+        raise SetupError(detail) from error
 
 
 def _work(settings: Settings, root_path: str, workers: int, listener: socket.socket) -> None:
@@ -142,8 +139,13 @@ def _server(app: FastAPI, root_path: str, workers: int) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def supervise(work: Callable[[socket.socket], None], listener: socket.socket, workers: int) -> None:
-    """Keep that many processes at `work`, until an exception such as Ctrl-C's ends this one."""
+def _supervise(
+    work: Callable[[socket.socket], None], listener: socket.socket, workers: int
+) -> None:
+    """Keep that many processes at `work`, until an exception such as Ctrl-C's ends this one.
+
+    Uvicorn's own supervisor takes neither a socket with our options nor `Settings` with hooks.
+    """
     if sys.platform == "win32":
         context = multiprocessing.get_context("spawn")
     else:

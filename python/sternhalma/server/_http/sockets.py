@@ -1,51 +1,31 @@
 """The WebSocket of a game. Each has its own queue, so a slow one holds up only itself."""
 
 import asyncio
-import json
 from contextlib import suppress
 
-from fastapi import Response, WebSocket, WebSocketDisconnect
+from fastapi import WebSocket, WebSocketDisconnect
 from pydantic import ValidationError
-from starlette.requests import HTTPConnection
-from starlette.websockets import WebSocketState
 
 from sternhalma.server._http.access import check_access
 from sternhalma.server._http.bodies import Greeting
-from sternhalma.server._http.problems import RefusalError, no_such_game
-from sternhalma.server._model.seats import has_held_a_seat, token_hash
+from sternhalma.server._model.referee import token_hash
+from sternhalma.server._model.refusals import RefusalError, no_such_game
+from sternhalma.server._model.seats import has_held_a_seat
 from sternhalma.server._service.lobby import Lobby
 from sternhalma.server._service.room import Room
-from sternhalma.server._service.shapes import ProblemEvent
 
-BACKLOG = 256
+_BACKLOG = 256
 _TRY_AGAIN_LATER = 1013
 _CLOSE_SECONDS = 5
 _GREETING_SECONDS = 0.2
-
-
-async def refuse(socket: WebSocket, refusal: RefusalError) -> None:
-    """Accept first: a browser tells its page nothing about a refused handshake."""
-    event: ProblemEvent = {"event": "problem", "problem": refusal.problem()}
-    with suppress(WebSocketDisconnect):
-        if socket.application_state == WebSocketState.CONNECTING:
-            await socket.accept()
-        await socket.send_text(json.dumps(event))
-        await socket.close(4000 + refusal.status_code, refusal.reason)
-
-
-async def answer_refusal(connection: HTTPConnection, refusal: RefusalError) -> Response | None:
-    if not isinstance(connection, WebSocket):
-        return refusal.response()
-    await refuse(connection, refusal)
-    return None
 
 
 async def follow(socket: WebSocket, lobby: Lobby, game_id: str) -> None:
     """Send the whole game and then each change, until the client leaves or falls behind."""
     lobby.uptime.sockets += 1
     try:
-        if lobby.uptime.sockets > (most := lobby.settings.max_sockets):
-            raise RefusalError(503, "socket_limit", f"the server is at its limit of {most} sockets")
+        if lobby.uptime.sockets > (limit := lobby.settings.max_sockets):
+            raise RefusalError("socket_limit", f"the server is at its limit of {limit} sockets")
         room = await lobby.find(game_id)
         await socket.accept()
         await _Relay(socket, room, lobby).run()
@@ -56,22 +36,22 @@ async def follow(socket: WebSocket, lobby: Lobby, game_id: str) -> None:
 class _Relay:
     def __init__(self, socket: WebSocket, room: Room, lobby: Lobby) -> None:
         self._socket, self._room, self._lobby = socket, room, lobby
-        self._backlog: asyncio.Queue[str | None] = asyncio.Queue(BACKLOG)
+        self._backlog: asyncio.Queue[str | None] = asyncio.Queue(_BACKLOG)
         self._digest: str | None = None
 
     async def run(self) -> None:
         await self._room.subscribe(self._listen)
         self._sending = sending = asyncio.create_task(self._send())
-        hearing = asyncio.create_task(self._hear())
+        receiving = asyncio.create_task(self._receive())
         try:
-            await asyncio.wait([sending, hearing], return_when=asyncio.FIRST_COMPLETED)
-            fell_behind = sending.cancelled() and not hearing.done()
+            await asyncio.wait([sending, receiving], return_when=asyncio.FIRST_COMPLETED)
+            fell_behind = sending.cancelled() and not receiving.done()
             # Each release of uvicorn has its own exception for a client that has gone.
             has_ended = sending.done() and not sending.cancelled() and not sending.exception()
         finally:
             self._room.listeners.remove(self._listen)
             sending.cancel()
-            hearing.cancel()
+            receiving.cancel()
             self._appear_as(None)
         if has_ended:
             raise sending.result()
@@ -101,7 +81,7 @@ class _Relay:
             await self._socket.send_text(message)
         return no_such_game()
 
-    async def _hear(self) -> None:
+    async def _receive(self) -> None:
         while (message := await self._socket.receive())["type"] != "websocket.disconnect":
             try:
                 digest = token_hash(Greeting.model_validate_json(message.get("text") or "").token)
@@ -114,7 +94,7 @@ class _Relay:
     async def _greet(self, digest: str) -> None:
         # The seat may have been claimed a moment ago, on another worker.
         with suppress(RefusalError):
-            await asyncio.shield(self._lobby.spawn(self._room.refresh()))
+            await asyncio.shield(self._lobby.tasks.spawn(self._room.refresh()))
         if has_held_a_seat(self._room.saved.seating, digest):
             self._appear_as(digest)
 
@@ -124,4 +104,4 @@ class _Relay:
                 if one:
                     self._lobby.presence.count(self._room.id, one, change)
             self._digest = digest
-            self._lobby.spawn(self._lobby.presence.store())
+            self._lobby.tasks.spawn(self._lobby.presence.store())

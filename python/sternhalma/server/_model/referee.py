@@ -1,234 +1,279 @@
-"""What each request makes of a room's seats and clocks. Nothing here has an effect.
+"""What each request makes of a room's seats, tokens and clocks.
 
-`at` is the game on the board, `now` the uptime, and `digest` the hash of the caller's token.
+`digest` is always the hash of the caller's token.
 """
 
-import time
+import hashlib
+import secrets
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from sternhalma._game import Game
-from sternhalma._values import Color, Concession
+from sternhalma._values import Color, Concession, MoveLike
 from sternhalma.server._model import seats
-from sternhalma.server._model.saved import Awaits, SavedGame, Seat
-from sternhalma.server._model.seats import NotAllowedError, are_ready, with_seat
-from sternhalma.server._model.timeline import Moment
+from sternhalma.server._model.refusals import RefusalError
+from sternhalma.server._model.saved import Awaits, Handover, SavedGame, Seat, Seating
+from sternhalma.server._model.timeline import Snapshot
 
+HANDOVER_SECONDS = 300
 # Anyone can claim a seat and free it again, any number of times.
 _FORMER_TOKENS_KEPT = 64
 
 
-def _with_seat(saved: SavedGame, color: Color, seat: Seat) -> SavedGame:
-    seating = seats.with_seat(saved.seating, color, seat)
-    return saved if seating is saved.seating else saved._replace(seating=seating)
+def new_secret() -> str:
+    return secrets.token_urlsafe(32)
 
 
-def _step(saved: SavedGame, at: Moment, color: Color, event: seats.Event) -> SavedGame:
-    seat, plies = seats.seat_of(saved.seating, color), len(at.answered)
-    after = seats.step(seat, event, color=color, plies=plies, is_over=at.game.is_over)
-    return saved if after == seat else _with_seat(saved, color, after)
+def token_hash(token: str) -> str:
+    """A token is 256 random bits, so a fast hash without salt is as safe as any."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
-def _check_version(at: Moment, version: int) -> None:
-    if version != at.version:
-        detail = f"the game is at version {at.version}, not {version!s:.20}"
-        raise NotAllowedError("stale_version", detail)
+def _masked(data: bytes, code: str) -> bytes:
+    """Its own inverse. A code is random and masks one token, so its stream is a one-time pad."""
+    pad = hashlib.shake_256(code.encode()).digest(len(data))
+    return bytes(a ^ b for a, b in zip(data, pad, strict=True))
 
 
-def check_is_over(at: Moment, asked: str) -> None:
-    if not at.game.is_over:
-        raise NotAllowedError("game_not_over", f"{asked} has to wait for the end of the game")
+class Change:
+    """A draft of a game's next revision. A request that is refused leaves its draft behind."""
 
+    def __init__(
+        self, saved: SavedGame, snapshot: Snapshot, uptime: float, unix_time: float
+    ) -> None:
+        self.saved, self.snapshot = saved, snapshot
+        self.steps: Sequence[Snapshot] = ()
+        """The plies, or the undo, that follow `snapshot`."""
+        self.rematch: tuple[SavedGame, Snapshot] | None = None
+        """A new game, to be stored in the same transaction."""
+        self._uptime, self._unix_time = uptime, unix_time
+        self._game, self._plies = snapshot.game, len(snapshot.answered)
 
-def check_may_move(at: Moment, held: list[Color], version: int) -> None:
-    _check_version(at, version)
-    if at.game.turn not in held and not at.game.is_over:
-        detail = f"{at.game.turn} is to move, and this token holds {', '.join(held)}"
-        raise NotAllowedError("not_your_turn", detail)
+    @property
+    def seating(self) -> Seating:
+        return self.saved.seating
 
+    def result(self) -> SavedGame:
+        """The game to store, with all that follows from its plies and its seats."""
+        if self.seating.handovers:
+            self._drop_dead_codes()
+        saved, last = self.saved, self.steps[-1] if self.steps else self.snapshot
+        awaits: Awaits = None
+        deadline = None
+        if not (saved.seating.concession or last.game.is_over):
+            seat = saved.seating.seats[last.game.turn]
+            awaits = "computer" if seat.level else "person"
+            if saved.seating.clocks_run and not seat.level and seat.time_left is not None:
+                deadline = (saved.turn_started or 0.0) + seat.time_left
+        changed = int(self._unix_time)
+        return saved._replace(
+            awaits=awaits, deadline=deadline, changed=changed, version=last.version
+        )
 
-def moved(saved: SavedGame, at: Moment, now: float, computers: tuple[str, ...] = ()) -> SavedGame:
-    """After a move by the seat's holder, or by the `computers` with these names."""
-    mover, index = at.game.turn, len(at.answered)
-    seat = saved.seating.seats[mover]
-    if computers:
-        saved = _with_seat(saved, mover, seats.signed_by_computers(seat, index, computers))
-    else:
-        if seat.is_invited and seat.token:
-            saved = accepted(saved, at, now, seat.token)
-        saved = _with_seat(saved, mover, seats.signed(saved.seating.seats[mover], index))
-    return after_move(saved, mover, index, now)
+    def should_play(self, digest: str, move: MoveLike, version: int) -> bool:
+        """False for a move that was played already. One that is out of turn is refused."""
+        held, game = seats.held_by(self.seating, digest), self._game
+        if version != self.snapshot.version and self.snapshot.was_played(move, version, held):
+            return False
+        self._check_version(version)
+        if game.turn not in held and not game.is_over:
+            detail = f"{game.turn} is to move, and this token holds {', '.join(held)}"
+            raise RefusalError("not_your_turn", detail)
+        return True
 
+    def play(self, steps: Sequence[Snapshot], computers: tuple[str, ...] = ()) -> None:
+        """Take a move by the seat's holder, or by the `computers` with these names."""
+        self.steps, mover = steps, self._game.turn
+        seat = self.seating.seats[mover]
+        if computers:
+            self._set_seat(mover, seats.signed_by_computers(seat, self._plies, computers))
+        else:
+            if seat.is_invited and seat.token:
+                self.accept_invitation(seat.token)
+            self._set_seat(mover, seats.signed(self.seating.seats[mover], self._plies))
+        self._charge(bonus=self._increment(self._plies))
+        # The clocks start with the first move after everybody is there, which is free.
+        if self.saved.terms.clock and not self.seating.clocks_run and seats.are_ready(self.seating):
+            self._set(clocks_run=True, increments_from=self._plies + 1)
 
-def undone(
-    saved: SavedGame, at: Moment, now: float, digest: str, version: int
-) -> tuple[SavedGame, int]:
-    """The room after an undo, and the number of plies that stay."""
-    seating = saved.seating
-    held = seats.held_by(seating, digest)
-    if seating.concession or any(
-        seat.departure and (seat.departure, seat.token) != ("withdrawal", digest)
-        for seat in seating.seats.values()
-    ):
-        detail = "there is no undo once a seat was resigned or lost, or another player has left"
-        raise NotAllowedError("undo_not_allowed", detail)
-    if others := [color for color in seats.for_people(seating) if color not in held]:
-        detail = f"undo needs every human seat, and this token lacks {', '.join(others)}"
-        raise NotAllowedError("undo_not_allowed", detail)
-    _check_version(at, version)
-    if (kept := at.plies_before_the_last_of(held)) is None:
-        raise NotAllowedError("nothing_to_undo", "no person has a move to take back")
-    for color, seat in seating.seats.items():
-        players = tuple(player for player in seat.players if player.since < kept)
-        saved = _with_seat(saved, color, replace(seat, players=players))
-    return after_undo(saved, at.game, kept, now), kept
+    def undo(self, digest: str, version: int) -> int:
+        """Set the seats and clocks back, and return the number of plies that stay."""
+        held = seats.held_by(self.seating, digest)
+        if self.seating.concession or any(
+            seat.departure and (seat.departure, seat.token) != ("withdrawal", digest)
+            for seat in self.seating.seats.values()
+        ):
+            detail = "there is no undo once a seat was resigned or lost, or another player has left"
+            raise RefusalError("undo_not_allowed", detail)
+        if others := [color for color in seats.for_people(self.seating) if color not in held]:
+            detail = f"undo needs every human seat, and this token lacks {', '.join(others)}"
+            raise RefusalError("undo_not_allowed", detail)
+        self._check_version(version)
+        if (kept := self.snapshot.plies_before_the_last_of(held)) is None:
+            raise RefusalError("nothing_to_undo", "no person has a move to take back")
+        for color, seat in self.seating.seats.items():
+            players = tuple(player for player in seat.players if player.since < kept)
+            self._set_seat(color, replace(seat, players=players))
+        # The time that was spent stays spent, and the undone move's increment goes.
+        self._charge()
+        seat = self.seating.seats[color := self._game.history[kept].color]
+        if seat.time_left is not None:
+            if (left := seat.time_left - self._increment(kept)) <= 0:
+                detail = f"without the increment for that move, {color} would have no time left"
+                raise RefusalError("undo_not_allowed", detail)
+            self._set_seat(color, replace(seat, time_left=left))
+        return kept
 
+    def claim(self, digest: str, color: Color, name: str | None, *, is_new: bool) -> None:
+        if not is_new:
+            seats.check_is_seated(self.seating, digest)
+        seat, version = seats.seat_of(self.seating, color), self.snapshot.version
+        state = seats.state_of(seat, is_over=self._game.is_over)
+        if state not in ("held", "finished"):
+            # A first arrival restarts the wait that `patience` measures. A later one restarts it
+            # only once in a turn, or leaving and coming back would be a way to wait for ever.
+            is_first = state == "invited" or (state == "free" and not self.seating.former_tokens)
+            if is_renewal := not is_first and seat.wait_renewed_at != version:
+                self._set_seat(color, replace(seat, wait_renewed_at=version))
+            if is_first or is_renewal or self.seating.clocks_run:
+                self._charge()
+        self._step(color, seats.Claim(digest, name))
 
-def claimed(
-    saved: SavedGame, at: Moment, now: float, color: Color, claim: seats.Claim
-) -> SavedGame:
-    seat, mover = seats.seat_of(saved.seating, color), at.game.turn
-    state = seats.state_of(seat, is_over=at.game.is_over)
-    if state in ("held", "finished"):
-        return _step(saved, at, color, claim)
-    # Nobody runs out of patience with a newcomer, or with a host who waited for the guests.
-    # One who comes back gets that once in a turn, or leaving would be a way to wait for ever.
-    is_first = state == "invited" or (state == "free" and not saved.seating.former_tokens)
-    is_renewal = not is_first and seat.wait_renewed_at != at.version
-    if is_renewal:
-        saved = _with_seat(saved, color, replace(seat, wait_renewed_at=at.version))
-    if is_first or is_renewal or saved.seating.clocks_run:
-        saved = charged(saved, mover, now)
-    return _step(saved, at, color, claim)
+    def accept_invitation(self, digest: str) -> None:
+        """Claim each seat to which a rematch has invited the token."""
+        for color, seat in self.seating.seats.items():
+            if seat.is_invited and seat.token == digest:
+                self.claim(digest, color, None, is_new=False)
 
+    def free(self, digest: str, color: Color) -> None:
+        seats.check_holds(self.seating, digest, color)
+        self._step(color, seats.Free())
+        self._set(former_tokens=(*self.seating.former_tokens, digest)[-_FORMER_TOKENS_KEPT:])
 
-def accepted(saved: SavedGame, at: Moment, now: float, digest: str) -> SavedGame:
-    """With the token's holder there, in each seat to which the rematch has invited them."""
-    for color, seat in saved.seating.seats.items():
-        if seat.is_invited and seat.token == digest:
-            saved = claimed(saved, at, now, color, seats.Claim(digest))
-    return saved
+    def resign(self, digest: str, color: Color) -> None:
+        seats.check_holds(self.seating, digest, color)
+        self._concede(color, "resignation")
 
+    def forfeit(self) -> None:
+        """Let the mover's flag fall."""
+        self._concede(self._game.turn, "forfeit")
 
-def freed(saved: SavedGame, at: Moment, digest: str, color: Color) -> SavedGame:
-    seats.check_holds(saved.seating, digest, color)
-    saved = _step(saved, at, color, seats.Free())
-    former = (*saved.seating.former_tokens, digest)[-_FORMER_TOKENS_KEPT:]
-    return saved._replace(seating=replace(saved.seating, former_tokens=former))
+    def seat_computer(self, digest: str, color: Color, computer: Seat) -> None:
+        if color not in seats.held_by(self.seating, digest):
+            wait = self.saved.patience_left(self._uptime) if color == self._game.turn else None
+            if wait and self.seating.seats[color].token:
+                detail = f"somebody else plays {color}, and has {wait:.1f} s more to move"
+                raise RefusalError("seat_taken", detail)
+            self._step(color, seats.Replace(computer, is_overdue=wait == 0))
+        elif self.saved.terms.hints:
+            self._step(color, seats.Withdraw(computer))
+        else:
+            # Where hints are off, nobody may pick an engine to win for them.
+            self._concede(color, "resignation")
 
+    def end_as(self, record: Game) -> None:
+        """Give a new game the concession of the record that it was made from, if there is one."""
+        if (how := record.termination) not in ("resignation", "forfeit"):
+            return
+        if self._game.is_over:
+            detail = f"the game was conceded only at the limit of {self.saved.max_plies} plies"
+            raise RefusalError("ply_limit", detail)
+        self._set(concession=(record.conceded_by or record.turn, how))
+        if color := record.conceded_by:
+            self._set_seat(color, replace(self.seating.seats[color], departure=how))
 
-def _conceded(saved: SavedGame, at: Moment, now: float, color: Color, how: Concession) -> SavedGame:
-    """With two players this ends the game. With more, a computer plays on."""
-    mover, plays_on = at.game.turn, len(saved.seating.seats) > 2
-    if color == mover or not plays_on:
-        saved = charged(saved, mover, now)
-    saved = _step(saved, at, color, seats.Concede(how, plays_on))
-    if plays_on:
-        return saved
-    return saved._replace(seating=replace(saved.seating, concession=(color, how)))
+    def rematch_seats(self, digest: str) -> Mapping[Color, Seat]:
+        seats.check_has_held_a_seat(self.seating, digest)
+        self.snapshot.check_is_over("a rematch")
+        return seats.rotated(self.seating, digest)
 
+    def add_rematch(self, saved: SavedGame, snapshot: Snapshot) -> None:
+        self.rematch = saved, snapshot
+        self._set(rematch=saved.id)
 
-def resigned(saved: SavedGame, at: Moment, now: float, digest: str, color: Color) -> SavedGame:
-    seats.check_holds(saved.seating, digest, color)
-    return _conceded(saved, at, now, color, "resignation")
+    def replace_token(self, old: str, new: str) -> None:
+        """Put one hash in place of another, and revoke the old one's code."""
+        is_taken = seats.has_held_a_seat(self.seating, new)
+        if is_taken and not seats.has_held_a_seat(self.seating, old):
+            # The request was sent again, because its answer was lost.
+            return
+        seats.check_has_held_a_seat(self.seating, old)
+        if is_taken:
+            raise RefusalError("invalid_request", "token: it must be a new one")
+        self._drop_code(old)
+        self._set(
+            seats={
+                color: seats.rekeyed(seat, old, new) for color, seat in self.seating.seats.items()
+            },
+            former_tokens=tuple(new if one == old else one for one in self.seating.former_tokens),
+        )
 
+    def hand_over(self, token: str) -> str:
+        """A new code for the token, which revokes its last one."""
+        seats.check_is_seated(self.seating, digest := token_hash(token))
+        code, expires = new_secret(), int(self._unix_time) + HANDOVER_SECONDS
+        handover = Handover(token_hash(code), _masked(token.encode(), code).hex(), expires)
+        self._set(handovers={**(self.seating.handovers or {}), digest: handover})
+        return code
 
-def is_flag_due(saved: SavedGame, now: float) -> bool:
-    return saved.deadline is not None and now >= saved.deadline
+    def redeem(self, code: str) -> str:
+        """Use up a code, and return its token."""
+        self._drop_dead_codes()
+        for digest, handover in (self.seating.handovers or {}).items():
+            if handover.code == token_hash(code):
+                seats.check_is_seated(self.seating, digest)
+                self._drop_code(digest)
+                return _masked(bytes.fromhex(handover.sealed), code).decode()
+        raise RefusalError("wrong_code", "this code is used up, has expired, or is not this game's")
 
+    def _drop_code(self, digest: str) -> None:
+        others = {key: one for key, one in (self.seating.handovers or {}).items() if key != digest}
+        self._set(handovers=others or None)
 
-def flagged(saved: SavedGame, at: Moment, now: float) -> SavedGame:
-    return _conceded(saved, at, now, at.game.turn, "forfeit")
+    def _drop_dead_codes(self) -> None:
+        """A used link stays in a browser's history, so its token must not stay in the database."""
+        tokens = [seat.token for seat in self.seating.seats.values()]
+        for digest, handover in (self.seating.handovers or {}).items():
+            if handover.expires <= self._unix_time or digest not in tokens:
+                self._drop_code(digest)
 
+    def _concede(self, color: Color, how: Concession) -> None:
+        """With two players this ends the game. With more, a computer plays on."""
+        plays_on = len(self.seating.seats) > 2
+        if color == self._game.turn or not plays_on:
+            self._charge()
+        self._step(color, seats.Concede(how, plays_on))
+        if not plays_on:
+            self._set(concession=(color, how))
 
-def given_to_computer(
-    saved: SavedGame, at: Moment, now: float, digest: str, color: Color, computer: Seat
-) -> SavedGame:
-    if color in seats.held_by(saved.seating, digest):
-        if saved.terms.hints:
-            return _step(saved, at, color, seats.Withdraw(computer))
-        # Where hints are off, nobody may pick an engine to win for them.
-        return _conceded(saved, at, now, color, "resignation")
-    wait = patience_left(saved, now) if color == at.game.turn else None
-    if wait and saved.seating.seats[color].token:
-        detail = f"somebody else plays {color}, and has {wait:.1f} s more to move"
-        raise NotAllowedError("seat_taken", detail)
-    return _step(saved, at, color, seats.Replace(computer, is_overdue=wait == 0))
+    def _charge(self, bonus: float = 0.0) -> None:
+        """Take the turn so far off the mover's clock, and begin the wait again."""
+        if self.saved.terms.are_timed:
+            mover = self._game.turn
+            left = self.saved.time_left(mover, mover, self._uptime)
+            if self.seating.clocks_run and left is not None:
+                self._set_seat(mover, replace(self.seating.seats[mover], time_left=left + bonus))
+            self.saved = self.saved._replace(turn_started=self._uptime)
 
+    def _increment(self, index: int) -> float:
+        """What a person gains for the ply with this index."""
+        clock, seating = self.saved.terms.clock, self.seating
+        return clock[1] if clock and seating.clocks_run and index >= seating.increments_from else 0
 
-def rematch_seats(saved: SavedGame, at: Moment, digest: str) -> dict[Color, Seat]:
-    seats.check_has_held_a_seat(saved.seating, digest)
-    check_is_over(at, "a rematch")
-    return seats.rotated(saved.seating, digest)
+    def _check_version(self, version: int) -> None:
+        if version != self.snapshot.version:
+            detail = f"the game is at version {self.snapshot.version}, not {version!s:.20}"
+            raise RefusalError("stale_version", detail)
 
+    def _step(self, color: Color, event: seats.Event) -> None:
+        seat = seats.seat_of(self.seating, color)
+        after = seats.step(seat, event, color=color, plies=self._plies, is_over=self._game.is_over)
+        self._set_seat(color, after)
 
-def _spent(saved: SavedGame, now: float) -> float:
-    return 0.0 if saved.turn_started is None else max(0.0, now - saved.turn_started)
+    def _set_seat(self, color: Color, seat: Seat) -> None:
+        if seat is not self.seating.seats[color]:
+            self._set(seats={**self.seating.seats, color: seat})
 
-
-def time_left(saved: SavedGame, color: Color, mover: Color | None, now: float) -> float | None:
-    """A computer has no clock, since it may have to wait for the server."""
-    seat = saved.seating.seats[color]
-    left = None if seat.level else seat.time_left
-    if left is None or color != mover or saved.deadline is None:
-        return left
-    return max(0.0, left - _spent(saved, now))
-
-
-def patience_left(saved: SavedGame, now: float) -> float | None:
-    """The seconds until the mover's seat may be given to a computer. A running clock rules."""
-    if saved.terms.patience is None or saved.awaits != "person" or saved.deadline is not None:
-        return None
-    return max(0.0, saved.terms.patience - _spent(saved, now))
-
-
-def _with_time(saved: SavedGame, color: Color, seconds: float) -> SavedGame:
-    seat = replace(saved.seating.seats[color], time_left=seconds)
-    return saved._replace(seating=with_seat(saved.seating, color, seat))
-
-
-def _increment(saved: SavedGame, index: int) -> float:
-    """What a person gains for the ply with this index."""
-    clock, seating = saved.terms.clock, saved.seating
-    return clock[1] if clock and seating.clocks_run and index >= seating.increments_from else 0.0
-
-
-def charged(saved: SavedGame, mover: Color, now: float, bonus: float = 0.0) -> SavedGame:
-    """With the turn so far taken off the mover's clock, and the wait begun again."""
-    if not saved.terms.are_timed:
-        return saved
-    if saved.seating.clocks_run and (left := time_left(saved, mover, mover, now)) is not None:
-        saved = _with_time(saved, mover, left + bonus)
-    return saved._replace(turn_started=now)
-
-
-def after_move(saved: SavedGame, mover: Color, index: int, now: float) -> SavedGame:
-    """The clocks start with the first move after everybody is there, which is free."""
-    saved = charged(saved, mover, now, _increment(saved, index))
-    if saved.terms.clock and not saved.seating.clocks_run and are_ready(saved.seating):
-        started = replace(saved.seating, clocks_run=True, increments_from=index + 1)
-        return saved._replace(seating=started)
-    return saved
-
-
-def after_undo(saved: SavedGame, game: Game, kept: int, now: float) -> SavedGame:
-    """The time that was spent stays spent, and the undone move's increment goes."""
-    saved, color = charged(saved, game.turn, now), game.history[kept].color
-    if (left := saved.seating.seats[color].time_left) is None:
-        return saved
-    if (left := left - _increment(saved, kept)) <= 0:
-        detail = f"without the increment for that move, {color} would have no time left"
-        raise NotAllowedError("undo_not_allowed", detail)
-    return _with_time(saved, color, left)
-
-
-def settled(saved: SavedGame, game: Game, *, version: int) -> SavedGame:
-    """Ready to be stored, with what follows from the game and the seats."""
-    awaits: Awaits = None
-    deadline = None
-    if not (saved.seating.concession or game.is_over):
-        seat = saved.seating.seats[game.turn]
-        awaits = "computer" if seat.level else "person"
-        if saved.seating.clocks_run and not seat.level and seat.time_left is not None:
-            deadline = (saved.turn_started or 0.0) + seat.time_left
-    changed = int(time.time())
-    return saved._replace(awaits=awaits, deadline=deadline, changed=changed, version=version)
+    def _set(self, **fields: Any) -> None:
+        self.saved = self.saved._replace(seating=replace(self.seating, **fields))

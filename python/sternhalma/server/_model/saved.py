@@ -108,3 +108,26 @@ class SavedGame(NamedTuple):
     turn_started: float | None = None
     deadline: float | None = None
     online: frozenset[str] = frozenset()
+
+    def time_left(self, color: Color, mover: Color | None, uptime: float) -> float | None:
+        """A computer has no clock, since it may have to wait for the server."""
+        seat = self.seating.seats[color]
+        left = None if seat.level else seat.time_left
+        if left is None or color != mover or self.deadline is None:
+            return left
+        return max(0.0, left - self._spent(uptime))
+
+    def patience_left(self, uptime: float) -> float | None:
+        """The seconds until the mover's seat may go to a computer, unless a clock is running."""
+        if self.terms.patience is None or self.awaits != "person" or self.deadline is not None:
+            return None
+        return max(0.0, self.terms.patience - self._spent(uptime))
+
+    def has_plies_of(self, other: "SavedGame") -> bool:
+        return (self.version, self.checksum) == (other.version, other.checksum)
+
+    def is_flag_due(self, uptime: float) -> bool:
+        return self.deadline is not None and uptime >= self.deadline
+
+    def _spent(self, uptime: float) -> float:
+        return 0.0 if self.turn_started is None else max(0.0, uptime - self.turn_started)

@@ -1,29 +1,22 @@
-"""The plies of a room's game, and the versions that they answered."""
+"""The plies of a room's game, and how they come from and go to the library's `Game`."""
 
 import bisect
 import json
-import time
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import groupby
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
-from pydantic import TypeAdapter
-
-from sternhalma._errors import SternhalmaError
+from sternhalma._errors import RecordError, SternhalmaError
 from sternhalma._game import Game, concede_as_recorded
 from sternhalma._native import Move, Ply, Position
 from sternhalma._values import Color, MoveLike
-from sternhalma._views import Checkpoint, path_text, view_json
-from sternhalma.server._model.saved import SavedGame, SavedPly, Seat, Seating
+from sternhalma._views import Checkpoint, ViewJson, path_text, view_json
+from sternhalma.records import loads
+from sternhalma.server._model.refusals import RefusalError, library_refusal
+from sternhalma.server._model.saved import SavedGame, SavedPly, Seating
 from sternhalma.server._model.seats import departure, last_name, lineup
-from sternhalma.server._service.shapes import View
 from sternhalma.server._settings import StoredGame
-from sternhalma.server._storage.games import Reading
-
-_FINISH = TypeAdapter(tuple[dict[str, Any], list[SavedPly]])
-_SAVED = TypeAdapter(SavedGame)
 
 
 def owes_pass(game: Game) -> bool:
@@ -31,7 +24,11 @@ def owes_pass(game: Game) -> bool:
     return game.turn in game.position.places and not game.is_over
 
 
-def concede(game: Game, seating: Seating) -> None:
+def _is_pass(move: MoveLike) -> bool:
+    return move.strip().lower() == "pass" if isinstance(move, str) else move in ([], ())
+
+
+def _concede(game: Game, seating: Seating) -> None:
     """End the game by the room's concession, if it has one."""
     if seating.concession:
         color, how = seating.concession
@@ -41,11 +38,11 @@ def concede(game: Game, seating: Seating) -> None:
             concede_as_recorded(game, how, winner=None)
 
 
-class Moment(NamedTuple):
+class Snapshot(NamedTuple):
     """A game at one version. Nothing in it is ever changed, so other threads may read it."""
 
     game: Game
-    view: View
+    view: ViewJson
     version: int
     answered: tuple[int, ...]
     """For each ply, the version that it answered."""
@@ -64,10 +61,42 @@ class Moment(NamedTuple):
         view = view_json(game.position, checkpoint, ended=game.is_over)
         return cls(game, view, version, answered, ply)
 
+    @classmethod
+    def opening(
+        cls, start: Position, moves: Sequence[MoveLike], max_plies: int, checkpoint: Checkpoint
+    ) -> Self:
+        """The game after `moves`, which may leave out the passes of placed colours."""
+        game = Game(start=start, max_plies=max_plies)
+        for index, move in enumerate(moves):
+            try:
+                while owes_pass(game) and not _is_pass(move):
+                    game.play(Move.PASS)
+                game.play(move)
+            except SternhalmaError as error:
+                raise library_refusal(error, f"moves.{index}") from None
+            checkpoint()
+        while owes_pass(game):
+            game.play(Move.PASS)
+        plies = len(game.history)
+        return cls.of(game, plies, tuple(range(plies)), checkpoint)
+
+    @classmethod
+    def replayed(cls, saved: SavedGame, plies: Sequence[SavedPly], checkpoint: Checkpoint) -> Self:
+        answered = tuple(version for version, _ in plies)
+        return cls.of(_replay(saved, plies, checkpoint), saved.version, answered, checkpoint)
+
+    def saved_plies(self) -> list[SavedPly]:
+        paths = (path_text(ply.path) for ply in self.game.history)
+        return list(zip(self.answered, paths, strict=True))
+
+    def check_is_over(self, asked: str) -> None:
+        if not self.game.is_over:
+            raise RefusalError("game_not_over", f"{asked} has to wait for the end of the game")
+
     def after(self, move: MoveLike, checkpoint: Checkpoint) -> list[Self]:
-        """The moments after the move, and after each pass that is then owed."""
-        now = self._play(move, checkpoint)
-        return [now, *(now.after(Move.PASS, checkpoint) if owes_pass(now.game) else ())]
+        """The snapshots after the move, and after each pass that is then owed."""
+        step = self._play(move, checkpoint)
+        return [step, *(step.after(Move.PASS, checkpoint) if owes_pass(step.game) else ())]
 
     def cut(self, kept: int, version: int, checkpoint: Checkpoint) -> Self:
         game = self.game.copy()
@@ -80,7 +109,7 @@ class Moment(NamedTuple):
         if not saved.seating.concession or self.game.is_over:
             return self
         game = self.game.copy()
-        concede(game, saved.seating)
+        _concede(game, saved.seating)
         view = self.view.copy()
         view["winner"], view["places"], view["legal_moves"] = game.winner, list(game.places), []
         return self._replace(game=game, view=view)
@@ -107,8 +136,8 @@ class Moment(NamedTuple):
 
     def steps_to(
         self, version: int, since: int, plies: Sequence[SavedPly], checkpoint: Checkpoint
-    ) -> Iterator[Self]:
-        """The moments on the way to what is stored, given its plies from the version `since` on.
+    ) -> list[Self]:
+        """The snapshots on the way to what is stored, given its plies from the version `since` on.
 
         A ply that was played and undone in the meantime has left no trace but its version.
         """
@@ -119,13 +148,14 @@ class Moment(NamedTuple):
             if (answered, path_text(ply.path)) != stored:
                 break
             shared += 1
-        now, kept = self, kept + shared
+        steps, step, kept = [], self, kept + shared
         for answered, path in [*plies[shared:], (version, None)]:
-            if answered != now.version or kept != len(now.answered):
-                yield (now := now.cut(kept, answered, checkpoint))
+            if answered != step.version or kept != len(step.answered):
+                steps.append(step := step.cut(kept, answered, checkpoint))
             if path is not None:
-                yield (now := now._play(path, checkpoint))
+                steps.append(step := step._play(path, checkpoint))
                 kept += 1
+        return steps
 
     def _play(self, move: MoveLike, checkpoint: Checkpoint) -> Self:
         game = self.game.copy()
@@ -133,7 +163,29 @@ class Moment(NamedTuple):
         return self.of(game, self.version + 1, (*self.answered, self.version), checkpoint, ply)
 
 
-def replay(saved: SavedGame, plies: Sequence[SavedPly], checkpoint: Checkpoint) -> Game:
+def view_after(position: Position, moves: Sequence[MoveLike], checkpoint: Checkpoint) -> ViewJson:
+    for index, move in enumerate(moves):
+        try:
+            position = position.play(move)
+        except SternhalmaError as error:
+            raise library_refusal(error, f"moves.{index}") from None
+        checkpoint()
+    return view_json(position, checkpoint)
+
+
+def read_record(text: str, checkpoint: Checkpoint) -> Game:
+    """The one game in a record."""
+    try:
+        games = loads(text, poll=checkpoint)
+    except RecordError as error:
+        raise RefusalError("invalid_record", str(error)) from None
+    if len(games) != 1:
+        detail = f"the record must hold one game, and it holds {len(games)}"
+        raise RefusalError("invalid_record", detail)
+    return games[0]
+
+
+def _replay(saved: SavedGame, plies: Sequence[SavedPly], checkpoint: Checkpoint) -> Game:
     """The game on the board, without any concession."""
     game = Game(start=Position.from_fen(saved.start), max_plies=saved.max_plies)
     for _, path in plies:
@@ -142,20 +194,10 @@ def replay(saved: SavedGame, plies: Sequence[SavedPly], checkpoint: Checkpoint) 
     return game
 
 
-def saved_in(reading: Reading) -> SavedGame:
-    """With a seat for each colour, in turn order. The database may leave out a free one."""
-    saved = reading.saved()
-    colors, seats = Position.from_fen(saved.start).colors, saved.seating.seats
-    if tuple(seats) == colors:
-        return saved
-    seats = {color: seats.get(color, Seat()) for color in colors}
-    return saved._replace(seating=replace(saved.seating, seats=seats))
-
-
 def tagged(saved: SavedGame, game: Game) -> Game:
     """A copy for a record. It leaves out the id, so that sharing it shares no room."""
     game = game.copy()
-    game.tags["Date"] = time.strftime("%Y.%m.%d", time.gmtime(saved.created))
+    game.tags["Date"] = f"{datetime.fromtimestamp(saved.created, UTC):%Y.%m.%d}"
     for color, seat in saved.seating.seats.items():
         names = [name for name, _ in groupby(player.name for player in lineup(seat))]
         if any(names):
@@ -164,8 +206,8 @@ def tagged(saved: SavedGame, game: Game) -> Game:
 
 
 def stored_game(saved: SavedGame, plies: Sequence[SavedPly]) -> StoredGame:
-    game, seats = replay(saved, plies, lambda: None), saved.seating.seats
-    concede(game, saved.seating)
+    game, seats = _replay(saved, plies, lambda: None), saved.seating.seats
+    _concede(game, saved.seating)
     return StoredGame(
         id=saved.id,
         version=saved.version,
@@ -176,13 +218,3 @@ def stored_game(saved: SavedGame, plies: Sequence[SavedPly]) -> StoredGame:
         created=datetime.fromtimestamp(saved.created, UTC),
         changed=datetime.fromtimestamp(saved.changed, UTC),
     )
-
-
-def finish_text(saved: SavedGame, plies: list[SavedPly]) -> str:
-    """All of a game, since it may be undone or deleted before `on_finish` hears of it."""
-    return _FINISH.dump_json((saved._asdict(), plies)).decode()
-
-
-def finished_game(text: str) -> StoredGame:
-    fields, plies = _FINISH.validate_json(text)
-    return stored_game(_SAVED.validate_python(fields), plies)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from hashlib import blake2b
 
-from sternhalma.server._http.problems import RefusalError
+from sternhalma.server._model.refusals import RefusalError
 from sternhalma.server._settings import Settings
 
 client: ContextVar[str | None] = ContextVar("client", default=None)
@@ -27,35 +27,35 @@ def client_of(host: str) -> str:
 
 
 def short_hash(address: str) -> int:
-    """What the database keeps of an address. It fits too many others to identify anybody."""
+    """What the database keeps of an address. At 16 bits, it identifies nobody."""
     return int.from_bytes(blake2b(address.encode(), digest_size=2).digest())
 
 
 def share_of(limit: int, settings: Settings) -> int:
-    """How much of a limit one address may use. It is at least one."""
+    """How much of a limit one address may use. It is at minimum one."""
     return max(1, math.floor(round(limit * settings.address_share, 6)))
 
 
 def over_its_share(held: str, retry_after: int) -> RefusalError:
     detail = f"this address is at its limit of {held}"
-    return RefusalError(429, "address_limit", detail, retry_after=retry_after)
+    return RefusalError("address_limit", detail, retry_after=retry_after)
 
 
 class Shares:
     """How many of something each client holds in this worker."""
 
-    def __init__(self, things: str, limit: int, settings: Settings, least: int = 1) -> None:
-        self._things, self._most = things, max(least, share_of(limit, settings))
+    def __init__(self, things: str, limit: int, settings: Settings, minimum: int = 1) -> None:
+        self._things, self._share = things, max(minimum, share_of(limit, settings))
         # A share of everything is left to the limit itself, which has its own refusal.
-        self._applies = self._most < limit
+        self._applies = self._share < limit
         self._held = Counter[str | None]()
 
     @contextmanager
     def one(self) -> Iterator[None]:
         """Hold one more for the current client, or refuse."""
         holder = client.get()
-        if self._applies and self._held[holder] >= self._most:
-            raise over_its_share(f"{self._most} {self._things}", retry_after=1)
+        if self._applies and self._held[holder] >= self._share:
+            raise over_its_share(f"{self._share} {self._things}", retry_after=1)
         self._held[holder] += 1
         try:
             yield

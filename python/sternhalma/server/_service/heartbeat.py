@@ -1,10 +1,11 @@
-"""This worker's heartbeat, and the time that it gives the clocks."""
+"""What this worker process reports to the database: that it is up, and who is online."""
 
 import asyncio
 import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import islice
 
 from sqlalchemy import Connection
@@ -21,11 +22,10 @@ _GAMES_AT_ONCE = 500
 class Uptime:
     """Seconds that pass only while the service is up, and that all its workers agree on."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, on_enrolled: Callable[[], None]) -> None:
         self.sockets = 0
         """How many this worker has open, which it reports with each beat."""
-        self.enrolments = 0
-        self._store = store
+        self._store, self._on_enrolled = store, on_enrolled
         self._reading = 0.0
         self._read_at = -math.inf
         self._read_at_unix = -math.inf
@@ -34,11 +34,11 @@ class Uptime:
         self._beating = asyncio.Lock()
 
     def estimate(self) -> float:
-        """Good enough to show. It stands still during an outage."""
+        """The uptime, closely enough to show. It stands still during an outage."""
         return self._reading + min(self._age(), 0 if self._is_broken else workers.GAP_SECONDS)
 
     async def now(self) -> float:
-        """Good enough to let a flag fall."""
+        """The uptime, closely enough to charge a clock."""
         # The monotonic clock stands still while the machine sleeps, and the other does not.
         age = max(self._age(), abs(time.time() - self._read_at_unix))
         if self._is_broken or age > _TRUSTED_SECONDS:
@@ -74,7 +74,8 @@ class Uptime:
 
         beat, self._read_at, self._read_at_unix = await store.run(job)
         self._reading, self._is_broken = beat.now, False
-        self.enrolments += beat.is_new
+        if beat.is_new:
+            self._on_enrolled()
         self.keep_until(beat.last_deadline)
 
     def _age(self) -> float:
@@ -82,11 +83,10 @@ class Uptime:
 
 
 class Presence:
-    """Sockets come and go at once, and the database follows when it can."""
+    """The tokens that have a socket open here. The database follows when it can."""
 
     def __init__(self, store: Store, on_stored: Callable[[Iterable[str]], None]) -> None:
-        self._store = store
-        self._on_stored = on_stored
+        self._store, self._on_stored = store, on_stored
         self._sockets: dict[str, Counter[str]] = {}
         self._unstored: set[str] = set()
         self._storing = asyncio.Lock()
@@ -98,21 +98,19 @@ class Presence:
         if before.keys() != after.keys():
             self._unstored.add(game_id)
 
-    def forget_what_is_stored(self) -> None:
+    def mark_all_unstored(self) -> None:
         """For a worker whose rows others have removed, having taken it for dead."""
         self._unstored.update(self._sockets)
 
     async def store(self) -> None:
-        store = self._store
         async with self._storing:
             if not (ids := set(islice(self._unstored, _GAMES_AT_ONCE))):
                 return
             self._unstored -= ids
             tokens = {game_id: list(self._sockets.get(game_id, ())) for game_id in ids}
+            job = partial(workers.set_presence, self._store.database)
             try:
-                await store.run(
-                    lambda db: workers.set_presence(store.database, db, store.worker, tokens)
-                )
+                await self._store.run(partial(job, me=self._store.worker, tokens=tokens))
             except BaseException:
                 self._unstored |= ids
                 raise

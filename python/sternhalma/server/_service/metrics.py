@@ -1,16 +1,13 @@
 """Figures for Prometheus. No label holds a game's id, or anything else that a client chose."""
 
 import os
-import time
 from collections.abc import Iterable, Mapping
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 SHARED_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
-MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
 _LEVELS = {
     "games_in_play": "Games that are not over, and changed in the last hour.",
@@ -18,7 +15,6 @@ _LEVELS = {
     "workers": "Live workers, on all servers of the database.",
     "finishes_waiting": "Ends of games that on_finish has yet to accept.",
 }
-_METHODS = {"GET", "POST", "DELETE"}
 
 
 class _Collected:
@@ -62,28 +58,3 @@ class Metrics:
         for name, value in levels.items():
             families.append(GaugeMetricFamily(f"sternhalma_{name}", _LEVELS[name], value))
         return generate_latest(_Collected(families))
-
-
-class Measured:
-    """ASGI middleware that counts and times requests by their route."""
-
-    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
-        self._app, self._metrics = app, metrics
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await self._app(scope, receive, send)
-        status, started = 500, time.perf_counter()
-
-        async def send_and_note(message: Message) -> None:
-            nonlocal status
-            status = message.get("status", status)
-            await send(message)
-
-        try:
-            return await self._app(scope, receive, send_and_note)
-        finally:
-            method = scope["method"] if scope["method"] in _METHODS else "other"
-            route = getattr(scope.get("route"), "path", "other")
-            self._metrics.requests.labels(method, route, status).inc()
-            self._metrics.seconds.labels(method, route).observe(time.perf_counter() - started)

@@ -6,7 +6,6 @@ import secrets
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from functools import partial
 from typing import TypeVar
 
@@ -14,35 +13,28 @@ from sqlalchemy import Connection, select
 from sqlalchemy.exc import DBAPIError, NoResultFound
 
 from sternhalma._errors import SetupError
-from sternhalma.server._http.problems import RefusalError, log
+from sternhalma.server._model.refusals import RefusalError
 from sternhalma.server._service.clients import client, over_its_share, share_of, short_hash
-from sternhalma.server._service.tasks import Gathering
-from sternhalma.server._settings import Address, Settings, is_url
-from sternhalma.server._storage import games, schema
-from sternhalma.server._storage.database import cause, database_at, open_database
+from sternhalma.server._service.tasks import Batcher, log
+from sternhalma.server._settings import Settings, is_url
+from sternhalma.server._storage import database_at, games, open_database, schema
+from sternhalma.server._storage.database import cause
 
 T = TypeVar("T")
 
 _ANSWER_SECONDS = 3
 _QUIET_SECONDS = 10
-_REHEARSAL_SECONDS = 0.1
+_TRIAL_SECONDS = 0.1
 _UPTIME = select(schema.uptime)
 
 
 def unavailable() -> RefusalError:
     detail = "the database failed; the server's log has the cause"
-    return RefusalError(503, "storage_failed", detail, retry_after=1)
-
-
-def check_database(address: Address) -> None:
-    """Raise a `SetupError` that names the cause, unless a server could store a move there."""
-    database = open_database(address, for_server=True)
-    with closing(database), database.explaining_errors(), database.transaction(writes=True) as db:
-        games.rehearse(database, db, worker="")
+    return RefusalError("storage_failed", detail, retry_after=1)
 
 
 class Store:
-    """Any failure is a 503. Reads that wait together share a query, and writes share a commit."""
+    """Any failure is a refusal. Waiting reads share a query, and waiting writes share a commit."""
 
     def __init__(self, settings: Settings) -> None:
         self.worker = secrets.token_hex(8)
@@ -53,27 +45,28 @@ class Store:
         self._limits = games.RoomLimits(settings.max_rooms, share_of(settings.max_rooms, settings))
         self._thread = ThreadPoolExecutor(1, "sternhalma database")
         self._busy_since = math.inf
-        self._last_complaint = ("", 0.0)
-        self.read = Gathering(self._read)
-        self._write = Gathering(self._write_all)
-        self._rehearse = Gathering(self._rehearse_once)
-        self._next_rehearsal = 0.0
+        self._last_failure = ("", 0.0)
+        self.read = Batcher(self._read)
+        self._write = Batcher(self._write_all)
+        self.check = Batcher(self._write_trial)
+        """Refuses, unless a move can be stored now."""
+        self._next_trial = 0.0
 
     async def run(self, job: Callable[[Connection], T], *, writes: bool = True) -> T:
         """The result of one transaction, once whatever it wrote is on the disk."""
         loop = asyncio.get_running_loop()
-        patience = _ANSWER_SECONDS if self.database.is_shared else None
-        if patience and self._busy_since < time.monotonic() - patience:
+        timeout = _ANSWER_SECONDS if self.database.is_shared else None
+        if timeout and self._busy_since < time.monotonic() - timeout:
             # The thread is still waiting for a silent database, so this job would only queue.
             raise unavailable()
         try:
-            async with asyncio.timeout(patience):
+            async with asyncio.timeout(timeout):
                 return await loop.run_in_executor(self._thread, self._transact, job, writes)
         except TimeoutError:
-            self._complain(f"no answer within {_ANSWER_SECONDS} s")
+            self._log_failure(f"no answer within {_ANSWER_SECONDS} s")
         # A table may be empty while a backup is being restored.
         except (DBAPIError, NoResultFound, SetupError) as error:
-            self._complain(cause(error))
+            self._log_failure(cause(error))
         raise unavailable()
 
     async def write(self, write: games.Write) -> bool:
@@ -85,12 +78,8 @@ class Store:
             raise over_its_share(f"{self._limits.per_creator} games in play", retry_after=60)
         if outcome == "full":
             detail = f"the server is at its limit of {self._limits.in_all} games in play"
-            raise RefusalError(503, "room_limit", detail, retry_after=60)
+            raise RefusalError("room_limit", detail, retry_after=60)
         return outcome == "stored"
-
-    async def check(self) -> None:
-        """Refuse, unless a move can be stored now."""
-        await self._rehearse(None)
 
     def close(self) -> None:
         """Finish the jobs that wait, and let go of the database."""
@@ -113,13 +102,13 @@ class Store:
             lambda db: games.write(self.database, db, writes, self.worker, self._limits)
         )
 
-    async def _rehearse_once(self, asked: Sequence[None]) -> Sequence[None]:
+    async def _write_trial(self, asked: Sequence[None]) -> Sequence[None]:
         # No rate limit counts health checks, so however many come, few reach the disk.
-        await asyncio.sleep(self._next_rehearsal - time.monotonic())
+        await asyncio.sleep(self._next_trial - time.monotonic())
         try:
-            await self.run(partial(games.rehearse, self.database, worker=self.worker))
+            await self.run(partial(games.trial_write, self.database, worker=self.worker))
         finally:
-            self._next_rehearsal = time.monotonic() + _REHEARSAL_SECONDS
+            self._next_trial = time.monotonic() + _TRIAL_SECONDS
         return asked
 
     def _transact(self, job: Callable[[Connection], T], writes: bool) -> T:
@@ -133,8 +122,8 @@ class Store:
         finally:
             self._busy_since = math.inf
 
-    def _complain(self, words: str) -> None:
-        last_words, logged = self._last_complaint
+    def _log_failure(self, words: str) -> None:
+        last_words, logged = self._last_failure
         if words != last_words or time.monotonic() > logged + _QUIET_SECONDS:
-            self._last_complaint = words, time.monotonic()
+            self._last_failure = words, time.monotonic()
             log.error("the database %s failed: %s", self.database.name, words)

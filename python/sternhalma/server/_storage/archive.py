@@ -1,4 +1,4 @@
-"""A site's own access to its games, with or without a server running."""
+"""A site's own access to its games, with or without a server running, and `copy_database`."""
 
 import os
 import sqlite3
@@ -14,10 +14,17 @@ from sqlalchemy import Connection, MetaData, func, select
 from sternhalma._errors import SetupError
 from sternhalma._text import counted
 from sternhalma._values import Progress
-from sternhalma.server._model.timeline import saved_in, stored_game
+from sternhalma.server._model.timeline import stored_game
 from sternhalma.server._settings import Address, StoredGame, is_url
-from sternhalma.server._storage import games, migrations, schema, workers
-from sternhalma.server._storage.database import Database, database_at, open_database
+from sternhalma.server._storage import (
+    database_at,
+    games,
+    migrations,
+    open_database,
+    schema,
+    workers,
+)
+from sternhalma.server._storage.database import Database
 from sternhalma.server._storage.sqlite import servers_kept_out
 
 _GAMES_AT_ONCE = 100
@@ -64,7 +71,7 @@ def _migrate_into(copy: Connection, db: Connection, version: int, ids: Sequence[
 
 def _stored(reading: games.Reading) -> StoredGame:
     try:
-        return stored_game(saved_in(reading), reading.plies)
+        return stored_game(reading.saved(), reading.plies)
     except ValueError as error:
         raise SetupError(f"the game {reading.row.id} is damaged: {error}") from error
 
@@ -106,6 +113,7 @@ def delete_game(db: Address, game_id: str) -> bool:
 
 
 def copy_database(source: Address, target: Address, progress: Progress | None) -> int:
+    check_exists(source)
     with ExitStack() as stack:
         stack.enter_context(servers_kept_out(os.fspath(source), writes=False))
         # A duplicate is migrated, so that the release that wrote the file can still use it.

@@ -8,8 +8,8 @@ from typing import TypeVar
 from sqlalchemy import Connection, Table
 from sqlalchemy.exc import DBAPIError
 
-from sternhalma._errors import SetupError, needs_extra
-from sternhalma.server._settings import Address, is_url, without_password
+from sternhalma._errors import SetupError
+from sternhalma.server._settings import Address, without_password
 from sternhalma.server._storage import migrations
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ class Database(ABC):
     """Whether other workers may be serving the same games."""
 
     is_pooled = False
-    """Whether `listen` has found a connection pooler in the way, so that it hears nothing."""
+    """Whether `listen` has found a connection pooler in the way, which passes no notices."""
 
     def __init__(self, address: Address) -> None:
         self.name = without_password(address)
@@ -74,7 +74,7 @@ class Database(ABC):
 
     @abstractmethod
     def listen(self, on_changes: OnChanges) -> None:
-        """Hear what others announce, on a thread, until the database is closed."""
+        """Receive what others announce, on a thread, until the database is closed."""
 
     def close(self) -> None:
         self._cleanup.close()
@@ -93,25 +93,3 @@ class Database(ABC):
                 f"{self.name} has schema version {version}, and this release reads up to {newest}"
             )
         return version
-
-
-def database_at(address: Address, *, for_server: bool = False, writes: bool = True) -> Database:
-    """A database that is yet to be prepared. A SQLite file admits one server, and any others."""
-    if is_url(address):
-        with needs_extra("postgres"):
-            from sternhalma.server._storage.postgres import Postgres
-
-        return Postgres(str(address), writes=writes)
-    from sternhalma.server._storage.sqlite import ReadOnlySqlite, Sqlite
-
-    return Sqlite(address, for_server=for_server) if writes else ReadOnlySqlite(address)
-
-
-def open_database(address: Address, *, for_server: bool = False) -> Database:
-    """A database that is ready for use, or a `SetupError`."""
-    database = database_at(address, for_server=for_server)
-    with ExitStack() as undo, database.explaining_errors():
-        undo.callback(database.close)
-        database.prepare()
-        undo.pop_all()
-    return database

@@ -6,12 +6,14 @@ import secrets
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, Row, bindparam, delete, func, select
 
-from sternhalma.server._model.saved import SavedGame, SavedPly, Seating, Terms
+from sternhalma._native import Position
+from sternhalma.server._model.saved import SavedGame, SavedPly, Seat, Seating, Terms
 from sternhalma.server._storage.database import Database
 from sternhalma.server._storage.schema import checksum, finishes, games, plies, presence
 
@@ -91,7 +93,11 @@ class Reading(NamedTuple):
         del row["worker"], row["creator"]
         row["revision"] = row.pop("revision_id")
         row["terms"] = _TERMS.validate_json(row["terms"])
-        row["seating"] = _SEATING.validate_json(row["seating"])
+        seating = _SEATING.validate_json(row["seating"])
+        # The stored seats may be out of turn order, and may leave out a free one.
+        colors = Position.from_fen(row["start"]).colors
+        seats = {color: seating.seats.get(color, Seat()) for color in colors}
+        row["seating"] = replace(seating, seats=seats)
         return SavedGame(**row, online=self.online)
 
 
@@ -127,13 +133,10 @@ def in_play(db: Connection) -> int:
     return int(db.execute(_IN_PLAY, {"since": int(time.time()) - IN_PLAY_SECONDS}).scalar_one())
 
 
-def lock(db: Connection, ids: Collection[str]) -> dict[str, int]:
-    """The revisions of those games that exist, which nobody else can then change."""
-    return {row[0]: row[1] for row in db.execute(_LOCK, {"ids": list(ids)}).all()}
-
-
-def revisions(db: Connection, ids: Sequence[str]) -> dict[str, int]:
-    return {row[0]: row[1] for row in db.execute(_REVISIONS, {"ids": ids}).all()}
+def revisions(db: Connection, ids: Collection[str], *, lock: bool = False) -> dict[str, int]:
+    """Of those games that exist. Nobody else can change a game that is locked."""
+    found = db.execute(_LOCK if lock else _REVISIONS, {"ids": list(ids)}).all()
+    return {row[0]: row[1] for row in found}
 
 
 def read(db: Connection, asked: Sequence[Known]) -> list[Reading | bool]:
@@ -184,7 +187,7 @@ def write(
     database: Database, db: Connection, writes: Sequence[Write], worker: str, limits: RoomLimits
 ) -> list[str]:
     """Each write's outcome: `stored`, `outdated` if its game has moved on, `full`, `share used`."""
-    current = lock(db, [one.saved.id for one in writes if one.follows is not None])
+    current = revisions(db, [one.saved.id for one in writes if one.follows is not None], lock=True)
     vacancies = None
     outcomes, accepted = [], []
     for one in writes:
@@ -203,7 +206,7 @@ def write(
     return outcomes
 
 
-def rehearse(database: Database, db: Connection, worker: str) -> None:
+def trial_write(database: Database, db: Connection, worker: str) -> None:
     """Store a game and a move in it, and remove them before anyone else can see them."""
     empty = SavedGame(secrets.token_hex(16), "", 1, 0, 0, Terms(), "null", Seating({}))
     created = revised(None, empty)
@@ -260,7 +263,7 @@ def _finish_row(saved: SavedGame, content: str) -> dict[str, object]:
 
 def touch(database: Database, db: Connection, ids: Collection[str]) -> None:
     """Make every worker read these games again."""
-    if found := lock(db, ids):
+    if found := revisions(db, ids, lock=True):
         database.update(db, games, [{"id": key, "revision_id": _new_revision()} for key in found])
         database.announce(db, found)
 
@@ -273,8 +276,8 @@ def remove(database: Database, db: Connection, ids: Collection[str]) -> int:
     return len(found)
 
 
-def expire(database: Database, db: Connection, days: float, most: int) -> int:
-    """Remove up to `most` games that have not changed for `days`, and say how many."""
+def expire(database: Database, db: Connection, days: float, limit: int) -> int:
+    """Remove up to `limit` games that have not changed for `days`, and say how many."""
     old = select(games.c.id).where(games.c.changed < int(time.time() - days * 86_400))
-    found = db.scalars(old.limit(most).with_for_update(skip_locked=True)).all()
+    found = db.scalars(old.limit(limit).with_for_update(skip_locked=True)).all()
     return remove(database, db, found)

@@ -140,7 +140,7 @@ class Postgres(Database):
     def listen(self, on_changes: OnChanges) -> None:
         closed = threading.Event()
 
-        def hear() -> None:
+        def receive() -> None:
             with self._connect() as connection:
                 # A pooler has a process id of its own making. It does not tell its mode.
                 backend = connection.execute("SELECT pg_backend_pid()").fetchone()
@@ -155,14 +155,14 @@ class Postgres(Database):
                         if sender != self._sender:
                             on_changes(game_ids)
 
-        def keep_hearing() -> None:
+        def keep_receiving() -> None:
             while not (closed.is_set() or self.is_pooled):
                 # The heartbeat logs an outage.
                 with suppress(psycopg.Error):
-                    hear()
+                    receive()
                 closed.wait(_POLL_SECONDS)
 
-        thread = threading.Thread(target=keep_hearing, name="sternhalma listener", daemon=True)
+        thread = threading.Thread(target=keep_receiving, name="sternhalma listener", daemon=True)
         thread.start()
         self._cleanup.callback(thread.join)
         self._cleanup.callback(closed.set)

@@ -6,16 +6,7 @@
 from collections.abc import Iterable
 from hashlib import blake2b
 
-from sqlalchemy import (
-    BigInteger,
-    Column,
-    Double,
-    ForeignKey,
-    Integer,
-    MetaData,
-    Table,
-    Text,
-)
+from sqlalchemy import BigInteger, Column, Double, ForeignKey, Integer, MetaData, Table, Text
 
 tables = MetaData()
 

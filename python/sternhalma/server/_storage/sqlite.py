@@ -104,7 +104,7 @@ class Sqlite(Database):
         """There is no other worker to tell."""
 
     def listen(self, on_changes: OnChanges) -> None:
-        """There is no other worker to hear."""
+        """There is no other worker to listen to."""
 
     def _connect(self) -> sqlite3.Connection:
         file = self.name if self.name == ":memory:" else self._path

@@ -1,4 +1,4 @@
-"""Work that is too slow for the event loop: searches, and the rule `finish_chains`."""
+"""Work that is too slow for the event loop: searches, a site's agents, and `finish_chains`."""
 
 import asyncio
 import os
@@ -18,13 +18,13 @@ from sternhalma._game import Game
 from sternhalma._native import Move, Position, decode_action
 from sternhalma._search.engine import Engine
 from sternhalma._views import Checkpoint, move_json, ply_json
-from sternhalma.server._http.problems import RefusalError, log
+from sternhalma.server._model.refusals import RefusalError
 from sternhalma.server._model.saved import Seat
 from sternhalma.server._model.seats import engine_name
+from sternhalma.server._model.shapes import Analysis, PlyReview, Review
 from sternhalma.server._service.clients import Shares
 from sternhalma.server._service.metrics import Metrics
-from sternhalma.server._service.shapes import Analysis, PlyReview, Review
-from sternhalma.server._service.tasks import Gathering
+from sternhalma.server._service.tasks import Batcher, log
 from sternhalma.server._settings import Settings
 
 T = TypeVar("T")
@@ -41,12 +41,15 @@ _REVIEW_SHARE = 1 / 2
 
 
 class SiteAgent:
-    """One callable. It gets one call at a time, with all the like games that are waiting."""
+    """A site's own computer player, none of whose failures may stop a game or the server.
+
+    It gets one call at a time, with all the waiting games that share a seating and rules.
+    """
 
     def __init__(self, name: int | str, policy: Policy, seconds: float) -> None:
         self._name, self._policy, self._seconds = name, policy, seconds
         self._thread: threading.Thread | None = None
-        self.choose = Gathering(self._choose_all)
+        self.choose = Batcher(self._choose_all)
         """The move in a position, or `None` if the agent failed to give one."""
 
     async def _choose_all(self, positions: Sequence[Position]) -> list[Move | None]:
@@ -91,7 +94,7 @@ class SiteAgent:
         outcome.set_result(moves)
 
 
-def _give_way() -> None:
+def _lower_priority() -> None:
     """When cores are short, the event loop goes first. Only Linux keeps a niceness by thread."""
     if sys.platform == "linux":
         with suppress(OSError):
@@ -101,11 +104,11 @@ def _give_way() -> None:
 class _Pool:
     """Threads, and a bound on the requests that may run on them or wait for them."""
 
-    def __init__(self, work: str, threads: int, most_requests: int, settings: Settings) -> None:
+    def __init__(self, work: str, threads: int, max_requests: int, settings: Settings) -> None:
         self._work = work
-        self.executor = ThreadPoolExecutor(threads, f"sternhalma {work}", _give_way)
-        self._places = most_requests
-        self._shares = Shares(f"requests for {work}", most_requests, settings, _MIN_SHARE)
+        self.executor = ThreadPoolExecutor(threads, f"sternhalma {work}", _lower_priority)
+        self._places = max_requests
+        self._shares = Shares(f"requests for {work}", max_requests, settings, _MIN_SHARE)
 
     async def run(self, job: Callable[[threading.Event], T]) -> T:
         """The result of `job(stop)`. Cancelling this call sets `stop`."""
@@ -118,7 +121,7 @@ class _Pool:
     async def run_or_refuse(self, job: Callable[[threading.Event], T]) -> T:
         if not self._places:
             detail = f"too many requests are waiting for {self._work}; try again shortly"
-            raise RefusalError(503, "busy", detail, retry_after=1)
+            raise RefusalError("busy", detail, retry_after=1)
         self._places -= 1
         try:
             with self._shares.one():
@@ -136,7 +139,7 @@ def _checkpoint(stop: threading.Event, seconds: float | None) -> Checkpoint:
             raise CancelledError
         if seconds is not None and time.thread_time() - started > seconds:
             detail = f"working out the moves here takes more than the limit of {seconds:g} s"
-            raise RefusalError(422, "work_limit", detail)
+            raise RefusalError("work_limit", detail)
 
     return check
 
@@ -156,7 +159,7 @@ def _spare_cores() -> int:
     return max(1, (cores or 1) - 1)
 
 
-class Workers:
+class Pools:
     """One pool for searches and one for the rules, so that no move waits for a search."""
 
     def __init__(self, settings: Settings, metrics: Metrics) -> None:
@@ -172,9 +175,9 @@ class Workers:
         # Computers queue here and not in the pool, so an analysis never waits for all of them,
         self._computers = asyncio.Semaphore(threads)
         # and games without people queue once more, so they cannot crowd out those with people.
-        self._unattended = asyncio.Semaphore(threads)
+        self._without_people = asyncio.Semaphore(threads)
 
-    async def consult(
+    async def run_rules(
         self, position: Position, job: Callable[[Checkpoint], T], *, limited: bool = True
     ) -> T:
         """Run a job that asks the rules of `position`, off the loop if those can be slow.
@@ -183,15 +186,21 @@ class Workers:
         """
         if not position.rules.finish_chains:
             return job(lambda: None)
-        return await self.work(job, limited=limited)
+        return await self.run_slow(job, limited=limited)
 
-    async def work(self, job: Callable[[Checkpoint], T], *, limited: bool = True) -> T:
-        """Run a job that may ask slow rules."""
+    async def run_slow(self, job: Callable[[Checkpoint], T], *, limited: bool = True) -> T:
+        """Run a job on a thread, within `max_work_time` if it is `limited`."""
         run = self._rules.run_or_refuse if limited else self._rules.run
         seconds = self._settings.max_work_time if limited else None
         return await run(lambda stop: job(_checkpoint(stop, seconds)))
 
-    async def analyze(self, position: Position, seconds: float, level: int | None) -> Analysis:
+    async def analyze(self, fen: str, asked_seconds: float | None, level: int | None) -> Analysis:
+        limit = self._settings.max_search_time
+        if (seconds := asked_seconds or min(1.0, limit)) > limit:
+            raise RefusalError("search_time_limit", f"time is over the limit of {limit:g} s")
+        if (position := Position.from_fen(fen)).winner:
+            raise RefusalError("game_over", f"the game is over: {position.winner} has won")
+
         def search(stop: threading.Event) -> Analysis:
             result = self._engine().search(position, time=seconds, level=level, stop=stop)
             return {
@@ -220,28 +229,23 @@ class Workers:
                 is_played = one.best == one.ply.move
                 best = move_json(one.ply.path if is_played else position.path(one.best))
                 plies.append(
-                    {
+                    PlyReview(
                         **ply_json(one.ply),
-                        "best": best["move"],
-                        "best_path": best["path"],
-                        "loss": one.loss,
-                        "lead": one.lead,
-                    }
+                        best=best["move"],
+                        best_path=best["path"],
+                        loss=one.loss,
+                        lead=one.lead,
+                    )
                 )
             if len(plies) < len(history):
                 detail = f"this game takes more than the limit of {seconds:g} s to review"
-                raise RefusalError(422, "search_time_limit", detail)
+                raise RefusalError("search_time_limit", detail)
             return {"version": version, "plies": plies}
 
         return await self._searches.run_or_refuse(search)
 
     async def choose(
-        self,
-        game: Game,
-        seat: Seat,
-        play: Callable[[Move, Checkpoint], T],
-        *,
-        attended: bool,
+        self, game: Game, seat: Seat, play: Callable[[Move, Checkpoint], T], *, has_people: bool
     ) -> tuple[T, tuple[str, ...]]:
         """What `play` makes of a computer's move, and whom the record names for it.
 
@@ -250,7 +254,7 @@ class Workers:
         agent = self._agents.get(seat.agent or seat.level or 0)
         asked = (seat.agent or f"Site agent for level {seat.level}",) if agent or seat.agent else ()
         if agent and (move := await agent.choose(game.position)) is not None:
-            return await self.consult(game.position, partial(play, move), limited=False), asked
+            return await self.run_rules(game.position, partial(play, move), limited=False), asked
         if asked:
             self._metrics.agent_failures.inc()
 
@@ -259,7 +263,7 @@ class Workers:
             result = self._engine().search(game, level=seat.level, time=seconds, stop=stop)
             return play(result.move, _checkpoint(stop, None))
 
-        async with nullcontext() if attended else self._unattended, self._computers:
+        async with nullcontext() if has_people else self._without_people, self._computers:
             return await self._searches.run(search), (*asked, engine_name(seat.level))
 
     def _engine(self) -> Engine:
