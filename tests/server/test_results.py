@@ -107,6 +107,21 @@ def test_moving_and_undoing_gains_no_time(server):
     assert 30 < state["seats"]["blue"]["time_left"] <= 60
 
 
+def test_undoing_a_stand_ins_move_takes_no_increment_that_it_never_earned(server):
+    room, ada, bob = seated(server, clock={"initial": 1000, "increment": 500}, patience=0.01)
+    wait_for(lambda: room.computer("red", bob).is_success)
+    room.wait_until(lambda state: state["plies"] == 1)
+    ok(room.move("o3-m9", 1, bob))
+    room.wait_until(lambda state: state["plies"] == 3)
+    ok(room.claim("red", ada))
+    ok(room.free("blue", bob))
+    ok(room.claim("blue", ada))
+    state = ok(room.undo(3, ada))
+    assert 900 < state["seats"]["red"]["time_left"] <= 1000
+    state = ok(room.move(state["legal_moves"][0]["move"], 4, ada))
+    assert 1400 < state["seats"]["red"]["time_left"] <= 1500
+
+
 def test_the_record_names_the_engine_that_moved_for_an_agent(embed):
     room = Room(embed(agents={"net": lambda batch: 1 / 0}), computers={"red": "net"})
     room.wait_until(lambda state: state["plies"])

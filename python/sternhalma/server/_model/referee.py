@@ -92,7 +92,7 @@ class Change:
             if seat.is_invited and seat.token:
                 self.accept_invitation(seat.token)
             self._set_seat(mover, seats.signed(self.seating.seats[mover], self._plies))
-        self._charge(bonus=self._increment(self._plies))
+        self._charge(bonus=self._increment(seat, self._plies))
         # The clocks start with the first move after everybody is there, which is free.
         if self.saved.terms.clock and not self.seating.clocks_run and seats.are_ready(self.seating):
             self._set(clocks_run=True, increments_from=self._plies + 1)
@@ -112,17 +112,18 @@ class Change:
         self._check_version(version)
         if (kept := self.snapshot.plies_before_the_last_of(held)) is None:
             raise RefusalError("nothing_to_undo", "no person has a move to take back")
-        for color, seat in self.seating.seats.items():
-            players = tuple(player for player in seat.players if player.since < kept)
-            self._set_seat(color, replace(seat, players=players))
         # The time that was spent stays spent, and the undone move's increment goes.
         self._charge()
         seat = self.seating.seats[color := self._game.history[kept].color]
         if seat.time_left is not None:
-            if (left := seat.time_left - self._increment(kept)) <= 0:
+            if (left := seat.time_left - self._increment(seat, kept)) <= 0:
                 detail = f"without the increment for that move, {color} would have no time left"
                 raise RefusalError("undo_not_allowed", detail)
             self._set_seat(color, replace(seat, time_left=left))
+        for color, seat in self.seating.seats.items():
+            players = tuple(player for player in seat.players if player.since < kept)
+            taken_back_at = seat.taken_back_at and min(seat.taken_back_at, kept)
+            self._set_seat(color, replace(seat, players=players, taken_back_at=taken_back_at))
         return kept
 
     def claim(self, digest: str, color: Color, name: str | None, *, is_new: bool) -> None:
@@ -256,10 +257,11 @@ class Change:
                 self._set_seat(mover, replace(self.seating.seats[mover], time_left=left + bonus))
             self.saved = self.saved._replace(turn_started=self._uptime)
 
-    def _increment(self, index: int) -> float:
-        """What a person gains for the ply with this index."""
-        clock, seating = self.saved.terms.clock, self.seating
-        return clock[1] if clock and seating.clocks_run and index >= seating.increments_from else 0
+    def _increment(self, seat: Seat, index: int) -> float:
+        """What the seat gains for the ply with this index. A computer's move gains nothing."""
+        first = max(self.seating.increments_from, seat.taken_back_at or 0)
+        clock = self.saved.terms.clock
+        return clock[1] if clock and self.seating.clocks_run and index >= first else 0.0
 
     def _check_version(self, version: int) -> None:
         if version != self.snapshot.version:

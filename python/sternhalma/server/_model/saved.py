@@ -45,6 +45,8 @@ class Seat:
     players: tuple[Player, ...] = ()
     wait_renewed_at: int | None = None
     """The last version at which a claim of this seat began the mover's wait again."""
+    taken_back_at: int | None = None
+    """The index of the first ply after its person last took it back from a computer."""
 
 
 @dataclass(frozen=True, slots=True)

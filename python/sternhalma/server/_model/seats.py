@@ -83,6 +83,8 @@ def step(seat: Seat, event: Event, *, color: Color, plies: int, is_over: bool) -
             return replace(seat, token=token, name=name)
         case "invited" | "held" | "replaced", Claim(token, name) if token == seat.token:
             back = replace(seat, level=None, agent=None, departure=None, is_invited=False)
+            if state == "replaced" and seat.time_left is not None:
+                back = replace(back, taken_back_at=plies)
             return _renamed(back, name) if name else back
         case "finished", Claim(token, name) if token == seat.token and name in (None, seat.name):
             return seat
