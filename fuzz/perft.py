@@ -12,7 +12,7 @@ import campaign
 
 with atheris.instrument_imports(include=["sternhalma"]):
     import sternhalma as sh
-    from sternhalma.perft import _comparison, _suite
+    from sternhalma.perft import _compare, _suite
     from sternhalma.ugi._protocol import read_lines
 
 START = sh.Position.start()
@@ -61,7 +61,7 @@ def check_answer(data: bytes) -> None:
     """Any output of a program is refused in one line, or gives a count for each of its moves."""
     lines = (line.strip() for line in read_lines(io.BytesIO(data)))
     try:
-        counts, listings = _comparison.read_answer(lines, timeout=1)
+        counts, listings = _compare.read_answer(lines, timeout=1)
     except sh.ugi.EngineError as error:
         check_message(error)
         return

@@ -115,12 +115,13 @@ def test_computers_play_out_a_game_that_the_last_person_resigns(play):
     assert (saved().termination, saved("back.ccn").history) == ("finished", ())
 
 
-def test_an_endless_game_of_computers_returns_to_whoever_resigned(play, monkeypatch):
-    monkeypatch.setattr("sternhalma._cli.terminal._MAX_UNASKED_PLIES", 9)
-    out = play("resign; resign; save", "human", "random", "random")
+def test_an_endless_game_of_computers_returns_to_whoever_resigned(play):
+    out = play(
+        "resign; resign; save", "human", "random", "random", "--rules", "play_on", "--seed", 1
+    )
     assert "The computers have not finished." in out
     assert "You have no seat left" in out
-    assert len(saved().history) == 9
+    assert len(saved().history) == 1000
 
 
 def test_help_while_playing(play):

@@ -228,7 +228,7 @@ class Tally:
         tables = [table for table in self._results if entrant in table]
         fair_share = tables[0].count(entrant) / self._players
         score = share(*self._sample(entrant, tables))
-        for_all_moves = self._moves[entrant] / max(1, self._timed_moves[entrant])
+        scale_to_all_moves = self._moves[entrant] / max(1, self._timed_moves[entrant])
         return Standing(
             name=self._names[entrant],
             wins=self._wins[entrant],
@@ -238,14 +238,16 @@ class Tally:
             score_of_all=share(*self._sample(entrant, tables, of_all=True)),
             elo=(rating or _rating.elo(score, fair_share)) if score else None,
             moves=self._moves[entrant],
-            seconds=self._seconds[entrant] * for_all_moves,
+            seconds=self._seconds[entrant] * scale_to_all_moves,
             longest_move_seconds=self._longest[entrant],
         )
 
     def _cross_row(self, entrant: int) -> tuple[Estimate | None, ...]:
         tables = [table for table in self._results if entrant in table]
         return tuple(
-            share(*self._sample(entrant, [each for each in tables if entrant != rival in each]))
+            share(*self._sample(entrant, [each for each in tables if rival in each]))
+            if rival != entrant
+            else None
             for rival in range(len(self._names))
         )
 
