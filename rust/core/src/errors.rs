@@ -1,4 +1,4 @@
-//! What can go wrong, in words.
+//! The crate's errors.
 
 use thiserror::Error;
 
@@ -23,6 +23,17 @@ pub enum FenError {
     Setup(#[from] SetupError),
 }
 
+/// Why a colour cannot concede.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+pub enum ConcessionError {
+    /// The colour is not in the game.
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    /// The game is already over.
+    #[error(transparent)]
+    Over(#[from] IllegalMove),
+}
+
 /// Why a perft gives no count.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 pub enum PerftError {
@@ -35,6 +46,16 @@ pub enum PerftError {
 }
 
 /// A move that the rules refuse.
+///
+/// ```
+/// use sternhalma_core::{Position, Reason, Rules};
+///
+/// let start = Position::start(2, Rules::STANDARD)?;
+/// let error = start.play(&"c2-e8-g8".parse()?).unwrap_err();
+/// assert_eq!((error.reason, error.segment), (Reason::NoSupport, Some(1)));
+/// assert_eq!(error.to_string(), "c2-e8-g8 is illegal: there is no piece on f8 to jump over");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
 #[error("{message}")]
 pub struct IllegalMove {
@@ -49,7 +70,7 @@ pub struct IllegalMove {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reason {
-    /// A colour has won.
+    /// The game has ended.
     GameOver,
     /// The mover has a move, so may not pass.
     PassNotForced,
@@ -57,6 +78,8 @@ pub enum Reason {
     NoPiece,
     /// The origin holds a rival's piece, or the mover has taken its place and may only pass.
     NotYourPiece,
+    /// The landing is not a hole of this board.
+    OffBoard,
     /// The landing was touched before.
     Revisit,
     /// The landing is taken.
@@ -77,8 +100,6 @@ pub enum Reason {
     NoForeignStops,
     /// The chain stops while it can go on.
     FinishChains,
-    /// The landing is not a hole of this board. It is checked before [`Reason::Revisit`].
-    OffBoard,
 }
 
 impl Reason {
@@ -89,6 +110,7 @@ impl Reason {
             Reason::PassNotForced => "pass_not_forced",
             Reason::NoPiece => "no_piece",
             Reason::NotYourPiece => "not_your_piece",
+            Reason::OffBoard => "off_board",
             Reason::Revisit => "revisit",
             Reason::Occupied => "occupied",
             Reason::StepInChain => "step_in_chain",
@@ -99,7 +121,6 @@ impl Reason {
             Reason::TargetLock => "target_lock",
             Reason::NoForeignStops => "no_foreign_stops",
             Reason::FinishChains => "finish_chains",
-            Reason::OffBoard => "off_board",
         }
     }
 }
@@ -107,7 +128,7 @@ impl Reason {
 /// Quotes a user's text for a message: short, and on one line.
 pub fn excerpt(text: &str) -> String {
     const LIMIT: usize = 40;
-    let shown: String = text.chars().take(LIMIT).collect();
-    let ellipsis = if shown.len() < text.len() { "..." } else { "" };
-    format!("'{}{ellipsis}'", shown.escape_debug())
+    let start: String = text.chars().take(LIMIT).collect();
+    let ellipsis = if start.len() < text.len() { "..." } else { "" };
+    format!("'{}{ellipsis}'", start.escape_debug())
 }

@@ -1,4 +1,4 @@
-//! Breaking off the generation of one position's moves, which `finish_chains` can make long.
+//! Interrupting the generation of one position's moves, which `finish_chains` can make long.
 //!
 //! The request belongs to the thread, so that the generators of all other rules need no argument
 //! and no test for it.

@@ -2,6 +2,7 @@
 
 mod board;
 mod errors;
+mod game;
 mod interrupt;
 pub mod kernel;
 mod movegen;
@@ -17,15 +18,18 @@ pub use board::grid::DIRECTIONS;
 pub use board::hole::{HOLES, Hole};
 pub use board::hole_set::HoleSet;
 pub use board::shape::Board;
-pub use errors::{FenError, IllegalMove, NotationError, PerftError, Reason, SetupError};
+pub use errors::{
+    ConcessionError, FenError, IllegalMove, NotationError, PerftError, Reason, SetupError,
+};
+pub use game::{Concession, Game, Outcome};
 pub use kernel::{Kernel, Simd};
-pub use movegen::move_set::{MAX_MOVES, MAX_MOVES_ANY_CAMP, MoveIter, MoveSet};
+pub use movegen::move_set::{MAX_MOVES_ANY_CAMP, MoveIter, MoveSet};
 pub use moves::{Move, Route};
 pub use perft::Perft;
 pub use position::{JumpChains, MAX_PIECES, MAX_PIECES_ANY_CAMP, Position};
 pub use progress::Progress;
 pub use rules::Rules;
-// These are for the workspace's other crates alone, and may change.
+// Hidden items serve the workspace's other crates, and are not part of the public interface.
 #[doc(hidden)]
 pub use {
     board::hole_map::HoleMap,

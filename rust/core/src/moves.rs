@@ -3,6 +3,15 @@
 use crate::{HOLES, Hole, NotationError};
 
 /// A move is its origin and its destination, whichever chain joins them. The pass sorts last.
+///
+/// ```
+/// use sternhalma_core::Move;
+///
+/// let chosen = Move::Piece("c2".parse()?, "e8".parse()?);
+/// assert_eq!(chosen.to_string(), "c2-e8");
+/// assert!(chosen < Move::Pass);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Move {
     /// A step or a chain of jumps, from the first hole to the second.
@@ -13,7 +22,16 @@ pub enum Move {
 
 /// A move as a player states it, not yet checked against a position.
 ///
-/// No hole is the pass, two holes mean "by any legal route", and more are the exact path.
+/// An empty route is the pass, two holes mean "by any legal route", and more are the exact path.
+///
+/// ```
+/// use sternhalma_core::Route;
+///
+/// let route: Route = "Q1 -> o3 -> m7".parse()?;
+/// assert_eq!(route.to_string(), "q1-o3-m7");
+/// assert_eq!(route.to_move().to_string(), "q1-m7");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Route(pub(crate) Vec<Hole>);
 

@@ -21,7 +21,7 @@ pub struct Rules {
     layout: u8,
 }
 
-/// The holes of a camp of each number of rows.
+/// The size of a camp of 1 to 5 rows.
 pub(crate) const CAMPS: [usize; MAX_CAMP_ROWS] = [1, 3, 6, 10, 15];
 
 impl Rules {
@@ -37,24 +37,24 @@ impl Rules {
     pub const NO_FOREIGN_STOPS: Rules = Rules::flag(8);
     /// A step or jump that starts in the mover's target must end in it.
     pub const TARGET_LOCK: Rules = Rules::flag(16);
-
     /// A colour that would win takes the next place instead, and the others play on.
     pub const PLAY_ON: Rules = Rules::flag(32);
 
-    /// Each house rule that changes a move or a win, with its name, in alphabetical order.
-    pub const NAMED: [(&'static str, Rules); 5] = [
+    /// Each house rule with its name.
+    pub const NAMED: [(&'static str, Rules); 6] = [
         ("anti_block", Rules::ANTI_BLOCK),
         ("finish_chains", Rules::FINISH_CHAINS),
         ("long_jumps", Rules::LONG_JUMPS),
         ("no_foreign_stops", Rules::NO_FOREIGN_STOPS),
         ("target_lock", Rules::TARGET_LOCK),
+        ("play_on", Rules::PLAY_ON),
     ];
 
     const fn flag(flags: u8) -> Rules {
         Rules { flags, layout: 0 }
     }
 
-    /// No house rule, on `board` with camps of so many holes. By default a camp is a corner.
+    /// No house rule, on `board` with `camp` holes in a camp, or by default those of a corner.
     pub fn on(board: Board, camp: Option<usize>) -> Result<Rules, SetupError> {
         let (fitting, default) = (&CAMPS[..=board.corner_rows()], CAMPS[board.corner_rows() - 1]);
         let camp = camp.unwrap_or(default);
@@ -74,7 +74,7 @@ impl Rules {
         Layout::parts(self.layout).0
     }
 
-    /// The holes of a camp, which is also the most pieces that a colour may have.
+    /// The size of a camp, which is also the most pieces that a colour may have.
     pub const fn camp(self) -> usize {
         CAMPS[Layout::parts(self.layout).1 - 1]
     }

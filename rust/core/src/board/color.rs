@@ -5,6 +5,14 @@ use std::fmt;
 use crate::SetupError;
 
 /// A colour, named for its home corner. The order is clockwise from the top, which is turn order.
+///
+/// ```
+/// use sternhalma_core::Color::{self, Blue, Green, Purple, Red};
+///
+/// assert_eq!(Color::seating(3)?, [Red, Green, Purple]);
+/// assert_eq!(Red.opposite(), Blue);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs)]
 pub enum Color {
@@ -55,6 +63,11 @@ impl Color {
     /// The name in lower case.
     pub const fn name(self) -> &'static str {
         ["red", "yellow", "green", "blue", "purple", "orange"][self as usize]
+    }
+
+    /// The colour with this [name](Color::name).
+    pub fn from_name(name: &str) -> Option<Color> {
+        Color::ALL.into_iter().find(|color| color.name() == name)
     }
 
     /// The capital letter that stands for the colour in a FEN.

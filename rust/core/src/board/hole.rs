@@ -16,12 +16,21 @@ pub(crate) const ROW_LENGTHS: [usize; 17] =
 ///
 /// A jump changes both axial coordinates by an even amount, so a chain stays within one of four
 /// parity classes, and each class fits a `u64`. A hole is stored as `64 * class + bit`.
+///
+/// ```
+/// use sternhalma_core::Hole;
+///
+/// let centre: Hole = "i5".parse()?;
+/// assert_eq!((centre.number(), centre.axial()), (60, (0, 0)));
+/// assert_eq!(centre.distance("a1".parse()?), 8);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Hole(NonZeroU8);
 
 #[derive(Clone, Copy)]
-struct Place {
+struct Geometry {
     number: u8,
     q: i8,
     r: i8,
@@ -61,19 +70,19 @@ impl Hole {
     /// The hole's number in reading order.
     #[inline(always)]
     pub const fn number(self) -> usize {
-        PLACES[self.code()].number as usize
+        GEOMETRY[self.code()].number as usize
     }
 
     /// The axial coordinates `(q, r)`.
     #[inline(always)]
     pub const fn axial(self) -> (i8, i8) {
-        (PLACES[self.code()].q, PLACES[self.code()].r)
+        (GEOMETRY[self.code()].q, GEOMETRY[self.code()].r)
     }
 
     /// The colour whose home this hole belongs to.
     #[inline(always)]
     pub const fn corner(self) -> Option<Color> {
-        PLACES[self.code()].corner
+        GEOMETRY[self.code()].corner
     }
 
     /// The next hole in one of the [`DIRECTIONS`].
@@ -193,8 +202,8 @@ pub(crate) use hole_table;
 
 static BY_NUMBER: [Hole; HOLES] = Hole::ALL;
 
-static PLACES: [Place; 256] = {
-    let mut places = [Place { number: u8::MAX, q: 0, r: 0, corner: None }; 256];
+static GEOMETRY: [Geometry; 256] = {
+    let mut table = [Geometry { number: u8::MAX, q: 0, r: 0, corner: None }; 256];
     let mut number = 0;
     while number < HOLES {
         let (q, r) = axial_of_number(number);
@@ -207,10 +216,10 @@ static PLACES: [Place; 256] = {
             (_, _, 5..) => Some(Color::Orange),
             _ => None,
         };
-        places[Hole::ALL[number].code()] = Place { number: number as u8, q, r, corner };
+        table[Hole::ALL[number].code()] = Geometry { number: number as u8, q, r, corner };
         number += 1;
     }
-    places
+    table
 };
 
 static NEIGHBORS: [[Hole; 6]; 256] = hole_table!([Hole::NOWHERE; 6], |hole| {

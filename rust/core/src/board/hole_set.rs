@@ -4,9 +4,17 @@ use std::fmt;
 use std::ops::{BitAnd, BitOr, BitXor, Sub};
 
 use crate::board::hole::hole_table;
-use crate::{Color, HOLES, Hole};
+use crate::{HOLES, Hole};
 
 /// A set of holes: one word for each parity class. It iterates class by class, not by number.
+///
+/// ```
+/// use sternhalma_core::{Color, HoleSet, Rules};
+///
+/// let exits = HoleSet::around("d1".parse()?) - Rules::STANDARD.home(Color::Red);
+/// assert!(exits.sorted().map(|hole| hole.to_string()).eq(["e5", "e6"]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct HoleSet(pub(crate) [u64; 4]);
 
@@ -34,20 +42,6 @@ impl HoleSet {
     #[inline(always)]
     pub fn around(hole: Hole) -> HoleSet {
         SURROUNDINGS[hole.code()]
-    }
-
-    /// The corner where `color` starts in the standard game. See also [`Rules::home`].
-    ///
-    /// [`Rules::home`]: crate::Rules::home
-    #[inline(always)]
-    pub fn home(color: Color) -> HoleSet {
-        CORNERS[color as usize]
-    }
-
-    /// The corner that `color` has to fill in the standard game.
-    #[inline(always)]
-    pub fn target(color: Color) -> HoleSet {
-        HoleSet::home(color.opposite())
     }
 
     /// This set and `hole`.
@@ -162,18 +156,6 @@ const SHIFTS: [[Shift; 4]; 6] = {
         index += 1;
     }
     shifts
-};
-
-static CORNERS: [HoleSet; 6] = {
-    let (mut corners, mut number) = ([HoleSet::EMPTY; 6], 0);
-    while number < HOLES {
-        let hole = Hole::ALL[number];
-        if let Some(color) = hole.corner() {
-            corners[color as usize] = corners[color as usize].with(hole);
-        }
-        number += 1;
-    }
-    corners
 };
 
 macro_rules! set_operator {

@@ -50,7 +50,7 @@ impl FromStr for Route {
     }
 }
 
-/// The holes of a move that is spelled as `Display` spells it, which records are full of.
+/// A fast path for the spelling that `Display` writes, which most moves in records have.
 fn holes_as_written(mut text: &[u8]) -> Option<Vec<Hole>> {
     let mut holes = Vec::with_capacity(8);
     while holes.len() < Route::MAX_HOLES {

@@ -6,16 +6,13 @@ use std::str::FromStr;
 use crate::rules::CAMPS;
 use crate::{Board, FenError, NotationError, Rules, SetupError, excerpt};
 
-fn house_rules() -> impl Iterator<Item = (&'static str, Rules)> {
-    Rules::NAMED.into_iter().chain([("play_on", Rules::PLAY_ON)])
-}
-
 /// The words, sorted and joined by commas. Defaults are left out, so the standard rules have none.
 impl fmt::Display for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (board, camp) = (self.board(), self.camp());
         let camp = (camp != CAMPS[board.corner_rows() - 1]).then(|| format!("camp{camp}"));
-        let in_force = house_rules().filter(|&(_, rule)| self.has(rule)).map(|(name, _)| name);
+        let in_force =
+            Rules::NAMED.into_iter().filter(|&(_, rule)| self.has(rule)).map(|(name, _)| name);
         let board = (board != Board::default()).then(|| board.name());
         let mut words = Vec::from_iter(in_force.chain(board).chain(camp.as_deref()));
         words.sort_unstable();
@@ -23,7 +20,7 @@ impl fmt::Display for Rules {
     }
 }
 
-/// Reads words in any order and case, apart by commas or spaces. `standard` adds no rule.
+/// Reads words in any order and case, separated by commas or spaces. `standard` adds no rule.
 impl FromStr for Rules {
     type Err = SetupError;
 
@@ -32,14 +29,14 @@ impl FromStr for Rules {
     }
 }
 
-/// Tells a word that is unknown, which is bad notation, from words that cannot go together.
+/// An unknown word is a notation error, and words that cannot go together are a setup error.
 pub(super) fn read_rules(text: &str) -> Result<Rules, FenError> {
     let (mut rules, mut board, mut camp) = (Rules::STANDARD, None, None);
     for word in text.split(|c: char| c == ',' || c.is_whitespace()) {
         let word = word.to_ascii_lowercase().replace('-', "_");
         if matches!(word.as_str(), "" | "standard") {
             continue;
-        } else if let Some((_, rule)) = house_rules().find(|(name, _)| *name == word) {
+        } else if let Some((_, rule)) = Rules::NAMED.into_iter().find(|(name, _)| *name == word) {
             rules = rules | rule;
         } else if let Some(&named) = Board::ALL.iter().find(|board| board.name() == word) {
             choose(&mut board, named, "board", "")?;
@@ -67,7 +64,7 @@ fn choose<T: Copy + PartialEq + fmt::Display>(
 }
 
 fn unknown(word: &str) -> NotationError {
-    let rules = Vec::from_iter(house_rules().map(|(name, _)| name)).join(", ");
+    let rules = Rules::NAMED.map(|(name, _)| name).join(", ");
     let boards = Vec::from_iter(Board::ALL.iter().map(|board| board.name())).join(", ");
     let camps = CAMPS.map(|holes| format!("camp{holes}")).join(", ");
     NotationError(format!(

@@ -11,7 +11,7 @@ impl Position {
     pub fn jump_chains(&self, origin: Hole) -> JumpChains {
         let graph = JumpGraph::new(self, origin);
         let can_move = self.winner().is_none()
-            && !self.is_placed(self.turn())
+            && !self.is_auto_pass()
             && self.pieces(self.turn()).contains(&origin);
         JumpChains {
             stops: self.stops().0[origin.class()],
@@ -23,8 +23,8 @@ impl Position {
         }
     }
 
-    /// Whether `chosen` is a step or a single jump that is legal at a glance, and so its own path.
-    /// Under a house rule that changes the moves, none is.
+    /// Whether `chosen` is a legal step or single jump, which needs no flood and is its own path.
+    /// It is always false under a house rule that changes the moves.
     #[doc(hidden)]
     #[inline]
     pub fn is_direct(&self, chosen: Move) -> bool {
@@ -58,6 +58,16 @@ impl Position {
 }
 
 /// A depth-first walk over the chains of one piece, in constant memory.
+///
+/// ```
+/// use sternhalma_core::{Color::*, Position, Rules};
+///
+/// let pieces = [(Red, "i2".parse()?), (Blue, "i3".parse()?), (Blue, "i5".parse()?)];
+/// let position = Position::from_pieces(pieces, Red, Rules::STANDARD)?;
+/// let chains = position.jump_chains("i2".parse()?).map(|chain| chain.to_string());
+/// assert!(chains.eq(["i2-i4", "i2-i4-i6"]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct JumpChains {
     graph: JumpGraph,

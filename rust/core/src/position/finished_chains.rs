@@ -10,13 +10,13 @@ use super::jumps::JumpGraph;
 use crate::Hole;
 use crate::interrupt::is_interrupted;
 
-/// How many states pass between two looks for an interruption, which may read a clock.
+/// The states between two checks for an interruption. A check may read the clock.
 const STRIDE: u32 = 128;
-/// A search forgets its states once it has this many, which take 7 MB. Most repeats come soon.
+/// The memo is cleared at this size, about 7 MB. Little is lost, as most repeats come soon.
 const MAX_STATES: usize = 200_000;
 
 /// The holes of `stops` where a finished chain can end. If the thread is
-/// [interrupted](crate::interruptible), they may be only some of those, but not none.
+/// [interrupted](crate::interruptible), some may be missing, but never all.
 pub(crate) fn ends(graph: &JumpGraph, stops: u64) -> u64 {
     let candidates = graph.landings() & stops;
     let visited = FxHashSet::default();

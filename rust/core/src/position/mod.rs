@@ -17,10 +17,23 @@ pub use piece_list::{MAX_PIECES, MAX_PIECES_ANY_CAMP};
 pub(crate) use piece_list::{PieceList, WIDTH, with_lanes};
 
 /// A valid position: one to six colours with up to a camp of pieces each, a turn, and the rules.
+///
+/// ```
+/// use sternhalma_core::{Color, Position, Rules};
+///
+/// let start = Position::start(3, Rules::TARGET_LOCK)?;
+/// let next = start.play(&"c2-e8".parse()?)?;
+/// assert_eq!(next.turn(), Color::Green);
+/// assert_eq!(next.color_at("e8".parse()?), Some(Color::Red));
+///
+/// let fen = next.to_string();
+/// assert_eq!(fen.parse::<Position>()?, next);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Position {
     /// The pieces, and the holes of the full star that are off the board. A line that leaves a
-    /// board never comes back, so these walls are no supports, and a flood needs no other mask.
+    /// board never comes back, so no jump over those can land, and a flood needs no other mask.
     taken: HoleSet,
     piece_lists: [PieceList; 6],
     sizes: [u8; 6],
@@ -105,7 +118,7 @@ impl Position {
         self.taken
     }
 
-    /// Where the pieces of `color` stand. A piece keeps its place in the list as it moves.
+    /// Where the pieces of `color` stand. A piece keeps its index in the list as it moves.
     #[inline(always)]
     pub fn pieces(&self, color: Color) -> &[Hole] {
         &self.piece_list(color)[..usize::from(self.sizes[color as usize]).min(MAX_PIECES_ANY_CAMP)]
@@ -124,7 +137,7 @@ impl Position {
         usize::from(self.outstanding[color as usize])
     }
 
-    /// The place in [`Position::pieces`] of the mover's piece on `hole`.
+    /// The index in [`Position::pieces`] of the mover's piece on `hole`.
     #[inline(always)]
     pub fn piece_on(&self, hole: Hole) -> Option<usize> {
         self.piece_list(self.turn).place_of(hole)
@@ -160,7 +173,7 @@ impl Position {
         self.end_turn(chosen);
     }
 
-    /// [`Position::advance`] that keeps a [normalized](Position::normalized) position so.
+    /// [`Position::advance`] that keeps the position [normalized](Position::normalized).
     #[doc(hidden)]
     #[inline(always)]
     pub fn advance_normalized<S: Simd>(&mut self, simd: S, chosen: Move) {
@@ -175,7 +188,7 @@ impl Position {
         self.end_turn(chosen);
     }
 
-    /// All of a move but its change to the mover's list of pieces.
+    /// Applies a move to everything except the mover's list of pieces.
     #[inline(always)]
     fn end_turn(&mut self, chosen: Move) {
         let mover = self.turn;

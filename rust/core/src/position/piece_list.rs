@@ -1,4 +1,4 @@
-//! One colour's pieces as a list. No change to it takes a branch that could be mispredicted.
+//! One colour's pieces as a list. Its updates are branch-free.
 
 use std::ops::{Deref, DerefMut};
 
@@ -10,7 +10,7 @@ pub const MAX_PIECES: usize = 10;
 /// The most pieces that a colour may have under any rules.
 pub const MAX_PIECES_ANY_CAMP: usize = 15;
 
-/// The places of a [`PieceList`].
+/// The length of a [`PieceList`], with its padding.
 pub(crate) const WIDTH: usize = 16;
 
 /// Evaluates `body` with the constant `LANES`, which covers a list of `size` pieces.
@@ -34,7 +34,7 @@ pub(crate) use with_lanes;
 #[derive(Clone, Copy)]
 pub(crate) struct PieceList([Hole; 16]);
 
-/// By the old and the new place of one piece, the place that each piece comes from.
+/// The shuffle that moves one piece from an old index to a new one, by those two indexes.
 static REORDERINGS: [[[u8; 16]; 16]; MAX_PIECES_ANY_CAMP] = {
     let mut table = [[[0; 16]; 16]; MAX_PIECES_ANY_CAMP];
     let mut index = 0;
@@ -57,7 +57,7 @@ impl PieceList {
         [halves[0], halves[1]]
     }
 
-    /// The place of the piece on `hole`.
+    /// The index of the piece on `hole`.
     #[inline(always)]
     pub fn place_of(&self, hole: Hole) -> Option<usize> {
         let mut matches = 0u16;
@@ -81,7 +81,7 @@ impl PieceList {
         ranks
     }
 
-    /// Moves a piece, which keeps its place.
+    /// Moves a piece, which keeps its index.
     #[inline(always)]
     pub fn shift(&mut self, origin: Hole, destination: Hole) {
         for piece in &mut self.0 {
@@ -101,7 +101,7 @@ impl PieceList {
         let Some(old) = self.place_of(origin) else { return };
         let to = destination.number_seen_by(owner);
         let is_before = |piece: Hole| usize::from(piece.number_seen_by(owner) < to);
-        // A search by threes, and then within the three. The padding sorts last.
+        // Find the group of three, and then the index within it. The padding sorts last.
         let three = 3 * (is_before(self.0[2]) + is_before(self.0[5]) + is_before(self.0[8]));
         let mut before = three + is_before(self.0[three]) + is_before(self.0[three + 1]);
         if self.0[MAX_PIECES + 1] != Hole::NOWHERE {

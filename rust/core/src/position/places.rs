@@ -22,16 +22,26 @@ impl Position {
         self.places[0].is_some() && self.places.contains(&Some(color))
     }
 
+    /// Whether the mover has taken its place while the others play on. Its only move is then the
+    /// pass, which a program can play without asking the player.
+    ///
+    /// A colour that is blocked has to pass too, but is still playing. For that, see
+    /// [`MoveSet::is_forced_pass`](crate::MoveSet::is_forced_pass).
+    #[inline(always)]
+    pub fn is_auto_pass(&self) -> bool {
+        self.is_placed(self.turn) && self.winner.is_none()
+    }
+
     /// Whether the piece that has just come to `hole` has filled a target.
     #[inline(always)]
     pub(super) fn fills_target(&self, hole: Hole) -> bool {
-        // The targets of colours that sit together never overlap. This takes no branch.
+        // Targets in one game never overlap, so a hole has one owner, or else the dummy 6.
         let layout = self.rules.layout();
         let owner = (layout.target_colors(hole) & self.seated | 1 << 6).trailing_zeros();
         (layout.targets[owner as usize] - self.taken).is_empty()
     }
 
-    /// Whether the mover's next move could give a colour its place. False alarms are allowed.
+    /// Whether the mover's next move could give a colour its place. It may wrongly say yes.
     #[doc(hidden)]
     #[inline(always)]
     pub fn may_place_next_ply(&self) -> bool {
@@ -44,7 +54,7 @@ impl Position {
             || self.rules.has(Rules::ANTI_BLOCK) && self.colors().any(may_fill)
     }
 
-    /// The holes where a move might give a colour its place, now or, for 2 `plies`, in the next ply.
+    /// The holes where a move in the next `plies` plies, 1 or 2, might give a colour its place.
     #[inline(always)]
     pub(crate) fn decisive_holes(&self, plies: usize) -> HoleSet {
         let mut holes = HoleSet::EMPTY;
@@ -63,7 +73,7 @@ impl Position {
     }
 
     /// Places the colours that qualify, starting from the one that moved last, and ends the game
-    /// if that leaves nothing to play for.
+    /// once it is decided.
     #[cold]
     pub(super) fn award_places(&mut self) {
         let (players, plays_on) =

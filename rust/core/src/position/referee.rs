@@ -3,7 +3,7 @@
 use super::jumps::JumpGraph;
 use crate::{DIRECTIONS, Hole, HoleSet, IllegalMove, Move, Position, Reason, Route, Rules};
 
-/// A broken rule, and how to say it.
+/// A broken rule, and its explanation.
 type Fault = (Reason, String);
 
 impl Position {
@@ -64,7 +64,7 @@ impl Position {
         self.rules().stops(self.turn())
     }
 
-    /// No `origin` is a pass, which is known not to be forced.
+    /// `origin` is `None` for a pass, which the caller has already found to be illegal.
     fn check_mover(&self, origin: Option<Hole>) -> Result<(), Fault> {
         let mover = self.turn();
         if let Some(winner) = self.winner() {
@@ -79,7 +79,7 @@ impl Position {
                 Reason::NotYourPiece,
                 format!("the piece on {origin} is {owner}, and {mover} is to move"),
             )),
-            Some(_) if self.is_placed(mover) => Err((
+            Some(_) if self.is_auto_pass() => Err((
                 Reason::NotYourPiece,
                 format!("{mover} has taken its place, so its pieces stay and it can only pass"),
             )),
@@ -143,7 +143,7 @@ impl Position {
         }
     }
 
-    /// Whether the mover can jump along `holes`, with no house rule to think of.
+    /// Whether no house rule applies, and the mover can jump along `holes`.
     fn is_plain_chain(&self, holes: &[Hole]) -> bool {
         let mut barred = self.taken();
         self.is_plain()

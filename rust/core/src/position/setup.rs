@@ -1,4 +1,4 @@
-//! Setting up a position, and refusing one that cannot be.
+//! Setting up and validating a position.
 
 use super::{PieceList, Position};
 use crate::{Color, Hole, HoleSet, Rules, SetupError};

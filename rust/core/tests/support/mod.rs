@@ -46,7 +46,7 @@ pub fn positions() -> impl Strategy<Value = Position> {
     let holes = Just(Hole::ALL.to_vec()).prop_shuffle();
     let colors = prop::sample::subsequence(Color::ALL.to_vec(), 1..=6).prop_shuffle();
     let sizes = prop::array::uniform6(prop_oneof![Just(15usize), 1..=15usize]);
-    let rules = Rules::NAMED.iter().map(|&(_, rule)| rule).chain([Rules::PLAY_ON]);
+    let rules = Rules::NAMED.iter().map(|&(_, rule)| rule);
     (holes, colors, sizes, mixes(rules.collect()))
         .prop_map(|(holes, colors, sizes, rules)| deal(&holes, &colors, &sizes, rules))
 }

@@ -141,7 +141,7 @@ impl MoveSet {
             *self = MoveSet::NONE;
             return;
         }
-        if position.is_placed(position.turn()) {
+        if position.is_auto_pass() {
             (self.room, self.landings) = ([HoleSet::EMPTY; 2], [0; WIDTH]);
             return;
         }

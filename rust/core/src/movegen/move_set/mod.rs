@@ -9,7 +9,7 @@ mod sampling;
 
 use crate::board::hole_set::holes_of;
 use crate::position::{PieceList, WIDTH, with_lanes};
-use crate::{Color, HOLES, Hole, HoleSet, MAX_PIECES, MAX_PIECES_ANY_CAMP, Move, Simd};
+use crate::{Color, HOLES, Hole, HoleSet, MAX_PIECES_ANY_CAMP, Move, Simd};
 pub use generation::Generator;
 pub(crate) use list::{MoveList, Origin};
 pub use listing::MoveIter;
@@ -19,9 +19,6 @@ pub use sampling::SAMPLED_TOGETHER;
 
 /// A piece has at most 6 steps, and 36 other holes in its class.
 const MAX_MOVES_OF_A_PIECE: usize = 42;
-
-/// No colour with up to [`MAX_PIECES`] pieces has more moves.
-pub const MAX_MOVES: usize = MAX_MOVES_OF_A_PIECE * MAX_PIECES;
 
 /// No position has more moves, under any rules.
 pub const MAX_MOVES_ANY_CAMP: usize = MAX_MOVES_OF_A_PIECE * MAX_PIECES_ANY_CAMP;
@@ -34,6 +31,16 @@ static CLASSES: [HoleSet; 4] = [
 ];
 
 /// The legal moves of a position. Counting and sampling them builds no list.
+///
+/// ```
+/// use sternhalma_core::{Move, Position, Rules};
+///
+/// let moves = Position::start(2, Rules::STANDARD)?.moves();
+/// assert_eq!(moves.count(), 14);
+/// assert!(moves.contains(Move::Piece("c2".parse()?, "e8".parse()?)));
+/// assert_eq!(moves.destinations_from("d1".parse()?).len(), 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy)]
 // In this order, the landings that only a large camp uses stay out of the way.
 #[repr(C)]
