@@ -6,7 +6,6 @@ The examples in docstrings assume `import sternhalma as sh`.
 import importlib
 from typing import TYPE_CHECKING
 
-from sternhalma._drawing import attach_to_position as _attach_drawing
 from sternhalma._errors import (
     IllegalMoveError,
     NotationError,
@@ -23,7 +22,6 @@ from sternhalma._values import Color, Rules
 
 __version__: str = _VERSION
 _pickled_in(__name__)(kernel)
-_attach_drawing()
 
 __all__ = [
     "Batch",

@@ -9,7 +9,6 @@ from typing import Any, Self, get_args
 from sternhalma._arguments import check_pickle_version, ply_limit, start_position
 from sternhalma._errors import SetupError
 from sternhalma._native import History, Move, Ply, Position, brief
-from sternhalma._outcome import Outcome
 from sternhalma._pickling import pickled_in
 from sternhalma._values import Color, Concession, MoveLike, Rules, Termination
 
@@ -22,7 +21,20 @@ class Game:
 
     `start=` may be any position, and must agree with `players=` and `rules=` if those are given.
     After `max_plies` plies without a win, the game is truncated.
-    Threads may share a game: each call takes effect whole or raises.
+
+    >>> game = Game(players=2, max_plies=200)
+    >>> game.play("c2-e8")
+    Ply('red', 'c2-e8')
+    >>> game.concede("blue")
+    >>> game
+    <Game at ply 1: red has won by resignation>
+
+    Threads may share a game. Each call takes effect whole or raises, and a move is judged in the
+    position in which it takes effect. Read from a `copy()` when several values have to agree.
+
+    Games are equal when they have the same start, limit, plies, termination, winner, tags and
+    comments. Plies that could be redone do not count. Nor does `conceded_by`, so that a game
+    equals its copy in a file of format 1.
     """
 
     tags: dict[str, str]
@@ -39,10 +51,8 @@ class Game:
         start: Position | None = None,
         max_plies: int | None = None,
     ) -> None:
-        start = start_position(players, rules, start)
-        self._max_plies = ply_limit(max_plies)
-        # Each of its calls is atomic. Whatever needs several of them asks a copy.
-        self._plies = History(start, self._max_plies)
+        # Each native call is atomic. A method that needs several makes them on a copy.
+        self._plies = History(start_position(players, rules, start), ply_limit(max_plies))
         self.tags = {}
         self.comment = ""
 
@@ -74,32 +84,30 @@ class Game:
     @property
     def max_plies(self) -> int | None:
         """The ply limit, if there is one."""
-        return self._max_plies
+        return self._plies.max_plies()
 
     @property
     def winner(self) -> Color | None:
         """The colour that won on the board, or whose only rival conceded."""
-        outcome = _outcome(self._plies)
-        return outcome.winner if outcome else None
+        return self._plies.winner()
 
     @property
     def places(self) -> tuple[Color, ...]:
         """The colours that have finished, the first place first. Without `play_on`, the winner."""
-        if self.start.rules.play_on:
-            return self.position.places
-        return (winner,) if (winner := self.winner) else ()
+        return self._plies.places()
 
     @property
     def conceded_by(self) -> Color | None:
-        """The colour that resigned or forfeited, unless the game is from a file that omits it."""
-        outcome = _outcome(self._plies)
-        return outcome.conceded_by if outcome else None
+        """The colour that resigned or forfeited.
+
+        It is `None` for a game of three or more from a file of format 1, which does not hold it.
+        """
+        return self._plies.conceded_by()
 
     @property
     def termination(self) -> Termination | None:
         """How the game ended, or `None` while it goes on."""
-        outcome = _outcome(self._plies)
-        return outcome.termination if outcome else None
+        return self._plies.termination()
 
     @property
     def truncated(self) -> bool:
@@ -109,7 +117,12 @@ class Game:
     @property
     def is_over(self) -> bool:
         """Whether the game has ended, in any way."""
-        return self._plies.outcome() is not None
+        return self._plies.is_over()
+
+    @property
+    def is_auto_pass(self) -> bool:
+        """Whether the game goes on, and the mover has taken its place and so can only pass."""
+        return self._plies.is_auto_pass()
 
     def legal_moves(self) -> list[Move]:
         """Every legal move, sorted. There is none once the game is over."""
@@ -118,16 +131,16 @@ class Game:
     def play(self, move: MoveLike, comment: str | None = None) -> Ply:
         """Play a `Move`, text or a sequence of holes. Two holes get the canonical path.
 
-        A `Ply` keeps its path, and its comment unless another is given.
+        A longer path is kept as given. A `Ply` keeps its comment, unless another is given.
         """
         return self._plies.play(move, comment)
 
     def undo(self) -> Ply:
-        """Take back the last ply, and with it any concession that followed it."""
+        """Take back the last ply, and any concession after it. `IndexError` if there is none."""
         return self._plies.undo()
 
     def redo(self) -> Ply:
-        """Play the ply that was last taken back."""
+        """Play the ply that was last taken back. `IndexError` if there is none."""
         return self._plies.redo()
 
     def annotate(self, comment: str, index: int = -1) -> Ply:
@@ -138,23 +151,22 @@ class Game:
 
     def concede(self, color: str, termination: Concession = "resignation") -> None:
         """End the game. With two players the other wins; with more, nobody does."""
-        _concede(self, Color(color), termination, is_known=True)
+        self._plies.concede(termination, Color(color), None)
 
     def svg(self, *, size: int | None = None) -> str:
-        """The board as SVG, with the last ply's path drawn on it."""
+        """The board as SVG, `size` pixels wide, with the last ply's path drawn on it."""
         from sternhalma._drawing.svg import draw
 
         history = self._plies.copy()
         return draw(history.position(), history.plies()[-1].path if history else (), size=size)
 
     def animate(self, *, seconds: float = 0.8, size: int | None = None) -> str:
-        """The whole game as an SVG that plays on a loop, taking `seconds` for each ply."""
+        """The game as an SVG that loops without scripts. A ply takes 0.01 to 3600 `seconds`."""
         from sternhalma._drawing.animation import animate
 
         history = self._plies.copy()
-        return animate(
-            self.start, history.plies(), copy(self.tags), _status(history), seconds, size
-        )
+        tags = copy(self.tags)
+        return animate(self.start, history.plies(), tags, history.status(), seconds, size)
 
     def copy(self) -> Self:
         """An independent game in the same state."""
@@ -169,28 +181,22 @@ class Game:
         return self.svg()
 
     def _content(self) -> tuple[object, ...]:
-        """What every record holds. Format 1 does not say who conceded among three or more."""
         history = self._plies.copy()
-        outcome = _outcome(history)
-        played = history.plies(), outcome and (outcome.termination, outcome.winner)
-        return self.start, self._max_plies, played, self.tags, self.comment
+        played = history.plies(), history.termination(), history.winner()
+        return self.start, self.max_plies, played, self.tags, self.comment
 
     def __eq__(self, other: object) -> bool:
-        """Neither `conceded_by` nor what could be redone counts."""
         return self._content() == other._content() if isinstance(other, Game) else NotImplemented
 
     def __str__(self) -> str:
         from sternhalma._drawing.diagram import diagram
 
         history = self._plies.copy()
-        return diagram(history.position(), _status(history))
+        return diagram(history.position(), history.status())
 
     def __repr__(self) -> str:
         history = self._plies.copy()
-        return f"<Game at ply {len(history)}: {_status(history)}>"
-
-    def _status(self) -> str:
-        return _status(self._plies.copy())
+        return f"<Game at ply {len(history)}: {history.status()}>"
 
     def __getstate__(self) -> dict[str, Any]:
         game = Game.copy(self)
@@ -198,15 +204,13 @@ class Game:
         return {
             "version": _PICKLE_VERSION,
             "start": game.start,
-            "max_plies": game._max_plies,
+            "max_plies": game.max_plies,
             "plies": list(game._plies.plies()),
             "undone": game._plies.undone()[::-1],
             "concession": (game.termination, game.winner) if is_conceded else None,
             "conceded_by": game.conceded_by,
-            # Users' own attributes, and the tags and comment, travel as they are.
-            "attributes": {
-                key: value for key, value in vars(game).items() if key not in _OWN_STATE
-            },
+            # The tags, the comment, and any attributes that a user has added.
+            "attributes": {key: value for key, value in vars(game).items() if key != "_plies"},
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -222,35 +226,20 @@ class Game:
         vars(self).update(state["attributes"])
 
 
-_OWN_STATE = frozenset({"_max_plies", "_plies"})
-
-
-def _outcome(history: History) -> Outcome | None:
-    ending = history.outcome()
-    return Outcome(*ending) if ending else None
-
-
-def _status(history: History) -> str:
-    return str(_outcome(history) or f"{history.turn()} to move")
-
-
-def _concede(game: Game, color: Color, termination: Concession, *, is_known: bool) -> None:
-    if termination not in get_args(Concession):
-        raise SetupError(f"termination is 'resignation' or 'forfeit', not {brief(termination)}")
-    if color not in game.start.colors:
-        raise SetupError(f"{color} is not in this game")
-    rivals = [rival for rival in game.start.colors if rival != color]
-    winner = rivals[0] if len(rivals) == 1 else None
-    game._plies.concede(color, termination == "forfeit", winner, is_known)
+def game_status(game: Game) -> str:
+    """How a game stands, in words, such as `red to move` or `blue has won by forfeit`."""
+    return game._plies.status()
 
 
 def concede_as_recorded(
     game: Game, termination: Concession, winner: str | None, conceded_by: str | None = None
 ) -> None:
-    """End a game that is being read. Its winner tells who conceded only among one or two."""
-    colors = game.start.colors
-    loser = conceded_by or next((color for color in colors if color != winner), game.turn)
-    _concede(game, Color(loser), termination, is_known=bool(conceded_by) or len(colors) <= 2)
+    """End a game that is being read, from a record that may not say who conceded.
+
+    The caller checks that the game's winner is the recorded one.
+    """
+    known_winner = winner if winner in game.start.colors else None
+    game._plies.concede(termination, conceded_by or None, known_winner)
 
 
 def replayed(source: Game, plies: int | None = None, max_plies: int | None = None) -> Game:

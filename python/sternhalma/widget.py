@@ -172,7 +172,7 @@ class Board(anywidget.AnyWidget):
 
     def _is_human_turn(self, position: Position) -> bool:
         """The pass of a colour that has its place counts as a computer's move."""
-        return position.turn not in self._agents and position.turn not in position.places
+        return position.turn not in self._agents and not position.is_auto_pass
 
     def _plies_to_undo(self) -> int:
         """How many plies go back to a person's last turn, or 0 if no person has moved."""
@@ -181,7 +181,7 @@ class Board(anywidget.AnyWidget):
 
     def _play_computer(self) -> None:
         position, move = self._game.position, Move.PASS
-        if position.turn not in position.places:
+        if not position.is_auto_pass:
             move = choose_move(self._agents[position.turn], position, self._random.getrandbits(64))
         self._game.play(move)
         self._show_latest()

@@ -37,6 +37,12 @@ def test_a_move_is_drawn_along_its_path():
     assert ElementTree.fromstring(before).get("width") == "200"
 
 
+def test_an_exact_path_is_drawn_as_given():
+    ring = sh.Position.from_pieces({"red": ["i5"], "blue": ["i6", "j6", "j7"]})
+    [path] = elements(ring.svg(move="i5-i7-k7"), "path")
+    assert len(path[0].get("points").split()) == 3
+
+
 def test_an_illegal_move_or_size_is_not_drawn():
     with pytest.raises(sh.IllegalMoveError):
         sh.Position.start().svg("a1-i5")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import sternhalma as sh
-from support import vectors
+from support import variants, vectors
 
 SOLITAIRE = vectors.load("solitaire.json")
 FORMATS = Path(__file__).parents[1] / "data" / "formats"
@@ -92,6 +92,16 @@ def test_conceding(players, winner, termination):
             refused()
     game.undo()
     assert (game.winner, game.is_over) == (None, False)
+
+
+def test_a_placed_color_has_an_automatic_pass_while_the_game_goes_on():
+    moves = "m5-n1", "g5-g6", "j1-j2"
+    game = played(*moves, start=variants.RACE)
+    assert game.is_auto_pass
+    game.concede("green")
+    for over in game, played(*moves, start=variants.RACE, max_plies=3):
+        assert (over.position.is_auto_pass, over.is_auto_pass) == (True, False)
+        assert over.places == ("red",)
 
 
 @pytest.mark.parametrize("arguments", [("green",), ("pink",), ("red", "draw")])

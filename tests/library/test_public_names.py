@@ -9,8 +9,9 @@ import pytest
 import sternhalma as sh
 
 # Each module's names, and after a colon the members that a class adds to its foreign bases.
-POSITION = """color_at colors count_moves destinations divide fen from_fen from_pieces is_legal
-    jump_chains legal_moves path perft pieces places play rules start turn winner"""
+POSITION = """color_at colors count_moves destinations divide fen from_fen from_pieces
+    is_auto_pass is_legal jump_chains legal_moves path perft pieces places play rules start turn
+    winner"""
 PUBLIC = {
     "sternhalma": [
         "board encoding kernel match perft ugi records reference simulate solve summarize",
@@ -19,9 +20,9 @@ PUBLIC = {
             legal_moves observe position reset sample search step take turn winners""",
         "Color: BLUE GREEN ORANGE PURPLE RED YELLOW",
         "Engine: analyze clear review search",
-        """Game: animate annotate comment concede conceded_by copy history is_over legal_moves
-            max_plies places play position positions redo start svg tags termination truncated turn
-            undo winner""",
+        """Game: animate annotate comment concede conceded_by copy history is_auto_pass is_over
+            legal_moves max_plies places play position positions redo start svg tags termination
+            truncated turn undo winner""",
         "Move: PASS destination origin parse",
         "Ply: color comment move path",
         "PlyReview: best lead loss ply",

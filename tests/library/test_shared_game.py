@@ -1,5 +1,6 @@
 """One `Game` in the hands of several threads."""
 
+import gc
 import pickle
 import random
 import sys
@@ -40,6 +41,47 @@ def test_a_move_that_is_still_legal_follows_the_others():
     assert [str(ply) for ply in game.history] == ["d4-e9", "o3-m9", "c2-e8"]
     assert game.position == game.start.play("d4-e9").play("o3-m9").play("c2-e8")
     assert game.history[-1].comment == "late"
+
+
+def test_a_comment_that_is_dropped_may_use_the_game():
+    """Any Python code can switch threads, so none may run in the middle of a change."""
+    game, seen = sh.Game(), []
+
+    class Comment(str):
+        def __del__(self):
+            seen.append(len(game.history))
+
+    game.play("c2-e8", Comment("replaced"))
+    game.annotate(Comment("overwritten by another move"))
+    game.undo()
+    game.play("d1-e5", Comment("cut off by a concession"))
+    game.undo()
+    game.concede("red")
+    assert seen == [1, 1, 0]
+
+
+def test_the_garbage_collector_may_use_the_game():
+    """Up to Python 3.11 it starts wherever an object is made, in native code too."""
+    game, seen, thresholds = sh.Game(), [], gc.get_threshold()
+    moves = sh.simulate(1, seed=1, max_plies=40, keep_moves=True).game(0).history
+
+    def interfere(*_):
+        seen.append(game.position)
+
+    gc.callbacks.append(interfere)
+    gc.set_threshold(1)
+    try:
+        for move in moves:
+            game.play(move, "played")
+            game.annotate("annotated")
+            game.undo()
+            game.redo()
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.callbacks.remove(interfere)
+    assert [ply.path for ply in game.history] == [ply.path for ply in moves]
+    assert set(seen) <= set(game.positions)
+    assert_consistent(game)
 
 
 def assert_consistent(game):

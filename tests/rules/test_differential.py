@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 import sternhalma as sh
 from sternhalma import reference
-from sternhalma.reference._board import HOLES, LINES, SEATINGS, holes, target
-from support.holes import distances, path_text, target_tip
+from sternhalma.board import HOLES, holes, target
+from support.holes import LINES, distances, path_text, target_tip
 from support.positions import (
     KINDS,
     MAX_CHAINS,
-    SCALE,
+    SEATINGS,
     any_rules,
     fens,
     fifteen_pieces,
@@ -50,7 +50,7 @@ def both(fen):
 
 
 def outcome(position):
-    return position.fen(), position.winner, position.places
+    return position.fen(), position.winner, position.places, position.is_auto_pass
 
 
 def describe(position):
@@ -63,6 +63,7 @@ def describe(position):
         "rules": position.rules,
         "winner": position.winner,
         "places": position.places,
+        "is_auto_pass": position.is_auto_pass,
         "pieces": [position.pieces(color) for color in sh.Color],
         "board": [position.color_at(hole) for hole in HOLES],
         "moves": moves,
@@ -109,7 +110,7 @@ def packed_targets(rng, rules):
         first, second = rng.choices(range(len(owners)), k=2)
         owners[first], owners[second] = owners[second], owners[first]
     for index in rng.sample(range(len(spots)), min(len(spots), rng.randint(1, 4))):
-        free = holes(rules) - set(spots)
+        free = set(holes(rules)) - set(spots)
         spots[index] = min(free, key=lambda h: distances(spots[index])[h] + rng.random())
     return {c: [h for h, owner in zip(spots, owners, strict=True) if owner is c] for c in colors}
 

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import sternhalma as sh
-from sternhalma import reference
 from support.holes import NAMES, holes
 
 ROWS = "R/RR/RRR/RRRR/13/12/11/10/9/10/11/12/13/BBBB/BBB/BB/B"
@@ -145,10 +144,3 @@ def test_positions_are_immutable_hashable_and_picklable(implementation):
     assert len({start, position, *copies}) == 2
     with pytest.raises(AttributeError):
         position.turn = sh.Color.RED
-
-
-def test_the_reference_has_every_method_but_the_drawing():
-    def public(position):
-        return {name for name in dir(position) if not name.startswith("_")}
-
-    assert public(reference.Position.start()) == public(sh.Position.start()) - {"svg"}

@@ -133,7 +133,7 @@ def test_a_pass_with_a_move_left_is_refused(place, refusal):
 def test_a_color_with_no_move_passes(place, spelling):
     pieces = {"red": "a1", "blue": "b1 b2 c1 c3 i5"}
     position = place(**pieces)
-    assert position.winner is None
+    assert (position.winner, position.is_auto_pass) == (None, False)
     assert position.legal_moves() == [sh.Move.PASS]
     assert position.count_moves() == position.perft(1) == 1
     assert position.path(spelling) == ()

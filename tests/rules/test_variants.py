@@ -73,7 +73,7 @@ def test_a_placed_color_passes_and_the_last_color_takes_the_last_place(place, re
     assert (position.places, position.winner) == (("red",), None)
     assert position.fen().endswith(" G play_on R")
     position = position.play("h2-h3").play("h8-h9")
-    assert position.legal_moves() == [sh.Move.PASS]
+    assert (position.legal_moves(), position.is_auto_pass) == ([sh.Move.PASS], True)
     assert (position.destinations("n1"), list(position.jump_chains("n1"))) == ((), [])
     assert refusal(position, "n1-o1") == ("not_your_piece", None)
     assert refusal(position, "i5-i6") == ("no_piece", None)

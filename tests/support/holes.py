@@ -1,9 +1,9 @@
-"""Hole names and distances for tests, independent of `sternhalma.board`."""
+"""Hole names, lines and distances for tests."""
 
 from functools import cache
 
 import sternhalma as sh
-from sternhalma.reference._board import HOLES, NEIGHBORS, target
+from sternhalma.board import HOLES, axial, hole_at, neighbors, target
 
 STANDARD = sh.Rules()
 _ROW_LENGTHS = [1, 2, 3, 4, 13, 12, 11, 10, 9, 10, 11, 12, 13, 4, 3, 2, 1]
@@ -12,6 +12,17 @@ NAMES = [
     for letter, length in zip("abcdefghijklmnopq", _ROW_LENGTHS, strict=True)
     for n in range(length)
 ]
+
+
+def _line(hole, dq, dr):
+    q, r = axial(hole)
+    found = (hole_at(q + n * dq, r + n * dr) for n in range(1, 13))
+    return tuple(other for other in found if other is not None)
+
+
+# For each hole, the holes seen from it in each direction, nearest first.
+_DIRECTIONS = [(0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1)]
+LINES = [[_line(hole, *direction) for direction in _DIRECTIONS] for hole in HOLES]
 
 
 def holes(text):
@@ -29,7 +40,7 @@ def distances(start):
     steps = {start: 0}
     queue = [start]
     for hole in queue:
-        for neighbor in sorted(NEIGHBORS[hole] - steps.keys()):
+        for neighbor in sorted(set(neighbors(hole)) - steps.keys()):
             steps[neighbor] = steps[hole] + 1
             queue.append(neighbor)
     assert len(steps) == len(HOLES)

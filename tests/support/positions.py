@@ -3,6 +3,7 @@
 import os
 import random
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 from hypothesis import HealthCheck, assume, settings
@@ -10,14 +11,15 @@ from hypothesis import strategies as st
 
 import sternhalma as sh
 from sternhalma import reference
-from sternhalma.reference._board import LINES, SEATINGS, holes, home, is_diamond
-from support.holes import distances, forward_move, target_tip
+from sternhalma.board import home
+from support.holes import LINES, distances, forward_move, target_tip
 
 # A longer search, for after a change to the generator: STERNHALMA_TEST_SCALE=50.
 SCALE = int(os.environ.get("STERNHALMA_TEST_SCALE", "1"))
 
 HOUSE_RULES = ["anti_block", "finish_chains", "long_jumps", "no_foreign_stops", "target_lock"]
 CAMPS = [1, 3, 6, 10, 15]
+SEATINGS = {players: sh.Position.start(players).colors for players in (2, 3, 4, 6)}
 LARGEST_CAMP = {
     "star121": 15,
     "star73": 10,
@@ -41,8 +43,13 @@ SLOWEST_FEN = (
 WIN_IN_ONE = sh.Position.from_pieces({"red": ["m5", "q1", "p1"], "blue": ["h5", "h6", "h7"]})
 
 
+@cache
+def holes(rules):
+    return frozenset(sh.board.holes(rules))
+
+
 def _can_sit(colors, rules):
-    if is_diamond(rules):
+    if "diamond" in rules.board:
         return set(colors) <= {"red", "blue"}
     return len({h for color in colors for h in home(color, rules)}) == len(colors) * rules.camp
 
@@ -181,7 +188,7 @@ standard_rules = st.just(sh.Rules())
 house_rules = st.sets(st.sampled_from(HOUSE_RULES), min_size=1).map(",".join).map(sh.Rules.parse)
 any_rules = _on(LAYOUTS)
 fifteen_pieces = _on([layout for layout in LAYOUTS if layout.camp == 15])
-play_for_places = _on([layout for layout in LAYOUTS if not is_diamond(layout)], play_on=True)
+play_for_places = _on([layout for layout in LAYOUTS if "star" in layout.board], play_on=True)
 seeds = st.integers(0, 2**32)
 
 

@@ -15,7 +15,7 @@ let engine = null;
 function replay({ start, moves, resigned }, move = null) {
   const game = new Game({ start: Position.fromFen(start), maxPlies: MAX_PLIES });
   for (const each of move === null ? moves : [...moves, move]) game.play(each);
-  while (!game.isOver && game.places.includes(game.turn)) game.play("pass");
+  while (game.isAutoPass) game.play("pass");
   // Among more than two, a computer has taken the seat instead.
   if (resigned.length && game.start.colors.length === 2) game.concede(resigned[0]);
   return game;

@@ -168,7 +168,7 @@ def _reviewed(
 def _annotate(game: Game, reviews: list[sh.PlyReview]) -> None:
     """Put each verdict after the ply's own comment, in place of that of an earlier review."""
     for index, (position, review) in enumerate(zip(game.positions, reviews, strict=False)):
-        if position.turn in position.places:
+        if position.is_auto_pass:
             continue
         verdict = f"[%lead {review.lead / 100:+.2f}]"
         if review.loss:
@@ -182,7 +182,7 @@ def _print_table(game: Game, reviews: list[sh.PlyReview], *, apart: bool) -> Non
     losses: dict[str, list[int]] = {}
     print("\n" * apart + _REVIEW_ROW.format("ply", "colour", "move", "lead", "loss", "better"))
     for number, (position, review) in enumerate(zip(game.positions, reviews, strict=False), 1):
-        if position.turn in position.places:
+        if position.is_auto_pass:
             continue
         losses.setdefault(position.turn, []).append(review.loss)
         better = (f"{review.loss / 100:.2f}", review.best) if review.loss else ("", "")

@@ -14,7 +14,7 @@ from sternhalma._cli.output import output, print_board, print_json, write_svg
 from sternhalma._cli.sources import STREAM, all_games, is_rewritten, located, one_game, plies_before
 from sternhalma._errors import RecordError, SetupError, SternhalmaError
 from sternhalma._files import is_dataset, local_path
-from sternhalma._game import Game, replayed
+from sternhalma._game import Game, game_status, replayed
 from sternhalma._text import counted, printable
 from sternhalma._views import path_text
 
@@ -207,7 +207,7 @@ def _print_positions(game: Game, shown: Iterable[int]) -> None:
     for index, played in enumerate(shown):
         if index or game.tags:
             print()
-        print_board(positions[played], game._status() if played == len(history) else None)
+        print_board(positions[played], game_status(game) if played == len(history) else None)
         what, comment = "the start", game.comment
         if played:
             ply, round_number = history[played - 1], (played - 1) // len(game.start.colors) + 1

@@ -115,7 +115,7 @@ def game_from(
 def play_moves(game: Game, moves: list[str] | None) -> None:
     """Play a command's `MOVES`, among which the passes of placed colours may be left out."""
     for move in moves or ():
-        while not game.is_over and game.turn in game.places and Move.parse(move) != Move.PASS:
+        while game.is_auto_pass and Move.parse(move) != Move.PASS:
             game.play(Move.PASS)
         game.play(move)
 

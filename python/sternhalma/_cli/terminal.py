@@ -144,7 +144,7 @@ class TerminalGame:
             if abandoned and len(plies) >= _MAX_UNASKED_PLIES:
                 break
             agent = self._seats[game.turn].agent
-            if agent and game.turn not in game.places:
+            if agent and not game.is_auto_pass:
                 move = choose_move(agent, game.position, self._seeds.getrandbits(64))
             elif agent or len(plies) < _MAX_UNASKED_PLIES:
                 move = Move.PASS
@@ -161,7 +161,7 @@ class TerminalGame:
         self._show(plies[-len(self._seats) :] if watched else plies)
 
     def _needs_person(self, position: Position) -> bool:
-        return not self._seats[position.turn].agent and position.turn not in position.places
+        return not self._seats[position.turn].agent and not position.is_auto_pass
 
     def _draw(self, marks: Collection[int] = ()) -> None:
         history = self._game.history
@@ -203,7 +203,7 @@ class TerminalGame:
 
     def _advice(self) -> str:
         game = self._game
-        if game.turn in game.places:
+        if game.is_auto_pass:
             return " has finished. Type pass to let the others play on, or quit."
         if game.legal_moves() == [Move.PASS]:
             return " has no move, and must type pass."

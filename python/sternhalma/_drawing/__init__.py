@@ -1,36 +1,21 @@
-"""Positions as text and as SVG. The drawing code loads on first use."""
+"""Positions as text and as SVG. `Position.svg` and `str(position)` load this on first use."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from sternhalma._drawing.diagram import diagram as position_text
+from sternhalma._drawing.svg import draw
 from sternhalma._errors import SetupError
 from sternhalma._native import Position, brief
-from sternhalma._values import HoleLike, MoveLike
+from sternhalma._values import HoleLike
+
+# The native `Position` calls these by name.
+__all__ = ["position_svg", "position_text"]
 
 
-def _svg(
-    self: Position,
-    move: MoveLike | None = None,
-    *,
-    marks: Iterable[HoleLike] | None = None,
-    size: int | None = None,
+def position_svg(
+    position: Position, path: Sequence[int], marks: Iterable[HoleLike] | None, size: int | None
 ) -> str:
-    """The board as SVG, with the path of `move` drawn on it and a ring on each of `marks`."""
-    from sternhalma._drawing.svg import draw
-
-    path = () if move is None else self._ply(move).path
+    """The board as SVG, with `path` drawn on it and a ring on each of `marks`."""
     if isinstance(marks, str) or not isinstance(marks, Iterable | None):
         raise SetupError(f"marks must be a list of holes, not {brief(marks)}")
-    return draw(self, path, () if marks is None else marks, size)
-
-
-def _text(self: Position) -> str:
-    from sternhalma._drawing.diagram import diagram
-
-    return diagram(self)
-
-
-def attach_to_position() -> None:
-    """Give `Position` the methods that draw it, of which the Rust knows nothing."""
-    for name, method in ("svg", _svg), ("_repr_svg_", lambda self: _svg(self)), ("__str__", _text):
-        method.__name__, method.__qualname__ = name, f"Position.{name}"
-        setattr(Position, name, method)
+    return draw(position, path, () if marks is None else marks, size)

@@ -232,7 +232,7 @@ def _legal(position: Position, moves: Iterable[MoveLike]) -> list[Move]:
     """The moves to search. One that is illegal raises as it would in `play`."""
     if isinstance(moves, str) or not isinstance(moves, Iterable):
         raise SetupError(f"moves takes a list of moves, not {brief(moves)}")
-    legal = [position._ply(move).move for move in moves]
+    legal = [Move.parse(position.path(move)) for move in moves]
     if not legal:
         raise SetupError("moves is empty, which leaves nothing to search")
     return legal

@@ -110,7 +110,7 @@ class Referee:
         game, colors = stored.game, stored.game.start.colors
         for position in game.positions[opening_plies : None if stored.forfeit else -1]:
             entrant = stored.seats[colors.index(position.turn)]
-            if self.entrants[entrant].policy is not None and position.turn not in position.places:
+            if self.entrants[entrant].policy is not None and not position.is_auto_pass:
                 yield Question(entrant, position)
 
     def _play_out(self, played: MatchGame) -> Play:
@@ -124,7 +124,7 @@ class Referee:
             while not game.is_over:
                 if self.cancelled.is_set():
                     raise CancelledError
-                if game.turn in game.position.places:
+                if game.is_auto_pass:
                     game.play(Move.PASS)
                     continue
                 seat = colors.index(game.turn)

@@ -142,7 +142,7 @@ def _recalled(game: Game, expected: MatchGame) -> MatchGame:
     seats = dict(zip(map(str, colors), expected.seats, strict=True))
     played = replace(expected, game=game)
     for position, ply in zip(game.positions[plies:], game.history[plies:], strict=False):
-        if ply.color not in position.places:
+        if not position.is_auto_pass:
             played.move_seconds.append((seats[ply.color], seconds_in(ply.comment or "")))
     if game.termination == "forfeit":
         color, _, detail = game.tags.get("Forfeit", "").partition(" ")
@@ -174,7 +174,7 @@ def _check_engine(played: MatchGame, opening_plies: int, entrant: int, referee: 
     turns = {
         index: ply.move
         for index, (position, ply) in enumerate(zip(game.positions, game.history, strict=False))
-        if index >= opening_plies and ply.color in own and ply.color not in position.places
+        if index >= opening_plies and ply.color in own and not position.is_auto_pass
     }
 
     def replay() -> dict[int, Move]:

@@ -176,7 +176,7 @@ def _replay_singly(game: Game, draft: Draft, poll: Poll) -> None:
 
 def _omitted_passes(position: Position, ahead: list[str]) -> int:
     """How many passes of placed colours are left out before the moves `ahead`."""
-    if position.winner or position.turn not in position.places:
+    if not position.is_auto_pass:
         return 0
     written = len(list(takewhile(lambda move: move.strip().lower() == "pass", ahead)))
     if ahead and written == len(ahead):
@@ -184,7 +184,7 @@ def _omitted_passes(position: Position, ahead: list[str]) -> int:
     # A blocked colour's pass is always written. Any other that is written is a placed colour's.
     blocked, later = 0, position
     while blocked < written and later.is_legal(Move.PASS):
-        blocked += later.turn not in later.places
+        blocked += not later.is_auto_pass
         later = later.play(Move.PASS)
     return 1 + _omitted_passes(position.play(Move.PASS), ahead) if blocked == written else 0
 

@@ -43,6 +43,9 @@ class Position:
     """The pieces, the colour to move, the rules and, under `play_on`, the places taken.
 
     Make one with `start`, `from_fen` or `from_pieces`.
+
+    >>> Position.start().perft(2)
+    196
     """
 
     _board: Mapping[int, Color]
@@ -62,6 +65,11 @@ class Position:
         """The first place, once the game is over. Under `play_on` that takes every place."""
         needed = len(self.colors) if self.rules.play_on else 1
         return self.places[0] if len(self.places) == needed else None
+
+    @property
+    def is_auto_pass(self) -> bool:
+        """Whether the mover has taken its place while the others play on, and so can only pass."""
+        return self.winner is None and self.turn in self.places
 
     def _finishers(self) -> tuple[Color, ...]:
         """The colours that qualify. The one before the mover comes first, then turn order."""
@@ -100,7 +108,7 @@ class Position:
         return self.rules.finish_chains and bool(self._landings(chain))
 
     def _is_taken(self, hole: int, origin: int) -> bool:
-        """Whether `hole` holds a piece while the one from `origin` is in the air."""
+        """Whether `hole` holds a piece once the moving one has left `origin`."""
         return hole in self._board and hole != origin
 
     def _steps(self, origin: int) -> list[Path]:
@@ -139,7 +147,7 @@ class Position:
             yield from self._chains(longer)
 
     def _shortest_chains(self, origin: int) -> Iterator[Path]:
-        """The best chain to each hole, breadth first. It spares listing a million others."""
+        """The best chain to each hole, breadth first. Listing all chains could take millions."""
         queue: deque[Path] = deque([(origin,)])
         reached = set()
         while queue:
@@ -165,7 +173,7 @@ class Position:
 
     @cached_property
     def _movable(self) -> tuple[int, ...]:
-        is_playing = self.winner is None and self.turn not in self.places
+        is_playing = self.winner is None and not self.is_auto_pass
         return self.pieces(self.turn) if is_playing else ()
 
     @cached_property
@@ -281,7 +289,7 @@ class Position:
                 raise SetupError(f"{color} is placed twice")
         return cls(board, mover, rules, placed)._with_places_awarded()
 
-    # Questions that the rules answer
+    # Queries
 
     @cached_property
     def colors(self) -> tuple[Color, ...]:

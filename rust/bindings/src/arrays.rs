@@ -5,7 +5,6 @@ use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use crate::convert::Arg;
 use crate::errors::SetupError;
 
 /// A flat NumPy array that Rust made.
@@ -27,7 +26,7 @@ pub fn rows<'py, T: Element>(
 /// The array of an `out=` argument, or a new one, once `fill` has written every item.
 pub fn filled<'py, T: Element>(
     py: Python<'py>,
-    out: Option<Arg<'_, 'py>>,
+    out: Option<&Bound<'py, PyAny>>,
     shape: &[usize],
     fill: impl FnOnce(&mut [T]) -> PyResult<()>,
 ) -> PyResult<Shaped<'py, T>> {
@@ -45,7 +44,7 @@ pub fn filled<'py, T: Element>(
     Ok(array)
 }
 
-fn checked<'py, T: Element>(out: Arg<'_, 'py>, shape: &[usize]) -> PyResult<Shaped<'py, T>> {
+fn checked<'py, T: Element>(out: &Bound<'py, PyAny>, shape: &[usize]) -> PyResult<Shaped<'py, T>> {
     let Ok(array) = out.cast::<PyUntypedArray>() else {
         let kind = out.get_type().name()?;
         return Err(SetupError::new_err(format!("out must be a NumPy array, not {kind}")));

@@ -12,10 +12,10 @@ use sternhalma_sim::encoding::action_count;
 use sternhalma_sim::memory::{collected, is_free, repeated, with_room};
 
 use crate::arrays::{Array, Shaped, filled, rows};
-use crate::convert::{self, Arg};
 use crate::engine::limits;
 use crate::errors::{Raise, SetupError};
 use crate::position::PyPosition;
+use crate::settings::{Depth, Nodes, Threads};
 use crate::simulation::parse_agents;
 use crate::watch::{detached, watched, watched_if};
 
@@ -23,7 +23,7 @@ use crate::watch::{detached, watched, watched_if};
 const LARGE: usize = 256;
 /// The work on larger batches is long enough to watch for Ctrl-C.
 const HUGE: usize = 100_000;
-/// What does not fit when the memory runs out.
+/// What the error names if the memory runs out.
 const ARRAYS: &str = "the arrays of this batch";
 
 #[pyclass(module = "sternhalma._native", frozen)]
@@ -44,8 +44,8 @@ impl NativeBatch {
     }
 }
 
-/// Runs `work` on `size` games, with as much care for other threads and Ctrl-C as that is worth.
-fn sized<T: Send>(
+/// Runs `work` on `size` games. A large batch releases the GIL, and a huge one also stops on Ctrl-C.
+fn run_batch<T: Send>(
     py: Python<'_>,
     size: usize,
     work: impl FnOnce(&Progress) -> T + Send,
@@ -54,14 +54,14 @@ fn sized<T: Send>(
 }
 
 /// An array with an item for each game.
-fn listed<'py, T: Element>(
+fn per_game<'py, T: Element>(
     py: Python<'py>,
     items: impl ExactSizeIterator<Item = T>,
 ) -> PyResult<Array<'py, T>> {
     Ok(PyArray1::from_vec(py, collected(items, ARRAYS).map_err(Raise::raise)?))
 }
 
-/// The actions that `sample` writes over a -1 for each game.
+/// The actions that `sample` writes. A game that it skips gets -1.
 fn sampled<'py>(
     py: Python<'py>,
     agents: &[Agent],
@@ -72,7 +72,7 @@ fn sampled<'py>(
     if agents.iter().any(|agent| agent.is_slow()) {
         watched(py, None, |progress| sample(&mut actions, progress))?
     } else {
-        sized(py, size, |progress| sample(&mut actions, progress))?
+        run_batch(py, size, |progress| sample(&mut actions, progress))?
     }
     .map_err(Raise::raise)?;
     Ok(PyArray1::from_vec(py, actions))
@@ -96,9 +96,9 @@ impl NativeBatch {
         max_plies: u32,
         autoreset: bool,
         seed: u64,
-        threads: Option<Arg>,
+        threads: Option<Threads>,
     ) -> PyResult<Self> {
-        let threads = convert::threads(threads)?;
+        let threads = Threads::or_every_core(threads);
         let mut starts = with_room(positions.len(), ARRAYS).map_err(Raise::raise)?;
         for start in positions {
             starts.push(start.cast::<PyPosition>()?.get().0);
@@ -114,36 +114,36 @@ impl NativeBatch {
     fn observe<'py>(
         &self,
         py: Python<'py>,
-        out: Option<Arg<'_, 'py>>,
+        out: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Shaped<'py, u8>> {
         let batch = &*self.lock()?;
         let shape = [batch.size(), batch.seats().count(), HOLES];
         filled(py, out, &shape, |out| {
-            sized(py, batch.size(), |progress| batch.observe(out, progress))
+            run_batch(py, batch.size(), |progress| batch.observe(out, progress))
         })
     }
 
     fn action_mask<'py>(
         &self,
         py: Python<'py>,
-        out: Option<Arg<'_, 'py>>,
+        out: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Shaped<'py, bool>> {
         let batch = &*self.lock()?;
         filled(py, out, &[batch.size(), action_count(batch.rules())], |out| {
-            sized(py, batch.size(), |progress| batch.action_mask(out, progress))
+            run_batch(py, batch.size(), |progress| batch.action_mask(out, progress))
         })
     }
 
     fn legal_actions<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py, i64>, Array<'py, i64>)> {
         let batch = &*self.lock()?;
-        let lists = sized(py, batch.size(), |progress| batch.legal_actions(progress))?;
+        let lists = run_batch(py, batch.size(), |progress| batch.legal_actions(progress))?;
         let (offsets, actions) = lists.map_err(Raise::raise)?;
         Ok((PyArray1::from_vec(py, offsets), PyArray1::from_vec(py, actions)))
     }
 
     fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<[Array<'py, i64>; 4]> {
         let batch = &*self.lock()?;
-        let lists = sized(py, batch.size(), |progress| {
+        let lists = run_batch(py, batch.size(), |progress| {
             let (offsets, actions) = batch.legal_actions(progress)?;
             let (origins, destinations) = batch.holes_of(&offsets, &actions, progress)?;
             Ok([offsets, actions, origins, destinations])
@@ -175,8 +175,8 @@ impl NativeBatch {
     fn search<'py>(
         &self,
         py: Python<'py>,
-        depth: Option<Arg>,
-        nodes: Option<Arg>,
+        depth: Option<Depth>,
+        nodes: Option<Nodes>,
     ) -> PyResult<(Array<'py, i64>, Array<'py, i32>)> {
         let (batch, limits) = (&*self.lock()?, limits(depth, nodes, None, None, None)?);
         let found = watched(py, None, |progress| batch.search(&limits, progress))?;
@@ -185,15 +185,15 @@ impl NativeBatch {
     }
 
     fn keys<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, u64>> {
-        listed(py, self.lock()?.keys())
+        per_game(py, self.lock()?.keys())
     }
 
     fn winners<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
-        listed(py, self.lock()?.winners())
+        per_game(py, self.lock()?.winners())
     }
 
     fn open<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, bool>> {
-        listed(py, self.lock()?.open())
+        per_game(py, self.lock()?.open())
     }
 
     fn places<'py>(&self, py: Python<'py>) -> PyResult<Shaped<'py, i8>> {
@@ -203,7 +203,7 @@ impl NativeBatch {
 
     fn distances<'py>(&self, py: Python<'py>) -> PyResult<Shaped<'py, i32>> {
         let batch = &*self.lock()?;
-        let distances = sized(py, batch.size(), |progress| batch.distances(progress))?;
+        let distances = run_batch(py, batch.size(), |progress| batch.distances(progress))?;
         rows(py, distances.map_err(Raise::raise)?, &[batch.seats().count()])
     }
 
@@ -260,7 +260,7 @@ impl NativeBatch {
     }
 
     fn stored_actions<'py>(&self, py: Python<'py>, moves: &[u8]) -> PyResult<Array<'py, i64>> {
-        listed(py, self.lock()?.stored_actions(moves.as_chunks().0))
+        per_game(py, self.lock()?.stored_actions(moves.as_chunks().0))
     }
 
     /// With `may_rest`, a game whose action is -1 does not move.
@@ -299,7 +299,7 @@ impl NativeBatch {
     }
 
     fn turn<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
-        listed(py, self.lock()?.turns())
+        per_game(py, self.lock()?.turns())
     }
 
     fn position(&self, game: usize) -> PyResult<Option<PyPosition>> {
@@ -318,7 +318,7 @@ impl NativeBatch {
         py: Python<'py>,
     ) -> PyResult<(Bound<'py, PyList>, Bound<'py, PyList>, u64, u64)> {
         let (batch, starts, games) = (self.lock()?, PyList::empty(py), PyList::empty(py));
-        // PyO3 panics where it cannot make a tuple, so the room for all objects is tried first.
+        // PyO3 panics where it cannot make a tuple, so first check that all objects fit.
         let objects = 2 * batch.size() + batch.starts().len();
         if !is_free(objects * size_of::<PyPosition>()) {
             return Err(SetupError::new_err("there is not enough memory for a copy of this batch"));

@@ -4,9 +4,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use sternhalma_core::Split;
 
-use crate::convert::Arg;
 use crate::errors::Raise;
 use crate::position::PyPosition;
+use crate::settings::OnProgress;
 use crate::watch::watched;
 
 #[pyclass(module = "sternhalma._native", frozen)]
@@ -47,7 +47,7 @@ impl NativeSplit {
         ply: u32,
         part: &[u8],
         hash_mb: usize,
-        progress: Option<Arg>,
+        progress: Option<OnProgress>,
     ) -> PyResult<u128> {
         watched(py, progress, |progress| {
             Split::count(&root.0, depth, ply, part, hash_mb, progress)

@@ -4,17 +4,18 @@ use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
-use pyo3::types::PyBool;
 use sternhalma_core::Progress;
 use sternhalma_engine::{Analysis, Engine, Limits};
 
-use crate::convert::{self, Arg};
-use crate::errors::{Raise, SetupError, brief};
+use crate::errors::{Raise, SetupError};
 use crate::moves::{Interned, PyMove};
 use crate::position::PyPosition;
+use crate::settings::{
+    Depth, EngineHashMb, Level, Lines, Nodes, OnDepth, SearchSeed, Seconds, Threads,
+};
 use crate::watch::{TICK, supervised};
 
-/// How often a search looks at its `stop`.
+/// How often a search checks its `stop`.
 const STOP_TICK: Duration = Duration::from_millis(3);
 
 /// The move, score, depth, nodes, line and `win_in`.
@@ -26,10 +27,9 @@ pub struct NativeEngine(Mutex<Engine>);
 #[pymethods]
 impl NativeEngine {
     #[new]
-    fn new(py: Python<'_>, hash_mb: Arg, threads: Arg) -> PyResult<Self> {
-        let hash_mb = convert::number("hash_mb", hash_mb, 1..=Engine::MAX_HASH_MB as u64)?;
-        let threads = convert::threads(Some(threads).filter(|threads| !threads.is_none()))?;
-        let engine = py.detach(|| Engine::new(hash_mb as usize, threads)).map_err(Raise::raise)?;
+    fn new(py: Python<'_>, hash_mb: EngineHashMb, threads: Option<Threads>) -> PyResult<Self> {
+        let threads = Threads::or_every_core(threads);
+        let engine = py.detach(|| Engine::new(hash_mb.0, threads)).map_err(Raise::raise)?;
         Ok(NativeEngine(Mutex::new(engine)))
     }
 
@@ -43,24 +43,22 @@ impl NativeEngine {
         &self,
         py: Python<'_>,
         position: &PyPosition,
-        depth: Option<Arg>,
-        nodes: Option<Arg>,
-        time: Option<Arg>,
-        level: Option<Arg>,
-        seed: Option<Arg>,
+        depth: Option<Depth>,
+        nodes: Option<Nodes>,
+        time: Option<Seconds>,
+        level: Option<Level>,
+        seed: Option<SearchSeed>,
         only: Vec<PyRef<'_, PyMove>>,
-        lines: Arg,
+        lines: Lines,
         is_stopped: Option<Py<PyAny>>,
-        on_depth: Option<Arg>,
+        on_depth: Option<OnDepth>,
     ) -> PyResult<Vec<Fields>> {
         let (mut limits, called) = (limits(depth, nodes, time, level, seed)?, Instant::now());
         limits.only = only.iter().map(|chosen| chosen.0).collect();
-        let lines = convert::number("lines", lines, 1..=u32::MAX.into())? as usize;
-        let on_depth = convert::callback("on_depth", on_depth)?;
         let (engine, progress) = (&mut *self.lock()?, &Progress::default());
-        let listen = |py: Python<'_>, analysis: Option<Vec<Analysis>>| {
+        let on_message = |py: Python<'_>, analysis: Option<Vec<Analysis>>| {
             if let Some((on_depth, analysis)) = on_depth.as_ref().zip(analysis) {
-                on_depth.call1(py, (fields(analysis),))?;
+                on_depth.0.call1(py, (fields(analysis),))?;
             }
             if let Some(is_stopped) = &is_stopped
                 && is_stopped.call0(py)?.is_truthy(py)?
@@ -69,12 +67,12 @@ impl NativeEngine {
             }
             Ok(())
         };
-        listen(py, None)?;
+        on_message(py, None)?;
         let tick = if is_stopped.is_some() { STOP_TICK } else { TICK };
-        let analysis = supervised(py, progress, tick, listen, |reports| {
+        let analysis = supervised(py, progress, tick, on_message, |reports| {
             limits.time = limits.time.map(|time| time.saturating_sub(called.elapsed()));
-            engine.analyze(&position.0, &limits, lines, progress, |analysis| {
-                // Nobody listens any more once a listener has raised.
+            engine.analyze(&position.0, &limits, lines.0, progress, |analysis| {
+                // Sending fails once a callback has raised, and then the search is stopping.
                 let _ = on_depth.is_some() && reports.send(analysis.to_vec()).is_ok();
             })
         })?;
@@ -96,31 +94,17 @@ impl NativeEngine {
 }
 
 pub fn limits(
-    depth: Option<Arg>,
-    nodes: Option<Arg>,
-    time: Option<Arg>,
-    level: Option<Arg>,
-    seed: Option<Arg>,
+    depth: Option<Depth>,
+    nodes: Option<Nodes>,
+    time: Option<Seconds>,
+    level: Option<Level>,
+    seed: Option<SearchSeed>,
 ) -> PyResult<Limits> {
-    let number = |name, value: Option<Arg>, least, most| {
-        value.map(|value| convert::number(name, value, least..=most)).transpose()
-    };
-    let limits = match number("level", level, 1, Limits::MAX_LEVEL.into())? {
-        Some(level) => Limits::level(level as u32).map_err(Raise::raise)?,
-        None => Limits::default(),
-    };
-    let depth = number("depth", depth, 1, Limits::MAX_DEPTH.into())?.map(|depth| depth as u32);
-    let mut limits = limits.capped(depth, number("nodes", nodes, 1, u64::MAX)?);
-    limits.time = time.map(seconds).transpose()?;
-    Ok(number("seed", seed, 0, u64::MAX)?.into_iter().fold(limits, Limits::seeded))
-}
-
-fn seconds(value: Arg) -> PyResult<Duration> {
-    let seconds = value.extract().ok().filter(|_| !value.is_instance_of::<PyBool>());
-    seconds.and_then(|seconds| Limits::seconds(seconds).ok()).ok_or_else(|| {
-        let value = brief(value);
-        SetupError::new_err(format!("time must be seconds, over 0 and at most a year, not {value}"))
-    })
+    let limits = level.map(|level| Limits::level(level.0)).transpose().map_err(Raise::raise)?;
+    let (depth, nodes) = (depth.map(|depth| depth.0), nodes.map(|nodes| nodes.0));
+    let mut limits = limits.unwrap_or_default().capped(depth, nodes);
+    limits.time = time.map(|time| time.0);
+    Ok(seed.into_iter().fold(limits, |limits, seed| limits.seeded(seed.0)))
 }
 
 fn fields(lines: Vec<Analysis>) -> Vec<Fields> {

@@ -42,6 +42,15 @@ impl Raise for core::FenError {
     }
 }
 
+impl Raise for core::ConcessionError {
+    fn raise(self) -> PyErr {
+        match self {
+            core::ConcessionError::Setup(error) => error.raise(),
+            core::ConcessionError::Over(error) => error.raise(),
+        }
+    }
+}
+
 impl Raise for core::PerftError {
     fn raise(self) -> PyErr {
         SetupError::new_err(self.to_string())

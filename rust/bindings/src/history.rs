@@ -1,44 +1,33 @@
-//! The state of a `Game`, kept here so that a move is one native call.
+//! The plies of a Python `Game`, with undo and redo, around the core's game state.
 //!
-//! Threads may share it, and the GIL is its only lock. So it is never borrowed while a Python
-//! object is made or dropped, which can run any code and let another thread in. A change that
-//! needs a new object makes it first, and starts again if the revision has changed meanwhile.
+//! Threads may share a history, and the GIL is its only lock. So no Python code may run while it is
+//! borrowed, because that could switch threads. Making an object can start the garbage collector,
+//! and dropping one can run a `__del__`, so both happen outside the borrow. See [`prepare`].
 
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PyString, PyTuple};
-use sternhalma_core::{Color, Move, Position, Route};
+use pyo3::types::{PyDict, PyInt, PyList, PyString, PyTuple};
+use sternhalma_core::{Concession, Game, Move, Outcome, Position};
 
-use crate::convert::{self, Arg};
-use crate::errors::{IllegalMoveError, Raise, SetupError, brief};
-use crate::moves::{PyMove, PyPly, route};
+use crate::convert::{PyColor, color_tuple};
+use crate::errors::{Raise, SetupError, brief};
+use crate::moves::{MoveLike, PyPly, move_list};
 use crate::position::PyPosition;
+use crate::watch::detached_if_slow;
 
-/// The termination, the winner, and who conceded.
-#[derive(Clone, Copy)]
-struct Outcome(&'static str, Option<Color>, Option<Color>);
-
-impl Outcome {
-    fn refuse(self, refused: &str) -> PyErr {
-        let message = format!("{refused}: the game is over ({})", self.0);
-        IllegalMoveError::new_err((message, "game_over"))
-    }
-}
-
-/// The plies of a game, those that can be redone, and how it ended.
+/// A game's state, its plies, and those that can be redone.
 #[pyclass(module = "sternhalma._native")]
 pub struct History {
-    current: Position,
-    /// Those that are played, and then those that were undone.
+    game: Game,
+    /// The plies that were played, followed by those that were undone.
     plies: Vec<Py<PyPly>>,
-    played: usize,
-    /// The start and the positions after the first plies, as far as anyone has asked for them.
+    /// The start and the position after each ply, made only when they are first needed.
     positions: Vec<Py<PyPosition>>,
-    max_plies: Option<usize>,
-    concession: Option<Outcome>,
+    /// Counts the changes, so that [`prepare`] notices another thread's.
     revision: u64,
 }
 
+/// Unlike `&self`, this holds no borrow while a method's result is converted.
 type This<'a, 'py> = &'a Bound<'py, History>;
 type Undone = (Vec<Py<PyPly>>, Vec<Py<PyPosition>>);
 
@@ -46,40 +35,40 @@ type Undone = (Vec<Py<PyPly>>, Vec<Py<PyPosition>>);
 impl History {
     #[new]
     fn new(start: Py<PyPosition>, max_plies: Option<usize>) -> History {
-        let (current, plies, positions) = (start.get().0, Vec::new(), vec![start]);
-        History { current, plies, played: 0, positions, max_plies, concession: None, revision: 0 }
+        let game = Game::new(start.get().0, max_plies);
+        History { game, plies: Vec::new(), positions: vec![start], revision: 0 }
     }
 
     fn __len__(&self) -> usize {
-        self.played
+        self.game.plies()
     }
 
     /// The positions are made first, or else each copy would have to make its own.
     fn copy(this: This) -> PyResult<History> {
-        let history = History::with_positions(this)?;
-        let plies = shared(this.py(), &history.plies);
-        Ok(History { plies, positions: shared(this.py(), &history.positions), ..*history })
+        let (py, history) = (this.py(), with_positions(this)?);
+        let (plies, positions) = (cloned(py, &history.plies), cloned(py, &history.positions));
+        Ok(History { plies, positions, ..*history })
     }
 
-    fn start(this: This) -> Py<PyPosition> {
-        this.borrow().positions[0].clone_ref(this.py())
+    fn start(&self, py: Python<'_>) -> Py<PyPosition> {
+        self.positions[0].clone_ref(py)
     }
 
     fn position(this: This) -> PyResult<Py<PyPosition>> {
-        let history = History::with_positions(this)?;
-        Ok(history.positions[history.played].clone_ref(this.py()))
+        let history = with_positions(this)?;
+        Ok(history.positions[history.game.plies()].clone_ref(this.py()))
     }
 
     fn positions<'py>(this: This<'_, 'py>) -> PyResult<Bound<'py, PyTuple>> {
-        let history = History::with_positions(this)?;
-        let positions = shared(this.py(), &history.positions[..=history.played]);
+        let history = with_positions(this)?;
+        let positions = cloned(this.py(), &history.positions[..=history.game.plies()]);
         drop(history);
         PyTuple::new(this.py(), positions)
     }
 
     fn plies<'py>(this: This<'_, 'py>) -> PyResult<Bound<'py, PyTuple>> {
         let history = this.borrow();
-        let plies = shared(this.py(), &history.plies[..history.played]);
+        let plies = cloned(this.py(), &history.plies[..history.game.plies()]);
         drop(history);
         PyTuple::new(this.py(), plies)
     }
@@ -87,115 +76,150 @@ impl History {
     /// The plies that can be redone, the next one first.
     fn undone(this: This) -> Vec<Py<PyPly>> {
         let history = this.borrow();
-        shared(this.py(), &history.plies[history.played..])
+        cloned(this.py(), &history.plies[history.game.plies()..])
     }
 
-    fn turn<'py>(this: This<'_, 'py>) -> PyResult<&'py Py<PyAny>> {
-        let turn = this.borrow().current.turn();
-        convert::color_to_python(this.py(), turn)
+    fn max_plies(&self) -> Option<usize> {
+        self.game.max_plies()
     }
 
-    /// The termination, the winner and who conceded, or `None` while the game goes on.
-    fn outcome<'py>(this: This<'_, 'py>) -> PyResult<Option<Bound<'py, PyTuple>>> {
-        let (py, outcome) = (this.py(), this.borrow().ending());
-        let Some(Outcome(termination, winner, loser)) = outcome else { return Ok(None) };
-        let member = |color: Option<_>| color.map(|c| convert::color_to_python(py, c)).transpose();
-        (termination, member(winner)?, member(loser)?).into_pyobject(py).map(Some)
+    fn turn(this: This) -> PyColor {
+        PyColor(this.borrow().game.position().turn())
+    }
+
+    fn is_over(&self) -> bool {
+        self.game.is_over()
+    }
+
+    fn is_auto_pass(&self) -> bool {
+        self.game.is_auto_pass()
+    }
+
+    fn termination(&self) -> Option<&'static str> {
+        self.game.outcome().map(Outcome::termination)
+    }
+
+    fn winner(this: This) -> Option<PyColor> {
+        this.borrow().game.outcome()?.winner().map(PyColor)
+    }
+
+    fn conceded_by(this: This) -> Option<PyColor> {
+        this.borrow().game.outcome()?.conceded_by().map(PyColor)
+    }
+
+    fn places<'py>(this: This<'_, 'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let places = this.borrow().game.places();
+        color_tuple(this.py(), places)
+    }
+
+    fn status(&self) -> String {
+        match self.game.outcome() {
+            Some(outcome) => outcome.to_string(),
+            None => format!("{} to move", self.game.position().turn()),
+        }
     }
 
     fn legal_moves<'py>(this: This<'_, 'py>) -> PyResult<Bound<'py, PyList>> {
-        let history = this.borrow();
-        let (position, is_barred) = (PyPosition(history.current), history.is_barred());
-        drop(history);
-        if is_barred { Ok(PyList::empty(this.py())) } else { position.legal_moves(this.py()) }
+        let (py, game) = (this.py(), this.borrow().game);
+        move_list(py, &detached_if_slow(py, game.position().rules(), || game.moves()))
     }
 
     /// A `Ply` keeps its comment, unless another is given.
-    fn play(this: This, r#move: Arg, comment: Option<Arg>) -> PyResult<Py<PyPly>> {
-        if let (Ok(chosen), None) = (r#move.cast_exact::<PyMove>(), comment)
-            && let Some(ply) = this.borrow_mut().play_direct(this.py(), chosen.get().0)
+    fn play(
+        this: This,
+        r#move: &Bound<PyAny>,
+        comment: Option<Bound<PyAny>>,
+    ) -> PyResult<Py<PyPly>> {
+        // The comment comes first, because its error is what explains `play(4, 17)`.
+        let (py, comment) = (this.py(), comment.as_ref().map(comment_text).transpose()?);
+        let own_comment = || r#move.cast_exact::<PyPly>().ok()?.get().comment.as_ref();
+        let comment = comment.or_else(|| Some(own_comment()?.bind(py)));
+        let chosen: MoveLike = r#move.extract()?;
+        if let (MoveLike::Move(chosen), None) = (&chosen, comment)
+            && let Some(ply) = this.borrow_mut().play_direct(py, *chosen)
         {
             return Ok(ply);
         }
-        let comment = match comment {
-            Some(comment) => Some(comment.cast::<PyString>().map_err(|_| {
-                SetupError::new_err(format!(
-                    "the comment must be text, not {}; a move is one argument, as in play((4, 17))",
-                    brief(comment)
-                ))
-            })?),
-            None => (r#move.cast_exact::<PyPly>().ok())
-                .and_then(|ply| ply.get().comment.as_ref())
-                .map(|comment| comment.bind(this.py())),
-        };
-        History::play_route(this, route(r#move)?, comment)
+        let (mut history, ply) = prepare(this, || {
+            let (game, route) = (this.borrow().game, chosen.clone().into());
+            let path = detached_if_slow(py, game.position().rules(), || game.resolve(route));
+            PyPly::object(py, game.position().turn(), path.map_err(Raise::raise)?, comment)
+        })?;
+        let undone = history.take_undone();
+        history.push(py, &ply, ply.get().path.to_move());
+        drop((history, undone));
+        Ok(ply)
     }
 
     /// Plays `moves` as far as they are legal, with the comments for their indexes.
     fn play_all(this: This, moves: &Bound<PyList>, comments: &Bound<PyDict>) -> PyResult<()> {
-        let may_be_slow = this.borrow().current.rules().may_be_slow();
+        let may_be_slow = this.borrow().game.position().rules().may_be_slow();
         for (index, text) in moves.iter().enumerate() {
             if may_be_slow {
                 this.py().check_signals()?;
             }
             let comment = if comments.is_empty() { None } else { comments.get_item(index)? };
-            History::play(this, &text, comment.as_ref())?;
+            History::play(this, &text, comment)?;
         }
         Ok(())
     }
 
     fn undo(this: This) -> PyResult<Py<PyPly>> {
-        let mut history = History::with_positions(this)?;
-        let last = history.played.checked_sub(1);
+        let mut history = with_positions(this)?;
+        let last = history.game.plies().checked_sub(1);
         let last = last.ok_or_else(|| PyIndexError::new_err("there is no ply to undo"))?;
-        history.current = history.positions[last].get().0;
-        (history.played, history.concession) = (last, None);
+        history.game = Game::resume(history.positions[last].get().0, last, history.max_plies());
         history.revision += 1;
         Ok(history.plies[last].clone_ref(this.py()))
     }
 
-    fn redo(this: This) -> PyResult<Py<PyPly>> {
-        let mut history = this.borrow_mut();
-        let next = history.plies.get(history.played).map(|ply| ply.clone_ref(this.py()));
+    fn redo(&mut self, py: Python<'_>) -> PyResult<Py<PyPly>> {
+        let next = self.plies.get(self.game.plies());
         let next = next.ok_or_else(|| PyIndexError::new_err("there is no ply to redo"))?;
-        history.advance(next.get().path.to_move());
-        Ok(next)
+        self.game.advance(next.get().path.to_move());
+        self.revision += 1;
+        Ok(next.clone_ref(py))
     }
 
-    /// `index` is an integer, and counts from the end if it is negative.
-    fn annotate(this: This, comment: &Bound<PyString>, index: Arg) -> PyResult<Py<PyPly>> {
+    /// A negative `index` counts from the end.
+    fn annotate(
+        this: This,
+        comment: &Bound<PyString>,
+        index: &Bound<PyInt>,
+    ) -> PyResult<Py<PyPly>> {
         let (py, number) = (this.py(), index.extract::<isize>().unwrap_or(isize::MAX));
-        loop {
-            let history = this.borrow();
-            let (played, revision) = (history.played, history.revision);
+        let (mut history, (at, new)) = prepare(this, || {
+            let played = this.borrow().game.plies();
             let at = if number < 0 { played.wrapping_add_signed(number) } else { number as usize };
-            let old = history.plies[..played].get(at).map(|ply| ply.clone_ref(py));
-            drop(history);
-            let refuse = || PyIndexError::new_err(format!("there is no ply {index} to annotate"));
-            let old = old.ok_or_else(refuse)?;
-            let new = PyPly::object(py, old.get().color, old.get().path.clone(), Some(comment))?;
-            if let Some(mut history) = History::unchanged(this, revision) {
-                history.plies[at] = new.clone_ref(py);
-                return Ok(new);
+            if at >= played {
+                return Err(PyIndexError::new_err(format!("there is no ply {index} to annotate")));
             }
-        }
+            let old = this.borrow().plies[at].clone_ref(py);
+            Ok((at, PyPly::object(py, old.get().color, old.get().path.clone(), Some(comment))?))
+        })?;
+        let old = std::mem::replace(&mut history.plies[at], new.clone_ref(py));
+        history.revision += 1;
+        drop((history, old));
+        Ok(new)
     }
 
-    /// Ends the game. Unless `is_known`, it does not keep who conceded.
+    /// Without a `color`, the `winner` tells who conceded as far as it can.
     fn concede(
         this: This,
-        color: Arg,
-        is_forfeit: bool,
-        winner: Option<Arg>,
-        is_known: bool,
+        termination: &Bound<PyAny>,
+        color: Option<PyColor>,
+        winner: Option<PyColor>,
     ) -> PyResult<()> {
-        let (color, winner) = (convert::color(color)?, winner.map(convert::color).transpose()?);
-        let termination = if is_forfeit { "forfeit" } else { "resignation" };
+        let how = termination.extract().ok().and_then(Concession::from_name).ok_or_else(|| {
+            let given = brief(termination);
+            SetupError::new_err(format!("termination is 'resignation' or 'forfeit', not {given}"))
+        })?;
         let mut history = this.borrow_mut();
-        if let Some(outcome) = history.ending() {
-            return Err(outcome.refuse(&format!("{color} cannot concede")));
+        match color {
+            Some(color) => history.game.concede(color.0, how),
+            None => history.game.concede_unnamed(how, winner.map(|winner| winner.0)),
         }
-        history.concession = Some(Outcome(termination, winner, is_known.then_some(color)));
+        .map_err(Raise::raise)?;
         history.revision += 1;
         let undone = history.take_undone();
         drop((history, undone));
@@ -204,95 +228,77 @@ impl History {
 }
 
 impl History {
-    fn ending(&self) -> Option<Outcome> {
-        let won = self.current.winner().map(|winner| Outcome("finished", Some(winner), None));
-        let truncated = self.is_barred().then_some(Outcome("truncated", None, None));
-        self.concession.or(won).or(truncated)
-    }
-
-    /// Whether a concession or the ply limit bars moves. After a win, the position refuses them.
-    fn is_barred(&self) -> bool {
-        self.concession.is_some() || self.max_plies == Some(self.played)
-    }
-
-    /// Plays the kind of move that loops are mostly made of, which needs no new object.
+    /// The fast path for a step or a single jump, whose ply is shared and needs no allocation.
     fn play_direct(&mut self, py: Python<'_>, chosen: Move) -> Option<Py<PyPly>> {
-        if self.played < self.plies.len() || self.is_barred() || !self.current.is_direct(chosen) {
+        let (game, position) = (&self.game, self.game.position());
+        if game.plies() < self.plies.len() || game.is_over() || !position.is_direct(chosen) {
             return None;
         }
-        let ply = PyPly::shared(self.current.turn(), chosen)?;
-        self.plies.push(ply.clone_ref(py));
-        self.advance(chosen);
+        let ply = PyPly::shared(position.turn(), chosen)?;
+        self.push(py, ply, chosen);
         Some(ply.clone_ref(py))
     }
 
-    fn play_route(
-        this: This,
-        mut route: Route,
-        comment: Option<&Bound<PyString>>,
-    ) -> PyResult<Py<PyPly>> {
-        let (py, chosen, is_exact) = (this.py(), route.to_move(), route.holes().len() > 2);
-        loop {
-            let history = this.borrow();
-            if history.is_barred()
-                && let Some(outcome) = history.ending()
-            {
-                return Err(outcome.refuse(&format!("{chosen} is illegal")));
-            }
-            let (before, revision) = (PyPosition(history.current), history.revision);
-            drop(history);
-            let path = before.consult(py, |position| position.resolve(route));
-            let ply = PyPly::object(py, before.0.turn(), path.map_err(Raise::raise)?, comment)?;
-            if let Some(mut history) = History::unchanged(this, revision) {
-                let undone = history.take_undone();
-                history.plies.push(ply.clone_ref(py));
-                history.advance(chosen);
-                drop((history, undone));
-                return Ok(ply);
-            }
-            route = if is_exact { ply.get().path.clone() } else { chosen.into() };
-        }
-    }
-
-    fn advance(&mut self, chosen: Move) {
-        self.current.advance(chosen);
-        self.played += 1;
+    fn push(&mut self, py: Python<'_>, ply: &Py<PyPly>, chosen: Move) {
+        self.plies.push(ply.clone_ref(py));
+        self.game.advance(chosen);
         self.revision += 1;
     }
 
-    /// Forgets what could be redone. The caller drops it once the borrow has ended.
+    /// The first position up to the current one that has no object yet.
+    fn missing_position(&self) -> Option<Position> {
+        let last = self.positions.len() - 1;
+        let ply = self.plies[..self.game.plies()].get(last)?;
+        Some(self.positions[last].get().0.play_unchecked(ply.get().path.to_move()))
+    }
+
+    /// Removes what could be redone. The caller drops it once the borrow has ended.
     fn take_undone(&mut self) -> Option<Undone> {
-        // Whatever was undone has its positions.
-        (self.played < self.plies.len())
-            .then(|| (self.plies.split_off(self.played), self.positions.split_off(self.played + 1)))
+        let played = self.game.plies();
+        // `undo` has made the position after every ply that it took back.
+        (played < self.plies.len())
+            .then(|| (self.plies.split_off(played), self.positions.split_off(played + 1)))
     }
+}
 
-    /// The history for a change, unless another came first.
-    fn unchanged<'py>(this: This<'_, 'py>, revision: u64) -> Option<PyRefMut<'py, History>> {
-        let mut history = Some(this.borrow_mut()).filter(|history| history.revision == revision)?;
-        history.revision += 1;
-        Some(history)
-    }
-
-    /// The history, once it has an object for every position up to the current one.
-    fn with_positions<'py>(this: This<'_, 'py>) -> PyResult<PyRefMut<'py, History>> {
-        loop {
-            let history = this.borrow_mut();
-            let (last, revision) = (history.positions.len() - 1, history.revision);
-            if last >= history.played {
-                return Ok(history);
-            }
-            let chosen = history.plies[last].get().path.to_move();
-            let next = PyPosition(history.positions[last].get().0.play_unchecked(chosen));
-            drop(history);
-            let next = Py::new(this.py(), next)?;
-            if let Some(mut history) = History::unchanged(this, revision) {
-                history.positions.push(next);
-            }
+/// Makes the objects that a change needs, and then borrows the history for that change. They are
+/// made again if another thread has changed the history meanwhile.
+fn prepare<'py, T>(
+    this: This<'_, 'py>,
+    make: impl Fn() -> PyResult<T>,
+) -> PyResult<(PyRefMut<'py, History>, T)> {
+    loop {
+        let revision = this.borrow().revision;
+        let objects = make()?;
+        if this.borrow().revision == revision {
+            return Ok((this.borrow_mut(), objects));
         }
     }
 }
 
-fn shared<T>(py: Python<'_>, objects: &[Py<T>]) -> Vec<Py<T>> {
+/// Borrows the history, once it has every position up to the current one.
+fn with_positions<'py>(this: This<'_, 'py>) -> PyResult<PyRefMut<'py, History>> {
+    let make_next = || {
+        let next = this.borrow().missing_position();
+        next.map(|next| Py::new(this.py(), PyPosition(next))).transpose()
+    };
+    loop {
+        let (mut history, next) = prepare(this, make_next)?;
+        let Some(next) = next else { return Ok(history) };
+        history.positions.push(next);
+        history.revision += 1;
+    }
+}
+
+fn comment_text<'a, 'py>(comment: &'a Bound<'py, PyAny>) -> PyResult<&'a Bound<'py, PyString>> {
+    comment.cast().map_err(|_| {
+        SetupError::new_err(format!(
+            "the comment must be text, not {}; a move is one argument, as in play((4, 17))",
+            brief(comment)
+        ))
+    })
+}
+
+fn cloned<T>(py: Python<'_>, objects: &[Py<T>]) -> Vec<Py<T>> {
     objects.iter().map(|object| object.clone_ref(py)).collect()
 }

@@ -10,6 +10,7 @@ mod errors;
 mod history;
 mod moves;
 mod position;
+mod settings;
 mod simulation;
 mod solver;
 mod tree_search;
@@ -31,7 +32,6 @@ mod _native {
     #[pymodule_export]
     use crate::board::{
         distance, hole_table, holes, home, number, read_layout, read_rules, rotate, target,
-        whole_number,
     };
     #[pymodule_export]
     use crate::deep_perft::NativeSplit;
@@ -46,11 +46,12 @@ mod _native {
     #[pymodule_export]
     use crate::position::PyPosition;
     #[pymodule_export]
+    use crate::settings::whole_number;
+    #[pymodule_export]
     use crate::simulation::{
         action_count, agent_move, decode_action, encode_move, encode_moves, mirror_values,
         observe_position, play_games, position_mask, replay, rewards, seat_agents,
     };
-
     #[pymodule_export]
     use crate::solver::NativeSolver;
     #[pymodule_export]

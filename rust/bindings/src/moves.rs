@@ -1,4 +1,4 @@
-//! `Move` and `Ply`, and whatever else may stand for a move.
+//! `Move`, `Ply`, and the other values that are accepted as a move.
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -7,10 +7,21 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyFrozenSet, PyList, PySet, PyString, PyTuple, PyType};
 use sternhalma_core::{Color, HOLES, Hole, MAX_MOVES_ANY_CAMP, Move, MoveSet, Route};
 
-use crate::convert::{self, Arg};
+use crate::convert::{PyColor, PyHole, from_python, hole_items, hole_tuple, read_holes};
 use crate::errors::{NotationError, Raise, brief};
 
 /// A move: its origin and its destination, as hole numbers. `Move.PASS` has `None` for both.
+///
+/// Moves sort by origin and then by destination, and the pass sorts last.
+///
+/// ```pycon
+/// >>> from sternhalma import Move
+/// >>> Move("c2", "e8")
+/// Move(4, 17)
+/// >>> print(Move.parse("q1-o3-m7"))
+/// q1-m7
+///
+/// ```
 #[pyclass(name = "Move", module = "sternhalma", frozen, eq, ord, hash)]
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PyMove(pub Move);
@@ -24,8 +35,8 @@ impl PyMove {
     }
 }
 
-/// The object of the pass. It is made on import, which should not have to wait for the pool.
-fn the_pass(py: Python<'_>) -> PyResult<Py<PyMove>> {
+/// `Move.PASS` is made on import, so it is kept apart from the pool, which takes time to fill.
+fn pass_object(py: Python<'_>) -> PyResult<Py<PyMove>> {
     static PASS: PyOnceLock<Py<PyMove>> = PyOnceLock::new();
     Ok(PASS.get_or_try_init(py, || Py::new(py, PyMove(Move::Pass)))?.clone_ref(py))
 }
@@ -43,7 +54,7 @@ impl Pool {
             let mut pairs = Vec::from_iter(pairs);
             // Most moves are short. Made one after the other, they share pages and cache lines.
             pairs.sort_by_key(|(from, to)| from.distance(*to).min(3));
-            let pass = the_pass(py)?;
+            let pass = pass_object(py)?;
             let mut objects = Vec::from_iter((0..=Pool::PASS).map(|_| pass.clone_ref(py)));
             for (from, to) in pairs {
                 objects[Pool::index(from, to.number())] =
@@ -90,20 +101,20 @@ impl<'py> IntoPyObject<'py> for Interned {
 #[pymethods]
 impl PyMove {
     #[new]
-    fn new(origin: Arg, destination: Arg) -> PyResult<Self> {
-        Ok(PyMove(Move::Piece(convert::hole(origin)?, convert::hole(destination)?)))
+    fn new(origin: PyHole, destination: PyHole) -> Self {
+        PyMove(Move::Piece(origin.0, destination.0))
     }
 
     #[classattr]
     #[pyo3(name = "PASS")]
     fn pass(py: Python<'_>) -> PyResult<Py<PyMove>> {
-        the_pass(py)
+        pass_object(py)
     }
 
-    /// The move from the first hole of `text` to the last. No position is consulted.
+    /// The move from the first hole of `text` to the last. It is not checked in any position.
     #[classmethod]
-    fn parse(_class: &Bound<'_, PyType>, text: Arg) -> PyResult<Interned> {
-        Ok(Interned(route(text)?.to_move()))
+    fn parse(_class: &Bound<'_, PyType>, text: MoveLike) -> Interned {
+        Interned(Route::from(text).to_move())
     }
 
     /// The hole that the piece leaves.
@@ -135,6 +146,14 @@ impl PyMove {
 }
 
 /// One turn of a game: who moved, the path that was played, and a comment.
+///
+/// ```pycon
+/// >>> from sternhalma import Game
+/// >>> ply = Game().play("c2-e8", "the usual start")
+/// >>> ply.color, ply.move, ply.path, ply.comment
+/// (<Color.RED: 'red'>, Move(4, 17), (4, 17), 'the usual start')
+///
+/// ```
 #[pyclass(name = "Ply", module = "sternhalma", frozen)]
 pub struct PyPly {
     pub color: Color,
@@ -146,14 +165,14 @@ pub struct PyPly {
 impl PyPly {
     #[new]
     #[pyo3(signature = (color, path, comment = None))]
-    fn new(color: Arg, path: Arg, comment: Option<Py<PyString>>) -> PyResult<Self> {
-        Ok(PyPly { color: convert::color(color)?, path: route(path)?, comment })
+    fn new(color: PyColor, path: MoveLike, comment: Option<Py<PyString>>) -> Self {
+        PyPly { color: color.0, path: path.into(), comment }
     }
 
     /// The colour that moved.
     #[getter]
-    fn color<'py>(&self, py: Python<'py>) -> PyResult<&'py Py<PyAny>> {
-        convert::color_to_python(py, self.color)
+    fn color(&self) -> PyColor {
+        PyColor(self.color)
     }
 
     /// The origin and the destination.
@@ -165,7 +184,7 @@ impl PyPly {
     /// Every hole that the piece touched, by number. A pass has none.
     #[getter]
     fn path<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        convert::holes_to_python(py, self.path.holes())
+        hole_tuple(py, self.path.holes())
     }
 
     /// The comment, or `""`.
@@ -189,8 +208,8 @@ impl PyPly {
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
         let arguments = self.arguments(py)?;
-        let shown = if self.comment(py).is_empty()? { 2 } else { 3 };
-        Ok(format!("Ply{}", arguments.get_slice(0, shown).repr()?))
+        let count = if self.comment(py).is_empty()? { 2 } else { 3 };
+        Ok(format!("Ply{}", arguments.get_slice(0, count).repr()?))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, Py<PyTuple>)> {
@@ -230,7 +249,7 @@ impl PyPly {
     }
 }
 
-/// Where the ply is kept, if `chosen` goes at most two holes along each axis.
+/// The cache entry for a ply, if `chosen` goes at most two holes along each axis.
 #[inline]
 fn shared_ply(color: Color, chosen: Move) -> Option<&'static OnceLock<Py<PyPly>>> {
     type ByOffset = [[OnceLock<Py<PyPly>>; 5]; 5];
@@ -245,10 +264,36 @@ fn shared_ply(color: Color, chosen: Move) -> Option<&'static OnceLock<Py<PyPly>>
 }
 
 /// A `Move`, a `Ply`, text, or a sequence of holes.
-pub fn route(value: Arg) -> PyResult<Route> {
-    if let Ok(chosen) = value.cast::<PyMove>() {
-        return Ok(chosen.get().0.into());
+#[derive(Clone)]
+pub enum MoveLike {
+    /// The pass, or two holes. These have fast paths, and need no allocation.
+    Move(Move),
+    /// An exact path.
+    Route(Route),
+}
+
+from_python!(MoveLike, |value| {
+    if let Ok(chosen) = value.cast_exact::<PyMove>() {
+        return Ok(MoveLike::Move(chosen.get().0));
     }
+    let route = read_route(value)?;
+    Ok(if route.holes().len() > 2 {
+        MoveLike::Route(route)
+    } else {
+        MoveLike::Move(route.to_move())
+    })
+});
+
+impl From<MoveLike> for Route {
+    fn from(chosen: MoveLike) -> Route {
+        match chosen {
+            MoveLike::Move(chosen) => chosen.into(),
+            MoveLike::Route(route) => route,
+        }
+    }
+}
+
+fn read_route(value: &Bound<'_, PyAny>) -> PyResult<Route> {
     if let Ok(text) = value.cast::<PyString>() {
         return text.to_string_lossy().parse().map_err(Raise::raise);
     }
@@ -256,12 +301,11 @@ pub fn route(value: Arg) -> PyResult<Route> {
         return Ok(ply.get().path.clone());
     }
     let is_unordered = value.is_instance_of::<PySet>() || value.is_instance_of::<PyFrozenSet>();
-    let Some(items) = convert::hole_items(value).filter(|_| !is_unordered) else {
+    let Some(items) = hole_items(value).filter(|_| !is_unordered) else {
         return Err(NotationError::new_err(format!(
             "{} is not a move: give a Move, text such as c2-e8, or a sequence of holes",
             brief(value)
         )));
     };
-    let holes = items.take(Route::MAX_HOLES + 1).map(|item| convert::hole(&item?));
-    Route::new(holes.collect::<PyResult<_>>()?).map_err(Raise::raise)
+    Route::new(read_holes(items, Route::MAX_HOLES)?).map_err(Raise::raise)
 }

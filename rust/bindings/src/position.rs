@@ -1,16 +1,34 @@
-//! `Position`.
+//! The class `Position`, and positions as arguments.
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PyMapping, PyString, PyTuple, PyType};
-use sternhalma_core::{Color, Hole, JumpChains, MAX_PIECES_ANY_CAMP, Perft, PerftError, Position};
+use pyo3::types::{IntoPyDict, PyDict, PyList, PyMapping, PyString, PyTuple, PyType};
+use sternhalma_core::{
+    Color, Hole, JumpChains, MAX_PIECES_ANY_CAMP, Perft, PerftError, Position, Route,
+};
 
-use crate::convert::{self, Arg};
+use crate::convert::{
+    PyColor, PyHole, PyHoleSet, PyRules, color_tuple, from_python, hole_items, hole_tuple,
+    read_holes,
+};
 use crate::errors::{NotationError, Raise, SetupError, brief};
-use crate::moves::{Interned, PyMove, PyPly, move_list, route};
-use crate::watch::watched;
+use crate::moves::{Interned, MoveLike, move_list};
+use crate::settings::{DivideDepth, OnProgress, PerftDepth, PerftHashMb, Players, Threads};
+use crate::watch::{detached_if_slow, watched};
 
-/// An immutable position: the pieces, the colour to move, and the rules.
+/// An immutable, hashable position: the pieces, the colour to move, and the rules.
+///
+/// A method that takes a move accepts a `Move`, a `Ply`, text, or a sequence of holes.
+///
+/// ```pycon
+/// >>> from sternhalma import Position
+/// >>> position = Position.start(3).play("c2-e8")
+/// >>> position.turn, position.count_moves()
+/// (<Color.GREEN: 'green'>, 14)
+/// >>> Position.from_fen(position.fen()) == position
+/// True
+///
+/// ```
 #[pyclass(name = "Position", module = "sternhalma", frozen, eq, hash)]
 #[derive(PartialEq, Eq, Hash)]
 pub struct PyPosition(pub Position);
@@ -19,7 +37,7 @@ pub struct PyPosition(pub Position);
 impl PyPosition {
     #[new]
     #[pyo3(signature = (*_args, **_kwargs))]
-    fn new(_args: Arg, _kwargs: Option<Arg>) -> PyResult<Self> {
+    fn new(_args: &Bound<PyTuple>, _kwargs: Option<&Bound<PyDict>>) -> PyResult<Self> {
         Err(PyTypeError::new_err("make a Position with Position.start, from_fen or from_pieces"))
     }
 
@@ -28,17 +46,17 @@ impl PyPosition {
     #[pyo3(signature = (players = None, rules = None), text_signature = "($cls, players=2, rules=None)")]
     fn start(
         _class: &Bound<'_, PyType>,
-        players: Option<Arg>,
-        rules: Option<Arg>,
+        players: Option<Players>,
+        rules: Option<PyRules>,
     ) -> PyResult<Self> {
-        let players = players.map_or(Ok(2), convert::players)?;
-        Position::start(players, convert::rules(rules)?).map(Self).map_err(Raise::raise)
+        let players = players.map_or(2, |players| players.0);
+        Position::start(players, PyRules::or_standard(rules)).map(Self).map_err(Raise::raise)
     }
 
     /// The position that a FEN describes.
     #[classmethod]
-    fn from_fen(_class: &Bound<'_, PyType>, text: Arg) -> PyResult<Self> {
-        // `pickle` never looks for Ctrl-C, and a batch may hold millions of positions.
+    fn from_fen(_class: &Bound<'_, PyType>, text: &Bound<'_, PyAny>) -> PyResult<Self> {
+        // `pickle` never checks for Ctrl-C, and a batch may hold millions of positions.
         text.py().check_signals()?;
         let refuse = |_| NotationError::new_err(format!("a FEN is text, not {}", brief(text)));
         let text = text.cast::<PyString>().map_err(refuse)?;
@@ -52,17 +70,15 @@ impl PyPosition {
     #[pyo3(signature = (pieces, turn = None, rules = None, *, places = None))]
     fn from_pieces(
         _class: &Bound<'_, PyType>,
-        pieces: Arg,
-        turn: Option<Arg>,
-        rules: Option<Arg>,
-        places: Option<Arg>,
+        pieces: Pieces,
+        turn: Option<PyColor>,
+        rules: Option<PyRules>,
+        places: Option<Places>,
     ) -> PyResult<Self> {
-        let pieces = placements(pieces)?;
-        let first = pieces.iter().map(|&(color, _)| color).min().unwrap_or(Color::Red);
-        let turn = turn.map_or(Ok(first), convert::color)?;
-        let (rules, places) =
-            (convert::rules(rules)?, places.map_or(Ok(Vec::new()), placed_colors)?);
-        Position::with_places(pieces, turn, rules, &places).map(Self).map_err(Raise::raise)
+        let first = pieces.0.iter().map(|&(color, _)| color).min().unwrap_or(Color::Red);
+        let (turn, rules) = (turn.map_or(first, |turn| turn.0), PyRules::or_standard(rules));
+        let places = places.unwrap_or_default();
+        Position::with_places(pieces.0, turn, rules, &places.0).map(Self).map_err(Raise::raise)
     }
 
     /// The position as one line of text.
@@ -72,119 +88,124 @@ impl PyPosition {
 
     /// The colour to move.
     #[getter]
-    fn turn<'py>(&self, py: Python<'py>) -> PyResult<&'py Py<PyAny>> {
-        convert::color_to_python(py, self.0.turn())
+    fn turn(&self) -> PyColor {
+        PyColor(self.0.turn())
     }
 
     /// The colours on the board, in turn order from the top corner.
     #[getter]
     fn colors<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        convert::colors_to_python(py, self.0.colors())
+        color_tuple(py, self.0.colors())
     }
 
     /// The colours that have finished, the first place first. Without `play_on`, only a winner.
     #[getter]
     fn places<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        convert::colors_to_python(py, self.0.places())
+        color_tuple(py, self.0.places())
+    }
+
+    /// Whether the mover has taken its place while the others play on, and so can only pass.
+    ///
+    /// A program can play that pass without asking. It is false for a colour that is only blocked.
+    #[getter]
+    fn is_auto_pass(&self) -> bool {
+        self.0.is_auto_pass()
     }
 
     /// The rules in force.
     #[getter]
-    fn rules<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        convert::rules_to_python(py, self.0.rules())
+    fn rules(&self) -> PyRules {
+        PyRules(self.0.rules())
     }
 
     /// The colour that has won, or `None`. Under `play_on` there is none until all are placed.
     #[getter]
-    fn winner<'py>(&self, py: Python<'py>) -> PyResult<Option<&'py Py<PyAny>>> {
-        self.0.winner().map(|color| convert::color_to_python(py, color)).transpose()
+    fn winner(&self) -> Option<PyColor> {
+        self.0.winner().map(PyColor)
     }
 
     /// The holes where `color` stands, sorted.
-    fn pieces<'py>(&self, py: Python<'py>, color: Arg) -> PyResult<Bound<'py, PyTuple>> {
-        convert::set_to_python(py, self.0.piece_set(convert::color(color)?))
+    fn pieces(&self, color: PyColor) -> PyHoleSet {
+        PyHoleSet(self.0.piece_set(color.0))
     }
 
     /// The colour of the piece on `hole`, or `None`.
-    fn color_at<'py>(&self, py: Python<'py>, hole: Arg) -> PyResult<Option<&'py Py<PyAny>>> {
-        let owner = self.0.color_at(convert::hole(hole)?);
-        owner.map(|color| convert::color_to_python(py, color)).transpose()
+    fn color_at(&self, hole: PyHole) -> Option<PyColor> {
+        self.0.color_at(hole.0).map(PyColor)
     }
 
-    /// Every legal move, sorted by origin and then destination. A forced pass is `[Move.PASS]`.
+    /// Every legal move, sorted by origin and then destination.
     ///
+    /// It is `[Move.PASS]` if the mover has no other move, and empty if the game is won.
     /// `encoding.legal_actions` gives their actions, in the same order.
-    pub fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        move_list(py, &self.consult(py, Position::moves))
+    fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        move_list(py, &detached_if_slow(py, self.0.rules(), || self.0.moves()))
     }
 
     /// The number of legal moves, without making the list.
     fn count_moves(&self, py: Python<'_>) -> usize {
-        self.consult(py, |position| position.moves().count())
+        detached_if_slow(py, self.0.rules(), || self.0.moves().count())
     }
 
-    /// The holes where the mover's piece on `origin` can end a move, sorted.
-    fn destinations<'py>(&self, py: Python<'py>, origin: Arg) -> PyResult<Bound<'py, PyTuple>> {
-        let origin = convert::hole(origin)?;
-        let holes = self.consult(py, |position| position.moves().destinations_from(origin));
-        convert::set_to_python(py, holes)
+    /// The holes where the piece on `origin` can end a move, sorted.
+    ///
+    /// There are none unless the mover has a piece there and the game goes on.
+    fn destinations(&self, py: Python<'_>, origin: PyHole) -> PyHoleSet {
+        let destinations = || self.0.moves().destinations_from(origin.0);
+        PyHoleSet(detached_if_slow(py, self.0.rules(), destinations))
     }
 
     /// Whether `move` can be played. Something that is no move at all raises `NotationError`.
-    fn is_legal(&self, py: Python<'_>, r#move: Arg) -> PyResult<bool> {
-        let route = route(r#move)?;
-        Ok(self.consult(py, |position| position.check(&route).is_ok()))
+    fn is_legal(&self, py: Python<'_>, r#move: MoveLike) -> bool {
+        detached_if_slow(py, self.0.rules(), || self.0.check(&r#move.into()).is_ok())
     }
 
     /// The canonical path of a legal move: the fewest jumps, then the lowest hole numbers.
-    fn path<'py>(&self, py: Python<'py>, r#move: Arg) -> PyResult<Bound<'py, PyTuple>> {
-        let route = route(r#move)?;
-        let path = self.consult(py, |position| position.canonicalize(&route));
-        convert::holes_to_python(py, path.map_err(Raise::raise)?.holes())
+    ///
+    /// The path of the pass is `()`.
+    fn path<'py>(&self, py: Python<'py>, r#move: MoveLike) -> PyResult<Bound<'py, PyTuple>> {
+        let path = detached_if_slow(py, self.0.rules(), || self.0.canonicalize(&r#move.into()));
+        hole_tuple(py, path.map_err(Raise::raise)?.holes())
     }
 
     /// A lazy iterator over every legal chain of jumps from `origin`, as tuples of hole numbers.
-    fn jump_chains(&self, origin: Arg) -> PyResult<PyJumpChains> {
-        Ok(PyJumpChains(self.0.jump_chains(convert::hole(origin)?)))
+    ///
+    /// The chains come in sorted order, and the iterator takes constant memory.
+    fn jump_chains(&self, origin: PyHole) -> PyJumpChains {
+        PyJumpChains(self.0.jump_chains(origin.0))
     }
 
-    /// The position after `move`: a `Move`, text, or a sequence of holes.
-    fn play(&self, py: Python<'_>, r#move: Arg) -> PyResult<Self> {
-        // A legal `Move` is the case that loops are made of, and it needs no route.
-        if let Ok(chosen) = r#move.cast_exact::<PyMove>().map(|chosen| chosen.get().0)
+    /// The position after `move`.
+    fn play(&self, py: Python<'_>, r#move: MoveLike) -> PyResult<Self> {
+        if let MoveLike::Move(chosen) = r#move
             && !self.0.rules().may_be_slow()
             && self.0.is_legal(chosen)
         {
             return Ok(Self(self.0.play_unchecked(chosen)));
         }
-        let route = route(r#move)?;
-        self.consult(py, |position| position.play(&route)).map(Self).map_err(Raise::raise)
+        let next = detached_if_slow(py, self.0.rules(), || self.0.play(&r#move.into()));
+        next.map(Self).map_err(Raise::raise)
     }
 
-    /// The ply that `move` would be, with its full path.
-    fn _ply(&self, py: Python<'_>, r#move: Arg) -> PyResult<Py<PyPly>> {
-        let route = route(r#move)?;
-        let path = self.consult(py, |position| position.resolve(route)).map_err(Raise::raise)?;
-        PyPly::object(py, self.0.turn(), path, None)
-    }
-
-    /// The number of sequences of `depth` moves.
+    /// The number of sequences of `depth` moves, for a depth of up to 20.
     ///
-    /// `threads=None` means every core, and `hash_mb` is the size of an optional hash table.
-    /// `progress` is called now and then with the parts of the work done and planned.
+    /// `threads` is at most 1,024, and `None` means every core. `hash_mb` is the size of a hash
+    /// table, up to 1,048,576 MiB. It stores whole positions, so a collision cannot change a count.
+    /// `progress(done, total)` is called about 20 times a second. A count that does not fit in
+    /// 64 bits raises `SetupError`.
     #[pyo3(
         signature = (depth, threads = None, hash_mb = None, *, progress = None),
         text_signature = "($self, depth, threads=None, hash_mb=0, *, progress=None)"
     )]
     fn perft(
         &self,
-        depth: Arg,
-        threads: Option<Arg>,
-        hash_mb: Option<Arg>,
-        progress: Option<Arg>,
+        py: Python<'_>,
+        depth: PerftDepth,
+        threads: Option<Threads>,
+        hash_mb: Option<PerftHashMb>,
+        progress: Option<OnProgress>,
     ) -> PyResult<u64> {
-        let settings = perft_settings(depth, 0, threads, hash_mb)?;
-        self.run_perft(depth.py(), settings, progress, |perft| perft.count(&self.0))
+        self.run_perft(py, depth.0, threads, hash_mb, progress, |perft| perft.count(&self.0))
     }
 
     /// Perft split by the first move. It takes the same arguments.
@@ -194,19 +215,38 @@ impl PyPosition {
     )]
     fn divide<'py>(
         &self,
-        depth: Arg<'_, 'py>,
-        threads: Option<Arg>,
-        hash_mb: Option<Arg>,
-        progress: Option<Arg>,
+        py: Python<'py>,
+        depth: DivideDepth,
+        threads: Option<Threads>,
+        hash_mb: Option<PerftHashMb>,
+        progress: Option<OnProgress>,
     ) -> PyResult<Bound<'py, PyDict>> {
-        let (py, settings) = (depth.py(), perft_settings(depth, 1, threads, hash_mb)?);
-        let counts = PyDict::new(py);
-        for (first, count) in
-            self.run_perft(py, settings, progress, |perft| perft.divide(&self.0))?
-        {
-            counts.set_item(Interned(first), count)?;
-        }
-        Ok(counts)
+        let counts =
+            self.run_perft(py, depth.0, threads, hash_mb, progress, |perft| perft.divide(&self.0))?;
+        counts.into_iter().map(|(first, count)| (Interned(first), count)).into_py_dict(py)
+    }
+
+    /// The board as SVG, with the path of a legal `move` on it and a ring on each of `marks`.
+    #[pyo3(signature = (r#move = None, *, marks = None, size = None))]
+    fn svg<'py>(
+        this: &Bound<'py, Self>,
+        r#move: Option<MoveLike>,
+        marks: Option<&Bound<'py, PyAny>>,
+        size: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (py, position) = (this.py(), &this.get().0);
+        let resolve = || r#move.map(|chosen| position.resolve(chosen.into())).transpose();
+        let path = detached_if_slow(py, position.rules(), resolve).map_err(Raise::raise)?;
+        let path = hole_tuple(py, path.as_ref().map_or(&[], Route::holes))?;
+        py.import("sternhalma._drawing")?.call_method1("position_svg", (this, path, marks, size))
+    }
+
+    fn _repr_svg_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        Self::svg(this, None, None, None)
+    }
+
+    fn __str__<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        this.py().import("sternhalma._drawing")?.call_method1("position_text", (this,))
     }
 
     fn __repr__(&self) -> String {
@@ -220,77 +260,68 @@ impl PyPosition {
 }
 
 impl PyPosition {
-    /// The position that an argument has to be.
-    pub fn of<'a>(value: Arg<'a, '_>) -> PyResult<&'a PyPosition> {
-        value.cast::<PyPosition>().map(Bound::get).map_err(|_| {
-            let value = brief(value);
-            SetupError::new_err(format!(
-                "this takes a Position, such as game.position, not {value}"
-            ))
-        })
-    }
-
-    /// Asks the rules. Only `finish_chains` can take long enough to be worth releasing the GIL.
-    pub fn consult<T: Send>(&self, py: Python<'_>, ask: impl FnOnce(&Position) -> T + Send) -> T {
-        if self.0.rules().may_be_slow() { py.detach(|| ask(&self.0)) } else { ask(&self.0) }
-    }
-
     fn run_perft<T: Send>(
         &self,
         py: Python<'_>,
-        settings: Perft,
-        report: Option<Arg>,
+        depth: u32,
+        threads: Option<Threads>,
+        hash_mb: Option<PerftHashMb>,
+        report: Option<OnProgress>,
         run: impl FnOnce(Perft) -> Result<T, PerftError> + Send,
     ) -> PyResult<T> {
-        let is_instant =
-            settings.depth <= 3 && settings.hash_mb == 0 && !self.0.rules().may_be_slow();
-        let outcome = if is_instant && report.is_none() {
-            run(Perft { threads: 1, ..settings })
-        } else {
-            watched(py, report, |progress| run(Perft { progress: Some(progress), ..settings }))?
-        };
-        outcome.map_err(Raise::raise)
+        let hash_mb = hash_mb.map_or(0, |size| size.0);
+        let is_instant = depth <= 3 && hash_mb == 0 && !self.0.rules().may_be_slow();
+        if is_instant && report.is_none() {
+            return run(Perft { threads: 1, ..Perft::new(depth) }).map_err(Raise::raise);
+        }
+        let perft =
+            Perft { threads: Threads::or_every_core(threads), hash_mb, ..Perft::new(depth) };
+        watched(py, report, |progress| run(Perft { progress: Some(progress), ..perft }))?
+            .map_err(Raise::raise)
     }
 }
 
-fn perft_settings(
-    depth: Arg,
-    least_depth: u64,
-    threads: Option<Arg>,
-    hash_mb: Option<Arg>,
-) -> PyResult<Perft<'static>> {
-    let depth = convert::number("depth", depth, least_depth..=Perft::MAX_DEPTH.into())?;
-    let table_size = |size| convert::number("hash_mb", size, 0..=Perft::MAX_HASH_MB as u64);
-    Ok(Perft {
-        threads: convert::threads(threads)?,
-        hash_mb: hash_mb.map_or(Ok(0), table_size)? as usize,
-        ..Perft::new(depth as u32)
-    })
-}
+/// A `Position` that a user passes. The error for anything else says where to find one.
+pub struct PositionArg(pub Position);
 
-fn placed_colors(places: Arg) -> PyResult<Vec<Color>> {
-    if !places.is_instance_of::<PyList>() && !places.is_instance_of::<PyTuple>() {
-        let places = brief(places);
-        return Err(SetupError::new_err(format!("places must be a list of colours, not {places}")));
-    }
-    places.try_iter()?.take(Color::ALL.len() + 1).map(|color| convert::color(&color?)).collect()
-}
+from_python!(PositionArg, |value| {
+    let position = value.cast::<PyPosition>().map_err(|_| {
+        let value = brief(value);
+        SetupError::new_err(format!("this takes a Position, such as game.position, not {value}"))
+    })?;
+    Ok(PositionArg(position.get().0))
+});
 
-fn placements(pieces: Arg) -> PyResult<Vec<(Color, Hole)>> {
-    let refuse = |value| {
+/// A mapping from each colour to its holes.
+struct Pieces(Vec<(Color, Hole)>);
+
+from_python!(Pieces, |value| {
+    let refuse = || {
         let value = brief(value);
         SetupError::new_err(format!("pieces must map each colour to a list of holes, not {value}"))
     };
-    let mut placed = Vec::new();
-    for item in pieces.cast::<PyMapping>().map_err(|_| refuse(pieces))?.items()? {
-        let (color, holes) = (convert::color(&item.get_item(0)?)?, item.get_item(1)?);
-        let holes = convert::hole_items(&holes).ok_or_else(|| refuse(pieces))?;
-        for hole in holes.take(MAX_PIECES_ANY_CAMP + 1) {
-            placed.push((color, convert::hole(&hole?)?));
-        }
+    let mut pieces = Vec::new();
+    for item in value.cast::<PyMapping>().map_err(|_| refuse())?.items()? {
+        let PyColor(color) = item.get_item(0)?.extract()?;
+        let items = hole_items(&item.get_item(1)?).ok_or_else(refuse)?;
+        pieces
+            .extend(read_holes(items, MAX_PIECES_ANY_CAMP)?.into_iter().map(|hole| (color, hole)));
     }
-    Ok(placed)
-}
+    Ok(Pieces(pieces))
+});
+
+/// A list of the colours that have finished.
+#[derive(Default)]
+struct Places(Vec<Color>);
+
+from_python!(Places, |value| {
+    if !value.is_instance_of::<PyList>() && !value.is_instance_of::<PyTuple>() {
+        let value = brief(value);
+        return Err(SetupError::new_err(format!("places must be a list of colours, not {value}")));
+    }
+    let items = value.try_iter()?.take(Color::ALL.len() + 1);
+    items.map(|item| Ok(item?.extract::<PyColor>()?.0)).collect::<PyResult<_>>().map(Places)
+});
 
 #[pyclass(name = "_JumpChains", module = "sternhalma")]
 struct PyJumpChains(JumpChains);
@@ -304,6 +335,6 @@ impl PyJumpChains {
     fn __next__<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyTuple>>> {
         // A consumer such as `list` runs no bytecode, so it would never notice Ctrl-C.
         py.check_signals()?;
-        self.0.next_chain().map(|chain| convert::holes_to_python(py, chain)).transpose()
+        self.0.next_chain().map(|chain| hole_tuple(py, chain)).transpose()
     }
 }

@@ -8,11 +8,12 @@ use sternhalma_sim::encoding;
 use sternhalma_sim::{Seats, Simulation};
 
 use crate::arrays::{Array, Shaped, rows};
-use crate::convert::{self, Arg};
+use crate::convert::PyRules;
 use crate::errors::{Raise, SetupError};
-use crate::moves::{Interned, route};
-use crate::position::PyPosition;
-use crate::watch::{watched, watched_if};
+use crate::moves::{Interned, MoveLike};
+use crate::position::{PositionArg, PyPosition};
+use crate::settings::{OnProgress, Threads};
+use crate::watch::{detached_if_slow, watched, watched_if};
 
 type Played<'py> = (Array<'py, i8>, Array<'py, i32>, Array<'py, i8>, Array<'py, u8>);
 type Replayed<'py> =
@@ -29,7 +30,7 @@ pub fn seat_agents(start: &PyPosition, agents: Vec<String>) -> PyResult<Vec<Stri
     Ok(seated.iter().map(Agent::to_string).collect())
 }
 
-/// The winners, plies, flattened places and flattened moves of the games from `games[0]` up to `games[1]`.
+/// The winners, plies, flattened places and flattened moves of the games in a range of numbers.
 #[pyfunction]
 #[expect(clippy::too_many_arguments)]
 pub fn play_games<'py>(
@@ -40,8 +41,8 @@ pub fn play_games<'py>(
     max_plies: u32,
     opening_plies: u32,
     keep_moves: bool,
-    threads: Option<Arg>,
-    progress: Option<Arg>,
+    threads: Option<Threads>,
+    progress: Option<OnProgress>,
 ) -> PyResult<Played<'py>> {
     let py = start.py();
     let simulation = Simulation {
@@ -52,7 +53,7 @@ pub fn play_games<'py>(
         max_plies,
         opening_plies,
         keep_moves,
-        threads: convert::threads(threads)?,
+        threads: Threads::or_every_core(threads),
         kernel: Kernel::active(),
     };
     let games =
@@ -79,7 +80,7 @@ pub fn rewards(players: usize, ranking: Vec<usize>) -> Vec<f64> {
     sternhalma_sim::rewards(players.max(1), &ranking).collect()
 }
 
-/// Checks stored games, and gives the observation, mask, action, outcome and mover's seat of each ply.
+/// Checks stored games, and gives each ply's observation, mask, action, outcome and seat.
 #[pyfunction]
 pub fn replay<'py>(
     start: &Bound<'py, PyPosition>,
@@ -102,10 +103,9 @@ pub fn replay<'py>(
 }
 
 #[pyfunction]
-pub fn observe_position<'py>(position: Arg<'_, 'py>) -> PyResult<Shaped<'py, u8>> {
-    let (py, position) = (position.py(), &PyPosition::of(position)?.0);
-    let mut planes = vec![0; position.colors().count() * HOLES];
-    encoding::observe(position, &mut planes);
+pub fn observe_position(py: Python<'_>, position: PositionArg) -> PyResult<Shaped<'_, u8>> {
+    let mut planes = vec![0; position.0.colors().count() * HOLES];
+    encoding::observe(&position.0, &mut planes);
     rows(py, planes, &[HOLES])
 }
 
@@ -135,33 +135,34 @@ pub fn mirror_values(
 }
 
 #[pyfunction]
-pub fn position_mask<'py>(position: &Bound<'py, PyPosition>) -> Array<'py, bool> {
-    PyArray1::from_vec(position.py(), position.get().consult(position.py(), encoding::mask_of))
+pub fn position_mask<'py>(py: Python<'py>, position: &PyPosition) -> Array<'py, bool> {
+    PyArray1::from_vec(
+        py,
+        detached_if_slow(py, position.0.rules(), || encoding::mask_of(&position.0)),
+    )
 }
 
 /// The number of actions under `rules`: 1816 under `camp15`, and otherwise 1211.
 #[pyfunction]
 #[pyo3(signature = (rules = None))]
-pub fn action_count(rules: Option<Arg>) -> PyResult<usize> {
-    convert::rules(rules).map(encoding::action_count)
+pub fn action_count(rules: Option<PyRules>) -> usize {
+    encoding::action_count(PyRules::or_standard(rules))
 }
 
 #[pyfunction]
-pub fn encode_move(position: Arg, chosen: Arg) -> PyResult<usize> {
-    let (position, route) = (PyPosition::of(position)?, route(chosen)?);
-    let action = position.consult(chosen.py(), |position| encoding::action_of(position, &route));
-    action.map_err(Raise::raise)
+pub fn encode_move(py: Python<'_>, position: PositionArg, r#move: MoveLike) -> PyResult<usize> {
+    let encode = || encoding::action_of(&position.0, &r#move.into());
+    detached_if_slow(py, position.0.rules(), encode).map_err(Raise::raise)
 }
 
 #[pyfunction]
-pub fn encode_moves<'py>(position: Arg<'_, 'py>) -> PyResult<Array<'py, i64>> {
-    let (py, position) = (position.py(), PyPosition::of(position)?);
-    Ok(PyArray1::from_vec(py, position.consult(py, encoding::actions_of)))
+pub fn encode_moves(py: Python<'_>, position: PositionArg) -> Array<'_, i64> {
+    let encode = || encoding::actions_of(&position.0);
+    PyArray1::from_vec(py, detached_if_slow(py, position.0.rules(), encode))
 }
 
 #[pyfunction]
-pub fn decode_action(position: Arg, action: i64) -> PyResult<Interned> {
-    let (py, position) = (position.py(), PyPosition::of(position)?);
-    let chosen = position.consult(py, |position| encoding::move_of(position, action));
-    chosen.map(Interned).map_err(Raise::raise)
+pub fn decode_action(py: Python<'_>, position: PositionArg, action: i64) -> PyResult<Interned> {
+    let decode = || encoding::move_of(&position.0, action);
+    detached_if_slow(py, position.0.rules(), decode).map(Interned).map_err(Raise::raise)
 }

@@ -6,10 +6,11 @@ use sternhalma_engine::{Solver, Totals};
 
 use crate::arrays::Array;
 use crate::batch::NativeBatch;
-use crate::convert::{self, Arg};
+use crate::convert::PyRules;
 use crate::errors::Raise;
 use crate::moves::Interned;
-use crate::position::PyPosition;
+use crate::position::PositionArg;
+use crate::settings::{OnProgress, Threads};
 use crate::watch::watched;
 
 type Table<'py> = PyReadonlyArray1<'py, u8>;
@@ -20,8 +21,8 @@ pub struct NativeSolver(Solver);
 #[pymethods]
 impl NativeSolver {
     #[new]
-    fn new(rules: Arg) -> PyResult<Self> {
-        Solver::new(convert::rules(Some(rules))?).map(Self).map_err(Raise::raise)
+    fn new(rules: PyRules) -> PyResult<Self> {
+        Solver::new(rules.0).map(Self).map_err(Raise::raise)
     }
 
     #[getter]
@@ -32,10 +33,10 @@ impl NativeSolver {
     fn solve<'py>(
         &self,
         py: Python<'py>,
-        threads: Option<Arg>,
-        progress: Option<Arg>,
+        threads: Option<Threads>,
+        progress: Option<OnProgress>,
     ) -> PyResult<Array<'py, u8>> {
-        let threads = convert::threads(threads)?;
+        let threads = Threads::or_every_core(threads);
         let table = watched(py, progress, |progress| self.0.solve(threads, progress))?;
         Ok(PyArray1::from_vec(py, table.map_err(Raise::raise)?))
     }
@@ -47,12 +48,12 @@ impl NativeSolver {
         Ok((positions, wins, losses, longest))
     }
 
-    fn win_in(&self, table: Table, position: Arg) -> PyResult<Option<i32>> {
-        self.0.win_in(table.as_slice()?, &PyPosition::of(position)?.0).map_err(Raise::raise)
+    fn win_in(&self, table: Table, position: PositionArg) -> PyResult<Option<i32>> {
+        self.0.win_in(table.as_slice()?, &position.0).map_err(Raise::raise)
     }
 
-    fn best_moves(&self, table: Table, position: Arg) -> PyResult<Vec<Interned>> {
-        let moves = self.0.best_moves(table.as_slice()?, &PyPosition::of(position)?.0);
+    fn best_moves(&self, table: Table, position: PositionArg) -> PyResult<Vec<Interned>> {
+        let moves = self.0.best_moves(table.as_slice()?, &position.0);
         Ok(moves.map_err(Raise::raise)?.into_iter().map(Interned).collect())
     }
 

@@ -13,7 +13,7 @@ use crate::batch::NativeBatch;
 use crate::errors::{Raise, SetupError};
 use crate::watch::detached;
 
-/// A round of fewer leaves is over before anybody would wait for Ctrl-C.
+/// A round with fewer leaves is too short to need a check for Ctrl-C.
 const MANY_LEAVES: usize = 50_000;
 
 type Found<'py> = (

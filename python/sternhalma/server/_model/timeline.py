@@ -19,11 +19,6 @@ from sternhalma.server._model.seats import departure, last_name, lineup
 from sternhalma.server._settings import StoredGame
 
 
-def owes_pass(game: Game) -> bool:
-    """Whether it is the turn of a colour that has its place, which the room passes for."""
-    return game.turn in game.position.places and not game.is_over
-
-
 def _is_pass(move: MoveLike) -> bool:
     return move.strip().lower() == "pass" if isinstance(move, str) else move in ([], ())
 
@@ -69,13 +64,13 @@ class Snapshot(NamedTuple):
         game = Game(start=start, max_plies=max_plies)
         for index, move in enumerate(moves):
             try:
-                while owes_pass(game) and not _is_pass(move):
+                while game.is_auto_pass and not _is_pass(move):
                     game.play(Move.PASS)
                 game.play(move)
             except SternhalmaError as error:
                 raise library_refusal(error, f"moves.{index}") from None
             checkpoint()
-        while owes_pass(game):
+        while game.is_auto_pass:
             game.play(Move.PASS)
         plies = len(game.history)
         return cls.of(game, plies, tuple(range(plies)), checkpoint)
@@ -96,7 +91,7 @@ class Snapshot(NamedTuple):
     def after(self, move: MoveLike, checkpoint: Checkpoint) -> list[Self]:
         """The snapshots after the move, and after each pass that is then owed."""
         step = self._play(move, checkpoint)
-        return [step, *(step.after(Move.PASS, checkpoint) if owes_pass(step.game) else ())]
+        return [step, *(step.after(Move.PASS, checkpoint) if step.game.is_auto_pass else ())]
 
     def cut(self, kept: int, version: int, checkpoint: Checkpoint) -> Self:
         game = self.game.copy()
@@ -118,7 +113,7 @@ class Snapshot(NamedTuple):
         """How many plies came before the last one that any of these colours chose."""
         game = self.game.copy()
         for kept in reversed(range(len(self.answered))):
-            if game.undo().color in colors and not owes_pass(game):
+            if game.undo().color in colors and not game.is_auto_pass:
                 return kept
         return None
 
