@@ -8,6 +8,9 @@ from playwright.sync_api import expect
 import sternhalma as sh
 
 WEB = Path(sh.__file__).with_name("_web").resolve()
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+LADDER = sh.Position.from_pieces({"red": ["i2"], "blue": ["i3", "i5", "i7"]}, turn="red")
+RED_WINS_NEXT = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]}, turn="red")
 
 
 class Player:
@@ -90,6 +93,13 @@ class Player:
         with self.page.expect_file_chooser() as chooser:
             self.press("Load a record")
         chooser.value.set_files({"name": "a.ccn", "mimeType": "text/plain", "buffer": content})
+
+    def record(self):
+        with self.page.expect_download() as download:
+            self.press("Record")
+        assert download.value.suggested_filename.endswith(".ccn")
+        [game] = sh.records.read(download.value.path())
+        return game
 
     @property
     def game_id(self):

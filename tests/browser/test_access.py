@@ -4,9 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import sternhalma as sh
-from browser.player import after
-
-PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+from browser.player import PHONE, after
 
 
 def test_a_finger_plays_by_taps_even_off_centre(visitor):
@@ -100,9 +98,15 @@ def test_each_colour_has_a_shape_of_its_own(player):
     assert len(set(map(tuple, marks))) == len({shape for _, shape in marks}) == 6
 
 
-def test_the_whole_board_fits_every_screen(player):
-    player.start("Online", players=6)
-    for width, height in (320, 568), (390, 844), (844, 390), (768, 1024), (1440, 900):
+def test_the_start_button_and_the_whole_board_fit_every_screen(player):
+    player.set_up("Online", players=6)
+    for width, height in (320, 568), (390, 664), (844, 390), (1280, 600):
+        player.page.set_viewport_size({"width": width, "height": height})
+        player.page.evaluate("scrollTo(0, 0)")
+        expect(player.button("Start game")).to_be_in_viewport(ratio=1)
+
+    player.start()
+    for width, height in (1440, 900), (768, 1024), (844, 390), (390, 844), (320, 568):
         player.page.set_viewport_size({"width": width, "height": height})
         box = player.page.locator(".slab").bounding_box()
         assert 0 <= box["x"] <= width - box["width"]
@@ -110,13 +114,9 @@ def test_the_whole_board_fits_every_screen(player):
         assert box["width"] > 0.65 * min(width, height)
         assert player.page.evaluate("document.documentElement.scrollWidth") <= width
 
-
-def test_start_is_on_the_first_screen(player):
-    player.set_up("Online")
-    for width, height in (320, 568), (390, 664), (844, 390), (1280, 600):
-        player.page.set_viewport_size({"width": width, "height": height})
-        player.page.evaluate("scrollTo(0, 0)")
-        expect(player.button("Start game")).to_be_in_viewport(ratio=1)
+    # A wide font must not widen the narrowest page.
+    player.page.evaluate("document.querySelector('header').style.letterSpacing = '2px'")
+    assert player.page.evaluate("document.documentElement.scrollWidth") == 320
 
 
 def test_coordinates_name_the_holes_of_the_board_on_show(player):
@@ -126,13 +126,6 @@ def test_coordinates_name_the_holes_of_the_board_on_show(player):
     player.page.get_by_label("Show coordinates").check()
     player.page.reload()
     expect(labels).to_have_text(list(map(sh.board.name, sh.board.holes("star37"))))
-
-
-def test_a_wide_font_does_not_widen_the_page(visitor):
-    player = visitor(viewport={"width": 320, "height": 568})
-    player.start("Online", players=6)
-    player.page.evaluate("document.querySelector('header').style.letterSpacing = '2px'")
-    assert player.page.evaluate("document.documentElement.scrollWidth") == 320
 
 
 def test_the_board_stays_put_under_a_long_status(visitor):

@@ -6,9 +6,8 @@ import pytest
 from playwright.sync_api import Error, expect
 
 import sternhalma as sh
-from browser.player import WEB, after
-from sternhalma._views import board_json, ply_json, view_json
-from support.web import file_server
+from browser.player import LADDER, WEB, after
+from support.web import file_server, ply_json, view_json
 
 PAGE = """<!doctype html>
 <link rel="icon" href="data:,">
@@ -23,15 +22,6 @@ PAGE = """<!doctype html>
     return animate.call(this, frames, { ...options, duration: 1 });
   };
 </script>"""
-LADDER = sh.Position.from_pieces({"red": ["i2"], "blue": ["i3", "i5", "i7"]}, turn="red")
-
-
-def view(position):
-    return view_json(position, lambda: None)
-
-
-def shapes(position):
-    return {"geometry": board_json(position.rules.board, position.rules.camp)}
 
 
 @pytest.fixture(scope="module")
@@ -46,17 +36,22 @@ def url(tmp_path_factory):
 
 
 @pytest.fixture
-def showing(visitor, url):
+def showing(visitor, url, geometry):
     def show(position, **options):
         player = visitor(url, **options)
         player.page.goto(url)
         # The properties are set before the element is defined, as a framework may do.
-        assign(player, view=view(position), **shapes(position))
+        assign(player, view=view_json(position), geometry=geometry(position.rules))
         player.page.evaluate("async () => void await import('./sternhalma-board.js')")
         player.expect_position(position)
         return player
 
     return show
+
+
+@pytest.fixture(scope="module")
+def geometry(server):
+    return lambda rules: server.http.get("/v1/board", params={"rules": str(rules)}).json()
 
 
 def assign(player, element="board", **properties):
@@ -74,23 +69,23 @@ def test_a_move_is_reported_and_left_to_the_page(showing):
     assert player.holes(".movable") == set()
 
     walled_in = {"red": ["a1"], "blue": ["b1", "b2", "c1", "c3", "i5"]}
-    assign(player, view=view(sh.Position.from_pieces(walled_in, turn="red")))
+    assign(player, view=view_json(sh.Position.from_pieces(walled_in, turn="red")))
     expect(player.button("Pass")).to_be_hidden()
     assign(player, disabled=False)
     player.press("Pass")
     assert player.page.evaluate("moves[1][1]") == {"color": "red", "move": "pass", "path": []}
 
 
-def test_a_board_without_geometry_ignores_clicks_and_keys(visitor, url):
+def test_a_board_without_geometry_ignores_clicks_and_keys(visitor, url, geometry):
     player, errors = visitor(url), []
     player.page.on("pageerror", errors.append)
     player.page.goto(url)
     player.page.evaluate("async () => void await import('./sternhalma-board.js')")
-    assign(player, view=view(LADDER))
+    assign(player, view=view_json(LADDER))
     for event in "pointerdown", "pointermove", "pointerup", "click":
         player.page.locator("#board svg").dispatch_event(event)
     player.page.locator("#board svg").dispatch_event("keydown", {"key": "ArrowRight"})
-    assign(player, **shapes(LADDER))
+    assign(player, geometry=geometry(LADDER.rules))
     player.play("i2-i8")
     assert (errors, player.page.evaluate("moves.length")) == ([], 1)
 
@@ -106,24 +101,24 @@ def test_views_are_animated_along_their_paths(showing):
     game = sh.Game(start=LADDER)
     history = [ply_json(game.play(move)) for move in ("i2-i8", "i3-i4")]
     _, first, second = game.positions
-    assert landings(view(first), view(second)) == [-40, 40, 120, -40]
-    assert landings(view(first)) == [-80]
-    assert landings(view(LADDER) | {"history": []}) == [40, -40, -120]
-    assert landings(view(second) | {"history": history}) == [-40, 40, 120, -40]
+    assert landings(view_json(first), view_json(second)) == [-40, 40, 120, -40]
+    assert landings(view_json(first)) == [-80]
+    assert landings(view_json(LADDER) | {"history": []}) == [40, -40, -120]
+    assert landings(view_json(second) | {"history": history}) == [-40, 40, 120, -40]
     player.expect_position(second)
 
     # Neither follows from the view before it, whatever its history says.
-    assert landings(view(after()) | {"history": history[:1]}, view(LADDER)) == []
+    assert landings(view_json(after()) | {"history": history[:1]}, view_json(LADDER)) == []
     player.expect_position(LADDER)
 
 
-def test_two_boards_keep_apart(showing):
+def test_two_boards_keep_apart(showing, geometry):
     player, small = showing(after()), sh.Position.start(players=3, rules="star37")
     player.page.evaluate(
         """document.body.insertAdjacentHTML("beforeend",
         '<sternhalma-board id="other" facing="green" coordinates></sternhalma-board>')"""
     )
-    assign(player, "other", **shapes(small), view=view(small))
+    assign(player, "other", geometry=geometry(small.rules), view=view_json(small))
     other, move = player.page.locator("#other"), small.legal_moves()[0]
     for hole in move.origin, move.destination:
         other.locator(f"[data-hole={sh.board.name(hole)}]").click()
@@ -162,10 +157,10 @@ def test_what_does_not_fit_is_refused_and_changes_nothing(showing):
     small = sh.Position.start(rules="diamond25")
     player = showing(small)
     for properties, cause in [
-        ({"view": view(after())}, "no hole a1"),
+        ({"view": view_json(after())}, "no hole a1"),
         ({"view": {"pieces": {"green": []}}}, "no camp for green"),
         ({"view": "a fen"}, "a view is an object with pieces"),
-        ({"geometry": view(small)}, "a geometry is an object"),
+        ({"geometry": view_json(small)}, "a geometry is an object"),
         ({"holeValues": {"i5": "much"}}, "i5 is not a finite number"),
         ({"marked": ["a1", "b1"]}, "no hole a1"),
     ]:

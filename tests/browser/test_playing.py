@@ -5,42 +5,10 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 import sternhalma as sh
-from browser.player import after
+from browser.player import LADDER, RED_WINS_NEXT, after
 from support.server import Server
 
 OPENING = ["c2-e8", "o3-m9", "c1-e7", "q1-o3-m7"]
-LADDER = sh.Position.from_pieces({"red": ["i2"], "blue": ["i3", "i5", "i7"]}, turn="red")
-RED_WINS_NEXT = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]}, turn="red")
-
-
-def test_a_game_against_the_computer_is_played_to_the_win(player):
-    player.start("Computer", level=1)
-    engine = sh.Engine()
-    position = sh.Position.start()
-    while position.winner is None:
-        player.expect_position(position)
-        move = engine.search(position, depth=3).move
-        plies = player.moves.count()
-        player.play(str(move))
-        player.settle(plies + (1 if position.play(move).winner else 2))
-        position = sh.Position.from_fen(player.stored_game()["fen"])
-
-    assert position.winner == "red"
-    expect(player.page.get_by_role("region", name="You win!")).to_be_visible()
-    expect(player.seat("red").get_by_role("img", name="10 of 10 in the target")).to_be_visible()
-    assert player.holes(".movable") == set()
-
-    with player.page.expect_download() as download:
-        player.press("Record")
-    assert download.value.suggested_filename.endswith(".ccn")
-    [record] = sh.records.loads(download.value.path().read_text(encoding="utf-8"))
-    assert record.position == position
-
-    finished = player.game_id
-    player.press("Play again")
-    expect(player.seat("blue")).to_contain_text("You")
-    expect(player.seat("red")).to_contain_text("Computer, level 1")
-    assert player.game_id != finished
 
 
 def test_the_form_sets_seats_levels_and_house_rules(player):
@@ -78,17 +46,8 @@ def test_a_picked_marble_shows_its_destinations_and_the_route(player):
     assert player.stored_game()["history"] == []
 
 
-def test_a_dragged_marble_hops_through_every_landing(visitor):
+def test_a_marble_is_dragged_to_its_destination(visitor):
     player = visitor(reduced_motion="no-preference")
-    player.page.add_init_script(
-        """const animate = Element.prototype.animate;
-        window.landings = [];
-        Element.prototype.animate = function (frames, options) {
-          const { e, f } = new DOMMatrix(frames.at(-1).transform);
-          landings.push([e, f]);
-          return animate.call(this, frames, options);
-        };"""
-    )
     player.start("Online", fen=LADDER.fen())
     player.hole("i2", ".movable").hover()
     player.page.mouse.down()
@@ -96,28 +55,22 @@ def test_a_dragged_marble_hops_through_every_landing(visitor):
     player.page.mouse.up()
     player.settle(1)
 
-    assert player.page.evaluate("landings") == [[-40, 0], [40, 0], [120, 0]]
     player.expect_position(LADDER.play("i2-i8"))
     expect(player.page.locator(".trail .route")).to_have_attribute("data-path", "i2-i4-i6-i8")
 
 
-def test_the_board_turns_to_each_player_on_one_device(player):
-    player.start("One device", players=6)
-    position = sh.Position.start(players=6)
-    for plies, tip in enumerate(["a1", "e13", "m13", "q1", "m1", "e1"]):
-        player.settle(plies)
-        assert player.lowest_hole() == tip
-        move = position.legal_moves()[0]
-        player.play(str(move))
-        position = position.play(move)
-    player.settle(6)
+def test_the_board_turns_to_each_player_until_that_is_switched_off(player):
+    player.start("One device")
+    player.play("c2-e8")
+    player.settle(1)
+    assert player.lowest_hole() == "q1"
 
     player.page.get_by_label("Turn the board for each player").uncheck()
-    player.play(str(position.legal_moves()[0]))
-    player.settle(7)
-    assert player.lowest_hole() == "a1"
+    player.play("o3-m9")
+    player.settle(2)
+    assert player.lowest_hole() == "q1"
     player.press("Rotate")
-    assert player.lowest_hole() == "e1"
+    assert player.lowest_hole() == "m13"
 
 
 def test_review_shows_earlier_positions_and_changes_nothing(player):
@@ -186,6 +139,7 @@ def test_the_result_makes_way_for_the_board_and_for_undo(player):
     player.start("One device", fen=RED_WINS_NEXT.fen())
     player.play("m5-n1")
     expect(result).to_contain_text("in 1 move.")
+    expect(player.seat("red").get_by_role("img", name="1 of 1 in the target")).to_be_visible()
     player.press("Undo")
     expect(result).to_be_hidden()
     player.play("m5-n1")

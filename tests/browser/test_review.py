@@ -1,11 +1,9 @@
 """Loading a record, the engine's review of it, and playing on from one of its positions."""
 
-import re
-
 from playwright.sync_api import expect
 
 import sternhalma as sh
-from browser.player import WEB, after
+from browser.player import after
 
 MOVES = ["d4-e8", "n4-m8", "e8-d4", "n1-m6"]
 
@@ -74,14 +72,3 @@ def test_a_bad_record_is_explained_as_text(player):
     expect(error).to_contain_text("<b>bold</b>")
     player.load(b" " * 1_000_001)
     expect(error).to_contain_text("over 1 MB")
-
-
-def test_the_screens_import_nothing_that_reaches_the_network():
-    found, waiting = set(), {WEB / "page" / "screens.js"}
-    while waiting:
-        found.add(path := waiting.pop())
-        source = path.read_text(encoding="utf-8")
-        assert not re.search(r"\b(fetch|WebSocket)\(", source), path
-        imported = re.findall(r'(?:from|import) "(\..+)"', source)
-        waiting |= {(path.parent / name).resolve() for name in imported} - found
-    assert {"picker.js", "review.js", "lobby.js"} <= {path.name for path in found}

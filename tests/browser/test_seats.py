@@ -5,12 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-import sternhalma as sh
-from browser.player import after
+from browser.player import RED_WINS_NEXT, after
 from sternhalma.server import Settings, create_app
 from support.server import Embedded
 
-RED_WINS_NEXT = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]}, turn="red")
 MARKUP = "<img src=x onerror=alert(1)>"
 
 

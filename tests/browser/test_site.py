@@ -30,13 +30,6 @@ def player(visitor, url):
     return visitor(url)
 
 
-def recorded(player):
-    with player.page.expect_download() as download:
-        player.press("Record")
-    [game] = sh.records.read(download.value.path())
-    return game
-
-
 def store(player, text):
     player.page.evaluate("([key, text]) => localStorage.setItem(key, text)", [KEY, text])
 
@@ -59,7 +52,7 @@ def test_a_game_against_the_computer_is_played_to_the_win(player):
     ending = "You win!" if game.winner == "red" else "Blue wins"
     expect(player.page.get_by_role("region", name=ending)).to_be_visible()
     expect(player.page.get_by_role("button", name="Review")).to_have_count(0)
-    record = recorded(player)
+    record = player.record()
     assert (record.history, record.winner) == (game.history, game.winner)
     assert record.tags["Blue"] == "Sternhalma level 1"
 
@@ -109,7 +102,7 @@ def test_the_page_goes_on_while_the_engine_is_busy(player):
     for worker in player.page.workers:
         worker.evaluate("() => { held.forEach(send => send()); held.push = send => send(); }")
     player.settle(2)
-    assert str(recorded(player).history[0]) == "c1-e7"
+    assert str(player.record().history[0]) == "c1-e7"
 
 
 def test_places_resignation_and_playing_on(player):
@@ -125,7 +118,7 @@ def test_places_resignation_and_playing_on(player):
     player.settle(4)
     player.resign()
     expect(player.page.locator("#result-places li")).to_have_count(3)
-    assert recorded(player).places[0] == "red"
+    assert player.record().places[0] == "red"
 
     player.press("Red moved m5 to n1")
     player.page.get_by_role("link", name="Play on from here").click()
@@ -146,7 +139,7 @@ def test_a_stored_game_of_version_1_goes_on_in_two_tabs(player):
     expect(other.locator("#headline")).to_have_text("Your move")
     player.resign()
     expect(other.locator("#headline")).to_have_text("Blue wins")
-    assert recorded(player).termination == "resignation"
+    assert player.record().termination == "resignation"
 
 
 def test_damaged_storage_is_explained_and_left_alone(player):
@@ -191,4 +184,4 @@ def test_a_record_bears_the_day_on_which_the_game_began(player):
     player.start("Computer", level=1)
     player.settle(0)
     player.page.clock.set_fixed_time("2026-03-06T12:00:00Z")
-    assert recorded(player).tags["Date"] == "2026.03.02"
+    assert player.record().tags["Date"] == "2026.03.02"

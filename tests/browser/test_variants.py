@@ -4,9 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 import sternhalma as sh
+from browser.player import PHONE
 from support.rooms import THREE_FOR_PLACES
-
-PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 
 
 def names(holes):
@@ -42,9 +41,12 @@ def test_a_game_on_a_small_board_is_played_to_the_end(player):
         position = sh.Position.from_fen(player.stored_game()["fen"])
     title = "You win!" if position.winner == "red" else "Blue wins"
     expect(player.page.get_by_role("region", name=title)).to_be_visible()
+    assert player.holes(".movable") == set()
+    assert player.record().position == position
 
     player.press("Play again")
-    expect(player.seat("red")).to_contain_text("Computer")
+    expect(player.seat("blue")).to_contain_text("You")
+    expect(player.seat("red")).to_contain_text("Computer, level 1")
     player.settle(1)
     player.page.reload()
     expect(player.page.locator("#variant-name")).to_have_text("Diamond, 25 holes")
@@ -83,23 +85,6 @@ def test_a_board_fills_the_picture_and_faces_each_seat(player, players, board, c
         assert frame["y"] < min(ys) < max(ys) < frame["y"] + frame["height"]
         heights.append(max(ys) - min(ys))
     assert max(heights) > 0.8 * frame["height"]
-
-
-def test_a_finger_and_the_keyboard_play_on_a_small_board(visitor):
-    player = visitor(**PHONE)
-    player.start("One device", board="star37")
-    position = sh.Position.start(rules="star37")
-    move = position.legal_moves()[-1]
-    player.hole(sh.board.name(move.origin), ".movable").tap()
-    player.hole(sh.board.name(move.destination), ".destination").tap()
-    player.settle(1)
-    player.expect_position(position.play(move))
-
-    player.page.locator("[data-hole][tabindex='0']").focus()
-    for key in ("ArrowRight", "Enter", "ArrowUp", "Enter"):
-        player.page.keyboard.press(key)
-    player.settle(2)
-    player.expect_position(position.play(move).play(player.stored_game()["history"][1]["path"]))
 
 
 def test_an_impossible_choice_is_explained_at_once_and_starts_nothing(visitor):

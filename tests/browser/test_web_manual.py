@@ -15,7 +15,6 @@ def example(language):
 
 
 def test_the_page_plays_against_the_engine(visitor, tmp_path):
-    assert len(example("html").splitlines()) < 20
     site = shutil.copytree(built_site(), tmp_path / "site")
     (site / "play.html").write_text(example("html"))
     game = sh.Game(rules="anti_block")

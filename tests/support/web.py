@@ -1,4 +1,4 @@
-"""The folder that `make web` writes: running it in Node, and serving it."""
+"""The folder that `make web` writes: running it in Node, serving it, and its JSON shapes."""
 
 import json
 import os
@@ -11,6 +11,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+
+import sternhalma as sh
 
 ROOT = Path(__file__).parents[2]
 
@@ -63,6 +65,27 @@ def node(body, **values):
     package = json.dumps((built_site() / "sternhalma.js").as_uri())
     script = _SCRIPT.format(package=package, names=", ".join(values), body=body)
     return json.loads(run("node", "--input-type=module", "-e", script, input=json.dumps(values)))
+
+
+def move_json(path):
+    names = [sh.board.name(hole) for hole in path]
+    return {"move": "-".join(names[:1] + names[-1:]) or "pass", "path": names}
+
+
+def ply_json(ply):
+    return {"color": ply.color, **move_json(ply.path)}
+
+
+def view_json(position):
+    pieces = {color: [*map(sh.board.name, position.pieces(color))] for color in position.colors}
+    return {
+        "fen": position.fen(),
+        "turn": position.turn,
+        "winner": position.winner,
+        "places": list(position.places),
+        "pieces": pieces,
+        "legal_moves": [move_json(position.path(move)) for move in position.legal_moves()],
+    }
 
 
 class _QuietHandler(SimpleHTTPRequestHandler):

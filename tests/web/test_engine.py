@@ -1,9 +1,8 @@
 """The engine in Node, beside the native one."""
 
 import sternhalma as sh
-from sternhalma._views import move_json
 from support import vectors
-from support.web import node
+from support.web import move_json, node
 
 SEED = 2**64 - 7
 

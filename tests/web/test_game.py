@@ -3,11 +3,8 @@
 import pytest
 
 import sternhalma as sh
-from sternhalma import _views as views
-from sternhalma.server._model import shapes
 from support import variants
-from support.server import Server
-from support.web import node
+from support.web import node, ply_json, view_json
 
 TAGS = {"Red": 'Zoë "Z" \\ 跳棋 🎲', "Event": "a\nb\r]", "Über_2-x": ""}
 
@@ -35,7 +32,8 @@ def games():
 
 
 def view(game):
-    return views.view_json(game.position, lambda: None, ended=game.is_over) | {
+    return view_json(game.position) | {
+        **({"legal_moves": []} if game.is_over else {}),
         "winner": game.winner,
         "places": list(game.places),
         "termination": game.termination,
@@ -44,7 +42,7 @@ def view(game):
         "start": game.start.fen(),
         "rules": str(game.start.rules).replace(",", " ").split(),
         "max_plies": game.max_plies,
-        "history": [views.ply_json(ply) for ply in game.history],
+        "history": [ply_json(ply) for ply in game.history],
     }
 
 
@@ -60,22 +58,23 @@ def test_views_and_records_are_pythons():
     for game, (its_view, fens, record) in zip(originals, found, strict=True):
         game.tags = TAGS
         assert its_view == view(game)
-        assert its_view.keys() < shapes.Game.__required_keys__
         assert fens == [position.fen() for position in game.positions]
         assert record == sh.records.dumps(game)
         assert sh.records.loads(record) == [game]
 
 
-def test_a_game_from_the_server_is_restored(tmp_path):
+def test_a_game_from_the_server_is_restored(api):
     originals = [sh.Game(max_plies=1), conceded(2, "blue", "resignation")]
     originals[0].play("c2-e8")
     originals.append(conceded(3, "green", "forfeit"))
-    with Server(tmp_path / "games.db") as server:
-        bodies = [{"record": sh.records.dumps(game)} for game in originals]
-        ids = [server.http.post("/v1/games", json=body).json()["id"] for body in bodies]
-        served = [server.http.get(f"/v1/games/{id}").json() for id in ids]
-    found = node("return views.map((view) => Game.fromView(view).record())", views=served)
-    restored = sh.records.loads("".join(found))
+    bodies = [{"record": sh.records.dumps(game)} for game in originals]
+    ids = [api.post("/v1/games", json=body).json()["id"] for body in bodies]
+    served = [api.get(f"/v1/games/{id}").json() for id in ids]
+    body = "return views.map(Game.fromView).map((game) => [game.view(), game.record()])"
+    views, records = zip(*node(body, views=served), strict=True)
+    for its_view, whole in zip(views, served, strict=True):
+        assert its_view.items() < whole.items()
+    restored = sh.records.loads("".join(records))
     assert [(game.history, game.termination, game.conceded_by) for game in restored] == [
         (game.history, game.termination, game.conceded_by) for game in originals
     ]

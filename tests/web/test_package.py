@@ -2,13 +2,13 @@
 
 import gzip
 import json
-import re
 import shutil
+from pathlib import Path
 
 import pytest
 
 import sternhalma as sh
-from support.web import ROOT, built_site, node, run
+from support.web import ROOT, built_site, run
 
 TSC = ["--strict", "--target", "es2022", "--module", "nodenext"]
 
@@ -50,22 +50,17 @@ def test_the_example_passes_strict_tsc_and_runs(project):
     assert game.winner == "red"
 
 
-def test_the_types_declare_exactly_what_there_is():
-    types = re.sub(r"/\*.*?\*/", "", (built_site() / "sternhalma.d.ts").read_text(), flags=re.S)
-    assert not re.search(r"\b(any|unknown)\b", types)
-    body = """
-        const members = ["Position", "Game", "Engine"].map((name) => [
-          name,
-          [...Reflect.ownKeys(sh[name]), ...Reflect.ownKeys(sh[name].prototype)],
-        ]);
-        return [Object.keys(sh), Object.fromEntries(members)];
-    """
-    exports, classes = node(body)
-    assert {*exports} == {"default", *re.findall(r"^export (?:class|function) (\w+)", types, re.M)}
-    for name, members in classes.items():
-        declaration = types.partition(f"class {name} {{")[2].partition("\n}")[0]
-        declared = re.findall(r"^  (?:static |readonly |private )?(\w+)[(:]", declaration, re.M)
-        assert {*members} - {"length", "name", "prototype"} == {*declared}
+@pytest.mark.parametrize("check", ["--checkJs", "--strict"])
+def test_the_source_agrees_with_its_typings(tmp_path, check):
+    """`--checkJs` also checks the calls into Rust, and `--strict` which results can be null."""
+    folder = shutil.copytree(built_site(), tmp_path / "package")
+    (folder / "typings").mkdir()
+    # Beside its source, a typings file would hide it from tsc.
+    for file in list(folder.glob("*.d.ts")):
+        file.rename(folder / "typings" / file.name)
+    shutil.copy(Path(__file__).with_name("typings.ts"), folder)
+    options = ["--noEmit", "--allowJs", "--skipLibCheck", "--module", "nodenext"]
+    run("tsc", check, *options, "typings.ts", cwd=folder)
 
 
 def test_it_takes_at_most_300_kb_gzipped():

@@ -5,9 +5,8 @@ import random
 import pytest
 
 import sternhalma as sh
-from sternhalma import _views as views
 from support import variants, vectors
-from support.web import built_site, node
+from support.web import built_site, node, view_json
 
 STARTS = list(variants.starts())
 
@@ -70,19 +69,21 @@ def test_solitaire_is_won_on_the_last_move():
     assert node(body, **solitaire) == [*([move, None] for move in early), [last, "red"]]
 
 
-def test_every_geometry_is_the_servers():
+def test_every_geometry_is_the_servers(api):
     layouts = list({start.rules for start in STARTS})
     found = node("return layouts.map(geometry)", layouts=[*map(str, layouts)])
-    expected = [views.board_json(rules.board, rules.camp) for rules in layouts]
+    expected = [api.get("/v1/board", params={"rules": str(rules)}).json() for rules in layouts]
     assert found == expected
     assert [[*each["colors"]] for each in found] == [[*each["colors"]] for each in expected]
 
 
-def test_views_are_the_servers():
+def test_views_are_pythons_and_the_servers(api):
     positions = [*STARTS, variants.RED_PLACED, *vector_positions()]
     fens = [position.fen() for position in positions]
     found = node("return fens.map((fen) => Position.fromFen(fen).view())", fens=fens)
-    assert found == [views.view_json(position, lambda: None) for position in positions]
+    assert found == [view_json(position) for position in positions]
+    for view in found[::20]:
+        assert view == api.post("/v1/position", json={"fen": view["fen"]}).json()
     assert [tuple(view["pieces"]) for view in found] == [each.colors for each in positions]
 
 

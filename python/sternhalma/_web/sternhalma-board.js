@@ -154,7 +154,7 @@ export class SternhalmaBoard extends HTMLElement {
   }
 
   set rotation(sixths) {
-    this.setAttribute("rotation", sixths);
+    this.setAttribute("rotation", String(sixths));
   }
 
   get holeValues() {
