@@ -165,6 +165,8 @@ export class Game {
   /** The colour that resigned or forfeited. */
   readonly concededBy: Color | null;
   readonly isOver: boolean;
+  /** Whether the mover has taken its place while the others play on, and so can only pass. */
+  readonly isAutoPass: boolean;
   /** None once the game is over. A colour that cannot move has only `pass`, and must play it. */
   legalMoves(): Move[];
   /** Two holes get the canonical path. An illegal move throws an `IllegalMoveError`. */

@@ -89,6 +89,17 @@ def test_a_view_that_does_not_say_who_conceded():
     assert node(body, views=[two, three]) == [two, three | {"conceded_by": None}]
 
 
+def test_an_automatic_pass_is_as_in_python():
+    game = variants.greedy_game(variants.RACE)
+    body = """
+        const game = new Game({ start: Position.fromFen(fen) });
+        return moves.map((move) => game.play(move) && game.isAutoPass);
+    """
+    found = node(body, fen=game.start.fen(), moves=list(map(str, game.history)))
+    assert found == [position.is_auto_pass for position in game.positions[1:]]
+    assert any(found)
+
+
 def test_undo_and_redo_keep_the_exact_path():
     body = """
         const game = new Game({ maxPlies: 3 });
@@ -146,7 +157,7 @@ REFUSALS = {
     "game.play(7)": "NotationError: a move is text",
     "game.play([4, 17])": "NotationError: a hole must be text, not 4",
     "game.play('c3-e9')": "IllegalMoveError: c3-e9 is illegal",
-    "game.concede('green')": 'SetupError: "green" is not in this game',
+    "game.concede('green')": "SetupError: green is not in this game",
     "game.concede('red', 'truncated')": "SetupError: termination is",
     "game.record({ result: 'red' })": 'SetupError: the tag "result" is reserved',
     "game.record({ 'a b': '' })": 'SetupError: "a b" is not a tag name',

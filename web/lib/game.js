@@ -4,7 +4,7 @@ import { IllegalMoveError, SetupError } from "./errors.js";
 import { rust } from "./module.js";
 import { advance, Position, viewWith } from "./position.js";
 import { ccnText } from "./record.js";
-import { brief, inRange, moveFromPath, options, rulesText } from "./values.js";
+import { brief, inRange, moveFromPath, options, rulesText, text } from "./values.js";
 
 const MAX_PLIES = 2 ** 31 - 1;
 const CONCESSIONS = ["resignation", "forfeit"];
@@ -15,7 +15,8 @@ export class Game {
   /** For each ply its colour, its path as text, and the position after it. */
   #played = [];
   #undone = [];
-  #concession = null;
+  /** How the game stands, as Rust gave it. It is `null` after a change, until it is next read. */
+  #state = null;
 
   constructor(settings) {
     const names = ["players", "rules", "start", "maxPlies"];
@@ -33,12 +34,10 @@ export class Game {
     const game = new Game({ start: Position.fromFen(view.start), maxPlies: view.max_plies });
     for (const each of view.history) game.play(each);
     if (CONCESSIONS.includes(view.termination) && !game.isOver) {
-      // Views have not always said who conceded. Among one or two, the winner tells.
-      const { colors } = game.start;
-      const loser = colors.length > 2 ? null : colors.find((color) => color !== view.winner);
-      const color = view.conceded_by ?? loser;
-      game.concede(color ?? game.turn, view.termination);
-      game.#concession.color = color;
+      // An old view may not say who conceded.
+      const color = view.conceded_by == null ? null : text("a colour", view.conceded_by);
+      const winner = typeof view.winner === "string" ? text("a colour", view.winner) : null;
+      game.#state = game.#judge(view.termination, color, winner);
     }
     const found = game.view();
     for (const key of ["plies", "fen", "termination", "winner"]) {
@@ -76,22 +75,23 @@ export class Game {
   }
 
   get winner() {
-    return this.#concession ? this.#concession.winner : this.position.winner;
+    return this.#current.winner;
   }
 
   get concededBy() {
-    return this.#concession?.color ?? null;
+    return this.#current.concededBy;
   }
 
   get places() {
-    if (this.#start.rules.split(",").includes("play_on")) return this.position.places;
-    return this.winner ? [this.winner] : [];
+    return [...this.#current.places];
   }
 
   get termination() {
-    if (this.#concession) return this.#concession.termination;
-    if (this.position.winner) return "finished";
-    return this.#played.length === this.#maxPlies ? "truncated" : null;
+    return this.#current.termination;
+  }
+
+  get isAutoPass() {
+    return this.#current.autoPass !== null;
   }
 
   get isOver() {
@@ -106,31 +106,28 @@ export class Game {
     refuseIfOver(this, "no move can be played");
     this.#played.push({ color: this.turn, ...advance(this.position, move) });
     this.#undone = [];
+    this.#state = null;
     return ply(this.#played.at(-1));
   }
 
   undo() {
     if (!this.#played.length) throw new SetupError("there is no ply to undo");
     this.#undone.push(this.#played.pop());
-    this.#concession = null;
+    this.#state = null;
     return ply(this.#undone.at(-1));
   }
 
   redo() {
     if (!this.#undone.length) throw new SetupError("there is no ply to redo");
     this.#played.push(this.#undone.pop());
+    this.#state = null;
     return ply(this.#played.at(-1));
   }
 
   concede(color, termination = "resignation") {
-    const colors = this.#start.colors;
-    if (!colors.includes(color)) throw new SetupError(`${brief(color)} is not in this game`);
-    if (!CONCESSIONS.includes(termination)) {
-      throw new SetupError(`termination is "resignation" or "forfeit", not ${brief(termination)}`);
-    }
+    const state = this.#judge(text("termination", termination), text("a colour", color));
     refuseIfOver(this, `${color} cannot concede`);
-    const rivals = colors.filter((rival) => rival !== color);
-    this.#concession = { color, termination, winner: rivals.length === 1 ? rivals[0] : null };
+    this.#state = state;
     this.#undone = [];
   }
 
@@ -155,6 +152,18 @@ export class Game {
 
   record(tags = {}) {
     return ccnText(this, tags);
+  }
+
+  get #current() {
+    this.#state ??= this.#judge();
+    return this.#state;
+  }
+
+  #judge(...concession) {
+    const fen = this.position.fen();
+    const fields = rust().gameState(fen, this.#played.length, this.#maxPlies, ...concession);
+    const [termination, winner, concededBy, autoPass, ...places] = fields.map((x) => x || null);
+    return { termination, winner, concededBy, autoPass, places };
   }
 }
 

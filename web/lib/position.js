@@ -1,4 +1,4 @@
-// A position, which is only its FEN, so that the garbage collector can have it.
+// A position. It holds only its FEN, so there is no WebAssembly memory to free.
 
 import { IllegalMoveError, NotationError, SetupError } from "./errors.js";
 import { rust } from "./module.js";

@@ -7,7 +7,7 @@ use crate::errors::Throws;
 use crate::texts;
 
 pub fn read_color(name: &str) -> Result<Color, SetupError> {
-    Color::ALL.into_iter().find(|color| color.name() == name).ok_or_else(|| {
+    Color::from_name(name).ok_or_else(|| {
         SetupError(format!(
             "a colour is one of {}, not {}",
             texts(Color::ALL).join(", "),
@@ -16,7 +16,7 @@ pub fn read_color(name: &str) -> Result<Color, SetupError> {
     })
 }
 
-/// The rules in their one spelling.
+/// The rules as their canonical text.
 #[wasm_bindgen(js_name = readRules)]
 pub fn read_rules(rules: &str) -> Throws<String> {
     Ok(rules.parse::<Rules>()?.to_string())

@@ -56,6 +56,15 @@ impl From<core::FenError> for Thrown {
     }
 }
 
+impl From<core::ConcessionError> for Thrown {
+    fn from(error: core::ConcessionError) -> Thrown {
+        match error {
+            core::ConcessionError::Setup(error) => error.into(),
+            core::ConcessionError::Over(error) => error.into(),
+        }
+    }
+}
+
 impl From<core::PerftError> for Thrown {
     fn from(error: core::PerftError) -> Thrown {
         core::SetupError(error.to_string()).into()

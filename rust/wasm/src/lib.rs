@@ -6,6 +6,7 @@
 mod board;
 mod engine;
 mod errors;
+mod game;
 mod position;
 
 /// Each item as its text.

@@ -1,4 +1,4 @@
-//! What `Position` asks about its FEN.
+//! The methods of `Position`, as functions of its FEN.
 
 use sternhalma_core::{JumpChains, Perft, Position};
 use wasm_bindgen::prelude::*;
@@ -18,7 +18,7 @@ pub fn start(players: usize, rules: &str) -> Throws<String> {
     Ok(Position::start(players, rules.parse()?)?.to_string())
 }
 
-/// The FEN in its one spelling.
+/// The FEN in its canonical form.
 #[wasm_bindgen(js_name = readFen)]
 pub fn read_fen(fen: &str) -> Throws<String> {
     Ok(read(fen)?.to_string())
