@@ -93,6 +93,8 @@ class CcnDraft(Draft):
             return
         if len(self.all_tags) <= 2 * checks.MAX_TAGS and self.size <= checks.MAX_GAME:
             self.all_tags[name] = value, place
+        # The name has passed as a token.
+        may_be_bad = len(name) + len(value) > checks.MAX_TEXT or not value.isascii()
         if name in _RESERVED or (name == checks.CONCEDED_BY and self._is_after_format_1()):
             if not self.fault or name == "Format":
                 self.facts[name] = value[: checks.MAX_TEXT], place
@@ -100,7 +102,7 @@ class CcnDraft(Draft):
             return
         elif len(self.tags) == checks.MAX_TAGS:
             self.fail(checks.TOO_MANY_TAGS, place)
-        elif problem := checks.tag_problem(name, value):
+        elif may_be_bad and (problem := checks.tag_problem(name, value)):
             self.fail(problem, place)
         else:
             self.tags[name] = value
@@ -147,7 +149,11 @@ class CcnDraft(Draft):
 
 def checked_game(draft: CcnDraft, poll: Poll) -> Game:
     """The game, after every check. Its first problem raises `FaultError`."""
-    draft.moves = [word for word in draft.words if "." not in word]
+    if round_length := _round_length(draft):
+        draft.moves = draft.words.copy()
+        del draft.moves[:: round_length + 1]
+    else:
+        draft.moves = [word for word in draft.words if "." not in word]
     if version := draft.facts.get("Format"):
         checks.check_version(*version)
     start = checks.start_of(draft)
@@ -159,13 +165,24 @@ def checked_game(draft: CcnDraft, poll: Poll) -> Game:
         if not version and (line := _line_like_a_start(draft, start, fault.place, poll)):
             fault.reason += f"; if a new game begins on line {line}, games need * between them"
         raise
-    _check_numbers(draft, len(start.colors), before=None)
+    if round_length != len(start.colors) or draft.plies:
+        _check_numbers(draft, len(start.colors), before=None)
     if draft.fault:
         raise draft.fault
     if not draft.closing:
         _check_open_end(draft, game, poll)
     checks.settle(game, draft, draft.closing)
     return game
+
+
+def _round_length(draft: CcnDraft) -> int:
+    """The moves after each number, if the numbers are 1, 2, 3 at even steps, or else 0."""
+    if "2." not in draft.words[2:8]:
+        return 0
+    step = draft.words.index("2.", 2)
+    numbers = draft.words[::step]
+    is_even = len(numbers) == draft.number_count and numbers == _ROUNDS[: len(numbers)]
+    return step - 1 if is_even else 0
 
 
 def _check_open_end(draft: CcnDraft, game: Game, poll: Poll) -> None:
@@ -192,10 +209,7 @@ def _check_open_end(draft: CcnDraft, game: Game, poll: Poll) -> None:
 
 def _check_numbers(draft: CcnDraft, players: int, before: Place | None) -> None:
     """Numbers count rounds, or plies. After a FEN they may go on from an earlier game."""
-    # Most games number each round, which one comparison shows.
-    rounds = draft.words[:: players + 1]
-    is_usual = len(rounds) == draft.number_count and rounds == _ROUNDS[: len(rounds)]
-    if not draft.number_count or (is_usual and not draft.plies):
+    if not draft.number_count:
         return
     first, first_index, first_ply, lead = 1, 0, 0, 0
     numbers = ((at, *placed) for at, placed in enumerate(draft.placed()) if "." in placed[0])

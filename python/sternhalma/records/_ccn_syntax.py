@@ -25,7 +25,7 @@ _CURLY = rf"(?:[^“”\\\[]++|\\.|\[(?!\s*+{TAG_NAME}\s*+„){_FAIL})*+"
 _QUOTED = rf'"(?P<value>(?:[^"\\]++|\\.{_FAIL})*+)"|[“„”](?P<curly>{_CURLY})[”“]'
 _TAG = rf"\[\s*+(?P<name>{TAG_NAME})\s*+(?:{_QUOTED})\s*+\]"
 # A run of moves and numbers in their usual spelling is one token, which makes reading fast.
-_PLAIN = r"(?:[0-9]{1,9}+\. )?[a-q][0-9]++-[-a-q0-9]++(?<=[0-9])(?: (?=[a-q0-9{])|$)"
+_PLAIN = r"(?:[0-9]{1,9}+\. |)[a-q][0-9]++-[-a-q0-9]++(?<=[0-9])(?: (?=[a-q0-9{])|$)"
 _RUN = rf"(?:{_PLAIN}{_FAIL}){{1,100}}+"
 _RESULT = rf"\*|(?ai:{'|'.join(Color)})"
 # Junk stops short of a result or a tag, as where a game was appended to a file that was cut off.
@@ -55,7 +55,7 @@ TOKEN = re.compile(
 PLAIN_TAG = re.compile(rf'(\[({TAG_NAME}) "([^"\\\n]*+)"\])\n')
 TAG_LINES = re.compile(rf'(?:\[{TAG_NAME} "[^"\\\n]*+"\]\n{_FAIL}){{1,100}}+')
 # The move before the result is held to the stricter spelling, as it is among tokens.
-_LAST_MOVE = r"(?:[0-9]{1,9}+\. )?[a-q][0-9]{1,2}+(?:-[a-q][0-9]{1,2}+){1,100} "
+_LAST_MOVE = r"(?:[0-9]{1,9}+\. |)[a-q][0-9]{1,2}+(?:-[a-q][0-9]{1,2}+){1,100} "
 _LAST_LINE = rf"(?:{_RUN})?(?:{_LAST_MOVE})?(?=(?P<result>{_RESULT})\n)"
 MOVE_LINES = re.compile(
     rf"(?P<run>(?:{_RUN}\n{_FAIL}){{0,100}}+(?:{_LAST_LINE})?)(?(result).++\n)", re.MULTILINE

@@ -87,8 +87,6 @@ def tag_problem(name: object, value: object) -> str | None:
         return f"{brief(name)} is not a tag name: use one word, without quotes or brackets"
     if name.lower() in RESERVED:
         return f"the tag {brief(name)} is reserved, since records derive it from the game"
-    if isinstance(value, str) and value.isascii() and len(name) + len(value) <= MAX_TEXT:
-        return None
     if problem := text_problem("its name", name) or text_problem("its value", value):
         return f"the tag {brief(name)}: {problem}"
     return None
