@@ -104,9 +104,10 @@ def test_work_under_finish_chains(strict):
     ok(strict.http.post("/v1/position", json={"rules": "finish_chains", "moves": ["d1-e5"]}))
 
 
-def test_work_in_a_record(strict):
-    record = f'[FEN "{with_slow_chains()}"]\n\npass *'
-    response = strict.http.post("/v1/games", json={"record": record})
+@sqlite_only
+def test_reading_a_record_stops_before_it_reaches_the_fault(embed):
+    record = '[Rules "finish_chains"]\n\n' + "d1-e5 n1-m5 e5-d1 m5-n1\n" * 2000 + "pass *"
+    response = embed(max_work_time=0.001).http.post("/v1/games", json={"record": record})
     assert refusal(response) == (422, "work_limit")
 
 

@@ -222,6 +222,8 @@ class DocumentedApp(FastAPI):
         if "Event" not in components["schemas"]:
             event = TypeAdapter(_for_pydantic(Event)).json_schema(ref_template=_SCHEMAS + "{model}")
             schemas = event.pop("$defs") | {"Event": event} | components["schemas"]
+            # The rest of its docstring is an example in Python.
+            schemas["Color"]["description"] = schemas["Color"]["description"].splitlines()[0]
             components["schemas"] = dict(sorted(schemas.items()))
             components.setdefault("securitySchemes", {})["token"] = _TOKEN
             for path in document["paths"].keys() - PUBLIC_PATHS:
