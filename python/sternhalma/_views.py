@@ -1,12 +1,18 @@
-"""Boards, positions and moves as the JSON that the HTTP API sends and the board element takes."""
+"""The JSON shapes that the server, the board element and the commands share.
+
+Docstrings and annotations are the descriptions in the OpenAPI document.
+"""
 
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
-from typing import TypedDict
+from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from sternhalma import board
 from sternhalma._native import Move, Ply, Position
 from sternhalma._values import Color, Rules
+
+if TYPE_CHECKING:
+    from sternhalma._search import engine
 
 Checkpoint = Callable[[], None]
 """Called between native calls. It raises to give up the work."""
@@ -21,13 +27,35 @@ class PlyJson(MoveJson):
     color: Color
 
 
-class ViewJson(TypedDict):
+class PositionJson(TypedDict):
     fen: str
     turn: Color
     winner: Color | None
     places: list[Color]
     pieces: dict[Color, list[str]]
+
+
+class ViewJson(PositionJson):
     legal_moves: list[MoveJson]
+
+
+class Analysis(MoveJson):
+    """The engine's best move."""
+
+    score: Annotated[int, "The mover's lead, in hundredths of a move."]
+    win_in: Annotated[int | None, "Plies to a proven win; negative for a loss."]
+    depth: int
+    nodes: int
+    pv: Annotated[list[str], "The expected line, from the best move on."]
+
+
+class PlyReview(PlyJson):
+    """The engine's opinion of a ply. Scores are in hundredths of a move."""
+
+    best: Annotated[str, "The engine's move, or the one played if as good."]
+    best_path: list[str]
+    loss: Annotated[int, "How much better `best` is; never negative."]
+    lead: Annotated[int, "The mover's lead, given the move that was played."]
 
 
 class HoleJson(TypedDict):
@@ -54,6 +82,16 @@ def _names(holes: tuple[int, ...]) -> list[str]:
     return [board.NAMES[hole] for hole in holes]
 
 
+def path_text(path: Iterable[int]) -> str:
+    """A path as move text."""
+    return "-".join(board.NAMES[hole] for hole in path) or "pass"
+
+
+def legal_paths(position: Position) -> list[tuple[int, ...]]:
+    """The canonical path of each legal move, in the order of the moves."""
+    return [position.path(move) for move in position.legal_moves()]
+
+
 @lru_cache(maxsize=16_384)
 def move_json(path: tuple[int, ...]) -> MoveJson:
     """The same few thousand paths make up most views, so their objects are shared."""
@@ -64,6 +102,16 @@ def ply_json(ply: Ply) -> PlyJson:
     return {"color": ply.color, **move_json(ply.path)}
 
 
+def position_json(position: Position) -> PositionJson:
+    return {
+        "fen": position.fen(),
+        "turn": position.turn,
+        "winner": position.winner,
+        "places": list(position.places),
+        "pieces": {color: _names(position.pieces(color)) for color in position.colors},
+    }
+
+
 def view_json(position: Position, checkpoint: Checkpoint, *, ended: bool = False) -> ViewJson:
     """The view. A game that has `ended` offers no moves, even if its position does."""
 
@@ -71,16 +119,32 @@ def view_json(position: Position, checkpoint: Checkpoint, *, ended: bool = False
         checkpoint()
         return position.path(move)
 
-    # Under other rules, a checkpoint would take as long as a path does.
+    # Only `finish_chains` makes paths slow enough to be worth a checkpoint each.
     path = checked_path if position.rules.finish_chains else position.path
     moves = [] if ended else list(map(move_json, map(path, position.legal_moves())))
+    return {**position_json(position), "legal_moves": moves}
+
+
+def analysis_json(position: Position, result: "engine.SearchResult") -> Analysis:
     return {
-        "fen": position.fen(),
-        "turn": position.turn,
-        "winner": position.winner,
-        "places": list(position.places),
-        "pieces": pieces_by_name(position),
-        "legal_moves": moves,
+        **move_json(position.path(result.move)),
+        "score": result.score,
+        "win_in": result.win_in,
+        "depth": result.depth,
+        "nodes": result.nodes,
+        "pv": [str(move) for move in result.pv],
+    }
+
+
+def review_json(position: Position, review: "engine.PlyReview") -> PlyReview:
+    ply = review.ply
+    best = move_json(ply.path if review.best == ply.move else position.path(review.best))
+    return {
+        **ply_json(ply),
+        "best": best["move"],
+        "best_path": best["path"],
+        "loss": review.loss,
+        "lead": review.lead,
     }
 
 
@@ -112,21 +176,4 @@ def board_json(shape: str, camp: int) -> BoardJson:
             }
             for color in colors
         },
-    }
-
-
-def path_text(path: Iterable[int]) -> str:
-    """A path as move text."""
-    return "-".join(board.NAMES[hole] for hole in path) or "pass"
-
-
-def legal_paths(position: Position) -> list[tuple[int, ...]]:
-    """The canonical path of each legal move, in the order of the moves."""
-    return [position.path(move) for move in position.legal_moves()]
-
-
-def pieces_by_name(position: Position) -> dict[Color, list[str]]:
-    """The holes of each colour."""
-    return {
-        color: [board.NAMES[hole] for hole in position.pieces(color)] for color in position.colors
     }

@@ -31,7 +31,7 @@ from sternhalma._errors import SetupError
 from sternhalma._game import Game, replayed
 from sternhalma._native import Position
 from sternhalma._text import counted
-from sternhalma._views import path_text
+from sternhalma._views import analysis_json, path_text, review_json
 
 _ROW = "{:>5}  {:>10}  {:>13}  {:>7}  {}"
 _REVIEW_ROW = "{:>4}  {:<6}  {:<7}  {:>6}  {:>5}  {}"
@@ -138,16 +138,8 @@ def _score_text(result: sh.SearchResult) -> str:
 
 
 def _result_json(position: Position, result: sh.SearchResult) -> dict[str, object]:
-    return {
-        "move": str(result.move),
-        "path": path_text(position.path(result.move)),
-        "score": result.score,
-        "win_in": result.win_in,
-        "depth": result.depth,
-        "nodes": result.nodes,
-        "seconds": result.time,
-        "pv": [str(move) for move in result.pv],
-    }
+    path = path_text(position.path(result.move))
+    return {**analysis_json(position, result), "path": path, "seconds": result.time}
 
 
 def _reviewed(
@@ -193,14 +185,8 @@ def _print_table(game: Game, reviews: list[sh.PlyReview], *, apart: bool) -> Non
 
 
 def _review_json(position: sh.Position, review: sh.PlyReview) -> dict[str, object]:
-    return {
-        "color": review.ply.color,
-        "move": str(review.ply.move),
-        "best": str(review.best),
-        "best_path": path_text(position.path(review.best)),
-        "loss": review.loss,
-        "lead": review.lead,
-    }
+    shared = {key: value for key, value in review_json(position, review).items() if key != "path"}
+    return shared | {"best_path": path_text(position.path(review.best))}
 
 
 def solve(

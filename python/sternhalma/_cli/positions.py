@@ -9,7 +9,7 @@ from sternhalma._cli.options import Fen, Force, HouseRules, Json, Moves, Players
 from sternhalma._cli.output import print_board, print_json, write_svg
 from sternhalma._cli.sources import play_moves
 from sternhalma._game import Game
-from sternhalma._views import legal_paths, path_text, pieces_by_name
+from sternhalma._views import legal_paths, path_text, position_json
 
 
 def _game_after(
@@ -35,8 +35,7 @@ def show(
     if svg:
         write_svg(svg, game.svg(), force)
     if as_json:
-        facts = {"fen": position.fen(), "turn": position.turn, "winner": position.winner}
-        print_json(facts | {"pieces": pieces_by_name(position), "places": position.places})
+        print_json(position_json(position))
     else:
         print_board(position)
         print(position.fen())

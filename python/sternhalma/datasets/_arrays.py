@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from sternhalma._batch import Indices
 from sternhalma._errors import SternhalmaError
 from sternhalma._native import HOLES, PASS, Position, brief, replay, whole_number
-from sternhalma._pickling import pickled_in
 from sternhalma.datasets import _shards
 from sternhalma.datasets._folder import DatasetError, PathLike
 from sternhalma.datasets._games import move_pairs, naming_game, position_after
@@ -22,7 +21,6 @@ _MAX_ROWS = 2**20
 _PLIES_PER_REPLAY = 8192
 
 
-@pickled_in("sternhalma.datasets")
 @dataclasses.dataclass(frozen=True, eq=False)
 class Examples:
     """Training arrays with a row for each ply, in the mover's view."""

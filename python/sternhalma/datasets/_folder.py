@@ -13,7 +13,6 @@ from sternhalma._arguments import MAX_GAMES
 from sternhalma._errors import SternhalmaError
 from sternhalma._files import locked, replacing
 from sternhalma._native import whole_number
-from sternhalma._pickling import pickled_in
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -26,7 +25,6 @@ MAX_SHARDS = 1_000_000
 _MAX_MANIFEST_BYTES = 2**16
 
 
-@pickled_in("sternhalma.datasets")
 class DatasetError(SternhalmaError):
     """A dataset that cannot be read, or a folder that cannot take one."""
 

@@ -16,7 +16,6 @@ from sternhalma._errors import SetupError
 from sternhalma._files import local_path, replacing
 from sternhalma._jobs import Pool, check_executor, connected
 from sternhalma._native import VERSION, Position, brief, whole_number
-from sternhalma._pickling import pickled_in
 from sternhalma._playouts.simulation import SimulationResult, simulate
 from sternhalma._playouts.summary import Outcomes, totals
 from sternhalma._text import other_settings, plain_name
@@ -29,7 +28,6 @@ _Shard = tuple[int, int, bytes]
 """A shard's number, its plies and its file. A worker returns these, so it needs no shared disk."""
 
 
-@pickled_in("sternhalma.datasets")
 class Played(NamedTuple):
     """What one call of `generate` added to the folder."""
 

@@ -11,7 +11,7 @@ from pettingzoo import AECEnv  # type: ignore[import-untyped]
 from sternhalma._arguments import start_position
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
-from sternhalma._native import MAX_PLIES, Position, brief, whole_number
+from sternhalma._native import MAX_PLIES, Move, Position, brief, whole_number
 from sternhalma._values import Rules
 from sternhalma.envs import _render
 from sternhalma.envs._episodes import Episode, OnIllegal, planes_space
@@ -117,8 +117,8 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
     def _select_agent(self) -> None:
         """Select the next agent that has no place yet, and pay everyone if the game is over."""
         episode, game = self._episode, self.game
-        while episode.plays_on and episode.pass_where(episode.place(episode.mover) > 0):
-            pass
+        while game.is_auto_pass:
+            game.play(Move.PASS)
         if game.is_over:
             for seat, agent in enumerate(self.possible_agents):
                 self.rewards[agent] = episode.reward(seat)

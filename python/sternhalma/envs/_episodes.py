@@ -122,7 +122,7 @@ class Episode(_Episodes):
 
     def pass_where(self, is_placed: bool) -> bool:
         """Pass for a mover that has its place. Returns whether the game took the pass."""
-        if passes := is_placed and not self.game.is_over:
+        if passes := is_placed and self.game.is_auto_pass:
             self.game.play(Move.PASS)
         return passes
 

@@ -9,7 +9,6 @@ from typing import Self, TypeVar
 
 from sternhalma._errors import IllegalMoveError, SetupError
 from sternhalma._native import Move
-from sternhalma._pickling import pickled_in
 from sternhalma._values import Color, HoleLike, MoveLike, Rules
 from sternhalma.reference import _text
 from sternhalma.reference._board import (
@@ -37,7 +36,6 @@ def _check_seating(colors: Sequence[Color], rules: Rules) -> None:
             raise SetupError(f"the homes of {first} and {second} overlap under camp{rules.camp}")
 
 
-@pickled_in("sternhalma.reference")
 @dataclass(frozen=True)
 class Position:
     """The pieces, the colour to move, the rules and, under `play_on`, the places taken.

@@ -12,7 +12,6 @@ from sternhalma._agents import Policy
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
 from sternhalma._native import MAX_LEVEL, brief, whole_number
-from sternhalma._pickling import pickled_in
 from sternhalma._values import Color
 
 if TYPE_CHECKING:
@@ -105,7 +104,6 @@ class Access:
     """The game's. For a creation, it is what the client sent."""
 
 
-@pickled_in("sternhalma.server")
 @dataclass(frozen=True, kw_only=True)
 class StoredGame:
     """A room's game at one version."""
@@ -144,7 +142,6 @@ def as_name(text: str) -> str | None:
     return name if is_name(name) else None
 
 
-@pickled_in("sternhalma.server")
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """The database, the origins that browsers may call from, the limits, and a site's hooks.

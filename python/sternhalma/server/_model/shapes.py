@@ -8,22 +8,12 @@ from operator import attrgetter
 from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from sternhalma._values import Color, Termination
-from sternhalma._views import MoveJson, PlyJson, ViewJson, ply_json
+from sternhalma._views import PlyJson, PlyReview, ViewJson, ply_json
 from sternhalma.server._model import seats
 from sternhalma.server._model.saved import Departure, SavedGame
 from sternhalma.server._model.timeline import Snapshot
 
 _OCCUPANT = attrgetter("token", "name", "level", "departure", "is_invited")
-
-
-class Analysis(MoveJson):
-    """The engine's best move."""
-
-    score: Annotated[int, "The mover's lead, in hundredths of a move."]
-    win_in: Annotated[int | None, "Plies to a proven win; negative for a loss."]
-    depth: int
-    nodes: int
-    pv: Annotated[list[str], "The expected line, from the best move on."]
 
 
 class Seat(TypedDict):
@@ -70,15 +60,6 @@ class Game(State):
     hints: bool
     metadata: Any
     history: list[PlyJson]
-
-
-class PlyReview(PlyJson):
-    """The engine's opinion of a ply. Scores are in hundredths of a move."""
-
-    best: Annotated[str, "The engine's move, or the one played if as good."]
-    best_path: list[str]
-    loss: Annotated[int, "How much better `best` is; never negative."]
-    lead: Annotated[int, "The mover's lead, given the move that was played."]
 
 
 class Review(TypedDict):

@@ -17,11 +17,17 @@ from sternhalma._batch import ask
 from sternhalma._game import Game
 from sternhalma._native import Move, Position, decode_action
 from sternhalma._search.engine import Engine
-from sternhalma._views import Checkpoint, move_json, ply_json
+from sternhalma._views import (
+    Analysis,
+    Checkpoint,
+    PlyReview,
+    analysis_json,
+    review_json,
+)
 from sternhalma.server._model.refusals import RefusalError
 from sternhalma.server._model.saved import Seat
 from sternhalma.server._model.seats import engine_name
-from sternhalma.server._model.shapes import Analysis, PlyReview, Review
+from sternhalma.server._model.shapes import Review
 from sternhalma.server._service.clients import Shares
 from sternhalma.server._service.metrics import Metrics
 from sternhalma.server._service.tasks import Batcher, log
@@ -203,14 +209,7 @@ class Pools:
 
         def search(stop: threading.Event) -> Analysis:
             result = self._engine().search(position, time=seconds, level=level, stop=stop)
-            return {
-                **move_json(position.path(result.move)),
-                "score": result.score,
-                "win_in": result.win_in,
-                "depth": result.depth,
-                "nodes": result.nodes,
-                "pv": [str(move) for move in result.pv],
-            }
+            return analysis_json(position, result)
 
         return await self._searches.run_or_refuse(search)
 
@@ -226,17 +225,7 @@ class Pools:
             for position, one in zip(game.positions, found, strict=False):
                 if deadline.is_set():
                     break
-                is_played = one.best == one.ply.move
-                best = move_json(one.ply.path if is_played else position.path(one.best))
-                plies.append(
-                    PlyReview(
-                        **ply_json(one.ply),
-                        best=best["move"],
-                        best_path=best["path"],
-                        loss=one.loss,
-                        lead=one.lead,
-                    )
-                )
+                plies.append(review_json(position, one))
             if len(plies) < len(history):
                 detail = f"this game takes more than the limit of {seconds:g} s to review"
                 raise RefusalError("search_time_limit", detail)
