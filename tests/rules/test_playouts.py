@@ -10,7 +10,7 @@ import sternhalma as sh
 from sternhalma import reference
 from support.positions import KINDS, any_rules, fens, seeded
 
-GAMES, PLIES = 120, 8
+GAMES, PLIES = 200, 8
 
 
 @pytest.mark.parametrize("agent", ["random", "greedy", "greedy:noise=0.5"])
@@ -25,7 +25,7 @@ def test_every_ply_is_legal_and_every_game_ends_where_it_should(kind, agent, dat
     start = sh.Position.from_fen(fen)
     settings = {"start": start, "max_plies": PLIES, "keep_moves": True, "threads": 1}
     result = sh.simulate(GAMES, None, agent, 1, **settings)
-    for number in range(0, GAMES, 13):
+    for number in range(0, GAMES, 21):
         position = reference.Position.from_fen(fen)
         for ply in result.game(number).history:
             position = position.play(ply.path)

@@ -13,7 +13,7 @@ use crate::errors::{Raise, SetupError};
 use crate::moves::{Interned, MoveLike};
 use crate::position::{PositionArg, PyPosition};
 use crate::settings::{OnProgress, Threads};
-use crate::watch::{detached_if_slow, watched, watched_if};
+use crate::watch::{detached, detached_if_slow, watched, watched_if};
 
 type Played<'py> = (Array<'py, i8>, Array<'py, i32>, Array<'py, i8>, Array<'py, u8>);
 type Replayed<'py> =
@@ -56,8 +56,11 @@ pub fn play_games<'py>(
         threads: Threads::or_every_core(threads),
         kernel: Kernel::active(),
     };
-    let games =
-        watched(py, progress, |progress| simulation.run(progress))?.map_err(Raise::raise)?;
+    let games = match progress {
+        None => detached(py, !simulation.is_brief(), |progress| simulation.run(progress)),
+        report => watched(py, report, |progress| simulation.run(progress)),
+    };
+    let games = games?.map_err(Raise::raise)?;
     Ok((
         PyArray1::from_vec(py, games.winners),
         PyArray1::from_vec(py, games.plies),

@@ -40,7 +40,7 @@ fn main() {
             ("factor", "closed: &Class<P>, filled: &mut [P; FILLED]", factoring),
             ("forward", &format!("{FACTORED}, sources: &Class<P>"), passes.forward()),
             ("forward_from", &format!("{FACTORED}, {SOURCE}"), arms),
-            ("back", FACTORED, passes.back(|at| format!("reached[{at}] = at_{at};"))),
+            ("back", FACTORED, passes.keep_back()),
             ("count_back", &format!("{FACTORED}, {COUNTING}"), passes.count_back()),
         ] {
             let parameters = format!("taken: View<P>, {parameters}");

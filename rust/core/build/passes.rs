@@ -87,12 +87,19 @@ impl Passes<'_> {
     }
 
     /// Carries what is reached down the order, and runs `finish` on each hole.
-    pub fn back(&self, mut finish: impl FnMut(usize) -> String) -> String {
+    fn back(&self, mut finish: impl FnMut(usize) -> String) -> String {
         let step = |(hole, later): &(usize, Vec<usize>)| {
             let at = hole - self.first;
             self.reach(*hole, Some(format!("reached[{at}]")), later) + &finish(at) + "\n"
         };
         self.order.iter().rev().map(step).collect()
+    }
+
+    /// Goes back, and keeps what is reached. The last hole of the order is final already.
+    pub fn keep_back(&self) -> String {
+        let last = self.order.last().map(|(hole, _)| hole - self.first);
+        let keep = |at| (Some(at) != last).then(|| format!("reached[{at}] = at_{at};"));
+        self.back(|at| keep(at).unwrap_or_default())
     }
 
     /// Goes back, but counts the holes instead of keeping them, and leaves them clear.

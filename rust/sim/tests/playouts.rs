@@ -6,7 +6,7 @@ use sternhalma_core::{Kernel, Position, Progress};
 use sternhalma_sim::{Games, Simulation};
 
 /// More than the lanes of the portable kernel, which so has to refill them.
-const GAMES: u64 = 160;
+const GAMES: u64 = 200;
 
 fn simulation(start: Position, agents: &str, max_plies: u32, opening_plies: u32) -> Simulation {
     Simulation {

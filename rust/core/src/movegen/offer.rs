@@ -26,7 +26,7 @@ impl Stream {
         a.wrapping_add(d).rotate_left(7).wrapping_add(a)
     }
 
-    /// The move after [`ATTEMPTS`] failures, and under rules that have no offer.
+    /// The move after [`ATTEMPTS`] failures.
     #[inline(always)]
     pub(super) fn draw_from(&mut self, moves: &MoveSet) -> Move {
         moves.nth(|count| {

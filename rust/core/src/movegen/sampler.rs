@@ -55,17 +55,25 @@ impl Default for Sampler {
 
 impl Sampler {
     /// Draws a move uniformly in each game, or the pass if there is no other. The move depends on
-    /// nothing but the game's position and stream, and is the one that its lane would play.
+    /// nothing but the game's position and stream, and is the one that its lane would play. All the
+    /// games have the same rules.
     ///
     /// # Panics
     /// Unless `chosen` is as long as `games`, and at most [`SAMPLED_TOGETHER`].
     #[inline(always)]
     pub fn draw<S: Simd>(&mut self, simd: S, games: &mut [impl Sampled], chosen: &mut [Move]) {
         assert!(games.len() == chosen.len() && games.len() <= SAMPLED_TOGETHER);
-        let (mut waiting, mut left) = (Queue::EMPTY, Queue::EMPTY);
-        if games.iter().any(|game| can_slice(game.position().rules())) {
-            self.flood(simd, games);
+        if games.first().is_some_and(|game| !can_slice(game.position().rules())) {
+            // No lane has to agree with these draws, so they are made the quickest way.
+            for (game, chosen) in games.iter_mut().zip(chosen) {
+                let (moves, stream) = (game.position().moves_with(simd), game.stream());
+                *chosen =
+                    moves.sample(|| u64::from(stream.bits()) << 32 | u64::from(stream.bits()));
+            }
+            return;
         }
+        let (mut waiting, mut left) = (Queue::EMPTY, Queue::EMPTY);
+        self.flood(simd, games);
         for (index, game) in games.iter_mut().enumerate() {
             if game.position().is_plain() {
                 waiting.push_if(true, index);
@@ -176,7 +184,7 @@ impl Sampler {
             game.stream().bits();
             return Some(Move::Pass);
         }
-        let moves = can_slice(position.rules()).then(|| position.moves())?;
+        let moves = position.moves();
         let (pieces, jumpers) = (0..moves.origins().len(), self.jumpers.as_chunks::<4>().0[index]);
         let landings: HoleSet = pieces.clone().flat_map(|piece| moves.jumps(piece)).collect();
         let [jumper_counts, landings] =

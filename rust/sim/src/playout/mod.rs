@@ -68,11 +68,9 @@ impl Simulation {
         reserve(&mut all.places, places, RESULTS)?;
         progress.plan(total as u64);
 
-        let is_slow =
-            agents.iter().any(|agent| agent.is_slow()) || self.start.rules().may_be_slow();
         // Waves bound the memory that is in flight, and show early how long the games are.
         let (per_wave, jobs) = match self.threads {
-            threads if is_slow => (256 * threads, 256 * threads),
+            threads if self.is_slow() => (256 * threads, 256 * threads),
             threads => (self.job_limit() * threads, threads),
         };
         let workers = Workers::fresh(self.threads.min(total));
@@ -102,6 +100,16 @@ impl Simulation {
         }
         all.moves.shrink_to_fit();
         Ok(all)
+    }
+
+    /// Whether the run is over too soon for anyone to want to stop it.
+    pub fn is_brief(&self) -> bool {
+        let plies = (self.games.end - self.games.start).saturating_mul(self.max_plies.into());
+        plies <= 100_000 && !self.is_slow()
+    }
+
+    fn is_slow(&self) -> bool {
+        self.agents.iter().any(|agent| agent.is_slow()) || self.start.rules().may_be_slow()
     }
 
     fn places_per_game(&self) -> usize {

@@ -51,8 +51,10 @@ impl MoveSet {
     #[inline(always)]
     fn nth_jump_in_order(&self, index: u32) -> Move {
         let mut sizes = [0; WIDTH];
-        with_lanes!(self.size, |LANES| for piece in 0..LANES {
-            sizes[piece] = self.landings[piece].count_ones() as u16;
+        with_lanes!(self.size, |LANES| for (size, landings) in
+            sizes[..LANES].iter_mut().zip(self.landings)
+        {
+            *size = landings.count_ones() as u16;
         });
         // How many jumps come before each piece's.
         let (codes, mut before) = (self.origins.map(|origin| origin.code() as i16), [0; WIDTH]);

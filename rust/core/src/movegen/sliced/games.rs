@@ -86,8 +86,10 @@ struct Block<S: Simd> {
     /// For [`SlicedGames::choose`], made at its first call.
     chooser: Option<Box<Chooser<S>>>,
     movers: [Option<Mover>; 6],
-    /// For [`SlicedGames::attempt`], with the pieces to move in each lane.
-    attempt: Option<(Box<Attempt<S::Plane>>, Box<Planes<S::Plane>>)>,
+    /// For [`SlicedGames::attempt`], likewise.
+    attempt: Option<Box<Attempt<S::Plane>>>,
+    /// The pieces to move in each lane.
+    pieces: Option<Box<Planes<S::Plane>>>,
     /// Minus the number of attempts that have failed in this ply.
     failures: Number<S::Plane, { ATTEMPTS.ilog2() as usize }>,
 }
@@ -105,6 +107,7 @@ impl<S: Simd> Block<S> {
             chooser: None,
             movers: Default::default(),
             attempt: None,
+            pieces: None,
             failures: Number::zero(simd),
         })
     }
@@ -177,8 +180,8 @@ impl<S: Simd> SlicedGames for Block<S> {
     fn attempt(&mut self, streams: &mut Streams) {
         let Block { simd, table, rules, solver, moves, playing, failures, .. } = self;
         let (simd, mut hopeless) = (*simd, Vec::new());
-        let made = || (Attempt::new(simd.splat(0)), Box::new([simd.splat(0); _]));
-        let (attempt, pieces) = self.attempt.get_or_insert_with(made);
+        let attempt = self.attempt.get_or_insert_with(|| Attempt::new(simd.splat(0)));
+        let pieces = self.pieces.get_or_insert_with(|| Box::new([simd.splat(0); _]));
         pass!(simd, {
             let (mut count, [mut live, mut placed]) = (Number::zero(simd), [simd.splat(0); 2]);
             for color in table.colors() {
