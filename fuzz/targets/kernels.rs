@@ -13,7 +13,7 @@ use sternhalma_core::{Generator, MoveSet};
 fn position(bytes: &[u8]) -> Option<Position> {
     let (&[rule_bits, layout, turn], holes) = bytes.split_first_chunk()?;
     let (board, camp) = (Board::ALL[layout as usize % 6], [10, 15, 6, 3, 1][layout as usize % 5]);
-    let house_rules = Rules::NAMED.map(|(_, rule)| rule);
+    let house_rules = Rules::NAMED.into_iter().chain(Rules::TEAMS).map(|(_, rule)| rule);
     let chosen = (0..).zip(house_rules).filter(|(bit, _)| rule_bits >> bit & 1 == 1);
     let rules = chosen.fold(Rules::on(board, Some(camp)).ok()?, |all, (_, rule)| all | rule);
     let mut pieces: Vec<(Color, Hole)> = Vec::new();

@@ -2,13 +2,19 @@
 
 import operator
 import secrets
+from typing import get_args
 
 from sternhalma._errors import SetupError
 from sternhalma._native import MAX_PLIES, SEATINGS, Position, brief, whole_number
-from sternhalma._values import Progress, Rules
+from sternhalma._values import AtLimit, Progress, Rules
 
 MAX_GAMES = 2**63 - 1
 STANDARD_STARTS = tuple(Position.start(players) for players in SEATINGS)
+
+
+def as_rules(rules: Rules | str | None) -> Rules:
+    """A `rules=` as `Rules`. `None` is the standard game."""
+    return rules if isinstance(rules, Rules) else Rules.parse("" if rules is None else rules)
 
 
 def start_position(
@@ -21,7 +27,7 @@ def start_position(
         raise SetupError(f"start must be a Position, not {brief(start)}; see Position.from_fen")
     if players is not None and players != len(start.colors):
         raise SetupError(f"players is {brief(players)}, but start has {len(start.colors)} colours")
-    if rules is not None and (wanted := Position.start(2, rules).rules) != start.rules:
+    if rules is not None and (wanted := as_rules(rules)) != start.rules:
         raise SetupError(
             f"rules is {str(wanted) or 'standard'}, but start has {str(start.rules) or 'standard'}"
         )
@@ -31,6 +37,15 @@ def start_position(
 def ply_limit(max_plies: int | None) -> int | None:
     """A checked `max_plies=`. `None` is no limit."""
     return None if max_plies is None else whole_number("max_plies", max_plies, 1, MAX_PLIES)
+
+
+def checked_at_limit(at_limit: AtLimit, max_plies: int | None) -> AtLimit:
+    """A checked `at_limit=`, for this `max_plies=`."""
+    if not isinstance(at_limit, str) or at_limit not in get_args(AtLimit):
+        raise SetupError(f"at_limit is 'truncate' or 'score', not {brief(at_limit)}")
+    if at_limit == "score" and max_plies is None:
+        raise SetupError("scoring at the limit needs a ply limit")
+    return at_limit
 
 
 def check_pickle_version(kind: str, version: int, newest: int) -> None:

@@ -10,9 +10,10 @@ from sternhalma._arguments import check_pickle_version, ply_limit, start_positio
 from sternhalma._errors import SetupError
 from sternhalma._native import History, Move, Ply, Position, brief
 from sternhalma._pickling import pickled_in
-from sternhalma._values import Color, Concession, MoveLike, Rules, Termination
+from sternhalma._values import AtLimit, Color, Concession, MoveLike, Rules, Termination
 
-_PICKLE_VERSION = 2
+# An older release would open a scored game as a truncated one, so only those have version 3.
+_PICKLE_VERSIONS = {"truncate": 2, "score": 3}
 
 
 @pickled_in("sternhalma")
@@ -20,7 +21,8 @@ class Game:
     """A game in progress, with its history, undo and redo.
 
     `start=` may be any position, and must agree with `players=` and `rules=` if those are given.
-    After `max_plies` plies without a win, the game is truncated.
+    After `max_plies` plies without a win, the game is truncated. With `at_limit="score"`, the
+    colour or team that is then nearest to its target wins instead.
 
     >>> game = Game(players=2, max_plies=200)
     >>> game.play("c2-e8")
@@ -50,9 +52,10 @@ class Game:
         *,
         start: Position | None = None,
         max_plies: int | None = None,
+        at_limit: AtLimit = "truncate",
     ) -> None:
         # Each native call is atomic. A method that needs several makes them on a copy.
-        self._plies = History(start_position(players, rules, start), ply_limit(max_plies))
+        self._plies = History(start_position(players, rules, start), ply_limit(max_plies), at_limit)
         self.tags = {}
         self.comment = ""
 
@@ -87,8 +90,13 @@ class Game:
         return self._plies.max_plies()
 
     @property
+    def at_limit(self) -> AtLimit:
+        """Whether the ply limit truncates the game or scores it."""
+        return self._plies.at_limit()
+
+    @property
     def winner(self) -> Color | None:
-        """The colour that won on the board, or whose only rival conceded."""
+        """The colour that won on the board, by score or by a concession. Its team wins with it."""
         return self._plies.winner()
 
     @property
@@ -111,7 +119,7 @@ class Game:
 
     @property
     def truncated(self) -> bool:
-        """Whether the ply limit ended the game. That is not a draw."""
+        """Whether the ply limit ended the game without a score. That is not a draw."""
         return self.termination == "truncated"
 
     @property
@@ -121,7 +129,7 @@ class Game:
 
     @property
     def is_auto_pass(self) -> bool:
-        """Whether the game goes on, and the mover has taken its place and so can only pass."""
+        """Whether the game goes on, and the mover has finished and so can only pass."""
         return self._plies.is_auto_pass()
 
     def legal_moves(self) -> list[Move]:
@@ -150,7 +158,7 @@ class Game:
         return self._plies.annotate(comment, operator.index(index))
 
     def concede(self, color: str, termination: Concession = "resignation") -> None:
-        """End the game. With two players the other wins; with more, nobody does."""
+        """End the game. Of two players or teams the other wins; of more, nobody does."""
         self._plies.concede(termination, Color(color), None)
 
     def svg(self, *, size: int | None = None) -> str:
@@ -183,7 +191,7 @@ class Game:
     def _content(self) -> tuple[object, ...]:
         history = self._plies.copy()
         played = history.plies(), history.termination(), history.winner()
-        return self.start, self.max_plies, played, self.tags, self.comment
+        return self.start, self.max_plies, self.at_limit, played, self.tags, self.comment
 
     def __eq__(self, other: object) -> bool:
         return self._content() == other._content() if isinstance(other, Game) else NotImplemented
@@ -202,9 +210,10 @@ class Game:
         game = Game.copy(self)
         is_conceded = game.termination in get_args(Concession)
         return {
-            "version": _PICKLE_VERSION,
+            "version": _PICKLE_VERSIONS[game.at_limit],
             "start": game.start,
             "max_plies": game.max_plies,
+            **({"at_limit": "score"} if game.at_limit == "score" else {}),
             "plies": list(game._plies.plies()),
             "undone": game._plies.undone()[::-1],
             "concession": (game.termination, game.winner) if is_conceded else None,
@@ -214,8 +223,9 @@ class Game:
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        check_pickle_version("Game", state["version"], _PICKLE_VERSION)
-        Game.__init__(self, start=state["start"], max_plies=state["max_plies"])
+        check_pickle_version("Game", state["version"], max(_PICKLE_VERSIONS.values()))
+        at_limit = state.get("at_limit", "truncate")
+        Game.__init__(self, start=state["start"], max_plies=state["max_plies"], at_limit=at_limit)
         for ply in [*state["plies"], *reversed(state["undone"])]:
             Game.play(self, ply)
         for _ in state["undone"]:
@@ -242,9 +252,14 @@ def concede_as_recorded(
     game._plies.concede(termination, conceded_by or None, known_winner)
 
 
-def replayed(source: Game, plies: int | None = None, max_plies: int | None = None) -> Game:
+def replayed(
+    source: Game,
+    plies: int | None = None,
+    max_plies: int | None = None,
+    at_limit: AtLimit = "truncate",
+) -> Game:
     """The first `plies` of a game, or all, with no concession and with a ply limit of its own."""
-    game = Game(start=source.start, max_plies=max_plies)
+    game = Game(start=source.start, max_plies=max_plies, at_limit=at_limit)
     game.tags, game.comment = source.tags.copy(), source.comment
     for ply in source.history[:plies]:
         game.play(ply)

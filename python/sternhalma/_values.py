@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from typing import Literal, Self, SupportsIndex, TypeAlias
+from functools import total_ordering
+from typing import Literal, Self, SupportsIndex, TypeAlias, get_args
 
 from sternhalma._errors import SetupError
 from sternhalma._native import Move, Ply, brief, read_layout, read_rules
@@ -13,7 +14,9 @@ HoleLike: TypeAlias = SupportsIndex | str
 MoveLike: TypeAlias = Move | Ply | str | Iterable[HoleLike]
 Progress: TypeAlias = Callable[[int, int], object]
 Concession: TypeAlias = Literal["resignation", "forfeit"]
-Termination: TypeAlias = Literal["finished", "truncated"] | Concession
+Termination: TypeAlias = Literal["finished", "truncated", "adjudication"] | Concession
+AtLimit: TypeAlias = Literal["truncate", "score"]
+Teams: TypeAlias = Literal["pairs", "trios"]
 
 
 @pickled_in("sternhalma")
@@ -43,9 +46,10 @@ class Color(StrEnum):
 
 
 @pickled_in("sternhalma")
-@dataclass(frozen=True, order=True, kw_only=True)
+@total_ordering
+@dataclass(frozen=True, kw_only=True)
 class Rules:
-    """The house rules in force, the board and the camp. `Rules()` is the standard game.
+    """The house rules in force, the board, the camp and teams. `Rules()` is the standard game.
 
     >>> sh.Rules.parse("anti_block,star37")
     Rules(anti_block=True, board='star37')
@@ -61,6 +65,8 @@ class Rules:
     """`star121`, `star73`, `star37`, `diamond81`, `diamond49` or `diamond25`."""
     camp: int = None  # type: ignore[assignment]
     """The holes of a home: 1, 3, 6, 10 or 15. If it is left out, it is those of a corner."""
+    teams: Teams | None = None
+    """`pairs` of opposite colours, or `trios` of every second colour."""
 
     def __post_init__(self) -> None:
         for name in _HOUSE_RULES:
@@ -71,6 +77,10 @@ class Rules:
         board, camp = read_layout(self.board, self.camp)
         object.__setattr__(self, "board", board)
         object.__setattr__(self, "camp", camp)
+        if self.teams is not None:
+            if self.teams not in get_args(Teams):
+                raise SetupError(f"teams is 'pairs', 'trios' or None, not {brief(self.teams)}")
+            read_rules(str(self))  # It refuses the rules that cannot go with teams.
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -78,7 +88,9 @@ class Rules:
         if not isinstance(text, str):
             raise SetupError(f"rules are text such as 'anti_block,target_lock', not {brief(text)}")
         words, board, camp = read_rules(text)
-        return cls(board=board, camp=camp, **{name: name in words for name in _HOUSE_RULES})
+        house_rules = {name: name in words for name in _HOUSE_RULES}
+        teams = next((name for name in get_args(Teams) if name in words), None)
+        return cls(board=board, camp=camp, teams=teams, **house_rules)
 
     def _choices(self) -> dict[str, object]:
         """The fields that differ from their defaults."""
@@ -87,8 +99,15 @@ class Rules:
             name: value for name in defaults if (value := getattr(self, name)) != defaults[name]
         }
 
+    def __lt__(self, other: "Rules") -> bool:
+        if not isinstance(other, Rules):
+            return NotImplemented
+        # `None` has no order, so it counts as empty text.
+        own, others = (vars(rules) | {"teams": rules.teams or ""} for rules in (self, other))
+        return [*own.values()] < [*others.values()]
+
     def __str__(self) -> str:
-        spellings = {"board": self.board, "camp": f"camp{self.camp}"}
+        spellings = {"board": self.board, "camp": f"camp{self.camp}", "teams": str(self.teams)}
         return ",".join(sorted(spellings.get(name, name) for name in self._choices()))
 
     def __repr__(self) -> str:

@@ -13,6 +13,7 @@ use crate::convert::{PyColor, color_tuple};
 use crate::errors::{Raise, SetupError, brief};
 use crate::moves::{MoveLike, PyPly, move_list};
 use crate::position::PyPosition;
+use crate::settings::PyAtLimit;
 use crate::watch::detached_if_slow;
 
 /// A game's state, its plies, and those that can be redone.
@@ -34,9 +35,10 @@ type Undone = (Vec<Py<PyPly>>, Vec<Py<PyPosition>>);
 #[pymethods]
 impl History {
     #[new]
-    fn new(start: Py<PyPosition>, max_plies: Option<usize>) -> History {
-        let game = Game::new(start.get().0, max_plies);
-        History { game, plies: Vec::new(), positions: vec![start], revision: 0 }
+    fn new(start: Py<PyPosition>, max_plies: Option<usize>, at_limit: PyAtLimit) -> PyResult<Self> {
+        let game = Game::new(start.get().0, max_plies).with_at_limit(at_limit.0);
+        let game = game.map_err(Raise::raise)?;
+        Ok(History { game, plies: Vec::new(), positions: vec![start], revision: 0 })
     }
 
     fn __len__(&self) -> usize {
@@ -81,6 +83,10 @@ impl History {
 
     fn max_plies(&self) -> Option<usize> {
         self.game.max_plies()
+    }
+
+    fn at_limit(&self) -> &'static str {
+        self.game.at_limit().name()
     }
 
     fn turn(this: This) -> PyColor {
@@ -168,7 +174,7 @@ impl History {
         let mut history = with_positions(this)?;
         let last = history.game.plies().checked_sub(1);
         let last = last.ok_or_else(|| PyIndexError::new_err("there is no ply to undo"))?;
-        history.game = Game::resume(history.positions[last].get().0, last, history.max_plies());
+        history.game = history.game.at(history.positions[last].get().0, last);
         history.revision += 1;
         Ok(history.plies[last].clone_ref(this.py()))
     }

@@ -33,6 +33,12 @@ use crate::watch::{detached_if_slow, watched};
 #[derive(PartialEq, Eq, Hash)]
 pub struct PyPosition(pub Position);
 
+impl PyPosition {
+    fn seated(&self, PyColor(color): PyColor) -> PyResult<Color> {
+        self.0.check_seated(color).map(|()| color).map_err(Raise::raise)
+    }
+}
+
 #[pymethods]
 impl PyPosition {
     #[new]
@@ -104,9 +110,9 @@ impl PyPosition {
         color_tuple(py, self.0.places())
     }
 
-    /// Whether the mover has taken its place while the others play on, and so can only pass.
+    /// Whether the mover has finished while others play on, for places or for its team.
     ///
-    /// A program can play that pass without asking. It is false for a colour that is only blocked.
+    /// It can only pass, which a program can play without asking. A blocked colour does not count.
     #[getter]
     fn is_auto_pass(&self) -> bool {
         self.0.is_auto_pass()
@@ -127,6 +133,16 @@ impl PyPosition {
     /// The holes where `color` stands, sorted.
     fn pieces(&self, color: PyColor) -> PyHoleSet {
         PyHoleSet(self.0.piece_set(color.0))
+    }
+
+    /// `color` and its partners, in turn order from red. Without teams, the colour alone.
+    fn team<'py>(&self, py: Python<'py>, color: PyColor) -> PyResult<Bound<'py, PyTuple>> {
+        color_tuple(py, self.0.team(self.seated(color)?))
+    }
+
+    /// The fewest steps that bring all of `color` into its target on an otherwise empty board.
+    fn distance(&self, color: PyColor) -> PyResult<u32> {
+        Ok(self.0.distance(self.seated(color)?))
     }
 
     /// The colour of the piece on `hole`, or `None`.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use pyo3::prelude::*;
 use pyo3::types::PyBool;
-use sternhalma_core::{MAX_PIECES_ANY_CAMP, Perft};
+use sternhalma_core::{AtLimit, MAX_PIECES_ANY_CAMP, Perft};
 use sternhalma_engine::{Engine, Limits};
 
 use crate::convert::from_python;
@@ -95,3 +95,13 @@ fn callback(name: &str, value: &Bound<'_, PyAny>) -> PyResult<Py<PyAny>> {
     }
     Ok(value.clone().unbind())
 }
+
+/// An `at_limit=`.
+pub struct PyAtLimit(pub AtLimit);
+
+from_python!(PyAtLimit, |value| {
+    let found = value.extract().ok().and_then(AtLimit::from_name);
+    found.map(PyAtLimit).ok_or_else(|| {
+        SetupError::new_err(format!("at_limit is 'truncate' or 'score', not {}", brief(value)))
+    })
+});

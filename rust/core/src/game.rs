@@ -30,6 +30,31 @@ impl Concession {
     }
 }
 
+/// What happens to a game that reaches its ply limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum AtLimit {
+    /// It stops, and nobody wins.
+    #[default]
+    Truncate,
+    /// It is decided by [`Position::scored_places`].
+    Score,
+}
+
+impl AtLimit {
+    /// The name in lower case.
+    pub const fn name(self) -> &'static str {
+        match self {
+            AtLimit::Truncate => "truncate",
+            AtLimit::Score => "score",
+        }
+    }
+
+    /// The setting with this [name](AtLimit::name).
+    pub fn from_name(name: &str) -> Option<AtLimit> {
+        [AtLimit::Truncate, AtLimit::Score].into_iter().find(|each| each.name() == name)
+    }
+}
+
 /// How a game ended.
 ///
 /// ```
@@ -54,22 +79,27 @@ pub enum Outcome {
     },
     /// The ply limit was reached. That is not a draw.
     Truncated,
-    /// A colour gave up.
+    /// The ply limit was reached, and the position was [scored](AtLimit::Score).
+    Adjudicated {
+        /// The colour in first place.
+        winner: Color,
+    },
+    /// A colour gave up, for its team if it has one.
     Conceded {
         /// Whether it resigned or forfeited.
         how: Concession,
         /// The colour, unless the game is from a record that does not name it.
         by: Option<Color>,
-        /// Its rival, if it had exactly one.
+        /// Its rival, if it had exactly one. Of one rival team, the colour that would move soonest.
         winner: Option<Color>,
     },
 }
 
 impl Outcome {
-    /// The colour that won on the board, or whose only rival conceded.
+    /// The colour that won on the board or by score, or whose only rival conceded.
     pub const fn winner(self) -> Option<Color> {
         match self {
-            Outcome::Finished { winner } => Some(winner),
+            Outcome::Finished { winner } | Outcome::Adjudicated { winner } => Some(winner),
             Outcome::Truncated => None,
             Outcome::Conceded { winner, .. } => winner,
         }
@@ -83,11 +113,13 @@ impl Outcome {
         }
     }
 
-    /// The word that records use: `finished`, `truncated`, `resignation` or `forfeit`.
+    /// The word that records use: `finished`, `truncated`, `adjudication`, `resignation` or
+    /// `forfeit`.
     pub const fn termination(self) -> &'static str {
         match self {
             Outcome::Finished { .. } => "finished",
             Outcome::Truncated => "truncated",
+            Outcome::Adjudicated { .. } => "adjudication",
             Outcome::Conceded { how, .. } => how.name(),
         }
     }
@@ -134,6 +166,7 @@ pub struct Game {
     position: Position,
     plies: usize,
     max_plies: Option<usize>,
+    at_limit: AtLimit,
     concession: Option<Outcome>,
 }
 
@@ -145,7 +178,32 @@ impl Game {
 
     /// A game that has reached `position` in `plies` plies, which count towards its limit.
     pub const fn resume(position: Position, plies: usize, max_plies: Option<usize>) -> Game {
-        Game { position, plies, max_plies, concession: None }
+        Game { position, plies, max_plies, at_limit: AtLimit::Truncate, concession: None }
+    }
+
+    /// The same game with another ending at its ply limit. Scoring needs such a limit.
+    ///
+    /// ```
+    /// use sternhalma_core::{AtLimit, Color, Game, Outcome, Position, Rules};
+    ///
+    /// let start = Position::start(2, Rules::STANDARD)?;
+    /// let mut game = Game::new(start, Some(2)).with_at_limit(AtLimit::Score)?;
+    /// game.play("d1-e5".parse()?)?;
+    /// game.play("o3-m9".parse()?)?;
+    /// assert_eq!(game.outcome(), Some(Outcome::Adjudicated { winner: Color::Blue }));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn with_at_limit(self, at_limit: AtLimit) -> Result<Game, SetupError> {
+        if at_limit == AtLimit::Score && self.max_plies.is_none() {
+            return Err(SetupError("scoring at the limit needs a ply limit".into()));
+        }
+        Ok(Game { at_limit, ..self })
+    }
+
+    /// A game with the same limit that has reached `position` in `plies` plies, and no concession.
+    #[must_use]
+    pub const fn at(&self, position: Position, plies: usize) -> Game {
+        Game { position, plies, concession: None, ..*self }
     }
 
     /// The current position.
@@ -165,28 +223,46 @@ impl Game {
         self.max_plies
     }
 
+    /// What happens at the ply limit.
+    pub const fn at_limit(&self) -> AtLimit {
+        self.at_limit
+    }
+
     /// How the game ended, or `None` while it goes on. A win on the last allowed ply is a win.
     #[inline]
     pub fn outcome(&self) -> Option<Outcome> {
         let finished = self.position.winner().map(|winner| Outcome::Finished { winner });
-        let is_at_limit = self.max_plies.is_some_and(|limit| self.plies >= limit);
-        self.concession.or(finished).or(is_at_limit.then_some(Outcome::Truncated))
+        self.concession.or(finished).or_else(|| self.is_at_limit().then(|| self.limit_outcome()))
     }
 
     /// Whether the game has ended, in any way.
     #[inline]
     pub fn is_over(&self) -> bool {
-        self.outcome().is_some()
+        self.concession.is_some() || self.position.winner().is_some() || self.is_at_limit()
+    }
+
+    #[inline]
+    fn is_at_limit(&self) -> bool {
+        self.max_plies.is_some_and(|limit| self.plies >= limit)
+    }
+
+    fn limit_outcome(&self) -> Outcome {
+        let scored = (self.at_limit == AtLimit::Score).then(|| self.position.scored_places());
+        let winner = scored.and_then(|mut places| places.next());
+        winner.map_or(Outcome::Truncated, |winner| Outcome::Adjudicated { winner })
     }
 
     /// The colours that have finished, the first place first.
     ///
-    /// Under [`Rules::PLAY_ON`], places are won only on the board, and are kept however the game
-    /// ends. Otherwise the one place is the winner's.
+    /// Under [`Rules::PLAY_ON`], places are won on the board or by score, and are kept however the
+    /// game ends. Otherwise the one place is the winner's.
     pub fn places(&self) -> impl Iterator<Item = Color> + use<> {
-        let mut places = self.position.place_list();
+        let (outcome, mut places) = (self.outcome(), self.position.place_list());
         if !self.position.rules().has(Rules::PLAY_ON) {
-            places[0] = self.outcome().and_then(Outcome::winner);
+            places[0] = outcome.and_then(Outcome::winner);
+        } else if let Some(Outcome::Adjudicated { .. }) = outcome {
+            let mut scored = self.position.scored_places();
+            places = places.map(|_| scored.next());
         }
         places.into_iter().flatten()
     }
@@ -239,16 +315,15 @@ impl Game {
         self.plies += 1;
     }
 
-    /// Ends the game, on anyone's turn. With two players the other wins; with more, nobody does.
+    /// Ends the game, on anyone's turn. Of two players or teams the other wins; of more, nobody.
     pub fn concede(&mut self, color: Color, how: Concession) -> Result<(), ConcessionError> {
-        if self.position.pieces(color).is_empty() {
-            return Err(SetupError(format!("{color} is not in this game")).into());
-        }
+        self.position.check_seated(color)?;
         if let Some(outcome) = self.outcome() {
             return Err(outcome.refuse(format_args!("{color} cannot concede")).into());
         }
-        let mut rivals = self.position.colors().filter(|&rival| rival != color);
-        let winner = rivals.next().filter(|_| rivals.next().is_none());
+        let (position, rules) = (self.position, self.position.rules());
+        let rival = position.movers().find(|&other| !rules.same_team(color, other));
+        let winner = rival.filter(|_| position.teams().count() == 2);
         self.concession = Some(Outcome::Conceded { how, by: Some(color), winner });
         Ok(())
     }
@@ -260,7 +335,9 @@ impl Game {
         how: Concession,
         winner: Option<Color>,
     ) -> Result<(), ConcessionError> {
-        let loser = self.position.colors().find(|&color| Some(color) != winner);
+        let rules = self.position.rules();
+        let has_won = |color| winner.is_some_and(|winner| rules.same_team(winner, color));
+        let loser = self.position.colors().find(|&color| !has_won(color));
         self.concede(loser.unwrap_or(self.position.turn()), how)?;
         if self.position.colors().count() > 2
             && let Some(Outcome::Conceded { by, .. }) = &mut self.concession

@@ -21,7 +21,7 @@ pub use board::shape::Board;
 pub use errors::{
     ConcessionError, FenError, IllegalMove, NotationError, PerftError, Reason, SetupError,
 };
-pub use game::{Concession, Game, Outcome};
+pub use game::{AtLimit, Concession, Game, Outcome};
 pub use kernel::{Kernel, Simd};
 pub use movegen::move_set::{MAX_MOVES_ANY_CAMP, MoveIter, MoveSet};
 pub use moves::{Move, Route};

@@ -5,7 +5,7 @@ use std::ops::BitOr;
 use crate::board::layout::{Layout, MAX_CAMP_ROWS};
 use crate::{Board, Color, HoleSet, SetupError};
 
-/// A set of house rules, on a board with its camps. Combine them with `|`.
+/// A set of house rules and teams, on a board with its camps. Combine them with `|`.
 ///
 /// ```
 /// use sternhalma_core::{Board, Rules};
@@ -39,6 +39,15 @@ impl Rules {
     pub const TARGET_LOCK: Rules = Rules::flag(16);
     /// A colour that would win takes the next place instead, and the others play on.
     pub const PLAY_ON: Rules = Rules::flag(32);
+
+    /// Opposite colours are partners.
+    pub const PAIRS: Rules = Rules::flag(64);
+    /// Red, green and purple play against yellow, blue and orange.
+    pub const TRIOS: Rules = Rules::flag(128);
+
+    /// Each way to form teams, with its name.
+    pub const TEAMS: [(&'static str, Rules); 2] =
+        [("pairs", Rules::PAIRS), ("trios", Rules::TRIOS)];
 
     /// Each house rule with its name.
     pub const NAMED: [(&'static str, Rules); 6] = [
@@ -96,6 +105,40 @@ impl Rules {
         self.layout().targets[color as usize]
     }
 
+    /// Whether colours have partners.
+    #[inline(always)]
+    pub const fn has_teams(self) -> bool {
+        self.flags & (Rules::PAIRS.flags | Rules::TRIOS.flags) != 0
+    }
+
+    /// The name of the way in which teams are formed, if there are any.
+    pub fn teams(self) -> Option<&'static str> {
+        Rules::TEAMS.into_iter().find(|&(_, teams)| self.has(teams)).map(|(name, _)| name)
+    }
+
+    /// Whether two colours are partners, or the same.
+    #[inline(always)]
+    pub const fn same_team(self, one: Color, other: Color) -> bool {
+        let apart = (one as u8).abs_diff(other as u8);
+        apart == 0
+            || self.has(Rules::PAIRS) && apart == 3
+            || self.has(Rules::TRIOS) && apart.is_multiple_of(2)
+    }
+
+    /// Refuses rules that cannot go together, which `|` does not.
+    pub(crate) fn check(self) -> Result<(), SetupError> {
+        let why = match self.teams() {
+            _ if self.has(Rules::PAIRS | Rules::TRIOS) => {
+                "a game has one kind of team, so pairs cannot go with trios".into()
+            }
+            Some(teams) if self.has(Rules::PLAY_ON) => {
+                format!("{teams} cannot go with play_on, because teams do not take places")
+            }
+            _ => return Ok(()),
+        };
+        Err(SetupError(why))
+    }
+
     /// The holes where `color` may end a move.
     #[inline(always)]
     pub(crate) fn stops(self, color: Color) -> HoleSet {
@@ -107,7 +150,7 @@ impl Rules {
         }
     }
 
-    /// The same board and camps without any house rule.
+    /// The same board and camps without any house rule or teams.
     #[doc(hidden)]
     #[must_use]
     pub const fn without_house_rules(self) -> Rules {
@@ -134,7 +177,8 @@ impl Rules {
     /// Whether pieces move as in the standard game.
     #[inline(always)]
     pub(crate) const fn moves_are_standard(self) -> bool {
-        self.flags & !(Rules::ANTI_BLOCK.flags | Rules::PLAY_ON.flags) == 0
+        let chains = Rules::FINISH_CHAINS.flags | Rules::LONG_JUMPS.flags;
+        self.flags & (chains | Rules::NO_FOREIGN_STOPS.flags | Rules::TARGET_LOCK.flags) == 0
     }
 }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use sternhalma_core::{Color, HOLES, Hole, Kernel, Move, Position, Route, dispatch};
 use sternhalma_core::{Generator, MAX_PIECES, MoveSet, Ranking, SAMPLED_TOGETHER, Ties};
-use support::{huddles, positions, seeded};
+use support::{huddles, positions, seeded, team_endings};
 
 /// The moves with their canonical paths, from a walk over every chain instead of a flood.
 fn moves_by_walking(position: &Position) -> BTreeMap<Move, Route> {
@@ -47,6 +47,18 @@ fn crowds(most: usize) -> impl Strategy<Value = Vec<Position>> {
 
 proptest! {
     #![proptest_config(seeded(300))]
+
+    #[test]
+    fn play_finishes_teams_as_a_setup_does(mut position in team_endings(), seed: u64) {
+        let mut random = streams(seed);
+        for _ in 0..60 {
+            if position.winner().is_none() {
+                position.advance(position.moves().sample(|| random(0)));
+            }
+            let fresh: Position = position.to_string().parse().unwrap();
+            prop_assert_eq!((fresh.winner(), fresh.moves().sorted()), (position.winner(), position.moves().sorted()));
+        }
+    }
 
     #[test]
     fn every_kernel_floods_what_the_chains_reach(position in positions()) {

@@ -11,7 +11,7 @@ use agreement::{Tally, compare_games, compare_perft, next};
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 use sternhalma_core::{Kernel, MAX_LANES, Position, Stream, Streams, sliced_games};
-use support::{huddles, positions, seeded};
+use support::{huddles, positions, seeded, team_endings};
 
 /// Red has more than 255 moves here.
 const LATTICE: &str = "1/P1/2R/1YY1/1O2R3R2P1/OOBB1GGGYBOO/1P1P1B1G1B1/3P2OB1P/R1R1RY2R/\
@@ -35,6 +35,15 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(seeded(1000))]
+
+    #[test]
+    fn perft_counts_teams_as_the_flood_does(position in team_endings()) {
+        compare_perft(&position, if position.moves().count() < 8 { 4 } else { 3 });
+    }
+}
+
 #[test]
 fn one_move_can_close_the_last_steps_of_two_pieces() {
     // After any move of red, yellow's d2-b2 leaves green only the pass.
@@ -51,14 +60,14 @@ fn the_children_of_one_position_can_fill_several_blocks() {
 #[test]
 fn lanes_choose_draw_and_end_as_the_flood_does() {
     let total = Cell::new(Tally::default());
-    let cases = (prop_oneof![positions(), huddles()], any::<u64>());
+    let cases = (prop_oneof![positions(), huddles(), team_endings()], any::<u64>());
     let compare = |(position, seed): (Position, u64)| {
         for kernel in Kernel::available() {
             total.update(|total| total + compare_games(kernel, &position, 24, 30, seed));
         }
         Ok(())
     };
-    TestRunner::new(seeded(400)).run(&cases, compare).unwrap();
+    TestRunner::new(seeded(600)).run(&cases, compare).unwrap();
     let Tally { passes, endings, crowded, .. } = total.get();
     assert!(passes.min(endings).min(crowded) > 1000, "{total:?}");
 }

@@ -1,7 +1,6 @@
 //! Chinese Checkers in bulk: whole games, batches of games in step, and their arrays.
 
 mod batch;
-mod distance;
 pub mod encoding;
 pub mod memory;
 mod mirror;

@@ -176,11 +176,11 @@ impl Sampler {
         refused
     }
 
-    /// The same attempts where the mover has a place or house rules, if one of them succeeds.
+    /// The same attempts where the mover has finished or has house rules, if one of them succeeds.
     #[inline(never)]
     fn draw_under_rules(&self, index: usize, game: &mut impl Sampled) -> Option<Move> {
         let position = game.position();
-        if position.is_placed(position.turn()) {
+        if position.is_finished(position.turn()) {
             game.stream().bits();
             return Some(Move::Pass);
         }

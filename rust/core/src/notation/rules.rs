@@ -11,8 +11,7 @@ impl fmt::Display for Rules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (board, camp) = (self.board(), self.camp());
         let camp = (camp != CAMPS[board.corner_rows() - 1]).then(|| format!("camp{camp}"));
-        let in_force =
-            Rules::NAMED.into_iter().filter(|&(_, rule)| self.has(rule)).map(|(name, _)| name);
+        let in_force = flags().filter(|&(_, rule)| self.has(rule)).map(|(name, _)| name);
         let board = (board != Board::default()).then(|| board.name());
         let mut words = Vec::from_iter(in_force.chain(board).chain(camp.as_deref()));
         words.sort_unstable();
@@ -36,7 +35,7 @@ pub(super) fn read_rules(text: &str) -> Result<Rules, FenError> {
         let word = word.to_ascii_lowercase().replace('-', "_");
         if matches!(word.as_str(), "" | "standard") {
             continue;
-        } else if let Some((_, rule)) = Rules::NAMED.into_iter().find(|(name, _)| *name == word) {
+        } else if let Some((_, rule)) = flags().find(|(name, _)| *name == word) {
             rules = rules | rule;
         } else if let Some(&named) = Board::ALL.iter().find(|board| board.name() == word) {
             choose(&mut board, named, "board", "")?;
@@ -46,7 +45,12 @@ pub(super) fn read_rules(text: &str) -> Result<Rules, FenError> {
             return Err(unknown(&word).into());
         }
     }
+    rules.check()?;
     Ok(rules | Rules::on(board.unwrap_or_default(), camp)?)
+}
+
+fn flags() -> impl Iterator<Item = (&'static str, Rules)> {
+    Rules::NAMED.into_iter().chain(Rules::TEAMS)
 }
 
 fn choose<T: Copy + PartialEq + fmt::Display>(
@@ -65,10 +69,12 @@ fn choose<T: Copy + PartialEq + fmt::Display>(
 
 fn unknown(word: &str) -> NotationError {
     let rules = Rules::NAMED.map(|(name, _)| name).join(", ");
+    let teams = Rules::TEAMS.map(|(name, _)| name).join(", ");
     let boards = Vec::from_iter(Board::ALL.iter().map(|board| board.name())).join(", ");
     let camps = CAMPS.map(|holes| format!("camp{holes}")).join(", ");
     NotationError(format!(
-        "{} is not a house rule ({rules}), a board ({boards}) or a camp ({camps})",
+        "{} is not a house rule ({rules}), a kind of team ({teams}), a board ({boards}) or \
+         a camp ({camps})",
         excerpt(word)
     ))
 }

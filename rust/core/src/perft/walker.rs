@@ -142,7 +142,7 @@ impl<'a, S: Simd> Walk<'a, S> {
         let has_moves = !moves.origins().is_empty() && !moves.is_forced_pass();
         if replier == parent.turn() || !has_moves || may_place(parent, moves) {
             None
-        } else if parent.is_placed(replier) {
+        } else if parent.is_finished(replier) {
             Some(moves.count() as u64)
         } else if is_sliced(parent.rules()) {
             None
@@ -180,7 +180,7 @@ impl<'a, S: Simd> Walk<'a, S> {
     }
 }
 
-/// Whether one of `moves` might give a colour its place.
+/// Whether one of `moves` might finish a colour.
 #[inline(always)]
 fn may_place(position: &Position, moves: &MoveSet) -> bool {
     let holes = position.decisive_holes(1);
@@ -193,6 +193,7 @@ fn may_place(position: &Position, moves: &MoveSet) -> bool {
 fn has_leaves(base: &Position) -> bool {
     let mover = base.after(base.turn());
     let replier = base.after(mover);
-    let are_playing = base.winner().is_none() && !base.is_placed(mover) && !base.is_placed(replier);
+    let are_playing =
+        base.winner().is_none() && !base.is_finished(mover) && !base.is_finished(replier);
     is_sliced(base.rules()) && replier != mover && are_playing
 }

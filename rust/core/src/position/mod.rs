@@ -1,12 +1,14 @@
 //! Positions: who stands where, who moves, and who has won.
 
 mod chains;
+mod distance;
 pub(crate) mod finished_chains;
 pub(crate) mod jumps;
 mod piece_list;
 mod places;
 mod referee;
 mod setup;
+mod teams;
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -77,7 +79,8 @@ impl Position {
         self.rules
     }
 
-    /// The colour that has won. Under [`Rules::PLAY_ON`] there is none until all are placed.
+    /// The colour that has won, with its [team](Position::team). Under [`Rules::PLAY_ON`] there is
+    /// none until all are placed.
     #[inline(always)]
     pub fn winner(&self) -> Option<Color> {
         self.winner
@@ -104,6 +107,12 @@ impl Position {
     #[inline(always)]
     pub fn after(&self, color: Color) -> Color {
         self.successors[color as usize]
+    }
+
+    /// The colours on the board, in the order in which they will move.
+    pub(crate) fn movers(&self) -> impl Iterator<Item = Color> + Clone {
+        let next = |&color: &Color| Some(self.after(color)).filter(|&next| next != self.turn);
+        std::iter::successors(Some(self.turn), next)
     }
 
     /// The holes that hold a piece.

@@ -15,6 +15,28 @@ impl Position {
         self.places
     }
 
+    /// The [places](Position::places) if the game is scored now, as at a ply limit.
+    ///
+    /// The colour or team with the least [distance](Position::distance) wins, and a tie goes to the
+    /// one that would move sooner. Under [`Rules::PLAY_ON`], the colours without a place take the
+    /// remaining ones in that order.
+    pub fn scored_places(&self) -> impl Iterator<Item = Color> + use<> {
+        let mut places = self.places;
+        if self.winner.is_none() {
+            let mut rest = Vec::from_iter(self.movers().filter(|&color| !self.is_placed(color)));
+            let mut distances = [0; 6];
+            rest.iter().for_each(|&color| distances[color as usize] = self.distance(color));
+            rest.sort_by_key(|&color| -> u32 {
+                self.team(color).map(|member| distances[member as usize]).sum()
+            });
+            rest.truncate(if self.rules.has(Rules::PLAY_ON) { 6 } else { 1 });
+            for (place, color) in places.iter_mut().skip(self.places().count()).zip(rest) {
+                *place = Some(color);
+            }
+        }
+        places.into_iter().map_while(|place| place)
+    }
+
     /// Whether `color` is among the [`Position::places`].
     #[doc(hidden)]
     #[inline(always)]
@@ -22,14 +44,21 @@ impl Position {
         self.places[0].is_some() && self.places.contains(&Some(color))
     }
 
-    /// Whether the mover has taken its place while the others play on. Its only move is then the
-    /// pass, which a program can play without asking the player.
+    /// Whether `color` moves no more: it has a place, or it is in a team and wholly in its target.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn is_finished(&self, color: Color) -> bool {
+        self.is_placed(color) || self.rules.has_teams() && self.outstanding(color) == 0
+    }
+
+    /// Whether the mover has finished while others play on, for places or for its team. Its only
+    /// move is then the pass, which a program can play without asking the player.
     ///
     /// A colour that is blocked has to pass too, but is still playing. For that, see
     /// [`MoveSet::is_forced_pass`](crate::MoveSet::is_forced_pass).
     #[inline(always)]
     pub fn is_auto_pass(&self) -> bool {
-        self.is_placed(self.turn) && self.winner.is_none()
+        self.is_finished(self.turn) && self.winner.is_none()
     }
 
     /// Whether the piece that has just come to `hole` has filled a target.
@@ -41,31 +70,31 @@ impl Position {
         (layout.targets[owner as usize] - self.taken).is_empty()
     }
 
-    /// Whether the mover's next move could give a colour its place. It may wrongly say yes.
+    /// Whether the mover's next move could finish a colour. It may wrongly say yes.
     #[doc(hidden)]
     #[inline(always)]
     pub fn may_place_next_ply(&self) -> bool {
         let may_fill = |color: Color| {
             let is_nearly_full = (self.rules.target(color) - self.taken).len() <= 1;
             let has_arrival = self.outstanding(color) < self.pieces(color).len();
-            is_nearly_full && (has_arrival || color == self.turn) && !self.is_placed(color)
+            is_nearly_full && (has_arrival || color == self.turn) && !self.is_finished(color)
         };
         self.outstanding(self.turn) <= 1
             || self.rules.has(Rules::ANTI_BLOCK) && self.colors().any(may_fill)
     }
 
-    /// The holes where a move in the next `plies` plies, 1 or 2, might give a colour its place.
+    /// The holes where a move in the next `plies` plies, 1 or 2, might finish a colour.
     #[inline(always)]
     pub(crate) fn decisive_holes(&self, plies: usize) -> HoleSet {
         let mut holes = HoleSet::EMPTY;
         for &mover in &[self.turn, self.after(self.turn)][..plies] {
-            if self.outstanding(mover) <= 1 && !self.is_placed(mover) {
+            if self.outstanding(mover) <= 1 && !self.is_finished(mover) {
                 holes = holes | self.rules.target(mover);
             }
         }
         for color in self.colors().filter(|_| self.rules.has(Rules::ANTI_BLOCK)) {
             let target = self.rules.target(color);
-            if (target - self.taken).len() <= plies && !self.is_placed(color) {
+            if (target - self.taken).len() <= plies && !self.is_finished(color) {
                 holes = holes | target;
             }
         }
@@ -82,7 +111,7 @@ impl Position {
         for _ in 0..players {
             if (plays_on || self.places[0].is_none())
                 && !self.is_placed(color)
-                && self.qualifies(color)
+                && self.team(color).all(|member| self.qualifies(member))
             {
                 self.take_place(color);
             }
@@ -95,8 +124,8 @@ impl Position {
         }
         self.winner = self.places[0].filter(|_| !plays_on || placed + 1 >= players);
         let is_special = self.winner.is_some() || !self.rules.moves_are_standard();
-        let placed = self.places().fold(0, |placed, color| placed | color.bit());
-        self.irregular = if is_special { u8::MAX } else { placed };
+        let finished = self.colors().filter(|&color| self.is_finished(color));
+        self.irregular = if is_special { u8::MAX } else { finished.map(Color::bit).sum() };
     }
 
     pub(super) fn take_place(&mut self, color: Color) {
@@ -104,9 +133,12 @@ impl Position {
     }
 
     fn qualifies(&self, color: Color) -> bool {
+        let target = self.rules.target(color);
+        let stays_out = |other| other == color || (self.piece_set(other) & target).is_empty();
         self.outstanding(color) == 0
             || self.rules.has(Rules::ANTI_BLOCK)
                 && self.outstanding(color) < self.pieces(color).len()
-                && (self.rules.target(color) - self.taken).is_empty()
+                && (target - self.taken).is_empty()
+                && self.team(color).all(stays_out)
     }
 }

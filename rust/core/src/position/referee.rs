@@ -79,10 +79,11 @@ impl Position {
                 Reason::NotYourPiece,
                 format!("the piece on {origin} is {owner}, and {mover} is to move"),
             )),
-            Some(_) if self.is_auto_pass() => Err((
-                Reason::NotYourPiece,
-                format!("{mover} has taken its place, so its pieces stay and it can only pass"),
-            )),
+            Some(_) if self.is_auto_pass() => {
+                let done = if self.is_placed(mover) { "taken its place" } else { "finished" };
+                let why = format!("{mover} has {done}, so its pieces stay and it can only pass");
+                Err((Reason::NotYourPiece, why))
+            }
             Some(_) => Ok(()),
         }
     }

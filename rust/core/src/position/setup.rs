@@ -52,6 +52,7 @@ impl Position {
             return Err(SetupError(format!("{turn} is to move, but has no piece")));
         }
         check_seating(position.colors(), rules)?;
+        position.check_teams()?;
         let successors = position.colors().skip(1).chain(position.colors());
         for (color, next) in position.colors().zip(successors) {
             position.successors[color as usize] = next;
@@ -84,6 +85,15 @@ impl Position {
         }
         position.award_places();
         position
+    }
+
+    /// Refuses a colour that has no piece.
+    #[doc(hidden)]
+    pub fn check_seated(&self, color: Color) -> Result<(), SetupError> {
+        if self.pieces(color).is_empty() {
+            return Err(SetupError(format!("{color} is not in this game")));
+        }
+        Ok(())
     }
 
     fn add_piece(&mut self, color: Color, hole: Hole) -> Result<(), SetupError> {

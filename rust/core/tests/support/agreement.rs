@@ -173,7 +173,7 @@ fn choose(
             } else if ties.count() > 0 {
                 flooded = ties.count();
                 expected[lane] = ties.nth(index.min(flooded - 1));
-            } else if !position.is_placed(turn) {
+            } else if !position.is_finished(turn) {
                 stuck.push(lane);
                 expected[lane] = moves.sample(|| next(seed) << 32 | next(seed));
             }

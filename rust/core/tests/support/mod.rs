@@ -64,3 +64,27 @@ pub fn huddles() -> impl Strategy<Value = Position> {
         deal(&holes, &colors, &sizes, rules)
     })
 }
+
+/// Teams whose colours are each in or near their targets, where partners finish, block and win.
+pub fn team_endings() -> impl Strategy<Value = Position> {
+    let four = Color::seating(4).unwrap();
+    let seatings = [(Rules::PAIRS, four), (Rules::PAIRS, &Color::ALL), (Rules::TRIOS, &Color::ALL)];
+    let limits = vec![Rules::ANTI_BLOCK, Rules::NO_FOREIGN_STOPS, Rules::TARGET_LOCK];
+    let (sizes, jitters) =
+        (prop::array::uniform6(1..=4usize), prop::collection::vec(0..7u32, HOLES));
+    let cases =
+        (prop::sample::select(seatings.to_vec()), mixes(limits), sizes, jitters, 0..12usize);
+    cases.prop_filter_map("no room", |((teams, colors), rules, sizes, jitters, turn)| {
+        let (mut free, mut pieces) = (Vec::from_iter(rules.holes().iter()), Vec::new());
+        for (&color, size) in colors.iter().zip(sizes) {
+            // The last piece of a larger army is still at home, in another colour's way.
+            for piece in 0..size.min(rules.camp()) {
+                let goal =
+                    rules.board().target_tip(if piece == 3 { color.opposite() } else { color });
+                free.sort_by_key(|hole| !(4 * hole.distance(goal) + jitters[hole.number()]));
+                pieces.push((color, free.pop()?));
+            }
+        }
+        Position::from_pieces(pieces, colors[turn % colors.len()], rules | teams).ok()
+    })
+}

@@ -5,7 +5,6 @@ use sternhalma_core::{Progress, SetupError, dispatch};
 use sternhalma_engine::{position_key, reserve};
 
 use super::{Batch, GAMES, GAMES_PER_JOB};
-use crate::distance::steps_to_finish;
 use crate::encoding::{self, PASS};
 use crate::memory::with_room;
 
@@ -51,7 +50,7 @@ impl Batch {
         let positions = self.slots.iter().map(|slot| &slot.position);
         for position in positions.take_while(|_| !progress.is_stopped()) {
             distances.extend(
-                encoding::plane_colors(position).map(|color| steps_to_finish(position, color)),
+                encoding::plane_colors(position).map(|color| position.distance(color) as i32),
             );
         }
         Ok(distances)

@@ -127,7 +127,7 @@ impl MoveSet {
         self.is_locked = [false; WIDTH];
     }
 
-    /// Completes the moves of a won position, a placed colour, or house rules.
+    /// Completes the moves of a won position, a finished colour, or house rules.
     #[cold]
     #[inline(never)]
     fn apply_special_rules<S: Simd>(

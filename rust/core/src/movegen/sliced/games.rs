@@ -31,7 +31,7 @@ pub trait SlicedGames {
     ///
     /// `draw` is given each lane's number of candidates, and replaces it by an index in the order of
     /// [`MoveSet::nth`](crate::MoveSet::nth). A lane without a candidate passes. If it was greedy
-    /// and has no place, it is appended to `stalled`.
+    /// and has not finished, it is appended to `stalled`.
     fn choose(
         &mut self,
         color: Color,
@@ -144,7 +144,7 @@ impl<S: Simd> SlicedGames for Block<S> {
             self.movers[color as usize].get_or_insert_with(|| Mover::new(table.rules(), color));
         pass!(simd, {
             *playing = table.turns[color as usize];
-            let moving = playing.without(table.placed[color as usize]);
+            let moving = playing.without(table.finished[color as usize]);
             let random = moving & lanes::from_bytes(simd, is_random)[0];
             let boards = Boards { taken: &table.taken, rules, turns: &table.turns };
             let (pieces, greedy) = (table.army(color), moving.without(random));
@@ -183,17 +183,18 @@ impl<S: Simd> SlicedGames for Block<S> {
         let attempt = self.attempt.get_or_insert_with(|| Attempt::new(simd.splat(0)));
         let pieces = self.pieces.get_or_insert_with(|| Box::new([simd.splat(0); _]));
         pass!(simd, {
-            let (mut count, [mut live, mut placed]) = (Number::zero(simd), [simd.splat(0); 2]);
+            let (mut count, [mut live, mut finished]) = (Number::zero(simd), [simd.splat(0); 2]);
             for color in table.colors() {
                 let lanes = table.turns[color as usize];
                 count.set(simd, lanes, &Constant::new(table.army_size(color)));
-                (live, placed) = (live | lanes, placed | (lanes & table.placed[color as usize]));
+                (live, finished) =
+                    (live | lanes, finished | (lanes & table.finished[color as usize]));
             }
             table.gather_movers(pieces);
             let boards = Boards { taken: &table.taken, rules, turns: &table.turns };
             attempt.run(simd, (solver, boards), (pieces, &count), streams, moves);
-            moves.lanes = moves.lanes.without(placed);
-            let failed = live.without(moves.lanes | placed);
+            moves.lanes = moves.lanes.without(finished);
+            let failed = live.without(moves.lanes | finished);
             failures.count_down(failed);
             failures.keep(failed);
             *playing = live.without(failures.nonzero());

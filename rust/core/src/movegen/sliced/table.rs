@@ -21,8 +21,8 @@ pub(super) struct Table<S: Simd> {
     pub taken: Planes<S::Plane>,
     /// By colour, the lanes in which it is to move. An idle lane is in none.
     pub turns: [S::Plane; 6],
-    /// By colour, the lanes in which it has a place.
-    pub placed: [S::Plane; 6],
+    /// By colour, the lanes in which it has [finished](Position::is_finished).
+    pub finished: [S::Plane; 6],
     pub places: [[Option<Color>; 6]; MAX_LANES],
     max_plies: u32,
     /// How many more plies may follow the next one.
@@ -48,7 +48,7 @@ impl<S: Simd> Table<S> {
             armies: start.colors().map(army).collect(),
             taken: [simd.splat(!0); _],
             turns: [zero; 6],
-            placed: [zero; 6],
+            finished: [zero; 6],
             places: [[None; 6]; _],
             max_plies,
             plies_left: Number::zero(simd),
@@ -105,8 +105,8 @@ impl<S: Simd> Table<S> {
         reset(&mut self.taken, start.taken(), fresh);
         for Army { color, pieces, .. } in &mut self.armies {
             reset(pieces, start.piece_set(*color), fresh);
-            let placed = &mut self.placed[*color as usize];
-            *placed = if start.is_placed(*color) { *placed | fresh } else { placed.without(fresh) };
+            let lanes = &mut self.finished[*color as usize];
+            *lanes = if start.is_finished(*color) { *lanes | fresh } else { lanes.without(fresh) };
         }
         self.turns[start.turn() as usize] = self.turns[start.turn() as usize] | fresh;
     }
@@ -157,8 +157,10 @@ impl<S: Simd> Table<S> {
     }
 
     fn note_places(&mut self, lane: usize, position: &Position) {
-        for color in position.places().filter(|&color| !self.places[lane].contains(&Some(color))) {
-            flip(&mut self.placed[color as usize], lane);
+        for color in position.colors().filter(|&color| position.is_finished(color)) {
+            if !is_set(&self.finished[color as usize], lane) {
+                flip(&mut self.finished[color as usize], lane);
+            }
         }
         self.places[lane] = position.place_list();
     }
@@ -207,7 +209,9 @@ impl<S: Simd> Table<S> {
 
         ended.clear();
         lanes::list(may_place, ended);
-        let is_simple = !self.rules().has(Rules::ANTI_BLOCK) && !self.rules().has(Rules::PLAY_ON);
+        let rules = self.rules();
+        let is_simple =
+            !(rules.has(Rules::ANTI_BLOCK) || rules.has(Rules::PLAY_ON) || rules.has_teams());
         ended.retain(|&lane| {
             if is_simple {
                 let mover = self.colors().find(|&color| is_set(&turns[color as usize], lane));
@@ -228,7 +232,7 @@ impl<S: Simd> Table<S> {
         }
     }
 
-    /// The lanes in which an army has earned a place that it does not have yet.
+    /// The lanes in which an army that has not finished may meet the winning condition.
     #[inline(always)]
     fn qualified(&self, army: &Army<S::Plane>) -> S::Plane {
         let (simd, size) = (self.simd, self.army_size(army.color));
@@ -249,7 +253,7 @@ impl<S: Simd> Table<S> {
         if self.rules().has(Rules::ANTI_BLOCK) {
             lanes = lanes | (is_full & count.nonzero());
         }
-        lanes.without(self.placed[army.color as usize])
+        lanes.without(self.finished[army.color as usize])
     }
 }
 

@@ -1,19 +1,23 @@
 //! How far an army is from its target.
 
-use sternhalma_core::{Color, Hole, HoleSet, MAX_PIECES_ANY_CAMP, Position};
+use super::{MAX_PIECES_ANY_CAMP, Position};
+use crate::{Color, Hole, HoleSet};
 
 const MAX_ROWS: usize = 5;
 const SIZE: usize = MAX_PIECES_ANY_CAMP + 1;
 
-/// The fewest steps that bring every piece of `color` into its target on an otherwise empty board.
-///
-/// Pieces are alike, so they never have to go round each other, and those in the target can stay.
-/// That leaves the cheapest assignment of the others to its empty holes.
-pub(crate) fn steps_to_finish(position: &Position, color: Color) -> i32 {
-    forward_steps(position, color).unwrap_or_else(|| {
-        let (target, pieces) = (position.rules().target(color), position.piece_set(color));
-        cheapest_assignment(pieces - target, target - pieces)
-    })
+impl Position {
+    /// The fewest steps that bring every piece of `color` into its target on an otherwise empty
+    /// board. It is 0 for a colour that is not in the game.
+    pub fn distance(&self, color: Color) -> u32 {
+        // Pieces are alike, so they never have to go round each other, and those in the target can
+        // stay. That leaves the cheapest assignment of the others to its empty holes.
+        let steps = forward_steps(self, color).unwrap_or_else(|| {
+            let (target, pieces) = (self.rules.target(color), self.piece_set(color));
+            cheapest_assignment(pieces - target, target - pieces)
+        });
+        steps as u32
+    }
 }
 
 /// The steps of a full army that can fill its target by forward steps alone, as most can.
