@@ -195,7 +195,7 @@ class Settings:
     """
 
     search_threads: int | None = None
-    """Searches at once. `None` is one less than the number of cores, and at minimum one."""
+    """Searches at once. `None` is one less than the number of cores, and at least one."""
 
     expire_days: float | None = None
     """Delete games that have not changed for this long, finished or not. `None` keeps all.
@@ -214,7 +214,7 @@ class Settings:
     """
 
     on_finish: Callable[[StoredGame], object] | None = None
-    """Gets each game that ends, at minimum once, and again whenever it raises. It may be `async`.
+    """Gets each game that ends, at least once, and again whenever it raises. It may be `async`.
 
     That includes a game that is created already over, but none that ended while there was no hook.
     """

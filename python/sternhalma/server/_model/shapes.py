@@ -70,7 +70,7 @@ class Review(TypedDict):
 
 
 class Health(TypedDict):
-    """The database answers."""
+    """A move can be stored."""
 
     status: Literal["ok"]
 

@@ -32,7 +32,7 @@ def short_hash(address: str) -> int:
 
 
 def share_of(limit: int, settings: Settings) -> int:
-    """How much of a limit one address may use. It is at minimum one."""
+    """How much of a limit one address may use. It is at least one."""
     return max(1, math.floor(round(limit * settings.address_share, 6)))
 
 
