@@ -14,7 +14,7 @@ from sternhalma._values import Color, Rules
 if TYPE_CHECKING:
     from sternhalma._search import engine
 
-Checkpoint = Callable[[], None]
+Poll = Callable[[], None]
 """Called between native calls. It raises to give up the work."""
 
 
@@ -112,14 +112,14 @@ def position_json(position: Position) -> PositionJson:
     }
 
 
-def view_json(position: Position, checkpoint: Checkpoint, *, ended: bool = False) -> ViewJson:
+def view_json(position: Position, poll: Poll, *, ended: bool = False) -> ViewJson:
     """The view. A game that has `ended` offers no moves, even if its position does."""
 
     def checked_path(move: Move) -> tuple[int, ...]:
-        checkpoint()
+        poll()
         return position.path(move)
 
-    # Only `finish_chains` makes paths slow enough to be worth a checkpoint each.
+    # Only `finish_chains` makes paths slow enough to be worth a poll each.
     path = checked_path if position.rules.finish_chains else position.path
     moves = [] if ended else list(map(move_json, map(path, position.legal_moves())))
     return {**position_json(position), "legal_moves": moves}

@@ -42,16 +42,16 @@ class Unreadable(NamedTuple):
 
 File: TypeAlias = str | os.PathLike[str] | IO[str] | IO[bytes]
 Line = tuple[int, str | Unreadable]
-Batch = str | Unreadable
+Block = str | Unreadable
 """Whole lines, each with its end, or else one that gives no text."""
 
 
 class Lines:
     """Numbered lines, which can also be looked at before they are taken, or taken many at once."""
 
-    def __init__(self, batches: Iterator[Batch], poll: Poll) -> None:
-        self._batches, self._poll = batches, poll
-        self._seen: deque[Batch] = deque()
+    def __init__(self, blocks: Iterator[Block], poll: Poll) -> None:
+        self._blocks, self._poll = blocks, poll
+        self._seen: deque[Block] = deque()
         self._text, self._offset, self._number = "", 0, 0
 
     def __iter__(self) -> Iterator[Line]:
@@ -60,16 +60,16 @@ class Lines:
             if (end := self._text.find("\n", start := self._offset)) >= 0:
                 self._offset, self._number = end + 1, self._number + 1
                 yield self._number, self._text[start:end]
-            elif not (batch := self._seen.popleft() if self._seen else next(self._batches, None)):
+            elif not (block := self._seen.popleft() if self._seen else next(self._blocks, None)):
                 return
-            elif isinstance(batch, str):
-                self._text, self._offset = batch, 0
+            elif isinstance(block, str):
+                self._text, self._offset = block, 0
             else:
                 self._number += 1
-                yield self._number, batch
+                yield self._number, block
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        """The whole lines that `pattern` matches next in the current batch, if there are any."""
+        """The whole lines that `pattern` matches next in the current block, if there are any."""
         found = pattern.match(self._text, self._offset)
         if not (found and (count := found[0].count("\n"))):
             return None
@@ -88,16 +88,16 @@ class Lines:
         lines = chain(_lines_in(self._text, self._offset), chain.from_iterable(later))
         return enumerate(lines, self._number + 1)
 
-    def _read_ahead(self) -> Iterator[Batch]:
-        for batch in self._batches:
-            self._seen.append(batch)
-            yield batch
+    def _read_ahead(self) -> Iterator[Block]:
+        for block in self._blocks:
+            self._seen.append(block)
+            yield block
 
 
-def _lines_in(batch: Batch, offset: int = 0) -> Iterable[str | Unreadable]:
-    if isinstance(batch, Unreadable):
-        return [batch]
-    return (line[1] for line in _LINE.finditer(batch, offset))
+def _lines_in(block: Block, offset: int = 0) -> Iterable[str | Unreadable]:
+    if isinstance(block, Unreadable):
+        return [block]
+    return (line[1] for line in _LINE.finditer(block, offset))
 
 
 class _DamagedError(Exception):
@@ -133,16 +133,16 @@ def end_of(pattern: re.Pattern[str], line: str, offset: int) -> int:
     return found.end() if (found := pattern.match(line, offset)) else offset
 
 
-def batches_of_text(text: str) -> Iterator[Batch]:
+def blocks_of_text(text: str) -> Iterator[Block]:
     """The lines of a string."""
-    return _batches(text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK))
+    return _blocks(text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK))
 
 
-def batches_of_file(file: File, encoding: str | None) -> Iterator[Batch]:
+def blocks_of_file(file: File, encoding: str | None) -> Iterator[Block]:
     """The lines of a path, or of an open text or binary file. It may be compressed."""
     if isinstance(file, str | os.PathLike):
         with Path(file).open("rb") as opened:
-            yield from batches_of_file(opened, encoding)
+            yield from blocks_of_file(opened, encoding)
         return
     try:
         head, chunks = _peek(_chunks(file))
@@ -153,7 +153,7 @@ def batches_of_file(file: File, encoding: str | None) -> Iterator[Batch]:
                 raise SetupError(
                     "encoding goes with a path or a binary file, and this file gives text"
                 )
-            yield from _batches(chunks)
+            yield from _blocks(chunks)
         elif kind := _FOREIGN.get(head[:4]):
             yield Unreadable(f"this file is {kind}, not a .ccn or .jsonl record")
         else:
@@ -206,25 +206,25 @@ def _gunzipped(chunks: Iterator[bytes]) -> Iterator[bytes]:
         yield from _chunks(unpacked)
 
 
-def _decoded(chunks: Iterable[bytes], encoding: str) -> Iterator[Batch]:
+def _decoded(chunks: Iterable[bytes], encoding: str) -> Iterator[Block]:
     try:
-        for batch in _batches(codecs.iterdecode(chunks, encoding, _MARKING)):
-            if isinstance(batch, str) and not batch.isascii() and BAD_BYTE.search(batch):
-                yield from (_checked(line[1], encoding) for line in _LINE.finditer(batch))
+        for block in _blocks(codecs.iterdecode(chunks, encoding, _MARKING)):
+            if isinstance(block, str) and not block.isascii() and BAD_BYTE.search(block):
+                yield from (_checked(line[1], encoding) for line in _LINE.finditer(block))
             else:
-                yield batch
+                yield block
     except UnicodeError as error:
         raise _DamagedError(f"the file is not valid {encoding} ({error}); {_ADVICE}") from error
 
 
-def _checked(line: str, encoding: str) -> Batch:
+def _checked(line: str, encoding: str) -> Block:
     if not (bad := BAD_BYTE.search(line)):
         return line + "\n"
     reason = f"the byte 0x{ord(bad[0]) & 0xFF:02X} is not valid here in {encoding}; {_ADVICE}"
     return Unreadable(reason, bad.start() + 1, line)
 
 
-def _batches(chunks: Iterable[str]) -> Iterator[Batch]:
+def _blocks(chunks: Iterable[str]) -> Iterator[Block]:
     """Chunks cut at line ends. A line that is too long is refused before its end is read."""
     parts: list[str] = []
     length, after_return = 0, False
@@ -240,16 +240,16 @@ def _batches(chunks: Iterable[str]) -> Iterator[Batch]:
                 yield Unreadable(reason, MAX_GAME + 1, "".join(parts[:100])[:100])
                 parts = []
             elif has_end:
-                yield _batch("".join(parts))
+                yield _block("".join(parts))
         if has_end:
             whole, has_whole, rest = others.rpartition("\n")
             if has_whole:
-                yield _batch(whole)
+                yield _block(whole)
             parts, length = [rest], len(rest)
     if last := "".join(parts):
-        yield _batch(last)
+        yield _block(last)
 
 
-def _batch(lines: str) -> str:
+def _block(lines: str) -> str:
     # Files that were joined have marks at their seams: a byte order mark, or Ctrl-Z.
     return (_SEAM.sub("", lines) if "\ufeff" in lines or "\x1a" in lines else lines) + "\n"

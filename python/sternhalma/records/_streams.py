@@ -17,7 +17,7 @@ from sternhalma.records._ccn_reader import read_ccn
 from sternhalma.records._ccn_syntax import FEN_LINE, TAG_LINE, ccn_text, is_title
 from sternhalma.records._checks import Poll
 from sternhalma.records._jsonl import jsonl_text, read_jsonl
-from sternhalma.records._lines import Batch, File, Line, Lines, Unreadable, text_of
+from sternhalma.records._lines import Block, File, Line, Lines, Unreadable, text_of
 
 Format: TypeAlias = Literal["ccn", "jsonl"]
 OnError: TypeAlias = Callable[[RecordError], object]
@@ -51,8 +51,8 @@ def read(
     if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
         raise SetupError(f"source must be a path or an open file, not {brief(source)}")
     _check_function("on_error", on_error, " such as errors.append")
-    batches = _lines.batches_of_file(source, _lines.checked_encoding(encoding))
-    return _games(_outcomes(batches, format_of(source), lambda: None, keep_titles), on_error)
+    blocks = _lines.blocks_of_file(source, _lines.checked_encoding(encoding))
+    return _games(_outcomes(blocks, format_of(source), lambda: None, keep_titles), on_error)
 
 
 def loads(text: str, *, on_error: OnError | None = None, poll: Poll | None = None) -> list[Game]:
@@ -70,7 +70,7 @@ def loads(text: str, *, on_error: OnError | None = None, poll: Poll | None = Non
     _check_function("poll", poll)
     _check_function("on_error", on_error, " such as errors.append")
     outcomes = _outcomes(
-        _lines.batches_of_text(text), None, poll or (lambda: None), keep_titles=False
+        _lines.blocks_of_text(text), None, poll or (lambda: None), keep_titles=False
     )
     return list(_games(outcomes, on_error))
 
@@ -132,10 +132,10 @@ def _games(outcomes: Iterator[Game | RecordError], on_error: OnError | None) -> 
 
 
 def _outcomes(
-    batches: Iterator[Batch], named: Format | None, poll: Poll, keep_titles: bool
+    blocks: Iterator[Block], named: Format | None, poll: Poll, keep_titles: bool
 ) -> Iterator[Game | RecordError]:
     """Hand the lines to the reader that the first of them call for."""
-    lines, head = Lines(batches, poll), []
+    lines, head = Lines(blocks, poll), []
     lines.skip_blank()
     for _, line in islice(lines.ahead(), _MAX_HEAD_LINES):
         head.append(text_of(line))

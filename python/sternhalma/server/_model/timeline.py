@@ -11,7 +11,7 @@ from sternhalma._errors import RecordError, SternhalmaError
 from sternhalma._game import Game, concede_as_recorded
 from sternhalma._native import Move, Ply, Position
 from sternhalma._values import Color, MoveLike
-from sternhalma._views import Checkpoint, ViewJson, path_text, view_json
+from sternhalma._views import Poll, ViewJson, path_text, view_json
 from sternhalma.records import loads
 from sternhalma.server._model.refusals import RefusalError, library_refusal
 from sternhalma.server._model.saved import SavedGame, SavedPly, Seating
@@ -50,15 +50,15 @@ class Snapshot(NamedTuple):
         game: Game,
         version: int,
         answered: tuple[int, ...],
-        checkpoint: Checkpoint,
+        poll: Poll,
         ply: Ply | None = None,
     ) -> Self:
-        view = view_json(game.position, checkpoint, ended=game.is_over)
+        view = view_json(game.position, poll, ended=game.is_over)
         return cls(game, view, version, answered, ply)
 
     @classmethod
     def opening(
-        cls, start: Position, moves: Sequence[MoveLike], max_plies: int, checkpoint: Checkpoint
+        cls, start: Position, moves: Sequence[MoveLike], max_plies: int, poll: Poll
     ) -> Self:
         """The game after `moves`, which may leave out the passes of placed colours."""
         game = Game(start=start, max_plies=max_plies)
@@ -69,16 +69,16 @@ class Snapshot(NamedTuple):
                 game.play(move)
             except SternhalmaError as error:
                 raise library_refusal(error, f"moves.{index}") from None
-            checkpoint()
+            poll()
         while game.is_auto_pass:
             game.play(Move.PASS)
         plies = len(game.history)
-        return cls.of(game, plies, tuple(range(plies)), checkpoint)
+        return cls.of(game, plies, tuple(range(plies)), poll)
 
     @classmethod
-    def replayed(cls, saved: SavedGame, plies: Sequence[SavedPly], checkpoint: Checkpoint) -> Self:
+    def replayed(cls, saved: SavedGame, plies: Sequence[SavedPly], poll: Poll) -> Self:
         answered = tuple(version for version, _ in plies)
-        return cls.of(_replay(saved, plies, checkpoint), saved.version, answered, checkpoint)
+        return cls.of(_replay(saved, plies, poll), saved.version, answered, poll)
 
     def saved_plies(self) -> list[SavedPly]:
         paths = (path_text(ply.path) for ply in self.game.history)
@@ -88,16 +88,16 @@ class Snapshot(NamedTuple):
         if not self.game.is_over:
             raise RefusalError("game_not_over", f"{asked} has to wait for the end of the game")
 
-    def after(self, move: MoveLike, checkpoint: Checkpoint) -> list[Self]:
+    def after(self, move: MoveLike, poll: Poll) -> list[Self]:
         """The snapshots after the move, and after each pass that is then owed."""
-        step = self._play(move, checkpoint)
-        return [step, *(step.after(Move.PASS, checkpoint) if step.game.is_auto_pass else ())]
+        step = self._play(move, poll)
+        return [step, *(step.after(Move.PASS, poll) if step.game.is_auto_pass else ())]
 
-    def cut(self, kept: int, version: int, checkpoint: Checkpoint) -> Self:
+    def cut(self, kept: int, version: int, poll: Poll) -> Self:
         game = self.game.copy()
         for _ in self.answered[kept:]:
             game.undo()
-        return self.of(game, version, self.answered[:kept], checkpoint)
+        return self.of(game, version, self.answered[:kept], poll)
 
     def conceded(self, saved: SavedGame) -> Self:
         """With the concession that the room has stored, if any."""
@@ -130,7 +130,7 @@ class Snapshot(NamedTuple):
         return ply.color in held and asked in (ply.path, ply.path[:1] + ply.path[-1:])
 
     def steps_to(
-        self, version: int, since: int, plies: Sequence[SavedPly], checkpoint: Checkpoint
+        self, version: int, since: int, plies: Sequence[SavedPly], poll: Poll
     ) -> list[Self]:
         """The snapshots on the way to what is stored, given its plies from the version `since` on.
 
@@ -146,32 +146,32 @@ class Snapshot(NamedTuple):
         steps, step, kept = [], self, kept + shared
         for answered, path in [*plies[shared:], (version, None)]:
             if answered != step.version or kept != len(step.answered):
-                steps.append(step := step.cut(kept, answered, checkpoint))
+                steps.append(step := step.cut(kept, answered, poll))
             if path is not None:
-                steps.append(step := step._play(path, checkpoint))
+                steps.append(step := step._play(path, poll))
                 kept += 1
         return steps
 
-    def _play(self, move: MoveLike, checkpoint: Checkpoint) -> Self:
+    def _play(self, move: MoveLike, poll: Poll) -> Self:
         game = self.game.copy()
         ply = game.play(move)
-        return self.of(game, self.version + 1, (*self.answered, self.version), checkpoint, ply)
+        return self.of(game, self.version + 1, (*self.answered, self.version), poll, ply)
 
 
-def view_after(position: Position, moves: Sequence[MoveLike], checkpoint: Checkpoint) -> ViewJson:
+def view_after(position: Position, moves: Sequence[MoveLike], poll: Poll) -> ViewJson:
     for index, move in enumerate(moves):
         try:
             position = position.play(move)
         except SternhalmaError as error:
             raise library_refusal(error, f"moves.{index}") from None
-        checkpoint()
-    return view_json(position, checkpoint)
+        poll()
+    return view_json(position, poll)
 
 
-def read_record(text: str, checkpoint: Checkpoint) -> Game:
+def read_record(text: str, poll: Poll) -> Game:
     """The one game in a record."""
     try:
-        games = loads(text, poll=checkpoint)
+        games = loads(text, poll=poll)
     except RecordError as error:
         raise RefusalError("invalid_record", str(error)) from None
     if len(games) != 1:
@@ -180,11 +180,11 @@ def read_record(text: str, checkpoint: Checkpoint) -> Game:
     return games[0]
 
 
-def _replay(saved: SavedGame, plies: Sequence[SavedPly], checkpoint: Checkpoint) -> Game:
+def _replay(saved: SavedGame, plies: Sequence[SavedPly], poll: Poll) -> Game:
     """The game on the board, without any concession."""
     game = Game(start=Position.from_fen(saved.start), max_plies=saved.max_plies)
     for _, path in plies:
-        checkpoint()
+        poll()
         game.play(path)
     return game
 

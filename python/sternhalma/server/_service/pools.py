@@ -19,8 +19,8 @@ from sternhalma._native import Move, Position, decode_action
 from sternhalma._search.engine import Engine
 from sternhalma._views import (
     Analysis,
-    Checkpoint,
     PlyReview,
+    Poll,
     analysis_json,
     review_json,
 )
@@ -136,7 +136,7 @@ class _Pool:
             self._places += 1
 
 
-def _checkpoint(stop: threading.Event, seconds: float | None) -> Checkpoint:
+def _new_poll(stop: threading.Event, seconds: float | None) -> Poll:
     # Processor time, so that other load on the machine does not get a request refused.
     started = time.thread_time()
 
@@ -184,7 +184,7 @@ class Pools:
         self._without_people = asyncio.Semaphore(threads)
 
     async def run_rules(
-        self, position: Position, job: Callable[[Checkpoint], T], *, limited: bool = True
+        self, position: Position, job: Callable[[Poll], T], *, limited: bool = True
     ) -> T:
         """Run a job that asks the rules of `position`, off the loop if those can be slow.
 
@@ -194,11 +194,11 @@ class Pools:
             return job(lambda: None)
         return await self.run_slow(job, limited=limited)
 
-    async def run_slow(self, job: Callable[[Checkpoint], T], *, limited: bool = True) -> T:
+    async def run_slow(self, job: Callable[[Poll], T], *, limited: bool = True) -> T:
         """Run a job on a thread, within `max_work_time` if it is `limited`."""
         run = self._rules.run_or_refuse if limited else self._rules.run
         seconds = self._settings.max_work_time if limited else None
-        return await run(lambda stop: job(_checkpoint(stop, seconds)))
+        return await run(lambda stop: job(_new_poll(stop, seconds)))
 
     async def analyze(self, fen: str, asked_seconds: float | None, level: int | None) -> Analysis:
         limit = self._settings.max_search_time
@@ -234,7 +234,7 @@ class Pools:
         return await self._searches.run_or_refuse(search)
 
     async def choose(
-        self, game: Game, seat: Seat, play: Callable[[Move, Checkpoint], T], *, has_people: bool
+        self, game: Game, seat: Seat, play: Callable[[Move, Poll], T], *, has_people: bool
     ) -> tuple[T, tuple[str, ...]]:
         """What `play` makes of a computer's move, and whom the record names for it.
 
@@ -250,7 +250,7 @@ class Pools:
         def search(stop: threading.Event) -> T:
             seconds = self._settings.max_search_time
             result = self._engine().search(game, level=seat.level, time=seconds, stop=stop)
-            return play(result.move, _checkpoint(stop, None))
+            return play(result.move, _new_poll(stop, None))
 
         async with nullcontext() if has_people else self._without_people, self._computers:
             return await self._searches.run(search), (*asked, engine_name(seat.level))
