@@ -1,6 +1,7 @@
 """The JSON shapes that the server, the board element and the commands share.
 
-Docstrings and annotations are the descriptions in the OpenAPI document.
+The OpenAPI document has them without the suffix `Json`, and takes its descriptions from their
+docstrings and annotations.
 """
 
 from collections.abc import Callable, Iterable
@@ -19,27 +20,35 @@ Poll = Callable[[], None]
 
 
 class MoveJson(TypedDict):
-    move: str
-    path: list[str]
+    """A move, and the holes that it touches."""
+
+    move: Annotated[str, "Origin and destination, such as `q1-m7`, or `pass`."]
+    path: Annotated[list[str], "Origin and every landing; empty for a pass."]
 
 
 class PlyJson(MoveJson):
+    """A move that was played, with the path that it really took."""
+
     color: Color
 
 
 class PositionJson(TypedDict):
     fen: str
     turn: Color
-    winner: Color | None
-    places: list[Color]
-    pieces: dict[Color, list[str]]
+    winner: Annotated[Color | None, "Under play_on, null until all are placed."]
+    places: Annotated[
+        list[Color], "Who has finished, the first place first. Without play_on, the winner."
+    ]
+    pieces: Annotated[dict[Color, list[str]], "Holes by colour, in turn order."]
 
 
 class ViewJson(PositionJson):
+    """A position, and its legal moves with their canonical paths."""
+
     legal_moves: list[MoveJson]
 
 
-class Analysis(MoveJson):
+class AnalysisJson(MoveJson):
     """The engine's best move."""
 
     score: Annotated[int, "The mover's lead, in hundredths of a move."]
@@ -49,7 +58,7 @@ class Analysis(MoveJson):
     pv: Annotated[list[str], "The expected line, from the best move on."]
 
 
-class PlyReview(PlyJson):
+class PlyReviewJson(PlyJson):
     """The engine's opinion of a ply. Scores are in hundredths of a move."""
 
     best: Annotated[str, "The engine's move, or the one played if as good."]
@@ -59,23 +68,31 @@ class PlyReview(PlyJson):
 
 
 class HoleJson(TypedDict):
+    """One hole."""
+
     name: str
-    q: int
-    r: int
-    x: float
-    y: float
-    corner: Color | None
+    q: Annotated[int, "Axial coordinate; grows to the right."]
+    r: Annotated[int, "Axial coordinate; grows down."]
+    x: Annotated[float, "For drawing: the centre is 0, neighbours are 1 apart."]
+    y: Annotated[float, "For drawing; grows down."]
+    corner: Annotated[
+        Color | None, "The colour whose corner of the board it is in, whatever the camp."
+    ]
     neighbors: list[str]
 
 
-class CampsJson(TypedDict):
+class CornersJson(TypedDict):
+    """Where a colour starts, and where it has to go."""
+
     home: list[str]
     target: list[str]
 
 
 class BoardJson(TypedDict):
+    """Holes in reading order. On the full star, index is number."""
+
     holes: list[HoleJson]
-    colors: dict[Color, CampsJson]
+    colors: dict[Color, CornersJson]
 
 
 def _names(holes: tuple[int, ...]) -> list[str]:
@@ -125,7 +142,7 @@ def view_json(position: Position, poll: Poll, *, ended: bool = False) -> ViewJso
     return {**position_json(position), "legal_moves": moves}
 
 
-def analysis_json(position: Position, result: "engine.SearchResult") -> Analysis:
+def analysis_json(position: Position, result: "engine.SearchResult") -> AnalysisJson:
     return {
         **move_json(position.path(result.move)),
         "score": result.score,
@@ -136,7 +153,7 @@ def analysis_json(position: Position, result: "engine.SearchResult") -> Analysis
     }
 
 
-def review_json(position: Position, review: "engine.PlyReview") -> PlyReview:
+def review_json(position: Position, review: "engine.PlyReview") -> PlyReviewJson:
     ply = review.ply
     best = move_json(ply.path if review.best == ply.move else position.path(review.best))
     return {

@@ -17,7 +17,6 @@ from starlette.requests import HTTPConnection
 from starlette.websockets import WebSocketState
 
 from sternhalma._errors import SternhalmaError
-from sternhalma._views import BoardJson, CampsJson, HoleJson, MoveJson, PlyJson, ViewJson
 from sternhalma.server._model.refusals import RefusalError, library_refusal
 from sternhalma.server._model.shapes import Event, Problem, ProblemEvent
 
@@ -65,27 +64,6 @@ _SECURITY: dict[str, object] = {
 }
 _TOKEN = {"type": "http", "scheme": "bearer", "description": "The token from claiming a seat."}
 _SCHEMAS = "#/components/schemas/"
-# What the document calls the shapes that the server shares, and what it says of their fields.
-_SHARED_SHAPES = {
-    HoleJson: ("Hole", "One hole."),
-    CampsJson: ("Corners", "Where a colour starts, and where it has to go."),
-    BoardJson: ("Board", "Holes in reading order. On the full star, index is number."),
-    MoveJson: ("Move", "A move, and the holes that it touches."),
-    PlyJson: ("Ply", "A move that was played, with the path that it really took."),
-    ViewJson: ("View", "A position, and its legal moves with their canonical paths."),
-}
-_SHARED_FIELDS = {
-    "q": "Axial coordinate; grows to the right.",
-    "r": "Axial coordinate; grows down.",
-    "x": "For drawing: the centre is 0, neighbours are 1 apart.",
-    "y": "For drawing; grows down.",
-    "corner": "The colour whose corner of the board it is in, whatever the camp.",
-    "move": "Origin and destination, such as `q1-m7`, or `pass`.",
-    "path": "Origin and every landing; empty for a pass.",
-    "winner": "Under play_on, null until all are placed.",
-    "places": "Who has finished, the first place first. Without play_on, the winner.",
-    "pieces": "Holes by colour, in turn order.",
-}
 
 
 class HttpRefusalError(RefusalError):
@@ -175,12 +153,10 @@ def answer_errors_as_problems(app: FastAPI) -> None:
 def _for_pydantic(shape: Any) -> Any:
     """A copy of a type with its descriptions. Before 3.12, Pydantic refuses `typing.TypedDict`."""
     if is_typeddict(shape):
-        name, description = _SHARED_SHAPES.get(shape, (shape.__name__, shape.__doc__))
+        name = shape.__name__.removesuffix("Json")
         fields = {key: _for_pydantic(kind) for key, kind in shape.__annotations__.items()}
-        for key in fields.keys() & _SHARED_FIELDS:
-            fields[key] = Annotated[fields[key], Field(description=_SHARED_FIELDS[key])]
         copy = typing_extensions.TypedDict(name, fields)  # type: ignore[misc]
-        copy.__doc__ = description
+        copy.__doc__ = shape.__doc__
         return copy
     origin: Any = get_origin(shape)
     if origin is Annotated:

@@ -14,7 +14,7 @@ from pydantic_core import to_json
 from starlette.requests import ClientDisconnect
 
 from sternhalma._values import Color, Rules
-from sternhalma._views import Analysis, BoardJson, ViewJson, board_json
+from sternhalma._views import AnalysisJson, BoardJson, ViewJson, board_json
 from sternhalma.records import dumps
 from sternhalma.server._http import bodies
 from sternhalma.server._http.access import Digest, bearer_token, given_name, token_digest
@@ -98,7 +98,7 @@ def add_routes_outside_games(app: FastAPI, lobby: Callable[[], Lobby], *, metric
         start = body.start()
         return _json(await lobby().pools.run_rules(start, partial(view_after, start, body.moves)))
 
-    @app.post("/v1/analysis", **described(Analysis, 503))
+    @app.post("/v1/analysis", **described(AnalysisJson, 503))
     async def analyze(body: bodies.AnalysisRequest) -> Response:
         """The engine's best move in a position."""
         return _json(await lobby().pools.analyze(body.fen, body.time, body.level))

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from sternhalma._values import Color, Termination
-from sternhalma._views import PlyJson, PlyReview, ViewJson, ply_json
+from sternhalma._views import PlyJson, PlyReviewJson, ViewJson, ply_json
 from sternhalma.server._model import seats
 from sternhalma.server._model.saved import Departure, SavedGame
 from sternhalma.server._model.timeline import Snapshot
@@ -66,7 +66,7 @@ class Review(TypedDict):
     """One entry for each ply of a game's history at `version`."""
 
     version: int
-    plies: list[PlyReview]
+    plies: list[PlyReviewJson]
 
 
 class Health(TypedDict):

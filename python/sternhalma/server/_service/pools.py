@@ -18,8 +18,8 @@ from sternhalma._game import Game
 from sternhalma._native import Move, Position, decode_action
 from sternhalma._search.engine import Engine
 from sternhalma._views import (
-    Analysis,
-    PlyReview,
+    AnalysisJson,
+    PlyReviewJson,
     Poll,
     analysis_json,
     review_json,
@@ -200,14 +200,16 @@ class Pools:
         seconds = self._settings.max_work_time if limited else None
         return await run(lambda stop: job(_new_poll(stop, seconds)))
 
-    async def analyze(self, fen: str, asked_seconds: float | None, level: int | None) -> Analysis:
+    async def analyze(
+        self, fen: str, asked_seconds: float | None, level: int | None
+    ) -> AnalysisJson:
         limit = self._settings.max_search_time
         if (seconds := asked_seconds or min(1.0, limit)) > limit:
             raise RefusalError("search_time_limit", f"time is over the limit of {limit:g} s")
         if (position := Position.from_fen(fen)).winner:
             raise RefusalError("game_over", f"the game is over: {position.winner} has won")
 
-        def search(stop: threading.Event) -> Analysis:
+        def search(stop: threading.Event) -> AnalysisJson:
             result = self._engine().search(position, time=seconds, level=level, stop=stop)
             return analysis_json(position, result)
 
@@ -221,7 +223,7 @@ class Pools:
         def search(stop: threading.Event) -> Review:
             deadline = _Deadline(stop, seconds + self._settings.max_work_time)
             found = self._engine().review(game, nodes=_REVIEW_NODES, time=each, stop=deadline)
-            plies: list[PlyReview] = []
+            plies: list[PlyReviewJson] = []
             for position, one in zip(game.positions, found, strict=False):
                 if deadline.is_set():
                     break
