@@ -84,7 +84,7 @@ PUBLIC = {
         "StoredGame: changed created departures game id metadata names version",
         """Settings: cors_origins db max_body_bytes max_plies max_rooms max_search_time max_sockets
             max_work_time rate_limit search_threads agents authorize expire_days metrics
-            on_finish""",
+            on_finish address_share""",
     ],
 }
 
