@@ -42,7 +42,8 @@ _METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 class _MoveRoute(APIRoute):
     """Hands a well-formed move straight to its endpoint, and leaves any other to FastAPI.
 
-    Solving the endpoint's parameters would cost as much as judging the move.
+    FastAPI's solving of the parameters would add half to the app's processor time for a move:
+    410 µs in place of 270, with the database in memory.
     """
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:

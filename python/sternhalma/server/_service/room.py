@@ -262,7 +262,11 @@ class Room:
             self.services.uptime.keep_until(max(saved.deadline or 0, patient_until))
 
     def _announce(self, event: str, ply: Ply | None = None) -> None:
-        """Send a `MoveEvent` or a `StateEvent`."""
+        """Send a `MoveEvent` or a `StateEvent`.
+
+        It is joined as text so that a move's answer and its event share one `state_text`. Writing
+        that again would take 23 µs, which is nearly a tenth of the app's time for a move.
+        """
         played = f'"ply":{to_json(ply_json(ply)).decode()},' if ply else ""
         self._send(f'{{"event":"{event}",{played}"state":{self.state_text()}}}')
 
