@@ -12,7 +12,7 @@ from sternhalma._native import brief, whole_number
 MAX_LINE_LENGTH = 2**20
 
 _DEFAULT_SECONDS = 0.1
-_MAX_SECONDS = 1_000_000
+MAX_SECONDS = 1_000_000
 _LIMITS = ("depth", "nodes", "movetime", "movestogo")
 _CLOCK_WORD = re.compile(r"p([1-6])(time|inc)")
 _TIME_CONTROL = re.compile(r"(\d*\.?\d+)(?:\s*\+\s*(\d*\.?\d+))?")
@@ -109,7 +109,7 @@ def checked_limits(players: int, **limits: Any) -> Go:
 
 def checked_seconds(name: str, value: float, least: float = 0.001) -> float:
     """A time that the argument `name` gives."""
-    if not isinstance(value, Real) or not least <= value <= _MAX_SECONDS:
-        wanted = f"from {least} to {_MAX_SECONDS:,} seconds"
+    if not isinstance(value, Real) or not least <= value <= MAX_SECONDS:
+        wanted = f"from {least} to {MAX_SECONDS:,} seconds"
         raise SetupError(f"{name} must be {wanted}, not {brief(value)}")
     return value

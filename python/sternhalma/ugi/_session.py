@@ -17,11 +17,10 @@ from sternhalma._native import MAX_DEPTH, VERSION, Move, Position, brief
 from sternhalma._search.engine import Engine, SearchResult, choose_move
 from sternhalma._values import Rules
 from sternhalma.ugi._options import Options
-from sternhalma.ugi._protocol import MAX_LINE_LENGTH, Go, integer, read_lines
+from sternhalma.ugi._protocol import MAX_LINE_LENGTH, MAX_SECONDS, Go, integer, read_lines
 
 _BARE_COMMANDS = ("ugi", "isready", "uginewgame", "stop", "quit")
 _COMMANDS = (*_BARE_COMMANDS, "position", "go", "query", "setoption")
-_MAX_SECONDS = 1e6
 _MOVES_IN_A_GAME = 40
 _MIN_MOVES_LEFT = 12
 _OVERHEAD_MS = 10
@@ -200,7 +199,7 @@ def _seconds_for(game: Game, limits: Go) -> float | None:
         moves_left = limits.movestogo or max(_MIN_MOVES_LEFT, _MOVES_IN_A_GAME - played)
         fair = left / moves_left + 0.8 * limits.increments.get(player, 0)
         budgets.append(min(fair, left / 2 - _OVERHEAD_MS))
-    return min(max(1, min(budgets)) / 1e3, _MAX_SECONDS) if budgets else None
+    return min(max(1, min(budgets)) / 1e3, MAX_SECONDS) if budgets else None
 
 
 class _Searcher:
@@ -315,7 +314,7 @@ class _Searcher:
         bounds = (
             None if limits.depth is None else min(max(1, limits.depth), MAX_DEPTH),
             None if limits.nodes is None else max(1, limits.nodes),
-            _seconds_for(game, limits) or (_MAX_SECONDS if limits.infinite else None),
+            _seconds_for(game, limits) or (MAX_SECONDS if limits.infinite else None),
         )
         moves = self._legal_among(game, limits.searchmoves) or None
         if options.level:
