@@ -1,4 +1,4 @@
-//! Rust errors as the classes of `js/lib/errors.js`.
+//! Rust errors as the classes of `web/lib/errors.js`.
 
 use sternhalma_core as core;
 use wasm_bindgen::prelude::*;

@@ -1,7 +1,7 @@
 //! The WebAssembly module behind `sternhalma.js`. It converts, calls and converts back.
 //!
 //! A position crosses as its FEN, and a move as its text. So JavaScript holds no memory in here,
-//! and has nothing to free, but for the few hash tables that `js/lib/engine.js` looks after.
+//! and has nothing to free, but for the few hash tables that `web/lib/engine.js` looks after.
 
 mod board;
 mod engine;
