@@ -14,7 +14,7 @@ from pydantic_core import to_json
 from starlette.requests import ClientDisconnect
 
 from sternhalma._values import Color, Rules
-from sternhalma._views import Analysis, BoardJson, ViewJson, board_json
+from sternhalma._views import AnalysisJson, BoardJson, ViewJson, board_json
 from sternhalma.records import dumps
 from sternhalma.server._http import bodies
 from sternhalma.server._http.access import Digest, bearer_token, given_name, token_digest
@@ -42,7 +42,8 @@ _METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 class _MoveRoute(APIRoute):
     """Hands a well-formed move straight to its endpoint, and leaves any other to FastAPI.
 
-    Solving the endpoint's parameters would cost as much as judging the move.
+    FastAPI's solving of the parameters would add half to the app's processor time for a move:
+    410 µs in place of 270, with the database in memory.
     """
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
@@ -98,7 +99,7 @@ def add_routes_outside_games(app: FastAPI, lobby: Callable[[], Lobby], *, metric
         start = body.start()
         return _json(await lobby().pools.run_rules(start, partial(view_after, start, body.moves)))
 
-    @app.post("/v1/analysis", **described(Analysis, 503))
+    @app.post("/v1/analysis", **described(AnalysisJson, 503))
     async def analyze(body: bodies.AnalysisRequest) -> Response:
         """The engine's best move in a position."""
         return _json(await lobby().pools.analyze(body.fen, body.time, body.level))
