@@ -11,6 +11,7 @@ import typer
 from sternhalma._arguments import start_position
 from sternhalma._errors import SetupError, is_from_user_code
 from sternhalma._native import Position
+from sternhalma._values import AtLimit
 
 Fen = Annotated[str | None, typer.Option("--fen", metavar="FEN", help="The position.")]
 Players = Annotated[
@@ -19,6 +20,10 @@ Players = Annotated[
 HouseRules = Annotated[
     str | None,
     typer.Option("--rules", help="House rules, board and camp, such as anti_block,star73."),
+]
+AtLimitOption = Annotated[
+    AtLimit | None,
+    typer.Option("--at-limit", help="At the ply limit, nobody wins, or the nearest does."),
 ]
 Threads = Annotated[int | None, typer.Option("--threads", help="Threads; every core by default.")]
 Moves = Annotated[list[str] | None, typer.Argument(help="Moves to play first, such as c2-e8.")]
