@@ -1,7 +1,10 @@
 """The boards for the reference rules, derived from cube coordinates and nothing else."""
 
+from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import combinations
 
+from sternhalma._errors import SetupError
 from sternhalma._values import Color, Rules
 
 
@@ -60,7 +63,7 @@ SEATINGS = {
 }
 
 
-def is_diamond(rules: Rules) -> bool:
+def _is_diamond(rules: Rules) -> bool:
     """Whether the board is a star without its four side corners."""
     return rules.board.startswith("diamond")
 
@@ -78,7 +81,7 @@ def _diamond(color: Color, rules: Rules) -> frozenset[int]:
 @cache
 def holes(rules: Rules) -> frozenset[int]:
     """The holes of the board, by their numbers on the full star."""
-    if is_diamond(rules):
+    if _is_diamond(rules):
         return _diamond(Color.RED, rules)
     return frozenset(hole for hole in HOLES if _in_star(_POINTS[hole], _CORNER_ROWS[rules.board]))
 
@@ -110,6 +113,48 @@ def target(color: Color, rules: Rules) -> frozenset[int]:
 def foreign(color: Color, rules: Rules) -> frozenset[int]:
     """The board's corners off a colour's axis, whatever the camp."""
     return holes(rules) - _diamond(color, rules)
+
+
+def team(color: Color, rules: Rules) -> tuple[Color, ...]:
+    """A colour and its partners. A pair's corners share an axis, and a trio's a triangle."""
+    axis, sign = _CORNER_AXES[color]
+    if rules.teams == "pairs":
+        return tuple(other for other in Color if _CORNER_AXES[other][0] == axis)
+    if rules.teams == "trios":
+        return tuple(other for other in Color if _CORNER_AXES[other][1] == sign)
+    return (color,)
+
+
+def check_seating(colors: Sequence[Color], rules: Rules) -> None:
+    """Refuse colours that cannot play together under these rules."""
+    for color in colors:
+        if _is_diamond(rules) and color not in (Color.RED, Color.BLUE):
+            raise SetupError(f"{rules.board} is for red and blue, not {color}")
+    for first, second in combinations(colors, 2):
+        if home(first, rules) & home(second, rules):
+            raise SetupError(f"the homes of {first} and {second} overlap under camp{rules.camp}")
+    for color in colors:
+        if absent := [partner for partner in team(color, rules) if partner not in colors]:
+            raise SetupError(f"under {rules.teams}, {color} needs its partner {absent[0]}")
+    if rules.teams and len({team(color, rules) for color in colors}) == 1:
+        raise SetupError(f"under {rules.teams}, these colours are only one team")
+
+
+def steps_to_fill(pieces: Iterable[int], goal: frozenset[int]) -> int:
+    """The fewest steps that take each piece to its own hole of `goal`, on an empty board."""
+    # The cheapest way for the pieces so far to leave each set of holes free.
+    cheapest = {goal: 0}
+    for piece in pieces:
+        steps = {
+            hole: max(abs(a - b) for a, b in zip(_POINTS[piece], _POINTS[hole], strict=True))
+            for hole in goal
+        }
+        earlier, cheapest = cheapest, {}
+        for free, spent in earlier.items():
+            for hole in free:
+                left, total = free - {hole}, spent + steps[hole]
+                cheapest[left] = min(total, cheapest.get(left, total))
+    return min(cheapest.values())
 
 
 def between(start: int, end: int) -> tuple[int, ...] | None:

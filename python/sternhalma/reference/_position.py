@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import Self, TypeVar
 
 from sternhalma._errors import IllegalMoveError, SetupError
@@ -15,25 +15,18 @@ from sternhalma.reference._board import (
     LINES,
     NEIGHBORS,
     between,
+    check_seating,
     foreign,
     holes,
     home,
-    is_diamond,
+    steps_to_fill,
     target,
+    team,
 )
 from sternhalma.reference._text import Path
 
 _MAX_DEPTH = 20
 _ColorName = TypeVar("_ColorName", bound=str)
-
-
-def _check_seating(colors: Sequence[Color], rules: Rules) -> None:
-    for color in colors:
-        if is_diamond(rules) and color not in (Color.RED, Color.BLUE):
-            raise SetupError(f"{rules.board} is for red and blue, not {color}")
-    for first, second in combinations(colors, 2):
-        if home(first, rules) & home(second, rules):
-            raise SetupError(f"the homes of {first} and {second} overlap under camp{rules.camp}")
 
 
 @dataclass(frozen=True)
@@ -66,20 +59,46 @@ class Position:
 
     @property
     def is_auto_pass(self) -> bool:
-        """Whether the mover has taken its place while the others play on, and so can only pass."""
-        return self.winner is None and self.turn in self.places
+        """Whether the mover can only pass, since it has its place or waits for its partners."""
+        is_waiting = self.rules.teams is not None and self._has_arrived(self.turn)
+        return self.winner is None and (is_waiting or self.turn in self.places)
+
+    def team(self, color: Color | str) -> tuple[Color, ...]:
+        """A colour and its partners, in turn order from red. Without teams, the colour alone."""
+        return team(Color(color), self.rules)
+
+    def distance(self, color: Color | str) -> int:
+        """The steps that a colour still needs on an empty board."""
+        return steps_to_fill(self.pieces(color), target(Color(color), self.rules))
+
+    def scored_places(self) -> tuple[Color, ...]:
+        """The `places` of a game that is scored in this position. The first is its winner."""
+        if self.winner is not None:
+            return self.places
+        steps = {color: self.distance(color) for color in self.colors}
+        unplaced = [color for color in self._turn_order(0) if color not in self.places]
+        # The sort is stable, so a tie goes to the colour that would move sooner.
+        unplaced.sort(key=lambda color: sum(steps[member] for member in self.team(color)))
+        return (*self.places, *unplaced) if self.rules.play_on else (unplaced[0],)
+
+    def _turn_order(self, back: int) -> tuple[Color, ...]:
+        """The colours in turn order, from `back` turns before the mover."""
+        first = self.colors.index(self.turn) - back
+        return self.colors[first:] + self.colors[:first]
 
     def _finishers(self) -> tuple[Color, ...]:
-        """The colours that qualify. The one before the mover comes first, then turn order."""
-        last_mover = self.colors.index(self.turn) - 1
-        order = self.colors[last_mover:] + self.colors[:last_mover]
-        return tuple(filter(self._qualifies, order))
+        """The colours whose whole team qualifies, from the one before the mover on."""
+        return tuple(c for c in self._turn_order(1) if all(map(self._qualifies, self.team(c))))
+
+    def _has_arrived(self, color: Color) -> bool:
+        return set(self.pieces(color)) <= target(color, self.rules)
 
     def _qualifies(self, color: Color) -> bool:
-        pieces, goal = set(self.pieces(color)), target(color, self.rules)
-        if self.rules.anti_block and goal <= self._board.keys() and pieces & goal:
-            return True
-        return pieces <= goal
+        if self.rules.anti_block:
+            owners = {self._board.get(hole) for hole in target(color, self.rules)}
+            if None not in owners and owners.intersection(self.team(color)) == {color}:
+                return True
+        return self._has_arrived(color)
 
     def _with_places_awarded(self) -> Self:
         """Under `play_on`, each new finisher takes the next place, and a last colour the last."""
@@ -179,7 +198,7 @@ class Position:
         return {origin: self._routes_from(origin) for origin in self._movable}
 
     def legal_moves(self) -> list[Move]:
-        """The moves, sorted: `[Move.PASS]` for a blocked or placed colour, none after the end."""
+        """The moves, sorted: `[Move.PASS]` for a blocked or finished colour, none at the end."""
         if self.winner is not None:
             return []
         moves = [Move(hole, end) for hole, ends in self._routes.items() for end in sorted(ends)]
@@ -241,7 +260,7 @@ class Position:
     def start(cls, players: int = 2, rules: Rules | str | None = None) -> Self:
         """The start position for 2, 3, 4 or 6 players."""
         colors, rules = _text.read_seating(players), _text.read_rules(rules)
-        _check_seating(colors, rules)
+        check_seating(colors, rules)
         return cls.from_pieces({color: home(color, rules) for color in colors}, rules=rules)
 
     @classmethod
@@ -268,7 +287,7 @@ class Position:
         colors = [color for color in Color if color in owners]
         if not colors:
             raise SetupError("a position needs at least one piece")
-        _check_seating(colors, rules)
+        check_seating(colors, rules)
         if strays := board.keys() - holes(rules):
             raise SetupError(f"{_text.NAMES[min(strays)]} is not a hole of {rules.board}")
         for color in colors:
