@@ -113,7 +113,7 @@ def game_from(
 
 
 def play_moves(game: Game, moves: list[str] | None) -> None:
-    """Play a command's `MOVES`, among which the passes of placed colours may be left out."""
+    """Play a command's `MOVES`, among which automatic passes may be left out."""
     for move in moves or ():
         while game.is_auto_pass and Move.parse(move) != Move.PASS:
             game.play(Move.PASS)

@@ -95,9 +95,9 @@ class CcnDraft(Draft):
             self.all_tags[name] = value, place
         # The name has passed as a token.
         may_be_bad = len(name) + len(value) > checks.MAX_TEXT or not value.isascii()
-        if name in _RESERVED or (name == checks.CONCEDED_BY and self._is_after_format_1()):
+        if fact := self._fact_named(name):
             if not self.fault or name == "Format":
-                self.facts[name] = value[: checks.MAX_TEXT], place
+                self.facts[fact] = value[: checks.MAX_TEXT], place
         elif self.fault:
             return
         elif len(self.tags) == checks.MAX_TAGS:
@@ -107,14 +107,20 @@ class CcnDraft(Draft):
         else:
             self.tags[name] = value
 
-    def _is_after_format_1(self) -> bool:
-        return "Format" in self.facts and self.facts["Format"][0].strip().lstrip("0") != "1"
+    def _fact_named(self, name: str) -> str | None:
+        """The fact that a tag states, unless it is the user's own."""
+        if name in _RESERVED:
+            return name
+        version = self.facts["Format"][0].strip().lstrip("0") if "Format" in self.facts else None
+        if name == checks.CONCEDED_BY and version not in (None, "1"):
+            return name
+        return checks.AT_LIMIT if name.lower() == "atlimit" and version != "1" else None
 
     def remove_tags(self, start: Place) -> dict[str, tuple[str, Place]]:
         """Give up the tags from `start` on, which have turned out to be the next game's."""
         removed = {name: tag for name, tag in self.all_tags.items() if tag[1] >= start}
         for name in removed:
-            self.facts.pop(name, None)
+            self.facts.pop(self._fact_named(name) or name, None)
             self.tags.pop(name, None)
         self.end = max(place for _, place in self.all_tags.values() if place < start)
         return removed

@@ -176,6 +176,8 @@ def _tags(game: Game) -> Iterator[tuple[str, str]]:
         yield "FEN", start.fen()
     if game.max_plies:
         yield "MaxPlies", str(game.max_plies)
+    if game.at_limit == "score":
+        yield checks.AT_LIMIT, game.at_limit
     yield from game.tags.items()
     yield "Result", game.winner or "*"
     if game.termination and game.termination != "finished":

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 from sternhalma import board
 from sternhalma._errors import NotationError, RecordError, SetupError, SternhalmaError
-from sternhalma._game import Game, concede_as_recorded, play_all
+from sternhalma._game import Game, concede_as_recorded, game_status, play_all
 from sternhalma._native import MAX_PLIES, Move, Position, brief
-from sternhalma._values import Color, Concession, Rules
+from sternhalma._values import AtLimit, Color, Concession, Rules, Termination
 
 Place = tuple[Any, ...]
 """Where a reader found something: a line and an offset, or the keys that lead to a JSON value."""
@@ -20,7 +20,8 @@ Poll = Callable[[], object]
 
 VERSION = 2
 CONCEDED_BY = "ConcededBy"
-"""The tag that format 2 adds. In format 1 it is a tag like any other."""
+AT_LIMIT = "AtLimit"
+"""Format 2 adds these two tags. In format 1 they are tags like any other."""
 
 MAX_RECORD_PLIES = 250_000
 MAX_COMMENTS = MAX_RECORD_PLIES + 1
@@ -46,7 +47,7 @@ CHESS_RESULT = re.compile(r"1\s*[-–:]\s*0|0\s*[-–:]\s*1|(?:1/2|½)\s*[-–:]
 GAME_COMMENT = -1
 
 _CONCESSIONS = get_args(Concession)
-_TERMINATIONS = ("finished", "truncated", *_CONCESSIONS)
+_TERMINATIONS = [word for words in get_args(Termination) for word in get_args(words)]
 _DIGITS = re.compile(r"[0-9]{1,10}")
 _TAG_NAME = re.compile(TAG_NAME)
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -59,7 +60,7 @@ def conceder(game: Game) -> Color | None:
 
 def version_for(game: Game) -> int:
     """The oldest format that holds the game, so that as many releases as possible read it."""
-    return 2 if conceder(game) else 1
+    return 2 if conceder(game) or game.at_limit == "score" else 1
 
 
 def check_recordable(max_plies: int) -> None:
@@ -136,10 +137,14 @@ def check_version(text: str, place: Place) -> None:
 def replay(draft: Draft, start: Position, poll: Poll) -> Game:
     """The game after the draft's moves. `settle` then checks how it ended."""
     limit = draft.facts.get("MaxPlies")
-    game = Game(start=start, max_plies=limit and _whole_number("the ply limit", *limit))
+    max_plies = limit and _whole_number("the ply limit", *limit)
+    at_limit, place = draft.facts.get(AT_LIMIT, ("truncate", ()))
+    with _at(place):
+        setting = cast(AtLimit, at_limit.strip().lower())
+        game = Game(start=start, max_plies=max_plies, at_limit=setting)
     game.tags, game.comment = draft.tags, draft.comments.get(GAME_COMMENT, "")
     rules = start.rules
-    if rules.play_on or rules.finish_chains:
+    if rules.play_on or rules.teams or rules.finish_chains:
         _replay_singly(game, draft, poll)
         return game
     try:
@@ -150,7 +155,7 @@ def replay(draft: Draft, start: Position, poll: Poll) -> Game:
 
 
 def _replay_singly(game: Game, draft: Draft, poll: Poll) -> None:
-    """Replay moves that can be slow, or between which placed colours' passes may be left out."""
+    """Replay moves that can be slow, or between which automatic passes may be left out."""
     moves, players, length = draft.moves, len(game.start.colors), 0
     for index, move in enumerate(moves):
         poll()
@@ -164,8 +169,8 @@ def _replay_singly(game: Game, draft: Draft, poll: Poll) -> None:
     following = length + _omitted_passes(game.position, [])
     draft.plies.append(following)
     # Passes after the last move count only if the ply limit falls among them.
-    is_truncated = draft.facts.get("Termination", ("",))[0].strip().lower() == "truncated"
-    if is_truncated and length < (limit := game.max_plies or 0) <= following:
+    termination, limit = draft.facts.get("Termination", ("",))[0], game.max_plies or 0
+    if termination.strip().lower() in ("truncated", "adjudication") and length < limit <= following:
         play_all(game, ["pass"] * (limit - length), {})
         length = limit
     if length > MAX_RECORD_PLIES:
@@ -173,13 +178,13 @@ def _replay_singly(game: Game, draft: Draft, poll: Poll) -> None:
 
 
 def _omitted_passes(position: Position, ahead: list[str]) -> int:
-    """How many passes of placed colours are left out before the moves `ahead`."""
+    """How many automatic passes are left out before the moves `ahead`."""
     if not position.is_auto_pass:
         return 0
     written = len(list(takewhile(lambda move: move.strip().lower() == "pass", ahead)))
     if ahead and written == len(ahead):
         return 0
-    # A blocked colour's pass is always written. Any other that is written is a placed colour's.
+    # A blocked colour's pass is always written. Any other that is written is an automatic one.
     blocked, later = 0, position
     while blocked < written and later.is_legal(Move.PASS):
         blocked += not later.is_auto_pass
@@ -196,7 +201,8 @@ def _illegal(draft: Draft, index: int, error: SternhalmaError) -> FaultError:
 
 def settle(game: Game, draft: Draft, closing: tuple[str, Place] | None = None) -> None:
     """Apply a concession, and check each result that is stated: the tag, and `closing`."""
-    if _is_seating_open(draft) and len(draft.moves) == 2 and len(game.start.colors) > 3:
+    is_in_doubt = len(game.start.colors) > 3 and not game.start.rules.teams
+    if _is_seating_open(draft) and len(draft.moves) == 2 and is_in_doubt:
         reason = 'two moves do not tell four players from six; add [Players "4"] or [Players "6"]'
         raise FaultError(reason, draft.place_of_move(1))
     stated = [result for result in (draft.facts.get("Result"), closing) if result]
@@ -239,7 +245,8 @@ def start_of(draft: Draft) -> Position:
         with _at(facts["Rules"][1]):
             rules = Rules.parse(facts["Rules"][0])
     if _is_seating_open(draft):
-        return Position.start(_seating(draft.moves[1:3], rules), rules)
+        with _at(facts.get("Rules", ("", ()))[1]):
+            return Position.start(_seating(draft.moves[1:3], rules), rules)
     players = facts.get("Players") and _whole_number("the number of players", *facts["Players"])
     if "FEN" not in facts:
         with _at(facts["Players"][1]):
@@ -274,6 +281,10 @@ def _seating(second_and_third: list[str], rules: Rules | None) -> int:
     """A colour's first move starts in its home. What fits no seating fails in the replay."""
     homes = [_homes_left(text, rules) for text in second_and_third]
     second, third, *_ = homes + [[]] * 2
+    if rules and rules.teams:
+        if rules.teams == "pairs" and len(homes) < 2:
+            raise SetupError('pairs are four players or six; add [Players "4"] or [Players "6"]')
+        return 4 if rules.teams == "pairs" and Color.BLUE in third else 6
     # Camps that outgrow their corners share a hole with each neighbour, and seat at most three.
     if Color.YELLOW in second and _seats_six(rules):
         return 4 if Color.BLUE in third else 6
@@ -323,22 +334,46 @@ def _terminate(
         known = ", ".join(_TERMINATIONS)
         raise FaultError(f"{brief(text)} is not a termination; they are {known}", place)
     if termination in _CONCESSIONS and not game.is_over:
-        colors = game.start.colors
-        if len(colors) == 2 and winner is None:
-            raise FaultError(f"a {termination} between two players needs a winner as result", place)
+        if len(set(map(game.start.team, game.start.colors))) == 2 and winner is None:
+            reason = f"a {termination} between two {_sides(game)} needs a winner as result"
+            raise FaultError(reason, place)
         how: Concession = "forfeit" if termination == "forfeit" else "resignation"
         with _at(conceder[1] if conceder else place):
-            concede_as_recorded(game, how, winner, Color(conceder[0]) if conceder else None)
+            _concede(game, how, winner, Color(conceder[0]) if conceder else None)
+    elif termination == "adjudication" and game.truncated:
+        reason = 'an adjudication needs [AtLimit "score"] in format 2, or "at_limit": "score"'
+        raise FaultError(reason, place)
     elif termination != game.termination:
         raise FaultError(f"the termination is {termination}, but {_state(game)}", place)
 
 
+def _concede(game: Game, how: Concession, winner: Color | None, color: Color | None) -> None:
+    """A team's winner depends on the turn, and so on passes that may have been left out."""
+    later, passes = game.copy(), 0
+    while game.start.rules.teams and later.is_auto_pass:
+        concede_as_recorded(trial := later.copy(), how, winner, color)
+        if trial.winner == winner:
+            break
+        later.play(Move.PASS)
+        passes += 1
+    play_all(game, ["pass"] * passes, {})
+    concede_as_recorded(game, how, winner, color)
+
+
+def _sides(game: Game) -> str:
+    return "teams" if game.start.rules.teams else "players"
+
+
 def _state(game: Game) -> str:
+    if game.winner and game.start.rules.teams:
+        return f"{game_status(game)}, and the colour that stands for that team is {game.winner}"
     match game.termination:
         case "finished":
             return f"{game.winner} has won on the board"
         case "truncated":
             return f"the game was truncated at its limit of {game.max_plies} plies"
+        case "adjudication":
+            return f"{game.winner} has won by score at the limit of {game.max_plies} plies"
         case None:
             return (
                 "nobody has won on the board and no ply limit is reached; moves are missing, "
@@ -347,4 +382,4 @@ def _state(game: Game) -> str:
         case _ if game.winner:
             return f"{game.conceded_by} has conceded"
         case concession:
-            return f"a {concession} has a winner only between two players"
+            return f"a {concession} has a winner only between two {_sides(game)}"

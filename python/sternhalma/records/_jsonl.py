@@ -17,6 +17,7 @@ _FIELDS: dict[str, tuple[tuple[type, ...], str]] = {
     "format": ((int, str), "a whole number"),
     "fen": ((str,), "text"),
     "max_plies": ((int, str), "a whole number"),
+    "at_limit": ((str,), "text"),
     "tags": ((dict,), "an object"),
     "comment": ((str,), "text"),
     "moves": ((list,), "a list"),
@@ -28,6 +29,7 @@ _FIELDS: dict[str, tuple[tuple[type, ...], str]] = {
 _FACTS = {
     "fen": "FEN",
     "max_plies": "MaxPlies",
+    "at_limit": checks.AT_LIMIT,
     "result": "Result",
     "termination": "Termination",
     "conceded_by": checks.CONCEDED_BY,
@@ -46,6 +48,7 @@ def jsonl_text(game: Game) -> str:
         "format": checks.version_for(game),
         "fen": game.start.fen(),
         "max_plies": game.max_plies,
+        **({"at_limit": game.at_limit} if game.at_limit == "score" else {}),
         "tags": game.tags,
         **({"comment": game.comment} if game.comment else {}),
         "moves": [path_text(ply.path) for ply in history],

@@ -19,13 +19,13 @@ _PASS = len(board.HOLES) * len(_DIRECTIONS)
 def to_openspiel(game: Game) -> list[int]:
     """The actions that play the game in OpenSpiel, along the same paths.
 
-    A game with house rules, another board or camp, or a start of its own raises `SetupError`.
+    House rules, teams, another board or camp, or a start of its own raise `SetupError`.
     """
     if not isinstance(game, Game):
         raise SetupError(f"to_openspiel takes a Game, not {brief(game)}")
     if str(game.start.rules):
         raise SetupError(
-            "OpenSpiel has no house rules, other boards or other camps, "
+            "OpenSpiel has no house rules, teams, other boards or other camps, "
             f"and this game has {game.start.rules}"
         )
     if game.start not in STANDARD_STARTS:

@@ -202,8 +202,12 @@ def _problem(game: object) -> str | None:
         return checks.TOO_MANY_PLIES
     if len(game.tags) > checks.MAX_TAGS:
         return checks.TOO_MANY_TAGS
-    if checks.CONCEDED_BY in game.tags and checks.conceder(game):
-        return "the tag 'ConcededBy' is reserved in a game that one of three or more conceded"
+    for name in game.tags if checks.version_for(game) > 1 else ():
+        if name == checks.CONCEDED_BY or str(name).lower() == "atlimit":
+            return (
+                f"the tag {name!r} is reserved in a game that is scored at its limit, "
+                "or that one of three or more conceded"
+            )
     problems = [checks.tag_problem(name, value) for name, value in game.tags.items()]
     problems.append(checks.text_problem("the game's comment", game.comment))
     problems += [
