@@ -17,6 +17,7 @@ from sternhalma._agents import (
 )
 from sternhalma._arguments import (
     check_pickle_version,
+    checked_at_limit,
     chosen_seed,
     game_index,
     ply_limit,
@@ -25,7 +26,7 @@ from sternhalma._arguments import (
 from sternhalma._errors import SetupError
 from sternhalma._native import MAX_PLIES, NativeBatch, Position, brief, whole_number
 from sternhalma._pickling import pickled_in
-from sternhalma._values import Color, Rules
+from sternhalma._values import AtLimit, Color, Rules
 
 Indices: TypeAlias = NDArray[np.int64]
 
@@ -39,12 +40,13 @@ class Step(NamedTuple):
     """What one `Batch.step` did to each game."""
 
     rewards: NDArray[np.float32]
-    """`(size, players)`, by seat: 1 for the winner, while the others share -1; otherwise 0.
-    Under `play_on` the rewards are evenly spaced from 1 to -1, by place."""
+    """`(size, players)`, by seat: 1 for the winner and for each partner, while the others share
+    what makes the sum 0. Under `play_on` the rewards are evenly spaced from 1 to -1, by place.
+    A step that wins nothing pays 0."""
     terminated: NDArray[np.bool]
-    """`(size,)`: whether the game is won."""
+    """`(size,)`: whether the game is won, on the board or by score."""
     truncated: NDArray[np.bool]
-    """`(size,)`: whether the game met the ply limit."""
+    """`(size,)`: whether the game met the ply limit, and is not scored."""
     final_observation: NDArray[np.uint8]
     """`(restarted, players, 121)`: the last observation of each restarted game, in index order and
     in the view of the colour that would have moved next."""
@@ -56,7 +58,8 @@ class Batch:
 
     With `autoreset` a finished game restarts in the same step. Without it, a finished game pays
     its reward once, keeps its flag, offers only the pass and ignores its action. So does a game
-    that starts won, even with `autoreset`. A placed colour keeps its turns, and can only pass.
+    that starts won, even with `autoreset`. A finished colour keeps its turns, and can only pass.
+    With `at_limit="score"`, a game that reaches `max_plies` is won by the nearest colour or team.
 
     A call from a second thread raises `SetupError` while another is running. A call that runs out
     of memory raises `SetupError` or `MemoryError`, and no game moves.
@@ -75,12 +78,13 @@ class Batch:
         rules: Rules | str | None = None,
         start: Position | None = None,
         max_plies: int | None = 1000,
+        at_limit: AtLimit = "truncate",
         threads: int | None = None,
         autoreset: bool = True,
     ) -> None:
         starts = [start_position(players, rules, start)]
         size = whole_number("size", size, 1, _MAX_SIZE)
-        self._build(starts, size, seed, max_plies, threads, autoreset)
+        self._build(starts, size, seed, max_plies, threads, autoreset, at_limit)
 
     @classmethod
     def from_positions(
@@ -89,6 +93,7 @@ class Batch:
         seed: int | None = None,
         *,
         max_plies: int | None = 1000,
+        at_limit: AtLimit = "truncate",
         threads: int | None = None,
     ) -> Self:
         """One game for each position, without autoreset. All share one seating and their rules."""
@@ -96,7 +101,9 @@ class Batch:
         if not starts or not all(isinstance(start, Position) for start in starts):
             raise SetupError(f"positions must be one or more Positions, not {brief(positions)}")
         batch = object.__new__(cls)
-        batch._build(starts, len(starts), seed, max_plies, threads, autoreset=False)
+        batch._build(
+            starts, len(starts), seed, max_plies, threads, autoreset=False, at_limit=at_limit
+        )
         return batch
 
     def _build(
@@ -107,9 +114,11 @@ class Batch:
         max_plies: int | None,
         threads: int | None,
         autoreset: bool,
+        at_limit: AtLimit = "truncate",
     ) -> None:
         seed, max_plies, autoreset = chosen_seed(seed), ply_limit(max_plies), bool(autoreset)
-        self._games = NativeBatch(size, starts, max_plies or MAX_PLIES, autoreset, seed, threads)
+        limit = max_plies or MAX_PLIES, checked_at_limit(at_limit, max_plies)
+        self._games = NativeBatch(size, starts, limit, autoreset, seed, threads)
         self._size, self._colors = size, starts[0].colors
         self._settings = {
             "size": size,
@@ -117,6 +126,7 @@ class Batch:
             "max_plies": max_plies,
             "threads": threads,
             "autoreset": autoreset,
+            **({"at_limit": at_limit} if at_limit == "score" else {}),
         }
 
     def __len__(self) -> int:
@@ -134,7 +144,7 @@ class Batch:
 
     @property
     def winners(self) -> NDArray[np.int8]:
-        """The winner's seat in each game, or -1 if there is none."""
+        """The winner's seat in each game, or -1 if there is none. Its partners win with it."""
         return self._games.winners()
 
     def position(self, index: int) -> Position:
@@ -210,8 +220,8 @@ class Batch:
     ) -> tuple[Indices, NDArray[np.int32]]:
         """`(actions, scores)` of a new `Engine` in each game.
 
-        A finished game gets the pass. Its score is a million if the mover has won, minus a million
-        if another colour has, and 0 if it was truncated. So with two players, the negated
+        A finished game gets the pass. Its score is a million if the mover's side has won, minus a
+        million if another has, and 0 if it was truncated. So with two players, the negated
         scores of `children` rank the actions of `afterstates`.
         """
         if depth is None and nodes is None:
@@ -284,6 +294,12 @@ def derived(source: Batch, games: NativeBatch, **settings: Any) -> Batch:
     batch._games, batch._size, batch._colors = games, len(games), source._colors
     batch._settings = source._settings | settings | {"size": batch._size}
     return batch
+
+
+def leaves_of(root: Batch, games: NativeBatch, seed: int | None) -> Batch:
+    """The leaves of a tree search, which keep the ply limit of `root` only if it is scored."""
+    limit = {} if "at_limit" in root._settings else {"max_plies": None}
+    return derived(root, games, autoreset=False, seed=seed, **limit)
 
 
 def ask(policy: Policy, batch: Batch, games: NDArray[np.intp]) -> Indices:

@@ -1,7 +1,7 @@
 """`simulate` and `bench`: whole games between agents, and this machine's rates."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,7 +10,15 @@ import typer
 
 import sternhalma as sh
 from sternhalma._arguments import MAX_GAMES
-from sternhalma._cli.options import Fen, HouseRules, Json, Players, Threads, position_from
+from sternhalma._cli.options import (
+    AtLimitOption,
+    Fen,
+    HouseRules,
+    Json,
+    Players,
+    Threads,
+    position_from,
+)
 from sternhalma._cli.output import print_json, progress_bar, silence_dask, timed
 from sternhalma._errors import SetupError
 from sternhalma._native import whole_number
@@ -40,7 +48,8 @@ def simulate(
     seed: Annotated[
         int | None, typer.Option(help="By default the folder's seed, or else a fresh one.")
     ] = None,
-    max_plies: Annotated[int, typer.Option(help="Truncate a game at this length.")] = 1000,
+    max_plies: Annotated[int, typer.Option(help="End a game at this length.")] = 1000,
+    at_limit: AtLimitOption = None,
     opening_plies: Annotated[
         int, typer.Option(help="Begin each game with this many random plies.")
     ] = 0,
@@ -70,6 +79,7 @@ def simulate(
         "agents": [load_agent(text) for text in agents or ["greedy"]],
         "seed": seed,
         "max_plies": max_plies,
+        "at_limit": at_limit or "truncate",
         "opening_plies": opening_plies,
         "first_game": first_game,
         "threads": threads,
@@ -95,14 +105,16 @@ def simulate(
 def _print(report: dict[str, Any]) -> None:
     games, lengths, played = report["games"], report["plies"], report["played"]
     print(f"{counted(games, 'game')}, seed {report['seed']}")
-    width = max(len(seat["agent"]) for seat in report["seats"])
+    limited = "scored" if "scored" in report else "truncated"
+    rows = [*_sides(report), (limited, "", report[limited])]
+    name_width = max(len("truncated"), *(len(name) for name, _, _ in rows)) + 2
+    width = max(len(agent) for _, agent, _ in rows)
     digits = max(len(f"{games:,}"), len("games"))
-    print(f"{'winner':<11}{'agent':<{width}}  {'games':>{digits}}     rate  95% interval")
-    shares = [(seat["color"], seat["agent"], seat["wins"]) for seat in report["seats"]]
-    for name, agent, share in [*shares, ("truncated", "", report["truncated"])]:
+    print(f"{'winner':<{name_width}}{'agent':<{width}}  {'games':>{digits}}     rate  95% interval")
+    for name, agent, share in rows:
         low, high = share["interval"]
         figures = f"{share['games']:>{digits},}  {share['rate']:>7.2%}  {low:.2%} to {high:.2%}"
-        print(f"{name:<11}{agent:<{width}}  {figures}")
+        print(f"{name:<{name_width}}{agent:<{width}}  {figures}")
     if "places" in report["seats"][0]:
         _print_places(report["seats"], digits)
     print(
@@ -117,6 +129,15 @@ def _print(report: dict[str, Any]) -> None:
     if report["out"]:
         added, kept = counted(played["games"], "game"), games - played["games"]
         print(f"{printable(report['out'])}: {added} added, {kept:,} were there already")
+
+
+def _sides(report: dict[str, Any]) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """The name, the agents and the wins of each team, or else of each seat."""
+    agents = {seat["color"]: seat["agent"] for seat in report["seats"]}
+    for side in report.get("teams", report["seats"]):
+        colors = side.get("colors") or [side["color"]]
+        own = [agents[color] for color in colors]
+        yield "+".join(colors), own[0] if len(set(own)) == 1 else " + ".join(own), side["wins"]
 
 
 def _print_places(seats: list[dict[str, Any]], digits: int) -> None:

@@ -12,7 +12,7 @@ from sternhalma._arguments import check_progress
 from sternhalma._batch import Batch, ask, native_games
 from sternhalma._errors import SetupError
 from sternhalma._native import Position, play_games
-from sternhalma._values import Progress
+from sternhalma._values import AtLimit, Progress
 
 _GAMES_AT_A_TIME = 4096
 
@@ -25,6 +25,7 @@ class SteppedRun:
     agents: list[Agent]
     seed: int
     max_plies: int
+    at_limit: AtLimit
     opening_plies: int
     keep_moves: bool
     threads: int | None
@@ -35,16 +36,17 @@ class SteppedRun:
         total, width = len(numbers), len(self.agents) if self.start.rules.play_on else 0
         try:
             winners, plies = np.empty(total, np.int8), np.empty(total, np.int32)
-            places = np.empty((total, width), np.int8)
+            places, scored = np.empty((total, width), np.int8), np.empty(total, np.bool)
         except (MemoryError, ValueError):
             raise SetupError("there is not enough memory for the results of these games") from None
         moves = bytearray()
         for first in range(0, total, _GAMES_AT_A_TIME):
             part = slice(first, first + _GAMES_AT_A_TIME)
-            for ended in self._fill(numbers[part], winners[part], plies[part], places[part], moves):
+            results = winners[part], plies[part], places[part], scored[part]
+            for ended in self._fill(numbers[part], *results, moves):
                 if progress:
                     progress(first + ended, total)
-        return winners, plies, places, np.frombuffer(moves, np.uint8)
+        return winners, plies, places, scored, np.frombuffer(moves, np.uint8)
 
     def _fill(
         self,
@@ -52,6 +54,7 @@ class SteppedRun:
         winners: NDArray[np.int8],
         plies: NDArray[np.int32],
         places: NDArray[np.int8],
+        scored: NDArray[np.bool],
         moves: bytearray,
     ) -> Iterator[int]:
         """Play one batch of games into the arrays. After each ply, yield how many have ended."""
@@ -62,6 +65,7 @@ class SteppedRun:
             if not (is_open := native_games(batch).open()).all():
                 ended = games[~is_open]
                 winners[ended], plies[ended] = batch.winners[~is_open], ply
+                scored[ended] = native_games(batch).scored()[~is_open]
                 if places.size:
                     places[ended] = native_games(batch).places()[~is_open]
                 batch, games = batch.take(np.flatnonzero(is_open)), games[is_open]
@@ -89,8 +93,17 @@ class SteppedRun:
     def _openings(self, numbers: range) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
         """The opening moves that native agents would get, and where each game's begin."""
         length, bounds = min(self.opening_plies, self.max_plies), (numbers.start, numbers.stop)
-        _, plies, _, moves = play_games(
-            self.start, ["random"], self.seed, bounds, length, 0, True, self.threads, None
+        _, plies, _, _, moves = play_games(
+            self.start,
+            ["random"],
+            self.seed,
+            bounds,
+            length,
+            "truncate",
+            0,
+            True,
+            self.threads,
+            None,
         )
         return moves.reshape(-1, 2), plies.cumsum(dtype=np.int64) - plies
 
@@ -102,6 +115,7 @@ class SteppedRun:
             seed=seed.generate_state(1, np.uint64).item(),
             start=self.start,
             max_plies=self.max_plies,
+            at_limit=self.at_limit,
             threads=self.threads,
             autoreset=False,
         )

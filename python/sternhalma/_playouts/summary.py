@@ -13,10 +13,10 @@ from sternhalma._native import whole_number
 from sternhalma._pickling import pickled_in
 from sternhalma._playouts.intervals import wilson_interval
 from sternhalma._playouts.simulation import SimulationResult, simulate
-from sternhalma._values import Progress
+from sternhalma._values import Color, Progress
 
-Outcomes = tuple[NDArray[np.int8], NDArray[np.int32], NDArray[np.int8] | None]
-"""The `winners` and `plies` of some games, and under `play_on` their `places`."""
+Outcomes = tuple[NDArray[np.int8], NDArray[np.int32], int, NDArray[np.int8] | None]
+"""The `winners` and `plies` of some games, the number scored, and under `play_on` the `places`."""
 
 _GAMES_AT_A_TIME = 500_000
 
@@ -27,8 +27,8 @@ def summarize(
 ) -> dict[str, Any]:
     """Play the games of `simulate`, which takes the same keywords, and keep only their totals.
 
-    The result has each seat's wins, and under `play_on` its places, the truncated games and the
-    lengths, under the keys of `sternhalma simulate --json`.
+    The result has the wins of each seat and team, the places under `play_on`, the truncated and the
+    scored games, and the lengths, under the keys of `sternhalma simulate --json`.
     """
     games = whole_number("games", games, 1, MAX_GAMES)
     first_game = whole_number("first_game", first_game, 0, MAX_GAMES - games)
@@ -45,7 +45,8 @@ def summarize(
         for done in range(0, games, _GAMES_AT_A_TIME):
             size, first = min(games - done, _GAMES_AT_A_TIME), first_game + done
             result = simulate(size, first_game=first, progress=progress and report, **settings)
-            yield result.winners, result.plies, result.places if is_for_places else None
+            places = result.places if is_for_places else None
+            yield result.winners, result.plies, int(result.scored.sum()), places
 
     return totals(checked, parts())
 
@@ -56,7 +57,9 @@ def totals(settings: SimulationResult, parts: Iterable[Outcomes]) -> dict[str, A
     lengths: Counter[int] = Counter()
     seats = np.arange(len(settings.colors))
     by_seat_and_place = np.zeros((len(seats), len(seats)), np.int64)
-    for some_winners, some_plies, places in parts:
+    start, scored, is_scored = settings.start, 0, settings.at_limit == "score"
+    for some_winners, some_plies, some_scored, places in parts:
+        scored += some_scored
         if places is not None:
             by_seat_and_place += (places == seats[:, None, None]).sum(axis=1)
         for counter, values in (winners, some_winners), (lengths, some_plies):
@@ -69,22 +72,32 @@ def totals(settings: SimulationResult, parts: Iterable[Outcomes]) -> dict[str, A
     def share(count: int) -> dict[str, Any]:
         return {"games": count, "rate": count / games, "interval": wilson_interval(count, games)}
 
-    def places_of(seat: int) -> dict[str, Any]:
-        return {"places": by_seat_and_place[seat].tolist()} if settings.start.rules.play_on else {}
+    def wins(team: tuple[Color, ...]) -> dict[str, Any]:
+        return share(sum(winners[start.colors.index(color)] for color in team))
 
+    def places_of(seat: int) -> dict[str, Any]:
+        return {"places": by_seat_and_place[seat].tolist()} if start.rules.play_on else {}
+
+    teams = [
+        {"colors": list(team), "wins": wins(team)}
+        for team in dict.fromkeys(map(start.team, start.colors))
+    ]
     return {
         "games": games,
-        "fen": settings.start.fen(),
+        "fen": start.fen(),
         "seed": settings.seed,
         "first_game": settings.first_game,
         "max_plies": settings.max_plies,
+        **({"at_limit": "score"} if is_scored else {}),
         **({"opening_plies": settings.opening_plies} if settings.opening_plies else {}),
         "seats": [
-            {"color": color, "agent": settings.agents[seat], "wins": share(winners[seat])}
+            {"color": color, "agent": settings.agents[seat], "wins": wins(start.team(color))}
             | places_of(seat)
             for seat, color in enumerate(settings.colors)
         ],
+        **({"teams": teams} if start.rules.teams else {}),
         "truncated": share(winners[-1]),
+        **({"scored": share(scored)} if is_scored else {}),
         "plies": {
             "total": plies,
             "mean": plies / games,

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sternhalma._arguments import checked_seed
-from sternhalma._batch import Batch, Indices, Step, derived, native_games
+from sternhalma._batch import Batch, Indices, Step, leaves_of, native_games
 from sternhalma._errors import SetupError
 from sternhalma._native import MAX_LEAVES, MAX_SIMULATIONS, NativeTreeSearch, brief, whole_number
 from sternhalma._pickling import pickled_in
@@ -68,6 +68,7 @@ class TreeSearch:
     `selection` is `"gumbel"`, whose settings are `noise`, `considered`, `c_visit` and `c_scale`,
     or `"puct"`, with `noise`, `c_puct`, `alpha` and `temperature`. `simulations` is the length of
     a search that does not name its own. Without a `seed`, the search draws one from the batch.
+    A scored ply limit ends a game in the tree too, while a truncating one is ignored.
 
     >>> search = sh.TreeSearch(sh.Batch(2), seed=1)
     >>> result = search.run(lambda leaves: (None, [0] * len(leaves)), simulations=8)
@@ -93,7 +94,7 @@ class TreeSearch:
         self._trees: NativeTreeSearch = getattr(NativeTreeSearch, selection)(
             games, self._seed, **checked
         )
-        self._width = games.action_count()
+        self._width, self._sides = games.action_count(), games.sides()
 
     @property
     def batch(self) -> Batch:
@@ -144,7 +145,7 @@ class TreeSearch:
 
         `logits` is `(n, actions)`, or flat in the order of `leaves.legal_actions()`, or `None` for
         a uniform prior. `values` is `(n, players)` in the order of the observation's planes, or
-        `(n,)` for the mover of two.
+        `(n,)` for the mover of two players or teams. Partners all get the mean of their values.
 
         A logit of `-inf`, or any whose probability is 0 in `float32`, bans its move. Each leaf must
         keep one move. If values exceed 1, a tree raises the worth of a win above the largest that
@@ -152,10 +153,11 @@ class TreeSearch:
         """
         count, players = self._trees.waiting(), len(self.batch.colors)
         rows = _numbers("values", values, np.float64)
-        if rows.shape == (count,) and players <= 2:
-            rows = np.multiply.outer(rows, (1.0, -1.0)[:players])
+        if rows.shape == (count,) and self._sides <= 2:
+            # Two teams always take turns.
+            rows = np.multiply.outer(rows, (1.0, -1.0, 1.0, -1.0, 1.0, -1.0)[:players])
         if rows.shape != (count, players):
-            shapes = f"{(count, players)}" + f" or {(count,)}" * (players <= 2)
+            shapes = f"{(count, players)}" + f" or {(count,)}" * (self._sides <= 2)
             raise SetupError(f"values must have the shape {shapes}, not {rows.shape}")
         priors = None if logits is None else _numbers("logits", logits, np.float32)
         if priors is not None and priors.ndim != 1 and priors.shape != (count, self._width):
@@ -189,8 +191,7 @@ class TreeSearch:
         return step
 
     def _select(self, leaves: int, is_capped: bool) -> Batch:
-        games = self._trees.select(leaves, is_capped)
-        return derived(self.batch, games, autoreset=False, max_plies=None, seed=self._seed)
+        return leaves_of(self.batch, self._trees.select(leaves, is_capped), self._seed)
 
     def __reduce__(self) -> NoReturn:
         # A shallow copy would share its trees with this search.

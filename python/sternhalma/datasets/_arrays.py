@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sternhalma._arguments import checked_at_limit
 from sternhalma._batch import Indices
 from sternhalma._errors import SternhalmaError
 from sternhalma._native import HOLES, PASS, Position, brief, replay, whole_number
@@ -32,8 +33,8 @@ class Examples:
     action: NDArray[np.int64]
     """The action that was played."""
     outcome: NDArray[np.float32]
-    """1 if the mover went on to win, its share of -1 if it lost, and 0 if nobody won.
-    Under `play_on` it is the reward of the mover's place."""
+    """The mover's reward at the end of the game, as a `Batch` pays it: 1 if it or its team won,
+    less than 0 if it lost, and 0 if nobody won. Under `play_on` it is the reward of its place."""
     turn: NDArray[np.int8]
     """The mover's seat."""
     game: NDArray[np.int64]
@@ -66,6 +67,7 @@ class _Row(NamedTuple):
     plies: int
     winner: str | None
     moves: bytes
+    is_at_scored_limit: bool
 
 
 def read_arrays(source: PathLike, batch_size: int = 4096) -> Iterator[Examples]:
@@ -88,11 +90,24 @@ def read_arrays(source: PathLike, batch_size: int = 4096) -> Iterator[Examples]:
     return (batch for _, alike in groups for batch in _rebatched(alike, batch_size))
 
 
+def _rows(shard: Path) -> Iterator[_Row]:
+    names = [*_Row._fields[:-1], "termination", "max_plies", "at_limit"]
+    for values in _shards.rows(shard, names):
+        termination, max_plies, at_limit = map(values.pop, names[-3:])
+        is_at_scored_limit = at_limit == "score" and values["plies"] == max_plies
+        if at_limit or termination == "adjudication":
+            with naming_game(shard, values["game"]):
+                checked_at_limit(at_limit or "truncate", max_plies)
+                if termination == "adjudication" and not is_at_scored_limit:
+                    raise DatasetError("it ends by adjudication, but not at a limit that is scored")
+        yield _Row(**values, is_at_scored_limit=is_at_scored_limit)
+
+
 def _runs(shard: Path) -> Iterator[list[_Row]]:
     """The shard's games, in short runs that share a start. A long game is alone in its run."""
     run: list[_Row] = []
     plies = 0
-    for row in (_Row(**values) for values in _shards.rows(shard, _Row._fields)):
+    for row in _rows(shard):
         if run and (row.fen != run[0].fen or plies + row.plies > _PLIES_PER_REPLAY):
             yield run
             run, plies = [], 0
@@ -113,8 +128,7 @@ def _pieces(shard: Path, games: list[_Row]) -> Iterator[Examples]:
         # Replay each game alone, to find the one that is at fault.
         for game in games:
             with naming_game(shard, game.game):
-                _seat(Position.from_fen(game.fen), game.winner)
-                _parts(game)
+                _replayed(_parts(game)[-1:])
         raise
 
 
@@ -122,9 +136,9 @@ def _replayed(games: list[_Row]) -> Examples:
     start = Position.from_fen(games[0].fen)
     moves = np.concatenate([move_pairs(game.moves, game.plies) for game in games])
     plies = [game.plies for game in games]
-    winners = [_seat(start, game.winner) for game in games]
+    endings = [(_seat(start, game.winner), game.is_at_scored_limit) for game in games]
     offsets = np.cumsum([0, *plies], dtype=np.int64)
-    observation, mask, action, outcome, turn = replay(start, offsets, moves.tobytes(), winners)
+    observation, mask, action, outcome, turn = replay(start, offsets, moves.tobytes(), endings)
     numbers = np.repeat([game.game for game in games], plies)
     return Examples(observation, mask, action, outcome, turn, numbers)
 
@@ -136,7 +150,7 @@ def _replayed_in_parts(game: _Row) -> Iterator[Examples]:
     outcomes = np.zeros(end.observation.shape[1], np.float32)
     outcomes[end.turn] = end.outcome
     for part in parts:
-        piece = _replayed([part])
+        piece = _replayed([part._replace(is_at_scored_limit=False)])
         yield dataclasses.replace(piece, outcome=outcomes[piece.turn])
     yield end
 

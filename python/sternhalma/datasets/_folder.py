@@ -52,7 +52,7 @@ class Manifest:
     def settings(self) -> dict[str, Any]:
         """All that a run must repeat to complete the folder."""
         sizes = {"games": self.games, "first_game": self.first_game, "shard_size": self.shard_size}
-        return {"opening_plies": 0} | (self.simulation or {}) | sizes
+        return {"at_limit": "truncate", "opening_plies": 0} | (self.simulation or {}) | sizes
 
 
 def shard_path(folder: Path, shard: int) -> Path:
@@ -108,8 +108,8 @@ def store(folder: Path, manifest: Manifest) -> None:
 
 
 def format_for(simulation: dict[str, Any] | None) -> int:
-    """Simulated games are never conceded, so all folders of them have the columns of format 1."""
-    return FORMAT if simulation is None else 1
+    """Simulated games are never conceded, so unless they are scored they fit format 1."""
+    return FORMAT if simulation is None or "at_limit" in simulation else 1
 
 
 def checked_shard_size(shard_size: object) -> int:

@@ -45,6 +45,7 @@ def write(folder: PathLike, games: Game | Iterable[Game], *, shard_size: int = S
             with replacing(_folder.shard_path(staging, number)) as file:
                 file.write(parquet)
             count += added
+        _shards.unify_columns([*staging.glob("*.parquet")])
         _folder.check_vacant(path)
         _folder.store(staging, Manifest(games=count, shard_size=shard_size))
         _publish(staging, path)
@@ -54,9 +55,15 @@ def write(folder: PathLike, games: Game | Iterable[Game], *, shard_size: int = S
 def places(shard: Path, start: Position) -> NDArray[np.int8]:
     """The `places` of a shard of simulated games, as `simulate` gives them, by replaying it."""
     colors, rows = start.colors, []
-    for row in _shards.rows(shard, ["game", "plies", "moves"]):
+    for row in _shards.rows(shard, ["game", "plies", "moves", "termination"]):
         with naming_game(shard, row["game"]):
-            end = position_after(start, move_pairs(row["moves"], row["plies"]))
+            pairs = move_pairs(row["moves"], row["plies"])
+            is_scored = row["termination"] == "adjudication"
+            end = (
+                stored_game(start, pairs, len(pairs), "score")
+                if is_scored
+                else position_after(start, pairs)
+            )
         seats = [colors.index(color) for color in end.places]
         rows.append(seats + [-1] * (len(colors) - len(seats)))
     return np.array(rows, np.int8)
@@ -126,6 +133,7 @@ def _row(number: int, game: Game) -> dict[str, Any]:
         "comment": game.comment or None,
         "tags": list(game.tags.items()) or None,
         "conceded_by": game.conceded_by and game.conceded_by.value,
+        "at_limit": "score" if game.at_limit == "score" else None,
     }
 
 
@@ -144,10 +152,11 @@ def _read_shard(shard: Path) -> Iterator[Game]:
 def _game(row: dict[str, Any]) -> Game:
     start, pairs = Position.from_fen(row["fen"]), move_pairs(row["moves"], row["plies"])
     winner, termination, conceded_by = row["winner"], row["termination"], row["conceded_by"]
+    at_limit: Any = row["at_limit"] or "truncate"
     if row["paths"] is None:
-        game = stored_game(start, pairs, row["max_plies"])
+        game = stored_game(start, pairs, row["max_plies"], at_limit)
     else:
-        game = Game(start=start, max_plies=row["max_plies"])
+        game = Game(start=start, max_plies=row["max_plies"], at_limit=at_limit)
         for path in row["paths"]:
             game.play(tuple(path) if path else Move.PASS)
         if _moves(game) != row["moves"]:

@@ -19,7 +19,7 @@ from sternhalma._native import VERSION, Position, brief, whole_number
 from sternhalma._playouts.simulation import SimulationResult, simulate
 from sternhalma._playouts.summary import Outcomes, totals
 from sternhalma._text import other_settings, plain_name
-from sternhalma._values import Progress, Rules
+from sternhalma._values import AtLimit, Progress, Rules
 from sternhalma.datasets import _folder, _games, _shards
 from sternhalma.datasets._folder import SHARD_SIZE, DatasetError, Manifest, PathLike
 
@@ -45,6 +45,7 @@ def generate(
     rules: Rules | str | None = None,
     start: Position | None = None,
     max_plies: int | None = 1000,
+    at_limit: AtLimit = "truncate",
     opening_plies: int = 0,
     first_game: int = 0,
     shard_size: int = SHARD_SIZE,
@@ -78,7 +79,11 @@ def generate(
         begun = (found.simulation if found else None) or {}
         seed = begun.get("seed") if seed is None else seed
         listed = agent_list(agents)
-        settings: dict[str, Any] = {"max_plies": max_plies, "opening_plies": opening_plies}
+        settings: dict[str, Any] = {
+            "max_plies": max_plies,
+            "at_limit": at_limit,
+            "opening_plies": opening_plies,
+        }
         checked = simulate(
             0, players, listed, seed, rules=rules, start=start, threads=threads, **settings
         )
@@ -90,6 +95,7 @@ def generate(
             "agents": list(checked.agents),
             "seed": checked.seed,
             "max_plies": checked.max_plies,
+            **({"at_limit": "score"} if checked.at_limit == "score" else {}),
             **({"opening_plies": checked.opening_plies} if checked.opening_plies else {}),
         }
         manifest = Manifest(
@@ -221,6 +227,7 @@ def _simulated(
     settings: _Keywords, agents: Agents, games: range, **options: Any
 ) -> SimulationResult:
     options |= {name: settings.get(name) for name in ("seed", "max_plies")}
+    options["at_limit"] = settings.get("at_limit", "truncate")
     options["opening_plies"] = settings.get("opening_plies", 0)
     start = Position.from_fen(settings.get("fen", ""))
     return simulate(len(games), agents=agents, start=start, first_game=games.start, **options)

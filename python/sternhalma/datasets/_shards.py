@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sternhalma._errors import needs_extra
+from sternhalma._files import replacing
 from sternhalma._native import brief
 from sternhalma._playouts.simulation import SimulationResult
 from sternhalma._text import counted
@@ -22,7 +23,7 @@ with needs_extra("data"):
     import pyarrow.compute as pc  # type: ignore[import-untyped]
     import pyarrow.parquet as pq  # type: ignore[import-untyped]
 
-# Format 1, which holds all that a simulated game has.
+# Format 1, which holds all that a simulated game has unless it is scored.
 SIMULATED_SCHEMA = pa.schema(
     [
         pa.field("game", pa.int64(), nullable=False),
@@ -38,7 +39,9 @@ SIMULATED_SCHEMA = pa.schema(
         pa.field("tags", pa.map_(pa.string(), pa.string())),
     ]
 )
-SCHEMA = SIMULATED_SCHEMA.append(pa.field("conceded_by", pa.string()))
+# Format 2. Only a dataset with a game that is scored at its limit has every column.
+_UNSCORED_SCHEMA = SIMULATED_SCHEMA.append(pa.field("conceded_by", pa.string()))
+SCHEMA = _UNSCORED_SCHEMA.append(pa.field("at_limit", pa.string()))
 
 _TEXT = (pa.string(), pa.large_string(), pa.string_view())
 _BYTES = (pa.binary(), pa.large_binary(), pa.binary_view())
@@ -134,11 +137,16 @@ def from_result(result: SimulationResult, simulation: dict[str, Any]) -> bytes:
         "winner": pa.array([*map(str, result.colors)]).take(
             pa.array(result.winners, mask=is_truncated)
         ),
-        "termination": pa.array(["finished", "truncated"]).take(is_truncated.view(np.int8)),
+        "termination": pa.array(["finished", "truncated", "adjudication"]).take(
+            is_truncated.view(np.int8) + 2 * result.scored.view(np.int8)
+        ),
         "moves": pa.Array.from_buffers(pa.large_binary(), games, buffers),
     }
-    arrays = [columns.get(field.name, pa.nulls(games, field.type)) for field in SIMULATED_SCHEMA]
-    return _encoded(pa.table(arrays, schema=SIMULATED_SCHEMA), simulation)
+    schema = SIMULATED_SCHEMA
+    if result.at_limit == "score":
+        schema, columns["at_limit"] = SCHEMA, pa.repeat("score", games)
+    arrays = [columns.get(field.name, pa.nulls(games, field.type)) for field in schema]
+    return _encoded(pa.table(arrays, schema=schema), simulation)
 
 
 def from_rows(rows: Iterator[dict[str, Any]]) -> tuple[int, bytes]:
@@ -147,7 +155,18 @@ def from_rows(rows: Iterator[dict[str, Any]]) -> tuple[int, bytes]:
     while chunk := list(itertools.islice(rows, _ROWS_AT_A_TIME)):
         batches.append(pa.RecordBatch.from_pylist(chunk, SCHEMA))
     table = pa.Table.from_batches(batches, SCHEMA)
+    if table["at_limit"].null_count == len(table):
+        table = table.select(_UNSCORED_SCHEMA.names)
     return len(table), _encoded(table, None)
+
+
+def unify_columns(shards: Sequence[Path]) -> None:
+    """Give all shards of `from_rows` the column `at_limit` if one has it, as other tools expect."""
+    lacking = [shard for shard in shards if "at_limit" not in pq.read_schema(shard).names]
+    for shard in lacking if len(lacking) < len(shards) else ():
+        table = pa.Table.from_batches(_batches(shard, SCHEMA.names, _ROWS_AT_A_TIME)).cast(SCHEMA)
+        with replacing(shard) as file:
+            file.write(_encoded(table, None))
 
 
 def _encoded(table: Any, simulation: dict[str, Any] | None) -> bytes:
@@ -157,7 +176,7 @@ def _encoded(table: Any, simulation: dict[str, Any] | None) -> bytes:
         table.replace_schema_metadata({_METADATA_KEY: header}),
         sink,
         compression="zstd",
-        use_dictionary=["fen", "max_plies", "plies", "winner", "termination"],
+        use_dictionary=["fen", "max_plies", "plies", "winner", "termination", "at_limit"],
         write_statistics=["game", "plies", "winner", "termination"],
         write_page_checksum=True,
     )
@@ -225,11 +244,13 @@ def moves(shard: Path | BinaryIO) -> dict[int, bytes]:
     return dict(zip(table["game"].to_pylist(), table["moves"].to_pylist(), strict=True))
 
 
-def outcomes(path: Path, colors: Sequence[str]) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
-    """The `winners` and `plies` of a shard, as `simulate` gives them."""
-    table = pa.Table.from_batches(_batches(path, ["winner", "plies"], _folder.MAX_SHARD_SIZE))
+def outcomes(path: Path, colors: Sequence[str]) -> tuple[NDArray[np.int8], NDArray[np.int32], int]:
+    """The `winners` and `plies` of a shard as `simulate` gives them, and how many were scored."""
+    names = ["winner", "plies", "termination"]
+    table = pa.Table.from_batches(_batches(path, names, _folder.MAX_SHARD_SIZE))
+    scored = pc.sum(pc.equal(table["termination"], "adjudication"), min_count=0).as_py()
     seats = pc.index_in(table["winner"], pa.array([*map(str, colors)])).fill_null(-1)
-    return seats.to_numpy().astype(np.int8), table["plies"].to_numpy()
+    return seats.to_numpy().astype(np.int8), table["plies"].to_numpy(), scored
 
 
 def _batches(path: Path, names: Sequence[str], size: int) -> Iterator[Any]:
@@ -262,7 +283,7 @@ def _opened(path: Path) -> Iterator[tuple[Any, dict[str, Any]]]:
             file = pq.ParquetFile(stream, page_checksum_verification=True, pre_buffer=False)
             text = (file.metadata.metadata or {}).get(_METADATA_KEY)
             header = {} if text is None else _folder.checked_header(text, path)
-            if file.schema_arrow not in (SCHEMA, SIMULATED_SCHEMA):
+            if file.schema_arrow not in (SCHEMA, _UNSCORED_SCHEMA, SIMULATED_SCHEMA):
                 _check_columns(path, file.schema_arrow)
             yield file, header
         except (pa.ArrowException, OSError, UnicodeError) as error:

@@ -12,7 +12,7 @@ from sternhalma._arguments import start_position
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
 from sternhalma._native import MAX_PLIES, Move, Position, brief, whole_number
-from sternhalma._values import Rules
+from sternhalma._values import AtLimit, Rules
 from sternhalma.envs import _render
 from sternhalma.envs._episodes import Episode, OnIllegal, planes_space
 from sternhalma.envs._pickles import restored, saved
@@ -33,6 +33,7 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
         rules: Rules | str | None = None,
         start: Position | None = None,
         max_plies: int | None = 1000,
+        at_limit: AtLimit = "truncate",
         max_cycles: int | None = None,
         on_illegal: OnIllegal = "raise",
         render_mode: str | None = None,
@@ -42,7 +43,7 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
         seats = len(start.colors)
         if max_cycles is not None:
             max_plies = seats * whole_number("max_cycles", max_cycles, 1, MAX_PLIES // seats)
-        self._episode = Episode(start, max_plies, on_illegal)
+        self._episode = Episode(start, max_plies, on_illegal, at_limit)
         self.render_mode = _render.checked_mode(render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(seats)]
         actions = self._episode.actions
@@ -115,7 +116,7 @@ class ChineseCheckersAECEnv(AECEnv):  # type: ignore[misc]
         """There is nothing to release."""
 
     def _select_agent(self) -> None:
-        """Select the next agent that has no place yet, and pay everyone if the game is over."""
+        """Select the next agent that has not finished, and pay everyone if the game is over."""
         episode, game = self._episode, self.game
         while game.is_auto_pass:
             game.play(Move.PASS)

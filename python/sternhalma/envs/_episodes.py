@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from sternhalma import board, encoding
 from sternhalma._agents import Agent
-from sternhalma._arguments import ply_limit
-from sternhalma._batch import Batch, Step, native_games
+from sternhalma._arguments import checked_at_limit, ply_limit
+from sternhalma._batch import Batch, Step, ask, native_games
 from sternhalma._errors import IllegalMoveError, SetupError
 from sternhalma._game import Game
 from sternhalma._native import (
@@ -25,7 +25,7 @@ from sternhalma._native import (
     whole_number,
 )
 from sternhalma._search.engine import choose_move
-from sternhalma._values import Color
+from sternhalma._values import AtLimit, Color
 
 Planes: TypeAlias = NDArray[np.uint8]
 Flags: TypeAlias = NDArray[np.bool]
@@ -44,7 +44,13 @@ def planes_space(start: Position) -> spaces.Space[Any]:
 class _Episodes:
     """The checked settings of one game or of a batch, and each seat's view."""
 
-    def __init__(self, start: Position, max_plies: int | None, on_illegal: OnIllegal) -> None:
+    def __init__(
+        self,
+        start: Position,
+        max_plies: int | None,
+        on_illegal: OnIllegal,
+        at_limit: AtLimit = "truncate",
+    ) -> None:
         if start.winner:
             raise SetupError(f"an episode cannot start where {start.winner} has already won")
         if on_illegal not in ("forfeit", "raise"):
@@ -52,6 +58,8 @@ class _Episodes:
         self._start, self._colors = start, start.colors
         self._max_plies, self._forfeits = ply_limit(max_plies), on_illegal == "forfeit"
         self.actions, self.plays_on = action_count(start.rules), start.rules.play_on
+        self._at_limit = checked_at_limit(at_limit, max_plies)
+        self.has_auto_passes = self.plays_on or start.rules.teams is not None
 
     def _only_pass(self) -> Flags:
         """The mask of a finished game."""
@@ -66,7 +74,8 @@ class _Episodes:
 
     def _settings(self) -> dict[str, Any]:
         on_illegal = "forfeit" if self._forfeits else "raise"
-        return {"start": self._start, "max_plies": self._max_plies, "on_illegal": on_illegal}
+        settings = {"start": self._start, "max_plies": self._max_plies, "on_illegal": on_illegal}
+        return settings | ({"at_limit": "score"} if self._at_limit == "score" else {})
 
 
 class Episode(_Episodes):
@@ -98,7 +107,7 @@ class Episode(_Episodes):
 
     def restart(self) -> None:
         """Begin a new game. The old one is left as it is, for whoever kept it."""
-        self._game = Game(start=self._start, max_plies=self._max_plies)
+        self._game = Game(start=self._start, max_plies=self._max_plies, at_limit=self._at_limit)
 
     def abandon(self) -> None:
         """Refuse to go on until `restart`."""
@@ -117,19 +126,26 @@ class Episode(_Episodes):
 
     def play_agent(self, agent: Agent, seat: int, random: np.random.Generator) -> None:
         """Play the agent's move, if it is the turn of `seat`."""
-        if seat == self.mover and not (game := self.game).is_over:
-            game.play(choose_move(agent, game.position, random.bit_generator.random_raw()))
+        if seat != self.mover or (game := self.game).is_over:
+            return
+        position, seed = game.position, random.bit_generator.random_raw()
+        if callable(agent) and self._at_limit == "score" and self._max_plies:
+            # A callable that looks ahead has to know when the game is scored.
+            left = self._max_plies - len(game.history)
+            batch = Batch.from_positions([position], seed, max_plies=left, at_limit="score")
+            self.play(ask(agent, batch, np.arange(1)).item())
+        else:
+            game.play(choose_move(agent, position, seed))
 
-    def pass_where(self, is_placed: bool) -> bool:
-        """Pass for a mover that has its place. Returns whether the game took the pass."""
-        if passes := is_placed and self.game.is_auto_pass:
+    def auto_pass(self) -> bool:
+        """Pass for a mover that has finished. Returns whether the game took the pass."""
+        if passes := self.game.is_auto_pass:
             self.game.play(Move.PASS)
         return passes
 
-    def place(self, seat: int) -> int:
-        """The place of `seat` from 1, or 0 if it has none."""
-        places, color = self.game.position.places, self._colors[seat]
-        return places.index(color) + 1 if color in places else 0
+    def is_first(self, seat: int) -> bool:
+        """Whether `seat` has taken the first place."""
+        return self.game.places[:1] == (self._colors[seat],)
 
     def observe(self, seat: int) -> Planes:
         """The board as `seat` would see it on its turn, with shape `(players, 121)`."""
@@ -146,8 +162,10 @@ class Episode(_Episodes):
         """What the game's ending pays to `seat`, or 0 while it goes on."""
         if winner := self.game.winner:
             ranking = [self._colors.index(color) for color in self.game.places or [winner]]
-            return rewards(len(self._colors), ranking)[seat]
-        return _FORFEIT_REWARD if self.forfeited() and seat == self.mover else 0.0
+            return rewards(self._start, ranking)[seat]
+        if self.forfeited() and self._colors[seat] in self._start.team(self.game.turn):
+            return _FORFEIT_REWARD
+        return 0.0
 
     def forfeited(self) -> bool:
         """Whether an illegal action ended the game."""
@@ -164,8 +182,9 @@ class EpisodeBatch(_Episodes):
         max_plies: int | None,
         on_illegal: OnIllegal,
         threads: int | None,
+        at_limit: AtLimit = "truncate",
     ) -> None:
-        super().__init__(start, max_plies, on_illegal)
+        super().__init__(start, max_plies, on_illegal, at_limit)
         self.seats, self._threads = np.zeros(size, np.int8), threads
         self._rewards = np.zeros((size, len(start.colors)))
         self.terminated, self.truncated, self._forfeited = np.zeros((3, size), np.bool)
@@ -204,6 +223,7 @@ class EpisodeBatch(_Episodes):
             seed=seed,
             start=self._start,
             max_plies=self._max_plies,
+            at_limit=self._at_limit,
             threads=self._threads,
             autoreset=False,
         )
@@ -237,21 +257,17 @@ class EpisodeBatch(_Episodes):
         if moving.any():
             self._advance(self.batch.sample(agent, moving))
 
-    def pass_where(self, is_placed: Flags) -> bool:
-        """Pass for the movers that have their places. Returns whether any game took a pass."""
-        passing = is_placed & ~(self.terminated | self.truncated)
+    def auto_pass(self) -> bool:
+        """Pass for the movers that have finished. Returns whether any game took a pass."""
+        passing = native_games(self.batch).auto_passes() & ~self._forfeited
         if passes := bool(passing.any()):
             self._advance(np.where(passing, PASS, NO_ACTION))
         return passes
 
-    def place(self, seats: NDArray[np.int8]) -> NDArray[np.int8]:
-        """Each seat's place from 1, or 0. Every game must be over or wait for its seat."""
-        places = np.zeros(len(seats), np.int8)
-        # Positions are slow to fetch, and a seat with any other move than the pass has no place.
-        for game in np.flatnonzero(self.action_mask()[:, PASS]).tolist():
-            placed, color = self.batch.position(game).places, self._colors[seats[game]]
-            places[game] = placed.index(color) + 1 if color in placed else 0
-        return places
+    def is_first(self, seats: NDArray[np.int8]) -> Flags:
+        """Whether each game's seat has taken the first place."""
+        is_first: Flags = native_games(self.batch).places()[:, 0] == seats
+        return is_first
 
     def observe(self, seats: NDArray[np.int8]) -> Planes:
         """Each game as its seat would see it on its turn, with shape `(size, players, 121)`."""

@@ -39,7 +39,7 @@ def _crossing(rules: Rules) -> tuple[NDArray[np.int32], int]:
 
 
 class Learner:
-    """Plays one seat of some games against `opponents`, who are in turn order after it."""
+    """Plays one seat of some games. `opponents` play the others, in turn order after it."""
 
     def __init__(
         self,
@@ -95,12 +95,11 @@ class Learner:
         return games.reward(seat) + (self._potential(games, seat) - before)
 
     def play_opponents(self, games: Games, seat: Any, random: Generator) -> None:
-        """Play on until each game is over or waits for the learner. A placed learner passes."""
+        """Play on until each game is over or waits for the learner. A finished learner passes."""
         self._play_replies(games, seat, random)
-        if games.plays_on:
-            is_placed: Any = games.place(seat) > 0
+        if games.has_auto_passes:
             for _ in range(_MAX_AUTO_PASSES):
-                if not games.pass_where(is_placed):
+                if not games.auto_pass():
                     break
                 self._play_replies(games, seat, random)
 
@@ -118,7 +117,7 @@ class Learner:
         return {
             "action_mask": games.action_mask().view(np.int8),
             "seat": seat,
-            "won": games.place(seat) == 1 if games.plays_on else games.reward(seat) > 0,
+            "won": games.is_first(seat) if games.plays_on else games.reward(seat) > 0,
             "forfeited": games.forfeited(),
         }
 

@@ -9,7 +9,7 @@ from sternhalma._agents import Agents
 from sternhalma._arguments import checked_seed, start_position
 from sternhalma._game import Game
 from sternhalma._native import Position
-from sternhalma._values import Rules
+from sternhalma._values import AtLimit, Rules
 from sternhalma.envs import _render
 from sternhalma.envs._episodes import Episode, Flags, OnIllegal
 from sternhalma.envs._opponents import Learner, MaskInObservation, Observation, Seat
@@ -19,8 +19,8 @@ from sternhalma.envs._pickles import restored, saved
 class ChineseCheckersEnv(gymnasium.Env[Observation, SupportsIndex]):
     """One learner against some agents. A step is the learner's move and every reply.
 
-    `opponents` is one agent for all, or one each in turn order after the learner. `shaping` is
-    the extra reward for bringing a whole camp across, paid as they advance.
+    `opponents` is one agent for all other seats, partners included, or one each in turn order after
+    the learner. `shaping` is the extra reward for bringing a whole camp across, paid as it goes.
     `mask_in_observation` makes each observation a dictionary of the planes and the legal actions.
     It is `True` for the keys `observation` and `action_mask`, or a pair of other keys.
 
@@ -45,13 +45,14 @@ class ChineseCheckersEnv(gymnasium.Env[Observation, SupportsIndex]):
         rules: Rules | str | None = None,
         start: Position | None = None,
         max_plies: int | None = 1000,
+        at_limit: AtLimit = "truncate",
         shaping: float = 0.0,
         mask_in_observation: MaskInObservation = False,
         on_illegal: OnIllegal = "forfeit",
         render_mode: str | None = None,
     ) -> None:
         start = start_position(players, rules, start)
-        self._episode = Episode(start, max_plies, on_illegal)
+        self._episode = Episode(start, max_plies, on_illegal, at_limit)
         self._learner = Learner(start, opponents, seat, shaping, mask_in_observation)
         self._seat, self._has_ended = 0, False
         self.observation_space = self._learner.observation_space(start)
@@ -76,8 +77,8 @@ class ChineseCheckersEnv(gymnasium.Env[Observation, SupportsIndex]):
     def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         """Play the learner's action, and then the opponents' moves.
 
-        Under `play_on`, the step that places the learner plays the game to its end. If 1,000 more
-        rounds do not end it, the step returns with the pass as the only action.
+        Under `play_on` or teams, the step that finishes the learner plays the game to its end. If
+        1,000 more rounds do not end it, the step returns with the pass as the only action.
         """
         if self._has_ended:
             raise ResetNeeded("the episode is over; call reset()")

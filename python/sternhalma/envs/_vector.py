@@ -14,7 +14,7 @@ from sternhalma._arguments import checked_seed, start_position
 from sternhalma._batch import checked_actions
 from sternhalma._errors import SetupError
 from sternhalma._native import Position, brief, whole_number
-from sternhalma._values import Rules
+from sternhalma._values import AtLimit, Rules
 from sternhalma.envs import _render
 from sternhalma.envs._episodes import NO_ACTION, EpisodeBatch, Flags, OnIllegal, Planes
 from sternhalma.envs._opponents import Learner, MaskInObservation, Observation, Seat
@@ -42,6 +42,7 @@ class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         rules: Rules | str | None = None,
         start: Position | None = None,
         max_plies: int | None = 1000,
+        at_limit: AtLimit = "truncate",
         max_episode_steps: int | None = None,
         shaping: float = 0.0,
         mask_in_observation: MaskInObservation = False,
@@ -53,7 +54,7 @@ class ChineseCheckersVectorEnv(VectorEnv[Observation, ArrayLike, NDArray[Any]]):
         start = start_position(players, rules, start)
         self.num_envs = whole_number("num_envs", num_envs, 1, _MAX_ENVS)
         self._learner = Learner(start, opponents, seat, shaping, mask_in_observation)
-        self._games = EpisodeBatch(self.num_envs, start, max_plies, on_illegal, threads)
+        self._games = EpisodeBatch(self.num_envs, start, max_plies, on_illegal, threads, at_limit)
         try:
             self._mode = AutoresetMode(autoreset_mode)
         except ValueError:

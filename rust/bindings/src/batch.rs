@@ -15,7 +15,7 @@ use crate::arrays::{Array, Shaped, filled, rows};
 use crate::engine::limits;
 use crate::errors::{Raise, SetupError};
 use crate::position::PyPosition;
-use crate::settings::{Depth, Nodes, Threads};
+use crate::settings::{Depth, Nodes, PyAtLimit, Threads};
 use crate::simulation::parse_agents;
 use crate::watch::{detached, watched, watched_if};
 
@@ -93,7 +93,7 @@ impl NativeBatch {
         py: Python<'_>,
         size: usize,
         positions: &Bound<'_, PyList>,
-        max_plies: u32,
+        limit: (u32, PyAtLimit),
         autoreset: bool,
         seed: u64,
         threads: Option<Threads>,
@@ -106,7 +106,7 @@ impl NativeBatch {
         let is_long = size > HUGE || starts.iter().any(|start| start.rules().may_be_slow());
         let batch = watched_if(py, is_long, |progress| Batch::new(size, &starts, progress))?;
         let mut batch = batch.map_err(Raise::raise)?;
-        (batch.max_plies, batch.autoreset) = (max_plies, autoreset);
+        (batch.max_plies, batch.at_limit, batch.autoreset) = (limit.0, limit.1.0, autoreset);
         (batch.seed, batch.threads) = (seed, threads);
         Ok(batch.into())
     }
@@ -192,6 +192,14 @@ impl NativeBatch {
         per_game(py, self.lock()?.winners())
     }
 
+    fn scored<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, bool>> {
+        per_game(py, self.lock()?.scored())
+    }
+
+    fn auto_passes<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, bool>> {
+        per_game(py, self.lock()?.auto_passes())
+    }
+
     fn open<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, bool>> {
         per_game(py, self.lock()?.open())
     }
@@ -209,6 +217,11 @@ impl NativeBatch {
 
     fn action_count(&self) -> PyResult<usize> {
         Ok(action_count(self.lock()?.rules()))
+    }
+
+    /// The number of teams, or without teams of colours.
+    fn sides(&self) -> PyResult<usize> {
+        Ok(self.lock()?.starts().next().map_or(0, |start| start.teams().count()))
     }
 
     fn __len__(&self) -> PyResult<usize> {

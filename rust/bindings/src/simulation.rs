@@ -2,20 +2,21 @@
 
 use numpy::{PyArray1, PyReadonlyArray1, PyReadwriteArray1};
 use pyo3::prelude::*;
-use sternhalma_core::{HOLES, Kernel};
+use sternhalma_core::{Color, HOLES, Kernel, Position};
 use sternhalma_engine::Agent;
 use sternhalma_sim::encoding;
-use sternhalma_sim::{Seats, Simulation};
+use sternhalma_sim::{Ending, Seats, Simulation};
 
 use crate::arrays::{Array, Shaped, rows};
 use crate::convert::PyRules;
 use crate::errors::{Raise, SetupError};
 use crate::moves::{Interned, MoveLike};
 use crate::position::{PositionArg, PyPosition};
-use crate::settings::{OnProgress, Threads};
+use crate::settings::{OnProgress, PyAtLimit, Threads};
 use crate::watch::{detached, detached_if_slow, watched, watched_if};
 
-type Played<'py> = (Array<'py, i8>, Array<'py, i32>, Array<'py, i8>, Array<'py, u8>);
+type Played<'py> =
+    (Array<'py, i8>, Array<'py, i32>, Array<'py, i8>, Array<'py, bool>, Array<'py, u8>);
 type Replayed<'py> =
     (Shaped<'py, u8>, Shaped<'py, bool>, Array<'py, i64>, Array<'py, f32>, Array<'py, i8>);
 
@@ -30,7 +31,7 @@ pub fn seat_agents(start: &PyPosition, agents: Vec<String>) -> PyResult<Vec<Stri
     Ok(seated.iter().map(Agent::to_string).collect())
 }
 
-/// The winners, plies, flattened places and flattened moves of the games in a range of numbers.
+/// The winners, plies, flattened places, scored flags and flattened moves of a range of games.
 #[pyfunction]
 #[expect(clippy::too_many_arguments)]
 pub fn play_games<'py>(
@@ -39,6 +40,7 @@ pub fn play_games<'py>(
     seed: u64,
     games: (u64, u64),
     max_plies: u32,
+    at_limit: PyAtLimit,
     opening_plies: u32,
     keep_moves: bool,
     threads: Option<Threads>,
@@ -51,6 +53,7 @@ pub fn play_games<'py>(
         seed,
         games: games.0..games.1.max(games.0),
         max_plies,
+        at_limit: at_limit.0,
         opening_plies,
         keep_moves,
         threads: Threads::or_every_core(threads),
@@ -65,6 +68,7 @@ pub fn play_games<'py>(
         PyArray1::from_vec(py, games.winners),
         PyArray1::from_vec(py, games.plies),
         PyArray1::from_vec(py, games.places),
+        PyArray1::from_vec(py, games.scored),
         PyArray1::from_vec(py, games.moves.into_flattened()),
     ))
 }
@@ -79,21 +83,32 @@ pub fn agent_move(position: &Bound<'_, PyPosition>, agent: &str, seed: u64) -> P
 
 /// The reward of each seat, given the seats that took a place, in their order.
 #[pyfunction]
-pub fn rewards(players: usize, ranking: Vec<usize>) -> Vec<f64> {
-    sternhalma_sim::rewards(players.max(1), &ranking).collect()
+pub fn rewards(start: &PyPosition, ranking: Vec<usize>) -> Vec<f64> {
+    let seats = Seats::of(&start.0);
+    let places = ranking.into_iter().filter_map(|seat| color_of(&start.0, seat));
+    seats.rewards(places)[..seats.count()].to_vec()
 }
 
-/// Checks stored games, and gives each ply's observation, mask, action, outcome and seat.
+fn color_of(start: &Position, seat: usize) -> Option<Color> {
+    start.colors().nth(seat)
+}
+
+/// Checks stored games, and gives each ply's observation, mask, action, outcome and seat. An
+/// ending is the winner's seat, and whether the game reached a limit at which it is scored.
 #[pyfunction]
 pub fn replay<'py>(
     start: &Bound<'py, PyPosition>,
     offsets: PyReadonlyArray1<i64>,
     moves: &[u8],
-    winners: Vec<Option<usize>>,
+    endings: Vec<(Option<usize>, bool)>,
 ) -> PyResult<Replayed<'py>> {
     let (py, start) = (start.py(), &start.get().0);
     let (offsets, moves) = (offsets.as_slice()?, moves.as_chunks().0);
-    let replay = |progress: &_| sternhalma_sim::replay(start, offsets, moves, &winners, progress);
+    let endings = Vec::from_iter(endings.into_iter().map(|(seat, is_at_scored_limit)| Ending {
+        winner: seat.and_then(|seat| color_of(start, seat)),
+        is_at_scored_limit,
+    }));
+    let replay = |progress: &_| sternhalma_sim::replay(start, offsets, moves, &endings, progress);
     let is_long = moves.len() > 10_000 || start.rules().may_be_slow();
     let found = watched_if(py, is_long, replay)?.map_err(Raise::raise)?;
     Ok((

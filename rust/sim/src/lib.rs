@@ -14,8 +14,8 @@ mod workers;
 pub use batch::{Batch, BatchError, Outcomes};
 pub use mirror::mirror_values;
 pub use playout::{Games, Simulation};
-pub use replay::{Rows, replay};
-pub use seats::{Seats, rewards};
+pub use replay::{Ending, Rows, replay};
+pub use seats::Seats;
 
 /// The highest ply limit, which is what the arrays of lengths can hold.
 pub const MAX_PLIES: u32 = i32::MAX as u32;

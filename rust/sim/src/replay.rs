@@ -1,10 +1,12 @@
 //! Stored games as training rows.
 
-use sternhalma_core::{HOLES, Kernel, Position, Progress, SetupError, dispatch, interruptible};
+use sternhalma_core::{
+    Color, HOLES, Kernel, Position, Progress, SetupError, dispatch, interruptible,
+};
 
+use crate::Seats;
 use crate::encoding::{self, StoredMove};
 use crate::memory::{repeated, with_room};
-use crate::{Seats, rewards};
 
 /// A row for each ply: the position before it, and the choice made.
 pub struct Rows {
@@ -20,13 +22,40 @@ pub struct Rows {
     pub outcomes: Vec<f32>,
 }
 
-/// Checks and replays games from `start`. Game i has `moves[offsets[i]..offsets[i + 1]]`, and was
-/// won by the seat `winners[i]`, on the board or by a concession.
+/// How a stored game is said to have ended.
+#[derive(Clone, Copy, Debug)]
+pub struct Ending {
+    /// The colour that won on the board, by score or by a concession.
+    pub winner: Option<Color>,
+    /// Whether the game reached a limit at which it is scored. Its winner is then checked.
+    pub is_at_scored_limit: bool,
+}
+
+impl Ending {
+    fn places(self, end: &Position) -> Result<Vec<Color>, SetupError> {
+        if self.is_at_scored_limit {
+            let places = Vec::from_iter(end.scored_places());
+            if self.winner != Some(places[0]) {
+                let given = self.winner.map_or("nobody", Color::name);
+                let why =
+                    format!("the winner is given as {given}, but the moves give {}", places[0]);
+                return Err(SetupError(why));
+            }
+            Ok(places)
+        } else if end.places().next() == self.winner {
+            Ok(end.places().collect())
+        } else {
+            Ok(Vec::from_iter(self.winner))
+        }
+    }
+}
+
+/// Checks and replays games from `start`. Game i has `moves[offsets[i]..offsets[i + 1]]`.
 pub fn replay(
     start: &Position,
     offsets: &[i64],
     moves: &[StoredMove],
-    winners: &[Option<usize>],
+    endings: &[Ending],
     progress: &Progress,
 ) -> Result<Rows, SetupError> {
     let ends = (offsets.first().copied(), offsets.last().copied());
@@ -45,7 +74,7 @@ pub fn replay(
     };
     interruptible(&|| progress.is_stopped(), || {
         dispatch!(Kernel::active(), |simd| {
-            for (game, (bounds, &winner)) in offsets.windows(2).zip(winners).enumerate() {
+            for (game, (bounds, ending)) in offsets.windows(2).zip(endings).enumerate() {
                 let mut position = start;
                 for (ply, row) in (bounds[0] as usize..bounds[1] as usize).enumerate() {
                     if progress.is_stopped() {
@@ -66,11 +95,7 @@ pub fn replay(
                     rows.seats[row] = seats.seat(mover) as i8;
                     position.advance_normalized(simd, chosen);
                 }
-                let mut ranking = seats.ranking(&position);
-                if ranking.first() != winner.as_ref() {
-                    ranking = Vec::from_iter(winner);
-                }
-                let rewards = Vec::from_iter(rewards(seats.count(), &ranking));
+                let rewards = seats.rewards(ending.places(&position)?);
                 let movers = &rows.seats[bounds[0] as usize..bounds[1] as usize];
                 rows.outcomes.extend(movers.iter().map(|&seat| rewards[seat as usize] as f32));
             }

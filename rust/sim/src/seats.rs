@@ -3,11 +3,12 @@
 use sternhalma_core::{Color, Position, Rules, SetupError};
 use sternhalma_engine::{Agent, Player};
 
-/// The seat of each colour in a position.
+/// The seat of each colour in a position, and the rules, which say who are partners.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Seats {
     by_color: [Option<u8>; 6],
     count: usize,
+    rules: Rules,
 }
 
 impl Seats {
@@ -17,7 +18,7 @@ impl Seats {
         for (seat, color) in (0..).zip(position.colors()) {
             by_color[color as usize] = Some(seat);
         }
-        Seats { by_color, count: position.colors().count() }
+        Seats { by_color, count: position.colors().count(), rules: position.rules() }
     }
 
     /// The number of players.
@@ -31,9 +32,41 @@ impl Seats {
         self.by_color[color as usize].map_or(0, usize::from)
     }
 
-    /// The seats of the places in `position`, the first place first.
-    pub(crate) fn ranking(&self, position: &Position) -> Vec<usize> {
-        position.places().map(|color| self.seat(color)).collect()
+    /// The seats of `color` and its partners.
+    fn team(&self, color: Color) -> impl Iterator<Item = usize> + Clone {
+        let team = Color::ALL.into_iter().filter(move |&other| self.rules.same_team(color, other));
+        team.map(|member| self.seat(member))
+    }
+
+    /// The reward of each seat, given the colours that took a place, the first place first.
+    ///
+    /// A lone winner and its partners get 1 each, and the others share what makes the sum 0. A full
+    /// ranking is evenly spaced from 1 to -1. Without places, all get 0.
+    pub fn rewards(&self, places: impl IntoIterator<Item = Color>) -> [f64; 6] {
+        let (mut places, mut rewards) = (places.into_iter(), [0.0; 6]);
+        let Some(winner) = places.next() else { return rewards };
+        let winners = self.team(winner).count();
+        let others = (self.count - winners) as f64;
+        rewards[..self.count].fill(-(winners as f64) / others);
+        self.team(winner).for_each(|seat| rewards[seat] = 1.0);
+        for (place, color) in (1..).zip(places) {
+            rewards[self.seat(color)] = (others - 2.0 * f64::from(place)) / others;
+        }
+        rewards
+    }
+
+    /// Values by seat, with each replaced by the mean of its team's.
+    #[inline(always)]
+    pub(crate) fn pooled(&self, mut values: [f64; 6]) -> [f64; 6] {
+        if self.rules.has_teams() {
+            let own = values;
+            for (color, seat) in Color::ALL.into_iter().zip(self.by_color) {
+                let Some(seat) = seat else { continue };
+                let team = self.team(color).map(|member| own[member]);
+                values[usize::from(seat)] = team.clone().sum::<f64>() / team.count() as f64;
+            }
+        }
+        values
     }
 
     /// An agent for each seat, from one for all or one each.
@@ -52,16 +85,4 @@ impl Seats {
 
 pub(crate) fn players(agents: &[Agent], rules: Rules) -> Vec<Player> {
     agents.iter().map(|&agent| Player::new(agent, rules)).collect()
-}
-
-/// The reward of each seat, given the seats that took a place. A lone winner gets 1 and the others
-/// share -1, while a full ranking is evenly spaced from 1 to -1. Without places, all get 0.
-pub fn rewards(players: usize, ranking: &[usize]) -> impl Iterator<Item = f64> {
-    let others = (players - 1) as f64;
-    (0..players).map(move |seat| match ranking.iter().position(|&placed| placed == seat) {
-        Some(0) => 1.0,
-        Some(place) => (others - 2.0 * place as f64) / others,
-        None if ranking.is_empty() => 0.0,
-        None => -1.0 / others,
-    })
 }

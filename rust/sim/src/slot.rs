@@ -1,6 +1,6 @@
 //! One game of a batch.
 
-use sternhalma_core::{Move, MoveSet, Position, Simd};
+use sternhalma_core::{AtLimit, Color, Game, Move, MoveSet, Position, Simd};
 
 use crate::encoding;
 
@@ -11,7 +11,7 @@ pub(crate) struct Slot {
     pub position: Position,
     pub moves: MoveSet,
     pub plies: u32,
-    /// Whether the game is won or truncated.
+    /// Whether the game is won or at its limit.
     pub is_over: bool,
     /// Whether its end has been reported, with any reward.
     pub is_reported: bool,
@@ -22,6 +22,20 @@ impl Slot {
         let position = position.normalized();
         let is_over = position.winner().is_some();
         Slot { position, moves: position.moves(), plies: 0, is_over, is_reported: false }
+    }
+
+    /// The slot as a game, which knows its result. It is `at_limit` that ends one that is not won.
+    pub fn game(&self, at_limit: AtLimit) -> Game {
+        let plies = self.plies as usize;
+        let game = Game::resume(self.position, plies, self.is_over.then_some(plies));
+        // Only a game that goes on has no limit to be scored at.
+        game.with_at_limit(at_limit).unwrap_or(game)
+    }
+
+    /// The colour that has won, on the board or by score.
+    #[inline(always)]
+    pub fn winner(&self, at_limit: AtLimit) -> Option<Color> {
+        if self.is_over { self.game(at_limit).outcome()?.winner() } else { None }
     }
 
     /// The move of `action` if it is legal. A game that is over takes any action as a pass.

@@ -4,7 +4,7 @@ use sternhalma_core::{Color, HOLES, Position, Progress};
 use sternhalma_engine::Agent;
 use sternhalma_sim::encoding::{self, PASS};
 use sternhalma_sim::tree_search::{Logits, Puct, Selection, TreeSearch};
-use sternhalma_sim::{Batch, Outcomes, replay, rewards};
+use sternhalma_sim::{Batch, Ending, Outcomes, Seats, replay};
 
 fn batch_of(size: usize, start: Position) -> Batch {
     Batch::new(size, &[start], &Progress::default()).unwrap()
@@ -91,9 +91,16 @@ fn a_game_at_its_limit_restarts_and_leaves_its_last_observation() {
 
 #[test]
 fn rewards_add_up_to_nothing() {
-    assert_eq!(Vec::from_iter(rewards(3, &[1])), [-0.5, 1.0, -0.5]);
-    assert_eq!(Vec::from_iter(rewards(3, &[2, 0, 1])), [0.0, -1.0, 1.0]);
-    assert_eq!(Vec::from_iter(rewards(2, &[])), [0.0, 0.0]);
+    use Color::*;
+    let rewards = |players, rules, places: &[Color]| {
+        Seats::of(&start(players, rules)).rewards(places.iter().copied())[..players].to_vec()
+    };
+    assert_eq!(rewards(3, "", &[Green]), [-0.5, 1.0, -0.5]);
+    assert_eq!(rewards(3, "play_on", &[Purple, Red, Green]), [0.0, -1.0, 1.0]);
+    assert_eq!(rewards(2, "", &[]), [0.0, 0.0]);
+    assert_eq!(rewards(4, "pairs", &[Blue]), [1.0, -1.0, 1.0, -1.0]);
+    assert_eq!(rewards(6, "pairs", &[Green]), [-0.5, -0.5, 1.0, -0.5, -0.5, 1.0]);
+    assert_eq!(rewards(6, "trios", &[Blue]), [-1.0, 1.0, -1.0, 1.0, -1.0, 1.0]);
 }
 
 #[test]
@@ -105,7 +112,8 @@ fn a_replay_gives_the_actions_that_were_played_and_refuses_others() {
         step(&mut batch, &actions);
         played.extend(actions);
     }
-    let rows = |moves| replay(&start(2, ""), &[0, 20], moves, &[Some(1)], &Progress::default());
+    let ending = Ending { winner: Some(Color::Blue), is_at_scored_limit: false };
+    let rows = |moves| replay(&start(2, ""), &[0, 20], moves, &[ending], &Progress::default());
     let found = rows(&moves).unwrap();
     assert_eq!((found.actions, found.outcomes), (played, [-1.0, 1.0].repeat(10)));
     let mut damaged = moves.clone();

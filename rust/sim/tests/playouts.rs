@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sternhalma_core::{Kernel, Position, Progress};
+use sternhalma_core::{AtLimit, Kernel, Position, Progress};
 use sternhalma_sim::{Games, Simulation};
 
 /// More than the lanes of the portable kernel, which so has to refill them.
@@ -15,6 +15,7 @@ fn simulation(start: Position, agents: &str, max_plies: u32, opening_plies: u32)
         seed: 121,
         games: 7..7 + GAMES,
         max_plies,
+        at_limit: AtLimit::Truncate,
         opening_plies,
         keep_moves: true,
         threads: 1,
@@ -39,6 +40,7 @@ fn check(simulation: &Simulation) -> Games {
         let game = run(simulation, number..number + 1, Kernel::active());
         alone.winners.extend(game.winners);
         alone.places.extend(game.places);
+        alone.scored.extend(game.scored);
         alone.plies.extend(game.plies);
         alone.moves.extend(game.moves);
     }
@@ -62,6 +64,9 @@ fn lanes_play_the_games_of_every_seating_board_and_rule() {
         (3, "camp1,play_on,star37"),
         (6, "anti_block,star37"),
         (2, "camp6,diamond25,target_lock"),
+        (4, "pairs,star73"),
+        (6, "anti_block,pairs,star37"),
+        (6, "star37,trios"),
     ];
     for (players, rules) in settings {
         let start = start(players, rules);
@@ -69,6 +74,23 @@ fn lanes_play_the_games_of_every_seating_board_and_rule() {
         check(&simulation(start, "greedy:noise=0.2", 33 * players as u32, 0));
         let greedy = check(&simulation(start, "greedy", 150 * players as u32, 5));
         assert!(greedy.winners.iter().any(|&winner| winner >= 0), "no game ended under {rules}");
+    }
+}
+
+#[test]
+fn lanes_score_the_games_that_reach_the_limit_and_no_others() {
+    let settings = [(2, "star37", 18), (3, "play_on,star37", 33), (4, "pairs,star37", 44)];
+    for (players, rules, max_plies) in settings {
+        let truncating = simulation(start(players, rules), "greedy:noise=0.1", max_plies, 2);
+        let truncated = check(&truncating);
+        let games = check(&Simulation { at_limit: AtLimit::Score, ..truncating });
+        assert_eq!(games.moves, truncated.moves);
+        assert!(truncated.winners.iter().map(|&winner| winner < 0).eq(games.scored.clone()));
+        assert!(games.winners.iter().chain(&games.places).all(|&seat| seat >= 0));
+        let mut endings = games.plies.iter().zip(&games.scored);
+        assert!(games.scored.contains(&true), "no game was scored under {rules}");
+        let is_won_at_limit = endings.any(|ending| ending == (&(max_plies as i32), &false));
+        assert!(is_won_at_limit, "no game was won on its last ply under {rules}");
     }
 }
 

@@ -110,7 +110,7 @@ impl Batch {
     }
 
     /// The action and the score that a new engine finds in each game. One that is over gets the
-    /// pass, and a million if the mover has won, minus that if another has, and otherwise 0.
+    /// pass, and a million if the mover's team has won, minus that if another has, and otherwise 0.
     /// The result means nothing if `progress` was stopped.
     pub fn search(
         &self,
@@ -128,8 +128,9 @@ impl Batch {
             let mut engine = Engine::new(limits.hash_mb(), 1)?;
             for (slot, (action, score)) in slots.iter().zip(actions.iter_mut().zip(scores)) {
                 let position = &slot.position;
-                if let Some(winner) = position.winner() {
-                    *score = if winner == position.turn() { WON } else { -WON };
+                if let Some(winner) = slot.winner(self.at_limit) {
+                    let has_won = self.rules().same_team(winner, position.turn());
+                    *score = if has_won { WON } else { -WON };
                 } else if !slot.is_over && !progress.is_stopped() {
                     engine.clear();
                     let found = engine.search(position, limits, progress, |_| ())?;

@@ -8,14 +8,15 @@ mod views;
 use std::fmt;
 
 use sternhalma_core::{
-    Generator, HOLES, Kernel, Move, Position, Progress, Rules, SetupError, dispatch, interruptible,
+    AtLimit, Generator, HOLES, Kernel, Move, Position, Progress, Rules, SetupError, dispatch,
+    interruptible,
 };
 
+use crate::Seats;
 use crate::encoding::{self, ActionError};
 use crate::memory::{collected, repeated, with_room};
 use crate::slot::Slot;
 use crate::workers::Workers;
-use crate::{Seats, seats};
 
 /// Fewer games than this are not worth handing to another thread.
 const GAMES_PER_JOB: usize = 512;
@@ -46,11 +47,11 @@ impl fmt::Display for BatchError {
 
 /// What a step did, with a row for each game.
 pub struct Outcomes {
-    /// By game and seat, the [`rewards`](crate::rewards) of a game that has just ended.
+    /// By game and seat, the [`Seats::rewards`] of a game that has just ended.
     pub rewards: Vec<f32>,
-    /// Whether the game is won.
+    /// Whether the game is won, on the board or by score.
     pub terminated: Vec<bool>,
-    /// Whether the game met the ply limit.
+    /// Whether the game met the ply limit, and is not scored.
     pub truncated: Vec<bool>,
     /// The last observation of only those games that restarted.
     pub final_observations: Vec<u8>,
@@ -65,8 +66,10 @@ pub struct Batch {
     /// One start for all games, or one for each.
     starts: Vec<Slot>,
     seats: Seats,
-    /// Where a game is truncated.
+    /// The ply limit.
     pub max_plies: u32,
+    /// What happens to a game that reaches it.
+    pub at_limit: AtLimit,
     /// Whether a game that ends restarts in the same step.
     pub autoreset: bool,
     /// With a game's index and [`Batch::draws`], this names the random stream of a sample.
@@ -95,9 +98,20 @@ impl Batch {
         let mut starts = with_room(starts.len(), GAMES)?;
         interruptible(&|| progress.is_stopped(), || starts.extend(wanted.map(Slot::new)));
         slots.extend(starts.iter().cycle().take(size).take_while(|_| !progress.is_stopped()));
-        let max_plies = u32::MAX;
+        let (max_plies, at_limit) = (u32::MAX, AtLimit::Truncate);
         let (autoreset, seed, draws, splits, threads) = (false, 0, 0, 0, 1);
-        Ok(Batch { slots, starts, seats, max_plies, autoreset, seed, draws, splits, threads })
+        Ok(Batch {
+            slots,
+            starts,
+            seats,
+            max_plies,
+            at_limit,
+            autoreset,
+            seed,
+            draws,
+            splits,
+            threads,
+        })
     }
 
     /// The number of games.
@@ -231,12 +245,13 @@ impl Batch {
     fn settle(&mut self, out: &mut Outcomes) {
         let players = self.seats.count();
         for (game, slot) in self.slots.iter_mut().enumerate().filter(|(_, slot)| slot.is_over) {
-            let winner = slot.position.winner();
-            (out.terminated[game], out.truncated[game]) = (winner.is_some(), winner.is_none());
-            if winner.is_some() && !slot.is_reported {
-                let ranking = self.seats.ranking(&slot.position);
-                let rewards = seats::rewards(players, &ranking);
-                for (cell, reward) in out.rewards[game * players..].iter_mut().zip(rewards) {
+            let is_won = slot.position.winner().is_some() || self.at_limit == AtLimit::Score;
+            (out.terminated[game], out.truncated[game]) = (is_won, !is_won);
+            if is_won && !slot.is_reported {
+                let rewards = self.seats.rewards(slot.game(self.at_limit).places());
+                for (cell, reward) in
+                    out.rewards[game * players..][..players].iter_mut().zip(rewards)
+                {
                     *cell = reward as f32;
                 }
             }
@@ -262,8 +277,8 @@ fn check_alike<'a>(
     first: &Position,
     mut positions: impl Iterator<Item = &'a Position>,
 ) -> Result<(), SetupError> {
-    let kind = |position: &Position| (Seats::of(position), position.rules());
-    match positions.position(|position| kind(position) != kind(first)) {
+    let seats = Seats::of(first);
+    match positions.position(|position| Seats::of(position) != seats) {
         Some(index) => Err(SetupError(format!(
             "position {index} differs from the first in its colours or its rules; \
              a batch has one seating and one set of rules"

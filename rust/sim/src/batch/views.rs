@@ -1,12 +1,13 @@
 //! The games of a batch as arrays.
 
+use sternhalma_core::{AtLimit, Progress, SetupError, dispatch};
 use sternhalma_core::{HOLES, Kernel, MAX_MOVES_ANY_CAMP, MAX_PIECES_ANY_CAMP};
-use sternhalma_core::{Progress, SetupError, dispatch};
 use sternhalma_engine::{position_key, reserve};
 
 use super::{Batch, GAMES, GAMES_PER_JOB};
 use crate::encoding::{self, PASS};
 use crate::memory::with_room;
+use crate::slot::Slot;
 
 const LISTS: &str = "the legal actions";
 
@@ -19,10 +20,21 @@ impl Batch {
     /// The winner's seat in each game, or -1.
     pub fn winners(&self) -> impl ExactSizeIterator<Item = i8> {
         let seat = |color| self.seats.seat(color) as i8;
-        self.slots.iter().map(move |slot| slot.position.winner().map_or(-1, seat))
+        self.slots.iter().map(move |slot| slot.winner(self.at_limit).map_or(-1, seat))
     }
 
-    /// Whether each game is neither won nor truncated.
+    /// Whether each game was scored at the limit.
+    pub fn scored(&self) -> impl ExactSizeIterator<Item = bool> {
+        let is_at_limit = |slot: &Slot| slot.is_over && slot.position.winner().is_none();
+        self.slots.iter().map(move |slot| self.at_limit == AtLimit::Score && is_at_limit(slot))
+    }
+
+    /// Whether each game goes on with a pass of a colour that has finished.
+    pub fn auto_passes(&self) -> impl ExactSizeIterator<Item = bool> {
+        self.slots.iter().map(|slot| !slot.is_over && slot.position.is_auto_pass())
+    }
+
+    /// Whether each game is neither won nor at its limit.
     pub fn open(&self) -> impl ExactSizeIterator<Item = bool> {
         self.slots.iter().map(|slot| !slot.is_over)
     }
@@ -31,7 +43,7 @@ impl Batch {
     pub fn places(&self) -> Result<Vec<i8>, SetupError> {
         let mut places = with_room(self.size() * self.seats.count(), GAMES)?;
         places.extend(self.slots.iter().flat_map(|slot| {
-            let seats = slot.position.places().map(|color| self.seats.seat(color) as i8);
+            let seats = slot.game(self.at_limit).places().map(|color| self.seats.seat(color) as i8);
             seats.chain(std::iter::repeat(-1)).take(self.seats.count())
         }));
         Ok(places)

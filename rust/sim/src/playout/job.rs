@@ -80,7 +80,9 @@ impl<'a> Job<'a> {
 
     /// Plays in lanes while there are enough games for that, and then with the flood.
     pub fn run(mut self) -> Result<Games, SetupError> {
-        let mut games = lanes::play(&mut self)?;
+        // The lanes may leave more games than the flood takes at a time.
+        let (mut games, left) = (Vec::new(), lanes::play(&mut self)?);
+        self.opened.extend(left);
         loop {
             while games.len() < SAMPLED_TOGETHER
                 && let Some(game) = self.next_game()?
@@ -146,7 +148,7 @@ impl<'a> Job<'a> {
                     for Unfinished { index, position, plies, mut moves, .. } in
                         games.extract_if(.., is_over)
                     {
-                        self.results.note(index, plies, position.places(), &mut moves)?;
+                        self.results.note(index, plies, &position, &mut moves)?;
                         self.progress.complete(1);
                     }
                 }

@@ -150,9 +150,16 @@ impl Lanes {
         }
         self.block.play(ended);
         for &lane in &*ended {
-            let (index, places) =
-                (self.vacate(lane)?, self.block.places(lane).into_iter().flatten());
-            job.results.note(index, self.block.plies(lane), places, &mut self.moves[lane])?;
+            let plies = self.block.plies(lane);
+            // A position is slow to take out of its lane, and only a score needs it.
+            if job.simulation.is_scored() && plies == job.simulation.max_plies {
+                let (end, index) = (self.block.position(lane), self.vacate(lane)?);
+                job.results.note(index, plies, &end, &mut self.moves[lane])?;
+            } else {
+                let (index, places) =
+                    (self.vacate(lane)?, self.block.places(lane).into_iter().flatten());
+                job.results.note_places(index, plies, places, &mut self.moves[lane])?;
+            }
         }
         if !ended.is_empty() {
             job.progress.complete(ended.len() as u64);

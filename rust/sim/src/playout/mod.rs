@@ -6,7 +6,9 @@ mod results;
 
 use std::ops::Range;
 
-use sternhalma_core::{Kernel, MAX_LANES, Position, Progress, Rules, SetupError, interruptible};
+use sternhalma_core::{
+    AtLimit, Kernel, MAX_LANES, Position, Progress, Rules, SetupError, interruptible,
+};
 use sternhalma_engine::{Agent, reserve};
 
 use crate::Seats;
@@ -25,8 +27,10 @@ pub struct Simulation {
     pub seed: u64,
     /// The numbers of the games to play.
     pub games: Range<u64>,
-    /// Where a game is truncated. At most [`MAX_PLIES`](crate::MAX_PLIES).
+    /// The ply limit. At most [`MAX_PLIES`](crate::MAX_PLIES).
     pub max_plies: u32,
+    /// What happens to a game that reaches it.
+    pub at_limit: AtLimit,
     /// How many plies at the start of each game are random, whatever the agents.
     pub opening_plies: u32,
     /// Whether to fill [`Games::moves`].
@@ -44,6 +48,8 @@ pub struct Games {
     pub winners: Vec<i8>,
     /// Under `play_on`, the seat in each place, with -1 for a place that was not taken.
     pub places: Vec<i8>,
+    /// Under [`AtLimit::Score`], whether the limit ended the game.
+    pub scored: Vec<bool>,
     /// The number of plies.
     pub plies: Vec<i32>,
     /// Every move of every game, if they were kept.
@@ -66,6 +72,7 @@ impl Simulation {
         reserve(&mut all.winners, total, RESULTS)?;
         let places = total.saturating_mul(self.places_per_game());
         reserve(&mut all.places, places, RESULTS)?;
+        reserve(&mut all.scored, if self.is_scored() { total } else { 0 }, RESULTS)?;
         progress.plan(total as u64);
 
         // Waves bound the memory that is in flight, and show early how long the games are.
@@ -85,6 +92,7 @@ impl Simulation {
                 reserve(&mut all.moves, games.moves.len(), KEPT_MOVES)?;
                 all.winners.extend(games.winners);
                 all.places.extend(games.places);
+                all.scored.extend(games.scored);
                 all.plies.extend(games.plies);
                 all.moves.extend(games.moves);
             }
@@ -110,6 +118,10 @@ impl Simulation {
 
     fn is_slow(&self) -> bool {
         self.agents.iter().any(|agent| agent.is_slow()) || self.start.rules().may_be_slow()
+    }
+
+    fn is_scored(&self) -> bool {
+        self.at_limit == AtLimit::Score
     }
 
     fn places_per_game(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sternhalma_core::{Color, Rules, SetupError};
+use sternhalma_core::{Color, Position, Rules, SetupError};
 use sternhalma_engine::reserve;
 
 use super::{Games, KEPT_MOVES, RESULTS, Simulation};
@@ -17,6 +17,7 @@ pub(super) struct Results {
     spans: Vec<Range<usize>>,
     seats: Seats,
     plays_on: bool,
+    is_scored: bool,
 }
 
 impl Results {
@@ -24,6 +25,7 @@ impl Results {
         let games = Games {
             winners: repeated(-1, count, RESULTS)?,
             places: repeated(-1, count * simulation.places_per_game(), RESULTS)?,
+            scored: repeated(false, if simulation.is_scored() { count } else { 0 }, RESULTS)?,
             plies: repeated(0, count, RESULTS)?,
             moves: Vec::new(),
         };
@@ -32,11 +34,27 @@ impl Results {
             spans: repeated(0..0, if simulation.keep_moves { count } else { 0 }, RESULTS)?,
             seats: Seats::of(&simulation.start),
             plays_on: simulation.start.rules().has(Rules::PLAY_ON),
+            is_scored: simulation.is_scored(),
         })
     }
 
-    /// Notes the end of the game at `index`, and takes its `moves` away.
+    /// Notes the end of the game at `index`, which is won or at its limit, and takes its `moves`.
     pub fn note(
+        &mut self,
+        index: usize,
+        plies: u32,
+        end: &Position,
+        moves: &mut Vec<StoredMove>,
+    ) -> Result<(), SetupError> {
+        if self.is_scored && end.winner().is_none() {
+            self.games.scored[index] = true;
+            return self.note_places(index, plies, end.scored_places(), moves);
+        }
+        self.note_places(index, plies, end.places(), moves)
+    }
+
+    /// [`Results::note`] for a game whose places are known.
+    pub fn note_places(
         &mut self,
         index: usize,
         plies: u32,

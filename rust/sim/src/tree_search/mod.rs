@@ -9,7 +9,7 @@ mod node;
 mod puct;
 mod tree;
 
-use sternhalma_core::{Kernel, Progress, SetupError, dispatch, interruptible};
+use sternhalma_core::{AtLimit, Kernel, Progress, SetupError, dispatch, interruptible};
 use sternhalma_engine::Random;
 
 use crate::Batch;
@@ -81,9 +81,11 @@ impl TreeSearch {
     /// Empty trees for the games of `batch`.
     pub fn new(batch: &Batch, selection: Selection, seed: u64) -> Result<TreeSearch, SetupError> {
         claim(batch.size() * size_of::<Tree>())?;
-        let trees = batch.slots.iter().map(|&root| Tree::new(root, batch.seats()));
+        // A truncation is no result, so a search looks past it.
+        let scored_at = (batch.at_limit == AtLimit::Score).then_some(batch.max_plies);
+        let trees = batch.slots.iter().map(|&root| Tree::new(root, batch.seats(), scored_at));
         let (trees, mut template) = (collected(trees, SEARCH)?, batch.emptied(seed));
-        (template.max_plies, template.autoreset) = (crate::MAX_PLIES, false);
+        (template.max_plies, template.autoreset) = (scored_at.unwrap_or(crate::MAX_PLIES), false);
         Ok(TreeSearch { selection, seed, trees, template, searches: 0, planned: 0, is_open: false })
     }
 
@@ -123,10 +125,7 @@ impl TreeSearch {
     /// Whether a search has begun from the positions that `batch` has now, and has not ended.
     pub fn is_searching(&self, batch: &Batch) -> bool {
         let mut pairs = self.trees.iter().zip(&batch.slots);
-        self.is_open
-            && pairs.all(|(tree, slot)| {
-                (tree.root.position, tree.root.is_over) == (slot.position, slot.is_over)
-            })
+        self.is_open && pairs.all(|(tree, slot)| tree.has_root(slot))
     }
 
     /// Whether every tree has begun the simulations that were planned.

@@ -1,6 +1,6 @@
 //! The tree of one game: going down to a leaf, and bringing its value back up.
 
-use sternhalma_core::{Position, Progress, SetupError, Simd};
+use sternhalma_core::{Color, Position, Progress, SetupError, Simd};
 use sternhalma_engine::{Random, reserve};
 
 use super::Selection;
@@ -8,7 +8,7 @@ use super::gumbel::Halving;
 use super::node::{Edge, Node, Untried};
 use crate::memory::claim;
 use crate::slot::Slot;
-use crate::{Seats, encoding, rewards};
+use crate::{Seats, encoding};
 
 /// What a simulation may add to a tree in small allocations: its node's moves, and an edge.
 pub const SIMULATION_BYTES: usize = 1 << 10;
@@ -44,6 +44,8 @@ enum RootState {
 pub struct Tree {
     pub root: Slot,
     seats: Seats,
+    /// The ply at which the game is scored, if it is.
+    scored_at: Option<u32>,
     /// The root first. There is none until the root has been evaluated.
     nodes: Vec<Node>,
     root_state: Option<RootState>,
@@ -61,10 +63,11 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn new(root: Slot, seats: Seats) -> Tree {
+    pub fn new(root: Slot, seats: Seats, scored_at: Option<u32>) -> Tree {
         Tree {
             root,
             seats,
+            scored_at,
             nodes: Vec::new(),
             root_state: None,
             random: Random::new(0, 0, 0),
@@ -78,10 +81,16 @@ impl Tree {
         }
     }
 
-    /// Begins a search from `root`. What is known is kept only if it is about that position.
+    /// Whether the tree is about this game. Before a scored limit, the ply matters too.
+    pub fn has_root(&self, root: &Slot) -> bool {
+        (root.position, root.is_over) == (self.root.position, self.root.is_over)
+            && (self.scored_at.is_none() || root.plies == self.root.plies)
+    }
+
+    /// Begins a search from `root`. What is known is kept only if it is about that game.
     pub fn begin(&mut self, root: &Slot, simulations: u32, is_elastic: bool, mut random: Random) {
         self.cancel();
-        if root.position != self.root.position || root.is_over {
+        if !self.has_root(root) || root.is_over {
             self.nodes.clear();
         }
         if self.nodes.is_empty() {
@@ -201,28 +210,32 @@ impl Tree {
         if let Some(RootState::Halving(halving)) = &mut self.root_state {
             halving.count(self.steps[first].edge.into());
         }
-        if position.winner().is_some() {
-            self.back_up(path, &self.final_values(&position));
+        let plies = self.root.plies.saturating_add(path.len() as u32);
+        if self.has_result(&position, plies) {
+            self.back_up(path, &self.final_values(&position, plies));
             self.steps.truncate(first);
         } else {
-            let (moves, plies) =
-                (position.moves_with(simd), self.root.plies.saturating_add(path.len() as u32));
+            let moves = position.moves_with(simd);
             let slot = Slot { position, moves, plies, is_over: false, is_reported: false };
             self.leaves.push(Leaf { slot, lots: self.lots, path });
         }
         true
     }
 
-    /// The rewards of a game that is won, by seat and in the unit of this tree. They are 0 for any other.
-    fn final_values(&self, position: &Position) -> [f64; 6] {
-        let ranking =
-            if position.winner().is_some() { self.seats.ranking(position) } else { Vec::new() };
-        let mut values = [0.0; 6];
-        values
-            .iter_mut()
-            .zip(rewards(self.seats.count(), &ranking))
-            .for_each(|(cell, value)| *cell = self.unit * value);
-        values
+    /// Whether the game is won after so many plies, on the board or by score.
+    #[inline(always)]
+    fn has_result(&self, position: &Position, plies: u32) -> bool {
+        position.winner().is_some() || self.scored_at.is_some_and(|limit| plies >= limit)
+    }
+
+    /// The places of a game that has a result, and none for any other.
+    fn places(&self, position: &Position, plies: u32) -> impl Iterator<Item = Color> {
+        self.has_result(position, plies).then(|| position.scored_places()).into_iter().flatten()
+    }
+
+    /// The rewards of those places, by seat and in the unit of this tree.
+    fn final_values(&self, position: &Position, plies: u32) -> [f64; 6] {
+        self.seats.rewards(self.places(position, plies)).map(|reward| self.unit * reward)
     }
 
     /// Makes a node of each leaf, from the next answer: its moves, and its values from the mover on.
@@ -232,6 +245,7 @@ impl Tree {
             let (mover, mut values) = (self.seats.seat(slot.position.turn()), [0.0; 6]);
             values[..by_plane.len()].copy_from_slice(by_plane);
             values[..by_plane.len()].rotate_right(mover);
+            let values = self.seats.pooled(values);
             self.unit =
                 by_plane.iter().fold(self.unit, |unit, value| unit.max(2.0 * value.abs() - 1.0));
             if let Some(&Step { node, edge, .. }) = self.steps[path.clone()].last() {
@@ -279,7 +293,7 @@ impl Tree {
             Vec::from_iter(encoding::plane_colors(&position).map(|color| values[seats.seat(color)]))
         };
         if self.nodes.is_empty() {
-            return Ok((by_plane(self.seats, self.final_values(&position)), None));
+            return Ok((by_plane(self.seats, self.final_values(&position, self.root.plies)), None));
         }
         self.prepare_root(selection)?;
         let root = &self.nodes[0];
@@ -303,7 +317,10 @@ impl Tree {
         let ends_game = edge.visits > 0 && edge.child == 0;
         ends_game
             && encoding::decode(position, edge.action.into()).is_some_and(|chosen| {
-                position.play_unchecked(chosen).winner() == Some(position.turn())
+                let (end, plies) =
+                    (position.play_unchecked(chosen), self.root.plies.saturating_add(1));
+                let winner = self.places(&end, plies).next();
+                winner.is_some_and(|winner| position.rules().same_team(winner, position.turn()))
             })
     }
 
@@ -317,6 +334,7 @@ impl Tree {
             return;
         };
         play(simd, &mut self.root.position, edge.action);
+        self.root.plies = self.root.plies.saturating_add(1);
         // Each node below the root came with one visit to this edge.
         if grow(&mut self.nodes, old.len().min(edge.visits as usize)).is_err() {
             return;
