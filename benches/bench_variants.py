@@ -1,4 +1,4 @@
-"""Other boards and camps beside the standard game, the engine on them, and the solver."""
+"""Other boards, camps and teams beside the standard game, the engine on them, and the solver."""
 
 import functools
 import json
@@ -11,13 +11,14 @@ import sternhalma as sh
 from support import vectors
 
 VARIANTS = ["star73", "star37", "diamond81", "diamond49", "diamond25", "camp15"]
+TEAMS = [(4, "pairs"), (6, "pairs"), (6, "trios")]
 LARGE_ROWS = [row for row in vectors.load("solved.jsonl") if row["positions"] >= 10**7]
 solved = functools.cache(sh.solve)
 
 
-def perft(rules):
+def perft(rules, players=2):
     """Six positions from the middle of games. It counts the positions whose moves are made."""
-    games = sh.simulate(6, 2, "greedy:noise=0.1", 1, rules=rules, keep_moves=True)
+    games = sh.simulate(6, players, "greedy:noise=0.1", 1, rules=rules, keep_moves=True)
     roots = [games.game(i).positions[games.plies[i] * (i + 2) // 10] for i in range(6)]
     depth = {3: 6, 6: 5}.get(roots[0].rules.camp, 4)
     generated = sum(root.perft(depth - 1) for root in roots)
@@ -30,12 +31,16 @@ def perft(rules):
     return run
 
 
-def random_games(rules):
-    return lambda: int(sh.simulate(512, 2, "random", 1, rules=rules, threads=1).plies.sum())
+def playouts(games, players, agent, **settings):
+    return lambda: int(sh.simulate(games, players, agent, 1, threads=1, **settings).plies.sum())
 
 
-def greedy_games(rules):
-    return lambda: int(sh.simulate(2000, 2, "greedy", 1, rules=rules, threads=1).plies.sum())
+def random_games(rules, players=2, **settings):
+    return playouts(512, players, "random", rules=rules, **settings)
+
+
+def greedy_games(rules, players=2, **settings):
+    return playouts(2000, players, "greedy", rules=rules, **settings)
 
 
 def batch_steps(rules):
@@ -56,6 +61,22 @@ def batch_steps(rules):
 @pytest.mark.parametrize("rules", VARIANTS)
 def test_speed(compare, rules, work):
     compare(f"{work.__name__}, {rules}", work(rules), {"standard": work("")}, "positions")
+
+
+@pytest.mark.parametrize("work", [perft, random_games, greedy_games])
+@pytest.mark.parametrize(("players", "rules"), TEAMS)
+def test_speed_of_teams(compare, players, rules, work):
+    label = f"{work.__name__}, {rules}, {players} players"
+    compare(label, work(rules, players), {"standard": work("", players)}, "positions")
+
+
+@pytest.mark.parametrize(("work", "max_plies"), [(random_games, 1000), (greedy_games, 60)])
+def test_speed_of_scoring(compare, work, max_plies):
+    """Every game reaches the limit."""
+    scored, truncated = (work("", max_plies=max_plies, at_limit=at) for at in ("score", "truncate"))
+    compare(
+        f"{work.__name__}, scored at {max_plies}", scored, {"truncated": truncated}, "positions"
+    )
 
 
 @pytest.mark.parametrize("row", LARGE_ROWS, ids=lambda row: row["rules"])

@@ -8,19 +8,19 @@ from sternhalma import reference
 from support import views
 
 
-def _rewards(position):
-    players = len(position.colors)
-    if position.winner is None:
-        return [0] * players
+def rewards(position):
+    """What a reference position pays if it is won, or else if it is scored."""
+    players, places = len(position.colors), position.scored_places()
     if position.rules.play_on:
-        return [1 - 2 * position.places.index(color) / (players - 1) for color in position.colors]
-    return [1 if color == position.winner else -1 / (players - 1) for color in position.colors]
+        return [1 - 2 * places.index(color) / (players - 1) for color in position.colors]
+    team = position.team(places[0])
+    return [1 if color in team else -len(team) / (players - len(team)) for color in position.colors]
 
 
-def follow_the_reference(start, agent, max_plies, steps):
+def follow_the_reference(start, agent, max_plies, steps, at_limit="truncate"):
     """Check every array of a batch at every step. Returns the kinds of ending that were seen."""
-    batch, players = sh.Batch(3, start=start, seed=1, max_plies=max_plies), len(start.colors)
-    first = reference.Position.from_fen(start.fen())
+    batch = sh.Batch(3, start=start, seed=1, max_plies=max_plies, at_limit=at_limit)
+    first, players = reference.Position.from_fen(start.fen()), len(start.colors)
     games, endings = [(first, 0)] * 3, set()
     for _ in range(steps):
         observations, masks, seats = batch.observe(), batch.action_mask(), batch.turn
@@ -34,13 +34,17 @@ def follow_the_reference(start, agent, max_plies, steps):
             assert sparse[offsets[index] : offsets[index + 1]].tolist() == sorted(moves)
             assert position.colors[seats[index]] == position.turn
             after = position.play(moves[actions[index]])
-            flags = (after.winner is not None, after.winner is None and plies + 1 == max_plies)
+            is_over = after.winner is not None or plies + 1 == max_plies
+            is_won = after.winner is not None or (is_over and at_limit == "score")
+            flags = (is_won, is_over and not is_won)
             assert (step.terminated[index], step.truncated[index]) == flags
-            assert step.rewards[index] == pytest.approx(_rewards(after), abs=1e-6)
+            paid = rewards(after) if is_won else [0] * players
+            assert step.rewards[index] == pytest.approx(paid, abs=1e-6)
             finals += [views.observation(after)] if any(flags) else []
             games[index] = (first, 0) if any(flags) else (after, plies + 1)
             assert batch.position(index).fen() == games[index][0].fen()
             if any(flags):
-                endings.add("finished" if after.winner else "truncated")
+                at_the_limit = "adjudication" if is_won else "truncated"
+                endings.add("finished" if after.winner else at_the_limit)
         assert np.array_equal(step.final_observation, np.reshape(finals, (-1, players, 121)))
     return endings
