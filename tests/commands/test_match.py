@@ -58,7 +58,7 @@ def test_the_seed_alone_decides_the_games(tmp_path):
 
 
 def test_truncated_games_are_not_draws(tmp_path):
-    match = "random", "random", "--games", 4, "--max-plies", 10
+    match = "random", "random", "--games", 4, "--max-plies", 10, "--at-limit", "truncate"
     report, games = played(tmp_path, *match)
     assert [game.termination for game in games] == ["truncated"] * 4
     assert report["truncated"] == 4
@@ -135,6 +135,7 @@ def test_an_existing_file_is_kept(tmp_path):
         ("greedy greedy --games 0", "--games"),
         ("greedy greedy --jobs 0", "--jobs"),
         ("greedy greedy --max-plies 4", "leaves no move"),
+        ("greedy greedy --at-limit draw", "'truncate', 'score'"),
         ("greedy greedy --time 1", "carries its own limit"),
         ("greedy greedy --option hash=1", "no entrant that is an engine"),
         ("greedy search --option 1:hash=1", "no entrant that is an engine"),

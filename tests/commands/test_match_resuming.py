@@ -39,6 +39,9 @@ def interrupted(entrants, after, **settings):
     [
         (PAIR, {}),
         (PAIR, {"jobs": 2}),
+        (PAIR, {"max_plies": 12}),
+        (PAIR, {"max_plies": 12, "at_limit": "truncate"}),
+        (PAIR, {"players": 6, "rules": "trios,star37", "max_plies": 40}),
         (PAIR, {"games": 100, "sprt": (0, 200)}),
         ([*PAIR, "random"], {"games": 12}),
         (PAIR, {"players": 3, "rules": "play_on,star73", "games": 9}),
@@ -114,6 +117,8 @@ BOOK = {"rules": None, "openings": sh.records.loads("c2-e8 *")}
         ({"rules": None}, {"players": 3}, "`players` 2, not 3"),
         ({"rules": None}, {"start": RACE, "opening_plies": 0}, "`start`"),
         ({}, {"max_plies": 99}, "`max_plies` 1000, not 99"),
+        ({}, {"at_limit": "truncate"}, "`at_limit` score, not truncate"),
+        ({"at_limit": "truncate"}, {"at_limit": "score"}, "`at_limit` truncate, not score"),
         ({}, {"opening_plies": 2}, "`opening_plies`"),
         ({}, {"games": 4}, "more games than `games`"),
         ({}, {"sprt": (0, 5)}, "`sprt`"),
@@ -184,6 +189,7 @@ def test_each_format_is_resumed_and_a_newer_one_is_not(tmp_path, sample):
     report = sh.match.run(entrants, 4, **settings, out=out, resume=True)
     assert (report.seed, report.games) == (1, 4)
     assert [game.history for game in sh.records.read(out)][:2] == before
+    assert [game.at_limit for game in sh.records.read(out)] == ["truncate"] * 4
     out.write_text(out.read_text().replace('MatchFormat "2"', 'MatchFormat "3"'))
     with pytest.raises(sh.SetupError, match="newer"):
         sh.match.run(entrants, 6, **settings, out=out, resume=True)

@@ -81,7 +81,7 @@ def test_perfect_scores_are_finite_and_no_result_is_no_rating():
         ["search:depth=1", "greedy:noise=0.5", "random"], 6, seed=1, max_plies=300
     )
     assert 0 < report.standings[0].elo.value < report.standings[0].elo.high < 2000
-    report = sh.match.run(FIELD, 6, max_plies=6)
+    report = sh.match.run(FIELD, 6, max_plies=6, at_limit="truncate")
     assert [each.elo for each in report.standings] == [None] * 3
 
 

@@ -1,8 +1,10 @@
 """The sequential test: its ratio, its error rates, and how it ends a match."""
 
+import itertools
 import math
 import pickle
 import random
+from collections import Counter
 
 import pytest
 
@@ -50,7 +52,24 @@ def test_a_long_match_has_the_ratio_of_the_normal_approximation():
 
 def test_truncated_games_are_no_evidence():
     assert llr({(0, 0): 50}) == 0
-    assert llr({(1, 1): 60, (0, 1): 40}) == pytest.approx(llr({(2, 2): 60, (0, 2): 40}), rel=1e-3)
+    assert llr({(1, 1): 60, (0, 1): 40}) == 0
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_the_ratio_is_the_least_that_the_truncated_games_could_leave(players):
+    generator, signs = random.Random(1), set()
+    for _ in range(30):
+        wins = range(players + 1)
+        decided = Counter({(points, players): generator.randrange(30) for points in wins})
+        cut = [(generator.randrange(players), players - 1) for _ in range(3)] + [(0, 0)]
+        possible = []
+        for gains in itertools.product(*(range(players - games + 1) for _, games in cut)):
+            ended = [(points + gain, players) for (points, _), gain in zip(cut, gains, strict=True)]
+            possible.append(llr(decided + Counter(ended), players=players))
+        expected = sorted([min(possible), 0, max(possible)])[1]
+        assert llr(decided + Counter(cut), players=players) == pytest.approx(expected)
+        signs.add((expected > 0) - (expected < 0))
+    assert signs >= {0, 1}
 
 
 @pytest.mark.parametrize("fixed", [0, 0.5])

@@ -17,10 +17,13 @@ def played(tmp_path, *entrants, **settings):
     return report, list(sh.records.read(tmp_path / "games.ccn"))
 
 
-@pytest.mark.parametrize(("max_plies", "termination"), [(1000, "finished"), (3, "truncated")])
-def test_first_place_scores_however_the_rest_ends(tmp_path, max_plies, termination):
+@pytest.mark.parametrize(
+    ("max_plies", "at_limit", "termination"),
+    [(1000, None, "finished"), (3, "truncate", "truncated"), (3, None, "adjudication")],
+)
+def test_first_place_scores_however_the_rest_ends(tmp_path, max_plies, at_limit, termination):
     settings = {"start": RACE, "opening_plies": 0, "games": 3, "max_plies": max_plies}
-    report, games = played(tmp_path, "greedy", "search:depth=1", **settings)
+    report, games = played(tmp_path, "greedy", "search:depth=1", at_limit=at_limit, **settings)
     assert [(game.places[0], game.termination) for game in games] == [("red", termination)] * 3
     assert [each.wins for each in report.standings] == [1, 2]
     assert (report.truncated, report.standings[0].score.value) == (0, 1 / 3)

@@ -47,7 +47,7 @@ def test_a_session_frees_its_hash_table_without_the_cycle_collector():
 
 def test_every_declared_option_accepts_its_default():
     declared = [line.split() for line in talk("ugi") if line.startswith("option")]
-    assert len(declared) == 7
+    assert len(declared) == 8
     settings = [f"setoption name {words[2]} value {words[6]}" for words in declared]
     assert talk(*settings, "isready") == ["readyok"]
 

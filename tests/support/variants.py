@@ -8,6 +8,10 @@ BOARDS = ("star121", "star73", "star37", "diamond81", "diamond49", "diamond25")
 # With one piece each, red can finish at once, green on its third move, and purple much later.
 RACE = sh.Position.from_pieces({"red": ["m5"], "green": ["g5"], "purple": ["j1"]}, rules="play_on")
 RED_PLACED = RACE.play("m5-n1")
+# Red can finish at once, and its partner blue on its second move.
+TEAM_RACE = sh.Position.from_pieces(
+    {"red": ["m5"], "yellow": ["i3"], "blue": ["f5"], "purple": ["i7"]}, rules="pairs"
+)
 
 
 def starts(*words):

@@ -9,6 +9,7 @@ import typer
 
 import sternhalma as sh
 from sternhalma._cli.options import (
+    AtLimitOption,
     Encoding,
     Fen,
     Force,
@@ -32,7 +33,7 @@ def match(
     entrants: Annotated[
         list[str],
         typer.Argument(
-            help="Two, one for each seat, or more for a round robin: "
+            help="Two, one for each colour or team, or more for a round robin: "
             "an agent, py:MODULE:NAME, search, ugi:COMMAND."
         ),
     ],
@@ -49,12 +50,17 @@ def match(
     ] = None,
     grace: Annotated[float, _option("The overrun that forfeits a game (1).", "SECONDS")] = 1.0,
     timeout: Annotated[float, _option("The wait for an untimed answer (30).", "SECONDS")] = 30.0,
-    opening_plies: Annotated[int | None, _option("Opening length (2 for each seat).", "N")] = None,
+    opening_plies: Annotated[
+        int | None, _option("Opening length (2 for each colour).", "N")
+    ] = None,
     openings: Annotated[
         Path | None, _option("Take the openings from stored games.", "FILE")
     ] = None,
     encoding: Encoding = None,
-    max_plies: Annotated[int, _option("Truncate a game here (1000).", "N")] = 1000,
+    max_plies: Annotated[
+        int, _option("End a game here (1000), by default with a score.", "N")
+    ] = 1000,
+    at_limit: AtLimitOption = None,
     seed: Annotated[int | None, _option("Seeds the openings and the agents.", "N")] = None,
     sprt: Annotated[
         tuple[float, float] | None,
@@ -106,6 +112,8 @@ def ugi(
         str | None,
         typer.Option(help="Moves instead of the engine: greedy, say, or py:MODULE:NAME."),
     ] = None,
+    max_plies: Annotated[int, _option("The game is over here (1000); 0 is no limit.", "N")] = 1000,
+    at_limit: AtLimitOption = None,
 ) -> None:
     """Run as a UGI engine.
 
@@ -115,6 +123,13 @@ def ugi(
 
     start, answers = position_from(fen, players, rules), sys.stdout.buffer
     # What an agent prints must not be taken for an answer.
-    with contextlib.redirect_stdout(sys.stderr):
+    with contextlib.redirect_stdout(sys.stderr), naming_flags("max_plies"):
         loaded = None if agent is None else load_agent(agent)
-        sh.ugi.serve(sys.stdin.buffer, answers, start=start, agent=loaded)
+        sh.ugi.serve(
+            sys.stdin.buffer,
+            answers,
+            start=start,
+            agent=loaded,
+            max_plies=max_plies or None,
+            at_limit=at_limit or "truncate",
+        )

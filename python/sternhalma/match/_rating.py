@@ -118,7 +118,8 @@ class Sprt:
     """A test of H0, that the first entrant's Elo is `elo0`, against H1, that it is `elo1`.
 
     `llr` is the log-likelihood ratio of H1 to H0. While it is between `lower` and `upper`, the
-    `verdict` is `None`.
+    `verdict` is `None`. Truncated games could have gone either way, so of the ratios that their
+    results could give, `llr` is the one nearest to 0.
     """
 
     elo0: float
@@ -132,10 +133,10 @@ class Sprt:
 
 
 class SequentialTest:
-    """The evidence so far about the first of two entrants, who has one seat among `players`."""
+    """The evidence so far about the first of two entrants, who has one of the `seats`."""
 
     def __init__(
-        self, elos: tuple[float, float], alpha: float | None, beta: float | None, players: int
+        self, elos: tuple[float, float], alpha: float | None, beta: float | None, seats: int
     ) -> None:
         is_pair = isinstance(elos, list | tuple) and len(elos) == 2
         if not is_pair or not all(isinstance(e, Real) and abs(e) <= _MAX_ELO for e in elos):
@@ -145,21 +146,31 @@ class SequentialTest:
             raise SetupError(f"sprt must have the lower Elo first, and differ, not {brief(elos)}")
         self.elos = float(elos[0]), float(elos[1])
         self.alpha, self.beta = _error_rate("alpha", alpha), _error_rate("beta", beta)
-        self._scores = [1 / (1 + (players - 1) * 10 ** (-elo / 400)) for elo in self.elos]
-        # A tiny weight on both extremes lets any score be fitted, whatever has been seen.
-        self._extremes = {(float(points), players): _EXTREMES_WEIGHT for points in (0, players)}
-        self._openings: Counter[tuple[float, int]] = Counter()
+        self._seats = seats
+        self._scores = [1 / (1 + (seats - 1) * 10 ** (-elo / 400)) for elo in self.elos]
+        # The openings by their points, if the entrant had lost or won each truncated game.
+        self._if_lost: Counter[float] = Counter()
+        self._if_won: Counter[float] = Counter()
 
-    def add(self, points: float, games: int) -> None:
+    def add(self, points: float, decided: int) -> None:
         """Count an opening by the first entrant's points, and the games that were decided."""
-        if games:
-            self._openings[points, games] += 1
+        self._if_lost[points] += 1
+        self._if_won[points + (self._seats - decided)] += 1
+
+    def _llr(self, openings: Mapping[float, int]) -> float:
+        if not openings:
+            return 0.0
+        # A tiny weight on both extremes lets any score be fitted, whatever has been seen.
+        weights = {0.0: _EXTREMES_WEIGHT, float(self._seats): _EXTREMES_WEIGHT, **openings}
+        h0, h1 = (_log_likelihood(weights, score * self._seats) for score in self._scores)
+        return h1 - h0
 
     def result(self) -> Sprt:
         """The test as it stands, between Wald's bounds."""
-        weights = self._extremes | dict(self._openings)
-        under_h0, under_h1 = (_log_likelihood(weights, score) for score in self._scores)
-        llr = under_h1 - under_h0 if self._openings else 0.0
+        # The ratio grows with every point, so these two cases bound all others.
+        llr = self._llr(self._if_lost)
+        if llr < 0 and self._if_won != self._if_lost:
+            llr = min(0.0, self._llr(self._if_won))
         lower = math.log(self.beta / (1 - self.alpha))
         upper = math.log((1 - self.beta) / self.alpha)
         return Sprt(
@@ -182,13 +193,13 @@ def _error_rate(name: str, rate: float | None) -> float:
     return float(rate)
 
 
-def _log_likelihood(openings: Mapping[tuple[float, int], float], score: float) -> float:
-    """Of the likeliest distribution of `(points, games)` with this score, less a constant.
+def _log_likelihood(openings: Mapping[float, float], mean: float) -> float:
+    """Of the likeliest distribution of an opening's points with this mean, less a constant.
 
     It divides each observed frequency by `1 + multiplier * excess`, where the Lagrange multiplier
     makes the mean excess of points zero.
     """
-    excesses = [(points - score * games, count) for (points, games), count in openings.items()]
+    excesses = [(points - mean, count) for points, count in openings.items()]
     low, high = -1 / max(excesses)[0], -1 / min(excesses)[0]
     for _ in range(_BISECTIONS):
         multiplier = (low + high) / 2

@@ -14,6 +14,7 @@ from sternhalma._errors import IllegalMoveError, SetupError
 from sternhalma._game import Game
 from sternhalma._native import Move, Position, agent_move, decode_action
 from sternhalma._text import plain_name
+from sternhalma._values import AtLimit
 from sternhalma.match._entrants import Entrant
 from sternhalma.match._rounds import Forfeit, MatchGame, Round
 from sternhalma.ugi._client import Connection
@@ -49,12 +50,13 @@ class Referee:
     """
 
     entrants: Sequence[Entrant]
-    players: int
+    seats: int
     jobs: int
     limits: Go
     grace: float
     timeout: float
     max_plies: int
+    at_limit: AtLimit
     seed: int
     log: Callable[[str], object] | None
     names: Sequence[str] = ()
@@ -72,7 +74,7 @@ class Referee:
         """How many rounds are played in lockstep."""
         if not self.has_callables:
             return 1
-        return self.jobs if self.engines else _WAVE_GAMES // self.players
+        return self.jobs if self.engines else _WAVE_GAMES // self.seats
 
     def _connect(self, index: int) -> Connection:
         _, command, options, _ = self.entrants[index]
@@ -96,30 +98,33 @@ class Referee:
             for number, name in enumerate(names, 1)
         ]
 
+    def new_game(self, round: Round, rotation: int) -> MatchGame:
+        """One of a round's games, with the match's names and ply limit."""
+        return round.new_game(rotation, self.names, self.max_plies, self.at_limit)
+
     def play(self, round: Round, rotation: int) -> Play:
         """Play one game into `round.finished`, pausing at each turn of a callable."""
         if stored := round.finished.get(rotation):
             yield from self._ask_again(stored, len(round.opening.history))
         else:
-            played = round.new_game(rotation, self.names, self.max_plies)
+            played = self.new_game(round, rotation)
             yield from self._play_out(played)
             round.finished[rotation] = played
 
     def _ask_again(self, stored: MatchGame, opening_plies: int) -> Play:
         """A callable's answer may depend on its whole batch, so a resumed match repeats that."""
-        game, colors = stored.game, stored.game.start.colors
-        for position in game.positions[opening_plies : None if stored.forfeit else -1]:
-            entrant = stored.seats[colors.index(position.turn)]
+        for position in stored.game.positions[opening_plies : None if stored.forfeit else -1]:
+            entrant = stored.entrants[position.turn]
             if self.entrants[entrant].policy is not None and not position.is_auto_pass:
                 yield Question(entrant, position)
 
     def _play_out(self, played: MatchGame) -> Play:
-        game, seats, limits = played.game, played.seats, self.limits
+        game, entrants, limits = played.game, played.entrants, self.limits
         colors = game.start.colors
         seeds = random.Random(f"game {self.seed} {played.number}")
         try:
-            for entrant in sorted(self.engines.keys() & seats):
-                seat = seats.index(entrant)
+            for entrant in sorted(self.engines.keys() & played.seats):
+                color = next(each for each in colors if entrants[each] == entrant)
                 self.engines[entrant].new_game()
             while not game.is_over:
                 if self.cancelled.is_set():
@@ -127,28 +132,28 @@ class Referee:
                 if game.is_auto_pass:
                     game.play(Move.PASS)
                     continue
-                seat = colors.index(game.turn)
-                entrant, seed = seats[seat], seeds.getrandbits(64)
+                color, seed = game.turn, seeds.getrandbits(64)
+                entrant, player = entrants[color], colors.index(color) + 1
                 if self.entrants[entrant].policy is None:
-                    seconds, score = self._move(game, entrant, seat, limits, seed)
+                    seconds, score = self._move(game, entrant, player, limits, seed)
                 else:
                     (action, seconds), score = (yield Question(entrant, game.position)), ""
                     _play_action(game, action)
                 played.move_seconds.append((entrant, seconds))
                 if self.is_timed:
                     game.annotate(f"{score} {seconds:.4f}s".lstrip())
-                limits = _charged(limits, seat + 1, seconds)
+                limits = _charged(limits, player, seconds)
         except EngineError as error:
-            game.concede(colors[seat], "forfeit")
-            game.tags |= {"Forfeit": f"{colors[seat]} {error.detail}", "ForfeitKind": error.kind}
-            played.forfeit = Forfeit(played.number, seats[seat], error.kind, error.detail)
+            game.concede(color, "forfeit")
+            game.tags |= {"Forfeit": f"{color} {error.detail}", "ForfeitKind": error.kind}
+            played.forfeit = Forfeit(played.number, entrants[color], error.kind, error.detail)
 
     def _move(
-        self, game: Game, entrant: int, seat: int, limits: Go, seed: int
+        self, game: Game, entrant: int, player: int, limits: Go, seed: int
     ) -> tuple[float, str]:
         """Get a move and play it. Returns the seconds that it took, and an engine's score."""
         if engine := self.engines.get(entrant):
-            budget = limits.times.get(seat + 1, limits.movetime)
+            budget = limits.times.get(player, limits.movetime)
             allowance = self.timeout if budget is None else budget / 1e3 + self.grace
             return engine.play(game, limits, allowance)
         started = time.perf_counter()

@@ -43,6 +43,7 @@ class Report:
     `standings` is in the entrants' order, and `forfeits` has each forfeited game. `seed` repeats
     the match, and `interrupted` says whether it ended early. `games` counts what was played, and
     `truncated` the games that met the ply limit before anybody took first place.
+    `scored` counts those that were scored at the limit. `players` is the number of colours.
     `replayed_openings` counts those whose games repeat an earlier one's, move for move.
     In a round robin, `cross_table[i][j]` is the score of entrant `i` in its games with entrant `j`.
     """
@@ -54,6 +55,7 @@ class Report:
     openings: int
     replayed_openings: int
     truncated: int
+    scored: int = 0
     plies: int
     standings: tuple[Standing, ...]
     forfeits: tuple[Forfeit, ...]
@@ -75,7 +77,8 @@ class Report:
     def _lines(self) -> Iterator[str]:
         yield (
             f"{self.games:,} games from {counted(self.openings, 'opening')}, seed {self.seed}: "
-            f"{self.truncated:,} truncated, {len(self.forfeits):,} forfeited"
+            f"{self.scored:,} scored at the limit, {self.truncated:,} truncated, "
+            f"{len(self.forfeits):,} forfeited"
         )
         if not self.games:
             return
@@ -94,8 +97,12 @@ class Report:
                 f"LLR {test.llr:z.2f} [{test.lower:.2f}, {test.upper:.2f}], "
                 + (f"{test.verdict} accepted" if test.verdict else "no verdict")
             )
-        if self.players > 2:
-            yield f"A seat's fair share is {1 / self.players:.1%}."
+            if self.truncated:
+                yield "The LLR counts only what the truncated games could not reverse."
+        # The first entrant always has one seat.
+        if (fair_share := self.standings[0].fair_share) < 1 / 2:
+            seat = "seat" if fair_share == 1 / self.players else "team"
+            yield f"A {seat}'s fair share is {fair_share:.1%}."
         if self.truncated:
             yield "Score and Elo leave out the truncated games. Of all games:"
             for each in self.standings:
@@ -154,11 +161,16 @@ class Tally:
     """
 
     def __init__(
-        self, names: Sequence[str], tables: Sequence[Table], test: SequentialTest | None
+        self,
+        names: Sequence[str],
+        players: int,
+        tables: Sequence[Table],
+        test: SequentialTest | None,
     ) -> None:
-        self._names, self._players, self._test = names, len(tables[0]), test
+        self._names, self._players, self._test = names, players, test
+        self._seats = len(tables[0])
         self._results = {table: _Results() for table in tables}
-        self.rounds = self.games = self._plies = 0
+        self.rounds = self.games = self._plies = self._scored = 0
         self._wins: Counter[int] = Counter()
         self._moves: Counter[int] = Counter()
         self._timed_moves: Counter[int] = Counter()
@@ -190,6 +202,7 @@ class Tally:
     def _count(self, played: MatchGame) -> list[int]:
         """Add a game to the totals. Returns the entrant of each seat that shares its point."""
         self._plies += len(played.game.history)
+        self._scored += played.game.termination == "adjudication"
         for entrant, seconds in played.move_seconds:
             self._moves[entrant] += 1
             if seconds is not None:
@@ -217,6 +230,7 @@ class Tally:
             openings=max(len(each.points) for each in tables),
             replayed_openings=max(len(each.points) - len(each.hashes) for each in tables),
             truncated=self.games - sum(sum(each.decided) for each in tables),
+            scored=self._scored,
             plies=self._plies,
             standings=tuple(self._standing(each, ratings.get(each)) for each in entrants),
             forfeits=tuple(self._forfeits),
@@ -226,7 +240,7 @@ class Tally:
 
     def _standing(self, entrant: int, rating: Estimate | None) -> Standing:
         tables = [table for table in self._results if entrant in table]
-        fair_share = tables[0].count(entrant) / self._players
+        fair_share = tables[0].count(entrant) / self._seats
         score = share(*self._sample(entrant, tables))
         scale_to_all_moves = self._moves[entrant] / max(1, self._timed_moves[entrant])
         return Standing(
@@ -268,7 +282,7 @@ class Tally:
         """The `(points, games)` of each round at these tables, and the fraction that differ."""
         results = [self._results[table] for table in tables]
         rounds = [
-            (points[entrant], self._players if of_all else decided)
+            (points[entrant], self._seats if of_all else decided)
             for each in results
             for points, decided in zip(each.points, each.decided, strict=True)
         ]

@@ -87,15 +87,15 @@ def catch_up(
     with _refusing(stored.path), closing(stored.games()) as games:
         for game in games:
             if last < 0:
-                _check_setup(game, taken[0].new_game(0, referee.names, referee.max_plies).game)
-            number = _game_index(game, referee.players * taken[0].tables)
-            index, rotation = divmod(number, referee.players)
+                _check_setup(game, referee.new_game(taken[0], 0).game)
+            number = _game_index(game, referee.seats * taken[0].tables)
+            index, rotation = divmod(number, referee.seats)
             if number <= last or index > tally.rounds + _MAX_UNFINISHED:
                 raise SetupError(f"its game {game.tags['Round']} is out of order")
             taken += islice(rounds, index - taken[-1].index)
             if (round := taken[-1]).index != index:
                 raise SetupError(f"it has more games than `games`, such as {game.tags['Round']}")
-            played = _recalled(game, round.new_game(rotation, referee.names, referee.max_plies))
+            played = _recalled(game, referee.new_game(round, rotation))
             round.finished[rotation], last = played, number
             if number == 0 and not (referee.is_timed or referee.has_callables):
                 _check_agents(game, round, referee)
@@ -121,6 +121,7 @@ def _check_setup(game: Game, expected: Game) -> None:
         ("players", len(game.start.colors), len(expected.start.colors)),
         ("rules", game.start.rules, expected.start.rules),
         ("max_plies", game.max_plies, expected.max_plies),
+        ("at_limit", game.at_limit, expected.at_limit),
     ):
         if was != now:
             raise SetupError(f"it was played with `{name}` {was}, not {now}")
@@ -128,7 +129,7 @@ def _check_setup(game: Game, expected: Game) -> None:
 
 def _recalled(game: Game, expected: MatchGame) -> MatchGame:
     """The stored `game` with its times and forfeit, if it is the one that the match would play."""
-    opening, colors = expected.game, expected.game.start.colors
+    opening = expected.game
     plies, which = len(opening.history), f"its game {game.tags['Round']}"
     _check_setup(game, opening)
     if game.start != opening.start:
@@ -139,17 +140,17 @@ def _recalled(game: Game, expected: MatchGame) -> MatchGame:
             raise SetupError(f"{which} has other {cause}: {tag} is {brief(stored)}, not {name!r}")
     if game.positions[: plies + 1] != opening.positions:
         raise SetupError(f"{which} is from another `seed` or other `openings`")
-    seats = dict(zip(map(str, colors), expected.seats, strict=True))
+    entrants = {str(color): entrant for color, entrant in expected.entrants.items()}
     played = replace(expected, game=game)
     for position, ply in zip(game.positions[plies:], game.history[plies:], strict=False):
         if not position.is_auto_pass:
-            played.move_seconds.append((seats[ply.color], seconds_in(ply.comment or "")))
+            played.move_seconds.append((entrants[ply.color], seconds_in(ply.comment or "")))
     if game.termination == "forfeit":
         color, _, detail = game.tags.get("Forfeit", "").partition(" ")
-        if color not in seats or not (kind := game.tags.get("ForfeitKind")):
+        if color not in entrants or not (kind := game.tags.get("ForfeitKind")):
             raise SetupError(f"{which} does not say how it was forfeited")
-        played.forfeit = Forfeit(played.number, seats[color], kind, detail)
-    elif game.termination not in ("finished", "truncated"):
+        played.forfeit = Forfeit(played.number, entrants[color], kind, detail)
+    elif game.termination not in ("finished", "truncated", "adjudication"):
         raise SetupError(f"{which} was not played to its end")
     return played
 
@@ -169,8 +170,7 @@ def _check_agents(first: Game, round: Round, referee: Referee) -> None:
 def _check_engine(played: MatchGame, opening_plies: int, entrant: int, referee: Referee) -> None:
     """Refuse an engine that searches to a fixed limit, and no longer finds its moves of a game."""
     game, engine = played.game, referee.engines[entrant]
-    colors = game.start.colors
-    own = {color for color, each in zip(colors, played.seats, strict=True) if each == entrant}
+    own = {color for color, each in played.entrants.items() if each == entrant}
     turns = {
         index: ply.move
         for index, (position, ply) in enumerate(zip(game.positions, game.history, strict=False))
@@ -178,7 +178,7 @@ def _check_engine(played: MatchGame, opening_plies: int, entrant: int, referee: 
     }
 
     def replay() -> dict[int, Move]:
-        again, moves = replayed(game, 0), {}
+        again, moves = replayed(game, 0, game.max_plies, game.at_limit), {}
         engine.new_game()
         for index, ply in enumerate(game.history):
             if index in turns:
@@ -250,6 +250,8 @@ def _test_positions(start: Position) -> list[Position]:
     generator, position = random.Random(0), start
     found: list[Position] = []
     while len(found) < _POSITIONS:
+        while position.is_auto_pass:
+            position = position.play(Move.PASS)
         found.append(position)
         for _ in range(_PLIES_APART):
             moves = position.legal_moves()

@@ -1,4 +1,7 @@
-"""A match's openings and seats. A round is one opening at one table, played from every seat."""
+"""A match's openings and seats. A round is one opening at one table, played from every seat.
+
+A seat is what one entrant plays: a colour, or under teams a whole team.
+"""
 
 import itertools
 import math
@@ -6,6 +9,7 @@ import os
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -15,7 +19,7 @@ from sternhalma._errors import SetupError
 from sternhalma._files import is_dataset
 from sternhalma._game import Game, replayed
 from sternhalma._native import Position, brief, whole_number
-from sternhalma._values import Rules
+from sternhalma._values import AtLimit, Color, Rules
 
 Table: TypeAlias = tuple[int, ...]
 """The entrant in each seat of a round's first game."""
@@ -23,6 +27,11 @@ Table: TypeAlias = tuple[int, ...]
 _MAX_TABLES = 5000
 _ATTEMPTS = 50
 _DEFAULT_GAMES = 100
+
+
+def seats_of(start: Position) -> list[tuple[Color, ...]]:
+    """The colours of each seat, in turn order."""
+    return list(dict.fromkeys(map(start.team, start.colors)))
 
 
 class Book(NamedTuple):
@@ -56,7 +65,7 @@ def opening_book(
     name = "`openings`"
     if isinstance(source, str | os.PathLike):
         name, source = os.fspath(source), _stored(Path(source))
-    openings = []
+    openings: list[Game] = []
     for number, entry in enumerate(source if isinstance(source, Iterable) else [source], 1):
         game = Game(start=entry) if isinstance(entry, Position) else entry
         if not isinstance(game, Game):
@@ -65,6 +74,8 @@ def opening_book(
             players = len(start_position(players, rules, game.start).colors)
         except SetupError as error:
             raise SetupError(f"{name}, game {number}: {error}") from None
+        if openings and len(seats_of(game.start)) != len(seats_of(openings[0].start)):
+            raise SetupError(f"{name}, game {number} has other teams than game 1")
         opening = replayed(game, plies)
         if opening.places:
             remedy = "leave it out" if game.start.places else "cut it with `opening_plies`"
@@ -73,7 +84,7 @@ def opening_book(
     if not openings:
         raise SetupError(f"{name} holds no game")
     start, longest = openings[0].start, max(len(each.history) for each in openings)
-    return Book(itertools.cycle(openings), start, longest, len(start.colors) * len(openings))
+    return Book(itertools.cycle(openings), start, longest, len(seats_of(start)) * len(openings))
 
 
 def _stored(path: Path) -> Iterator[Game]:
@@ -105,21 +116,22 @@ def _random(start: Position, plies: int, seed: int) -> Iterator[Game]:
         yield opening
 
 
-def seat_tables(entrants: int, players: int) -> list[Table]:
+def seat_tables(entrants: int, start: Position) -> list[Table]:
     """One table, where the second of two entrants fills all seats but one; or a round robin's."""
-    if players < 2:
+    if (seats := len(seats_of(start))) < 2:
         raise SetupError("a match needs a position with two colours or more")
     if entrants == 2:
-        return [(0, *[1] * (players - 1))]
-    if entrants < players:
-        wanted = "2" if players == 2 else f"2 or {players}"
+        return [(0, *[1] * (seats - 1))]
+    if entrants < seats:
+        wanted = "2" if seats == 2 else f"2 or {seats}"
+        kind = "teams" if start.rules.teams else "players"
         raise SetupError(
-            f"a match of {players} players takes {wanted} entrants, not {entrants}; "
-            f"more than {players} play a round robin"
+            f"a match of {seats} {kind} takes {wanted} entrants, not {entrants}; "
+            f"more than {seats} play a round robin"
         )
-    if (count := math.comb(entrants, players)) > _MAX_TABLES:
+    if (count := math.comb(entrants, seats)) > _MAX_TABLES:
         raise SetupError(f"a round robin has at most {_MAX_TABLES:,} tables, not {count:,}")
-    return list(itertools.combinations(range(entrants), players))
+    return list(itertools.combinations(range(entrants), seats))
 
 
 @dataclass(frozen=True)
@@ -137,7 +149,7 @@ class Forfeit:
 
 @dataclass
 class MatchGame:
-    """A game, numbered from 1, with the entrants' indices in turn order."""
+    """A game, numbered from 1, with the entrant of each seat."""
 
     number: int
     game: Game
@@ -146,11 +158,18 @@ class MatchGame:
     """Each move's entrant and time. A stored game may lack the times."""
     forfeit: Forfeit | None = None
 
+    @cached_property
+    def entrants(self) -> dict[Color, int]:
+        """The entrant of each colour, in turn order."""
+        start = self.game.start
+        seated = dict(zip(seats_of(start), self.seats, strict=True))
+        return {color: seated[start.team(color)] for color in start.colors}
+
     @property
     def winner(self) -> int | None:
         """The entrant in first place, which stands however the game for the other places ends."""
         color = self.game.winner or next(iter(self.game.places), None)
-        return self.seats[self.game.start.colors.index(color)] if color else None
+        return self.entrants[color] if color else None
 
 
 @dataclass
@@ -173,17 +192,20 @@ class Round:
         """Whether the opening has been played from every seat."""
         return len(self.finished) == len(self.table)
 
-    def new_game(self, rotation: int, names: Sequence[str], max_plies: int) -> MatchGame:
+    def new_game(
+        self, rotation: int, names: Sequence[str], max_plies: int, at_limit: AtLimit
+    ) -> MatchGame:
         """One of the round's games, at the end of its opening."""
         seats = self.table[-rotation:] + self.table[:-rotation]
         opening, table = divmod(self.index, self.tables)
-        game = replayed(self.opening, max_plies=max_plies)
+        game = replayed(self.opening, max_plies=max_plies, at_limit=at_limit)
+        played = MatchGame(self.index * len(seats) + rotation + 1, game, seats)
         game.tags = {"Round": f"{opening + 1}.{table * len(seats) + rotation + 1}"}
         game.comment = ""
-        for color, entrant in zip(game.start.colors, seats, strict=True):
+        for color, entrant in played.entrants.items():
             game.tags[color.title()] = names[entrant]
         game.tags["OpeningPlies"] = str(len(self.opening.history))
-        return MatchGame(self.index * len(seats) + rotation + 1, game, seats)
+        return played
 
 
 def rounds_of(openings: Iterator[Game], tables: Sequence[Table], count: int) -> Iterator[Round]:

@@ -9,12 +9,12 @@ from itertools import chain
 from pathlib import Path
 
 from sternhalma._agents import Agent
-from sternhalma._arguments import check_progress
+from sternhalma._arguments import check_progress, checked_at_limit
 from sternhalma._errors import SetupError
 from sternhalma._files import claimed, local_path
 from sternhalma._game import Game
 from sternhalma._native import MAX_PLIES, Position, whole_number
-from sternhalma._values import Progress, Rules
+from sternhalma._values import AtLimit, Progress, Rules
 from sternhalma.match import _resuming
 from sternhalma.match._entrants import read_entrants
 from sternhalma.match._rating import SequentialTest
@@ -46,6 +46,7 @@ def run(
     opening_plies: int | None = None,
     openings: str | os.PathLike[str] | Iterable[Game | Position] | None = None,
     max_plies: int = 1000,
+    at_limit: AtLimit | None = None,
     seed: int | None = None,
     sprt: tuple[float, float] | None = None,
     alpha: float | None = None,
@@ -60,9 +61,12 @@ def run(
 ) -> Report:
     """Play each opening once from every seat, and report the entrants' scores and Elo.
 
-    An entrant is an agent, which may be a callable; `"search"`; or `"ugi:COMMAND"`. More entrants
-    than players play a round robin. The arguments are the options of `sternhalma match`, with
-    `start` for `--fen`, and in `options` the texts of `--option`, such as `"2:level=3"`.
+    An entrant is an agent, which may be a callable; `"search"`; or `"ugi:COMMAND"`. Under teams, a
+    seat is a whole team. More entrants than seats play a round robin. By default `at_limit` is
+    `"score"`, and a resumed match keeps its own. The arguments are the options of
+    `sternhalma match`, with `start` for `--fen`, and in `options` the texts of `--option`, such as
+    `"2:level=3"`.
+
     `openings` may also be games or positions. `log` gets each line of the UGI traffic, and
     `progress` the games done and planned, after each opening.
 
@@ -78,7 +82,7 @@ def run(
     On resuming, a callable is asked again about the saved games of the interrupted wave, so that it
     sees the same batches. Those answers are ignored.
 
-    >>> report = run(["greedy", "random"], games=4, rules="anti_block", seed=1)
+    >>> report = run(["greedy", "random"], games=4, seed=1)
     >>> [(each.name, each.wins) for each in report.standings]
     [('greedy', 4), ('random', 0)]
     """
@@ -89,6 +93,9 @@ def run(
             seed = _resuming.stored_seed(stored) if stored else random.getrandbits(32)
         seed = whole_number("seed", seed, 0, 2**63 - 1)
         max_plies = whole_number("max_plies", max_plies, 1, MAX_PLIES)
+        if at_limit is None:
+            at_limit = stored.first.at_limit if stored and stored.first else "score"
+        at_limit = checked_at_limit(at_limit, max_plies)
         if out:
             check_recordable(max_plies)
         book = opening_book(openings, opening_plies, players, rules, start, seed)
@@ -96,20 +103,22 @@ def run(
             raise SetupError(
                 f"`max_plies` {max_plies} leaves no move after an opening of {book.plies}"
             )
-        players = len(book.start.colors)
-        tables = seat_tables(len(entered), players)
-        test = _sequential_test(sprt, alpha, beta, len(entered), players)
+        tables = seat_tables(len(entered), book.start)
+        players, seats = len(book.start.colors), len(tables[0])
+        test = _sequential_test(sprt, alpha, beta, len(entered), seats)
         if games is None:
             games = _SPRT_GAMES if test and openings is None else book.games * len(tables)
         else:
             games = whole_number("games", games, 1, 10_000_000)
-        opening_count = -(-games // (players * len(tables)))
-        planned = opening_count * len(tables) * players
+        opening_count = -(-games // (seats * len(tables)))
+        planned = opening_count * len(tables) * seats
         limits = checked_limits(players, time=time, depth=depth, nodes=nodes, clock=clock)
         grace, timeout = checked_seconds("grace", grace, 0), checked_seconds("timeout", timeout)
         jobs = min(whole_number("jobs", jobs, 1, 256), opening_count * len(tables))
 
-        referee = Referee(entered, players, jobs, limits, grace, timeout, max_plies, seed, log)
+        referee = Referee(
+            entered, seats, jobs, limits, grace, timeout, max_plies, at_limit, seed, log
+        )
         conditions = conditions_of(referee, test)
         if stored:
             # Format 1 gave no tags to native agents at one table, whose games show the conditions.
@@ -119,7 +128,7 @@ def run(
             conditions["fingerprints"] = _resuming.fingerprints(referee, book.start, stored)
         referee.start(cleanup)
 
-        tally = Tally(referee.names, tables, test)
+        tally = Tally(referee.names, players, tables, test)
         rounds = rounds_of(book.openings, tables, opening_count)
         begun = _resuming.catch_up(stored, rounds, referee, tally) if stored else []
         unsaved = deque(round for round in begun if round.index >= tally.rounds)
@@ -190,7 +199,7 @@ def _sequential_test(
     alpha: float | None,
     beta: float | None,
     entrants: int,
-    players: int,
+    seats: int,
 ) -> SequentialTest | None:
     if sprt is None:
         if alpha is not None or beta is not None:
@@ -198,4 +207,4 @@ def _sequential_test(
         return None
     if entrants != 2:
         raise SetupError(f"`sprt` compares two entrants, not {entrants}")
-    return SequentialTest(sprt, alpha, beta, players)
+    return SequentialTest(sprt, alpha, beta, seats)

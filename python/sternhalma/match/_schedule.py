@@ -37,7 +37,7 @@ def play_rounds(chief: Referee, rounds: Iterator[Round], cleanup: ExitStack) -> 
     def play(round: Round) -> Round:
         referee = free.get_nowait()
         try:
-            for rotation in range(chief.players):
+            for rotation in range(chief.seats):
                 next(referee.play(round, rotation), None)
             return round
         finally:
@@ -78,7 +78,7 @@ def _in_lockstep(
 
 def _groups(referees: Sequence[Referee], wave: list[Round]) -> Iterator[list[Play]]:
     """The games of a wave, in groups that can advance together."""
-    chief, rotations = referees[0], range(referees[0].players)
+    chief, rotations = referees[0], range(referees[0].seats)
     # A book may mix colours and rules, and a batch may not.
     kinds: dict[object, list[Round]] = {}
     for round in wave:

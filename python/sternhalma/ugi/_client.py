@@ -25,7 +25,8 @@ class Client:
     `command` is a path, a list of words, or a line that is split as a shell would. `options` maps
     the engine's option names to values. `timeout` is the seconds to wait for an answer, beyond a
     move's `time`. `log` gets each line sent and received. An engine that fails is killed and raises
-    `EngineError`, and the next call starts it again. Threads that share a client take turns.
+    `EngineError`, and the next call starts it again. Threads that share a client take turns. An
+    engine with the options `max_plies` and `at_limit` is told when a `Game` is scored at its limit.
 
     >>> import sys
     >>> with Client([sys.executable, "-m", "sternhalma", "ugi"], {"hash": 32}) as engine:
@@ -101,6 +102,9 @@ class Connection:
         self.name, self.timeout = "", checked_seconds("timeout", timeout)
         self._log, self._cancelled = log, cancelled
         self._process: Process | None = None
+        self._takes_limit = False
+        self._scored_at: int | None = None
+        """The ply at which the engine has been told that its game is scored."""
 
     def start(self) -> None:
         """Launch the engine, unless it is running, and set its options."""
@@ -108,15 +112,17 @@ class Connection:
             return
         self._process = Process(self._command)
         with self._killed_on_failure():
-            wanted = {name.lower() for name in self._options}
+            given, declared = {name.lower() for name in self._options}, set()
             for words in self._ask("ugi", "ugiok", self.timeout):
                 if words[:2] == ["id", "name"]:
                     self.name = " ".join(words[2:])[:60]
                 elif words[:2] == ["option", "name"] and "type" in words:
-                    wanted.discard(" ".join(words[2 : words.index("type")]).lower())
-            if wanted:
+                    declared.add(" ".join(words[2 : words.index("type")]).lower())
+            if missing := given - declared:
                 name = self.name or self._command[0]
-                raise SetupError(f"{name} has no option {brief(min(wanted))}")
+                raise SetupError(f"{name} has no option {brief(min(missing))}")
+            self._takes_limit = {"max_plies", "at_limit"} <= declared - given
+            self._scored_at = None
             options = self._options.items()
             self._synchronise(*(f"setoption name {name} value {value}" for name, value in options))
 
@@ -135,6 +141,7 @@ class Connection:
         start = "startpos" if game.start == Position.start() else f"fen {game.start.fen()}"
         moves = " ".join(str(ply.move) for ply in game.history)
         with self._killed_on_failure():
+            self._tell_limit(game)
             self._synchronise(f"position {start} moves {moves}" if moves else f"position {start}")
             started, score = perf_counter(), ""
             for name, *words in self._ask(str(limits), "bestmove", allowance):
@@ -149,6 +156,15 @@ class Connection:
             except SternhalmaError as error:
                 raise EngineError("illegal", f"played {brief(move)}: {error}") from None
         return seconds, score
+
+    def _tell_limit(self, game: Game) -> None:
+        """Scoring changes who wins, so an engine may want to play for it."""
+        scored_at = game.max_plies if game.at_limit == "score" else None
+        if self._takes_limit and scored_at != self._scored_at:
+            if scored_at is not None:
+                self._send(f"setoption name max_plies value {scored_at}")
+            self._send(f"setoption name at_limit value {game.at_limit}")
+            self._scored_at = scored_at
 
     def close(self) -> None:
         """Send `quit`, and end the process."""

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, get_args
 
+from sternhalma._arguments import checked_at_limit
 from sternhalma._errors import SetupError
 from sternhalma._native import (
     MAX_HASH_MB,
@@ -14,7 +15,7 @@ from sternhalma._native import (
     brief,
     whole_number,
 )
-from sternhalma._values import Rules
+from sternhalma._values import AtLimit, Rules
 from sternhalma.ugi._protocol import integer
 
 _RANGES = {
@@ -42,7 +43,11 @@ class Options:
     level: int = 0
     # Runners never end a game themselves, and the rules let one go on for ever.
     max_plies: int = 1000
+    at_limit: AtLimit = "truncate"
     multipv: int = 1
+
+    def __post_init__(self) -> None:
+        checked_at_limit(self.at_limit, self.max_plies or None)
 
     def start(self) -> Position:
         """What `startpos` means. The given start holds for its own board and camp."""
@@ -63,6 +68,8 @@ class Options:
         choices = " ".join(f"var {count}" for count in SEATINGS)
         yield f"option name players type combo default {self.players} {choices}"
         yield f"option name rules type string default {str(self.rules) or 'standard'}"
+        choices = " ".join(f"var {each}" for each in get_args(AtLimit))
+        yield f"option name at_limit type combo default {self.at_limit} {choices}"
 
     def changed(self, name: str, value: str) -> "Options":
         """These settings with one new value."""
@@ -74,7 +81,9 @@ class Options:
             changes = {"players": len(Position.start(integer(name, value)).colors), "given": None}
         elif name == "rules":
             changes = {"rules": Rules.parse("" if value == "<empty>" else value)}
+        elif name == "at_limit":
+            changes = {"at_limit": value.lower()}
         else:
-            known = ", ".join([*_RANGES, "players", "rules"])
+            known = ", ".join([*_RANGES, "players", "rules", "at_limit"])
             raise SetupError(f"{brief(name)} is not an option; they are {known}")
         return replace(self, **changes)

@@ -9,13 +9,13 @@ from functools import partial
 from typing import IO, NamedTuple
 
 from sternhalma._agents import Agent, agent_name, seated_agents
-from sternhalma._arguments import start_position
+from sternhalma._arguments import ply_limit, start_position
 from sternhalma._errors import NotationError, SetupError, SternhalmaError, is_from_user_code
-from sternhalma._game import Game
+from sternhalma._game import Game, replayed
 from sternhalma._jobs import result_of
 from sternhalma._native import MAX_DEPTH, VERSION, Move, Position, brief
 from sternhalma._search.engine import Engine, SearchResult, choose_move
-from sternhalma._values import Rules
+from sternhalma._values import AtLimit, Color, Rules
 from sternhalma.ugi._options import Options
 from sternhalma.ugi._protocol import MAX_LINE_LENGTH, MAX_SECONDS, Go, integer, read_lines
 
@@ -34,13 +34,18 @@ def serve(
     rules: Rules | str | None = None,
     start: Position | None = None,
     agent: Agent | None = None,
+    max_plies: int | None = 1000,
+    at_limit: AtLimit = "truncate",
 ) -> None:
     """Be a UGI engine on two binary streams, until `quit`.
 
-    `players`, `rules` and `start` define `startpos`. An `agent` moves instead of the engine, and
-    takes no notice of the limits of `go`, `searchmoves`, `stop` or the options of the search. If it
-    chooses an illegal action, the answer is an `info string` and `bestmove 0000`. If it raises, the
-    answer is `bestmove 0000`, and the exception is raised here at the next `go` or `quit`.
+    `players`, `rules` and `start` define `startpos`. `max_plies` and `at_limit` are the defaults of
+    the options with those names.
+
+    An `agent` moves instead of the engine, and takes no notice of the limits of `go`,
+    `searchmoves`, `stop` or the options of the search. If it chooses an illegal action, the answer
+    is an `info string` and `bestmove 0000`. If it raises, the answer is `bestmove 0000`, and the
+    exception is raised here at the next `go` or `quit`.
 
     >>> answers = io.BytesIO()
     >>> serve(io.BytesIO(b"isready\\nquery p1turn\\n"), answers, players=3)
@@ -58,19 +63,26 @@ def serve(
             answers.flush()
 
     start = start_position(players, rules, start)
-    session = _Session(start, send, None if agent is None else seated_agents(start, [agent])[0])
+    options = Options(
+        len(start.colors),
+        start.rules,
+        start,
+        max_plies=ply_limit(max_plies) or 0,
+        at_limit=at_limit,
+    )
+    session = _Session(options, send, None if agent is None else seated_agents(start, [agent])[0])
     session.run(read_lines(commands))
 
 
 class _Session:
     """The state between the lines of a runner. A line that is refused changes none of it."""
 
-    def __init__(self, start: Position, send: Callable[[str], None], agent: Agent | None) -> None:
+    def __init__(self, options: Options, send: Callable[[str], None], agent: Agent | None) -> None:
         self._send = send
         self._name = f"Sternhalma {VERSION}" + ("" if agent is None else f" {agent_name(agent)}")
-        self._options = Options(len(start.colors), start.rules, start)
+        self._options = options
         self._searcher = _Searcher(send, agent)
-        self._game = Game(start=start)
+        self._game = Game(start=options.given)
         self._plies_announced = 0
 
     def run(self, lines: Iterable[str]) -> None:
@@ -166,14 +178,21 @@ class _Session:
                 return str(position.turn == position.colors[0]).lower()
             case "gameover":
                 return str(is_over).lower()
-            case "result" if is_over and position.places:
-                return f"p{position.colors.index(position.places[0]) + 1}win"
+            case "result" if is_over and (first := self._first_place()):
+                return f"p{position.colors.index(first) + 1}win"
             case "result":
                 return "none"
             case "fen":
                 return position.fen()
         known = "p1turn, gameover, result, fen"
         raise NotationError(f"{brief(question)} is not a query; they are {known}")
+
+    def _first_place(self) -> Color | None:
+        game, limit = self._game, self._options.max_plies
+        if self._options.at_limit == "score":
+            # A runner may have played on past the limit.
+            game = replayed(game, limit, limit, "score")
+        return next(iter(game.places), None)
 
 
 def _split_at(keyword: str, words: list[str]) -> tuple[list[str], list[str]]:
