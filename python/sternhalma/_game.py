@@ -174,7 +174,7 @@ class Game:
 
         history = self._plies.copy()
         tags = copy(self.tags)
-        return animate(self.start, history.plies(), tags, history.status(), seconds, size)
+        return animate(self.start, history.plies(), tags, _status(history), seconds, size)
 
     def copy(self) -> Self:
         """An independent game in the same state."""
@@ -200,11 +200,11 @@ class Game:
         from sternhalma._drawing.diagram import diagram
 
         history = self._plies.copy()
-        return diagram(history.position(), history.status())
+        return diagram(history.position(), _status(history))
 
     def __repr__(self) -> str:
         history = self._plies.copy()
-        return f"<Game at ply {len(history)}: {history.status()}>"
+        return f"<Game at ply {len(history)}: {_status(history)}>"
 
     def __getstate__(self) -> dict[str, Any]:
         game = Game.copy(self)
@@ -238,7 +238,16 @@ class Game:
 
 def game_status(game: Game) -> str:
     """How a game stands, in words, such as `red to move` or `blue has won by forfeit`."""
-    return game._plies.status()
+    return _status(game._plies.copy())
+
+
+def _status(history: History) -> str:
+    from sternhalma._drawing.diagram import victory
+
+    if (winner := history.winner()) is None:
+        return history.status()
+    # The core names one colour, and its partners have won with it.
+    return history.status().replace(f"{winner} has won", victory(history.start(), winner))
 
 
 def concede_as_recorded(

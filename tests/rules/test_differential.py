@@ -21,6 +21,7 @@ from support.positions import (
     fens,
     fifteen_pieces,
     house_rules,
+    in_teams,
     play_for_places,
     player_counts,
     seeded,
@@ -41,6 +42,7 @@ RULE_SETS = {
     "any": any_rules,
     "fifteen": fifteen_pieces,
     "places": play_for_places,
+    "teams": in_teams,
 }
 every_rule_set = pytest.mark.parametrize("rules", RULE_SETS.values(), ids=RULE_SETS)
 
@@ -64,6 +66,7 @@ def describe(position):
         "winner": position.winner,
         "places": position.places,
         "is_auto_pass": position.is_auto_pass,
+        "teams": [position.team(color) for color in position.colors],
         "pieces": [position.pieces(color) for color in sh.Color],
         "board": [position.color_at(hole) for hole in HOLES],
         "moves": moves,
@@ -142,6 +145,56 @@ def test_places_agree_when_several_colors_qualify_at_once():
 
     compare()
     assert reached == {"several at the set-up", "by a rival's move", "several by one move"}
+
+
+def test_the_endings_of_teams_agree():
+    reached = set()
+
+    @seeded(200)
+    @given(in_teams, st.booleans(), seeds)
+    def compare(rules, anti_block, seed):
+        rules = replace(rules, anti_block=anti_block, finish_chains=False)
+        rng = random.Random(f"{seed} {rules}")
+        pieces = packed_targets(rng, rules)
+        turn = rng.choice(list(pieces))
+        native, plain = both(reference.Position.from_pieces(pieces, turn, rules).fen())
+        assert outcome(native) == outcome(plain)
+        assert native.legal_moves() == plain.legal_moves()
+        if plain.is_auto_pass:
+            reached.add("a partner waits")
+        for move in plain.legal_moves():
+            after = plain.play(move)
+            assert outcome(native.play(move)) == outcome(after)
+            if after.winner:
+                reached.add("own move" if turn in after.team(after.winner) else "a rival's move")
+        for color in plain.colors:
+            owners = set(map(plain.color_at, target(color, rules)))
+            if anti_block and None not in owners and owners >= set(plain.team(color)):
+                reached.add("a partner in a full target")
+        assert native.perft(2, threads=1) == perft_by_playing(native, 2)
+
+    compare()
+    assert reached == {
+        "a partner waits",
+        "own move",
+        "a rival's move",
+        "a partner in a full target",
+    }
+
+
+@every_kind
+@seeded(20)
+@given(data=st.data())
+def test_distances_and_scores_agree(kind, data):
+    native, plain = both(data.draw(fens(kind, any_rules | play_for_places | in_teams)))
+    game = sh.Game(start=native, max_plies=1, at_limit="score")
+    if moves := plain.legal_moves():
+        plain = plain.play(game.play(data.draw(st.sampled_from(moves))))
+    assert list(map(game.position.distance, plain.colors)) == list(
+        map(plain.distance, plain.colors)
+    )
+    assert (game.winner, game.places) == (plain.scored_places()[0], plain.scored_places())
+    assert game.termination == ("finished" if plain.winner else "adjudication")
 
 
 def perft_by_playing(position, depth):

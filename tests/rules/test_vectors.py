@@ -1,5 +1,7 @@
 """The stored vectors, on both implementations."""
 
+from contextlib import suppress
+
 import pytest
 
 import sternhalma as sh
@@ -10,7 +12,7 @@ from support.positions import SCALE
 
 ROWS = [
     pytest.param(row, id=f"{name}:{line}")
-    for name in ("standard.jsonl", "house-rules.jsonl", "variants.jsonl")
+    for name in ("standard.jsonl", "house-rules.jsonl", "variants.jsonl", "teams.jsonl")
     for line, row in enumerate(vectors.load(name), 1)
 ]
 STARTS = [pytest.param(row, id=str(row["players"])) for row in vectors.load("start.jsonl")]
@@ -21,6 +23,24 @@ def check_perft(position, counts, budget):
     for depth, count in enumerate(counts, 1):
         if count <= budget:
             assert position.perft(depth) == count, f"depth {depth}"
+
+
+def scored(position):
+    """The places of a game whose ply limit falls on this position, after a step or a pass."""
+    mover = position.colors[position.colors.index(position.turn) - 1]
+    pieces = {color: set(position.pieces(color)) for color in position.colors}
+    steps = [(start, end) for end in pieces[mover] for start in sh.board.neighbors(end)]
+    places = position.places if position.rules.play_on else None
+    for move in [(), *steps]:
+        with suppress(sh.SternhalmaError):
+            before = pieces | {mover: pieces[mover] ^ set(move)}
+            start = sh.Position.from_pieces(before, mover, position.rules, places=places)
+            game = sh.Game(start=start, max_plies=1, at_limit="score")
+            game.play(move)
+            if game.position == position:
+                assert (game.termination, game.winner) == ("adjudication", game.places[0])
+                return game.places
+    pytest.fail("no step leads to the position")
 
 
 @pytest.mark.parametrize("row", ROWS)
@@ -45,6 +65,15 @@ def test_start(implementation, row):
     position = implementation.start(row["players"])
     assert position.fen() == row["fen"]
     check_perft(position, row["perft"], 5_000 if implementation is reference.Position else 10**8)
+
+
+@pytest.mark.parametrize("row", vectors.load("scored.jsonl"), ids=lambda row: row["fen"][-20:])
+def test_score(implementation, row):
+    position = implementation.from_fen(row["fen"])
+    assert {color[0].upper(): position.distance(color) for color in position.colors} == row["steps"]
+    places = position.scored_places() if implementation is reference.Position else scored(position)
+    letters = "".join(color[0].upper() for color in places)
+    assert (letters[0], letters) == (row["winner"], row["places"])
 
 
 def test_solitaire_is_won_on_the_last_move(implementation):

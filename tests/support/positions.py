@@ -51,6 +51,8 @@ def holes(rules):
 def _can_sit(colors, rules):
     if "diamond" in rules.board:
         return set(colors) <= {"red", "blue"}
+    if rules.teams and len(colors) < {"pairs": 4, "trios": 6}[rules.teams]:
+        return False
     return len({h for color in colors for h in home(color, rules)}) == len(colors) * rules.camp
 
 
@@ -99,8 +101,8 @@ def _nearly_won(rng, colors, rules):
 def _blocked(rng, colors, rules):
     """One colour walled in, sometimes with one hole of the wall left open."""
     victim, *others = rng.sample(colors, len(colors))
-    tips = [target_tip(color, rules) for color in sh.Color if color != victim]
-    corner = _nearest_first(rng.choice([tip for tip in tips if tip in holes(rules)]), rules)
+    tips = [target_tip(c, rules) for c in sh.Color if c != victim and home(c, rules)]
+    corner = _nearest_first(rng.choice(tips), rules)
     board = dict.fromkeys(corner[: min(rules.camp, rng.choice([1, 2, *CAMPS]))], victim)
     around = {h for hole in board for line in LINES[hole] for h in line[:2]}
     wall = sorted(around & holes(rules) - board.keys())
@@ -133,6 +135,9 @@ def _played(rng, rules):
 
 
 def _any_colors(rng, rules):
+    if rules.teams:
+        absent = rng.randrange(3) if rules.teams == "pairs" else None
+        return [color for index, color in enumerate(sh.Color) if index % 3 != absent]
     colors = []
     for color in rng.sample(list(sh.Color), 6):
         if _can_sit([*colors, color], rules):
@@ -144,6 +149,10 @@ def _built(rng, arrange, rules):
     colors = rng.choice([SEATINGS[rng.choice(player_counts(rules))], _any_colors(rng, rules)])
     while True:
         board = arrange(rng, colors, rules)
+        # A team needs each of its colours.
+        for color in colors if rules.teams else ():
+            if color not in board.values():
+                board[rng.choice(sorted(holes(rules) - board.keys()))] = color
         pieces = {c: [h for h in board if board[h] == c] for c in colors if c in board.values()}
         placed = [c for c in rng.sample(list(pieces), len(pieces)) if rng.random() < 0.2]
         position = reference.Position.from_pieces(
@@ -159,7 +168,8 @@ def _has_few_chains(fen):
     position = reference.Position.from_fen(fen)
     # The bare constructor awards no places, so colours that have finished are followed as well.
     board = {hole: color for color in position.colors for hole in position.pieces(color)}
-    rules = replace(position.rules, finish_chains=False, no_foreign_stops=False, play_on=True)
+    lifted = {"finish_chains": False, "no_foreign_stops": False, "teams": None}
+    rules = replace(position.rules, play_on=True, **lifted)
     views = {color: reference.Position(board, color, rules) for color in position.colors}
     chains = (chain for hole, color in board.items() for chain in views[color].jump_chains(hole))
     return next(islice(chains, MAX_CHAINS, None), None) is None
@@ -189,6 +199,10 @@ house_rules = st.sets(st.sampled_from(HOUSE_RULES), min_size=1).map(",".join).ma
 any_rules = _on(LAYOUTS)
 fifteen_pieces = _on([layout for layout in LAYOUTS if layout.camp == 15])
 play_for_places = _on([layout for layout in LAYOUTS if "star" in layout.board], play_on=True)
+TEAM_LAYOUTS = [layout for layout in LAYOUTS if 6 in player_counts(layout)]
+in_teams = _on(TEAM_LAYOUTS, play_on=False, teams="pairs") | _on(
+    TEAM_LAYOUTS, play_on=False, teams="trios"
+)
 seeds = st.integers(0, 2**32)
 
 

@@ -102,5 +102,9 @@ def _trail(layout: Layout, ply: Ply, round_number: int) -> str:
 
 def _title(start: Position, tags: Mapping[str, str]) -> str:
     names = {name.lower(): value for name, value in tags.items()}
-    sides = " against ".join(names.get(color, color) for color in start.colors)
+    # One person who plays several sets is named once.
+    sides = " against ".join(
+        " and ".join(dict.fromkeys(names.get(color, color) for color in team))
+        for team in dict.fromkeys(map(start.team, start.colors))
+    )
     return escape(plain_name(f"Chinese Checkers, {sides}"))

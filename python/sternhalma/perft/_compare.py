@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from sternhalma._drawing.diagram import status
 from sternhalma._errors import NotationError, SetupError
 from sternhalma._native import MAX_PERFT_DEPTH, Move, Position, brief, whole_number
 from sternhalma._views import path_text
@@ -57,7 +58,7 @@ class Difference:
 
     def _note(self) -> str:
         if self.position.winner:
-            return f"{self.position.winner} has won, so there is no move"
+            return f"{status(self.position)}, so there is no move"
         if Move.PASS in self.missing:
             return f"{self.position.turn} has to pass, which counts as one move"
         if Move.PASS in self.extra:

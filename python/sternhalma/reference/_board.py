@@ -1,7 +1,7 @@
 """The boards for the reference rules, derived from cube coordinates and nothing else."""
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from itertools import combinations
 
 from sternhalma._errors import SetupError
@@ -63,7 +63,7 @@ SEATINGS = {
 }
 
 
-def _is_diamond(rules: Rules) -> bool:
+def is_diamond(rules: Rules) -> bool:
     """Whether the board is a star without its four side corners."""
     return rules.board.startswith("diamond")
 
@@ -81,7 +81,7 @@ def _diamond(color: Color, rules: Rules) -> frozenset[int]:
 @cache
 def holes(rules: Rules) -> frozenset[int]:
     """The holes of the board, by their numbers on the full star."""
-    if _is_diamond(rules):
+    if is_diamond(rules):
         return _diamond(Color.RED, rules)
     return frozenset(hole for hole in HOLES if _in_star(_POINTS[hole], _CORNER_ROWS[rules.board]))
 
@@ -128,7 +128,7 @@ def team(color: Color, rules: Rules) -> tuple[Color, ...]:
 def check_seating(colors: Sequence[Color], rules: Rules) -> None:
     """Refuse colours that cannot play together under these rules."""
     for color in colors:
-        if _is_diamond(rules) and color not in (Color.RED, Color.BLUE):
+        if is_diamond(rules) and color not in (Color.RED, Color.BLUE):
             raise SetupError(f"{rules.board} is for red and blue, not {color}")
     for first, second in combinations(colors, 2):
         if home(first, rules) & home(second, rules):
@@ -140,7 +140,8 @@ def check_seating(colors: Sequence[Color], rules: Rules) -> None:
         raise SetupError(f"under {rules.teams}, these colours are only one team")
 
 
-def steps_to_fill(pieces: Iterable[int], goal: frozenset[int]) -> int:
+@lru_cache
+def steps_to_fill(pieces: tuple[int, ...], goal: frozenset[int]) -> int:
     """The fewest steps that take each piece to its own hole of `goal`, on an empty board."""
     # The cheapest way for the pieces so far to leave each set of holes free.
     cheapest = {goal: 0}

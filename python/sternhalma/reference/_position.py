@@ -65,11 +65,11 @@ class Position:
 
     def team(self, color: Color | str) -> tuple[Color, ...]:
         """A colour and its partners, in turn order from red. Without teams, the colour alone."""
-        return team(Color(color), self.rules)
+        return team(self._seated(color), self.rules)
 
     def distance(self, color: Color | str) -> int:
         """The steps that a colour still needs on an empty board."""
-        return steps_to_fill(self.pieces(color), target(Color(color), self.rules))
+        return steps_to_fill(self.pieces(color), target(self._seated(color), self.rules))
 
     def scored_places(self) -> tuple[Color, ...]:
         """The `places` of a game that is scored in this position. The first is its winner."""
@@ -80,6 +80,11 @@ class Position:
         # The sort is stable, so a tie goes to the colour that would move sooner.
         unplaced.sort(key=lambda color: sum(steps[member] for member in self.team(color)))
         return (*self.places, *unplaced) if self.rules.play_on else (unplaced[0],)
+
+    def _seated(self, color: Color | str) -> Color:
+        if Color(color) not in self.colors:
+            raise SetupError(f"{Color(color)} is not in this game")
+        return Color(color)
 
     def _turn_order(self, back: int) -> tuple[Color, ...]:
         """The colours in turn order, from `back` turns before the mover."""
