@@ -11,7 +11,7 @@ import sternhalma as sh
 # Each module's names, and after a colon the members that a class adds to its foreign bases.
 POSITION = """color_at colors count_moves destinations divide fen from_fen from_pieces
     is_auto_pass is_legal jump_chains legal_moves path perft pieces places play rules start turn
-    winner"""
+    winner distance team"""
 PUBLIC = {
     "sternhalma": [
         "board encoding kernel match perft ugi records reference simulate solve summarize",
@@ -22,13 +22,13 @@ PUBLIC = {
         "Engine: analyze clear review search",
         """Game: animate annotate comment concede conceded_by copy history is_auto_pass is_over
             legal_moves max_plies places play position positions redo start svg tags termination
-            truncated turn undo winner""",
+            truncated turn undo winner at_limit""",
         "Move: PASS destination origin parse",
         "Ply: color comment move path",
         "PlyReview: best lead loss ply",
         f"Position: {POSITION} svg",
         """Rules: anti_block board camp finish_chains long_jumps no_foreign_stops parse play_on
-            target_lock""",
+            target_lock teams""",
         "Solution: best_moves load longest losses positions rules save undecided win_in wins",
         "SearchResult: depth move nodes pv score time win_in",
         """SimulationResult: agents colors first_game game max_plies moves offsets opening_plies
@@ -74,7 +74,7 @@ PUBLIC = {
     ],
     "sternhalma.ugi": ["EngineError serve", "Client: best_move close name new_game"],
     "sternhalma.records": ["dumps from_openspiel loads read to_openspiel write"],
-    "sternhalma.reference": [f"Position: {POSITION}"],
+    "sternhalma.reference": [f"Position: {POSITION} scored_places"],
     "sternhalma.widget": [
         "Board: close color_holes color_moves game play ply position refresh undo"
     ],

@@ -41,6 +41,7 @@ def test_merging_changes_no_count_of_the_suite():
         "1/2/3/4/13/5P6/5R5/10/2G6/10/5R5/12/13/4/3/2/1 R camp3,star37",
         "1/2/3/4/13/12/3G3P3/10/9/10/5R5/12/13/4/3/2/1 G camp1,play_on,star37",
         "1/2/3/4/6R6/5B6/5B5/10/9/10/5R5/6R5/6B6/4/3/2/1 R anti_block,diamond25,play_on",
+        "1/2/3/4/13/6B5/11/10/2Y3P2/10/11/5R6/13/4/3/2/1 R camp1,pairs,star37",
     ],
 )
 def test_wins_and_places_deep_in_the_tree(fen):

@@ -35,12 +35,12 @@ def test_every_seating_board_and_rule_is_covered():
     assert {len(position.colors) for position in positions} == {1, 2, 3, 4, 5, 6}
     assert {position.rules.board for position in positions} == set(LARGEST_CAMP)
     assert {position.rules.camp for position in positions} == set(CAMPS)
-    for rule in (field.name for field in fields(sh.Rules) if field.type is bool):
+    for rule in *(field.name for field in fields(sh.Rules) if field.type is bool), "pairs", "trios":
         # Each rule has to make a difference somewhere.
         assert any(
             without(rule, position).perft(max(counts)) != counts[max(counts)]
             for _, position, counts in SHIPPED
-            if getattr(position.rules, rule)
+            if rule in str(position.rules).split(",")
         ), rule
 
 

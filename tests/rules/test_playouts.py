@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import sternhalma as sh
 from sternhalma import reference
-from support.positions import KINDS, any_rules, fens, seeded
+from support.positions import KINDS, any_rules, fens, in_teams, seeded
 
 GAMES, PLIES = 200, 8
 
@@ -18,7 +18,7 @@ GAMES, PLIES = 200, 8
 @seeded(8)
 @given(data=st.data())
 def test_every_ply_is_legal_and_every_game_ends_where_it_should(kind, agent, data):
-    sliced_rules = any_rules.map(
+    sliced_rules = (any_rules | in_teams).map(
         lambda rules: replace(rules, long_jumps=False, finish_chains=False)
     )
     fen = data.draw(fens(kind, sliced_rules))

@@ -11,6 +11,7 @@ RED_PLACED = RACE.play("m5-n1")
 # Red can finish at once, and its partner blue on its second move.
 TEAM_RACE = sh.Position.from_pieces(
     {"red": ["m5"], "yellow": ["i3"], "blue": ["f5"], "purple": ["i7"]}, rules="pairs"
+)
 # Red is in its target and to move, and its partner blue is a step short.
 RED_WAITS = sh.Position.from_pieces(
     {"red": ["n1"], "yellow": ["i5"], "blue": ["e5"], "purple": ["j1"]}, rules="pairs"
