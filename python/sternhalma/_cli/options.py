@@ -19,7 +19,7 @@ Players = Annotated[
 ]
 HouseRules = Annotated[
     str | None,
-    typer.Option("--rules", help="House rules, board and camp, such as anti_block,star73."),
+    typer.Option("--rules", help="House rules, board, camp and teams, such as anti_block,star73."),
 ]
 AtLimitOption = Annotated[
     AtLimit | None,
