@@ -80,7 +80,8 @@ impl<'a> Job<'a> {
 
     /// Plays in lanes while there are enough games for that, and then with the flood.
     pub fn run(mut self) -> Result<Games, SetupError> {
-        let mut games = lanes::play(&mut self)?;
+        let (unfinished, mut games) = (lanes::play(&mut self)?, Vec::new());
+        self.opened.extend(unfinished);
         loop {
             while games.len() < SAMPLED_TOGETHER
                 && let Some(game) = self.next_game()?
