@@ -166,15 +166,16 @@ class Game:
         from sternhalma._drawing.svg import draw
 
         history = self._plies.copy()
-        return draw(history.position(), history.plies()[-1].path if history else (), size=size)
+        path = history.plies()[-1].path if history else ()
+        return draw(history.position(), path, size=size, places=history.places())
 
     def animate(self, *, seconds: float = 0.8, size: int | None = None) -> str:
         """The game as an SVG that loops without scripts. A ply takes 0.01 to 3600 `seconds`."""
         from sternhalma._drawing.animation import animate
 
         history = self._plies.copy()
-        tags = copy(self.tags)
-        return animate(self.start, history.plies(), tags, _status(history), seconds, size)
+        tags, status, places = copy(self.tags), _status(history), history.places()
+        return animate(self.start, history.plies(), tags, status, places, seconds, size)
 
     def copy(self) -> Self:
         """An independent game in the same state."""
@@ -200,7 +201,7 @@ class Game:
         from sternhalma._drawing.diagram import diagram
 
         history = self._plies.copy()
-        return diagram(history.position(), _status(history))
+        return diagram(history.position(), _status(history), history.places())
 
     def __repr__(self) -> str:
         history = self._plies.copy()

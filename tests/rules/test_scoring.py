@@ -70,6 +70,8 @@ def test_a_team_is_named_by_the_colour_that_would_move_soonest():
 def test_the_places_that_are_left_are_scored():
     game = played("m5-n1", start=RACE)
     assert (game.places, game.position.places) == (("red", "green", "purple"), ("red",))
+    for picture in str(game), game.svg(), game.animate():
+        assert "3. purple" in picture
 
 
 def test_undo_and_redo_cross_the_limit():

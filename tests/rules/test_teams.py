@@ -1,6 +1,7 @@
 """Pairs and trios, on both implementations and in a `Game`."""
 
 import pickle
+from xml.etree import ElementTree
 
 import pytest
 
@@ -121,7 +122,7 @@ def test_a_colour_concedes_for_its_team(players, rules, color, winner, status):
         assert (twin, twin.winner, twin.conceded_by) == (game, winner, color)
     assert repr(game) == f"<Game at ply 1: {status}>"
     assert status in str(game)
-    assert status in game.animate()
+    assert status in " ".join(ElementTree.fromstring(game.animate()).itertext())
 
 
 def test_pictures_name_the_whole_team():

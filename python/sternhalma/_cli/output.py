@@ -13,7 +13,7 @@ from sternhalma._cli.options import naming_flags
 from sternhalma._drawing import diagram
 from sternhalma._files import claimed, replacing
 from sternhalma._native import Position
-from sternhalma._values import Progress
+from sternhalma._values import Color, Progress
 
 _T = TypeVar("_T")
 
@@ -41,9 +41,11 @@ def print_json(value: object) -> None:
     print(json.dumps(value))
 
 
-def print_board(position: Position, caption: str | None = None) -> None:
+def print_board(
+    position: Position, caption: str | None = None, places: tuple[Color, ...] = ()
+) -> None:
     """The diagram, in colour on a terminal."""
-    text = diagram.diagram(position, caption)
+    text = diagram.diagram(position, caption, places)
     if not sys.stdout.isatty():
         print(text)
         return

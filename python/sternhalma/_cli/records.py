@@ -144,7 +144,8 @@ def replay(
             with naming_flags("seconds"):
                 write_svg(svg, game.animate(seconds=seconds, size=size), force)
         else:
-            write_svg(svg, replayed(game, shown[0]).svg(size=size), force)
+            drawn = game if shown[0] == len(game.history) else replayed(game, shown[0])
+            write_svg(svg, drawn.svg(size=size), force)
     if as_json:
         print_json(_replay_json(game, shown))
     elif svg:
@@ -207,7 +208,10 @@ def _print_positions(game: Game, shown: Iterable[int]) -> None:
     for index, played in enumerate(shown):
         if index or game.tags:
             print()
-        print_board(positions[played], game_status(game) if played == len(history) else None)
+        if played == len(history):
+            print_board(game.position, game_status(game), game.places)
+        else:
+            print_board(positions[played])
         what, comment = "the start", game.comment
         if played:
             ply, round_number = history[played - 1], (played - 1) // len(game.start.colors) + 1

@@ -24,6 +24,7 @@ def animate(
     history: Sequence[Ply],
     tags: Mapping[str, str],
     status: str,
+    places: tuple[Color, ...],
     seconds: float,
     size: int | None,
 ) -> svg.Svg:
@@ -40,11 +41,11 @@ def animate(
         if len(track) == 1:
             return svg.piece(color, track[0][1])
         times, holes = zip(*track, (length, track[-1][1]), strict=True)
-        places = ["{} {}".format(*svg.point(hole)) for hole in holes]
+        points = ["{} {}".format(*svg.point(hole)) for hole in holes]
         return (
-            f'<g transform="translate({places[0]})">{svg.piece(color)}'
+            f'<g transform="translate({points[0]})">{svg.piece(color)}'
             f'<animateTransform attributeName="transform" type="translate" {loop} '
-            f'values="{";".join(places)}" keyTimes="{key_times(list(times))}"/></g>'
+            f'values="{";".join(points)}" keyTimes="{key_times(list(times))}"/></g>'
         )
 
     def during(begin: float, end: float, content: str) -> str:
@@ -60,12 +61,12 @@ def animate(
         for index, ply in enumerate(history)
     ]
     ending = during(length - _CLOSING, length, svg.caption(layout, status))
-    places = []
-    for place, (played, color) in enumerate(_placings(start, history), 1):
+    labels = []
+    for place, (played, color) in enumerate(_placings(start, history, places), 1):
         label = svg.place_label(layout, place, color)
-        places.append(during(_OPENING + played, length, label) if played else label)
+        labels.append(during(_OPENING + played, length, label) if played else label)
     pieces = [moving(color, track) for color, track in _tracks(start, history)]
-    return svg.document(layout, [*plies, ending, *pieces, *places], _title(start, tags), size)
+    return svg.document(layout, [*plies, ending, *pieces, *labels], _title(start, tags), size)
 
 
 def _tracks(start: Position, history: Sequence[Ply]) -> list[tuple[Color, _Track]]:
@@ -80,13 +81,16 @@ def _tracks(start: Position, history: Sequence[Ply]) -> list[tuple[Color, _Track
     return [(color, track) for color in start.colors for track in tracks[color].values()]
 
 
-def _placings(start: Position, history: Sequence[Ply]) -> Iterator[tuple[int, Color]]:
+def _placings(
+    start: Position, history: Sequence[Ply], places: tuple[Color, ...]
+) -> Iterator[tuple[int, Color]]:
     """Each colour that takes a place, with the number of plies played by then."""
     if start.rules.play_on:
         placed = 0
         for played, position in enumerate(accumulate(history, Position.play, initial=start)):
             yield from ((played, color) for color in position.places[placed:])
             placed = len(position.places)
+        yield from ((len(history), color) for color in places[placed:])  # Those that are scored.
 
 
 def _trail(layout: Layout, ply: Ply, round_number: int) -> str:

@@ -17,10 +17,10 @@ def status(position: Position) -> str:
     return victory(position, position.winner) if position.winner else f"{position.turn} to move"
 
 
-def places_text(position: Position) -> str:
+def places_text(position: Position, places: tuple[Color, ...] = ()) -> str:
     """The places taken under `play_on`, or nothing."""
-    places = [f"{place}. {color}" for place, color in enumerate(ranking(position), 1)]
-    return f"places: {', '.join(places)}" if places else ""
+    taken = [f"{place}. {color}" for place, color in enumerate(ranking(position, places), 1)]
+    return f"places: {', '.join(taken)}" if taken else ""
 
 
 def letter(color: Color | None) -> str:
@@ -28,7 +28,7 @@ def letter(color: Color | None) -> str:
     return color[0].upper() if color else "."
 
 
-def diagram(position: Position, caption: str | None = None) -> str:
+def diagram(position: Position, caption: str | None = None, places: tuple[Color, ...] = ()) -> str:
     """The board, and under it `caption` or else the status, with any rules and places."""
     rows: dict[str, str] = {}
     for hole, indent in indents(position, 2).items():
@@ -36,5 +36,5 @@ def diagram(position: Position, caption: str | None = None) -> str:
         row = rows.get(name[0]) or name[0] + " " * (1 + indent)
         rows[name[0]] = f"{row} {letter(position.color_at(hole))}"
     rules = f" ({position.rules})" if str(position.rules) else ""
-    footer = (caption or status(position)) + rules, places_text(position)
+    footer = (caption or status(position)) + rules, places_text(position, places)
     return "\n".join([*rows.values(), *filter(None, footer)])

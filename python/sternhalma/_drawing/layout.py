@@ -32,9 +32,9 @@ def indents(position: Position, cell: int) -> dict[int, int]:
     return {hole: round(cell * (board.xy(hole)[0] - left)) for hole in holes}
 
 
-def ranking(position: Position) -> tuple[Color, ...]:
-    """The places to show. Without `play_on` they would only repeat the winner."""
-    return position.places if position.rules.play_on else ()
+def ranking(position: Position, places: tuple[Color, ...] = ()) -> tuple[Color, ...]:
+    """The places to show: a game's, or else the position's. Without `play_on` there are none."""
+    return (places or position.places) if position.rules.play_on else ()
 
 
 @cache

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import count
+from textwrap import wrap
 from typing import NamedTuple
 
 from sternhalma import board
@@ -69,9 +71,15 @@ def piece(color: Color, hole: HoleLike | None = None) -> str:
 
 
 def caption(layout: Layout, text: str) -> str:
-    """A line in the bottom right corner. `text` must already be safe as XML text."""
-    line = f'<text x="205" y="232" font-size="13" text-anchor="end" fill="{INK}">{text}</text>'
-    return _frame(layout).in_corner(line)
+    """Words in the bottom right corner. `text` must already be safe as XML text."""
+    # A team's result would reach the board's tip on one line.
+    lines = wrap(text, 24) if len(text) > 30 else [text]
+    return _frame(layout).in_corner(
+        "".join(
+            f'<text x="205" y="{y}" font-size="13" text-anchor="end" fill="{INK}">{line}</text>'
+            for y, line in zip(count(248 - 16 * len(lines), 16), lines)
+        )
+    )
 
 
 def place_label(layout: Layout, place: int, color: Color) -> str:
@@ -103,13 +111,14 @@ def draw(
     path: Sequence[int] = (),
     marks: Iterable[HoleLike] = (),
     size: int | None = None,
+    places: tuple[Color, ...] = (),
 ) -> Svg:
     """The position, with `path` drawn as it is given and a ring on each of `marks`."""
     pieces = [piece(color, hole) for color in position.colors for hole in position.pieces(color)]
     rings = [_circle(hole, 12.5, f'class="mark" fill="none" stroke="{INK}"') for hole in marks]
     layout, title = layout_of(position), f"Chinese Checkers, {status(position)}"
-    places = [place_label(layout, *entry) for entry in enumerate(ranking(position), 1)]
-    return document(layout, [*pieces, *rings, _arrow(path), *places], title, size)
+    labels = [place_label(layout, *entry) for entry in enumerate(ranking(position, places), 1)]
+    return document(layout, [*pieces, *rings, _arrow(path), *labels], title, size)
 
 
 def points(holes: Iterable[HoleLike]) -> str:
