@@ -251,6 +251,11 @@ def _status(history: History) -> str:
     return history.status().replace(f"{winner} has won", victory(history.start(), winner))
 
 
+def nearest(game: Game) -> Color:
+    """The colour that would win if the game were scored now."""
+    return game._plies.nearest()
+
+
 def concede_as_recorded(
     game: Game, termination: Concession, winner: str | None, conceded_by: str | None = None
 ) -> None:

@@ -6,9 +6,10 @@ docstrings and annotations.
 
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Annotated, TypedDict
+from typing import TYPE_CHECKING, Annotated, NotRequired, TypedDict, cast
 
 from sternhalma import board
+from sternhalma._game import Game, nearest
 from sternhalma._native import Move, Ply, Position
 from sternhalma._values import Color, Rules
 
@@ -35,17 +36,26 @@ class PlyJson(MoveJson):
 class PositionJson(TypedDict):
     fen: str
     turn: Color
-    winner: Annotated[Color | None, "Under play_on, null until all are placed."]
+    winner: Annotated[Color | None, "Its team wins too. Under play_on, null until all are placed."]
     places: Annotated[
         list[Color], "Who has finished, the first place first. Without play_on, the winner."
     ]
     pieces: Annotated[dict[Color, list[str]], "Holes by colour, in turn order."]
+    teams: NotRequired[Annotated[list[list[Color]], "Only under teams."]]
+    finished: NotRequired[Annotated[list[Color], "Under teams, the colours that can only pass."]]
 
 
 class ViewJson(PositionJson):
     """A position, and its legal moves with their canonical paths."""
 
     legal_moves: list[MoveJson]
+
+
+class GameViewJson(ViewJson):
+    """A game's position with the game's result, and how it would be scored."""
+
+    distances: NotRequired[Annotated[dict[Color, int], "Under scoring, the steps still to go."]]
+    nearest: NotRequired[Annotated[Color, "Under scoring, who would win if it were scored now."]]
 
 
 class AnalysisJson(MoveJson):
@@ -119,14 +129,30 @@ def ply_json(ply: Ply) -> PlyJson:
     return {"color": ply.color, **move_json(ply.path)}
 
 
+def teams(position: Position) -> list[tuple[Color, ...]]:
+    """The teams in turn order. Without teams, each colour is one."""
+    return list(dict.fromkeys(map(position.team, position.colors)))
+
+
+def finished(position: Position) -> list[Color]:
+    """The colours that move no more: those with a place, or partners wholly in their targets."""
+    if position.rules.teams:
+        return [color for color in position.colors if not position.distance(color)]
+    return list(position.places)
+
+
 def position_json(position: Position) -> PositionJson:
-    return {
+    shown: PositionJson = {
         "fen": position.fen(),
         "turn": position.turn,
         "winner": position.winner,
         "places": list(position.places),
         "pieces": {color: _names(position.pieces(color)) for color in position.colors},
     }
+    if position.rules.teams:
+        shown["teams"] = list(map(list, teams(position)))
+        shown["finished"] = finished(position)
+    return shown
 
 
 def view_json(position: Position, poll: Poll, *, ended: bool = False) -> ViewJson:
@@ -140,6 +166,16 @@ def view_json(position: Position, poll: Poll, *, ended: bool = False) -> ViewJso
     path = checked_path if position.rules.finish_chains else position.path
     moves = [] if ended else list(map(move_json, map(path, position.legal_moves())))
     return {**position_json(position), "legal_moves": moves}
+
+
+def game_view_json(game: Game, poll: Poll) -> GameViewJson:
+    position = game.position
+    view = cast(GameViewJson, view_json(position, poll, ended=game.is_over))
+    view["winner"], view["places"] = game.winner, list(game.places)
+    if game.at_limit == "score":
+        view["distances"] = {color: position.distance(color) for color in position.colors}
+        view["nearest"] = nearest(game)
+    return view
 
 
 def analysis_json(position: Position, result: "engine.SearchResult") -> AnalysisJson:

@@ -12,12 +12,17 @@ from sternhalma.server._model.referee import Change
 from sternhalma.server._model.refusals import RefusalError
 from sternhalma.server._model.saved import SavedGame, Seat, Seating, Terms
 from sternhalma.server._model.timeline import Snapshot, stored_game
+from support.rooms import PAIRS_NEAR_THE_END
 
 INITIAL, INCREMENT, PATIENCE = 60, 10, 20
 WEIGHTS = {
     **{"move": 8, "tick": 10, "claim": 8, "undo": 3, "free": 2, "computer": 3},
     **{"resign": 0.4, "rematch": 1, "accept": 0.5, "rekey": 0.5},
 }
+SEATINGS = [(2, ""), (2, ""), (2, "play_on"), (2, "play_on"), (3, ""), (3, "play_on")]
+SEATINGS += [(4, "pairs"), (6, "pairs"), (6, "trios")]
+STARTS = [sh.Position.start(players, f"star37,camp1,{word}") for players, word in SEATINGS]
+STARTS += [PAIRS_NEAR_THE_END, PAIRS_NEAR_THE_END.play("m5-n1").play("i3-i4").play("e6-e7")]
 
 
 def unchecked():
@@ -31,9 +36,9 @@ class Table:
         self.rng, self.seen, self.now = rng, seen, 0
         self.strangers, self.tokens = (f"P{number}" for number in count()), []
         clock = rng.choice([None, (INITIAL, INCREMENT)])
-        self.terms = Terms(clock, rng.choice([None, PATIENCE, PATIENCE]), rng.random() < 0.5)
-        rules = rng.choice(["star37,camp1", "star37,camp1,play_on"])
-        self.start = sh.Position.start(rng.choice([2, 2, 3]), rules)
+        patience, hints = rng.choice([None, PATIENCE, PATIENCE]), rng.random() < 0.5
+        self.terms = Terms(clock, patience, hints, rng.choice(["truncate", "score"]))
+        self.start = rng.choice(STARTS)
         self.open({color: Seat(level=rng.choice([None] * 4 + [1])) for color in self.start.colors})
         for color in seats.for_people(self.saved.seating)[rng.randrange(2) :]:
             self.claim(None, color)
@@ -41,7 +46,7 @@ class Table:
     def open(self, seated, asker=None):
         time_left = INITIAL if self.terms.clock else None
         seated = {color: replace(seat, time_left=time_left) for color, seat in seated.items()}
-        game = sh.Game(start=self.start, max_plies=12)
+        game = sh.Game(start=self.start, max_plies=12, at_limit=self.terms.at_limit)
         self.at = Snapshot.of(game, 0, (), unchecked)
         saved = SavedGame("", self.start.fen(), 12, 0, 0, self.terms, "null", Seating(seated))
         self.saved = saved._replace(turn_started=self.now)
@@ -89,9 +94,10 @@ class Table:
             assert names[0] == self.holders()[at.game.turn]
             self.unaware -= set(names)
         moves = at.game.legal_moves()
-        wins = [move for move in moves if at.game.position.play(move).places]
+        wins = [move for move in moves if not at.game.position.play(move).distance(at.game.turn)]
         steps = at.after(self.rng.choice(wins or moves), unchecked)
         self.movers += [(at.game.turn, names)] + [(None, ())] * (len(steps) - 1)
+        self.seen["partner's pass"] += len(steps) > 1 and bool(self.start.rules.teams)
         change.play(steps, names if seat.level else ())
         self.store(change)
 
@@ -178,6 +184,7 @@ class Table:
             self.renewals[color, self.at.version] += not self.clocks_have_run
             assert self.renewals[color, self.at.version] <= 2
         self.check_names()
+        self.check_result()
         if result and request != "undo":
             assert self.last_result == result
 
@@ -192,6 +199,8 @@ class Table:
             if not is_lost and holders[color] in (None, self.holders()[color]):
                 continue
             self.seen[seat.departure] += 1
+            if is_lost and seat.departure in ("resignation", "forfeit"):
+                self.check_concession(color, seat, holders)
             if seat.departure == "forfeit":
                 assert (color, self.spent[color] >= INITIAL) == (game.turn, True)
             elif seat.departure == "patience":
@@ -203,7 +212,27 @@ class Table:
                 assert asked == (holders[color], color) or not holders[color]
         if concession := self.saved.seating.concession:
             assert self.saved.seating.seats[concession[0]].departure == concession[1]
-            assert self.at.game.winner not in (None, concession[0])
+            assert self.at.game.winner not in (None, *self.start.team(concession[0]))
+
+    def check_concession(self, color, seat, holders):
+        """It ends a game of two sides, unless a resignation leaves a person in the team."""
+        team = self.start.team(color)
+        is_duel = 2 * len(team) == len(self.start.colors)
+        has_partner = any(holders[one] for one in team if one != color)
+        plays_on = not is_duel or (has_partner and seat.departure == "resignation")
+        assert (bool(seat.level), self.at.game.is_over) == (plays_on, not plays_on)
+        self.seen["team", seat.departure, plays_on] += is_duel and len(team) > 1
+
+    def check_result(self):
+        """What players are shown is what the hooks get, and a scored game always has a winner."""
+        game, view, stored = self.at.game, self.at.view, self.last_result[0]
+        assert (view["winner"], view["places"]) == (stored.winner, list(stored.places))
+        assert game.termination == stored.termination
+        assert not game.is_auto_pass
+        assert ("nearest" in view) == (self.terms.at_limit == "score")
+        if "nearest" in view and game.is_over and not game.conceded_by:
+            assert view["winner"] == view["nearest"]
+        self.seen[game.termination] += 1
 
     def check_times(self):
         """No sequence of requests gains time, and no clock runs behind a player's back."""
@@ -240,11 +269,14 @@ class Table:
 
 def test_no_sequence_of_requests_and_ticks_is_unfair():
     seen = Counter()
-    for seed in range(300):
+    for seed in range(400):
         table = Table(random.Random(seed), seen)
         for _ in range(100):
             table.step()
     departures = ["resignation", "forfeit", "patience", "withdrawal", "taken back"]
     in_play = [(request, False) for request in WEIGHTS.keys() - {"rematch"}]
     after_the_end = [(request, True) for request in ("undo", "free", "rematch", "rekey")]
-    assert [key for key in departures + in_play + after_the_end if seen[key] < 5] == []
+    endings = ["finished", "truncated", "adjudication", "partner's pass"]
+    endings += [("team", "resignation", True), ("team", "resignation", False)]
+    endings += [("team", "forfeit", False)]
+    assert [key for key in departures + in_play + after_the_end + endings if seen[key] < 5] == []

@@ -25,6 +25,12 @@ THREE_FOR_PLACES = sh.Position.from_pieces(
 )
 
 
+# Red finishes with m5-n1, and then wins with its partner's e6-d2. The other pair is far off.
+PAIRS_NEAR_THE_END = sh.Position.from_pieces(
+    {"red": ["m5"], "yellow": ["i3"], "blue": ["e6"], "purple": ["i7"]}, turn="red", rules="pairs"
+)
+
+
 def bearer(token):
     return {"Authorization": f"Bearer {token}"}
 
@@ -61,12 +67,13 @@ def race(*calls):
 
 def replayed(game):
     """The library's game for the API's, which it has to agree with."""
-    replay = sh.Game(start=sh.Position.from_fen(game["start"]), max_plies=game["max_plies"])
+    start = sh.Position.from_fen(game["start"])
+    replay = sh.Game(start=start, max_plies=game["max_plies"], at_limit=game["at_limit"])
     for ply in game["history"]:
         assert replay.play(ply["path"]).color == ply["color"]
-    for color, seat in game["seats"].items():
-        if seat["departure"] == game["termination"] is not None:
-            replay.concede(color, game["termination"])
+    if color := game["conceded_by"]:
+        assert game["seats"][color]["departure"] == game["termination"]
+        replay.concede(color, game["termination"])
     assert list(replay.places) == game["places"]
     assert (replay.position.fen(), replay.termination) == (game["fen"], game["termination"])
     return replay

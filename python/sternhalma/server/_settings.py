@@ -177,7 +177,7 @@ class Settings:
     """
 
     max_plies: int = 2_000
-    """The length at which a new game will be truncated, and of a list of moves."""
+    """The default and the highest ply limit of a new game, and the length of a list of moves."""
 
     max_rooms: int = 10_000
     """Games in play: those that are not over, and were created or changed in the last hour."""

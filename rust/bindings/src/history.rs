@@ -118,6 +118,10 @@ impl History {
         color_tuple(this.py(), places)
     }
 
+    fn nearest(this: This) -> Option<PyColor> {
+        this.borrow().game.position().scored_places().next().map(PyColor)
+    }
+
     fn status(&self) -> String {
         match self.game.outcome() {
             Some(outcome) => outcome.to_string(),

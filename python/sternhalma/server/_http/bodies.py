@@ -19,8 +19,9 @@ from pydantic_core import core_schema
 
 from sternhalma._arguments import start_position
 from sternhalma._errors import SetupError
+from sternhalma._game import Game
 from sternhalma._native import MAX_LEVEL, Position
-from sternhalma._values import Color
+from sternhalma._values import AtLimit, Color
 from sternhalma.server._model.saved import Terms
 from sternhalma.server._model.seats import STAND_IN_LEVEL
 from sternhalma.server._settings import MAX_NAME_LENGTH, is_name
@@ -60,7 +61,8 @@ MoveInput = Annotated[
 RULES_WORDS = (
     "As a list or joined by commas: any of anti_block, finish_chains, long_jumps, "
     "no_foreign_stops, target_lock and play_on; one board of star121, star73, star37, diamond81, "
-    "diamond49 and diamond25; and one camp of camp1, camp3, camp6, camp10 and camp15."
+    "diamond49 and diamond25; one camp of camp1, camp3, camp6, camp10 and camp15; and pairs or "
+    "trios for teams."
 )
 RulesInput = Annotated[
     StrictStr | list[StrictStr] | None,
@@ -155,12 +157,18 @@ class GameRequest(_Setup):
         default_factory=dict, description="A level from 1 to 5 by colour.", examples=[{"blue": 1}]
     )
     moves: list[MoveInput] | None = Field(
-        None, description="Moves already played, with or without placed colours' passes."
+        None, description="Moves already played, with or without finished colours' passes."
     )
     record: StrictStr | None = Field(
         None,
         description="One game as `.ccn` or `.jsonl` text, in place of `moves`. The room takes its "
-        "start, moves, concession and any lower ply limit, but no tags or comments.",
+        "start, moves, concession, scoring and any lower ply limit, but no tags or comments.",
+    )
+    max_plies: Annotated[StrictInt, Field(ge=1), _WHOLE] | None = Field(
+        None, description="The length at which the game ends, up to the server's.", examples=[200]
+    )
+    at_limit: AtLimit | None = Field(
+        None, description="With `score`, whoever is then nearest wins. The default is `truncate`."
     )
     clock: ClockRequest | None = None
     patience: _Seconds | None = Field(
@@ -179,9 +187,10 @@ class GameRequest(_Setup):
             raise ValueError("give moves or a record, not both")
         return self
 
-    def terms(self) -> Terms:
+    def terms(self, record: Game | None) -> Terms:
         clock = (self.clock.initial, self.clock.increment) if self.clock else None
-        return Terms(clock, self.patience, self.hints)
+        at_limit = self.at_limit or (record.at_limit if record else "truncate")
+        return Terms(clock, self.patience, self.hints, at_limit)
 
     def metadata_text(self) -> str:
         return _compact(self.metadata)

@@ -124,7 +124,7 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
     async def play_move(game_id: GameId, body: bodies.MoveRequest, digest: Digest) -> Response:
         """Play a move, which is on the disk before it is answered. A retry plays nothing.
 
-        Under play_on, the passes of placed colours that follow are played with it.
+        Under play_on or teams, the passes of finished colours that follow are played with it.
         """
         room = await lobby().find(game_id)
         await actions.move(room, digest, body.move, body.version)
@@ -138,13 +138,15 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
     @app.post("/v1/games", status_code=201, **described(shapes.Game, 503))
     async def create_game(body: bodies.GameRequest, request: Request) -> Response:
         """Start a game. The seats that no computer takes are free."""
-        agents = lobby().settings.agents
+        agents, limit = lobby().settings.agents, lobby().settings.max_plies
+        if body.max_plies and body.max_plies > limit:
+            raise RefusalError("ply_limit", f"max_plies is over the limit of {limit} plies")
         taken = {color: seats.computer(choice, agents) for color, choice in body.computers.items()}
         record = None
         if body.record is not None:
             record = await lobby().pools.run_slow(partial(read_record, body.record))
         start = body.start(record.start if record else None)
-        options = body.terms(), body.metadata_text(), body.moves or ()
+        options = body.terms(record), body.metadata_text(), body.moves or (), body.max_plies
         game = await actions.new_game(lobby().services, start, taken, *options, record=record)
         room = await lobby().create(*game)
         location = f"{quote(request.scope['path'])}/{room.id}"
@@ -200,7 +202,10 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
 
     @app.post(f"{_SEAT}/resign", **described(shapes.State, 404, 503, token="required"))
     async def resign(game_id: GameId, color: Color, digest: Digest) -> Response:
-        """With two players the other wins. With more, a computer of level 3 takes the seat."""
+        """Of two players or teams the other wins. Of more, a computer of level 3 takes the seat.
+
+        It also takes a seat whose partner is still a person.
+        """
         room = await lobby().find(game_id)
         await room.apply(Change.resign, digest, color)
         return _state_response(room)

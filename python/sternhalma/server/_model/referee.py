@@ -11,6 +11,7 @@ from typing import Any
 
 from sternhalma._game import Game
 from sternhalma._values import Color, Concession, MoveLike
+from sternhalma._views import teams
 from sternhalma.server._model import seats
 from sternhalma.server._model.refusals import RefusalError
 from sternhalma.server._model.saved import Awaits, Handover, SavedGame, Seat, Seating
@@ -180,7 +181,7 @@ class Change:
         if self._game.is_over:
             detail = f"the game was conceded only at the limit of {self.saved.max_plies} plies"
             raise RefusalError("ply_limit", detail)
-        self._set(concession=(record.conceded_by or record.turn, how))
+        self._set(concession=(record.conceded_by or record.winner or record.turn, how))
         if color := record.conceded_by:
             self._set_seat(color, replace(self.seating.seats[color], departure=how))
 
@@ -240,8 +241,14 @@ class Change:
                 self._drop_code(digest)
 
     def _concede(self, color: Color, how: Concession) -> None:
-        """With two players this ends the game. With more, a computer plays on."""
-        plays_on = len(self.seating.seats) > 2
+        """Between two players or teams this ends the game. Among more, a computer plays on.
+
+        It does that too for someone who resigns while a partner is still there.
+        """
+        start = self._game.start
+        partners = set(start.team(color)) - {color}
+        has_partner = how == "resignation" and seats.has_a_person(self.seating, partners)
+        plays_on = has_partner or len(teams(start)) > 2
         if color == self._game.turn or not plays_on:
             self._charge()
         self._step(color, seats.Concede(how, plays_on))

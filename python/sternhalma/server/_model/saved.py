@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from sternhalma._values import Color, Concession
+from sternhalma._values import AtLimit, Color, Concession
 
 Awaits = Literal["person", "computer"] | None
 Departure = Literal["resignation", "forfeit", "patience", "withdrawal"]
@@ -71,7 +71,10 @@ class Seating:
     increments_from: int = 0
     """The index of the first ply that earns an increment."""
     concession: tuple[Color, Concession] | None = None
-    """The colour is only a placeholder unless its seat has a departure."""
+    """The colour has conceded if its seat has a departure.
+
+    Otherwise a record did not say who had, and the colour is its winner, or else a placeholder.
+    """
     rematch: str | None = None
     handovers: Mapping[str, Handover] | None = None
     """By the token's SHA-256."""
@@ -85,6 +88,7 @@ class Terms:
     """The initial seconds, and the increment."""
     patience: float | None = None
     hints: bool = True
+    at_limit: AtLimit = "truncate"
 
     @property
     def are_timed(self) -> bool:

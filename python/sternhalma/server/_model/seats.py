@@ -11,7 +11,7 @@
 The end of the game takes a seat from any state to `finished`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -56,7 +56,7 @@ class Replace:
 
 @dataclass(frozen=True, slots=True)
 class Concede:
-    """The holder resigns, or the seat's flag falls. Among three or more, a computer plays on."""
+    """The holder resigns, or the flag falls. Unless that ends the game, a computer plays on."""
 
     how: Concession
     plays_on: bool
@@ -192,6 +192,10 @@ def seat_of(seating: Seating, color: Color) -> Seat:
 def for_people(seating: Seating) -> list[Color]:
     """The seats that people hold or may claim."""
     return [color for color, seat in seating.seats.items() if not seat.level]
+
+
+def has_a_person(seating: Seating, colors: Iterable[Color]) -> bool:
+    return any(state_of(seating.seats[color]) in ("held", "invited") for color in colors)
 
 
 def are_ready(seating: Seating) -> bool:

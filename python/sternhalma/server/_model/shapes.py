@@ -7,8 +7,8 @@ import json
 from operator import attrgetter
 from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
-from sternhalma._values import Color, Termination
-from sternhalma._views import PlyJson, PlyReviewJson, ViewJson, ply_json
+from sternhalma._values import AtLimit, Color, Termination
+from sternhalma._views import GameViewJson, PlyJson, PlyReviewJson, ply_json
 from sternhalma.server._model import seats
 from sternhalma.server._model.saved import Departure, SavedGame
 from sternhalma.server._model.timeline import Snapshot
@@ -28,11 +28,13 @@ class Seat(TypedDict):
     invited: Annotated[bool, "Whether its person has yet to ask for this rematch or move in it."]
 
 
-class State(ViewJson):
+class State(GameViewJson):
     """A game as it stands, without its history."""
 
     version: Annotated[int, "Grows from 0 by one with each ply or undo."]
     plies: Annotated[int, "The length of the history."]
+    max_plies: Annotated[int, "The length at which the game ends."]
+    at_limit: Annotated[AtLimit, "Whether it then has no winner, or is scored."]
     termination: Termination | None
     seats: dict[Color, Seat]
     clock_running: Annotated[bool, "Whether the mover's time is running out."]
@@ -54,7 +56,6 @@ class Game(State):
     start: Annotated[str, "The FEN before the first ply."]
     rules: list[str]
     conceded_by: Annotated[Color | None, "Whose concession ended the game."]
-    max_plies: Annotated[int, "The length at which the game is truncated."]
     clock: Clock | None
     patience: float | None
     hints: bool
@@ -180,6 +181,8 @@ def state_json(saved: SavedGame, snapshot: Snapshot, uptime: float) -> State:
         **snapshot.view,
         "version": snapshot.version,
         "plies": len(snapshot.answered),
+        "max_plies": saved.max_plies,
+        "at_limit": saved.terms.at_limit,
         "termination": snapshot.game.termination,
         "seats": {color: _seat_json(saved, color, mover, uptime) for color in saved.seating.seats},
         "clock_running": saved.deadline is not None,
@@ -196,7 +199,6 @@ def game_json(saved: SavedGame, snapshot: Snapshot, uptime: float) -> Game:
         "start": saved.start,
         "rules": str(game.start.rules).replace(",", " ").split(),
         "conceded_by": game.conceded_by,
-        "max_plies": saved.max_plies,
         "clock": {"initial": clock[0], "increment": clock[1]} if clock else None,
         "patience": saved.terms.patience,
         "hints": saved.terms.hints,

@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 from sternhalma._errors import RecordError, SternhalmaError
 from sternhalma._game import Game, concede_as_recorded
 from sternhalma._native import Move, Ply, Position
-from sternhalma._values import Color, MoveLike
-from sternhalma._views import Poll, ViewJson, path_text, view_json
+from sternhalma._values import AtLimit, Color, MoveLike
+from sternhalma._views import GameViewJson, Poll, ViewJson, game_view_json, path_text, view_json
 from sternhalma.records import loads
 from sternhalma.server._model.refusals import RefusalError, library_refusal
 from sternhalma.server._model.saved import SavedGame, SavedPly, Seating
@@ -30,14 +30,14 @@ def _concede(game: Game, seating: Seating) -> None:
         if seating.seats[color].departure:
             game.concede(color, how)
         else:
-            concede_as_recorded(game, how, winner=None)
+            concede_as_recorded(game, how, winner=color if game.start.rules.teams else None)
 
 
 class Snapshot(NamedTuple):
     """A game at one version. Nothing in it is ever changed, so other threads may read it."""
 
     game: Game
-    view: ViewJson
+    view: GameViewJson
     version: int
     answered: tuple[int, ...]
     """For each ply, the version that it answered."""
@@ -53,15 +53,19 @@ class Snapshot(NamedTuple):
         poll: Poll,
         ply: Ply | None = None,
     ) -> Self:
-        view = view_json(game.position, poll, ended=game.is_over)
-        return cls(game, view, version, answered, ply)
+        return cls(game, game_view_json(game, poll), version, answered, ply)
 
     @classmethod
     def opening(
-        cls, start: Position, moves: Sequence[MoveLike], max_plies: int, poll: Poll
+        cls,
+        start: Position,
+        moves: Sequence[MoveLike],
+        max_plies: int,
+        at_limit: AtLimit,
+        poll: Poll,
     ) -> Self:
-        """The game after `moves`, which may leave out the passes of placed colours."""
-        game = Game(start=start, max_plies=max_plies)
+        """The game after `moves`, which may leave out the passes of finished colours."""
+        game = Game(start=start, max_plies=max_plies, at_limit=at_limit)
         for index, move in enumerate(moves):
             try:
                 while game.is_auto_pass and not _is_pass(move):
@@ -105,9 +109,7 @@ class Snapshot(NamedTuple):
             return self
         game = self.game.copy()
         _concede(game, saved.seating)
-        view = self.view.copy()
-        view["winner"], view["places"], view["legal_moves"] = game.winner, list(game.places), []
-        return self._replace(game=game, view=view)
+        return self._replace(game=game, view=game_view_json(game, lambda: None))
 
     def plies_before_the_last_of(self, colors: Sequence[Color]) -> int | None:
         """How many plies came before the last one that any of these colours chose."""
@@ -182,7 +184,8 @@ def read_record(text: str, poll: Poll) -> Game:
 
 def _replay(saved: SavedGame, plies: Sequence[SavedPly], poll: Poll) -> Game:
     """The game on the board, without any concession."""
-    game = Game(start=Position.from_fen(saved.start), max_plies=saved.max_plies)
+    start = Position.from_fen(saved.start)
+    game = Game(start=start, max_plies=saved.max_plies, at_limit=saved.terms.at_limit)
     for _, path in plies:
         poll()
         game.play(path)

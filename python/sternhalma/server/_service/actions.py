@@ -32,17 +32,21 @@ async def new_game(
 ) -> tuple[SavedGame, Snapshot]:
     """A game that is yet to be stored. The colours that `seats` leaves out are free.
 
-    `max_plies` can only lower the server's limit. A `record` gives the moves and the ending.
+    `max_plies` can only lower the server's limit. A `record` gives the moves and the ending, and
+    the limit if there is no other.
     """
     if record:
-        moves, max_plies = [ply.path for ply in record.history], record.max_plies
+        moves, max_plies = [ply.path for ply in record.history], max_plies or record.max_plies
     if strangers := [color for color in seats if color not in start.colors]:
         colors = ", ".join(start.colors)
         raise SetupError(f"{strangers[0]} is not in this game; its seats are {colors}")
-    if len(moves) > (limit := services.settings.max_plies):
+    limit = min(services.settings.max_plies, max_plies or services.settings.max_plies)
+    if len(moves) > limit:
         raise RefusalError("ply_limit", f"the game is longer than the limit of {limit} plies")
-    limit = min(limit, max_plies or limit)
-    snapshot = await services.pools.run_rules(start, partial(Snapshot.opening, start, moves, limit))
+    opening = partial(Snapshot.opening, start, moves, limit, terms.at_limit)
+    snapshot = await services.pools.run_rules(start, opening)
+    if snapshot.game.termination == "adjudication" and limit < (max_plies or limit):
+        raise RefusalError("ply_limit", f"the game would be scored early, after {limit} plies")
 
     def seated(seat: Seat) -> Seat:
         return replace(seat, time_left=terms.clock[0]) if terms.clock and not seat.level else seat

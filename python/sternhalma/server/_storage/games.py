@@ -246,12 +246,13 @@ def _row(saved: SavedGame, worker: str) -> dict[str, object]:
 
 def _new_row(write: Write, worker: str) -> dict[str, object]:
     saved = write.saved
+    left_out = {"at_limit"} if saved.terms.at_limit == "truncate" else None
     return _row(saved, worker) | {
         "start": saved.start,
         "max_plies": saved.max_plies,
         "created": saved.created,
         "metadata": in_ascii(saved.metadata),
-        "terms": _TERMS.dump_json(saved.terms).decode(),
+        "terms": _TERMS.dump_json(saved.terms, exclude=left_out).decode(),
         "creator": write.creator,
     }
 
