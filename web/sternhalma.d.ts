@@ -9,14 +9,17 @@ export type Color = "red" | "yellow" | "green" | "blue" | "purple" | "orange";
 /** A row letter and a count from the left, such as `"c2"`. */
 export type HoleName = string;
 
-/** Words such as `"anti_block,star73"`, in one text or in a list. */
+/** Words such as `"pairs,star73"`, in one text or in a list. */
 export type Rules = string | readonly string[];
 
 /** Text such as `"c2-e8"` or `"pass"`, the holes of a path, or anything that has such a path. */
 export type MoveLike = string | readonly HoleName[] | { readonly path: readonly HoleName[] };
 
 export type Concession = "resignation" | "forfeit";
-export type Termination = "finished" | "truncated" | Concession;
+export type Termination = "finished" | "truncated" | "adjudication" | Concession;
+
+/** At its ply limit, a game either stops without a winner or is won by whoever is nearest. */
+export type AtLimit = "truncate" | "score";
 
 /** The first rule that a refused move breaks. */
 export type Reason =
@@ -79,6 +82,10 @@ export interface View {
   winner: Color | null;
   places: Color[];
   pieces: Partial<Record<Color, HoleName[]>>;
+  /** Only under teams. */
+  teams?: Color[][];
+  /** Only under teams: the colours that have all their pieces in the target, and so only pass. */
+  finished?: Color[];
   legal_moves: Move[];
 }
 
@@ -92,6 +99,11 @@ export interface GameView extends View {
   start: string;
   rules: string[];
   max_plies: number | null;
+  at_limit: AtLimit;
+  /** Only under scoring: each colour's distance. */
+  distances?: Partial<Record<Color, number>>;
+  /** Only under scoring: the colour that would win if the game were scored now. */
+  nearest?: Color;
   history: Ply[];
 }
 
@@ -114,6 +126,10 @@ export class Position {
   readonly places: Color[];
   /** The holes where a colour stands, in reading order. */
   pieces(color: Color): HoleName[];
+  /** A colour and its partners, in turn order from red. Without teams, the colour alone. */
+  team(color: Color): Color[];
+  /** The fewest steps that bring all of a colour into its target on an otherwise empty board. */
+  distance(color: Color): number;
   /** Every legal move with its canonical path, sorted by origin and then destination. */
   legalMoves(): Move[];
   /** Whether a move can be played. Something that is no move at all throws a `NotationError`. */
@@ -137,8 +153,10 @@ export interface GameSettings {
   rules?: Rules | null;
   /** Any position. It must agree with `players` and `rules`, if those are given. */
   start?: Position | null;
-  /** After so many plies without a win, the game is truncated. */
+  /** After so many plies without a win, the game ends. */
   maxPlies?: number | null;
+  /** The default is `"truncate"`. `"score"` needs `maxPlies`. */
+  atLimit?: AtLimit | null;
 }
 
 /** A game in progress, with its history, undo and redo. A call that throws changes nothing. */
@@ -155,8 +173,9 @@ export class Game {
   readonly positions: Position[];
   readonly history: Ply[];
   readonly maxPlies: number | null;
+  readonly atLimit: AtLimit;
   readonly turn: Color;
-  /** The colour that won on the board, or whose only rival conceded. */
+  /** The colour that won on the board, by score or by a concession. Its team wins with it. */
   readonly winner: Color | null;
   /** The colours that have finished, the first place first. Without `play_on`, the winner. */
   readonly places: Color[];
@@ -165,7 +184,7 @@ export class Game {
   /** The colour that resigned or forfeited. */
   readonly concededBy: Color | null;
   readonly isOver: boolean;
-  /** Whether the mover has taken its place while the others play on, and so can only pass. */
+  /** Whether the mover has finished, for its place or its team, and so can only pass. */
   readonly isAutoPass: boolean;
   /** None once the game is over. A colour that cannot move has only `pass`, and must play it. */
   legalMoves(): Move[];
@@ -175,7 +194,7 @@ export class Game {
   undo(): Ply;
   /** Plays the ply that was last taken back. */
   redo(): Ply;
-  /** Ends the game. With two players the other wins; with more, nobody does. */
+  /** Ends the game. Of two players or teams the other wins; of more, nobody does. */
   concede(color: Color, termination?: Concession): void;
   view(): GameView;
   /** The view, which `JSON.stringify` then writes. */

@@ -17,7 +17,7 @@ def example(language):
 def test_the_page_plays_against_the_engine(visitor, tmp_path):
     site = shutil.copytree(built_site(), tmp_path / "site")
     (site / "play.html").write_text(example("html"))
-    game = sh.Game(rules="anti_block")
+    game = sh.Game()
     with file_server(site) as url:
         page = visitor(url).page
         page.goto(f"{url}play.html")

@@ -78,7 +78,16 @@ def ply_json(ply):
 
 def view_json(position):
     pieces = {color: [*map(sh.board.name, position.pieces(color))] for color in position.colors}
+    teams = {
+        "teams": [list(team) for team in dict.fromkeys(map(position.team, position.colors))],
+        "finished": [
+            color
+            for color in position.colors
+            if set(position.pieces(color)) <= set(sh.board.target(color, position.rules))
+        ],
+    }
     return {
+        **(teams if position.rules.teams else {}),
         "fen": position.fen(),
         "turn": position.turn,
         "winner": position.winner,

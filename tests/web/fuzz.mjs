@@ -49,6 +49,8 @@ export function fuzz({ Engine, Game, Position, SternhalmaError, geometry }, fens
     () => Position.start(mostly(pick([2, 3, 4, 6])), rules()).view(),
     () => new Position(mostly(pick(fens)), pick(ODD)),
     () => game.position.pieces(mostly(game.turn)),
+    () => game.position.team(mostly(game.turn)),
+    () => game.position.distance(mostly(game.turn)),
     () => game.position.isLegal(move()),
     () => game.position.play(move()).view(),
     () => game.position.jumpChains(hole()).next(),
@@ -76,7 +78,8 @@ export function fuzz({ Engine, Game, Position, SternhalmaError, geometry }, fens
       game = new Game({ start: Position.fromFen(mostly(pick(fens))) });
     },
     () => {
-      game = new Game(mostly(some({ players: 3, rules: rules(), start: game.start, maxPlies: 5 })));
+      const settings = { players: 3, rules: rules(), start: game.start, maxPlies: 5 };
+      game = new Game(mostly(some({ ...settings, atLimit: "score" })));
     },
   ];
 

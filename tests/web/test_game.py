@@ -7,6 +7,7 @@ from support import variants
 from support.web import node, ply_json, view_json
 
 TAGS = {"Red": 'Zoë "Z" \\ 跳棋 🎲', "Event": "a\nb\r]", "Über_2-x": ""}
+PAIRS = {"red": ["m5"], "yellow": ["i3"], "blue": ["i5"], "purple": ["i7"]}
 
 
 def conceded(players, color, termination):
@@ -14,6 +15,24 @@ def conceded(players, color, termination):
     game.play("c2-e8")
     game.concede(color, termination)
     return game
+
+
+def scored(players, rules, max_plies):
+    game = sh.Game(players, rules, max_plies=max_plies, at_limit="score")
+    for ply in variants.greedy_game(game.start, max_plies=max_plies).history:
+        game.play(ply)
+    return game
+
+
+def score(game):
+    """Whoever is nearest wins a game whose limit is now."""
+    if game.at_limit != "score":
+        return {}
+    stopped = sh.Game(start=game.start, max_plies=len(game.history) or 1, at_limit="score")
+    for ply in game.history:
+        stopped.play(ply)
+    distances = {color: game.position.distance(color) for color in game.start.colors}
+    return {"distances": distances, "nearest": stopped.winner or game.turn}
 
 
 def games():
@@ -29,6 +48,13 @@ def games():
     placed = sh.Game(start=variants.RED_PLACED)
     placed.concede("green")
     yield placed
+    yield scored(2, "", 7)
+    yield scored(3, "star37,play_on", 12)
+    yield scored(6, "trios", 9)
+    yield scored(6, "star37,pairs,anti_block", 999)
+    partners = sh.Game(4, "pairs", max_plies=9, at_limit="score")
+    partners.concede("blue")
+    yield partners
 
 
 def view(game):
@@ -42,6 +68,8 @@ def view(game):
         "start": game.start.fen(),
         "rules": str(game.start.rules).replace(",", " ").split(),
         "max_plies": game.max_plies,
+        "at_limit": game.at_limit,
+        **score(game),
         "history": [ply_json(ply) for ply in game.history],
     }
 
@@ -66,7 +94,7 @@ def test_views_and_records_are_pythons():
 def test_a_game_from_the_server_is_restored(api):
     originals = [sh.Game(max_plies=1), conceded(2, "blue", "resignation")]
     originals[0].play("c2-e8")
-    originals.append(conceded(3, "green", "forfeit"))
+    originals += [conceded(3, "green", "forfeit"), scored(4, "pairs", 6)]
     bodies = [{"record": sh.records.dumps(game)} for game in originals]
     ids = [api.post("/v1/games", json=body).json()["id"] for body in bodies]
     served = [api.get(f"/v1/games/{id}").json() for id in ids]
@@ -80,17 +108,18 @@ def test_a_game_from_the_server_is_restored(api):
     ]
 
 
-def test_a_view_that_does_not_say_who_conceded():
+def test_an_old_view_that_does_not_say_who_conceded():
     originals = [conceded(2, "blue", "resignation"), conceded(3, "green", "forfeit")]
     body = """
-        return views.map(({ conceded_by, ...view }) => Game.fromView(view).view());
+        return views.map(({ conceded_by, at_limit, ...view }) => Game.fromView(view).view());
     """
     two, three = map(view, originals)
     assert node(body, views=[two, three]) == [two, three | {"conceded_by": None}]
 
 
-def test_an_automatic_pass_is_as_in_python():
-    game = variants.greedy_game(variants.RACE)
+@pytest.mark.parametrize("start", [variants.RACE, sh.Position.from_pieces(PAIRS, rules="pairs")])
+def test_an_automatic_pass_is_as_in_python(start):
+    game = variants.greedy_game(start)
     body = """
         const game = new Game({ start: Position.fromFen(fen) });
         return moves.map((move) => game.play(move) && game.isAutoPass);
@@ -135,7 +164,12 @@ def test_changing_a_result_does_not_change_the_game():
 
 
 REFUSALS = {
-    "new Game(3)": "SetupError: Game takes { players, rules, start, maxPlies }, not 3",
+    "new Game(3)": "SetupError: Game takes { players, rules, start, maxPlies, atLimit }, not 3",
+    "new Game({ atLimit: 'score' })": "SetupError: scoring at the limit needs a ply limit",
+    "new Game({ maxPlies: 9, atLimit: 'draw' })": "SetupError: atLimit is 'truncate' or 'score'",
+    "new Game({ rules: 'pairs' })": "SetupError: pairs is for 4 or 6 players",
+    "game.position.team('green')": "SetupError: green is not in this game",
+    "game.position.distance('green')": "SetupError: green is not in this game",
     "new Game({ max_plies: 9 })": 'SetupError: Game has no option "max_plies"',
     "new Game({ players: 2 ** 32 + 2 })": "SetupError: players is too large",
     "new Game({ players: 2.5 })": "SetupError: players must be a whole number, not 2.5",
@@ -160,6 +194,7 @@ REFUSALS = {
     "game.concede('green')": "SetupError: green is not in this game",
     "game.concede('red', 'truncated')": "SetupError: termination is",
     "game.record({ result: 'red' })": 'SetupError: the tag "result" is reserved',
+    "new Game({ maxPlies: 9, atLimit: 'score' }).record({ atlimit: '' })": "SetupError: the tag",
     "game.record({ 'a b': '' })": 'SetupError: "a b" is not a tag name',
     "game.record({ Red: '\\ud800' })": 'SetupError: the tag "Red" holds a lone surrogate',
     "game.record({ Round: 1 })": 'SetupError: the tag "Round" must be text, not 1',

@@ -16,9 +16,9 @@ def vector_positions():
     return [sh.Position.from_fen(row["fen"]) for name in names for row in vectors.load(name)]
 
 
-@pytest.mark.parametrize("name", ["standard.jsonl", "house-rules.jsonl", "variants.jsonl"])
+@pytest.mark.parametrize("name", ["standard", "house-rules", "variants", "teams"])
 def test_vectors(name):
-    rows = vectors.load(name)
+    rows = vectors.load(f"{name}.jsonl")
     body = """
         const letter = (color) => color[0].toUpperCase();
         return rows.map((row) => {
@@ -40,6 +40,20 @@ def test_vectors(name):
     """
     expected = [{"places": row["winner"] or "", "chains": 0} | row for row in rows]
     assert node(body, rows=rows) == expected
+
+
+def test_scored_vectors():
+    rows = vectors.load("scored.jsonl")
+    body = """
+        const letter = (color) => color[0].toUpperCase();
+        return rows.map(({ fen }) => {
+          const settings = { start: Position.fromFen(fen), maxPlies: 1, atLimit: "score" };
+          const { distances, nearest } = new Game(settings).view();
+          const steps = Object.entries(distances).map(([color, count]) => [letter(color), count]);
+          return [Object.fromEntries(steps), letter(nearest)];
+        });
+    """
+    assert node(body, rows=rows) == [[row["steps"], row["winner"]] for row in rows]
 
 
 def test_start_vectors():

@@ -2,7 +2,7 @@
 
 import { IllegalMoveError, SetupError } from "./errors.js";
 import { rust } from "./module.js";
-import { advance, Position, viewWith } from "./position.js";
+import { advance, Position, scoreView, viewWith } from "./position.js";
 import { ccnText } from "./record.js";
 import { brief, inRange, moveFromPath, options, rulesText, text } from "./values.js";
 
@@ -12,6 +12,7 @@ const CONCESSIONS = ["resignation", "forfeit"];
 export class Game {
   #start;
   #maxPlies;
+  #atLimit;
   /** For each ply its colour, its path as text, and the position after it. */
   #played = [];
   #undone = [];
@@ -19,10 +20,12 @@ export class Game {
   #state = null;
 
   constructor(settings) {
-    const names = ["players", "rules", "start", "maxPlies"];
-    const { players, rules, start, maxPlies } = options("Game", settings, names);
+    const names = ["players", "rules", "start", "maxPlies", "atLimit"];
+    const { players, rules, start, maxPlies, atLimit } = options("Game", settings, names);
     this.#start = startPosition(players, rules, start);
     this.#maxPlies = maxPlies === undefined ? null : inRange("maxPlies", maxPlies, 1, MAX_PLIES);
+    this.#atLimit = text("atLimit", atLimit ?? "truncate");
+    this.#state = this.#judge();
   }
 
   static fromView(view) {
@@ -31,7 +34,8 @@ export class Game {
         `fromView takes the view of a game, with its history, not ${brief(view)}`,
       );
     }
-    const game = new Game({ start: Position.fromFen(view.start), maxPlies: view.max_plies });
+    const start = Position.fromFen(view.start);
+    const game = new Game({ start, maxPlies: view.max_plies, atLimit: view.at_limit });
     for (const each of view.history) game.play(each);
     if (CONCESSIONS.includes(view.termination) && !game.isOver) {
       // An old view may not say who conceded.
@@ -68,6 +72,10 @@ export class Game {
 
   get maxPlies() {
     return this.#maxPlies;
+  }
+
+  get atLimit() {
+    return this.#atLimit;
   }
 
   get turn() {
@@ -142,6 +150,8 @@ export class Game {
       start: this.#start.fen(),
       rules: this.#start.rules.split(",").filter(Boolean),
       max_plies: this.#maxPlies,
+      at_limit: this.#atLimit,
+      ...(this.#atLimit === "score" ? scoreView(this.position) : {}),
       history: this.history,
     };
   }
@@ -160,8 +170,8 @@ export class Game {
   }
 
   #judge(...concession) {
-    const fen = this.position.fen();
-    const fields = rust().gameState(fen, this.#played.length, this.#maxPlies, ...concession);
+    const [fen, plies] = [this.position.fen(), this.#played.length];
+    const fields = rust().gameState(fen, plies, this.#maxPlies, this.#atLimit, ...concession);
     const [termination, winner, concededBy, autoPass, ...places] = fields.map((x) => x || null);
     return { termination, winner, concededBy, autoPass, places };
   }

@@ -52,6 +52,14 @@ export class Position {
     return rust().pieces(this.#fen, text("a colour", color));
   }
 
+  team(color) {
+    return rust().team(this.#fen, text("a colour", color));
+  }
+
+  distance(color) {
+    return rust().distance(this.#fen, text("a colour", color));
+  }
+
   legalMoves() {
     return rust().legalPaths(this.#fen).map(moveFromPath);
   }
@@ -109,8 +117,23 @@ export function viewWith(position, legalMoves) {
     winner: position.winner,
     places: position.places,
     pieces: Object.fromEntries(position.colors.map((color) => [color, position.pieces(color)])),
+    ...teamsView(position),
     legal_moves: legalMoves,
   };
+}
+
+function teamsView(position) {
+  const { colors, turn } = position;
+  if (position.team(turn).length === 1) return {};
+  return {
+    teams: colors.map((color) => position.team(color)).filter(([first], i) => first === colors[i]),
+    finished: colors.filter((color) => !position.distance(color)),
+  };
+}
+
+export function scoreView(position) {
+  const distances = position.colors.map((color) => [color, position.distance(color)]);
+  return { distances: Object.fromEntries(distances), nearest: rust().nearest(position.fen()) };
 }
 
 export function geometry(given) {

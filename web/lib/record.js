@@ -19,13 +19,16 @@ export function ccnText(game, ownTags) {
   const players = start.colors.length;
   // Among one or two, the result tells who conceded. Only a game that needs format 2 gets it.
   const conceder = players > 2 && game.concededBy;
+  const isScored = game.atLimit === "score";
+  const isFormat2 = conceder || isScored;
   const tags = [
-    ["Format", conceder ? "2" : "1"],
+    ["Format", isFormat2 ? "2" : "1"],
     ["Players", String(players)],
     start.rules && ["Rules", start.rules],
     !isUsual(start) && ["FEN", start.fen()],
     game.maxPlies && ["MaxPlies", String(game.maxPlies)],
-    ...checkedTags(ownTags, conceder),
+    isScored && ["AtLimit", "score"],
+    ...checkedTags(ownTags, isFormat2),
     ["Result", winner ?? "*"],
     termination && termination !== "finished" && ["Termination", termination],
     conceder && ["ConcededBy", conceder],
@@ -53,7 +56,7 @@ function isUsual(start) {
   }
 }
 
-function checkedTags(tags, conceder) {
+function checkedTags(tags, isFormat2) {
   if (typeof tags !== "object" || tags === null || Symbol.iterator in tags) {
     throw new SetupError(`tags must be a plain object, such as { Red: "Ann" }`);
   }
@@ -64,7 +67,8 @@ function checkedTags(tags, conceder) {
     if (!TAG_NAME.test(text(tag, name))) {
       throw new SetupError(`${brief(name)} is not a tag name: use letters, digits, _ and -`);
     }
-    if (RESERVED.includes(name.toLowerCase()) || (conceder && name === "ConcededBy")) {
+    const isOfFormat2 = name === "ConcededBy" || name.toLowerCase() === "atlimit";
+    if (RESERVED.includes(name.toLowerCase()) || (isFormat2 && isOfFormat2)) {
       throw new SetupError(`${tag} is reserved, since records derive it from the game`);
     }
     if (/\p{Surrogate}/u.test(text(tag, value))) {

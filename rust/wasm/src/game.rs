@@ -1,6 +1,6 @@
 //! The state behind `Game`, whose plies are kept in JavaScript.
 
-use sternhalma_core::{Color, Concession, Game, Outcome, SetupError, excerpt};
+use sternhalma_core::{AtLimit, Color, Concession, Game, Outcome, SetupError, excerpt};
 use wasm_bindgen::prelude::*;
 
 use crate::board::read_color;
@@ -16,11 +16,15 @@ pub fn game_state(
     fen: &str,
     plies: usize,
     max_plies: Option<usize>,
+    at_limit: &str,
     concession: Option<String>,
     color: Option<String>,
     winner: Option<String>,
 ) -> Throws<Vec<String>> {
-    let mut game = Game::resume(position::read(fen)?, plies, max_plies);
+    let at_limit = AtLimit::from_name(at_limit).ok_or_else(|| {
+        SetupError(format!("atLimit is 'truncate' or 'score', not {}", excerpt(at_limit)))
+    })?;
+    let mut game = Game::resume(position::read(fen)?, plies, max_plies).with_at_limit(at_limit)?;
     if let Some(name) = concession {
         let how = Concession::from_name(&name).ok_or_else(|| {
             SetupError(format!("termination is 'resignation' or 'forfeit', not {}", excerpt(&name)))

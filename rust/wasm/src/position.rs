@@ -1,6 +1,6 @@
 //! The methods of `Position`, as functions of its FEN.
 
-use sternhalma_core::{JumpChains, Perft, Position};
+use sternhalma_core::{Color, JumpChains, Perft, Position};
 use wasm_bindgen::prelude::*;
 
 use crate::board::read_color;
@@ -10,6 +10,12 @@ use crate::texts;
 #[inline(never)]
 pub fn read(fen: &str) -> Throws<Position> {
     Ok(fen.parse()?)
+}
+
+fn read_seated(fen: &str, color: &str) -> Throws<(Position, Color)> {
+    let (position, color) = (read(fen)?, read_color(color)?);
+    position.check_seated(color)?;
+    Ok((position, color))
 }
 
 /// The FEN at the start of a game.
@@ -58,6 +64,26 @@ pub fn places(fen: &str) -> Throws<Vec<String>> {
 #[wasm_bindgen]
 pub fn pieces(fen: &str, color: &str) -> Throws<Vec<String>> {
     Ok(texts(read(fen)?.piece_set(read_color(color)?).sorted()))
+}
+
+/// A colour and its partners, in turn order from red.
+#[wasm_bindgen]
+pub fn team(fen: &str, color: &str) -> Throws<Vec<String>> {
+    let (position, color) = read_seated(fen, color)?;
+    Ok(texts(position.team(color)))
+}
+
+/// The fewest steps that bring a colour into its target on an otherwise empty board.
+#[wasm_bindgen]
+pub fn distance(fen: &str, color: &str) -> Throws<u32> {
+    let (position, color) = read_seated(fen, color)?;
+    Ok(position.distance(color))
+}
+
+/// The colour that would win if the position were scored.
+#[wasm_bindgen]
+pub fn nearest(fen: &str) -> Throws<Option<String>> {
+    Ok(read(fen)?.scored_places().next().map(|color| color.to_string()))
 }
 
 /// The canonical path of each legal move, in the order of the moves.

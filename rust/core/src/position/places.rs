@@ -23,15 +23,15 @@ impl Position {
     pub fn scored_places(&self) -> impl Iterator<Item = Color> + use<> {
         let mut places = self.places;
         if self.winner.is_none() {
-            let mut rest = Vec::from_iter(self.movers().filter(|&color| !self.is_placed(color)));
             let mut distances = [0; 6];
-            rest.iter().for_each(|&color| distances[color as usize] = self.distance(color));
-            rest.sort_by_key(|&color| -> u32 {
+            self.colors().for_each(|color| distances[color as usize] = self.distance(color));
+            let steps = |&color: &Color| -> u32 {
                 self.team(color).map(|member| distances[member as usize]).sum()
-            });
-            rest.truncate(if self.rules.has(Rules::PLAY_ON) { 6 } else { 1 });
-            for (place, color) in places.iter_mut().skip(self.places().count()).zip(rest) {
-                *place = Some(color);
+            };
+            // A sort would add kilobytes to the WebAssembly package.
+            for place in self.places().count()..if self.rules.has(Rules::PLAY_ON) { 6 } else { 1 } {
+                let rest = self.movers().filter(|&color| !places.contains(&Some(color)));
+                places[place] = rest.min_by_key(steps);
             }
         }
         places.into_iter().map_while(|place| place)
