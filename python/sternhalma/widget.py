@@ -1,18 +1,20 @@
 """A board to play on in a notebook. It needs the `widget` extra."""
 
+import math
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from sternhalma._agents import Agent, seated_agents
 from sternhalma._arguments import checked_seed
 from sternhalma._errors import SetupError, SternhalmaError, needs_extra
-from sternhalma._game import Game
+from sternhalma._game import Game, nearest
 from sternhalma._native import MAX_LEVEL, Move, Ply, Position, brief, whole_number
 from sternhalma._search.engine import choose_move
+from sternhalma._text import counted
 from sternhalma._values import Color, MoveLike
-from sternhalma._views import board_json, ply_json, view_json
+from sternhalma._views import board_json, finished, ply_json, view_json
 
 with needs_extra("widget"):
     import anywidget
@@ -171,7 +173,7 @@ class Board(anywidget.AnyWidget):
         self.ply = plies
 
     def _is_human_turn(self, position: Position) -> bool:
-        """The pass of a colour that has its place counts as a computer's move."""
+        """The pass of a colour that has finished counts as a computer's move."""
         return position.turn not in self._agents and not position.is_auto_pass
 
     def _plies_to_undo(self) -> int:
@@ -190,7 +192,7 @@ class Board(anywidget.AnyWidget):
         # Computers alone would block the kernel for the whole game, so the Play button drives them.
         game = self._game
         people = set(game.start.colors) - set(self._agents)
-        while people - set(game.places) and not game.is_over:
+        while people - set(finished(game.position)) and not game.is_over:
             if self._is_human_turn(game.position):
                 break
             self._play_computer()
@@ -273,11 +275,29 @@ def _status(game: Game, plies: int) -> str:
         last = f": {history[plies - 1].color} played {history[plies - 1]}" if plies else ""
         return f"Ply {plies} of {len(history)}{last}"
     if not game.is_over:
-        return f"{game.turn.title()} to move"
+        partners = [color for color in game.start.team(game.turn) if color != game.turn]
+        turn = f"{game.turn.title()} to move" + (f", with {_listed(partners)}" if partners else "")
+        return f"{turn}. {_score(game)}." if game.at_limit == "score" else turn
     if len(game.places) > 1:
         return f"Places: {', '.join(game.places)}"
-    ending = f"{game.winner.title()} wins" if game.winner else "Game over"
+    ending = _side(game, game.winner, "wins", "win").capitalize() if game.winner else "Game over"
     return ending if game.termination == "finished" else f"{ending} ({game.termination})"
+
+
+def _score(game: Game) -> str:
+    plies = (game.max_plies or 0) - len(game.history)
+    left = f"{counted(math.ceil(plies / len(game.start.colors)), 'round')} left"
+    return left if game.places else f"{left}; {_side(game, nearest(game), 'is', 'are')} nearest"
+
+
+def _side(game: Game, color: Color, singular: str, plural: str) -> str:
+    """A colour and its partners, with the verb that fits."""
+    team = game.start.team(color)
+    return f"{_listed(team)} {plural if len(team) > 1 else singular}"
+
+
+def _listed(colors: Sequence[Color]) -> str:
+    return " and ".join(filter(None, [", ".join(colors[:-1]), colors[-1]]))
 
 
 def _hole_values(source: Source, position: Position) -> Named | None:

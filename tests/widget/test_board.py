@@ -149,3 +149,34 @@ def test_a_missing_extra_names_the_command():
     script = "import sys; sys.modules['anywidget'] = None; import sternhalma; sternhalma.widget"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert 'pip install ".[widget]"' in done.stderr
+
+
+def test_a_scored_game_shows_the_rounds_left_and_who_is_nearest():
+    board = Board(sh.Game(max_plies=3, at_limit="score"))
+    board.play("d1-e5")
+    board.play("o3-m9")
+    assert state_of(board)["status"] == "Red to move. 1 round left; blue is nearest."
+    board.play("c2-e8")
+    assert state_of(board)["status"] == "Red wins (adjudication)"
+    assert not state_of(board)["can_move"]
+
+
+def test_a_person_plays_a_team_whose_finished_colour_passes():
+    pieces = {"red": ["m5"], "yellow": ["i3"], "blue": ["e6"], "purple": ["i7"]}
+    game = sh.Game(start=sh.Position.from_pieces(pieces, rules="pairs"))
+    board = Board(game, {"yellow": "random", "purple": "random"}, seed=1)
+    board.play("m5-n1")
+    board.play("e6-e7")
+    assert (board.ply, state_of(board)["status"]) == (6, "Blue to move, with red")
+    board.undo()
+    assert board.ply == 2
+    board.play("e6-d1")
+    assert state_of(board)["status"] == "Red and blue win"
+
+
+def test_computers_wait_for_play_once_the_person_has_finished():
+    pieces = {"red": ["m5"], "yellow": ["i3"], "blue": ["i5"], "purple": ["i7"]}
+    game = sh.Game(start=sh.Position.from_pieces(pieces, rules="pairs"), max_plies=40)
+    board = Board(game, dict.fromkeys(["yellow", "blue", "purple"], "random"))
+    board.play("m5-n1")
+    assert (board.ply, state_of(board)["awaits_computer"]) == (1, True)
