@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from browser.player import Player
 from support.server import Server
-from support.web import leave_out
+from support.web import built_site, file_server, leave_out
 
 # The headless shell is the same engine without a window, and takes half the processor time.
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
@@ -32,6 +32,15 @@ def chromium():
 def server(chromium, tmp_path_factory):
     with Server(tmp_path_factory.mktemp("board") / "games.db") as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def site_url(tmp_path_factory):
+    """The static site, in a folder of a plain file server."""
+    folder = tmp_path_factory.mktemp("host")
+    shutil.copytree(built_site(), folder / "web")
+    with file_server(folder) as address:
+        yield f"{address}web/"
 
 
 @pytest.fixture

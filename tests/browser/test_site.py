@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from pathlib import Path
 
 import pytest
@@ -10,24 +9,15 @@ from playwright.sync_api import expect
 
 import sternhalma as sh
 from browser.player import after
-from support.web import built_site, file_server
 
 SAMPLE = json.loads((Path(__file__).parents[1] / "data/formats/browser-game-1.json").read_text())
 [(KEY, ENTRY)] = SAMPLE.items()
 ID = KEY.rpartition(":")[2]
 
 
-@pytest.fixture(scope="module")
-def url(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("host")
-    shutil.copytree(built_site(), folder / "web")
-    with file_server(folder) as address:
-        yield f"{address}web/"
-
-
 @pytest.fixture
-def player(visitor, url):
-    return visitor(url)
+def player(visitor, site_url):
+    return visitor(site_url)
 
 
 def store(player, text):
@@ -37,7 +27,7 @@ def store(player, text):
 def test_a_game_against_the_computer_is_played_to_the_win(player):
     player.set_up("Computer", level=1, board="star37")
     player.page.locator("summary", has_text="House rules").click()
-    player.page.get_by_label("No blocking").check()
+    player.page.get_by_label("Full target wins").check()
     player.start()
     game, engine = sh.Game(rules="star37,anti_block"), sh.Engine()
     while not game.is_over:
@@ -149,7 +139,8 @@ def test_damaged_storage_is_explained_and_left_alone(player):
     player.page.goto(player.url)
     for text, cause in [
         ('{"game": {', "no such game"),
-        (changed(version=2), "newer version"),
+        (changed(version=3), "newer version"),
+        (changed(version=2, at_limit="score"), "wrong kind"),
         ("7", "no such game"),
         (changed(computers={"blue": 9}), "wrong kind"),
         (changed(moves=["c2-e8", "c2-e8"]), "damaged: c2-e8"),

@@ -29,7 +29,7 @@ def tinted(player, color):
 def test_a_game_on_a_small_board_is_played_to_the_end(player):
     player.set_up("Computer", level=1, board="diamond25")
     player.page.locator("summary", has_text="House rules").click()
-    player.page.get_by_label("No blocking").check()
+    player.page.get_by_label("Full target wins").check()
     player.start()
     position = sh.Position.start(rules="anti_block,diamond25")
     while position.winner is None:

@@ -15,9 +15,9 @@ await start({
     }),
   position: (setup) => askRules("position", setup),
   game: async (id) => (await load(id)).view,
-  async createRoom({ moves, computers, ...setup }) {
+  async createRoom({ moves, computers, max_plies, at_limit, ...setup }) {
     const { fen } = await askRules("position", setup);
-    return create(fen, computers, moves);
+    return create({ start: fen, computers, max_plies, at_limit }, moves);
   },
   openRoom: (id, listeners) => new LocalRoom(id, listeners),
 });

@@ -43,10 +43,11 @@ export class LocalRoom extends Room {
 
   /** The id of a new game in which each player has the next colour. */
   rematch() {
-    const { start, computers } = this.#saved;
+    const { computers } = this.#saved;
     const { colors } = this;
     const levels = colors.map((color, index) => [color, computers[colors.at(index - 1)]]);
-    return create(start, Object.fromEntries(levels.filter(([, level]) => level)));
+    const rotated = Object.fromEntries(levels.filter(([, level]) => level));
+    return create({ ...this.#saved, computers: rotated });
   }
 
   async record() {
@@ -90,7 +91,7 @@ export class LocalRoom extends Room {
     const colors = Object.keys(view.pieces);
     const seat = (color) => {
       const departure = saved.resigned.includes(color) ? "resignation" : null;
-      const standIn = departure && colors.length > 2 ? STAND_IN_LEVEL : null;
+      const standIn = departure && color !== view.conceded_by ? STAND_IN_LEVEL : null;
       const level = saved.computers[color] ?? standIn;
       return [color, { kind: level ? "computer" : "human", level, departure }];
     };

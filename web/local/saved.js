@@ -1,12 +1,12 @@
 // A game as this browser stores it:
 // `{version, created, start, moves, computers, resigned}`, with a time in milliseconds, a FEN,
-// move texts and levels by colour.
+// move texts and levels by colour. Version 2 is a scored game, and adds `max_plies` and `at_limit`.
 
 import { randomHex, recall, rememberProgress } from "../page/storage.js";
 import { LEVELS } from "../page/words.js";
 import { askRules } from "./rpc.js";
 
-const VERSION = 1;
+const VERSION = 2;
 
 const isTexts = (list) => Array.isArray(list) && list.every((each) => typeof each === "string");
 
@@ -25,7 +25,8 @@ export async function load(id) {
     throw unusable("This game was saved by a newer version of the page.");
   }
   const hasLevels = computers instanceof Object && Object.values(computers).every(isLevel);
-  if (version !== VERSION || !hasLevels || ![[start], moves, resigned].every(isTexts)) {
+  const hasLimit = Number.isInteger(saved.max_plies) && saved.at_limit === "score";
+  if (version !== (hasLimit ? 2 : 1) || !hasLevels || ![[start], moves, resigned].every(isTexts)) {
     throw damaged("a part of it is missing or of the wrong kind");
   }
   try {
@@ -45,9 +46,11 @@ export function save(id, game, view) {
 export const pathText = (path) => path.join("-") || "pass";
 
 /** Stores a new game, and returns its id. */
-export async function create(start, computers, paths = []) {
+export async function create({ start, computers, max_plies, at_limit }, paths = []) {
   const moves = paths.map(pathText);
-  const game = { version: VERSION, created: Date.now(), start, moves, computers, resigned: [] };
+  // An older page would play on past the limit, so it has to refuse a scored game.
+  const format = at_limit === "score" ? { version: 2, max_plies, at_limit } : { version: 1 };
+  const game = { ...format, created: Date.now(), start, moves, computers, resigned: [] };
   const id = randomHex(6);
   save(id, game, await askRules("view", game));
   return id;

@@ -11,13 +11,23 @@ const loadError = init().then(
 );
 let engine = null;
 
-/** Plays a saved game's moves, then `move` if there is one, and the passes of placed colours. */
-function replay({ start, moves, resigned }, move = null) {
-  const game = new Game({ start: Position.fromFen(start), maxPlies: MAX_PLIES });
+/** Of two sides, the colour that was its last person to resign. Computers take the other seats. */
+function conceder(start, { computers, resigned }) {
+  return resigned.find((color, index) => {
+    const team = start.team(color);
+    const isGone = (each) => computers[each] || resigned.slice(0, index + 1).includes(each);
+    return start.colors.length === 2 * team.length && team.every(isGone);
+  });
+}
+
+/** Plays a saved game's moves, then `move` if there is one, and the automatic passes. */
+function replay(saved, move = null) {
+  const { moves, max_plies: maxPlies = MAX_PLIES, at_limit: atLimit } = saved;
+  const game = new Game({ start: Position.fromFen(saved.start), maxPlies, atLimit });
   for (const each of move === null ? moves : [...moves, move]) game.play(each);
   while (game.isAutoPass) game.play("pass");
-  // Among more than two, a computer has taken the seat instead.
-  if (resigned.length && game.start.colors.length === 2) game.concede(resigned[0]);
+  const color = conceder(game.start, saved);
+  if (color) game.concede(color);
   return game;
 }
 

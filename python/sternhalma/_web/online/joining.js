@@ -42,11 +42,16 @@ export async function claimSeat(id, color, name) {
   keep(id, await api.claim(id, color, { name: name || undefined, token }, held));
 }
 
-/** Creates a game and claims these colours, the first of them under `name`. Returns its id. */
-export async function createRoom(setup, colors, name) {
-  const { id } = await api.create({ ...setup, patience: PATIENCE_SECONDS });
+/** Creates a game and claims each colour of `names` under its name. Returns the game's id. */
+export async function createRoom(setup, names) {
+  const body = { ...setup, patience: PATIENCE_SECONDS };
+  const { id } = await api.create(body).catch((error) => {
+    if (error.reason !== "ply_limit" || !body.max_plies) throw error;
+    // This server's own limit is lower, so the game is scored there.
+    return api.create({ ...body, max_plies: null });
+  });
   try {
-    for (const color of colors) await claimSeat(id, color, color === colors[0] ? name : "");
+    for (const [color, name] of Object.entries(names)) await claimSeat(id, color, name);
   } catch (error) {
     // A computer may have won with its first move.
     if (error.reason !== "game_over") throw error;

@@ -2,6 +2,7 @@
 
 import { html, sleep, svg } from "../board/elements.js";
 import { marble } from "../board/sprites.js";
+import { colorsText } from "./words.js";
 
 export { html, sleep, svg };
 
@@ -29,6 +30,17 @@ export function listenUntil(signal) {
 export function chip(color) {
   const attributes = { class: "chip", viewBox: "-17 -17 34 34", "aria-hidden": true };
   return svg("svg", attributes, marble(color));
+}
+
+/** The marbles of a team, which overlap. */
+export const chips = (colors) => html("span", { class: "chips" }, ...colors.map(chip));
+
+/** Who plays against whom, in marbles. */
+export function teamLine(teams = []) {
+  return teams.flatMap((team, index) => {
+    const label = { role: "img", "aria-label": colorsText(team), title: colorsText(team) };
+    return [...(index ? ["against"] : []), html("span", label, chips(team))];
+  });
 }
 
 let toastTimer;

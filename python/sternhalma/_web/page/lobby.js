@@ -1,13 +1,13 @@
 // The first screen: set up a game, or go back to one.
 
-import { byId, chip, html, listenUntil, setEnabled, setText } from "./dom.js";
+import { byId, chip, html, listenUntil, setEnabled, setText, teamLine } from "./dom.js";
 import { gameHash } from "./sharing.js";
 import { prefer, preferences, recentGames } from "./storage.js";
 import { BOARDS, CAMPS, CLOCKS, capital, count, HOUSE_RULES, LEVELS } from "./words.js";
 
 const RECENT_GAMES = 4;
 const MAX_RECORD_BYTES = 1_000_000;
-const RULE_FIELDS = ["rule", "shape", "camp", "play_on"];
+const RULE_FIELDS = ["rule", "shape", "camp", "play_on", "teams"];
 
 const form = byId("setup");
 const field = (name) => form.elements[name].value;
@@ -24,8 +24,17 @@ function chosenStart() {
 
 /** The start of an earlier game, and its first moves. */
 async function earlierStart(backend, { id, plies }) {
-  const { start, history } = await backend.game(id);
+  const { start, history, at_limit: atLimit } = await backend.game(id);
+  const { scored } = form.elements;
+  if (!scored.dataset.chosen) scored.checked = atLimit === "score";
   return { fen: start, moves: history.slice(0, plies).map(({ path }) => path) };
+}
+
+/** The rounds after which a game is scored. Level 1 needs at most about three quarters of them. */
+function roundLimit({ holes }, pieces) {
+  const length = new Set(holes.map(({ r }) => r)).size - 1;
+  const marbles = Math.max(...Object.values(pieces).map((army) => army.length));
+  return 10 * Math.ceil((length * (2 + 0.4 * marbles)) / 10);
 }
 
 function chosenClockAndHints() {
@@ -66,12 +75,26 @@ function seatRow(color, { hasServer }) {
   return html("label", { class: "row" }, chip(color), html("b", {}, capital(color)), menu);
 }
 
-/** Seats the user first, and everyone else as the mode says. */
-function presetSeats() {
+/** The first colour, and its partners if the user plays the whole team. */
+const ownColors = (teams) =>
+  teams && form.elements.whole_team.checked ? teams[0] : [seatMenus()[0]?.name];
+
+/** Seats the user, and everyone else as the mode says. */
+function presetSeats(teams) {
   const others = { computer: field("level"), device: "here", online: "online" }[field("mode")];
-  seatMenus().forEach((menu, index) => {
-    menu.value = index ? others : "here";
-  });
+  for (const menu of seatMenus())
+    menu.value = ownColors(teams).includes(menu.name) ? "here" : others;
+}
+
+/** Offers only the teams that the players can form. A field that is disabled adds no rule. */
+function offerTeams() {
+  const { teams, play_on: playOn } = form.elements;
+  const players = field("fen").trim() ? 0 : Number(field("players"));
+  if (players === 4 && teams.value === "trios") teams.value = "pairs";
+  byId("team-options").disabled = players < 4;
+  byId("trios").disabled = players < 6;
+  playOn.disabled = players >= 4 && teams.value !== "";
+  byId("whole-team").hidden = field("mode") === "device";
 }
 
 function showChoices() {
@@ -86,6 +109,7 @@ function showChoices() {
   for (const id of ["player-count", "variant", "rule-options"]) {
     byId(id).disabled = field("fen").trim() !== "";
   }
+  offerTeams();
 }
 
 function ruleOption([value, [name, effect]]) {
@@ -104,6 +128,9 @@ function recentGame({ id, color, players, plies, termination, seen }) {
 export function openLobby(backend, board, from, signal) {
   let previews = 0;
   let starting = false;
+  /** The teams of the start on show, if it has any, and its ply limit against blockades. */
+  let teams;
+  let maxPlies;
 
   function fail(error) {
     if (!signal.aborted) setText("setup-error", capital(error.message));
@@ -116,12 +143,13 @@ export function openLobby(backend, board, from, signal) {
     const isCurrent = () => !signal.aborted && number === previews;
     try {
       const start = from ? await earlierStart(backend, from) : chosenStart();
-      const { fen, pieces } = await backend.position(start);
-      const [, , rules = ""] = fen.split(" ");
+      const view = await backend.position(start);
+      const [, , rules = ""] = view.fen.split(" ");
       const geometry = await backend.geometry(rules);
       if (!isCurrent()) return null;
       if (from) setText("continued", `Playing on after ${count(start.moves.length, "move")}.`);
-      show(geometry, pieces);
+      show(geometry, view);
+      showLimit(geometry, view.pieces, start.moves?.length ?? 0);
       return start;
     } catch (error) {
       if (isCurrent()) fail(error);
@@ -129,13 +157,26 @@ export function openLobby(backend, board, from, signal) {
     }
   }
 
-  function show(geometry, pieces) {
+  function showLimit(geometry, pieces, played) {
+    const rounds = roundLimit(geometry, pieces);
+    maxPlies = played + rounds * Object.keys(pieces).length;
+    setText("limit-effect", `After ${rounds} rounds, whoever is nearest wins.`);
+  }
+
+  function show(geometry, view) {
+    const { pieces } = view;
+    const haveChanged = String(view.teams) !== String(teams);
+    teams = view.teams;
     const colors = Object.keys(pieces);
     const seated = seatMenus().map(({ name }) => name);
     if (colors.join() !== seated.join()) {
       byId("seating").replaceChildren(...colors.map((color) => seatRow(color, backend)));
-      presetSeats();
+      presetSeats(teams);
+    } else if (haveChanged && form.elements.whole_team.checked) {
+      presetSeats(teams);
     }
+    byId("team-choice").hidden = !teams;
+    byId("chosen-teams").replaceChildren(...teamLine(teams));
     setText("setup-error", "");
     showChoices();
     Object.assign(board, { view: null, geometry, rotation: 0 });
@@ -148,13 +189,13 @@ export function openLobby(backend, board, from, signal) {
   }
 
   function change({ target: { name } }) {
-    if (name === "mode") presetSeats();
-    if (name === "hints") form.elements.hints.dataset.chosen = true;
+    if (["mode", "whole_team"].includes(name)) presetSeats(teams);
+    if (["hints", "scored"].includes(name)) form.elements[name].dataset.chosen = true;
     if (name === "level") {
       for (const menu of seatMenus()) if (menu.value in LEVELS) menu.value = field("level");
     }
     showChoices();
-    if (["players", "shape", "camp", "fen"].includes(name)) preview();
+    if (["players", "teams", "shape", "camp", "fen"].includes(name)) preview();
     else faceUser();
   }
 
@@ -180,8 +221,12 @@ export function openLobby(backend, board, from, signal) {
       const start = await preview();
       if (!start) return null;
       const { computers, here, isOnline } = chosenSeats();
-      const setup = { ...start, ...chosenClockAndHints(), computers };
-      return backend.createRoom(setup, here, isOnline ? preferences().name : "");
+      const limit = form.elements.scored.checked ? { max_plies: maxPlies, at_limit: "score" } : {};
+      const setup = { ...start, ...chosenClockAndHints(), ...limit, computers };
+      const isNamed = (color) =>
+        isOnline && (color === here[0] || ownColors(teams).includes(color));
+      const names = here.map((color) => [color, isNamed(color) ? preferences().name : ""]);
+      return backend.createRoom(setup, Object.fromEntries(names));
     });
   }
 
@@ -204,6 +249,7 @@ export function openLobby(backend, board, from, signal) {
   on("record-file", "change", load);
   press("load", () => byId("record-file").click());
   form.elements.nickname.value = preferences().name;
+  delete form.elements.scored.dataset.chosen;
   byId("continuing").hidden = !from;
   for (const part of form.querySelectorAll(".fresh")) part.hidden = Boolean(from);
   const games = recentGames().slice(0, RECENT_GAMES);

@@ -85,7 +85,7 @@ function route(backend) {
  * Runs the page. The backend has the rules and keeps the games:
  *
  * - `geometry(rules)`, `position(start)` and `game(id)` answer as the HTTP API does.
- * - `createRoom(setup, colors, name)` gives the id of a new game, with these colours played here.
+ * - `createRoom(setup, names)` gives the id of a new game. `names` has the colours played here.
  * - `openRoom(id, listeners)` gives a game's `Room`.
  * - `hasServer` says whether to offer what needs one, such as `loadRoom(record)`.
  */

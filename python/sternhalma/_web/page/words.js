@@ -3,7 +3,7 @@
 export const LEVELS = { 1: "Beginner", 2: "Casual", 3: "Steady", 4: "Strong", 5: "Strongest" };
 
 export const HOUSE_RULES = {
-  anti_block: ["No blocking", "A full target wins if at least one marble in it is yours."],
+  anti_block: ["Full target wins", "Rivals' marbles help to fill it, if one in it is yours."],
   finish_chains: ["Finish chains", "A chain of jumps goes on until no jump is left."],
   long_jumps: ["Long jumps", "Jump a distant marble and land as far behind it."],
   no_foreign_stops: ["No foreign stops", "Stop in no corner but your home and your target."],
@@ -45,6 +45,15 @@ export function who({ seats }, color) {
   const { name } = seats[color];
   return name ? `${name} (${capital(color)})` : capital(color);
 }
+
+const LIST = new Intl.ListFormat("en-GB");
+
+export const listText = (words) => LIST.format(words);
+
+export const colorsText = (colors) => listText(colors.map(capital));
+
+/** A colour that plays alone, or a team by its first colour. */
+export const sideName = ([first, partner]) => capital(first) + (partner ? "'s team" : "");
 
 export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 

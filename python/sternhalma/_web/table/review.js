@@ -1,8 +1,8 @@
 // The engine's review of a finished game: the graph, the worst moves, and a verdict on each move.
 
 import { byId, chip, html, setText, svg } from "../page/dom.js";
-import { capital, describePly, moveText } from "../page/words.js";
-import { isAutoPass } from "./room.js";
+import { describePly, moveText, sideName } from "../page/words.js";
+import { isAutoPass, sidesOf } from "./room.js";
 
 // In hundredths of a move. Searches of different depths disagree about smaller losses.
 const GOOD_BELOW = 30;
@@ -19,8 +19,8 @@ const worst = (plies) =>
     .sort((a, b) => b.loss - a.loss)
     .slice(0, WORST);
 
-function verdict({ color, path, best, loss, lead }) {
-  const standing = `${capital(color)} is ${inMoves(lead)} ${lead < 0 ? "behind" : "ahead"}.`;
+function verdict({ team, path, best, loss, lead }) {
+  const standing = `${sideName(team)} is ${inMoves(lead)} ${lead < 0 ? "behind" : "ahead"}.`;
   if (loss < GOOD_BELOW) return `${moveText(path)} is ${loss ? "good" : "best"}. ${standing}`;
   return `${moveText(path)} loses ${inMoves(loss)}; ${moveText(best)} was better. ${standing}`;
 }
@@ -34,10 +34,10 @@ function mistakeButton(ply) {
 
 const percent = (part) => `${(100 * part).toFixed(2)}%`;
 
-/** Between two, the lead is one line, seen from the first colour. Among more, each has its own. */
+/** Between two sides, the lead is one line, seen from the first. Among more, each has its own. */
 function drawGraph(colors, plies, marked) {
   const isDuel = colors.length === 2;
-  const lead = ({ color, lead }) => (isDuel && color !== colors[0] ? -lead : lead);
+  const lead = ({ team, lead }) => (isDuel && team[0] !== colors[0] ? -lead : lead);
   const leads = plies.map(lead);
   const [high, low] = [Math.max(MIN_RANGE, ...leads), Math.min(-MIN_RANGE, ...leads)];
   const total = plies.at(-1).number;
@@ -55,7 +55,7 @@ function drawGraph(colors, plies, marked) {
   };
   const ownLine = (color) =>
     line(
-      plies.filter((ply) => ply.color === color),
+      plies.filter((ply) => ply.team[0] === color),
       `lead ${color}`,
     );
   const curves = isDuel ? [...colors.map(area), line(plies, "lead")] : colors.map(ownLine);
@@ -76,17 +76,22 @@ export class Review {
   /** `verdicts` has `{best, loss, lead}` for each ply of the game, where `best` is a path. */
   constructor(game, verdicts, mine) {
     const colors = Object.keys(game.seats);
+    const sides = sidesOf(game);
+    const teamOf = (color) => sides.find((team) => team.includes(color));
     this.#plies = verdicts
       .map((each, index) => ({ ...game.history[index], ...each, number: index + 1 }))
+      .map((ply) => ({ ...ply, team: teamOf(ply.color) }))
       .filter(({ number }) => !isAutoPass(game, number - 1));
     const own = (color) => this.#plies.filter((ply) => ply.color === color);
     const marked = colors.flatMap((color) => worst(own(color)));
     this.mistakes = new Set(marked.map(({ number }) => number));
-    const listed = worst(mine.length === 1 ? own(mine[0]) : this.#plies);
-    const title = mine.length === 1 ? "Your worst moves" : "The worst moves";
+    const isOneSide = new Set(mine.map(teamOf)).size === 1;
+    const listed = worst(isOneSide ? mine.flatMap(own) : this.#plies);
+    const title = isOneSide ? "Your worst moves" : "The worst moves";
     setText("mistakes-title", listed.length ? title : "No move lost as much as a whole move.");
     byId("mistakes").replaceChildren(...listed.map(mistakeButton));
-    byId("graph").replaceChildren(...drawGraph(colors, this.#plies, marked));
+    const firsts = sides.map(([first]) => first);
+    byId("graph").replaceChildren(...drawGraph(firsts, this.#plies, marked));
     byId("graph-cursor").max = this.#plies.at(-1).number;
   }
 

@@ -13,11 +13,16 @@ export function placesAfter({ rules, places, history }, plies) {
   return racing < 0 ? places : places.slice(0, racing);
 }
 
-/** Whether the ply at this index of the history is the pass of a placed colour. */
+/** Whether the ply at this index of the history is the pass of a colour that had finished. */
 export function isAutoPass(game, index) {
   const ply = game.history[index];
-  return ply?.path.length === 0 && placesAfter(game, index).includes(ply.color);
+  if (ply?.path.length !== 0) return false;
+  if (!game.finished?.includes(ply.color)) return placesAfter(game, index).includes(ply.color);
+  return !game.history.slice(index).some(({ color, path }) => color === ply.color && path.length);
 }
+
+/** The teams in turn order. Without teams, each colour is one. */
+export const sidesOf = ({ teams, pieces }) => teams ?? Object.keys(pieces).map((color) => [color]);
 
 /**
  * A backend's room adds `play`, `undo`, `hint`, `record`, `resign`, `rematch` and `canRematch`.
@@ -46,6 +51,16 @@ export class Room {
     return Object.keys(this.game.seats);
   }
 
+  /** A colour and its partners. */
+  team(color) {
+    return sidesOf(this.game).find((team) => team.includes(color)) ?? [];
+  }
+
+  /** Whether this browser plays for this colour's team, and for no other. */
+  isOwnSide(color) {
+    return this.mine.length > 0 && this.mine.every((own) => this.team(color).includes(own));
+  }
+
   get freeSeats() {
     return this.colors.filter((color) => this.game.seats[color].kind === "free");
   }
@@ -57,8 +72,8 @@ export class Room {
   }
 
   get myTurn() {
-    const { termination, turn, places } = this.game;
-    return !termination && this.mine.includes(turn) && !places.includes(turn);
+    const { termination, turn, places, finished = places } = this.game;
+    return !termination && this.mine.includes(turn) && !finished.includes(turn);
   }
 
   get holdsEveryHumanSeat() {

@@ -3,13 +3,27 @@
 import { byId, listenUntil, setText } from "../page/dom.js";
 import { copyLink, showSeatLink } from "../page/sharing.js";
 import { prefer, preferences } from "../page/storage.js";
-import { capital, who } from "../page/words.js";
-import { STAND_IN_LEVEL } from "./room.js";
+import { capital, colorsText, who } from "../page/words.js";
+import { STAND_IN_LEVEL, sidesOf } from "./room.js";
 
 function explanation(room, color) {
   if (room.mine.includes(color)) return "The game goes on with whoever takes your seat.";
   if (room.freeSeats.includes(color)) return "Nobody has taken this seat.";
   return `A computer may take this seat once its player has had the move for over ${room.game.patience} seconds.`;
+}
+
+/** The seats that resign together: all that this browser has in the colour's team. */
+const ownSeats = (room, color) => room.team(color).filter((each) => room.mine.includes(each));
+
+function resignationEffect(room, color) {
+  const team = room.team(color);
+  const [rivals, ...others] = sidesOf(room.game).filter((side) => !side.includes(color));
+  const stays = (each) => room.game.seats[each].kind === "human" && !room.mine.includes(each);
+  if (others.length || team.some(stays)) {
+    const seats = ownSeats(room, color).length > 1 ? "seats" : "seat";
+    return `A computer takes your ${seats}, and the others play on.`;
+  }
+  return `${colorsText(rivals)} ${rivals.length > 1 ? "win" : "wins"} the game.`;
 }
 
 export class Seating {
@@ -29,10 +43,11 @@ export class Seating {
         this.#close();
         send(() => request(color));
       });
-    const join = () => this.#claim(room.freeSeats[0]);
+    const join = () => this.#claim(...this.#seatsToJoin);
     const level = () => Number(byId("seat-level").value);
     press("join", join);
     on("guest-name", "keydown", ({ key }) => key === "Enter" && join());
+    on("join-team", "change", () => this.update());
     on("seats", "click", ({ target }) => {
       const { claim, options } = target.closest("button")?.dataset ?? {};
       if (claim) this.#claim(claim);
@@ -41,7 +56,7 @@ export class Seating {
     press("take-back", () => this.#claim(room.replacedSeats[0]));
     press("replace", () => send(() => room.seatComputer(room.game.turn, STAND_IN_LEVEL)));
     press("resign", () => this.#askToResign(room.myTurn ? room.game.turn : room.mine[0]));
-    confirm("confirm-resign", (color) => room.resign(color));
+    confirm("confirm-resign", (color) => this.#resign(color));
     confirm("free-seat", (color) => room.free(color));
     confirm("seat-computer", (color) => room.seatComputer(color, level()));
     press("move-seat", () => this.#inDialog(() => this.#showLink()));
@@ -51,24 +66,37 @@ export class Seating {
     signal.addEventListener("abort", () => this.#close());
   }
 
-  /** Only this browser's first seat gets the user's name. */
-  #claim(color) {
+  /** The first free seat and its partners, if all of them are free. */
+  get #freeTeam() {
+    const { freeSeats } = this.#room;
+    const team = this.#room.team(freeSeats[0]);
+    return team.length > 1 && team.every((color) => freeSeats.includes(color)) ? team : null;
+  }
+
+  get #seatsToJoin() {
+    return (byId("join-team").checked && this.#freeTeam) || this.#room.freeSeats.slice(0, 1);
+  }
+
+  /** Only this browser's first claim gets the user's name. */
+  #claim(...colors) {
     const isFirst = !this.#room.mine.length && !this.#room.replacedSeats.length;
     const name = isFirst ? byId("guest-name").value.trim() : "";
     if (isFirst) prefer({ name });
-    this.#send(() => this.#room.claim(color, name));
+    this.#send(async () => {
+      for (const color of colors) await this.#room.claim(color, name);
+    });
+  }
+
+  /** `color` goes last, since it may have the move, which a computer would then make. */
+  async #resign(color) {
+    const partners = ownSeats(this.#room, color).filter((each) => each !== color);
+    for (const each of [...partners, color]) await this.#room.resign(each);
   }
 
   #askToResign(color) {
-    const { colors } = this.#room;
-    const rival = capital(colors.find((other) => other !== color) ?? "nobody");
-    const effect =
-      colors.length > 2
-        ? "A computer takes your seat, and the others play on."
-        : `${rival} wins the game.`;
     this.#color = color;
-    setText("resign-title", `Resign as ${capital(color)}?`);
-    setText("resign-effect", effect);
+    setText("resign-title", `Resign as ${colorsText(ownSeats(this.#room, color))}?`);
+    setText("resign-effect", resignationEffect(this.#room, color));
     byId("resigning").showModal();
   }
 
@@ -106,8 +134,11 @@ export class Seating {
     setText("seat-notice", "Only this browser can now play for you in this game.");
   }
 
-  /** Closes the dialogs once the game is over, or a computer has their seat. */
+  /** Says what Join takes, and closes the dialogs once their game or their seat is gone. */
   update() {
+    const [first, partner] = this.#seatsToJoin;
+    if (first) setText("join", partner ? "Join as a team" : `Join as ${capital(first)}`);
+    byId("join-team-option").hidden = byId("join").hidden || !this.#freeTeam;
     const { termination, seats } = this.#room.game;
     if (termination || seats[this.#color]?.kind === "computer") this.#close();
   }

@@ -1,10 +1,16 @@
 // The list of players: who sits where, and how far each has come.
 
 import { byId, chip, html, svg } from "../page/dom.js";
-import { BOARDS, CAMPS, capital, HOUSE_RULES, PLACES } from "../page/words.js";
-import { placesAfter } from "./room.js";
+import { BOARDS, CAMPS, capital, colorsText, count, HOUSE_RULES, PLACES } from "../page/words.js";
+import { placesAfter, sidesOf } from "./room.js";
 
-const VARIANTS = { ...BOARDS, ...CAMPS, play_on: "Play on for places" };
+const VARIANTS = {
+  ...BOARDS,
+  ...CAMPS,
+  play_on: "Play on for places",
+  pairs: "Pairs",
+  trios: "Trios",
+};
 const DEPARTURES = {
   resignation: ", after a resignation",
   forfeit: ", after time ran out",
@@ -18,7 +24,7 @@ function occupant(room, color) {
   const { kind, level, online, departure } = room.game.seats[color];
   if (kind === "computer") return `Computer, level ${level}${DEPARTURES[departure] ?? ""}`;
   if (kind === "free") return room.game.termination ? "" : "Free seat";
-  if (room.mine.includes(color)) return room.mine.length > 1 ? "This device" : "You";
+  if (room.mine.includes(color)) return room.isOwnSide(color) ? "You" : "This device";
   return html(
     "span",
     { class: `presence ${online ? "online" : "away"}` },
@@ -79,11 +85,15 @@ function showRules(rules) {
   byId("house-rules").hidden = !names.length;
 }
 
-/** Draws the players as they stand after `plies`. Buttons have `data-claim` or `data-options`. */
-export function showSeats(room, board, active, plies) {
-  const { pieces, rules, termination } = room.game;
-  const places = placesAfter(room.game, plies);
-  room.colors.forEach((color, index) => {
+/** Draws the players team by team. Buttons have `data-claim` or `data-options`. */
+export function showSeats(room, board, active, { shown, reviewing }) {
+  const { pieces, rules, termination, teams, distances } = room.game;
+  const places = placesAfter(room.game, shown.length);
+  const colors = sidesOf(room.game).flat();
+  byId("seats").className = teams ? `teams-of-${teams[0].length}` : "";
+  colors.forEach((color, index) => {
+    const partners = room.team(color).filter((other) => other !== color);
+    const steps = distances && !reviewing ? count(distances[color], "step") : null;
     const free = room.freeSeats.includes(color) && !termination;
     const claim = free ? "Take seat" : room.replacedSeats.includes(color) && "Take back";
     const { name } = room.game.seats[color];
@@ -91,7 +101,8 @@ export function showSeats(room, board, active, plies) {
       "li",
       { class: color, "aria-current": color === active },
       chip(color),
-      html("b", {}, capital(color)),
+      html("b", {}, capital(color), ...(steps ? [html("span", { class: "steps" }, steps)] : [])),
+      ...(teams ? [html("span", { class: "unseen" }, `with ${colorsText(partners)}`)] : []),
       html(
         "small",
         {},

@@ -1,7 +1,17 @@
 // Says what is going on, and how the game ended.
 
-import { byId, chip, html, setText } from "../page/dom.js";
-import { capital, count, describePly, PLACES, routeText, who } from "../page/words.js";
+import { byId, chip, chips, html, setText } from "../page/dom.js";
+import {
+  capital,
+  colorsText,
+  count,
+  describePly,
+  listText,
+  PLACES,
+  routeText,
+  sideName,
+  who,
+} from "../page/words.js";
 import { isAutoPass, placesAfter } from "./room.js";
 import { placeBadge } from "./seats.js";
 
@@ -13,17 +23,32 @@ const lastPly = (game, { shown, reviewing }) =>
 
 function ownPlace({ mine, game }) {
   const place = mine.length === 1 && PLACES[game.places.indexOf(mine[0])];
-  return place ? `You finished ${place}.` : "";
+  if (place) return `You finished ${place}.`;
+  return mine.every((color) => game.finished?.includes(color)) ? "Your marbles are across." : "";
 }
 
 const CONCESSIONS = { resignation: "resigned", forfeit: "ran out of time" };
 
+function victory(room, winner) {
+  const team = room.team(winner);
+  if (!room.isOwnSide(winner)) return `${sideName(team)} wins`;
+  return room.mine.length < team.length ? "Your team wins!" : "You win!";
+}
+
+/** The colours of a team, after their players' names. One who plays them all is named once. */
+function players(game, team) {
+  const [name, ...others] = new Set(team.map((color) => game.seats[color].name));
+  if (name && !others.length) return `${name} (${colorsText(team)})`;
+  return listText(team.map((color) => who(game, color)));
+}
+
 function outcome(room) {
   const { game } = room;
   const { winner, places, history, termination } = game;
-  const headline = winner && (isMe(room, winner) ? "You win!" : `${capital(winner)} wins`);
+  const headline = winner && victory(room, winner);
+  const team = room.team(winner);
   if (termination in CONCESSIONS) {
-    const loser = winner ? room.colors.find((color) => color !== winner) : game.conceded_by;
+    const loser = game.conceded_by;
     const subject = isMe(room, loser) ? "You" : loser ? who(game, loser) : "A player";
     // A record's forfeit need not have been on time.
     const verb = termination === "forfeit" && !game.clock ? "forfeited" : CONCESSIONS[termination];
@@ -34,8 +59,15 @@ function outcome(room) {
     const advice = `${failure} within the limit of ${count(history.length, "move")}.`;
     return { color: null, headline: "Game stopped", advice };
   }
-  const moves = history.filter(({ color }, i) => color === winner && !isAutoPass(game, i)).length;
-  const advice = `${who(game, winner)} got across in ${count(moves, "move")}.`;
+  // Under play_on, the winner may have got across before the limit.
+  if (termination === "adjudication" && (team.length > 1 || game.distances[winner])) {
+    const rounds = count(Math.ceil(history.length / room.colors.length), "round");
+    const verb = team.length > 1 ? "were" : "was";
+    const advice = `${players(game, team)} ${verb} nearest after ${rounds}.`;
+    return { color: winner, headline, advice };
+  }
+  const moves = history.filter(({ color }, i) => team.includes(color) && !isAutoPass(game, i));
+  const advice = `${players(game, team)} got across in ${count(moves.length, "move")}.`;
   return { color: winner, headline, advice };
 }
 
@@ -89,7 +121,7 @@ function describe(room, view) {
     return { color: last.color, headline, advice: routeText(last.path) };
   }
   if (game.termination) {
-    const ending = { ...outcome(room), action: room.canRematch && "rematch" };
+    const ending = { ...outcome(room), isTeam: true, action: room.canRematch && "rematch" };
     return room.canRematch && game.rematch
       ? { ...ending, advice: "The rematch is ready." }
       : ending;
@@ -102,14 +134,15 @@ function describe(room, view) {
 
 /** Draws the status card and the tab's title. Returns the colour that the card is about. */
 export function showStatus(room, view) {
-  const { color, headline, advice, action, yours } = describe(room, view);
+  const { color, headline, advice, action, yours, isTeam } = describe(room, view);
   const last = lastPly(room.game, view);
   byId("status").className = ["card", color, yours && "yours"].filter(Boolean).join(" ");
-  byId("status-marble").replaceChildren(...(color ? [chip(color)] : []));
+  byId("status-marble").replaceChildren(
+    ...(color ? [chips(isTeam ? room.team(color) : [color])] : []),
+  );
   setText("headline", headline);
   setText("advice", advice);
   setText("announcement", last ? `${describePly(last)}.` : "");
-  if (action === "join") setText("join", `Join as ${capital(color)}`);
   for (const id of ["pass", "join", "resume", "replace", "take-back", "rematch"])
     byId(id).hidden = id !== action;
   byId("naming").hidden = action !== "join";
@@ -119,7 +152,7 @@ export function showStatus(room, view) {
 
 export function showResult(room) {
   const { color, headline, advice } = outcome(room);
-  byId("result-marble").replaceChildren(...(color ? [chip(color)] : []));
+  byId("result-marble").replaceChildren(...(color ? [chips(room.team(color))] : []));
   setText("result-title", headline);
   setText("result-detail", advice);
   const rows = placesAfter(room.game, room.game.plies).map((placed, index) =>

@@ -11,6 +11,7 @@ import { MoveList } from "./moves.js";
 import { Review } from "./review.js";
 import { Seating } from "./seating.js";
 import { showSeats } from "./seats.js";
+import { showStanding } from "./standing.js";
 import { showResult, showStatus } from "./status.js";
 
 const TICK_MS = 200;
@@ -28,6 +29,8 @@ export class Table {
   #cursor = null;
   /** The colour whose home is at the bottom. */
   #facing = null;
+  /** Whether the board turns for each player, once the user has chosen. */
+  #follows;
   #sending = false;
   /** The game's version when the pending move was sent. */
   #sentVersion = null;
@@ -54,7 +57,7 @@ export class Table {
     this.#bindHistory();
     const ticking = setInterval(() => this.#tick(), TICK_MS);
     byId("seats").replaceChildren();
-    byId("follow").checked = recall(room.id).follow ?? true;
+    this.#follows = recall(room.id).follow;
     signal.addEventListener("abort", () => {
       clearInterval(ticking);
       Object.assign(board, { disabled: true, marked: null });
@@ -115,7 +118,8 @@ export class Table {
     const reviewing = this.#cursor !== null;
     const pending = this.#live && this.#sending && this.#sentVersion === game.version;
     const view = { shown, moving, reviewing, picked, hint, pending, thinking: this.#thinking };
-    showSeats(room, board, showStatus(room, view), shown.length);
+    showSeats(room, board, showStatus(room, view), view);
+    showStanding(room, view);
     this.#overdue = room.isOverdue;
     showClocks(room);
     this.#seating.update();
@@ -165,12 +169,14 @@ export class Table {
     } else if (!this.#resultSeen) {
       this.#resultSeen = true;
       showResult(this.#room);
-      this.#board.celebrate(winner);
+      for (const color of this.#room.team(winner)) this.#board.celebrate(color);
     }
   }
 
   #orient() {
     const { mine, colors, game, myTurn } = this.#room;
+    // One person who plays a whole team stays on one side of the board.
+    byId("follow").checked = this.#follows ?? !(mine.length > 1 && this.#room.isOwnSide(mine[0]));
     if (this.#live && myTurn && byId("follow").checked) this.#facing = game.turn;
     if (!mine.includes(this.#facing)) this.#facing = mine[0] ?? colors[0];
     this.#board.facing = this.#facing;
@@ -277,6 +283,7 @@ export class Table {
     });
     for (const id of ["again", "rematch"]) press(id, () => this.#enter(() => room.rematch()));
     on("follow", "change", ({ target }) => {
+      this.#follows = target.checked;
       remember(room.id, { follow: target.checked });
       this.#orient();
     });
