@@ -54,7 +54,7 @@ def test_a_servers_lower_limit_scores_the_game_sooner(visitor, tmp_path):
         player.play("d1-e5")
         expect(player.page.locator("#score")).to_have_text("Last roundRed is nearest")
         player.play("o3-m9")
-        expect_result(player, "Blue wins", "Blue was nearest after 1 round.")
+        expect_result(player, "Blue wins", "Blue came nearest in 1 round.")
         player.page.goto("about:blank")
 
 
@@ -68,7 +68,7 @@ def test_a_stored_game_of_version_2_is_scored_and_so_are_those_that_follow_it(vi
     player.page.get_by_role("link", name="2 players, 2 moves").click()
     expect(player.page.locator("#score")).to_contain_text("Blue is nearest")
     player.play("c2-e8")
-    expect_result(player, "Red wins", "Red was nearest after 2 rounds.")
+    expect_result(player, "Red wins", "Red came nearest in 2 rounds.")
     assert player.record().termination == "adjudication"
     player.press("Play again")
     expect(player.page.locator("#score")).to_contain_text("2 rounds left")

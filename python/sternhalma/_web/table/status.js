@@ -52,7 +52,7 @@ function outcome(room) {
     const subject = isMe(room, loser) ? "You" : loser ? who(game, loser) : "A player";
     // A record's forfeit need not have been on time.
     const verb = termination === "forfeit" && !game.clock ? "forfeited" : CONCESSIONS[termination];
-    return { color: winner, headline: headline ?? "Game over", advice: `${subject} ${verb}.` };
+    return { color: team[0], headline: headline ?? "Game over", advice: `${subject} ${verb}.` };
   }
   if (!winner) {
     const failure = places.length ? "Not everyone finished" : "Nobody won";
@@ -62,13 +62,12 @@ function outcome(room) {
   // Under play_on, the winner may have got across before the limit.
   if (termination === "adjudication" && (team.length > 1 || game.distances[winner])) {
     const rounds = count(Math.ceil(history.length / room.colors.length), "round");
-    const verb = team.length > 1 ? "were" : "was";
-    const advice = `${players(game, team)} ${verb} nearest after ${rounds}.`;
-    return { color: winner, headline, advice };
+    const advice = `${players(game, team)} came nearest in ${rounds}.`;
+    return { color: team[0], headline, advice };
   }
   const moves = history.filter(({ color }, i) => team.includes(color) && !isAutoPass(game, i));
   const advice = `${players(game, team)} got across in ${count(moves.length, "move")}.`;
-  return { color: winner, headline, advice };
+  return { color: team[0], headline, advice };
 }
 
 function ownTurn(room, { picked, hint, pending, thinking }) {
@@ -121,7 +120,7 @@ function describe(room, view) {
     return { color: last.color, headline, advice: routeText(last.path) };
   }
   if (game.termination) {
-    const ending = { ...outcome(room), isTeam: true, action: room.canRematch && "rematch" };
+    const ending = { ...outcome(room), action: room.canRematch && "rematch" };
     return room.canRematch && game.rematch
       ? { ...ending, advice: "The rematch is ready." }
       : ending;
@@ -134,12 +133,10 @@ function describe(room, view) {
 
 /** Draws the status card and the tab's title. Returns the colour that the card is about. */
 export function showStatus(room, view) {
-  const { color, headline, advice, action, yours, isTeam } = describe(room, view);
+  const { color, headline, advice, action, yours } = describe(room, view);
   const last = lastPly(room.game, view);
   byId("status").className = ["card", color, yours && "yours"].filter(Boolean).join(" ");
-  byId("status-marble").replaceChildren(
-    ...(color ? [chips(isTeam ? room.team(color) : [color])] : []),
-  );
+  byId("status-marble").replaceChildren(...(color ? [chip(color)] : []));
   setText("headline", headline);
   setText("advice", advice);
   setText("announcement", last ? `${describePly(last)}.` : "");

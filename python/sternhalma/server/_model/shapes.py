@@ -36,6 +36,7 @@ class State(GameViewJson):
     max_plies: Annotated[int, "The length at which the game ends."]
     at_limit: Annotated[AtLimit, "Whether it then has no winner, or is scored."]
     termination: Termination | None
+    conceded_by: Annotated[Color | None, "Whose concession ended the game."]
     seats: dict[Color, Seat]
     clock_running: Annotated[bool, "Whether the mover's time is running out."]
     patience_left: Annotated[float | None, "Seconds until the mover's seat may go to a computer."]
@@ -55,7 +56,6 @@ class Game(State):
     id: Annotated[str, "Whoever knows it may watch, or claim a free seat."]
     start: Annotated[str, "The FEN before the first ply."]
     rules: list[str]
-    conceded_by: Annotated[Color | None, "Whose concession ended the game."]
     clock: Clock | None
     patience: float | None
     hints: bool
@@ -184,6 +184,7 @@ def state_json(saved: SavedGame, snapshot: Snapshot, uptime: float) -> State:
         "max_plies": saved.max_plies,
         "at_limit": saved.terms.at_limit,
         "termination": snapshot.game.termination,
+        "conceded_by": snapshot.game.conceded_by,
         "seats": {color: _seat_json(saved, color, mover, uptime) for color in saved.seating.seats},
         "clock_running": saved.deadline is not None,
         "patience_left": _rounded(saved.patience_left(uptime)),
@@ -198,7 +199,6 @@ def game_json(saved: SavedGame, snapshot: Snapshot, uptime: float) -> Game:
         **state_json(saved, snapshot, uptime),
         "start": saved.start,
         "rules": str(game.start.rules).replace(",", " ").split(),
-        "conceded_by": game.conceded_by,
         "clock": {"initial": clock[0], "increment": clock[1]} if clock else None,
         "patience": saved.terms.patience,
         "hints": saved.terms.hints,
