@@ -9,7 +9,7 @@ from rich.text import Text
 
 import sternhalma as sh
 from support.cli import run
-from support.variants import RACE
+from support.variants import RACE, TEAM_RACE
 
 WIN_IN_ONE = sh.Position.from_pieces({"red": ["m5"], "blue": ["i5"]}).fen()
 
@@ -204,6 +204,10 @@ def test_the_board_names_each_hole_in_its_place_and_colours_the_pieces(play, mon
         ("--level -1", "levels are 1 to 5"),
         ("human 2 --level 3", "--level"),
         ("--max-plies 0", "--max-plies"),
+        ("--at-limit score", "give --max-plies"),
+        ("--rules pairs", "4 or 6 players"),
+        ("human 1 1 --rules trios", "or 2 teams, not 3"),
+        ("human 1 1 1 --rules trios", "trios is for 6 players"),
         ("--out no/such/folder.ccn", "no/such"),
     ],
 )
@@ -253,3 +257,79 @@ def test_named_seats_replace_an_unreadable_one(play):
     sh.records.write("a.ccn", game)
     play("quit", "human", "3", "--load", "a.ccn", "--out", "a.ccn")
     assert saved("a.ccn").tags["RedSeat"] == "human"
+
+
+def test_a_scored_game_shows_how_it_stands_and_has_a_winner(play):
+    limit = "--max-plies", 4, "--at-limit", "score"
+    out = play("d1-e5; o3-m9; e5-f5; n1-m5; save", "human", "human:Ada", *limit)
+    assert "Steps to go: red 120; blue 120.\n2 rounds left. Nearest: red.\n" in out
+    assert "Steps to go: red 119; blue 118.\n1 round left. Nearest: blue.\n" in out
+    assert "blue (Ada) wins by adjudication, at the limit of 4 plies." in out
+    assert (saved().termination, saved().winner) == ("adjudication", "blue")
+
+
+def test_leaving_an_unsaved_scored_game_prints_what_is_left_of_its_limit(play):
+    out = play("c2-e8", "human", "human", "--max-plies", 8, "--at-limit", "score")
+    assert out.endswith('" --max-plies 7 --at-limit score\n')
+
+
+def test_a_partner_is_a_computer_by_default(play):
+    out = play("quit", "--players", 4, "--rules", "pairs")
+    assert "Teams: red (human) and blue (level 3); yellow and purple (level 3)." in out
+
+
+def test_scoring_outlasts_undo_loading_and_a_new_limit(play):
+    play("c2-e8; resign; undo; save", "human", "greedy", "--max-plies", 8, "--at-limit", "score")
+    again = "quit", "--load", "game-1.ccn", "--out", "game-1.ccn"
+    assert "4 rounds left" in play(*again, "--max-plies", 10)
+    assert "left" not in play(*again, "--at-limit", "truncate")
+    assert (saved().max_plies, saved().at_limit) == (10, "truncate")
+
+
+def test_computers_that_never_finish_are_scored_into_places(play):
+    out = play("", *["random"] * 3, "--rules", "play_on", "--at-limit", "score", "--seed", 1)
+    steps = {color: int(count) for color, count in re.findall(r"(\w+) (\d+)[;.]", out)}
+    first, second, third = sorted(steps, key=steps.get)
+    assert f"places: 1. {first}, 2. {second}, 3. {third}\n" in out
+    assert f"{first} (random) wins by adjudication, at the limit of 1000 plies." in out
+
+
+@pytest.mark.parametrize(
+    ("seats", "rules", "names"),
+    [
+        ("human:A 1", "pairs", "ALAL"),
+        ("human:A 1 human:B", "pairs", "ALBALB"),
+        ("human:A 1", "trios", "ALALAL"),
+        ("human:A 1 human:B 1", "pairs", "ALBL"),
+    ],
+)
+def test_a_seat_is_a_colour_or_a_whole_team(play, seats, rules, names):
+    play("save", *seats.split(), "--rules", rules)
+    game = saved()
+    assert "".join(game.tags[color.title()][0] for color in game.start.colors).upper() == names
+
+
+def test_a_finished_colour_passes_and_its_team_wins_together(play):
+    typed = "m5-n1; f5-e5; e5-d1; save; undo; undo; redo; redo"
+    out = play(typed, "human:Ada", "random", "--fen", TEAM_RACE.fen(), "--seed", 1)
+    assert "Teams: red and blue (Ada); yellow and purple (random)." in out
+    assert "Finished, and passing: red." in out
+    assert (out.count("red>"), "played pass" in out) == (1, False)
+    assert out.count("red and blue (Ada) win in 3 moves.") == 2
+    assert saved().history[4].move == sh.Move.PASS
+
+
+def test_a_team_resigns_with_its_last_person(play):
+    out = play("resign; resign; save", "human:Ada", "1", "human:Ben", "2", "--rules", "pairs")
+    assert "red (Ada) resigns, and level 3 takes the seat." in out
+    assert "yellow (level 1) and purple (level 2) win by resignation." in out
+    assert saved().conceded_by == "blue"
+    assert "(level 1) win by resignation." in play("resign", "human", "1", "--rules", "trios")
+
+
+def test_among_three_teams_a_computer_takes_all_of_a_persons_colours(play):
+    out = play("resign; save; undo; save back", "human:Ada", "human", "1", "--rules", "pairs")
+    assert "red and blue (Ada) resign, and level 3 takes the seats." in out
+    assert (saved().tags["BlueSeat"], saved().is_over) == ("search:level=3", False)
+    assert saved("back.ccn").tags["BlueSeat"] == "human:Ada"
+    assert out.count("Teams: red and blue (Ada);") == 2

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from sternhalma._agents import Agent, agent_name, checked_agent, load_agent, names_code
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
-from sternhalma._native import DEFAULT_LEVEL, MAX_LEVEL, brief
-from sternhalma._values import Color
+from sternhalma._native import DEFAULT_LEVEL, MAX_LEVEL, Position, brief
+from sternhalma._values import Color, Rules
 
 _LEVEL = re.compile(r"-?[0-9]{1,20}")
 
@@ -45,16 +45,33 @@ def read_seat(text: str) -> Seat:
     return Seat(agent)
 
 
+def players_for(seats: int, rules: Rules) -> int:
+    """How many colours so many named seats stand for. Fewer than four are whole teams."""
+    if not rules.teams or seats >= 4:
+        return seats
+    return 2 * seats if rules.teams == "pairs" else 6
+
+
+def _by_color(start: Position, texts: Sequence[str]) -> dict[Color, str]:
+    """`texts` name nothing, each colour or each team."""
+    colors = start.colors
+    if len(texts) in (0, len(colors)):
+        return dict(zip(colors, texts, strict=False))
+    teams = list(dict.fromkeys(map(start.team, colors)))
+    if len(texts) != len(teams):
+        or_teams = f" or {len(teams)} teams" if start.rules.teams else ""
+        raise SetupError(
+            f"this game has {len(colors)} seats ({', '.join(colors)}){or_teams}, not {len(texts)}"
+        )
+    return {color: text for team, text in zip(teams, texts, strict=True) for color in team}
+
+
 def take_seats(game: Game, texts: Sequence[str], level: int | None) -> dict[Color, Seat]:
     """Seat the players, and note them in the game's tags for when it is loaded again.
 
     Without `texts`, the seats are as the tags have them, or else one person and then computers.
     """
-    colors = game.start.colors
-    if texts and len(texts) != len(colors):
-        raise SetupError(
-            f"this game has {len(colors)} seats ({', '.join(colors)}), not {len(texts)}"
-        )
+    colors, named = game.start.colors, _by_color(game.start, texts)
     if texts and level is not None:
         raise SetupError("--level is for seats that are not named; name a level as a seat instead")
     computer = read_seat(str(DEFAULT_LEVEL if level is None else level))
@@ -63,7 +80,7 @@ def take_seats(game: Game, texts: Sequence[str], level: int | None) -> dict[Colo
         name_tag, seat_tag = color.title(), f"{color.title()}Seat"
         saved = game.tags.get(seat_tag)
         if texts:
-            text = texts[index]
+            text = named[color]
             seat = Seat(load_agent(text)) if names_code(text) else read_seat(text)
         else:
             seat = read_seat(saved) if saved else computer if index else Seat()

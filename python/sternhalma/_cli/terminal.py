@@ -6,33 +6,25 @@ import os
 import random
 import shlex
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from rich.console import Console
-from rich.text import Text
-
 import sternhalma as sh
 from sternhalma import board
+from sternhalma._cli.screen import Screen
 from sternhalma._cli.seats import Seat
-from sternhalma._drawing.diagram import letter, places_text
-from sternhalma._drawing.layout import indents, ranking
-from sternhalma._drawing.svg import LIGHT, PALETTE
 from sternhalma._errors import NotationError, SetupError, SternhalmaError
 from sternhalma._game import Game, replayed
-from sternhalma._native import DEFAULT_LEVEL, Move, Ply, Position, brief
+from sternhalma._native import DEFAULT_LEVEL, Move, Position, brief
 from sternhalma._search.engine import choose_move
-from sternhalma._text import counted, plain_name, printable
 from sternhalma._values import Color
 from sternhalma._views import legal_paths, path_text
 
-_CELL = 4
 _HINT_NODES = 300_000
 _WATCHING_PAUSE = 0.25
 # Computers may never finish, so people who have all finished or resigned get the prompt back.
 _MAX_UNASKED_PLIES = 1000
-_ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth"
 _HELP = """\
 c2-e8         move by any legal route; c2 e8 and the exact path q1-o3-m7 work too
 c2            show where that piece can go
@@ -42,15 +34,15 @@ undo, redo    go back or forward to a person's turn
 save [FILE]   save the game; save! FILE replaces another file
 board         show the board and its FEN
 history       list the moves so far
-resign        give up; with three or more players, a computer takes your seat
+resign        give up; if others can play on, a computer takes your seat
 quit          leave"""
 
 
 class _Resignation(NamedTuple):
-    """A seat that a computer took after this many plies, and the tags until then."""
+    """The plies after which a computer took over, and the seats and tags until then."""
 
     plies: int
-    seat: Seat
+    seats: dict[Color, Seat]
     tags: dict[str, str]
 
 
@@ -61,14 +53,13 @@ class TerminalGame:
         self, game: Game, seats: dict[Color, Seat], seed: int | None, out: Path | None
     ) -> None:
         self._game, self._seats, self._out = game, seats, out
-        self._console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
-        self._colored = bool(self._console.color_system) and not self._console.no_color
+        self._screen = Screen(game, seats)
+        self._console, self._say = self._screen.console, self._screen.say
         self._seeds = random.Random(seed)
         self._has_people = any(not seat.agent for seat in seats.values())
         self._resignations: list[_Resignation] = []
         self._own_files = [out] if out else []
         self._saved = game.copy()
-        self._announced = len(ranking(game.position))
         self._warned = self._leaving = False
 
     def run(self) -> None:
@@ -89,7 +80,7 @@ class TerminalGame:
                     self._say(str(error))
         finally:
             if self._is_unsaved():
-                self._say(f'To play on: sternhalma play --fen "{self._game.position.fen()}"')
+                self._say(f"To play on: sternhalma play {_options_to_go_on(self._game)}")
 
     def _ask(self) -> str | None:
         prompt = "game over> " if self._game.is_over else f"{self._game.turn}> "
@@ -134,96 +125,43 @@ class TerminalGame:
         else:
             raise NotationError(f"{brief(line)} is neither a move nor a command; help lists them")
 
-    def _advance(self, redone: Collection[Ply] = ()) -> None:
-        """Let computers move and placed colours pass, and show the position where they stop."""
-        game, plies = self._game, list(redone)
+    def _advance(self, redone: int = 0) -> None:
+        """Let computers move and finished colours pass, and show the position where they stop."""
+        game, plies = self._game, redone
         watched = self._console.is_terminal and not self._has_people
         abandoned = self._resignations and all(seat.agent for seat in self._seats.values())
         self._autosave()
         while not game.is_over and not self._needs_person(game.position):
-            if abandoned and len(plies) >= _MAX_UNASKED_PLIES:
+            if abandoned and plies >= _MAX_UNASKED_PLIES:
                 break
             agent = self._seats[game.turn].agent
             if agent and not game.is_auto_pass:
                 move = choose_move(agent, game.position, self._seeds.getrandbits(64))
-            elif agent or len(plies) < _MAX_UNASKED_PLIES:
+            elif agent or plies < _MAX_UNASKED_PLIES:
                 move = Move.PASS
             else:
                 break
-            plies.append(game.play(move))
+            game.play(move)
+            plies += 1
             self._autosave()
             if watched and not game.is_over:
                 self._console.clear()
-                self._show(plies[-len(self._seats) :])
+                self._show(min(plies, len(self._seats)))
                 time.sleep(_WATCHING_PAUSE)
         if watched:
             self._console.clear()
-        self._show(plies[-len(self._seats) :] if watched else plies)
+        self._show(min(plies, len(self._seats)) if watched else plies)
 
     def _needs_person(self, position: Position) -> bool:
         return not self._seats[position.turn].agent and not position.is_auto_pass
 
-    def _draw(self, marks: Collection[int] = ()) -> None:
-        history = self._game.history
-        trail = history[-1].path if history and not marks else ()
-        self._console.print()
-        self._console.print(_board_text(self._game.position, self._colored, trail, marks))
-
-    def _show(self, plies: Collection[Ply] = ()) -> None:
+    def _show(self, plies: int = 0) -> None:
         game = self._game
-        self._draw()
-        for ply in plies:
-            if ply.path or ply.color not in ranking(game.position):
-                self._say(self._who(ply.color), f" played {path_text(ply.path)}")
-        self._show_places()
-        nobody_won = "" if game.places else " Nobody has won."
-        if game.winner and game.termination == "finished":
-            moves = sum(each.turn == game.winner and not each.places for each in game.positions)
-            self._say(self._who(game.winner), f" wins in {counted(moves, 'move')}.")
-        elif game.truncated:
-            self._say(f"Truncated at the limit of {game.max_plies} plies.{nobody_won}")
-        elif game.winner:
-            self._say(self._who(game.winner), f" wins by {game.termination}.")
-        elif game.is_over:
-            self._say(f"The game has ended by {game.termination}.{nobody_won}")
-        elif not self._seats[game.turn].agent:
-            self._say(self._who(game.turn), self._advice())
-        elif self._resignations:
-            self._say("The computers have not finished. Type save, undo or quit.")
+        self._screen.show(game, plies)
         if game.is_over and self._has_people:
             self._say("Type save, undo or quit.")
-
-    def _show_places(self) -> None:
-        places = ranking(self._game.position)
-        for index in range(self._announced, len(places)):
-            self._say(self._who(places[index]), f" takes {_ORDINALS[index]} place.")
-        self._announced = len(places)
-        if places:
-            self._say(places_text(self._game.position))
-
-    def _advice(self) -> str:
-        game = self._game
-        if game.is_auto_pass:
-            return " has finished. Type pass to let the others play on, or quit."
-        if game.legal_moves() == [Move.PASS]:
-            return " has no move, and must type pass."
-        rules = f" ({game.position.rules})" if str(game.position.rules) else ""
-        if len(game.history) >= len(self._seats):
-            return f" to move{rules}."
-        tip = max(
-            board.target(game.turn, game.start.rules), key=lambda hole: board.distance(hole, "i5")
-        )
-        example = f"a move such as {game.legal_moves()[0]}"
-        return f" to move{rules}, heading for {board.name(tip)}. Type {example}, or help."
-
-    def _who(self, color: Color) -> Text:
-        player = plain_name(str(self._seats[color]))
-        name = Text(color, _style(color) if self._colored else "")
-        return Text.assemble(name, f" ({player})" if player else "")
-
-    def _say(self, *parts: str | Text) -> None:
-        safe = (printable(part) if isinstance(part, str) else part for part in parts)
-        self._console.print(Text.assemble(*safe))
+        elif not game.is_over and self._seats[game.turn].agent and self._resignations:
+            self._say("The computers have not finished. Type save, undo or quit.")
 
     def _check_not_over(self) -> None:
         if self._game.is_over:
@@ -245,13 +183,13 @@ class TerminalGame:
             raise SetupError(f"{position.turn} has no piece on {name}")
         if not (holes := position.destinations(hole)):
             raise SetupError(f"{name} cannot move")
-        self._draw(holes)
+        self._screen.draw(self._game, holes)
         self._say(f"{name} can go to {', '.join(map(board.name, holes))}")
 
     def _hint(self) -> None:
         self._check_not_over()
         path = self._game.position.path(sh.Engine().search(self._game, nodes=_HINT_NODES).move)
-        self._draw(path)
+        self._screen.draw(self._game, path)
         self._say(f"Hint: {path_text(path)}")
 
     def _history(self) -> None:
@@ -265,12 +203,12 @@ class TerminalGame:
     def _undo(self) -> None:
         game = self._game
         if game.termination in ("resignation", "forfeit"):
-            self._game = replayed(game, max_plies=game.max_plies)
+            self._game = replayed(game, max_plies=game.max_plies, at_limit=game.at_limit)
         elif self._resigned_last():
-            plies, seat, game.tags = self._resignations.pop()
+            plies, seats, game.tags = self._resignations.pop()
             for _ in game.history[plies:]:
                 game.undo()
-            self._seats[game.turn] = seat
+            self._seats.update(seats)
         elif any(map(self._needs_person, game.positions[:-1])):
             game.undo()
             while not self._needs_person(game.position):
@@ -287,29 +225,39 @@ class TerminalGame:
         return not any(map(self._needs_person, since))
 
     def _redo(self) -> None:
-        game, plies = self._game, []
+        game, plies = self._game, 0
         try:
             game.redo()
         except IndexError:
             raise SetupError("There is no move to redo.") from None
         with contextlib.suppress(IndexError):
             while not self._needs_person(game.position):
-                plies.append(game.redo())
+                game.redo()
+                plies += 1
         self._advance(plies)
 
     def _resign(self) -> None:
+        """A person gives up all their colours of the mover's team. Equal seats are one person's."""
         self._check_not_over()
-        game, color = self._game, self._game.turn
-        seat, agent = self._seats[color], f"search:level={DEFAULT_LEVEL}"
-        if len(self._seats) <= 2:
-            game.concede(color)
-        elif seat.agent:
+        game, seats, agent = self._game, self._seats, f"search:level={DEFAULT_LEVEL}"
+        team = game.start.team(game.turn)
+        people = [color for color in team if not seats[color].agent]
+        own = [color for color in people if seats[color] == seats[game.turn]]
+        if len(seats) <= 2 * len(team) and own == people:
+            game.concede(game.turn)
+        elif not own:
             raise SetupError("You have no seat left; undo, save or quit.")
         else:
-            self._say(self._who(color), f" resigns, and level {DEFAULT_LEVEL} takes the seat.")
-            self._resignations.append(_Resignation(len(game.history), seat, game.tags.copy()))
-            self._seats[color] = Seat(agent)
-            game.tags[f"{color.title()}Seat"] = agent
+            verb, what = ("resign", "seats") if len(own) > 1 else ("resigns", "seat")
+            self._say(
+                self._screen.who(*own), f" {verb}, and level {DEFAULT_LEVEL} takes the {what}."
+            )
+            self._resignations.append(
+                _Resignation(len(game.history), seats.copy(), game.tags.copy())
+            )
+            for color in own:
+                seats[color] = Seat(agent)
+                game.tags[f"{color.title()}Seat"] = agent
         self._advance()
 
     def _is_unsaved(self) -> bool:
@@ -352,34 +300,9 @@ class TerminalGame:
         self._saved = self._game.copy()
 
 
-def _style(color: Color) -> str:
-    """How a colour's pieces and name are shown."""
-    return f"bold {'#000000' if color in LIGHT else '#ffffff'} on {PALETTE[color]}"
-
-
-def _board_text(
-    position: Position, colored: bool, trail: Sequence[int] = (), marks: Collection[int] = ()
-) -> Text:
-    """The board with each hole's name. `trail` is the last path; `marks` are pointed out."""
-    rows: dict[str, Text] = {}
-    for hole, indent in indents(position, _CELL).items():
-        name = board.NAMES[hole]
-        row = rows.setdefault(name[0], Text(" " * indent))
-        color = position.color_at(hole)
-        if colored:
-            cell, look = name, _look(position, hole, hole in trail, hole in marks)
-        else:
-            cell, look = f"({letter(color)})" if color else "**" if hole in marks else name, ""
-        row.append(" ").append(cell.rjust(_CELL - 1), look)
-    return Text("\n").join(rows.values())
-
-
-def _look(position: Position, hole: int, in_trail: bool, marked: bool) -> str:
-    if color := position.color_at(hole):
-        return _style(color) + " underline" * (in_trail or marked)
-    if marked:
-        return "bold #000000 on #c8c8c8"
-    if in_trail:
-        return "bold underline"
-    claimants = (each for each in position.colors if hole in board.target(each, position.rules))
-    return next((PALETTE[each] for each in claimants), "dim")
+def _options_to_go_on(game: Game) -> str:
+    """A FEN does not hold the limit, which decides a scored game."""
+    options = f'--fen "{game.position.fen()}"'
+    if game.at_limit == "score" and game.max_plies:
+        options += f" --max-plies {game.max_plies - len(game.history)} --at-limit score"
+    return options
