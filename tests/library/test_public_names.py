@@ -62,7 +62,7 @@ PUBLIC = {
         "Estimate: high low value",
         "Forfeit: detail entrant game kind",
         """Report: as_dict cross_table forfeits games interrupted openings players plies
-            replayed_openings seed sprt standings truncated""",
+            replayed_openings scored seed sprt standings truncated""",
         "Sprt: alpha beta elo0 elo1 llr lower upper verdict",
         """Standing: elo fair_share forfeits longest_move_seconds moves name score score_of_all
             seconds wins""",
