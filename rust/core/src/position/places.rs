@@ -132,7 +132,9 @@ impl Position {
         self.places[self.places().count()] = Some(color);
     }
 
-    fn qualifies(&self, color: Color) -> bool {
+    /// Whether `color` meets the winning condition, as all of a team have to at once.
+    #[doc(hidden)]
+    pub fn qualifies(&self, color: Color) -> bool {
         let target = self.rules.target(color);
         let stays_out = |other| other == color || (self.piece_set(other) & target).is_empty();
         self.outstanding(color) == 0

@@ -4,6 +4,8 @@
 //! play is not known. So each first move is followed under a few [`Forecast`]s, and costs their
 //! mean. The mover likewise only shortens its own way, and so never spoils. Predictions fail more
 //! often the further they reach, so each round trusts the rounds behind it only in part.
+//!
+//! In a team, the mover's cost is instead how far its team trails, as [`Teams`] works that out.
 
 use sternhalma_core::{Color, Move, Position, Rules, Simd, compiled};
 
@@ -12,6 +14,7 @@ use super::deepening::Line;
 use super::move_list::MoveList;
 use super::network::{Accumulator, Change, Head, Network};
 use super::root_moves::{RootMove, has_finished, rivals};
+use super::team::Teams;
 use super::view::View;
 use super::{INFINITE, MOVE, TEMPO, stable_sort};
 use crate::Random;
@@ -62,8 +65,8 @@ pub struct Crowd<'a> {
     root: Position,
     /// The best first.
     candidates: Vec<Candidate>,
-    /// What the best placed rival needs.
-    rival_cost: i32,
+    /// The cost after the first move that means a lead of 0.
+    par: i32,
     forecast: Forecast,
     greedy: Greedy,
     list: MoveList,
@@ -71,12 +74,23 @@ pub struct Crowd<'a> {
 
 impl<'a> Crowd<'a> {
     #[inline(always)]
-    pub fn new(root: &Position, root_moves: &[RootMove], network: &'a Network) -> Crowd<'a> {
+    pub fn new<S: Simd>(
+        simd: S,
+        root: &Position,
+        root_moves: &[RootMove],
+        network: &'a Network,
+    ) -> Crowd<'a> {
         let (view, sums) = (View::of(root.turn()), network.accumulate(root, root.turn()));
         let mut candidates = Vec::with_capacity(root_moves.len());
-        for &root_move in root_moves {
+        let teams = Teams::of(simd, network, root);
+        for mut root_move in root_moves.iter().copied() {
             let change = Change::own(view, root_move.chosen);
-            let estimate = network.cost_after(&sums, change, Head::Waiting);
+            let mut estimate = network.cost_after(&sums, change, Head::Waiting);
+            if let Some(teams) = &teams {
+                estimate = teams.deficit_after(simd, root_move.chosen, estimate);
+                // A colour's loss is shared out over its team, so its noise has to be too.
+                root_move.bonus /= root.team(root.turn()).count() as i32;
+            }
             candidates.push(Candidate { root_move, estimate, cost: estimate - root_move.bonus });
         }
         stable_sort(&mut candidates, |candidate| candidate.cost);
@@ -85,8 +99,9 @@ impl<'a> Crowd<'a> {
             rival_cost =
                 rival_cost.min(network.cost(&network.accumulate(root, rival), Head::Waiting));
         }
+        let par = if teams.is_some() { 0 } else { rival_cost - MOVE + TEMPO };
         let (greedy, list) = (Greedy::new(0.0, root.rules().board()), MoveList::new());
-        Crowd { network, root: *root, candidates, rival_cost, forecast: FORECASTS[0], greedy, list }
+        Crowd { network, root: *root, candidates, par, forecast: FORECASTS[0], greedy, list }
     }
 
     /// Looks `depth` of the mover's own moves ahead. If the budget ends first, this is the best of
@@ -100,7 +115,7 @@ impl<'a> Crowd<'a> {
         if depth == 1 {
             counter.spend(self.candidates.len());
             let Candidate { root_move, estimate, .. } = self.candidates[0];
-            return Some(Line { moves: vec![root_move.chosen], score: self.lead(estimate) });
+            return Some(Line { moves: vec![root_move.chosen], score: self.par - estimate });
         }
         let sums = self.network.accumulate(&self.root, self.root.turn());
         let root = Node { position: self.root, sums };
@@ -127,16 +142,12 @@ impl<'a> Crowd<'a> {
             let cost = (best_totals[FORECASTS.len() - 1] + excess) / FORECASTS.len() as i32;
             self.candidates[rank].cost = cost;
             if self.candidates[..rank].iter().all(|other| cost < other.cost) {
-                best = Some(Line { moves, score: self.lead(cost + bonus) });
+                best = Some(Line { moves, score: self.par - (cost + bonus) });
                 best_totals = totals;
             }
         }
         stable_sort(&mut self.candidates[..breadth], |candidate| candidate.cost);
         best
-    }
-
-    fn lead(&self, cost_after_move: i32) -> i32 {
-        self.rival_cost - (MOVE + cost_after_move) + TEMPO
     }
 
     /// The mover's cost after `chosen`, of which `estimate` is the network's opinion. The moves
@@ -155,13 +166,18 @@ impl<'a> Crowd<'a> {
         if depth == 1 {
             return estimate;
         }
-        let mover = node.position.turn();
+        let (mover, rules) = (node.position.turn(), node.position.rules());
         let next = self.play_round(simd, node, depth, line, counter);
         match next.position.winner() {
-            _ if has_finished(&next.position, mover) => 0,
+            Some(winner) if rules.has_teams() && rules.same_team(winner, mover) => {
+                estimate.min(-TEMPO)
+            }
+            _ if !rules.has_teams() && has_finished(&next.position, mover) => 0,
             Some(winner) if has_helped(&next.position, mover, winner) => estimate + GIFT,
             None if !counter.is_spent() => {
-                let deeper = MOVE + self.best_cost(simd, &next, depth - 1, line, counter);
+                // A round takes a move off every team, which leaves a deficit as it is.
+                let round = if rules.has_teams() { 0 } else { MOVE };
+                let deeper = round + self.best_cost(simd, &next, depth - 1, line, counter);
                 (TRUST * deeper + (100 - TRUST) * estimate) / 100
             }
             _ => estimate,
@@ -212,7 +228,8 @@ impl<'a> Crowd<'a> {
         let mut cheapest = [(i32::MAX, Move::Pass); MAX_BREADTH];
         let cheapest =
             &mut cheapest[..if depth == 1 { 1 } else { breadth(depth).min(MAX_BREADTH) }];
-        rate::<S, 0>(simd, self.network, node, &mut self.list, cheapest, counter);
+        let teams = Teams::of(simd, self.network, &node.position);
+        rate::<S, 0>(simd, self.network, node, teams.as_ref(), &mut self.list, cheapest, counter);
         let (start, mut lowest, mut tried) = (line.len(), INFINITE, Vec::new());
         for &rated in cheapest.iter().take_while(|rated| rated.0 <= cheapest[0].0 + MARGIN) {
             let cost = self.follow(simd, node, rated, depth, &mut tried, counter);
@@ -231,13 +248,14 @@ fn breadth(depth: u32) -> usize {
     1 + depth as usize
 }
 
-/// Whether a piece of `color` has counted towards the target of `winner`.
+/// Whether a piece of `color` has counted towards the target of `winner` or of a partner of it.
 fn has_helped(position: &Position, color: Color, winner: Color) -> bool {
     let rules = position.rules();
-    rules.has(Rules::ANTI_BLOCK) && !(position.piece_set(color) & rules.target(winner)).is_empty()
+    let is_in = |member| !(position.piece_set(color) & rules.target(member)).is_empty();
+    rules.has(Rules::ANTI_BLOCK) && position.team(winner).any(is_in)
 }
 
-/// The move that the network likes best for the colour to move.
+/// The move that the network likes best for the colour to move, by its own cost alone.
 pub fn predict<S: Simd>(
     simd: S,
     network: &Network,
@@ -246,7 +264,7 @@ pub fn predict<S: Simd>(
 ) -> Move {
     let sums = compiled!(simd, network.accumulate(position, position.turn()));
     let (node, mut best) = (Node { position: *position, sums }, [(i32::MAX, Move::Pass)]);
-    rate::<S, 1>(simd, network, &node, &mut MoveList::new(), &mut best, counter);
+    rate::<S, 1>(simd, network, &node, None, &mut MoveList::new(), &mut best, counter);
     best[0].1
 }
 
@@ -255,6 +273,7 @@ fn rate<S: Simd, const MIN_GAIN: usize>(
     simd: S,
     network: &Network,
     node: &Node,
+    teams: Option<&Teams>,
     list: &mut MoveList,
     cheapest: &mut [(i32, Move)],
     counter: &mut NodeCounter,
@@ -265,6 +284,7 @@ fn rate<S: Simd, const MIN_GAIN: usize>(
         for &chosen in list {
             let change = Change::own(view, chosen);
             let cost = network.cost_after_with(simd, &node.sums, change, Head::Waiting);
+            let cost = teams.map_or(cost, |teams| teams.deficit_after(simd, chosen, cost));
             let mut place = cheapest.len();
             while place > 0 && cost < cheapest[place - 1].0 {
                 place -= 1;

@@ -12,8 +12,8 @@ use super::proof::{Proof, Prover};
 pub struct Analysis {
     /// The move to play.
     pub best: Move,
-    /// The mover's lead over the best rival in hundredths of a move. Without a rival, it is minus
-    /// the moves that are left.
+    /// The lead of the mover, or of its team, over the best rival in hundredths of a move. Without
+    /// a rival, it is minus the moves that are left.
     pub score: i32,
     /// The plies to a proven win, negative for a loss. Without a rival, it is the length of the
     /// shortest way that was found.
@@ -83,7 +83,7 @@ impl<'a> Deepening<'a> {
             let analysis = self.analysis(&line, depth);
             (self.on_depth)(&analysis);
             self.counter.report();
-            let is_won = self.proof.as_ref().is_some_and(|proof| proof.winner == self.root.turn());
+            let is_won = self.proof.as_ref().is_some_and(|proof| proof.is_won);
             let is_done = self.pause_at.map_or(is_won, |last| depth == last);
             if is_final || is_done || self.counter.is_spent() {
                 return Analysis { is_final, ..analysis };
@@ -119,7 +119,7 @@ impl<'a> Deepening<'a> {
             win_in = end.winner().map(|_| pv.len() as i32);
         } else if let Some(proof) = &self.proof {
             let plies = proof.plies as i32;
-            if proof.winner == self.root.turn() {
+            if proof.is_won {
                 (pv, score, win_in) = (proof.line.clone(), score.max(TEMPO), Some(plies));
             } else {
                 // The loser keeps racing, even if another move would put the end off.

@@ -109,8 +109,8 @@ impl Engine {
             self.clear();
         }
         let mut searched = allowed.clone();
-        if root.places().next().is_some() {
-            // No proof looks for a lesser place.
+        if root.places().next().is_some() || root.rules().has_teams() {
+            // No proof looks for a lesser place, or for one colour's part of a win.
             prefer(&mut searched, |chosen| has_finished(&root.play_unchecked(chosen), root.turn()));
         }
         root_moves::drop_spoiling_moves(&root, &mut searched);
@@ -196,7 +196,7 @@ impl Engine {
         candidates: &[RootMove],
     ) -> Analysis {
         let root = deepening.root;
-        let mut crowd = compiled!(simd, Crowd::new(&root, candidates, &self.networks.crowd));
+        let mut crowd = compiled!(simd, Crowd::new(simd, &root, candidates, &self.networks.crowd));
         deepening.run(simd, |depth, counter| (crowd.deepen(simd, depth, counter), false))
     }
 

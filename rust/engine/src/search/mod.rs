@@ -2,7 +2,8 @@
 //!
 //! [`Engine`] deepens one of three searches, which `root_moves` picks for the position: `duel` while
 //! two armies can still meet, `crowd` among more, and `race` once only the mover's own moves
-//! matter. All three judge positions with a `network`. Only `proof` claims a forced result.
+//! matter. All three judge positions with a `network`, and `team` makes a team's lead of its
+//! colours' costs. Only `proof` claims a forced result.
 
 mod beam;
 mod budget;
@@ -25,6 +26,7 @@ mod race;
 mod race_line;
 pub(crate) mod root_moves;
 mod setting;
+mod team;
 mod transposition;
 pub(crate) mod view;
 

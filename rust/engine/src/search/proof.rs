@@ -1,6 +1,6 @@
 //! Proving that a colour wins within some plies, whatever all the others do.
 //!
-//! Under `play_on`, to win is to take the first place.
+//! Under `play_on`, to win is to take the first place. In a team, the partners join in the attack.
 //!
 //! Every move is tried, backward ones too. The search stays small because a colour needs a move
 //! for each piece outside its target, and it gives up when it has used its allowance of nodes.
@@ -14,7 +14,8 @@ use super::view::View;
 
 /// A forced win.
 pub struct Proof {
-    pub winner: Color,
+    /// Whether the win is that of the mover, or of its team.
+    pub is_won: bool,
     pub plies: u32,
     /// A line to the win, in which the others hold out as long as they can.
     pub line: Vec<Move>,
@@ -42,9 +43,9 @@ impl<'a> Prover<'a> {
     pub fn immediate(&self) -> Option<Proof> {
         let winner = self.root.turn();
         let wins =
-            |chosen: &&Move| self.root.play_unchecked(**chosen).places().next() == Some(winner);
+            |chosen: &&Move| has_won(&self.root.play_unchecked(**chosen), winner) == Some(true);
         let &chosen = self.first_moves.iter().find(wins)?;
-        Some(Proof { winner, plies: 1, line: vec![chosen] })
+        Some(Proof { is_won: true, plies: 1, line: vec![chosen] })
     }
 
     /// Goes on from the last call, up to `plies` and for about `allowance` nodes.
@@ -58,12 +59,13 @@ impl<'a> Prover<'a> {
         self.nodes_left = allowance;
         let root = self.root;
         for plies in self.refuted + 1..=plies {
-            for winner in root.colors() {
+            for winner in root.teams() {
                 if self.wins(simd, &root, winner, plies, true, counter).ok()? {
                     // The line repeats a part of the work that has just been done.
                     self.nodes_left = u64::MAX;
                     let line = self.line(simd, winner, plies, counter).ok()?;
-                    return Some(Proof { winner, plies, line });
+                    let is_won = root.rules().same_team(winner, root.turn());
+                    return Some(Proof { is_won, plies, line });
                 }
             }
             self.refuted = plies;
@@ -81,13 +83,13 @@ impl<'a> Prover<'a> {
         is_root: bool,
         counter: &mut NodeCounter,
     ) -> Result<bool, GaveUp> {
-        if let Some(winner) = position.places().next() {
-            return Ok(winner == attacker);
+        if let Some(is_won) = has_won(position, attacker) {
+            return Ok(is_won);
         }
-        if !is_within_reach(position, attacker, plies) {
+        if !position.team(attacker).all(|member| is_within_reach(position, member, plies)) {
             return Ok(false);
         }
-        let is_attacking = position.turn() == attacker;
+        let is_attacking = position.rules().same_team(position.turn(), attacker);
         for chosen in self.moves(simd, position, is_root && is_attacking, counter)? {
             let child = position.play_unchecked(chosen);
             if self.wins(simd, &child, attacker, plies - 1, false, counter)? == is_attacking {
@@ -131,7 +133,7 @@ impl<'a> Prover<'a> {
     ) -> Result<Vec<Move>, GaveUp> {
         let (mut position, mut line) = (self.root, Vec::new());
         for left in (0..plies).rev() {
-            let is_attacking = position.turn() == attacker;
+            let is_attacking = position.rules().same_team(position.turn(), attacker);
             for chosen in self.moves(simd, &position, line.is_empty() && is_attacking, counter)? {
                 let child = position.play_unchecked(chosen);
                 let is_best = if is_attacking {
@@ -148,6 +150,11 @@ impl<'a> Prover<'a> {
         }
         Ok(line)
     }
+}
+
+/// Whether first place has gone to the team of `color`, once it has gone.
+fn has_won(position: &Position, color: Color) -> Option<bool> {
+    position.places().next().map(|first| position.rules().same_team(first, color))
 }
 
 /// Whether `plies` are enough to bring a piece to every hole that `attacker` lacks.

@@ -75,7 +75,12 @@ impl<'a> Race<'a> {
         for &RootMove { chosen, bonus } in candidates {
             let cost = solo.cost_after(&sums, Change::own(View::of(mover), chosen), Head::Waiting);
             let wins = has_finished(&root.play_unchecked(chosen), mover);
-            let cost = if wins { -INFINITE } else { cost - bonus };
+            let cost = match wins {
+                // A rival that fills the target may leave again before the partners are home.
+                true if root.rules().has_teams() => cost - INFINITE,
+                true => -INFINITE,
+                false => cost - bonus,
+            };
             if cost < lowest {
                 (lowest, first) = (cost, chosen);
             }
@@ -84,8 +89,7 @@ impl<'a> Race<'a> {
         let remainder = (!has_finished(&next, mover)).then(|| networks.solo_cost(&next, mover));
 
         let expected = (networks.solo_cost(root, mover) / MOVE) as usize;
-        let is_barred =
-            !root.rules().has(Rules::ANTI_BLOCK) && !root_moves::blockers(root, mover).is_empty();
+        let is_barred = !(root_moves::blockers(root, mover) - root_moves::fillers(root)).is_empty();
         let horizon = if is_barred { expected + 2 } else { 2 * expected + 10 }.min(MAX_LENGTH);
         let plan = Plan { moves: vec![first], remainder };
         Race {

@@ -7,7 +7,7 @@ use super::deepening::Line;
 use super::networks::Networks;
 use super::race::Plan;
 use super::root_moves::rivals;
-use super::{TEMPO, crowd};
+use super::{TEMPO, crowd, team};
 
 /// Plays the plans against each other for as long as they stay legal. Colours without one play
 /// what the crowd network predicts.
@@ -32,6 +32,11 @@ pub fn race_line<S: Simd>(
         let Some(next) = next.filter(|&next| position.moves().contains(next)) else { break };
         position.advance(next);
         moves.push(next);
+    }
+    if root.rules().has_teams() {
+        let cost =
+            |color| if color == mover { own.cost() } else { networks.solo_cost(root, color) };
+        return Line { moves, score: team::race_lead(root, cost) };
     }
     let rival_cost = theirs
         .map(Plan::cost)

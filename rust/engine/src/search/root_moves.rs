@@ -3,6 +3,7 @@
 //! Under the standard rules a piece that stays in a rival's target denies the win forever, and a
 //! game tree would recommend just that to the loser. So a colour that is beaten searches only its
 //! own way home, one that holds a rival up steps out, and one that is held up leaves a way out.
+//! Partners get in each other's way too, and make way alike.
 
 use sternhalma_core::{Color, Hole, HoleSet, Move, Position, Rules};
 
@@ -37,7 +38,7 @@ pub fn phase(position: &Position, networks: &Networks) -> Phase {
     let own = networks.solo_cost(position, mover);
     match position.colors().count() {
         1 => Phase::Race,
-        _ if position.is_placed(mover) => Phase::Race,
+        _ if has_finished(position, mover) => Phase::Race,
         2 => {
             let theirs = networks.solo_cost(position, rival);
             let is_decided = own.min(theirs) <= HOME_STRETCH && (own - theirs).abs() >= DECISIVE;
@@ -48,14 +49,25 @@ pub fn phase(position: &Position, networks: &Networks) -> Phase {
     }
 }
 
-/// The colours other than the mover that have not finished.
-pub fn rivals(position: &Position) -> impl Iterator<Item = Color> {
+/// The colours other than the mover, partners included, that have no place yet.
+fn others(position: &Position) -> impl Iterator<Item = Color> {
     position.colors().filter(|&color| color != position.turn() && !position.is_placed(color))
 }
 
+/// Those of the [`others`] that play against the mover.
+pub fn rivals(position: &Position) -> impl Iterator<Item = Color> {
+    others(position).filter(|&color| !position.rules().same_team(color, position.turn()))
+}
+
 /// Whether `color` has won, or under `play_on` has earned a place and not just been left the last.
+/// In a team, it is enough to have done its own part while no rival has won.
 #[inline(always)]
 pub fn has_finished(position: &Position, color: Color) -> bool {
+    let rules = position.rules();
+    if rules.has_teams() {
+        let is_lost = position.winner().is_some_and(|winner| !rules.same_team(winner, color));
+        return !is_lost && position.qualifies(color);
+    }
     let is_left_over = || {
         position.winner().is_some_and(|first| first != color)
             && position.places().last() == Some(color)
@@ -68,7 +80,7 @@ pub fn have_passed(position: &Position) -> bool {
     position.after(position.turn()) == position.turn().opposite() && !has_rival_ahead(position)
 }
 
-/// Whether a rival stands where it could get in the mover's way.
+/// Whether another colour stands where it could get in the mover's way.
 pub fn has_rival_ahead(position: &Position) -> bool {
     let (mover, view) = (position.turn(), View::of(position.turn()));
     let rear = position.pieces(mover).iter().map(|&hole| view.row[hole]).min();
@@ -76,7 +88,7 @@ pub fn has_rival_ahead(position: &Position) -> bool {
     rivals.iter().any(|hole| Some(view.row[hole]) >= rear)
 }
 
-/// Whether a rival stands in the mover's target.
+/// Whether another colour stands in the mover's target.
 pub fn has_rival_in_target(position: &Position) -> bool {
     let rivals = position.occupied() - position.piece_set(position.turn());
     !(rivals & position.rules().target(position.turn())).is_empty()
@@ -90,6 +102,15 @@ pub fn blockers(position: &Position, color: Color) -> HoleSet {
     if is_blocked { foreign } else { HoleSet::EMPTY }
 }
 
+/// The pieces of other colours that would count towards the mover's target.
+pub fn fillers(position: &Position) -> HoleSet {
+    if !position.rules().has(Rules::ANTI_BLOCK) {
+        return HoleSet::EMPTY;
+    }
+    let team = position.team(position.turn());
+    team.fold(position.occupied(), |rest, member| rest - position.piece_set(member))
+}
+
 /// The blockers of a colour that has little left to do but wait for them.
 fn awaited(position: &Position, color: Color) -> HoleSet {
     let blockers = blockers(position, color);
@@ -101,15 +122,15 @@ fn awaited(position: &Position, color: Color) -> HoleSet {
 /// Narrows `moves` to those that keep the game going to its end, as far as there are any.
 pub fn drop_spoiling_moves(position: &Position, moves: &mut Vec<Move>) {
     let mover = position.turn();
-    for rival in rivals(position) {
-        let awaited = awaited(position, rival);
+    for other in others(position) {
+        let awaited = awaited(position, other);
         prefer(moves, |chosen| {
             let is_blocker = matches!(chosen, Move::Piece(origin, _) if awaited.contains(origin));
-            is_blocker && View::of(rival).gain(chosen) < 0
+            is_blocker && View::of(other).gain(chosen) < 0
         });
     }
-    let awaited = awaited(position, mover);
-    if !awaited.is_empty() && !position.rules().has(Rules::ANTI_BLOCK) {
+    let awaited = awaited(position, mover) - fillers(position);
+    if !awaited.is_empty() {
         prefer(moves, |chosen| {
             let occupied = position.play_unchecked(chosen).occupied();
             awaited.iter().any(|blocker| has_way_out(blocker, occupied, View::of(mover)))
