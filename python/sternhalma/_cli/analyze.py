@@ -26,7 +26,7 @@ from sternhalma._cli.options import (
     Threads,
 )
 from sternhalma._cli.output import output, print_json, progress_bar, timed
-from sternhalma._drawing.diagram import places_text
+from sternhalma._drawing.diagram import places_text, status
 from sternhalma._errors import SetupError
 from sternhalma._game import Game, replayed
 from sternhalma._native import Position
@@ -93,7 +93,7 @@ def analyze(
     position = game.position
     if position.winner:
         advice = "; --ply chooses an earlier position" if load else ""
-        raise SetupError(f"there is nothing to analyze: {position.winner} has won{advice}")
+        raise SetupError(f"there is nothing to analyze: {status(position)}{advice}")
 
     engine = sh.Engine(hash_mb, threads)
     found: list[list[sh.SearchResult]] = []

@@ -1,5 +1,6 @@
 """The computer player."""
 
+import math
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from typing import Protocol, Self
 
 from sternhalma._agents import Agent, judged_move, unjudged_actions
 from sternhalma._arguments import check_progress
+from sternhalma._drawing.diagram import status
 from sternhalma._errors import IllegalMoveError, SetupError
 from sternhalma._game import Game
 from sternhalma._native import Move, NativeEngine, Ply, Position, agent_move, brief
@@ -35,7 +37,8 @@ class SearchResult:
     """The move to play."""
     score: int
     """The mover's lead over the best rival, in hundredths of a move. Having the move is worth 50.
-    In solitaire it is the negative of the moves that are left."""
+    In solitaire it is the negative of the moves that are left. Under teams it is the lead of the
+    mover's team over the best other."""
     depth: int
     """The last iteration that was finished."""
     nodes: int
@@ -44,7 +47,8 @@ class SearchResult:
     """The expected line of play, which starts with `move`."""
     win_in: int | None
     """The plies to a proven win, negative for a loss, or `None`. In solitaire, the plies of the
-    shortest way found. Under `play_on` a win is first place, so it is `None` once that is taken."""
+    shortest way found. Under `play_on` a win is first place, so it is `None` once that is taken.
+    Under teams a win is the team's, and counts on the partners' best moves."""
     time: float = field(compare=False, repr=False)
     """The seconds that the search took."""
 
@@ -61,7 +65,7 @@ class PlyReview:
     loss: int
     """How much better `best` is. It is never negative."""
     lead: int
-    """The mover's lead over the best rival, given the move that was played."""
+    """The lead of the mover or its team over the best rival, given the move that was played."""
 
 
 @pickled_in("sternhalma")
@@ -107,7 +111,12 @@ class Engine:
         It may exceed `nodes` by a few move lists, and by more with several threads. Under
         `finish_chains`, a move list that is not ready in `time` is cut short. `stop` is checked
         every 3 ms. A finished game raises `IllegalMoveError` with the reason `game_over`.
+
+        In a game that is scored at its limit, a colour's last move is one that leaves it nearest,
+        unless `moves` says otherwise, and `win_in` never reaches past the limit.
         """
+        if moves is None:
+            moves = _last_moves(position_or_game)
         if level is not None and seed is None:
             seed = int.from_bytes(os.urandom(8))
         report = (lambda lines: on_depth(lines[0])) if callable(on_depth) else on_depth
@@ -153,11 +162,15 @@ class Engine:
                 f"stop needs is_set(), like a threading.Event, and {brief(stop)} lacks it"
             )
         only = [] if moves is None else _legal(position, moves)
+        plies_left = _plies_to_scoring(position_or_game)
+
+        def in_time(win_in: int | None) -> int | None:
+            return win_in if win_in and abs(win_in) <= plies_left else None
 
         def results(found: list[_Fields]) -> list[SearchResult]:
             elapsed = perf_counter() - started
             return [
-                SearchResult(move, score, depth, nodes, tuple(pv), win_in, elapsed)
+                SearchResult(move, score, depth, nodes, tuple(pv), in_time(win_in), elapsed)
                 for move, score, depth, nodes, pv, win_in in found
             ]
 
@@ -238,12 +251,39 @@ def _legal(position: Position, moves: Iterable[MoveLike]) -> list[Move]:
     return legal
 
 
+def _plies_to_scoring(subject: Position | Game) -> float:
+    """The plies until a game that goes on is scored, or infinity if it never is."""
+    if isinstance(subject, Game) and subject.at_limit == "score" and subject.max_plies:
+        return subject.max_plies - len(subject.history)
+    return math.inf
+
+
+def _last_moves(subject: Position | Game) -> list[Move] | None:
+    """On the mover's last turn before scoring, the moves that win or else leave it nearest.
+
+    The search counts moves and not steps, so it would still prepare for a turn that never comes.
+    """
+    position = position_to_search(subject)
+    if _plies_to_scoring(subject) > len(position.colors):
+        return None
+
+    def steps_left(move: Move) -> float:
+        after = position.play(move)
+        if after.winner:
+            return -1 if after.winner in position.team(position.turn) else math.inf
+        return after.distance(position.turn)
+
+    steps = {move: steps_left(move) for move in position.legal_moves()}
+    fewest = min(steps.values())
+    return [move for move in steps if steps[move] == fewest]
+
+
 def position_to_search(subject: Position | Game) -> Position:
     """The position of a game that goes on."""
     if isinstance(subject, Game):
         position, ending = subject.position, subject.termination and f"({subject.termination})"
     elif isinstance(subject, Position):
-        position, ending = subject, subject.winner and f"({subject.winner} has won)"
+        position, ending = subject, subject.winner and f"({status(subject)})"
     else:
         raise SetupError(
             f"search takes a Position or a Game, not {brief(subject)}; see Position.from_fen"

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._arguments import check_pickle_version, start_position
+from sternhalma._arguments import as_rules, check_pickle_version
 from sternhalma._batch import Batch, native_games
 from sternhalma._errors import SetupError
 from sternhalma._files import replacing
@@ -114,11 +114,12 @@ class Solution:
 def solve(
     rules: Rules | str, threads: int | None = None, progress: Progress | None = None
 ) -> Solution:
-    """Solve the two-player game under `rules` by retrograde analysis, or refuse one too large.
+    """Solve the two-player game under `rules` by retrograde analysis.
 
+    Teams, and a game that is too large, are a `SetupError`.
     `progress` is called now and then with the parts of the work done and planned.
     """
-    rules = start_position(2, rules, None).rules
+    rules = as_rules(rules)
     return Solution._of(rules, NativeSolver(rules).solve(threads, progress))
 
 

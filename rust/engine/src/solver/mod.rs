@@ -58,8 +58,13 @@ pub struct Solver {
 }
 
 impl Solver {
-    /// Refuses at once a game that is too large.
+    /// Refuses at once a game of teams, or one that is too large.
     pub fn new(rules: Rules) -> Result<Solver, SetupError> {
+        if let Some(teams) = rules.teams() {
+            return Err(SetupError(format!(
+                "only games of two players can be solved, and {teams} is for teams"
+            )));
+        }
         let bytes = choose(rules.holes().len(), rules.camp()).powi(2);
         if bytes > MAX_BYTES {
             let name = if rules == Rules::STANDARD {
