@@ -1,4 +1,4 @@
-"""The engine's strength in timed matches, which need two idle cores and take minutes each.
+"""The engine's strength in matches. The timed ones need two idle cores, and take minutes each.
 
 `make bench` leaves them out. Run them with `pytest benches/matches.py`.
 """
@@ -6,8 +6,11 @@
 import pytest
 
 import sternhalma as sh
+from support.selfish import selfish
+from support.stallers import parker, sealer
 
 MATCH = {"rules": "anti_block", "seed": 1}
+TEAMS = [("pairs", 4), ("pairs", 6), ("trios", 6)]
 
 
 @pytest.fixture
@@ -37,3 +40,23 @@ def test_twice_the_time(score):
     """This is the most that a second thread could be expected to gain."""
     report = sh.match.run(["search:time=0.02", "search:time=0.01"], games=400, jobs=2, **MATCH)
     score("engine at 20 ms, wins against 10 ms", report)
+
+
+@pytest.mark.parametrize(("rules", "players"), TEAMS)
+def test_a_team_against_greedy(score, rules, players):
+    entrants = ["search:level=3", "greedy"]
+    report = sh.match.run(entrants, players=players, rules=rules, games=200, seed=1)
+    score(f"level 3 in {rules} of {players}, wins against greedy", report)
+
+
+@pytest.mark.parametrize("agent", ["search:level=3", "search:time=0.01"])
+def test_a_team_against_engines_that_play_for_themselves(score, agent):
+    report = sh.match.run([agent, selfish(agent)], players=4, rules="pairs", games=400, seed=1)
+    score(f"{agent} in pairs of 4, wins against selfish engines", report)
+
+
+@pytest.mark.parametrize(("staller", "rules"), [(parker, "standard"), (sealer, "anti_block")])
+@pytest.mark.parametrize("agent", ["search:level=3", "greedy"])
+def test_against_a_staller(score, agent, staller, rules):
+    report = sh.match.run([agent, staller], rules=rules, games=200, opening_plies=0, seed=1)
+    score(f"{agent}, wins against the {staller.__name__}", report)

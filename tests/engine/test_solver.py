@@ -120,6 +120,12 @@ def test_a_game_that_is_too_large_is_refused_with_its_size(rules, size):
         sh.solve(rules)
 
 
+@pytest.mark.parametrize("teams", ["pairs", "trios"])
+def test_teams_are_refused(teams):
+    with pytest.raises(sh.SetupError, match=f"only games of two players .* {teams} is for teams"):
+        sh.solve(f"camp1,star37,{teams}")
+
+
 def test_progress_reaches_the_end():
     reports = []
     sh.solve("camp1,diamond25", progress=lambda *parts: reports.append(parts))

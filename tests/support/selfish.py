@@ -14,6 +14,7 @@ def selfish(agent):
 
     def policy(batch):
         positions = [alone(batch.position(index)) for index in range(len(batch))]
-        return sh.Batch.from_positions(positions, seed=int(batch.keys()[0] >> 1)).sample(agent)
+        seed = int(batch.keys()[0] >> 1)
+        return sh.Batch.from_positions(positions, seed, threads=1).sample(agent)
 
     return policy

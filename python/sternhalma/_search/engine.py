@@ -193,7 +193,8 @@ class Engine:
         """Judge each ply of `game`, finished or not, against the best move in its position.
 
         The limits are for each ply, and 200,000 nodes if there is none. They bound the search for
-        the best move; a ply that differs from it is then searched to the same depth.
+        the best move; a ply that differs from it is then searched to the same depth, within ten
+        times that work or 2,000,000 nodes.
         Once `stop.is_set()`, the plies that were judged in full are returned.
         `progress(done, total)` is called after each.
         """
@@ -311,7 +312,8 @@ def _review_ply(
     best = finished[-1]
     if best.move == ply.move:
         return PlyReview(ply, best.move, 0, best.score)
-    played = search(position, best.depth, moves=[ply.move])
+    # If the best move ends the game soon, its depth is cheap, and out of reach for any other.
+    played = search(position, best.depth, 10 * max(best.nodes, _REVIEW_NODES), moves=[ply.move])
     if played.score >= best.score:
         return PlyReview(ply, ply.move, 0, played.score)
     return PlyReview(ply, best.move, best.score - played.score, played.score)
