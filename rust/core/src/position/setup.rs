@@ -77,14 +77,28 @@ impl Position {
         let taken = HoleSet::BOARD - self.rules.holes();
         let mut position = Position { taken, turn, places, ..*self };
         for color in self.colors() {
-            let army = armies[color as usize];
-            let mut pieces = position.piece_lists[color as usize].iter_mut();
-            army.iter().for_each(|hole| pieces.next().map_or((), |piece| *piece = hole));
-            position.outstanding[color as usize] = (army - self.rules.target(color)).len() as u8;
-            position.taken = position.taken | army;
+            position.put_army(color, armies[color as usize]);
         }
         position.award_places();
         position
+    }
+
+    /// A later position that is right only about the mover, who has not finished, and about the
+    /// `occupied` holes. The mover's moves depend on nothing else.
+    #[inline(always)]
+    pub(crate) fn with_mover(&self, turn: Color, army: HoleSet, occupied: HoleSet) -> Position {
+        let taken = (HoleSet::BOARD - self.rules.holes()) | occupied;
+        let mut position = Position { taken, turn, ..*self };
+        position.put_army(turn, army);
+        position
+    }
+
+    #[inline(always)]
+    fn put_army(&mut self, color: Color, army: HoleSet) {
+        let mut pieces = self.piece_lists[color as usize].iter_mut();
+        army.iter().for_each(|hole| pieces.next().map_or((), |piece| *piece = hole));
+        self.outstanding[color as usize] = (army - self.rules.target(color)).len() as u8;
+        self.taken = self.taken | army;
     }
 
     /// Refuses a colour that has no piece.

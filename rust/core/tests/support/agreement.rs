@@ -184,6 +184,11 @@ fn choose(
     block.choose(turn, &is_random, draw, &mut stalled);
     stalled.sort_unstable();
     assert_eq!(stalled, stuck);
-    stalled.into_iter().for_each(|lane| block.set_move(lane, expected[lane]));
+    block.unstall(turn, &stalled, &mut |lane, seen| {
+        let position = twins[lane].as_ref().expect("a stalled lane is in use").0;
+        assert_eq!(seen.occupied(), position.occupied());
+        assert_eq!(seen.moves().sorted(), position.moves().sorted(), "the moves in {position}");
+        expected[lane]
+    });
     expected
 }

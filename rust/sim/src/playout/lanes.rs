@@ -130,10 +130,9 @@ impl Lanes {
         };
         stalled.clear();
         block.choose(color, &is_random, draw, stalled);
-        for &lane in &*stalled {
-            let position = block.position(lane);
-            block.set_move(lane, greedy.sidestep(&position, &position.moves(), &mut randoms[lane]));
-        }
+        block.unstall(color, stalled, &mut |lane, position| {
+            greedy.sidestep(position, &position.moves(), &mut randoms[lane])
+        });
     }
 
     /// Plays the chosen moves, and notes the games that are then over.

@@ -40,8 +40,14 @@ pub trait SlicedGames {
         stalled: &mut Vec<usize>,
     );
 
-    /// Gives a stalled lane a legal move instead of the pass.
-    fn set_move(&mut self, lane: usize, chosen: Move);
+    /// Gives each `stalled` lane the legal move that `choose` finds, instead of the pass. Its position
+    /// is right only about the pieces of `color`, the occupied holes, and so the moves.
+    fn unstall(
+        &mut self,
+        color: Color,
+        stalled: &[usize],
+        choose: &mut dyn FnMut(usize, &Position) -> Move,
+    );
 
     /// Tries to draw a random move in each lane, as a [`Sampler`](crate::Sampler) would.
     fn attempt(&mut self, streams: &mut Streams);
@@ -113,6 +119,15 @@ impl<S: Simd> Block<S> {
     }
 }
 
+/// Gives a lane that has no move yet the `chosen` one.
+fn set_move<P: Plane>(moves: &mut Moves<P>, lane: usize, chosen: Move) {
+    if let Move::Piece(origin, destination) = chosen {
+        flip(&mut moves.origins[plane_of(origin)], lane);
+        flip(&mut moves.destinations[plane_of(destination)], lane);
+        flip(&mut moves.lanes, lane);
+    }
+}
+
 impl<S: Simd> SlicedGames for Block<S> {
     fn lanes(&self) -> usize {
         S::Plane::LANES
@@ -169,11 +184,16 @@ impl<S: Simd> SlicedGames for Block<S> {
         });
     }
 
-    fn set_move(&mut self, lane: usize, chosen: Move) {
-        if let Move::Piece(origin, destination) = chosen {
-            flip(&mut self.moves.origins[plane_of(origin)], lane);
-            flip(&mut self.moves.destinations[plane_of(destination)], lane);
-            flip(&mut self.moves.lanes, lane);
+    fn unstall(
+        &mut self,
+        color: Color,
+        stalled: &[usize],
+        choose: &mut dyn FnMut(usize, &Position) -> Move,
+    ) {
+        if !stalled.is_empty() {
+            self.table.visit_movers(color, stalled, |lane, position| {
+                set_move(&mut self.moves, lane, choose(lane, position));
+            });
         }
     }
 
@@ -207,7 +227,7 @@ impl<S: Simd> SlicedGames for Block<S> {
         });
         for lane in hopeless {
             let mut stream = streams.get(lane);
-            self.set_move(lane, stream.draw_from(&self.position(lane).moves()));
+            set_move(&mut self.moves, lane, stream.draw_from(&self.table.position(lane).moves()));
             streams.set(lane, stream);
         }
     }

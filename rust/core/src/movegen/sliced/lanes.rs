@@ -5,7 +5,7 @@
 
 use super::{CLASSES, PLANE_HOLES, PLANES, Planes, generated, pass, plane_of};
 use crate::kernel::{Bits, Plane};
-use crate::{Hole, HoleSet, Simd};
+use crate::{HOLES, Hole, HoleSet, Simd};
 
 /// No kernel has more lanes.
 pub const MAX_LANES: usize = 512;
@@ -55,6 +55,33 @@ pub(super) fn holes_in<P: Plane>(planes: &Planes<P>, lane: usize) -> HoleSet {
         }
     }
     holes
+}
+
+/// Planes with a byte for each lane and each eight holes. For several lanes that is quicker
+/// than [`holes_in`], which reads a cache line for each hole.
+pub(super) struct Transposed([[u8; MAX_LANES]; 16]);
+
+impl Transposed {
+    #[inline(always)]
+    pub fn new<S: Simd>(simd: S, planes: &Planes<S::Plane>) -> Self {
+        let mut rows = [[0; MAX_LANES]; 16];
+        for (planes, row) in planes[..HOLES].chunks(8).zip(&mut rows) {
+            to_bytes(simd, planes, row);
+        }
+        Transposed(rows)
+    }
+
+    /// The holes that are set in one lane, among those whose planes have a bit in `among`.
+    #[inline(always)]
+    pub fn holes(&self, lane: usize, among: u128) -> HoleSet {
+        let planes = u128::from_le_bytes(self.0.each_ref().map(|row| row[lane])) & among;
+        let (mut holes, mut left) = (HoleSet::EMPTY, planes);
+        while left != 0 {
+            holes = holes | HoleSet::only(PLANE_HOLES[left.trailing_zeros() as usize]);
+            left &= left - 1;
+        }
+        holes
+    }
 }
 
 /// Flips `lanes` in the plane of each of `holes`.

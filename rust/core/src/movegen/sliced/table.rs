@@ -1,6 +1,6 @@
 //! A position in each lane, and the playing of moves on them.
 
-use super::lanes::{self, MAX_LANES, flip, flip_holes, is_set};
+use super::lanes::{self, MAX_LANES, Transposed, flip, flip_holes, is_set};
 use super::number::{Constant, Number};
 use super::{Moves, Planes, WALL, at, pass, plane_of};
 use crate::kernel::{Bits, Plane};
@@ -18,6 +18,8 @@ pub(super) struct Table<S: Simd> {
     simd: S,
     start: Position,
     armies: Vec<Army<S::Plane>>,
+    /// A bit for the plane of each hole of the board.
+    board: u128,
     pub taken: Planes<S::Plane>,
     /// By colour, the lanes in which it is to move. An idle lane is in none.
     pub turns: [S::Plane; 6],
@@ -46,6 +48,7 @@ impl<S: Simd> Table<S> {
             simd,
             start: *start,
             armies: start.colors().map(army).collect(),
+            board: start.rules().holes().iter().map(|hole| 1 << plane_of(hole)).sum(),
             taken: [simd.splat(!0); _],
             turns: [zero; 6],
             finished: [zero; 6],
@@ -156,6 +159,23 @@ impl<S: Simd> Table<S> {
         })
     }
 
+    /// Gives `visit` each of `lanes`, where `color` is to move, as [`Position::with_mover`] has it.
+    pub fn visit_movers(
+        &self,
+        color: Color,
+        lanes: &[usize],
+        mut visit: impl FnMut(usize, &Position),
+    ) {
+        pass!(self.simd, {
+            let taken = Transposed::new(self.simd, &self.taken);
+            let army = Transposed::new(self.simd, self.army(color));
+            for &lane in lanes {
+                let (own, all) = (army.holes(lane, self.board), taken.holes(lane, self.board));
+                visit(lane, &self.start.with_mover(color, own, all));
+            }
+        });
+    }
+
     fn note_places(&mut self, lane: usize, position: &Position) {
         for color in position.colors().filter(|&color| position.is_finished(color)) {
             if !is_set(&self.finished[color as usize], lane) {
@@ -196,22 +216,26 @@ impl<S: Simd> Table<S> {
                 }
             }
         }
+        let (rules, mut qualified) = (self.rules(), [simd.splat(0); 6]);
         for army in &self.armies {
-            let lanes = if self.rules().has(Rules::ANTI_BLOCK) {
-                playing
-            } else {
-                playing & turns[army.color as usize]
-            };
+            let own = army.color as usize;
+            let lanes = if rules.has(Rules::ANTI_BLOCK) { playing } else { playing & turns[own] };
             if !lanes.is_zero() {
-                may_place = may_place | (lanes & self.qualified(army));
+                let (arrived, may_win) = self.qualified(army);
+                qualified[own] = lanes & may_win;
+                may_place = may_place | qualified[own];
+                if rules.has_teams() {
+                    self.finished[own] = self.finished[own] | (lanes & arrived);
+                }
             }
+        }
+        if rules.has_teams() && !may_place.is_zero() {
+            may_place = may_place & self.whole_teams(&qualified);
         }
 
         ended.clear();
         lanes::list(may_place, ended);
-        let rules = self.rules();
-        let is_simple =
-            !(rules.has(Rules::ANTI_BLOCK) || rules.has(Rules::PLAY_ON) || rules.has_teams());
+        let is_simple = !(rules.has(Rules::ANTI_BLOCK) || rules.has(Rules::PLAY_ON));
         ended.retain(|&lane| {
             if is_simple {
                 let mover = self.colors().find(|&color| is_set(&turns[color as usize], lane));
@@ -232,16 +256,31 @@ impl<S: Simd> Table<S> {
         }
     }
 
-    /// The lanes in which an army that has not finished may meet the winning condition.
+    /// The lanes in which every colour of some team has finished or is `qualified`.
     #[inline(always)]
-    fn qualified(&self, army: &Army<S::Plane>) -> S::Plane {
+    fn whole_teams(&self, qualified: &[S::Plane; 6]) -> S::Plane {
+        let mut lanes = self.simd.splat(0);
+        for color in self.colors() {
+            let mut whole = self.simd.splat(!0);
+            for member in self.start.team(color) {
+                whole = whole & (qualified[member as usize] | self.finished[member as usize]);
+            }
+            lanes = lanes | whole;
+        }
+        lanes
+    }
+
+    /// The lanes in which an army is wholly in its target, and those in which it has not finished
+    /// and may meet the winning condition.
+    #[inline(always)]
+    fn qualified(&self, army: &Army<S::Plane>) -> (S::Plane, S::Plane) {
         let (simd, size) = (self.simd, self.army_size(army.color));
         let mut is_full = simd.splat(!0);
         for &plane in &army.target {
             is_full = is_full & self.taken[at(plane)];
         }
         if is_full.is_zero() && size == self.rules().camp() {
-            return is_full;
+            return (is_full, is_full);
         }
         let (mut arrivals, mut count) =
             ([simd.splat(0); MAX_PIECES_ANY_CAMP], Number::<_, 4>::zero(simd));
@@ -249,11 +288,12 @@ impl<S: Simd> Table<S> {
             *arrival = army.pieces[at(plane)];
         }
         count.add_ones(arrivals);
-        let mut lanes = count.equals(simd, &Constant::new(size));
+        let arrived = count.equals(simd, &Constant::new(size));
+        let mut lanes = arrived;
         if self.rules().has(Rules::ANTI_BLOCK) {
             lanes = lanes | (is_full & count.nonzero());
         }
-        lanes.without(self.finished[army.color as usize])
+        (arrived, lanes.without(self.finished[army.color as usize]))
     }
 }
 
