@@ -62,6 +62,19 @@ def test_the_engine_gives_the_result_at_the_limit():
     assert answers("a1-q1 o3-m9", *SCORE_AT_2) == ["true", "none"]
 
 
+def test_the_engine_plays_its_last_move_for_the_score():
+    position = sh.Position.start().play("c2-e8").play("o3-m9")
+    least = min(position.play(move).distance("red") for move in position.legal_moves())
+
+    def steps_after(*settings):
+        said = talk(*settings, f"position fen {position.fen()}", "go depth 3")
+        return position.play(said[-1].split()[1]).distance("red")
+
+    assert steps_after(*SCORE_AT_2) == least < steps_after()
+    past_the_limit = talk(*SCORE_AT_2, "position startpos moves c2-e8 o3-m9", "go depth 1")
+    assert position.is_legal(past_the_limit[-1].split()[1])
+
+
 def test_the_engine_refuses_scoring_without_a_limit():
     no_limit = "setoption name max_plies value 0"
     for lines in (no_limit, SCORE_AT_2[1]), (SCORE_AT_2[1], no_limit):

@@ -147,7 +147,11 @@ class _Session:
 
     def _go(self, words: list[str]) -> None:
         if "perft" not in words:
-            self._searcher.go(self._game, Go.parse(words), self._options)
+            game, limit = self._game, self._options.max_plies
+            # The engine plays for the score, but still moves for a runner that plays on past it.
+            if self._options.at_limit == "score" and len(game.history) < limit:
+                game = replayed(game, None, limit, "score")
+            self._searcher.go(game, Go.parse(words), self._options)
         elif words[0] == "perft" and len(words) == 2:
             self._searcher.go_perft(self._game.position, integer("perft", words[1]), self._options)
         else:
@@ -336,9 +340,10 @@ class _Searcher:
             _seconds_for(game, limits) or (MAX_SECONDS if limits.infinite else None),
         )
         moves = self._legal_among(game, limits.searchmoves) or None
-        if options.level:
+        # `analyze` ranks all moves, while `search` also picks the last one before scoring.
+        if options.level or (game.at_limit == "score" and options.multipv == 1):
             return engine.search(
-                game, *bounds, moves=moves, level=options.level, stop=stop, on_depth=report
+                game, *bounds, moves=moves, level=options.level or None, stop=stop, on_depth=report
             ).move
         return engine.analyze(
             game,
