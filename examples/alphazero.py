@@ -67,7 +67,9 @@ class Network(nn.Module):
 
 def self_play(network: Network, rules: str, seed: int) -> Iterator[list[tuple[Any, ...]]]:
     """Rounds of plies, without end. Random moves show the network what good play avoids."""
-    batch = sh.Batch(GAMES, rules=rules, seed=seed, max_plies=250, autoreset=False, threads=1)
+    batch = sh.Batch(
+        GAMES, rules=rules, seed=seed, max_plies=250, at_limit="score", autoreset=False, threads=1
+    )
     search, chance = sh.TreeSearch(batch, "gumbel", seed, considered=8), np.random.default_rng(seed)
     scale, opening = batch.distances().max() / 8, chance.integers(12, size=GAMES)
     while True:
@@ -79,7 +81,7 @@ def self_play(network: Network, rules: str, seed: int) -> Iterator[list[tuple[An
             theirs, own = batch.distances().T
             lead = np.tanh((theirs - own) / scale)
             score = (step.rewards[np.arange(GAMES), 1 - batch.turn] + lead) / 2
-            ended = step.terminated | step.truncated
+            ended = step.terminated
             plies.append((seen, result, is_random, lead, ended, score))
             batch.reset(ended)
             opening = np.where(ended, chance.integers(12, size=GAMES), opening - 1)

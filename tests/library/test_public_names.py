@@ -31,8 +31,8 @@ PUBLIC = {
             target_lock teams""",
         "Solution: best_moves load longest losses positions rules save undecided win_in wins",
         "SearchResult: depth move nodes pv score time win_in",
-        """SimulationResult: agents colors first_game game max_plies moves offsets opening_plies
-            places plies seed start winners""",
+        """SimulationResult: agents at_limit colors first_game game max_plies moves offsets
+            opening_plies places plies scored seed start winners""",
         "TreeAgent",
         "TreeResult: actions dense_policy legal offsets policy values visits",
         "TreeSearch: backup batch result run select step",
