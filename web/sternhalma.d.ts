@@ -219,7 +219,7 @@ export interface Limits {
 
 /** The best move, as `POST /v1/analysis` gives it. */
 export interface Analysis extends Move {
-  /** The mover's lead over the best rival, in hundredths of a move. */
+  /** The lead of the mover or its team over the best rival, in hundredths of a move. */
   score: number;
   /** The plies to a proven win. It is negative for a loss. */
   win_in: number | null;
@@ -238,7 +238,10 @@ export interface Analysis extends Move {
 export class Engine {
   /** `hashMb` is the size of the hash table in MiB, from 1 to 256. The default is 16. */
   constructor(settings?: { hashMb?: number | null });
-  /** Finds a move. It blocks its thread, so a page should run long searches in a worker. */
+  /**
+   * Finds a move. It blocks its thread, so a page should run long searches in a worker.
+   * In a game that is scored, a colour's last move is one that leaves it nearest.
+   */
   search(subject: Position | Game, limits?: Limits): Analysis;
   /** Forgets all earlier searches, so that the next one is that of a new engine. */
   clear(): void;

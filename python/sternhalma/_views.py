@@ -61,7 +61,7 @@ class GameViewJson(ViewJson):
 class AnalysisJson(MoveJson):
     """The engine's best move."""
 
-    score: Annotated[int, "The mover's lead, in hundredths of a move."]
+    score: Annotated[int, "The lead of the mover or its team, in hundredths of a move."]
     win_in: Annotated[int | None, "Plies to a proven win; negative for a loss."]
     depth: int
     nodes: int

@@ -17,8 +17,9 @@ def analysis(position, result):
     }
 
 
-def native_game(players, rules, plies, limits):
-    game, engine, found = sh.Game(players, rules, max_plies=plies), sh.Engine(), []
+def native_game(players, rules, plies, limits, at_limit="truncate"):
+    game = sh.Game(players, rules, max_plies=plies, at_limit=at_limit)
+    engine, found = sh.Engine(), []
     while not game.is_over:
         result = engine.search(game, seed=SEED, **limits)
         found.append(analysis(game.position, result))
@@ -39,10 +40,14 @@ def test_seeded_games_are_the_native_ones():
         (2, "diamond49,finish_chains", 80, {"depth": 3}),
         (4, "star37,anti_block", 80, {"level": 3}),
         (2, "diamond25,anti_block", 40, {"level": 4}),
+        (4, "pairs", 40, {"level": 3}, "score"),
+        (6, "star37,trios", 90, {"level": 2}, "score"),
+        *((2, "diamond25", plies, {"depth": 5}, "score") for plies in range(7, 16)),
     ]
     body = """
-        return games.map(([players, rules, maxPlies, limits]) => {
-          const [game, engine, found] = [new Game({ players, rules, maxPlies }), new Engine(), []];
+        return games.map(([players, rules, maxPlies, limits, atLimit]) => {
+          const game = new Game({ players, rules, maxPlies, atLimit });
+          const [engine, found] = [new Engine(), []];
           while (!game.isOver) {
             found.push(engine.search(game, { seed: BigInt(seed), ...limits }));
             game.play(found.at(-1));

@@ -29,6 +29,9 @@ export class Engine {
   search(subject, limits) {
     const position = positionToSearch(subject);
     const { level, depth, nodes, time, seed, moves } = options("search", limits, LIMITS);
+    const isScored = subject instanceof Game && subject.atLimit === "score";
+    const pliesLeft = isScored ? subject.maxPlies - subject.history.length : Infinity;
+    const only = moves ?? (pliesLeft <= position.colors.length ? lastMoves(position) : undefined);
     const freshSeed = level === undefined ? undefined : Math.floor(Math.random() * 2 ** 53);
     const checked = [
       optional("level", level, wholeNumber),
@@ -36,13 +39,13 @@ export class Engine {
       optional("nodes", nodes, u64),
       optional("time", time, microseconds),
       optional("seed", seed ?? freshSeed, u64),
-      moves === undefined ? [] : legalMoves(position, moves),
+      only === undefined ? [] : legalMoves(position, only),
     ];
     const found = this.#searcher().search(position.fen(), ...checked);
     const analysis = {
       ...moveFromPath(found.path),
       score: found.score,
-      win_in: found.win_in ?? null,
+      win_in: Math.abs(found.win_in) <= pliesLeft ? found.win_in : null,
       depth: found.depth,
       nodes: Number(found.nodes),
       pv: found.pv,
@@ -94,6 +97,18 @@ function legalMoves(position, moves) {
   const legal = new Set();
   for (const move of moves) legal.add(moveFromPath(advance(position, move).path).move);
   return [...legal];
+}
+
+/** For the mover's last turn before scoring, the moves that win or else leave it nearest. */
+function lastMoves(position) {
+  const moves = position.legalMoves();
+  const steps = moves.map((move) => {
+    const after = position.play(move);
+    if (!after.winner) return after.distance(position.turn);
+    return position.team(position.turn).includes(after.winner) ? -1 : Infinity;
+  });
+  const fewest = Math.min(...steps);
+  return moves.filter((_, index) => steps[index] === fewest);
 }
 
 function positionToSearch(subject) {

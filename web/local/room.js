@@ -38,7 +38,7 @@ export class LocalRoom extends Room {
   }
 
   hint() {
-    return askEngine("search", this.game.fen, { time: HINT_SECONDS });
+    return askEngine("search", this.#saved, { time: HINT_SECONDS });
   }
 
   /** The id of a new game in which each player has the next colour. */
@@ -111,7 +111,7 @@ export class LocalRoom extends Room {
       const { game } = this;
       const limits = { level: game.seats[game.turn].level, time: MAX_SECONDS };
       try {
-        const path = await askEngine("search", game.fen, limits);
+        const path = await askEngine("search", this.#saved, limits);
         if (this.game === game) await this.play(path);
       } catch (error) {
         onNotice(error.message);

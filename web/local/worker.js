@@ -39,9 +39,9 @@ const jobs = {
     const start = fen ? Position.fromFen(fen) : Position.start(players, rules);
     return moves.reduce((position, move) => position.play(move), start).view();
   },
-  search(fen, limits) {
+  search(saved, limits) {
     engine ??= new Engine();
-    return engine.search(Position.fromFen(fen), limits).path;
+    return engine.search(replay(saved), limits).path;
   },
 };
 

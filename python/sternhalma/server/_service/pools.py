@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from sternhalma._agents import Policy
 from sternhalma._batch import ask
+from sternhalma._drawing.diagram import status
 from sternhalma._game import Game
 from sternhalma._native import Move, Position, decode_action
 from sternhalma._search.engine import Engine
@@ -207,7 +208,7 @@ class Pools:
         if (seconds := asked_seconds or min(1.0, limit)) > limit:
             raise RefusalError("search_time_limit", f"time is over the limit of {limit:g} s")
         if (position := Position.from_fen(fen)).winner:
-            raise RefusalError("game_over", f"the game is over: {position.winner} has won")
+            raise RefusalError("game_over", f"the game is over: {status(position)}")
 
         def search(stop: threading.Event) -> AnalysisJson:
             result = self._engine().search(position, time=seconds, level=level, stop=stop)
