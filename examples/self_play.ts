@@ -5,7 +5,7 @@ import init, { type Color, Engine, Game, IllegalMoveError, type Ply } from "ster
 await init();
 
 const levels: Partial<Record<Color, number>> = { red: 4, blue: 2 };
-const game = new Game({ players: 2, rules: "anti_block", maxPlies: 400 });
+const game = new Game({ players: 2, maxPlies: 400, atLimit: "score" });
 const engine = new Engine();
 
 try {

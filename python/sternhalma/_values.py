@@ -13,6 +13,8 @@ from sternhalma._pickling import pickled_in
 HoleLike: TypeAlias = SupportsIndex | str
 MoveLike: TypeAlias = Move | Ply | str | Iterable[HoleLike]
 Progress: TypeAlias = Callable[[int, int], object]
+Poll: TypeAlias = Callable[[], object]
+"""Called often during long work, which it may stop by raising."""
 Concession: TypeAlias = Literal["resignation", "forfeit"]
 Termination: TypeAlias = Literal["finished", "truncated", "adjudication"] | Concession
 AtLimit: TypeAlias = Literal["truncate", "score"]

@@ -4,20 +4,17 @@ The OpenAPI document has them without the suffix `Json`, and takes its descripti
 docstrings and annotations.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Annotated, NotRequired, TypedDict, cast
 
 from sternhalma import board
 from sternhalma._game import Game, nearest
 from sternhalma._native import Move, Ply, Position
-from sternhalma._values import Color, Rules
+from sternhalma._values import Color, Poll, Rules
 
 if TYPE_CHECKING:
     from sternhalma._search import engine
-
-Poll = Callable[[], None]
-"""Called between native calls. It raises to give up the work."""
 
 
 class MoveJson(TypedDict):

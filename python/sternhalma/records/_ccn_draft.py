@@ -7,8 +7,9 @@ from itertools import groupby, islice
 from sternhalma._errors import SternhalmaError
 from sternhalma._game import Game
 from sternhalma._native import Position, brief
+from sternhalma._values import Poll
 from sternhalma.records import _checks as checks
-from sternhalma.records._checks import Draft, FaultError, Place, Poll
+from sternhalma.records._checks import Draft, FaultError, Place
 
 _RESERVED = set(checks.RESERVED.values())
 _ROUNDS = [f"{number}." for number in range(1, 1000)]

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from sternhalma._errors import RecordError
 from sternhalma._game import Game
 from sternhalma._native import brief
+from sternhalma._values import Poll
 from sternhalma.records import _ccn_syntax as syntax
 from sternhalma.records import _checks as checks
 from sternhalma.records._ccn_draft import CcnDraft, checked_game
-from sternhalma.records._checks import FaultError, Place, Poll
+from sternhalma.records._checks import FaultError, Place
 from sternhalma.records._lines import Lines, Unreadable, end_of
 
 _SMALL_GAME = 100_000

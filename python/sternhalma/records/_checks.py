@@ -1,7 +1,7 @@
 """What a game must satisfy in either format: the limits, the rules, and its stated result."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -11,12 +11,10 @@ from sternhalma import board
 from sternhalma._errors import NotationError, RecordError, SetupError, SternhalmaError
 from sternhalma._game import Game, concede_as_recorded, game_status, play_all
 from sternhalma._native import MAX_PLIES, Move, Position, brief
-from sternhalma._values import AtLimit, Color, Concession, Rules, Termination
+from sternhalma._values import AtLimit, Color, Concession, Poll, Rules, Termination
 
 Place = tuple[Any, ...]
 """Where a reader found something: a line and an offset, or the keys that lead to a JSON value."""
-Poll = Callable[[], object]
-"""Called often during reading, which it may stop by raising."""
 
 VERSION = 2
 CONCEDED_BY = "ConcededBy"

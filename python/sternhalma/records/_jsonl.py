@@ -8,9 +8,10 @@ from typing import Any
 from sternhalma._errors import RecordError
 from sternhalma._game import Game
 from sternhalma._native import brief
+from sternhalma._values import Poll
 from sternhalma._views import path_text
 from sternhalma.records import _checks as checks
-from sternhalma.records._checks import GAME_COMMENT, Draft, FaultError, Place, Poll
+from sternhalma.records._checks import GAME_COMMENT, Draft, FaultError, Place
 from sternhalma.records._lines import BAD_BYTE, Line, Unreadable, end_of, text_of
 
 _FIELDS: dict[str, tuple[tuple[type, ...], str]] = {

@@ -14,7 +14,8 @@ from typing import IO, Any, NamedTuple, TypeAlias
 
 from sternhalma._errors import SetupError
 from sternhalma._native import brief
-from sternhalma.records._checks import MAX_GAME, Poll
+from sternhalma._values import Poll
+from sternhalma.records._checks import MAX_GAME
 
 BAD_BYTE = re.compile(r"[\udc00-\udcff]")
 """A byte that gives no text is kept as U+DC00 plus its value, so that only its line fails."""

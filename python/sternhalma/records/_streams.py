@@ -11,11 +11,11 @@ from sternhalma._errors import RecordError, SetupError, SternhalmaError
 from sternhalma._files import compressing, replacing
 from sternhalma._game import Game
 from sternhalma._native import Position, brief
+from sternhalma._values import Poll
 from sternhalma.records import _checks as checks
 from sternhalma.records import _lines
 from sternhalma.records._ccn_reader import read_ccn
 from sternhalma.records._ccn_syntax import FEN_LINE, TAG_LINE, ccn_text, is_title
-from sternhalma.records._checks import Poll
 from sternhalma.records._jsonl import jsonl_text, read_jsonl
 from sternhalma.records._lines import Block, File, Line, Lines, Unreadable, text_of
 

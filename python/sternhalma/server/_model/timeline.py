@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 from sternhalma._errors import RecordError, SternhalmaError
 from sternhalma._game import Game, concede_as_recorded
 from sternhalma._native import Move, Ply, Position
-from sternhalma._values import AtLimit, Color, MoveLike
-from sternhalma._views import GameViewJson, Poll, ViewJson, game_view_json, path_text, view_json
+from sternhalma._values import AtLimit, Color, MoveLike, Poll
+from sternhalma._views import GameViewJson, ViewJson, game_view_json, path_text, view_json
 from sternhalma.records import loads
 from sternhalma.server._model.refusals import RefusalError, library_refusal
 from sternhalma.server._model.saved import SavedGame, SavedPly, Seating

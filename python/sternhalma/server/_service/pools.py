@@ -18,10 +18,10 @@ from sternhalma._drawing.diagram import status
 from sternhalma._game import Game
 from sternhalma._native import Move, Position, decode_action
 from sternhalma._search.engine import Engine
+from sternhalma._values import Poll
 from sternhalma._views import (
     AnalysisJson,
     PlyReviewJson,
-    Poll,
     analysis_json,
     review_json,
 )
