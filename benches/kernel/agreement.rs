@@ -10,8 +10,8 @@ use std::time::Instant;
 use agreement::{Tally, compare_games, compare_perft, next};
 use sternhalma_core::{Board, Color, Hole, Kernel, MAX_LANES, Position, Rules};
 
-/// Any board, camp, seating and house rules that lanes can play. A third of the armies start at
-/// home, a third are strewn, and a third huddle in one corner, where they block and win.
+/// Any board, camp, seating, teams and house rules that lanes can play. A third of the armies start
+/// at home, a third are strewn, and a third huddle in one corner, where they block and win.
 fn start(seed: &mut u64) -> Option<Position> {
     let mut pick = |count: usize| next(seed) as usize % count;
     let board = if pick(2) == 0 { Board::Star121 } else { Board::ALL[pick(Board::ALL.len())] };
@@ -19,6 +19,7 @@ fn start(seed: &mut u64) -> Option<Position> {
     for rule in [Rules::ANTI_BLOCK, Rules::NO_FOREIGN_STOPS, Rules::TARGET_LOCK, Rules::PLAY_ON] {
         rules = if pick(3) == 0 { rules | rule } else { rules };
     }
+    rules = rules | [Rules::STANDARD, Rules::STANDARD, Rules::PAIRS, Rules::TRIOS][pick(4)];
     let at_home = Position::start([2, 3, 4, 6][pick(4)], rules).ok()?;
     let (kind, tip) = (pick(3), board.target_tip(Color::ALL[pick(6)]));
     let mut holes = Vec::from_iter(rules.holes().iter());
