@@ -82,3 +82,23 @@ def test_a_saved_game_is_analyzed_at_any_ply(saved):
 )
 def test_mistakes_are_named(arguments, cause):
     assert cause in run("analyze", *arguments).refusal()
+
+
+def test_a_saved_game_keeps_a_scored_limit(tmp_path):
+    def analyzed(game, *arguments):
+        sh.records.write(tmp_path / "game.ccn", game)
+        return run("analyze", "--load", tmp_path / "game.ccn", "--depth", 4, "--json", *arguments)
+
+    assert analyzed(sh.Game(start=WIN_IN_THREE, max_plies=2)).json()["win_in"] == 3
+    short = sh.Game(start=WIN_IN_THREE, max_plies=2, at_limit="score")
+    assert analyzed(short).json()["win_in"] is None
+
+    game = sh.simulate(1, seed=1, max_plies=12, at_limit="score", keep_moves=True).game(0)
+    assert "scored at its ply limit; --ply" in analyzed(game).refusal()
+    for ply in 10, 11:
+        position = game.positions[ply]
+        steps = {
+            str(move): position.play(move).distance(position.turn)
+            for move in position.legal_moves()
+        }
+        assert steps[analyzed(game, "--ply", ply).json()["move"]] == min(steps.values())

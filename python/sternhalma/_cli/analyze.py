@@ -88,12 +88,16 @@ def analyze(
     if ply is not None and not load:
         raise SetupError("--ply goes with --load")
     source = sources.game_from(load, number, encoding, fen, players, rules)
-    game = replayed(source, None if ply is None else sources.plies_before(source, ply))
+    plies = None if ply is None else sources.plies_before(source, ply)
+    # A limit that only truncates has no bearing on the best move.
+    is_scored = source.at_limit == "score"
+    game = replayed(source, plies, source.max_plies if is_scored else None, source.at_limit)
     sources.play_moves(game, moves)
     position = game.position
-    if position.winner:
+    if game.is_over:
+        ending = status(position) if position.winner else "the game was scored at its ply limit"
         advice = "; --ply chooses an earlier position" if load else ""
-        raise SetupError(f"there is nothing to analyze: {status(position)}{advice}")
+        raise SetupError(f"there is nothing to analyze: {ending}{advice}")
 
     engine = sh.Engine(hash_mb, threads)
     found: list[list[sh.SearchResult]] = []
@@ -111,7 +115,11 @@ def analyze(
 
     interrupted = False
     try:
-        best = engine.analyze(game, depth, nodes, time, lines=lines, on_depth=note)
+        # `analyze` ranks all moves, while `search` also picks the last one before scoring.
+        if is_scored and lines == 1:
+            best = [engine.search(game, depth, nodes, time, on_depth=lambda each: note([each]))]
+        else:
+            best = engine.analyze(game, depth, nodes, time, lines=lines, on_depth=note)
     except KeyboardInterrupt:
         if not found:
             raise
