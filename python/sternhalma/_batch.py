@@ -288,6 +288,14 @@ def native_games(batch: Batch) -> NativeBatch:
     return batch._games
 
 
+def scored_batch(games: list[tuple[Position, int]], seed: int, max_plies: int) -> Batch:
+    """Games that are scored at `max_plies`, each from its position and the plies played so far."""
+    positions = [position for position, _ in games]
+    batch = Batch.from_positions(positions, seed, max_plies=max_plies, at_limit="score")
+    batch._games.restore([(position, plies, False) for position, plies in games], 0, 0)
+    return batch
+
+
 def derived(source: Batch, games: NativeBatch, **settings: Any) -> Batch:
     """A batch of `games`, which came from `source` and keep its other settings."""
     batch = object.__new__(Batch)

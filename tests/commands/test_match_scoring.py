@@ -105,3 +105,26 @@ def test_a_client_tells_an_engine_that_wants_to_know_when_a_game_is_scored():
     assert told(own) == ["max_plies 300", "at_limit score", "at_limit truncate"]
     assert told(own, {"max_plies": 50}) == ["max_plies 50"]
     assert told(mock_command()) == []
+
+
+def plies_to_the_end(batch):
+    """For each game, how many random plies end it, or 0 if five do not."""
+    left = np.zeros(len(batch), int)
+    for ply in range(1, 6):
+        left[batch.step(batch.sample("random")).terminated & (left == 0)] = ply
+    return left.tolist()
+
+
+@pytest.mark.parametrize(("at_limit", "expected"), [("score", [1, 2, 3, 4]), ("truncate", [0] * 4)])
+def test_a_callable_sees_a_scored_limit(at_limit, expected):
+    seen = []
+
+    def looks_ahead(batch):
+        seen.extend(plies_to_the_end(batch.take(range(len(batch)))))
+        return batch.sample("greedy")
+
+    sh.match.run([looks_ahead, "greedy"], games=2, max_plies=8, at_limit=at_limit, seed=1)
+    assert sorted(seen) == expected
+    seen.clear()
+    talk("position startpos moves c2-e8", "go", agent=looks_ahead, max_plies=5, at_limit=at_limit)
+    assert seen == expected[-1:]

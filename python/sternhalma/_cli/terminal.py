@@ -136,7 +136,7 @@ class TerminalGame:
                 break
             agent = self._seats[game.turn].agent
             if agent and not game.is_auto_pass:
-                move = choose_move(agent, game.position, self._seeds.getrandbits(64))
+                move = choose_move(agent, game, self._seeds.getrandbits(64))
             elif agent or plies < _MAX_UNASKED_PLIES:
                 move = Move.PASS
             else:

@@ -232,14 +232,18 @@ class Engine:
         return "Engine(hash_mb={}, threads={})".format(*self._settings)
 
 
-def choose_move(agent: Agent, position: Position, seed: int) -> Move:
-    """Any agent's legal move in a position that is not won."""
+def choose_move(agent: Agent, subject: Position | Game, seed: int) -> Move:
+    """Any agent's legal move where nobody has won. A callable also sees a game's scored limit."""
+    position = subject.position if isinstance(subject, Game) else subject
     if isinstance(agent, str):
         return agent_move(position, agent, seed)
     from sternhalma._batch import Batch  # Only a callable needs NumPy.
 
-    actions = unjudged_actions(agent, Batch.from_positions([position], seed, max_plies=None))
-    return judged_move(agent, position, actions.item())
+    if (left := _plies_to_scoring(subject)) < math.inf:
+        batch = Batch.from_positions([position], seed, max_plies=int(left), at_limit="score")
+    else:
+        batch = Batch.from_positions([position], seed, max_plies=None)
+    return judged_move(agent, position, unjudged_actions(agent, batch).item())
 
 
 def _legal(position: Position, moves: Iterable[MoveLike]) -> list[Move]:

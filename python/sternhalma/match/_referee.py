@@ -30,6 +30,7 @@ class Question(NamedTuple):
 
     entrant: int
     position: Position
+    plies: int
 
 
 class Answer(NamedTuple):
@@ -113,10 +114,11 @@ class Referee:
 
     def _ask_again(self, stored: MatchGame, opening_plies: int) -> Play:
         """A callable's answer may depend on its whole batch, so a resumed match repeats that."""
-        for position in stored.game.positions[opening_plies : None if stored.forfeit else -1]:
+        positions = stored.game.positions[opening_plies : None if stored.forfeit else -1]
+        for plies, position in enumerate(positions, opening_plies):
             entrant = stored.entrants[position.turn]
             if self.entrants[entrant].policy is not None and not position.is_auto_pass:
-                yield Question(entrant, position)
+                yield Question(entrant, position, plies)
 
     def _play_out(self, played: MatchGame) -> Play:
         game, entrants, limits = played.game, played.entrants, self.limits
@@ -137,7 +139,8 @@ class Referee:
                 if self.entrants[entrant].policy is None:
                     seconds, score = self._move(game, entrant, player, limits, seed)
                 else:
-                    (action, seconds), score = (yield Question(entrant, game.position)), ""
+                    question = Question(entrant, game.position, len(game.history))
+                    (action, seconds), score = (yield question), ""
                     _play_action(game, action)
                 played.move_seconds.append((entrant, seconds))
                 if self.is_timed:

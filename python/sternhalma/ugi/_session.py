@@ -315,7 +315,7 @@ class _Searcher:
             else:
                 if limits.searchmoves:
                     self._send("info string an agent takes no notice of searchmoves")
-                answer = str(choose_move(self._agent, game.position, secrets.randbits(64)))
+                answer = str(choose_move(self._agent, game, secrets.randbits(64)))
         except SternhalmaError as error:
             if is_from_user_code(error):
                 raise
