@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
@@ -128,8 +128,12 @@ class Server:
         self.url = f"http://{host}:{self.port}"
         self.ws_url = f"ws://{host}:{self.port}"
         self.http = _client(self.url)
-        self.http.get("/v1/board")
+        wait_for(self._answers)  # JupyterLab prints its address before it listens.
         return self
+
+    def _answers(self):
+        with suppress(httpx.ConnectError):
+            return self.http.get("/v1/board") is not None
 
     def stop(self, how=signal.SIGINT):
         """End the process as Ctrl-C does, and return its exit status."""

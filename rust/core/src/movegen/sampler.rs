@@ -6,7 +6,6 @@ use super::queue::Queue;
 use super::select::{locate, nth_hole};
 use super::sliced::can_slice;
 use crate::kernel::Words;
-use crate::position::{WIDTH, with_lanes};
 use crate::{Hole, HoleSet, Move, Position, SAMPLED_TOGETHER, Simd};
 
 /// A lane is one class of one game.
@@ -37,8 +36,9 @@ pub struct Sampler {
 
 #[derive(Clone, Copy, Default)]
 struct Drawing {
-    /// The index of each piece in the order of a [`HoleSet`].
-    ranks: [u8; WIDTH],
+    /// The mover's pieces, and how many each class has.
+    pieces: [u64; 4],
+    counts: [u32; 4],
     /// The candidate steps, and all candidates.
     steps: u32,
     size: u32,
@@ -99,9 +99,10 @@ impl Sampler {
     #[inline(always)]
     fn flood<S: Simd>(&mut self, simd: S, games: &[impl Sampled]) {
         let boards = self.taken.as_chunks_mut().0.iter_mut().zip(self.jumpers.as_chunks_mut().0);
-        for ((taken, pieces), game) in boards.zip(games) {
+        for (((taken, pieces), game), drawing) in boards.zip(games).zip(&mut self.games) {
             let position = game.position();
             (*taken, *pieces) = (position.taken().0, position.piece_set(position.turn()).0);
+            (drawing.pieces, drawing.counts) = (*pieces, pieces.map(u64::count_ones));
         }
         let lanes = (4 * games.len()).min(LANES);
         for register in 0..lanes.div_ceil(8) {
@@ -116,13 +117,8 @@ impl Sampler {
             self.pairs[lane] =
                 self.jumpers[lane].count_ones() * self.shared.reached(lane).count_ones();
         }
-        for ((drawing, pairs), game) in
-            self.games.iter_mut().zip(self.pairs.as_chunks::<4>().0).zip(games)
-        {
-            let (position, mover) = (game.position(), game.position().turn());
-            let (size, list) = (position.pieces(mover).len(), position.piece_list(mover));
-            drawing.ranks = with_lanes!(size, |LANES| list.ranks::<LANES>());
-            drawing.steps = 6 * size as u32;
+        for (drawing, pairs) in self.games.iter_mut().zip(self.pairs[..lanes].as_chunks::<4>().0) {
+            drawing.steps = 6 * drawing.counts.iter().sum::<u32>();
             drawing.size = drawing.steps + pairs.iter().sum::<u32>();
         }
     }
@@ -146,7 +142,7 @@ impl Sampler {
                 refused.push_if(true, game);
                 continue;
             };
-            let origin = drawing.piece(games[game].position(), index / 6);
+            let origin = drawing.piece(index.min(drawing.steps - 1) / 6);
             let neighbor = origin.neighbors_or_self()[index as usize % 6];
             let is_free = self.taken[4 * game + neighbor.class()] & neighbor.bit() == 0;
             (chosen[game], drawing.index) =
@@ -195,7 +191,7 @@ impl Sampler {
             let (Candidate { kind, piece, option }, position) =
                 (offer.candidate(drawn as i16), game.position());
             if kind == Candidate::STEP {
-                let origin = self.games[index].piece(position, piece.into());
+                let origin = self.games[index].piece(piece.into());
                 let destination = origin.neighbor(option.into())?;
                 return moves
                     .can_step(position.piece_on(origin)?, destination)
@@ -208,13 +204,10 @@ impl Sampler {
 }
 
 impl Drawing {
-    /// The mover's piece of this `rank`, or any hole if there is none.
+    /// The mover's piece at `index`, in the order of a [`HoleSet`].
     #[inline(always)]
-    fn piece(&self, position: &Position, rank: u32) -> Hole {
-        let mut matches = 0u16;
-        for (place, &other) in self.ranks.iter().enumerate() {
-            matches |= u16::from(other == rank as u8) << place;
-        }
-        position.piece_list(position.turn())[matches.trailing_zeros() as usize % WIDTH]
+    fn piece(&self, index: u32) -> Hole {
+        let (class, index) = locate(&self.counts, index);
+        nth_hole(class, self.pieces[class], index)
     }
 }

@@ -67,20 +67,6 @@ impl PieceList {
         Some(matches.trailing_zeros() as usize).filter(|&place| place < MAX_PIECES_ANY_CAMP)
     }
 
-    /// For each of up to `LANES` pieces, how many come before it in the order of a `HoleSet`.
-    #[inline(always)]
-    pub fn ranks<const LANES: usize>(&self) -> [u8; 16] {
-        let keys =
-            self.0.map(|hole| if hole == Hole::NOWHERE { u8::MAX } else { hole.code() as u8 });
-        let mut ranks = [0; 16];
-        for &other in &keys[..LANES] {
-            for (rank, key) in ranks.iter_mut().zip(keys) {
-                *rank += u8::from(other < key);
-            }
-        }
-        ranks
-    }
-
     /// Moves a piece, which keeps its index.
     #[inline(always)]
     pub fn shift(&mut self, origin: Hole, destination: Hole) {

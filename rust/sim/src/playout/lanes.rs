@@ -9,7 +9,7 @@ use crate::Seats;
 use crate::encoding::{STORED_PASS, StoredMove};
 
 /// A round costs as much as about this many plies of the flood, however few lanes are in use.
-const MIN_GAMES: usize = 64;
+const MIN_GAMES: usize = 80;
 
 /// Growing a list for each game in each round is slow, so this many rounds are gathered first.
 const LOGGED_ROUNDS: usize = 64;
