@@ -32,7 +32,8 @@ def mailbox(tmp_path_factory):
 def native(kernel):
     code = (
         "import time, sternhalma as sh; position = sh.Position.from_fen({!r}); "
-        "started = time.perf_counter(); "
+        # A count takes about a millisecond, so the first one would mostly time loading the code.
+        f"position.perft({DEPTH}, threads=1); started = time.perf_counter(); "
         f"print(position.perft({DEPTH}, threads=1), time.perf_counter() - started)"
     )
     return lambda fen: cli.python(code.format(fen), STERNHALMA_KERNEL=kernel)

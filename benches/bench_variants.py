@@ -67,7 +67,7 @@ def test_speed(compare, rules, work):
 @pytest.mark.parametrize(("players", "rules"), TEAMS)
 def test_speed_of_teams(compare, players, rules, work):
     label = f"{work.__name__}, {rules}, {players} players"
-    compare(label, work(rules, players), {"standard": work("", players)}, "positions")
+    compare(label, work(rules, players), {"standard": work("", players)}, "positions", 41)
 
 
 @pytest.mark.parametrize(("work", "max_plies"), [(random_games, 1000), (greedy_games, 60)])
@@ -75,7 +75,7 @@ def test_speed_of_scoring(compare, work, max_plies):
     """Every game reaches the limit."""
     scored, truncated = (work("", max_plies=max_plies, at_limit=at) for at in ("score", "truncate"))
     compare(
-        f"{work.__name__}, scored at {max_plies}", scored, {"truncated": truncated}, "positions"
+        f"{work.__name__}, scored at {max_plies}", scored, {"truncated": truncated}, "positions", 41
     )
 
 
