@@ -24,7 +24,7 @@ FLOOR_TESTS := datasets envs widget \
 	$(patsubst %,commands/test_%.py,analyze play positions streams) \
 	$(patsubst %,records/test_%.py,commands encodings real_files) \
 	$(patsubst %,simulation/test_%.py,batch batch_methods callables encoding) \
-	$(patsubst %,server/test_%.py,app limits postgres sockets stateless storage)
+	$(patsubst %,server/test_%.py,app limits samples sockets stateless storage)
 # In the order of their paths, the slow browser tests come first and leave no worker idle at the end.
 PARALLEL := -n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
