@@ -7,7 +7,7 @@ from functools import total_ordering
 from typing import Literal, Self, SupportsIndex, TypeAlias, get_args
 
 from sternhalma._errors import SetupError
-from sternhalma._native import Move, Ply, brief, read_layout, read_rules
+from sternhalma._native import Move, Ply, Position, brief, read_layout, read_rules
 from sternhalma._pickling import pickled_in
 
 HoleLike: TypeAlias = SupportsIndex | str
@@ -117,6 +117,11 @@ class Rules:
 
     def __reduce__(self) -> tuple[object, ...]:
         return Rules.parse, (str(self),)
+
+
+def teams_of(position: Position) -> list[tuple[Color, ...]]:
+    """The teams in turn order. Without teams, each colour is one."""
+    return list(dict.fromkeys(map(position.team, position.colors)))
 
 
 _HOUSE_RULES = tuple(field.name for field in fields(Rules) if field.type is bool)

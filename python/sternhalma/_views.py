@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, NotRequired, TypedDict, cast
 from sternhalma import board
 from sternhalma._game import Game, nearest
 from sternhalma._native import Move, Ply, Position
-from sternhalma._values import Color, Poll, Rules
+from sternhalma._values import Color, Poll, Rules, teams_of
 
 if TYPE_CHECKING:
     from sternhalma._search import engine
@@ -126,11 +126,6 @@ def ply_json(ply: Ply) -> PlyJson:
     return {"color": ply.color, **move_json(ply.path)}
 
 
-def teams(position: Position) -> list[tuple[Color, ...]]:
-    """The teams in turn order. Without teams, each colour is one."""
-    return list(dict.fromkeys(map(position.team, position.colors)))
-
-
 def finished(position: Position) -> list[Color]:
     """The colours that move no more: those with a place, or partners wholly in their targets."""
     if position.rules.teams:
@@ -147,7 +142,7 @@ def position_json(position: Position) -> PositionJson:
         "pieces": {color: _names(position.pieces(color)) for color in position.colors},
     }
     if position.rules.teams:
-        shown["teams"] = list(map(list, teams(position)))
+        shown["teams"] = list(map(list, teams_of(position)))
         shown["finished"] = finished(position)
     return shown
 

@@ -13,8 +13,8 @@ from sternhalma._drawing.svg import LIGHT, PALETTE
 from sternhalma._game import Game, nearest
 from sternhalma._native import Move, Position
 from sternhalma._text import counted, plain_name, printable
-from sternhalma._values import Color
-from sternhalma._views import path_text
+from sternhalma._values import Color, teams_of
+from sternhalma._views import finished, path_text
 
 _CELL = 4
 _ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth"
@@ -77,11 +77,11 @@ class Screen:
 
     def _show_standing(self, game: Game) -> None:
         position = game.position
-        teams = list(dict.fromkeys(map(position.team, position.colors)))
+        teams = teams_of(position)
         if position.rules.teams and not game.is_over:
             self.say("Teams: ", Text("; ").join(self.who(*team) for team in teams), ".")
-            if finished := [color for color in position.colors if not position.distance(color)]:
-                self.say("Finished, and passing: ", self._named(finished), ".")
+            if passing := finished(position):
+                self.say("Finished, and passing: ", self._named(passing), ".")
         is_scored = game.termination == "adjudication"
         if game.at_limit == "score" and game.max_plies and (is_scored or not game.is_over):
             steps = (

@@ -9,7 +9,7 @@ from sternhalma._agents import Agent, agent_name, checked_agent, load_agent, nam
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
 from sternhalma._native import DEFAULT_LEVEL, MAX_LEVEL, Position, brief
-from sternhalma._values import Color, Rules
+from sternhalma._values import Color, Rules, teams_of
 
 _LEVEL = re.compile(r"-?[0-9]{1,20}")
 
@@ -57,7 +57,7 @@ def _by_color(start: Position, texts: Sequence[str]) -> dict[Color, str]:
     colors = start.colors
     if len(texts) in (0, len(colors)):
         return dict(zip(colors, texts, strict=False))
-    teams = list(dict.fromkeys(map(start.team, colors)))
+    teams = teams_of(start)
     if len(texts) != len(teams):
         or_teams = f" or {len(teams)} teams" if start.rules.teams else ""
         raise SetupError(

@@ -10,7 +10,7 @@ from sternhalma._drawing.layout import Layout, layout_of
 from sternhalma._errors import SetupError
 from sternhalma._native import Ply, Position, brief
 from sternhalma._text import plain_name
-from sternhalma._values import Color
+from sternhalma._values import Color, teams_of
 
 # Times are in plies. The start and the end are held, and a piece rests between moves.
 _OPENING, _CLOSING, _MOVING = 1, 4, 0.7
@@ -109,6 +109,6 @@ def _title(start: Position, tags: Mapping[str, str]) -> str:
     # One person who plays several sets is named once.
     sides = " against ".join(
         " and ".join(dict.fromkeys(names.get(color, color) for color in team))
-        for team in dict.fromkeys(map(start.team, start.colors))
+        for team in teams_of(start)
     )
     return escape(plain_name(f"Chinese Checkers, {sides}"))

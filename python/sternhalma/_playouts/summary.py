@@ -13,7 +13,7 @@ from sternhalma._native import whole_number
 from sternhalma._pickling import pickled_in
 from sternhalma._playouts.intervals import wilson_interval
 from sternhalma._playouts.simulation import SimulationResult, simulate
-from sternhalma._values import Color, Progress
+from sternhalma._values import Color, Progress, teams_of
 
 Outcomes = tuple[NDArray[np.int8], NDArray[np.int32], int, NDArray[np.int8] | None]
 """The `winners` and `plies` of some games, the number scored, and under `play_on` the `places`."""
@@ -78,10 +78,7 @@ def totals(settings: SimulationResult, parts: Iterable[Outcomes]) -> dict[str, A
     def places_of(seat: int) -> dict[str, Any]:
         return {"places": by_seat_and_place[seat].tolist()} if start.rules.play_on else {}
 
-    teams = [
-        {"colors": list(team), "wins": wins(team)}
-        for team in dict.fromkeys(map(start.team, start.colors))
-    ]
+    teams = [{"colors": list(team), "wins": wins(team)} for team in teams_of(start)]
     return {
         "games": games,
         "fen": start.fen(),

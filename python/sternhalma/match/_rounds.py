@@ -19,7 +19,7 @@ from sternhalma._errors import SetupError
 from sternhalma._files import is_dataset
 from sternhalma._game import Game, replayed
 from sternhalma._native import Position, brief, whole_number
-from sternhalma._values import AtLimit, Color, Rules
+from sternhalma._values import AtLimit, Color, Rules, teams_of
 
 Table: TypeAlias = tuple[int, ...]
 """The entrant in each seat of a round's first game."""
@@ -31,7 +31,7 @@ _DEFAULT_GAMES = 100
 
 def seats_of(start: Position) -> list[tuple[Color, ...]]:
     """The colours of each seat, in turn order."""
-    return list(dict.fromkeys(map(start.team, start.colors)))
+    return teams_of(start)
 
 
 class Book(NamedTuple):

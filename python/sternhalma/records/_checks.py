@@ -11,7 +11,7 @@ from sternhalma import board
 from sternhalma._errors import NotationError, RecordError, SetupError, SternhalmaError
 from sternhalma._game import Game, concede_as_recorded, game_status, play_all
 from sternhalma._native import MAX_PLIES, Move, Position, brief
-from sternhalma._values import AtLimit, Color, Concession, Poll, Rules, Termination
+from sternhalma._values import AtLimit, Color, Concession, Poll, Rules, Termination, teams_of
 
 Place = tuple[Any, ...]
 """Where a reader found something: a line and an offset, or the keys that lead to a JSON value."""
@@ -332,7 +332,7 @@ def _terminate(
         known = ", ".join(_TERMINATIONS)
         raise FaultError(f"{brief(text)} is not a termination; they are {known}", place)
     if termination in _CONCESSIONS and not game.is_over:
-        if len(set(map(game.start.team, game.start.colors))) == 2 and winner is None:
+        if len(teams_of(game.start)) == 2 and winner is None:
             reason = f"a {termination} between two {_sides(game)} needs a winner as result"
             raise FaultError(reason, place)
         how: Concession = "forfeit" if termination == "forfeit" else "resignation"

@@ -10,8 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from sternhalma._game import Game
-from sternhalma._values import Color, Concession, MoveLike
-from sternhalma._views import teams
+from sternhalma._values import Color, Concession, MoveLike, teams_of
 from sternhalma.server._model import seats
 from sternhalma.server._model.refusals import RefusalError
 from sternhalma.server._model.saved import Awaits, Handover, SavedGame, Seat, Seating
@@ -248,7 +247,7 @@ class Change:
         start = self._game.start
         partners = set(start.team(color)) - {color}
         has_partner = how == "resignation" and seats.has_a_person(self.seating, partners)
-        plays_on = has_partner or len(teams(start)) > 2
+        plays_on = has_partner or len(teams_of(start)) > 2
         if color == self._game.turn or not plays_on:
             self._charge()
         self._step(color, seats.Concede(how, plays_on))
