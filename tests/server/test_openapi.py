@@ -18,6 +18,7 @@ ROUTES = [
     ("GET", "/v1/games/{id}"),
     ("POST", "/v1/games/{id}/moves"),
     ("POST", "/v1/games/{id}/undo"),
+    ("POST", "/v1/games/{id}/abort"),
     ("POST", "/v1/games/{id}/seats/{color}"),
     ("DELETE", "/v1/games/{id}/seats/{color}"),
     ("POST", "/v1/games/{id}/seats/{color}/resign"),

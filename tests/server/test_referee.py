@@ -17,7 +17,7 @@ from support.rooms import PAIRS_NEAR_THE_END
 INITIAL, INCREMENT, PATIENCE = 60, 10, 20
 WEIGHTS = {
     **{"move": 8, "tick": 10, "claim": 8, "undo": 3, "free": 2, "computer": 3},
-    **{"resign": 0.4, "rematch": 1, "accept": 0.5, "rekey": 0.5},
+    **{"resign": 0.4, "rematch": 1, "accept": 0.5, "rekey": 0.5, "abort": 0.5},
 }
 SEATINGS = [(2, ""), (2, ""), (2, "play_on"), (2, "play_on"), (3, ""), (3, "play_on")]
 SEATINGS += [(4, "pairs"), (6, "pairs"), (6, "trios")]
@@ -62,7 +62,7 @@ class Table:
         if change.steps:
             self.at, self.waited = change.steps[-1], 0
         self.saved = change.result()
-        self.at = self.at.conceded(self.saved)
+        self.at = self.at.ended(self.saved)
 
     def apply(self, rule, *args, **options):
         rule(change := self.draft(), *args, **options)
@@ -83,7 +83,7 @@ class Table:
 
     def move(self, token, _color):
         at, seat, change = self.at, self.saved.seating.seats[self.at.game.turn], self.draft()
-        if at.game.is_over:
+        if at.game.is_over or (at.is_aborted and seat.level):
             return
         if seat.level:
             names = self.rng.choice([("net",), ("net", "engine")])
@@ -127,7 +127,7 @@ class Table:
         self.store(change)
 
     def free(self, token, color):
-        is_over = self.at.game.is_over
+        is_over = self.at.is_over
         self.apply(Change.free, token, color)
         self.unaware.discard(self.person(token))
         if is_over:
@@ -136,6 +136,12 @@ class Table:
     def resign(self, token, color):
         self.apply(Change.resign, token, color)
         self.leave(token, color)
+
+    def abort(self, token, _color):
+        could = self.at.can_abort(self.saved.seating)
+        self.apply(Change.abort, token)
+        assert could
+        assert self.person(token) in self.holders().values()
 
     def computer(self, token, color):
         is_own, computer = self.holders()[color] == self.person(token), Seat(level=5)
@@ -171,10 +177,11 @@ class Table:
             other = color
         token = seated[other].token or self.rng.choice(self.tokens or ["nobody"])
         before, game, holders = self.saved, self.at.game, self.holders()
-        result = game.is_over and self.last_result
+        was_over = self.at.is_over
+        result = was_over and self.last_result
         with suppress(RefusalError):
             getattr(self, request)(token, color)
-        self.seen[request, game.is_over] += self.saved is not before
+        self.seen[request, was_over] += self.saved is not before
         if request == "rematch" or (self.saved is before and request != "tick"):
             return
         self.check_losses(request, (self.person(token), color), before, game, holders)
@@ -185,7 +192,8 @@ class Table:
             assert self.renewals[color, self.at.version] <= 2
         self.check_names()
         self.check_result()
-        if result and request != "undo":
+        self.check_abort(request, before)
+        if result and (request != "undo" or before.seating.ends_game):
             assert self.last_result == result
 
     def check_losses(self, request, asked, before, game, holders):
@@ -219,9 +227,28 @@ class Table:
         team = self.start.team(color)
         is_duel = 2 * len(team) == len(self.start.colors)
         has_partner = any(holders[one] for one in team if one != color)
-        plays_on = not is_duel or (has_partner and seat.departure == "resignation")
-        assert (bool(seat.level), self.at.game.is_over) == (plays_on, not plays_on)
+        is_decided = is_duel and not (has_partner and seat.departure == "resignation")
+        plays_on = not is_decided and any(holders[one] for one in holders if one != color)
+        assert (bool(seat.level), self.at.is_over) == (plays_on, not plays_on)
+        assert self.at.game.is_over == is_decided
         self.seen["team", seat.departure, plays_on] += is_duel and len(team) > 1
+
+    def check_abort(self, request, before):
+        """Only a game that is not under way, or is deserted, ends without a result."""
+        seating, at, holders = self.saved.seating, self.at, self.holders()
+        waiting = set(seats.for_people(seating)) - {color for color, _ in self.movers}
+        waiting = {color for color in waiting if at.game.position.distance(color)}
+        assert at.can_abort(seating) == bool(waiting and not at.is_over)
+        departures = {color: seat.departure for color, seat in seating.seats.items()}
+        conceded = {color for color, how in departures.items() if how in ("resignation", "forfeit")}
+        is_deserted = conceded and not any(holders[one] for one in holders.keys() - conceded)
+        assert at.is_over or not is_deserted
+        assert at.is_aborted >= before.seating.is_aborted
+        if at.is_aborted:
+            assert (self.saved.awaits, at.view["legal_moves"], at.game.winner) == (None, [], None)
+        if at.is_aborted and not before.seating.is_aborted:
+            assert waiting if request == "abort" else is_deserted
+            self.seen["aborted", request] += 1
 
     def check_result(self):
         """What players are shown is what the hooks get, and a scored game always has a winner."""
@@ -279,4 +306,5 @@ def test_no_sequence_of_requests_and_ticks_is_unfair():
     endings = ["finished", "truncated", "adjudication", "partner's pass"]
     endings += [("team", "resignation", True), ("team", "resignation", False)]
     endings += [("team", "forfeit", False)]
+    endings += [("aborted", request) for request in ("abort", "resign", "tick", "computer", "free")]
     assert [key for key in departures + in_play + after_the_end + endings if seen[key] < 5] == []

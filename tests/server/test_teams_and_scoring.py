@@ -135,7 +135,7 @@ def test_a_record_that_names_only_the_winning_team_keeps_it(server):
 
 
 def test_among_three_teams_computers_play_on(server):
-    room = Room(server, "yellow", "purple", players=6, rules="pairs")
+    room = Room(server, "red", "yellow", "purple", players=6, rules="pairs")
     ok(room.resign("yellow"))
     assert ok(room.resign("purple"))["termination"] is None
 

@@ -75,7 +75,8 @@ def replayed(game):
         assert game["seats"][color]["departure"] == game["termination"]
         replay.concede(color, game["termination"])
     assert list(replay.places) == game["places"]
-    assert (replay.position.fen(), replay.termination) == (game["fen"], game["termination"])
+    termination = None if game["termination"] == "aborted" else game["termination"]
+    assert (replay.position.fen(), replay.termination) == (game["fen"], termination)
     return replay
 
 
@@ -130,6 +131,9 @@ class Room:
 
     def computer(self, color, token=None, level=1):
         return self._post(f"seats/{color}/computer", {"level": level}, token)
+
+    def abort(self, token=None):
+        return self._post("abort", None, token)
 
     def rematch(self, token=None):
         return self._post("rematch", None, token)

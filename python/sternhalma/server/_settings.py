@@ -122,6 +122,8 @@ class StoredGame:
     metadata: Any
     created: datetime
     changed: datetime
+    aborted: bool = False
+    """Whether it was called off, or its last person left. Its `game` is then unfinished."""
 
 
 def _is_printable(character: str) -> bool:

@@ -39,7 +39,10 @@ _REFUSALS = {
         "wrong_token wrong_code not_your_turn undo_not_allowed not_authorized",
     ),
     404: ("It does not exist", "no_such_game no_such_seat not_found"),
-    409: ("Not as the game stands", "stale_version seat_taken nothing_to_undo game_not_over"),
+    409: (
+        "Not as the game stands",
+        "stale_version seat_taken nothing_to_undo game_not_over game_under_way",
+    ),
     413: ("The body is too large", "body_limit"),
     422: (
         "An illegal move, with the rule that it breaks as `reason`, or a bad request",

@@ -168,6 +168,13 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
         await actions.undo(room, digest, body.version)
         return _state_response(room)
 
+    @app.post(f"{_GAME}/abort", **changes_state)
+    async def abort(game_id: GameId, digest: Digest) -> Response:
+        """Call off a game in which some person has not yet moved. Nobody wins."""
+        room = await lobby().find(game_id)
+        await room.apply(Change.abort, digest)
+        return _state_response(room)
+
     @app.post(_SEAT, **described(shapes.Claim, 404, 409, 503, token="optional"))
     async def claim_seat(
         game_id: GameId, color: Color, request: Request, body: bodies.ClaimRequest | None = None
@@ -204,7 +211,8 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
     async def resign(game_id: GameId, color: Color, digest: Digest) -> Response:
         """Of two players or teams the other wins. Of more, a computer of level 3 takes the seat.
 
-        It also takes a seat whose partner is still a person.
+        It also takes a seat whose partner is still a person. If no person is left, the game is
+        aborted instead.
         """
         room = await lobby().find(game_id)
         await room.apply(Change.resign, digest, color)

@@ -61,7 +61,7 @@ class Change:
         saved, last = self.saved, self.steps[-1] if self.steps else self.snapshot
         awaits: Awaits = None
         deadline = None
-        if not (saved.seating.concession or last.game.is_over):
+        if not (saved.seating.ends_game or last.game.is_over):
             seat = saved.seating.seats[last.game.turn]
             awaits = "computer" if seat.level else "person"
             if saved.seating.clocks_run and not seat.level and seat.time_left is not None:
@@ -77,6 +77,8 @@ class Change:
         if version != self.snapshot.version and self.snapshot.was_played(move, version, held):
             return False
         self._check_version(version)
+        if self.snapshot.is_aborted:
+            raise RefusalError("game_over", "the game is over (aborted)")
         if game.turn not in held and not game.is_over:
             detail = f"{game.turn} is to move, and this token holds {', '.join(held)}"
             raise RefusalError("not_your_turn", detail)
@@ -100,6 +102,8 @@ class Change:
     def undo(self, digest: str, version: int) -> int:
         """Set the seats and clocks back, and return the number of plies that stay."""
         held = seats.held_by(self.seating, digest)
+        if self.seating.is_aborted:
+            raise RefusalError("undo_not_allowed", "there is no undo in a game that was aborted")
         if self.seating.concession or any(
             seat.departure and (seat.departure, seat.token) != ("withdrawal", digest)
             for seat in self.seating.seats.values()
@@ -130,7 +134,7 @@ class Change:
         if not is_new:
             seats.check_is_seated(self.seating, digest)
         seat, version = seats.seat_of(self.seating, color), self.snapshot.version
-        state = seats.state_of(seat, is_over=self._game.is_over)
+        state = seats.state_of(seat, is_over=self.snapshot.is_over)
         if state not in ("held", "finished"):
             # A first arrival restarts the wait that `patience` measures. A later one restarts it
             # only once in a turn, or leaving and coming back would be a way to wait for ever.
@@ -151,6 +155,15 @@ class Change:
         seats.check_holds(self.seating, digest, color)
         self._step(color, seats.Free())
         self._set(former_tokens=(*self.seating.former_tokens, digest)[-_FORMER_TOKENS_KEPT:])
+        self._abort_if_deserted()
+
+    def abort(self, digest: str) -> None:
+        seats.held_by(self.seating, digest)
+        if self.snapshot.is_over:
+            raise RefusalError("game_over", "the game is over")
+        if not self.snapshot.can_abort(self.seating):
+            raise RefusalError("game_under_way", "everybody has moved, so it is too late to abort")
+        self._abort()
 
     def resign(self, digest: str, color: Color) -> None:
         seats.check_holds(self.seating, digest, color)
@@ -169,6 +182,7 @@ class Change:
             self._step(color, seats.Replace(computer, is_overdue=wait == 0))
         elif self.saved.terms.hints:
             self._step(color, seats.Withdraw(computer))
+            self._abort_if_deserted()
         else:
             # Where hints are off, nobody may pick an engine to win for them.
             self._concede(color, "resignation")
@@ -242,17 +256,29 @@ class Change:
     def _concede(self, color: Color, how: Concession) -> None:
         """Between two players or teams this ends the game. Among more, a computer plays on.
 
-        It does that too for someone who resigns while a partner is still there.
+        It does that too for someone who resigns while a partner is still there. With no person
+        left to play against, the game is aborted.
         """
         start = self._game.start
         partners = set(start.team(color)) - {color}
         has_partner = how == "resignation" and seats.has_a_person(self.seating, partners)
-        plays_on = has_partner or len(teams_of(start)) > 2
+        is_decided = not has_partner and len(teams_of(start)) <= 2
+        plays_on = not is_decided and seats.has_a_person(self.seating, set(start.colors) - {color})
         if color == self._game.turn or not plays_on:
             self._charge()
         self._step(color, seats.Concede(how, plays_on))
-        if not plays_on:
+        if is_decided:
             self._set(concession=(color, how))
+        elif not plays_on:
+            self._set(is_aborted=True)
+
+    def _abort_if_deserted(self) -> None:
+        if not self.snapshot.is_over and seats.is_deserted(self.seating):
+            self._abort()
+
+    def _abort(self) -> None:
+        self._charge()
+        self._set(is_aborted=True)
 
     def _charge(self, bonus: float = 0.0) -> None:
         """Take the turn so far off the mover's clock, and begin the wait again."""
@@ -275,8 +301,8 @@ class Change:
             raise RefusalError("stale_version", detail)
 
     def _step(self, color: Color, event: seats.Event) -> None:
-        seat = seats.seat_of(self.seating, color)
-        after = seats.step(seat, event, color=color, plies=self._plies, is_over=self._game.is_over)
+        seat, is_over = seats.seat_of(self.seating, color), self.snapshot.is_over
+        after = seats.step(seat, event, color=color, plies=self._plies, is_over=is_over)
         self._set_seat(color, after)
 
     def _set_seat(self, color: Color, seat: Seat) -> None:

@@ -75,9 +75,15 @@ class Seating:
 
     Otherwise a record did not say who had, and the colour is its winner, or else a placeholder.
     """
+    is_aborted: bool = False
     rematch: str | None = None
     handovers: Mapping[str, Handover] | None = None
     """By the token's SHA-256."""
+
+    @property
+    def ends_game(self) -> bool:
+        """Whether the game has ended away from the board, which no undo can change."""
+        return bool(self.concession) or self.is_aborted
 
 
 @dataclass(frozen=True, slots=True)

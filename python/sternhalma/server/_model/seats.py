@@ -198,6 +198,14 @@ def has_a_person(seating: Seating, colors: Iterable[Color]) -> bool:
     return any(state_of(seating.seats[color]) in ("held", "invited") for color in colors)
 
 
+def is_deserted(seating: Seating) -> bool:
+    """Whether no person is left, and a computer could win for a colour that has conceded."""
+    departures = {seat.departure for seat in seating.seats.values()}
+    return bool(departures & {"resignation", "forfeit"}) and not has_a_person(
+        seating, seating.seats
+    )
+
+
 def are_ready(seating: Seating) -> bool:
     """Whether everybody is there."""
     return not any(state_of(seat) in ("free", "invited") for seat in seating.seats.values())

@@ -35,7 +35,8 @@ class State(GameViewJson):
     plies: Annotated[int, "The length of the history."]
     max_plies: Annotated[int, "The length at which the game ends."]
     at_limit: Annotated[AtLimit, "Whether it then has no winner, or is scored."]
-    termination: Termination | None
+    termination: Termination | Literal["aborted"] | None
+    can_abort: Annotated[bool, "Whether a player may still call the game off."]
     conceded_by: Annotated[Color | None, "Whose concession ended the game."]
     seats: dict[Color, Seat]
     clock_running: Annotated[bool, "Whether the mover's time is running out."]
@@ -123,7 +124,10 @@ class MoveEvent(TypedDict):
 
 
 class StateEvent(TypedDict):
-    """An undo, which cuts the history to `state.plies`, a change of a seat, or a rematch."""
+    """An undo, which cuts the history to `state.plies`, a change of a seat, or a rematch.
+
+    A concession and an abort are `seat` events too.
+    """
 
     event: Literal["undo", "seat", "rematch"]
     state: State
@@ -183,7 +187,8 @@ def state_json(saved: SavedGame, snapshot: Snapshot, uptime: float) -> State:
         "plies": len(snapshot.answered),
         "max_plies": saved.max_plies,
         "at_limit": saved.terms.at_limit,
-        "termination": snapshot.game.termination,
+        "termination": "aborted" if snapshot.is_aborted else snapshot.game.termination,
+        "can_abort": snapshot.can_abort(saved.seating),
         "conceded_by": snapshot.game.conceded_by,
         "seats": {color: _seat_json(saved, color, mover, uptime) for color in saved.seating.seats},
         "clock_running": saved.deadline is not None,

@@ -11,11 +11,11 @@ from sternhalma._errors import RecordError, SternhalmaError
 from sternhalma._game import Game, concede_as_recorded
 from sternhalma._native import Move, Ply, Position
 from sternhalma._values import AtLimit, Color, MoveLike, Poll
-from sternhalma._views import GameViewJson, ViewJson, game_view_json, path_text, view_json
+from sternhalma._views import GameViewJson, ViewJson, finished, game_view_json, path_text, view_json
 from sternhalma.records import loads
 from sternhalma.server._model.refusals import RefusalError, library_refusal
 from sternhalma.server._model.saved import SavedGame, SavedPly, Seating
-from sternhalma.server._model.seats import departure, last_name, lineup
+from sternhalma.server._model.seats import departure, for_people, last_name, lineup
 from sternhalma.server._settings import StoredGame
 
 
@@ -43,6 +43,12 @@ class Snapshot(NamedTuple):
     """For each ply, the version that it answered."""
     ply: Ply | None = None
     """The ply that led here, unless an undo did."""
+    is_aborted: bool = False
+    """Only a room knows this ending. Its `game` is then an unfinished one."""
+
+    @property
+    def is_over(self) -> bool:
+        return self.is_aborted or self.game.is_over
 
     @classmethod
     def of(
@@ -89,7 +95,7 @@ class Snapshot(NamedTuple):
         return list(zip(self.answered, paths, strict=True))
 
     def check_is_over(self, asked: str) -> None:
-        if not self.game.is_over:
+        if not self.is_over:
             raise RefusalError("game_not_over", f"{asked} has to wait for the end of the game")
 
     def after(self, move: MoveLike, poll: Poll) -> list[Self]:
@@ -103,13 +109,23 @@ class Snapshot(NamedTuple):
             game.undo()
         return self.of(game, version, self.answered[:kept], poll)
 
-    def conceded(self, saved: SavedGame) -> Self:
-        """With the concession that the room has stored, if any."""
-        if not saved.seating.concession or self.game.is_over:
+    def ended(self, saved: SavedGame) -> Self:
+        """With the concession or the abort that the room has stored, if any."""
+        if not saved.seating.ends_game or self.is_over:
             return self
+        if saved.seating.is_aborted:
+            return self._replace(view={**self.view, "legal_moves": []}, is_aborted=True)
         game = self.game.copy()
         _concede(game, saved.seating)
         return self._replace(game=game, view=game_view_json(game, lambda: None))
+
+    def can_abort(self, seating: Seating) -> bool:
+        """Whether a person's seat, or a free one, has yet to make its first move in this room.
+
+        It goes by the seat, or a loser could call a game off by coming back under a new token.
+        """
+        unplayed = {color for color in for_people(seating) if not seating.seats[color].players}
+        return bool(unplayed and not self.is_over and unplayed - set(finished(self.game.position)))
 
     def plies_before_the_last_of(self, colors: Sequence[Color]) -> int | None:
         """How many plies came before the last one that any of these colours chose."""
@@ -212,6 +228,7 @@ def stored_game(saved: SavedGame, plies: Sequence[SavedPly]) -> StoredGame:
         game=tagged(saved, game),
         names={color: name for color, seat in seats.items() if (name := last_name(seat))},
         departures={color: how for color, seat in seats.items() if (how := departure(seat))},
+        aborted=saved.seating.is_aborted,
         metadata=json.loads(saved.metadata),
         created=datetime.fromtimestamp(saved.created, UTC),
         changed=datetime.fromtimestamp(saved.changed, UTC),

@@ -8,6 +8,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from operator import attrgetter
 from typing import Concatenate, NamedTuple, ParamSpec, Self, TypeVar
 
 from pydantic_core import to_json
@@ -70,7 +71,7 @@ class Room:
 
     def __init__(self, saved: SavedGame, snapshot: Snapshot, services: Services) -> None:
         self.id, self.services = saved.id, services
-        self.saved, self.snapshot = saved, snapshot.conceded(saved)
+        self.saved, self.snapshot = saved, snapshot.ended(saved)
         self.listeners: set[Listener] = set()
         self.review: tuple[int, asyncio.Task[shapes.Review]] | None = None
         self._written: tuple[SavedGame, Snapshot | None, str] = saved, None, ""
@@ -247,9 +248,10 @@ class Room:
             self.snapshot = step
             if self.listeners:
                 self._announce("move" if step.ply else "undo", step.ply)
-        self.snapshot = self.snapshot.conceded(saved)
+        self.snapshot = self.snapshot.ended(saved)
         is_wait_renewed = not steps and before.turn_started != saved.turn_started
-        if self.listeners and (is_wait_renewed or shapes.seats_differ(before, saved)):
+        is_aborted = saved.seating.is_aborted and not before.seating.is_aborted
+        if self.listeners and (is_wait_renewed or is_aborted or shapes.seats_differ(before, saved)):
             self._announce("seat")
         if self.listeners and before.seating.rematch != saved.seating.rematch:
             self._announce("rematch")
@@ -313,8 +315,9 @@ class Room:
 def _is_restored(before: SavedGame, after: SavedGame, snapshot: Snapshot, reading: Reading) -> bool:
     """Whether no moves or undos lead from `before` to `after`, as when a backup was restored."""
     is_same_board = before.has_plies_of(after)
-    if concession := before.seating.concession:
-        return concession != after.seating.concession or not is_same_board
+    if before.seating.ends_game:
+        ending = attrgetter("concession", "is_aborted")
+        return ending(before.seating) != ending(after.seating) or not is_same_board
     if after.version <= before.version:
         return not is_same_board
     earlier = [ply for ply in reading.plies if ply[0] < before.version]
