@@ -23,8 +23,15 @@ from sternhalma._arguments import (
     ply_limit,
     start_position,
 )
+from sternhalma._arrays import (
+    checked_actions,
+    checked_flags,
+    checked_indices,
+    checked_planes,
+    checked_turns,
+)
 from sternhalma._errors import SetupError
-from sternhalma._native import MAX_PLIES, NativeBatch, Position, brief, whole_number
+from sternhalma._native import NativeBatch, Position, brief, whole_number
 from sternhalma._pickling import pickled_in
 from sternhalma._values import AtLimit, Color, Rules
 
@@ -32,6 +39,7 @@ Indices: TypeAlias = NDArray[np.int64]
 
 _PICKLE_VERSION = 1
 _MAX_SIZE = 2**31 - 1
+_NO_PLACES = np.empty(0, np.int8)
 _OWN_STATE = frozenset({"_games", "_size", "_colors", "_settings"})
 
 
@@ -84,7 +92,7 @@ class Batch:
     ) -> None:
         starts = [start_position(players, rules, start)]
         size = whole_number("size", size, 1, _MAX_SIZE)
-        self._build(starts, size, seed, max_plies, threads, autoreset, at_limit)
+        self._build(starts, size, _settings(seed, max_plies, at_limit, threads, autoreset))
 
     @classmethod
     def from_positions(
@@ -101,33 +109,52 @@ class Batch:
         if not starts or not all(isinstance(start, Position) for start in starts):
             raise SetupError(f"positions must be one or more Positions, not {brief(positions)}")
         batch = object.__new__(cls)
-        batch._build(
-            starts, len(starts), seed, max_plies, threads, autoreset=False, at_limit=at_limit
-        )
+        batch._build(starts, len(starts), _settings(seed, max_plies, at_limit, threads))
         return batch
 
-    def _build(
-        self,
-        starts: list[Position],
-        size: int,
-        seed: int | None,
-        max_plies: int | None,
-        threads: int | None,
-        autoreset: bool,
+    @classmethod
+    def from_observations(
+        cls,
+        observations: ArrayLike,
+        turn: ArrayLike,
+        rules: Rules | str | None = None,
+        *,
+        seed: int | None = None,
+        max_plies: int | None = 1000,
         at_limit: AtLimit = "truncate",
-    ) -> None:
-        seed, max_plies, autoreset = chosen_seed(seed), ply_limit(max_plies), bool(autoreset)
-        limit = max_plies or MAX_PLIES, checked_at_limit(at_limit, max_plies)
-        self._games = NativeBatch(size, starts, limit, autoreset, seed, threads)
-        self._size, self._colors = size, starts[0].colors
-        self._settings = {
-            "size": size,
-            "seed": seed,
-            "max_plies": max_plies,
-            "threads": threads,
-            "autoreset": autoreset,
-            **({"at_limit": at_limit} if at_limit == "score" else {}),
-        }
+        threads: int | None = None,
+    ) -> Self:
+        """The inverse of `observe()`: a game for each row, without autoreset.
+
+        `turn` is the seat to move in each game, or in all. Observations show neither the seating
+        nor the places, so the seating is the usual one, and places are given as in a setup.
+        """
+        planes = checked_planes(observations)
+        like = Position.start(planes.shape[1], rules)
+        settings = _settings(seed, max_plies, at_limit, threads)
+        return object.__new__(cls)._observed(like, planes, turn, _NO_PLACES, settings)
+
+    def _observed(
+        self,
+        like: Position,
+        planes: NDArray[np.uint8],
+        turn: ArrayLike,
+        places: NDArray[np.int8],
+        settings: dict[str, Any],
+    ) -> Self:
+        turns = checked_turns(turn, len(planes))
+        games = NativeBatch.from_observations(like, planes.ravel(), turns, places.ravel(), settings)
+        return self._hold(games, like.colors, settings)
+
+    def _build(self, starts: list[Position], size: int, settings: dict[str, Any]) -> None:
+        self._hold(NativeBatch(size, starts, settings), starts[0].colors, settings)
+
+    def _hold(
+        self, games: NativeBatch, colors: tuple[Color, ...], settings: dict[str, Any]
+    ) -> Self:
+        self._games, self._size, self._colors = games, len(games), colors
+        self._settings: dict[str, Any] = settings | {"size": self._size}
+        return self
 
     def __len__(self) -> int:
         return self._size
@@ -193,19 +220,7 @@ class Batch:
 
         Each game has a random stream of its own, and gets another one at each call.
         """
-        try:
-            chosen = np.asarray(indices)
-        except ValueError as error:
-            raise SetupError(f"indices must be a list of integers: {error}") from None
-        if chosen.ndim != 1 or (chosen.size and chosen.dtype.kind not in "iu"):
-            raise SetupError(
-                f"indices must be a list of integers, not {chosen.dtype} of shape {chosen.shape}; "
-                "np.flatnonzero makes one from a mask"
-            )
-        for extreme in (chosen.min(), chosen.max()) if chosen.size else ():
-            game_index(extreme, self._size)
-        games = chosen.astype(np.intp) % max(self._size, 1)
-        return derived(self, self._games.take(games.view(np.uintp)))
+        return derived(self, self._games.take(checked_indices(indices, self._size)))
 
     def afterstates(self) -> tuple[Indices, Indices, "Batch"]:
         """`(offsets, actions, children)`: `legal_actions()`, and the game after each of them.
@@ -234,7 +249,7 @@ class Batch:
         A callable gets one batch, a copy of the games that go on and in which it is to move.
         With a boolean `mask`, the agent thinks only where it is true, and the other games get -1.
         """
-        agents, flags = agent_list(agent), None if mask is None else _flags(mask, self._size)
+        agents, flags = agent_list(agent), checked_flags(mask, self._size)
         texts = native_texts(agents)
         if not self._size or not any(map(callable, agents)):
             return self._games.sample(texts, flags)
@@ -262,7 +277,7 @@ class Batch:
 
     def reset(self, mask: ArrayLike | None = None) -> None:
         """Return every game to its start, or those where the boolean `mask` is true."""
-        self._games.reset(None if mask is None else _flags(mask, self._size))
+        self._games.reset(checked_flags(mask, self._size))
 
     def __repr__(self) -> str:
         return f"<Batch of {self._size} games: {', '.join(self._colors)}>"
@@ -278,7 +293,7 @@ class Batch:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_pickle_version("Batch", state["version"], _PICKLE_VERSION)
-        self._build(state["starts"], **state["settings"])
+        self._build(state["starts"], state["settings"]["size"], state["settings"])
         self._games.restore(state["games"], state["draws"], state.get("splits", 0))
         vars(self).update(state.get("attributes", {}))
 
@@ -298,10 +313,15 @@ def scored_batch(games: list[tuple[Position, int]], seed: int, max_plies: int) -
 
 def derived(source: Batch, games: NativeBatch, **settings: Any) -> Batch:
     """A batch of `games`, which came from `source` and keep its other settings."""
-    batch = object.__new__(Batch)
-    batch._games, batch._size, batch._colors = games, len(games), source._colors
-    batch._settings = source._settings | settings | {"size": batch._size}
-    return batch
+    return object.__new__(Batch)._hold(games, source._colors, source._settings | settings)
+
+
+def observed_batch(
+    like: Position, observations: ArrayLike, turn: ArrayLike, places: NDArray[np.int8], **given: Any
+) -> Batch:
+    """`Batch.from_observations` with the seating and rules of `like`, and with known places."""
+    planes = checked_planes(observations)
+    return object.__new__(Batch)._observed(like, planes, turn, places, _settings(**given))
 
 
 def leaves_of(root: Batch, games: NativeBatch, seed: int | None) -> Batch:
@@ -318,22 +338,19 @@ def ask(policy: Policy, batch: Batch, games: NDArray[np.intp]) -> Indices:
     return actions
 
 
-def checked_actions(actions: ArrayLike, size: int) -> NDArray[np.integer]:
-    """An array of one integer for each game."""
-    return _per_game("actions", actions, size, "iu", "integers")
-
-
-def _flags(mask: ArrayLike, size: int) -> NDArray[np.uint8]:
-    return _per_game("mask", mask, size, "b", "booleans").astype(np.uint8)
-
-
-def _per_game(name: str, values: ArrayLike, size: int, kinds: str, items: str) -> NDArray[Any]:
-    try:
-        array = np.asarray(values)
-    except ValueError as error:
-        raise SetupError(f"{name} must be {size} {items}: {error}") from None
-    if array.shape != (size,) or (array.size and array.dtype.kind not in kinds):
-        raise SetupError(
-            f"{name} must be {items} of shape ({size},), not {array.dtype} of shape {array.shape}"
-        )
-    return array
+def _settings(
+    seed: int | None,
+    max_plies: int | None,
+    at_limit: AtLimit,
+    threads: int | None,
+    autoreset: bool = False,
+) -> dict[str, Any]:
+    """Checked settings, as Rust and pickles take them."""
+    max_plies = ply_limit(max_plies)
+    return {
+        "seed": chosen_seed(seed),
+        "max_plies": max_plies,
+        "threads": threads,
+        "autoreset": bool(autoreset),
+        **({"at_limit": at_limit} if checked_at_limit(at_limit, max_plies) == "score" else {}),
+    }

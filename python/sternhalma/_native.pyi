@@ -68,20 +68,25 @@ def replay(
     moves: bytes,
     endings: list[tuple[int | None, bool]],
 ) -> tuple[
-    NDArray[np.uint8], NDArray[np.bool], NDArray[np.int64], NDArray[np.float32], NDArray[np.int8]
+    NDArray[np.uint8],
+    NDArray[np.bool],
+    NDArray[np.int64],
+    NDArray[np.float32],
+    NDArray[np.int8],
+    NDArray[np.int8],
 ]: ...
 
 @final
 class NativeBatch:
-    def __new__(
-        cls,
-        size: int,
-        positions: list[Position],
-        limit: tuple[int, AtLimit],
-        autoreset: bool,
-        seed: int,
-        threads: int | None,
-    ) -> Self: ...
+    def __new__(cls, size: int, positions: list[Position], settings: dict[str, Any]) -> Self: ...
+    @staticmethod
+    def from_observations(
+        like: Position,
+        observations: NDArray[np.uint8],
+        turns: NDArray[np.int64],
+        places: NDArray[np.int8],
+        settings: dict[str, Any],
+    ) -> NativeBatch: ...
     def observe(self, out: NDArray[np.uint8] | None) -> NDArray[np.uint8]: ...
     def action_mask(self, out: NDArray[np.bool] | None) -> NDArray[np.bool]: ...
     def legal_actions(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]: ...

@@ -13,18 +13,20 @@ from support.episodes import legal_actions, view
 def expected_rows(games, first_game=0):
     for number, game in enumerate(games, first_game):
         colors = game.start.colors
-        for position, ply in zip(game.positions, game.history, strict=False):
+        for played, (position, ply) in enumerate(zip(game.positions, game.history, strict=False)):
             seat, outcome = colors.index(ply.color), 0
             if game.winner:
                 outcome = 1 if game.winner == ply.color else np.float32(-1 / (len(colors) - 1))
             action = sh.encoding.encode(position, ply.move)
             seen = view(position, seat).tobytes(), legal_actions(position)
-            yield *seen, action, outcome, seat, number
+            yield *seen, action, outcome, seat, number, played, len(game.history) - played, position
 
 
 def found_rows(batches):
     for batch in batches:
+        positions = map(batch.batch().position, range(len(batch)))
         rest = batch.action, batch.outcome, batch.turn, batch.game
+        rest += batch.ply, batch.plies_left, positions
         for planes, mask, *values in zip(batch.observation, batch.mask, *rest, strict=True):
             yield planes.tobytes(), np.flatnonzero(mask).tolist(), *values
 
@@ -46,13 +48,16 @@ def test_batches_are_full_across_games_and_shards(tmp_path, batch_size):
     full, rest = divmod(60, batch_size)
     assert [len(batch) for batch in batches] == [batch_size] * full + [rest] * bool(rest)
     rows = len(batches[0])
-    assert {name: (array.dtype, array.shape) for name, array in vars(batches[0]).items()} == {
+    arrays = {name: array for name, array in vars(batches[0]).items() if name[0] != "_"}
+    assert {name: (array.dtype, array.shape) for name, array in arrays.items()} == {
         "observation": (np.uint8, (rows, 3, 121)),
         "mask": (bool, (rows, 1211)),
         "action": (np.int64, (rows,)),
         "outcome": (np.float32, (rows,)),
         "turn": (np.int8, (rows,)),
         "game": (np.int64, (rows,)),
+        "ply": (np.int32, (rows,)),
+        "plies_left": (np.int32, (rows,)),
     }
 
 
@@ -61,6 +66,8 @@ def test_a_long_game_is_replayed_in_parts_with_the_same_rows(tmp_path, monkeypat
     datasets.generate(tmp_path, 4, players, seed=1, rules=f"anti_block,{rules}", max_plies=300)
     whole, sizes = list(found_rows(datasets.read_arrays(tmp_path))), []
     assert len({row[3] for row in whole}) >= players
+    games = datasets.read(tmp_path)
+    assert [row[-1] for row in whole] == [each for game in games for each in game.positions[:-1]]
 
     def replay(start, offsets, *rest):
         sizes.append(offsets[-1])
@@ -75,7 +82,12 @@ def test_a_long_game_is_replayed_in_parts_with_the_same_rows(tmp_path, monkeypat
 def test_games_of_mixed_starts_and_seatings(tmp_path):
     datasets.write(tmp_path, varied_games())
     batches = list(datasets.read_arrays(tmp_path))
-    assert [batch.observation.shape for batch in batches] == [(10, 2, 121), (1, 6, 121)]
+    assert [batch.observation.shape for batch in batches] == [
+        (7, 2, 121),
+        (2, 2, 121),
+        (1, 2, 121),
+        (1, 6, 121),
+    ]
     assert list(found_rows(batches)) == list(expected_rows(varied_games()))
 
 

@@ -16,8 +16,9 @@ PUBLIC = {
     "sternhalma": [
         "board encoding kernel match perft ugi records reference simulate solve summarize",
         "IllegalMoveError NotationError RecordError SetupError SternhalmaError",
-        """Batch: action_mask afterstates colors distances from_positions keys legal_actions
-            legal_moves observe position reset sample search step take turn winners""",
+        """Batch: action_mask afterstates colors distances from_observations from_positions keys
+            legal_actions legal_moves observe position reset sample search step take turn
+            winners""",
         "Color: BLUE GREEN ORANGE PURPLE RED YELLOW",
         "Engine: analyze clear review search",
         """Game: animate annotate comment concede conceded_by copy history is_auto_pass is_over
@@ -44,7 +45,7 @@ PUBLIC = {
     ],
     "sternhalma.datasets": [
         "DatasetError generate read read_arrays summarize write",
-        "Examples: action game legal_moves mask observation outcome turn",
+        "Examples: action batch game legal_moves mask observation outcome plies_left ply turn",
         "Played: games plies",
     ],
     "sternhalma.encoding": [

@@ -4,15 +4,16 @@ import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sternhalma._arguments import checked_at_limit
-from sternhalma._batch import Indices
-from sternhalma._errors import SternhalmaError
+from sternhalma._batch import Batch, Indices, observed_batch
+from sternhalma._errors import SetupError, SternhalmaError
 from sternhalma._native import HOLES, PASS, Position, brief, replay, whole_number
+from sternhalma._values import AtLimit
 from sternhalma.datasets import _shards
 from sternhalma.datasets._folder import DatasetError, PathLike
 from sternhalma.datasets._games import move_pairs, naming_game, position_after
@@ -20,6 +21,8 @@ from sternhalma.datasets._games import move_pairs, naming_game, position_after
 _MAX_ROWS = 2**20
 # Each replay starts a thread, so it takes enough plies to be worth that.
 _PLIES_PER_REPLAY = 8192
+# What examples hold that were made without a dataset.
+_UNKNOWN: Any = None
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -39,9 +42,35 @@ class Examples:
     """The mover's seat."""
     game: NDArray[np.int64]
     """The number of the game."""
+    ply: NDArray[np.int32] = _UNKNOWN
+    """The plies that the game had played before this one."""
+    plies_left: NDArray[np.int32] = _UNKNOWN
+    """The plies that it played from here on, which is 1 in its last row."""
+    # What an observation does not show: the seats that have a place, the seating and the rules.
+    _places: NDArray[np.int8] = dataclasses.field(default=_UNKNOWN, repr=False)
+    _start: Position = dataclasses.field(default=_UNKNOWN, repr=False)
 
     def __len__(self) -> int:
         return len(self.action)
+
+    def batch(
+        self,
+        seed: int | None = None,
+        *,
+        max_plies: int | None = 1000,
+        at_limit: AtLimit = "truncate",
+        threads: int | None = None,
+    ) -> Batch:
+        """The position of each row, as `Batch.from_positions` would hold them."""
+        if self._start is None or self._places.shape != self.observation.shape[:2]:
+            raise SetupError(
+                "these examples are not as read_arrays gave them, so their games are not known; "
+                "use Batch.from_observations"
+            )
+        rows = self._start, self.observation, self.turn, self._places
+        return observed_batch(
+            *rows, seed=seed, max_plies=max_plies, at_limit=at_limit, threads=threads
+        )
 
     def legal_moves(self) -> tuple[Indices, Indices, Indices, Indices]:
         """`(offsets, actions, origins, destinations)`: `mask` in the form of `Batch.legal_moves`.
@@ -58,7 +87,7 @@ class Examples:
         return rows.searchsorted(bounds), actions, origins, destinations
 
 
-_FIELDS = tuple(field.name for field in dataclasses.fields(Examples))
+_ARRAYS = [field.name for field in dataclasses.fields(Examples) if field.name != "_start"]
 
 
 class _Row(NamedTuple):
@@ -73,8 +102,8 @@ class _Row(NamedTuple):
 def read_arrays(source: PathLike, batch_size: int = 4096) -> Iterator[Examples]:
     """Replay a dataset folder, or one shard, in Rust, and stream its plies in order.
 
-    A batch has `batch_size` rows, except at the end and where the number of players or of
-    actions changes.
+    A batch has `batch_size` rows, except at the end and where the seating or the rules
+    change.
 
     >>> import sternhalma as sh, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -86,7 +115,7 @@ def read_arrays(source: PathLike, batch_size: int = 4096) -> Iterator[Examples]:
     batch_size = whole_number("batch_size", batch_size, 1, _MAX_ROWS)
     shards = _shards.listed(source)
     pieces = (piece for shard in shards for run in _runs(shard) for piece in _pieces(shard, run))
-    groups = itertools.groupby(pieces, lambda each: (each.observation.shape[1], each.mask.shape[1]))
+    groups = itertools.groupby(pieces, lambda each: (each._start.colors, each._start.rules))
     return (batch for _, alike in groups for batch in _rebatched(alike, batch_size))
 
 
@@ -138,9 +167,13 @@ def _replayed(games: list[_Row]) -> Examples:
     plies = [game.plies for game in games]
     endings = [(_seat(start, game.winner), game.is_at_scored_limit) for game in games]
     offsets = np.cumsum([0, *plies], dtype=np.int64)
-    observation, mask, action, outcome, turn = replay(start, offsets, moves.tobytes(), endings)
+    observation, mask, action, outcome, turn, places = replay(
+        start, offsets, moves.tobytes(), endings
+    )
     numbers = np.repeat([game.game for game in games], plies)
-    return Examples(observation, mask, action, outcome, turn, numbers)
+    ply = (np.arange(len(moves)) - np.repeat(offsets[:-1], plies)).astype(np.int32)
+    left = np.repeat(np.array(plies, np.int32), plies) - ply
+    return Examples(observation, mask, action, outcome, turn, numbers, ply, left, places, start)
 
 
 def _replayed_in_parts(game: _Row) -> Iterator[Examples]:
@@ -149,10 +182,12 @@ def _replayed_in_parts(game: _Row) -> Iterator[Examples]:
     end = _replayed([last])
     outcomes = np.zeros(end.observation.shape[1], np.float32)
     outcomes[end.turn] = end.outcome
-    for part in parts:
-        piece = _replayed([part._replace(is_at_scored_limit=False)])
-        yield dataclasses.replace(piece, outcome=outcomes[piece.turn])
-    yield end
+    pieces = (_replayed([part._replace(is_at_scored_limit=False)]) for part in parts)
+    played = 0
+    for piece in itertools.chain(pieces, [end]):
+        ply, outcome = piece.ply + played, outcomes[piece.turn]
+        yield dataclasses.replace(piece, outcome=outcome, ply=ply, plies_left=game.plies - ply)
+        played += len(piece)
 
 
 def _parts(game: _Row) -> list[_Row]:
@@ -179,7 +214,8 @@ def _rebatched(pieces: Iterable[Examples], batch_size: int) -> Iterator[Examples
     for piece in pieces:
         taken = 0
         while taken < len(piece):
-            parts.append(Examples(*(getattr(piece, name)[taken:][:room] for name in _FIELDS)))
+            rows = {name: getattr(piece, name)[taken:][:room] for name in _ARRAYS}
+            parts.append(dataclasses.replace(piece, **rows))
             taken, room = taken + len(parts[-1]), room - len(parts[-1])
             if room == 0:
                 yield _joined(parts)
@@ -189,4 +225,5 @@ def _rebatched(pieces: Iterable[Examples], batch_size: int) -> Iterator[Examples
 
 
 def _joined(parts: list[Examples]) -> Examples:
-    return Examples(*(np.concatenate([getattr(part, name) for part in parts]) for name in _FIELDS))
+    rows = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _ARRAYS}
+    return dataclasses.replace(parts[0], **rows)

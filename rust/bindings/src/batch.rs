@@ -5,13 +5,14 @@ use std::sync::{Mutex, MutexGuard};
 use numpy::{Element, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
-use sternhalma_core::{self as core, HOLES, Progress};
+use sternhalma_core::{self as core, AtLimit, HOLES, Progress};
 use sternhalma_engine::{Agent, Seed};
-use sternhalma_sim::Batch;
 use sternhalma_sim::encoding::action_count;
 use sternhalma_sim::memory::{collected, is_free, repeated, with_room};
+use sternhalma_sim::{Batch, MAX_PLIES};
 
 use crate::arrays::{Array, Shaped, filled, rows};
+use crate::convert::from_python;
 use crate::engine::limits;
 use crate::errors::{Raise, SetupError};
 use crate::position::PyPosition;
@@ -30,6 +31,34 @@ const ARRAYS: &str = "the arrays of this batch";
 pub struct NativeBatch(Mutex<Batch>);
 
 type Step<'py> = (Shaped<'py, f32>, Array<'py, bool>, Array<'py, bool>, Shaped<'py, u8>);
+
+/// The dictionary of a batch's settings.
+struct Settings {
+    seed: u64,
+    max_plies: u32,
+    at_limit: AtLimit,
+    threads: usize,
+    autoreset: bool,
+}
+
+from_python!(Settings, |given| {
+    let at_limit: Option<PyAtLimit> = given.call_method1("get", ("at_limit",))?.extract()?;
+    Ok(Settings {
+        seed: given.get_item("seed")?.extract()?,
+        max_plies: given.get_item("max_plies")?.extract::<Option<_>>()?.unwrap_or(MAX_PLIES),
+        at_limit: at_limit.map(|at_limit| at_limit.0).unwrap_or_default(),
+        threads: Threads::or_every_core(given.get_item("threads")?.extract()?),
+        autoreset: given.get_item("autoreset")?.extract()?,
+    })
+});
+
+impl Settings {
+    fn applied(self, mut batch: Batch) -> Batch {
+        (batch.max_plies, batch.at_limit) = (self.max_plies, self.at_limit);
+        (batch.seed, batch.threads, batch.autoreset) = (self.seed, self.threads, self.autoreset);
+        batch
+    }
+}
 
 impl From<Batch> for NativeBatch {
     fn from(batch: Batch) -> NativeBatch {
@@ -89,26 +118,37 @@ fn selection<'a>(
 #[pymethods]
 impl NativeBatch {
     #[new]
-    fn new(
-        py: Python<'_>,
-        size: usize,
-        positions: &Bound<'_, PyList>,
-        limit: (u32, PyAtLimit),
-        autoreset: bool,
-        seed: u64,
-        threads: Option<Threads>,
-    ) -> PyResult<Self> {
-        let threads = Threads::or_every_core(threads);
+    fn new(size: usize, positions: &Bound<'_, PyList>, settings: Settings) -> PyResult<Self> {
         let mut starts = with_room(positions.len(), ARRAYS).map_err(Raise::raise)?;
         for start in positions {
             starts.push(start.cast::<PyPosition>()?.get().0);
         }
         let is_long = size > HUGE || starts.iter().any(|start| start.rules().may_be_slow());
-        let batch = watched_if(py, is_long, |progress| Batch::new(size, &starts, progress))?;
-        let mut batch = batch.map_err(Raise::raise)?;
-        (batch.max_plies, batch.at_limit, batch.autoreset) = (limit.0, limit.1.0, autoreset);
-        (batch.seed, batch.threads) = (seed, threads);
-        Ok(batch.into())
+        let batch =
+            watched_if(positions.py(), is_long, |progress| Batch::new(size, &starts, progress))?;
+        Ok(settings.applied(batch.map_err(Raise::raise)?).into())
+    }
+
+    /// The arrays are flat, and have a row for each game. `places` may be empty.
+    #[staticmethod]
+    fn from_observations(
+        like: &Bound<'_, PyPosition>,
+        observations: PyReadonlyArray1<u8>,
+        turns: PyReadonlyArray1<i64>,
+        places: PyReadonlyArray1<i8>,
+        settings: Settings,
+    ) -> PyResult<Self> {
+        let (py, like) = (like.py(), &like.get().0);
+        let (observations, turns, places) =
+            (observations.as_slice()?, turns.as_slice()?, places.as_slice()?);
+        let build =
+            |progress: &_| Batch::from_observations(like, observations, turns, places, progress);
+        let batch = if like.rules().may_be_slow() {
+            watched(py, None, build)
+        } else {
+            run_batch(py, turns.len(), build)
+        };
+        Ok(settings.applied(batch?.map_err(Raise::raise)?).into())
     }
 
     fn observe<'py>(

@@ -17,8 +17,14 @@ use crate::watch::{detached, detached_if_slow, watched, watched_if};
 
 type Played<'py> =
     (Array<'py, i8>, Array<'py, i32>, Array<'py, i8>, Array<'py, bool>, Array<'py, u8>);
-type Replayed<'py> =
-    (Shaped<'py, u8>, Shaped<'py, bool>, Array<'py, i64>, Array<'py, f32>, Array<'py, i8>);
+type Replayed<'py> = (
+    Shaped<'py, u8>,
+    Shaped<'py, bool>,
+    Array<'py, i64>,
+    Array<'py, f32>,
+    Array<'py, i8>,
+    Shaped<'py, i8>,
+);
 
 pub fn parse_agents(texts: &[String]) -> PyResult<Vec<Agent>> {
     texts.iter().map(|text| text.parse().map_err(Raise::raise)).collect()
@@ -93,8 +99,8 @@ fn color_of(start: &Position, seat: usize) -> Option<Color> {
     start.colors().nth(seat)
 }
 
-/// Checks stored games, and gives each ply's observation, mask, action, outcome and seat. An
-/// ending is the winner's seat, and whether the game reached a limit at which it is scored.
+/// Checks stored games, and gives each ply's observation, mask, action, outcome, seat and places.
+/// An ending is the winner's seat, and whether the game reached a limit at which it is scored.
 #[pyfunction]
 pub fn replay<'py>(
     start: &Bound<'py, PyPosition>,
@@ -117,6 +123,7 @@ pub fn replay<'py>(
         PyArray1::from_vec(py, found.actions),
         PyArray1::from_vec(py, found.outcomes),
         PyArray1::from_vec(py, found.seats),
+        rows(py, found.places, &[Seats::of(start).count()])?,
     ))
 }
 

@@ -7,7 +7,7 @@
 use std::sync::LazyLock;
 
 use sternhalma_core::{Color, HOLES, Hole, MAX_PIECES, Move, MoveSet, Position, Simd};
-use sternhalma_core::{IllegalMove, Kernel, Route, Rules, dispatch};
+use sternhalma_core::{IllegalMove, Kernel, Route, Rules, SetupError, dispatch};
 use thiserror::Error;
 
 /// The action of the pass.
@@ -60,6 +60,51 @@ pub(crate) fn observe_with<S: Simd>(simd: S, position: &Position, planes: &mut [
         }
         (color, left) = (next, left - pieces);
     }
+}
+
+/// The reverse of [`observe`], for a position with the colours and rules of `like`.
+#[inline(always)]
+pub(crate) fn position_of(
+    like: &Position,
+    planes: &[[u8; HOLES]],
+    turn: Color,
+    places: &[Color],
+) -> Result<Position, SetupError> {
+    let (mut armies, mut color) = ([0; 6], turn);
+    for (index, plane) in planes.iter().enumerate() {
+        let refusal = |why| SetupError(format!("plane {index} {why}"));
+        armies[color as usize] = match packed(plane) {
+            None => return Err(refusal("has a value other than 0 and 1")),
+            Some(0) => return Err(refusal("has no piece")),
+            Some(numbers) => numbers,
+        };
+        color = like.after(color);
+    }
+    let holes = &UNSEEN[turn as usize];
+    let pieces = like.colors().flat_map(|color| {
+        let mut numbers = armies[color as usize];
+        (0..numbers.count_ones()).map(move |_| {
+            let number = numbers.trailing_zeros() as usize;
+            numbers &= numbers - 1;
+            (color, holes[number])
+        })
+    });
+    Position::with_places(pieces, turn, like.rules(), places)
+}
+
+/// A plane as bits, or `None` if it holds anything but 0 and 1.
+#[inline(always)]
+fn packed(plane: &[u8; HOLES]) -> Option<u128> {
+    let (mut halves, mut seen) = ([0, u64::from(plane[HOLES - 1]) << 56], plane[HOLES - 1].into());
+    for (index, &eight) in plane.as_chunks().0.iter().enumerate() {
+        let word = u64::from_le_bytes(eight);
+        // The product gathers the lowest bit of each byte in its top byte.
+        halves[index / 8] |= word.wrapping_mul(0x0102_0408_1020_4080) >> 56 << (index % 8 * 8);
+        seen |= word;
+    }
+    let seen: u64 = seen;
+    (seen & !0x0101_0101_0101_0101 == 0)
+        .then(|| u128::from(halves[1]) << 64 | u128::from(halves[0]))
 }
 
 /// The colour of each plane of an observation.

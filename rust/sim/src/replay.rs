@@ -20,6 +20,8 @@ pub struct Rows {
     pub seats: Vec<i8>,
     /// The reward that the mover got at the end of the game.
     pub outcomes: Vec<f32>,
+    /// The seat in each place so far, with -1 for a place that is not taken.
+    pub places: Vec<i8>,
 }
 
 /// How a stored game is said to have ended.
@@ -71,6 +73,7 @@ pub fn replay(
         actions: repeated(0, moves.len(), what)?,
         seats: repeated(0, moves.len(), what)?,
         outcomes: with_room(moves.len(), what)?,
+        places: repeated(-1, moves.len() * seats.count(), what)?,
     };
     interruptible(&|| progress.is_stopped(), || {
         dispatch!(Kernel::active(), |simd| {
@@ -93,6 +96,9 @@ pub fn replay(
                     );
                     rows.actions[row] = encoding::encode(&position, chosen) as i64;
                     rows.seats[row] = seats.seat(mover) as i8;
+                    for (place, color) in position.places().enumerate() {
+                        rows.places[row * seats.count() + place] = seats.seat(color) as i8;
+                    }
                     position.advance_normalized(simd, chosen);
                 }
                 let rewards = seats.rewards(ending.places(&position)?);

@@ -20,8 +20,14 @@ pub(crate) struct Slot {
 impl Slot {
     pub fn new(position: &Position) -> Slot {
         let position = position.normalized();
-        let is_over = position.winner().is_some();
-        Slot { position, moves: position.moves(), plies: 0, is_over, is_reported: false }
+        Slot::with_moves(position, position.moves())
+    }
+
+    /// A new game at a position that is normalized.
+    #[inline(always)]
+    pub fn with_moves(position: Position, moves: MoveSet) -> Slot {
+        let is_over = Game::new(position, None).is_over();
+        Slot { position, moves, plies: 0, is_over, is_reported: false }
     }
 
     /// The slot as a game, which knows its result. It is `at_limit` that ends one that is not won.

@@ -3,6 +3,7 @@
 mod choices;
 mod derived;
 mod draws;
+mod observed;
 mod views;
 
 use std::fmt;
@@ -93,25 +94,22 @@ impl Batch {
             ));
         };
         check_alike(first, starts.iter())?;
-        let (seats, mut slots) = (Seats::of(first), with_room(size, GAMES)?);
-        let wanted = starts.iter().take_while(|_| !progress.is_stopped());
+        let mut slots = with_room(size, GAMES)?;
+        let wanted = starts.iter().enumerate();
+        let wanted = wanted.take_while(|&(index, _)| index == 0 || !progress.is_stopped());
         let mut starts = with_room(starts.len(), GAMES)?;
-        interruptible(&|| progress.is_stopped(), || starts.extend(wanted.map(Slot::new)));
+        interruptible(&|| progress.is_stopped(), || {
+            starts.extend(wanted.map(|(_, start)| Slot::new(start)))
+        });
         slots.extend(starts.iter().cycle().take(size).take_while(|_| !progress.is_stopped()));
+        Ok(Batch::of(slots, starts))
+    }
+
+    fn of(slots: Vec<Slot>, starts: Vec<Slot>) -> Batch {
+        let seats = Seats::of(&starts[0].position);
         let (max_plies, at_limit) = (u32::MAX, AtLimit::Truncate);
         let (autoreset, seed, draws, splits, threads) = (false, 0, 0, 0, 1);
-        Ok(Batch {
-            slots,
-            starts,
-            seats,
-            max_plies,
-            at_limit,
-            autoreset,
-            seed,
-            draws,
-            splits,
-            threads,
-        })
+        Batch { slots, starts, seats, max_plies, at_limit, autoreset, seed, draws, splits, threads }
     }
 
     /// The number of games.

@@ -1,0 +1,71 @@
+"""Checks of the arrays that a batch is given."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sternhalma._arguments import game_index
+from sternhalma._errors import SetupError
+from sternhalma._native import HOLES
+
+
+def checked_actions(actions: ArrayLike, size: int) -> NDArray[np.integer]:
+    """An array of one integer for each game."""
+    return _per_game("actions", actions, size, "iu", "integers")
+
+
+def checked_flags(mask: ArrayLike | None, size: int) -> NDArray[np.uint8] | None:
+    """A copy of a `mask=` as bytes. `None` stands for every game."""
+    return None if mask is None else _per_game("mask", mask, size, "b", "booleans").astype(np.uint8)
+
+
+def checked_turns(turn: ArrayLike, size: int) -> NDArray[np.int64]:
+    """A seat for each game, from one for each or one for all. Rust checks their range."""
+    seats = _array("turn", turn, f"{size} integers")
+    seats = np.broadcast_to(seats, size) if seats.ndim == 0 else seats
+    return _per_game("turn", seats, size, "iu", "integers").astype(np.int64)
+
+
+def checked_indices(indices: ArrayLike, size: int) -> NDArray[np.uintp]:
+    """Indices of games, counted from the front."""
+    chosen = _array("indices", indices, "a list of integers")
+    if chosen.ndim != 1 or (chosen.size and chosen.dtype.kind not in "iu"):
+        raise SetupError(
+            f"indices must be a list of integers, not {chosen.dtype} of shape {chosen.shape}; "
+            "np.flatnonzero makes one from a mask"
+        )
+    for extreme in (chosen.min(), chosen.max()) if chosen.size else ():
+        game_index(extreme, size)
+    return (chosen.astype(np.intp) % max(size, 1)).view(np.uintp)
+
+
+def checked_planes(observations: ArrayLike) -> NDArray[np.uint8]:
+    """Observations as bytes. Any value but 0 and 1 stays above 1, and Rust names its row."""
+    wanted = f"numbers of shape (games, players, {HOLES})"
+    planes = _array("observations", observations, wanted)
+    if planes.ndim != 3 or planes.shape[2] != HOLES or planes.dtype.kind not in "biuf":
+        raise SetupError(
+            f"observations must be {wanted}, not {planes.dtype} of shape {planes.shape}"
+        )
+    if planes.itemsize == 1:
+        return planes.view(np.uint8)
+    is_set = planes != 0
+    flags: NDArray[np.uint8] = is_set.view(np.uint8) + (is_set & (planes != 1))
+    return flags
+
+
+def _per_game(name: str, values: ArrayLike, size: int, kinds: str, items: str) -> NDArray[Any]:
+    array = _array(name, values, f"{size} {items}")
+    if array.shape != (size,) or (array.size and array.dtype.kind not in kinds):
+        raise SetupError(
+            f"{name} must be {items} of shape ({size},), not {array.dtype} of shape {array.shape}"
+        )
+    return array
+
+
+def _array(name: str, values: ArrayLike, wanted: str) -> NDArray[Any]:
+    try:
+        return np.asarray(values)
+    except ValueError as error:
+        raise SetupError(f"{name} must be {wanted}: {error}") from None
