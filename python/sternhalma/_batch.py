@@ -241,7 +241,7 @@ class Batch:
         """
         if depth is None and nodes is None:
             raise SetupError("search needs a depth or a number of nodes")
-        return self._games.search(depth, nodes)
+        return self._games.search(depth, nodes, None)
 
     def sample(self, agent: Agents = "random", mask: ArrayLike | None = None) -> NDArray[np.int64]:
         """The action that an agent chooses in each game. Give one for all seats, or one each.

@@ -83,7 +83,7 @@ class Engine:
 
     def __init__(self, hash_mb: int = 16, threads: int | None = 1) -> None:
         self._settings = (hash_mb, threads)
-        self._native = NativeEngine(hash_mb, threads)
+        self._native = NativeEngine(hash_mb, threads, None)
         self._process = os.getpid()
 
     def search(
@@ -222,7 +222,7 @@ class Engine:
     def _own_native(self) -> NativeEngine:
         # A fork can catch the engine locked by a thread that the child does not have.
         if self._process != os.getpid():
-            self._native, self._process = NativeEngine(*self._settings), os.getpid()
+            self._native, self._process = NativeEngine(*self._settings, None), os.getpid()
         return self._native
 
     def __reduce__(self) -> tuple[type[Self], tuple[int, int | None]]:

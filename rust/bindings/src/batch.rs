@@ -15,9 +15,9 @@ use crate::arrays::{Array, Shaped, filled, rows};
 use crate::convert::from_python;
 use crate::engine::limits;
 use crate::errors::{Raise, SetupError};
+use crate::network::{NativeNetwork, PyAgent};
 use crate::position::PyPosition;
 use crate::settings::{Depth, Nodes, PyAtLimit, Threads};
-use crate::simulation::parse_agents;
 use crate::watch::{detached, watched, watched_if};
 
 /// Smaller batches keep the GIL, which can take longer to get back than their work takes.
@@ -217,11 +217,23 @@ impl NativeBatch {
         py: Python<'py>,
         depth: Option<Depth>,
         nodes: Option<Nodes>,
+        network: Option<&NativeNetwork>,
     ) -> PyResult<(Array<'py, i64>, Array<'py, i32>)> {
         let (batch, limits) = (&*self.lock()?, limits(depth, nodes, None, None, None)?);
-        let found = watched(py, None, |progress| batch.search(&limits, progress))?;
+        let network = network.map(|network| &network.0);
+        let found = watched(py, None, |progress| batch.search(&limits, network, progress))?;
         let (actions, scores) = found.map_err(Raise::raise)?;
         Ok((PyArray1::from_vec(py, actions), PyArray1::from_vec(py, scores)))
+    }
+
+    fn evaluate<'py>(
+        &self,
+        py: Python<'py>,
+        network: Option<&NativeNetwork>,
+    ) -> PyResult<Array<'py, i32>> {
+        let (batch, network) = (&*self.lock()?, network.map(|network| &network.0));
+        let scores = run_batch(py, batch.size(), |progress| batch.evaluate(network, progress))?;
+        Ok(PyArray1::from_vec(py, scores.map_err(Raise::raise)?))
     }
 
     fn keys<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, u64>> {
@@ -272,10 +284,10 @@ impl NativeBatch {
     fn sample<'py>(
         &self,
         py: Python<'py>,
-        agents: Vec<String>,
+        agents: Vec<PyAgent>,
         chosen: Option<PyReadonlyArray1<u8>>,
     ) -> PyResult<Array<'py, i64>> {
-        let (batch, agents) = (&mut *self.lock()?, parse_agents(&agents)?);
+        let (batch, agents) = (&mut *self.lock()?, PyAgent::all(agents));
         let wanted = selection(&chosen)?;
         sampled(py, &agents, batch.size(), |actions, progress| {
             batch.sample(&agents, wanted, actions, progress)
@@ -285,12 +297,12 @@ impl NativeBatch {
     /// `sample`, with random streams that depend only on `seed`, each game's number and `draw`.
     fn sample_numbered<'py>(
         &self,
-        agent: String,
+        agent: PyAgent,
         seed: u64,
         numbers: PyReadonlyArray1<'py, u64>,
         draw: u64,
     ) -> PyResult<Array<'py, i64>> {
-        let (batch, agents) = (&*self.lock()?, parse_agents(&[agent])?);
+        let (batch, agents) = (&*self.lock()?, [agent.0]);
         let (py, numbers) = (numbers.py(), numbers.as_slice()?);
         let stream = |game| Seed::new(seed, numbers[game], draw);
         sampled(py, &agents, batch.size(), |actions, progress| {

@@ -9,6 +9,7 @@ use sternhalma_engine::{Analysis, Engine, Limits};
 
 use crate::errors::{Raise, SetupError};
 use crate::moves::{Interned, PyMove};
+use crate::network::NativeNetwork;
 use crate::position::PyPosition;
 use crate::settings::{
     Depth, EngineHashMb, Level, Lines, Nodes, OnDepth, SearchSeed, Seconds, Threads,
@@ -27,9 +28,15 @@ pub struct NativeEngine(Mutex<Engine>);
 #[pymethods]
 impl NativeEngine {
     #[new]
-    fn new(py: Python<'_>, hash_mb: EngineHashMb, threads: Option<Threads>) -> PyResult<Self> {
+    fn new(
+        py: Python<'_>,
+        hash_mb: EngineHashMb,
+        threads: Option<Threads>,
+        network: Option<&NativeNetwork>,
+    ) -> PyResult<Self> {
         let threads = Threads::or_every_core(threads);
         let engine = py.detach(|| Engine::new(hash_mb.0, threads)).map_err(Raise::raise)?;
+        let engine = engine.with_network(network.map(|network| network.0.clone()));
         Ok(NativeEngine(Mutex::new(engine)))
     }
 

@@ -9,6 +9,7 @@ mod engine;
 mod errors;
 mod history;
 mod moves;
+mod network;
 mod position;
 mod settings;
 mod simulation;
@@ -43,6 +44,8 @@ mod _native {
     use crate::history::History;
     #[pymodule_export]
     use crate::moves::{PyMove, PyPly};
+    #[pymodule_export]
+    use crate::network::NativeNetwork;
     #[pymodule_export]
     use crate::position::PyPosition;
     #[pymodule_export]

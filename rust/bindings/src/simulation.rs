@@ -11,6 +11,7 @@ use crate::arrays::{Array, Shaped, rows};
 use crate::convert::PyRules;
 use crate::errors::{Raise, SetupError};
 use crate::moves::{Interned, MoveLike};
+use crate::network::PyAgent;
 use crate::position::{PositionArg, PyPosition};
 use crate::settings::{OnProgress, PyAtLimit, Threads};
 use crate::watch::{detached, detached_if_slow, watched, watched_if};
@@ -26,14 +27,10 @@ type Replayed<'py> = (
     Shaped<'py, i8>,
 );
 
-pub fn parse_agents(texts: &[String]) -> PyResult<Vec<Agent>> {
-    texts.iter().map(|text| text.parse().map_err(Raise::raise)).collect()
-}
-
 /// The agent of each seat, in its one spelling.
 #[pyfunction]
-pub fn seat_agents(start: &PyPosition, agents: Vec<String>) -> PyResult<Vec<String>> {
-    let seated = Seats::of(&start.0).assign(&parse_agents(&agents)?).map_err(Raise::raise)?;
+pub fn seat_agents(start: &PyPosition, agents: Vec<PyAgent>) -> PyResult<Vec<String>> {
+    let seated = Seats::of(&start.0).assign(&PyAgent::all(agents)).map_err(Raise::raise)?;
     Ok(seated.iter().map(Agent::to_string).collect())
 }
 
@@ -42,7 +39,7 @@ pub fn seat_agents(start: &PyPosition, agents: Vec<String>) -> PyResult<Vec<Stri
 #[expect(clippy::too_many_arguments)]
 pub fn play_games<'py>(
     start: &Bound<'py, PyPosition>,
-    agents: Vec<String>,
+    agents: Vec<PyAgent>,
     seed: u64,
     games: (u64, u64),
     max_plies: u32,
@@ -55,7 +52,7 @@ pub fn play_games<'py>(
     let py = start.py();
     let simulation = Simulation {
         start: start.get().0,
-        agents: parse_agents(&agents)?,
+        agents: PyAgent::all(agents),
         seed,
         games: games.0..games.1.max(games.0),
         max_plies,
@@ -81,9 +78,14 @@ pub fn play_games<'py>(
 
 /// The move that `agent` chooses in a position that is not won.
 #[pyfunction]
-pub fn agent_move(position: &Bound<'_, PyPosition>, agent: &str, seed: u64) -> PyResult<Interned> {
+pub fn agent_move(
+    position: &Bound<'_, PyPosition>,
+    agent: PyAgent,
+    seed: u64,
+) -> PyResult<Interned> {
     let (py, position) = (position.py(), &position.get().0);
-    let agent: Agent = agent.parse().map_err(Raise::raise)?;
+    let agent = agent.0;
+    agent.check(position.rules(), position.colors().count()).map_err(Raise::raise)?;
     watched_if(py, agent.is_slow(), |progress| Interned(agent.choose(position, seed, progress)))
 }
 

@@ -7,10 +7,10 @@ use sternhalma_core::{Move, MoveSet, Position, Progress, Rules, SetupError, exce
 
 use crate::Random;
 use crate::greedy::Greedy;
-use crate::search::{Limits, SearchPlayer, SearchSetting};
+use crate::search::{Limits, SearchPlayer, SearchSetting, UserNetwork};
 
 /// A way to choose moves.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Agent {
     /// Every legal move is equally likely.
     Random,
@@ -25,20 +25,38 @@ pub enum Agent {
         setting: SearchSetting,
         /// The probability of a random move instead.
         noise: f64,
+        /// What it judges positions by, if not by the networks that ship.
+        network: Option<UserNetwork>,
     },
 }
 
 const SPELLINGS: &str = "random, greedy, greedy:noise=0.1, search:level=3, search:depth=4, \
-                         search:time=0.1, search:depth=2,noise=0.1";
+                         search:nodes=2000, search:time=0.1, search:depth=2,noise=0.1";
 
 impl Agent {
     /// Whether one move can take long enough for a person to notice.
-    pub fn is_slow(self) -> bool {
+    pub fn is_slow(&self) -> bool {
         !matches!(self, Agent::Random | Agent::Greedy { .. })
     }
 
+    /// This search with `network`. No text gives an agent one, and its own text leaves it out.
+    pub fn with_network(self, network: UserNetwork) -> Result<Agent, SetupError> {
+        let Agent::Search { setting, noise, .. } = self else {
+            return Err(SetupError(format!("{self} takes no network: only search does")));
+        };
+        Ok(Agent::Search { setting, noise, network: Some(network) })
+    }
+
+    /// Refuses a game that the agent's network is not for. It must not be asked for a move there.
+    pub fn check(&self, rules: Rules, players: usize) -> Result<(), SetupError> {
+        match self {
+            Agent::Search { network: Some(network), .. } => network.check(rules, players),
+            _ => Ok(()),
+        }
+    }
+
     /// A move in a position that is not won. Equal arguments give equal moves, timed searches aside.
-    pub fn choose(self, position: &Position, seed: u64, progress: &Progress) -> Move {
+    pub fn choose(&self, position: &Position, seed: u64, progress: &Progress) -> Move {
         let (position, random) = (position.normalized(), &mut Random::new(seed, 0, 0));
         Player::new(self, position.rules()).choose(&position, &position.moves(), random, progress)
     }
@@ -72,20 +90,27 @@ fn parse(text: &str) -> Result<Agent, String> {
             ("search", "depth", value) => search(value, SearchSetting::depth)
                 .map(|found| setting.replace(found).is_some())
                 .ok_or_else(|| format!("depths run from 1 to {}", Limits::MAX_DEPTH))?,
+            ("search", "nodes", value) => search(value, SearchSetting::nodes)
+                .map(|found| setting.replace(found).is_some())
+                .ok_or("nodes is a whole number, at least 1")?,
             ("search", "time", value) => search(value, SearchSetting::seconds)
                 .map(|found| setting.replace(found).is_some())
                 .ok_or("time is in seconds, over 0 and at most a year")?,
             _ => return Err(unknown()),
         };
         if is_repeated {
-            return Err("it takes one noise, and a search one of level, depth and time".into());
+            return Err(
+                "it takes one noise, and a search one of level, depth, nodes and time".into()
+            );
         }
     }
     let noise = noise.unwrap_or(0.0);
     match name {
         "random" => Ok(Agent::Random),
         "greedy" => Ok(Agent::Greedy { noise }),
-        "search" => Ok(Agent::Search { setting: setting.unwrap_or_default(), noise }),
+        "search" => {
+            Ok(Agent::Search { setting: setting.unwrap_or_default(), noise, network: None })
+        }
         _ => Err(unknown()),
     }
 }
@@ -104,8 +129,8 @@ impl fmt::Display for Agent {
             Agent::Random => f.write_str("random"),
             Agent::Greedy { noise: 0.0 } => f.write_str("greedy"),
             Agent::Greedy { noise } => write!(f, "greedy:noise={noise}"),
-            Agent::Search { setting, noise: 0.0 } => write!(f, "search:{setting}"),
-            Agent::Search { setting, noise } => write!(f, "search:{setting},noise={noise}"),
+            Agent::Search { setting, noise: 0.0, .. } => write!(f, "search:{setting}"),
+            Agent::Search { setting, noise, .. } => write!(f, "search:{setting},noise={noise}"),
         }
     }
 }
@@ -121,12 +146,12 @@ enum Chooser {
 
 impl Player {
     /// A player that moves as `agent` says, in games under `rules`.
-    pub fn new(agent: Agent, rules: Rules) -> Player {
-        Player(match agent {
+    pub fn new(agent: &Agent, rules: Rules) -> Player {
+        Player(match agent.clone() {
             Agent::Random => Chooser::Random,
             Agent::Greedy { noise } => Chooser::Greedy(Box::new(Greedy::new(noise, rules.board()))),
-            Agent::Search { setting, noise } => {
-                Chooser::Search { player: Box::new(SearchPlayer::new(setting)), noise }
+            Agent::Search { setting, noise, network } => {
+                Chooser::Search { player: Box::new(SearchPlayer::new(setting, network)), noise }
             }
         })
     }

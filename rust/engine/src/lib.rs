@@ -14,5 +14,5 @@ pub use greedy::{Greedy, Noise};
 pub use memory::reserve;
 pub use random::{Random, Seed};
 pub use search::view::position_key;
-pub use search::{Analysis, Engine, Limits};
+pub use search::{Analysis, Engine, Limits, UserNetwork};
 pub use solver::{Solver, Totals};

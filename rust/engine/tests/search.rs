@@ -26,7 +26,7 @@ fn the_root_can_be_narrowed_to_any_legal_move() {
 #[test]
 fn a_stopped_player_still_moves_legally() {
     let (mut player, progress) =
-        (Player::new("search:depth=64".parse().unwrap(), Rules::STANDARD), Progress::default());
+        (Player::new(&"search:depth=64".parse().unwrap(), Rules::STANDARD), Progress::default());
     progress.stop();
     for position in starts() {
         let moves = position.moves();
@@ -37,14 +37,19 @@ fn a_stopped_player_still_moves_legally() {
 
 #[test]
 fn search_agents_are_written_as_they_are_read() {
-    for text in ["search:level=5", "search:depth=4", "search:time=0.1", "search:time=0.007"] {
+    for text in ["search:level=5", "search:depth=4", "search:nodes=9", "search:time=0.007"] {
         assert_eq!(text.parse::<Agent>().unwrap().to_string(), text);
     }
 }
 
 #[test]
 fn a_setting_that_is_out_of_range_is_refused() {
-    let refused = [("level", ["0", "6"]), ("depth", ["0", "65"]), ("time", ["0", "nan"])];
+    let refused = [
+        ("level", ["0", "6"]),
+        ("depth", ["0", "65"]),
+        ("nodes", ["0", "1.5"]),
+        ("time", ["0", "nan"]),
+    ];
     for (name, values) in refused {
         for value in values {
             let error = format!("search:{name}={value}").parse::<Agent>().unwrap_err();

@@ -69,10 +69,11 @@ impl Seats {
         values
     }
 
-    /// An agent for each seat, from one for all or one each.
+    /// An agent for each seat, from one for all or one each. A network has to be for this game.
     pub fn assign(&self, agents: &[Agent]) -> Result<Vec<Agent>, SetupError> {
-        match *agents {
-            [agent] => Ok(vec![agent; self.count]),
+        agents.iter().try_for_each(|agent| agent.check(self.rules, self.count))?;
+        match agents {
+            [agent] => Ok(vec![agent.clone(); self.count]),
             _ if agents.len() == self.count => Ok(agents.to_vec()),
             _ => Err(SetupError(format!(
                 "give one agent for all players or one for each of the {}, not {}",
@@ -84,5 +85,5 @@ impl Seats {
 }
 
 pub(crate) fn players(agents: &[Agent], rules: Rules) -> Vec<Player> {
-    agents.iter().map(|&agent| Player::new(agent, rules)).collect()
+    agents.iter().map(|agent| Player::new(agent, rules)).collect()
 }

@@ -7,7 +7,7 @@ use super::network::{Accumulator, Change, Head, Network};
 use super::view::{View, scramble};
 
 /// Scores stay within this, whatever the network makes of a strange position.
-const LARGEST: i32 = 100 * MOVE;
+pub const LARGEST: i32 = 100 * MOVE;
 
 pub struct Node {
     pub position: Position,

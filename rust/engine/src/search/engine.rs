@@ -17,9 +17,12 @@ use super::race::{EXACT_DEPTH, Race, with_turn};
 use super::race_line::race_line;
 use super::root_moves::{self, Phase, RootMove, has_finished, prefer};
 use super::transposition::TranspositionTable;
+use super::user_network::UserNetwork;
 
 /// WebAssembly starts no threads, and is much smaller without the code for them.
 const HAS_THREADS: bool = !cfg!(target_family = "wasm");
+/// Nor does it take a user's network.
+const HAS_USER_NETWORKS: bool = !cfg!(target_family = "wasm");
 
 /// A computer player that remembers its work from one search to the next.
 ///
@@ -35,6 +38,8 @@ const HAS_THREADS: bool = !cfg!(target_family = "wasm");
 /// ```
 pub struct Engine {
     pub(crate) networks: Networks,
+    /// With one, the engine plays only the game that it is for.
+    user_network: Option<UserNetwork>,
     table: TranspositionTable,
     threads: usize,
     /// The rules that the networks and the table's entries are for.
@@ -60,7 +65,18 @@ impl Engine {
         }
         let (networks, table) =
             (Networks::fitted(Rules::STANDARD), TranspositionTable::new(hash_mb)?);
-        Ok(Engine { networks, table, threads, rules: Rules::STANDARD, plans: Default::default() })
+        let (rules, plans) = (Rules::STANDARD, Default::default());
+        Ok(Engine { networks, user_network: None, table, threads, rules, plans })
+    }
+
+    /// This engine with `network`, if there is one. It then refuses to search any other game.
+    #[must_use]
+    pub fn with_network(mut self, network: Option<UserNetwork>) -> Engine {
+        if let Some(network) = network {
+            self.adopt(network.rules(), network.networks());
+            self.user_network = Some(network);
+        }
+        self
     }
 
     /// Forgets all earlier searches, so that the next one is that of a new engine.
@@ -102,6 +118,9 @@ impl Engine {
         mut on_depth: impl FnMut(&Analysis),
     ) -> Result<Analysis, SetupError> {
         let root = position.normalized();
+        if HAS_USER_NETWORKS && let Some(network) = &self.user_network {
+            network.check(root.rules(), root.colors().count())?;
+        }
         let allowed = allowed_moves(&root, limits)?;
         if self.rules != root.rules() {
             self.adopt(root.rules(), Networks::fitted(root.rules()));

@@ -28,6 +28,7 @@ pub(crate) mod root_moves;
 mod setting;
 mod team;
 mod transposition;
+mod user_network;
 pub(crate) mod view;
 
 pub use deepening::Analysis;
@@ -35,6 +36,7 @@ pub use engine::Engine;
 pub use limits::Limits;
 pub(crate) use player::SearchPlayer;
 pub(crate) use setting::SearchSetting;
+pub use user_network::UserNetwork;
 
 /// One move, in the unit of all scores and costs.
 pub(crate) const MOVE: i32 = 100;

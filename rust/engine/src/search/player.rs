@@ -2,7 +2,7 @@
 
 use sternhalma_core::{Move, Position, Progress};
 
-use super::{Engine, Limits, SearchSetting};
+use super::{Engine, Limits, SearchSetting, UserNetwork};
 use crate::Random;
 
 /// One thread's `search` agent. It serves any number of games, and keeps nothing from them.
@@ -12,9 +12,9 @@ pub struct SearchPlayer {
 }
 
 impl SearchPlayer {
-    pub fn new(setting: SearchSetting) -> SearchPlayer {
+    pub fn new(setting: SearchSetting, network: Option<UserNetwork>) -> SearchPlayer {
         let engine = Engine::new(setting.hash_mb(), 1).expect("a few MiB are free");
-        SearchPlayer { engine, limits: setting.limits() }
+        SearchPlayer { engine: engine.with_network(network), limits: setting.limits() }
     }
 
     /// A legal move, even once `progress` is stopped; the pass if the game is over.

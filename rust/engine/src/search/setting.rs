@@ -7,7 +7,7 @@ use sternhalma_core::SetupError;
 
 use super::Limits;
 
-/// A level, a depth or a time for each move, which is known to be in range.
+/// A level, a depth, a number of nodes or a time for each move, which is known to be in range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SearchSetting(Effort);
 
@@ -15,6 +15,7 @@ pub struct SearchSetting(Effort);
 enum Effort {
     Level(u32),
     Depth(u32),
+    Nodes(u64),
     Time(Duration),
 }
 
@@ -31,6 +32,12 @@ impl SearchSetting {
         Ok(SearchSetting(Effort::Depth(depth)))
     }
 
+    /// At least one node.
+    pub fn nodes(nodes: u64) -> Result<SearchSetting, SetupError> {
+        Limits { nodes: Some(nodes), ..Limits::default() }.validate()?;
+        Ok(SearchSetting(Effort::Nodes(nodes)))
+    }
+
     /// A time that [`Limits::seconds`] accepts.
     pub fn seconds(seconds: f64) -> Result<SearchSetting, SetupError> {
         Ok(SearchSetting(Effort::Time(Limits::seconds(seconds)?)))
@@ -41,6 +48,7 @@ impl SearchSetting {
         match self.0 {
             Effort::Level(level) => Limits::level(level).expect("the constructor checked it"),
             Effort::Depth(depth) => Limits { depth: Some(depth), ..varied },
+            Effort::Nodes(nodes) => Limits { nodes: Some(nodes), ..varied },
             Effort::Time(time) => Limits { time: Some(time), ..varied },
         }
     }
@@ -50,6 +58,7 @@ impl SearchSetting {
         let is_light = match self.0 {
             Effort::Level(_) => true,
             Effort::Depth(depth) => depth <= 12,
+            Effort::Nodes(nodes) => nodes <= 2_000_000,
             Effort::Time(time) => time <= Duration::from_millis(200),
         };
         if is_light { 1 } else { 8 }
@@ -68,6 +77,7 @@ impl fmt::Display for SearchSetting {
         match self.0 {
             Effort::Level(level) => write!(f, "level={level}"),
             Effort::Depth(depth) => write!(f, "depth={depth}"),
+            Effort::Nodes(nodes) => write!(f, "nodes={nodes}"),
             Effort::Time(time) => write!(f, "time={}", time.as_nanos() as f64 / 1e9),
         }
     }

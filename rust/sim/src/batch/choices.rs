@@ -1,7 +1,7 @@
 //! Choosing a move in each game of a batch.
 
 use sternhalma_core::{Kernel, Move, Position, Progress, SetupError, dispatch};
-use sternhalma_engine::{Agent, Engine, Limits, Random, Seed};
+use sternhalma_engine::{Agent, Engine, Limits, Random, Seed, UserNetwork};
 
 use super::draws::Draws;
 use super::{Batch, GAMES, GAMES_PER_JOB};
@@ -109,14 +109,45 @@ impl Batch {
         Ok(actions)
     }
 
+    /// The mover's lead in each game by `network` alone, or by the one that ships. A game that is
+    /// over scores as in [`Batch::search`]. The result means nothing if `progress` was stopped.
+    pub fn evaluate(
+        &self,
+        network: Option<&UserNetwork>,
+        progress: &Progress,
+    ) -> Result<Vec<i32>, SetupError> {
+        let (rules, players) = (self.rules(), self.seats.count());
+        let network = network.cloned().unwrap_or_else(|| UserNetwork::shipped(rules, players));
+        network.check(rules, players)?;
+        let mut scores = repeated(0, self.size(), GAMES)?;
+        let jobs = self.slots.chunks(GAMES_PER_JOB).zip(scores.chunks_mut(GAMES_PER_JOB));
+        self.workers().map(jobs.take_while(|_| !progress.is_stopped()), |(slots, scores)| {
+            for (slot, score) in slots.iter().zip(scores) {
+                *score = self.final_score(slot).unwrap_or_else(|| network.evaluate(&slot.position));
+            }
+        });
+        Ok(scores)
+    }
+
+    /// The mover's score in a game that is over.
+    fn final_score(&self, slot: &Slot) -> Option<i32> {
+        match slot.winner(self.at_limit) {
+            Some(winner) if self.rules().same_team(winner, slot.position.turn()) => Some(WON),
+            Some(_) => Some(-WON),
+            None => slot.is_over.then_some(0),
+        }
+    }
+
     /// The action and the score that a new engine finds in each game. One that is over gets the
     /// pass, and a million if the mover's team has won, minus that if another has, and otherwise 0.
     /// The result means nothing if `progress` was stopped.
     pub fn search(
         &self,
         limits: &Limits,
+        network: Option<&UserNetwork>,
         progress: &Progress,
     ) -> Result<(Vec<i64>, Vec<i32>), SetupError> {
+        network.map_or(Ok(()), |network| network.check(self.rules(), self.seats.count()))?;
         let mut actions = repeated(PASS as i64, self.size(), GAMES)?;
         let mut scores = repeated(0, self.size(), GAMES)?;
         // Each job builds a hash table, so there are only enough of them to balance the threads.
@@ -125,13 +156,12 @@ impl Batch {
         let jobs = self.slots.chunks(per_job).zip(results);
         let workers = Workers::fresh(self.threads.min(self.size()));
         let outcomes = workers.map(jobs, |(slots, (actions, scores))| {
-            let mut engine = Engine::new(limits.hash_mb(), 1)?;
+            let mut engine = Engine::new(limits.hash_mb(), 1)?.with_network(network.cloned());
             for (slot, (action, score)) in slots.iter().zip(actions.iter_mut().zip(scores)) {
                 let position = &slot.position;
-                if let Some(winner) = slot.winner(self.at_limit) {
-                    let has_won = self.rules().same_team(winner, position.turn());
-                    *score = if has_won { WON } else { -WON };
-                } else if !slot.is_over && !progress.is_stopped() {
+                if let Some(last) = self.final_score(slot) {
+                    *score = last;
+                } else if !progress.is_stopped() {
                     engine.clear();
                     let found = engine.search(position, limits, progress, |_| ())?;
                     (*action, *score) =

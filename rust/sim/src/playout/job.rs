@@ -97,7 +97,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn is_all_random(&self) -> bool {
-        self.agents.iter().all(|&agent| agent == Agent::Random)
+        self.agents.iter().all(|agent| *agent == Agent::Random)
     }
 
     /// At most how many more games [`Job::next_game`] gives.

@@ -62,7 +62,7 @@ pub(super) fn play(job: &mut Job) -> Result<Vec<Unfinished>, SetupError> {
         if is_all_random {
             lanes.block.attempt(&mut lanes.streams);
         } else {
-            lanes.choose(turn, job.agents[Seats::of(start).seat(turn)], &mut listed);
+            lanes.choose(turn, &job.agents[Seats::of(start).seat(turn)], &mut listed);
             turn = start.after(turn);
         }
         lanes.play(job, &mut listed)?;
@@ -115,9 +115,9 @@ impl Lanes {
     }
 
     /// Chooses a move in each lane, with the draws that `agent` makes in a single game.
-    fn choose(&mut self, color: Color, agent: Agent, stalled: &mut Vec<usize>) {
+    fn choose(&mut self, color: Color, agent: &Agent, stalled: &mut Vec<usize>) {
         let Lanes { block, randoms, bits, greedy, .. } = self;
-        let noise = Noise::new(if let Agent::Greedy { noise } = agent { noise } else { 1.0 });
+        let noise = Noise::new(if let Agent::Greedy { noise } = *agent { noise } else { 1.0 });
         let mut is_random = [0; MAX_LANES];
         for ((random, is_random), bits) in randoms.iter_mut().zip(&mut is_random).zip(&mut *bits) {
             *bits = random.bits();
