@@ -24,6 +24,10 @@ def serve(
     cors_origin: Annotated[
         list[str] | None, typer.Option(help="A site whose pages may call the API; repeatable.")
     ] = None,
+    ice_server: Annotated[
+        list[str] | None,
+        typer.Option(help="stun:HOST or turn:USER:PASSWORD@HOST, for video chat; repeatable."),
+    ] = None,
     max_body_bytes: Annotated[
         int, typer.Option(help="The size of a request's body.")
     ] = Settings.max_body_bytes,
@@ -66,6 +70,7 @@ def serve(
     """Serve the HTTP and WebSocket API, and the browser board."""
     given: dict[str, Any] = context.params | {
         "cors_origins": cors_origin or (),
+        "ice_servers": ice_server or (),
         "agents": dict(map(_named_agent, agent)) if agent else None,
     }
     settings = {name: value for name, value in given.items() if hasattr(Settings, name)}

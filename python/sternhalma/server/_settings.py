@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
+from urllib.parse import unquote
 
 from sternhalma._agents import Policy
 from sternhalma._errors import SetupError
@@ -32,6 +33,12 @@ _URL = re.compile(
 _POSTGRES = re.compile(r"(postgres(?:ql)?://)(?:[^@/?]*@)?([^@?]*)(?:\?[^@]*)?")
 _KEYWORD = re.compile(r"(\w+)\s*=\s*('(?:\\.|[^'\\])*'|(?:\\.|[^\s\\])*+)\s*")
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://[^/?#*\s]+")
+_ICE_SERVER = re.compile(
+    r"(?P<scheme>stuns?|turns?):(?:(?P<user>[^:@\s]+):(?P<password>[^@\s]+)@)?"
+    r"(?P<host>(?:[\w.-]+|\[[\da-fA-F:.]+\])(?::(?P<port>\d{1,5}))?)"
+    r"(?P<transport>\?transport=(?:udp|tcp))?",
+    re.ASCII,
+)
 _MAX_COUNT = 2**31 - 1
 _MAX_SECONDS = 3600
 _MAX_DAYS = 36_500
@@ -165,6 +172,12 @@ class Settings:
     Only a site that is named may send a visitor's cookies.
     """
 
+    ice_servers: Sequence[str] = ()
+    """STUN and TURN servers for video chat, as `"stun:host:port"` or `"turn:user:password@host"`.
+
+    Only a seated player who joins a call is told of them.
+    """
+
     max_body_bytes: int = 65_536
     """The size of a request's body."""
 
@@ -230,6 +243,7 @@ class Settings:
     def __repr__(self) -> str:
         values = {one.name: getattr(self, one.name) for one in fields(self)}
         values["db"] = without_password(self.db) if is_url(self.db) else self.db
+        values["ice_servers"] = tuple(parse_ice_server(one)["urls"] for one in self.ice_servers)
         return f"Settings({', '.join(f'{name}={value!r}' for name, value in values.items())})"
 
     def __post_init__(self) -> None:
@@ -254,6 +268,28 @@ class Settings:
             whole_number("search_threads", self.search_threads, 1, 1024)
         given = [self.cors_origins] if isinstance(self.cors_origins, str) else self.cors_origins
         object.__setattr__(self, "cors_origins", tuple(map(_origin, given)))
+        servers = (
+            self.ice_servers if isinstance(self.ice_servers, list | tuple) else [self.ice_servers]
+        )
+        object.__setattr__(self, "ice_servers", tuple(servers))
+        for server in servers:
+            parse_ice_server(server)
+
+
+def parse_ice_server(text: object) -> dict[str, str]:
+    """An entry of WebRTC's `iceServers`. The error quotes nothing, since it may hold a password."""
+    parts = _ICE_SERVER.fullmatch(text) if isinstance(text, str) else None
+    if parts and 0 < int(parts["port"] or 1) < 2**16:
+        server = {"urls": f"{parts['scheme']}:{parts['host']}{parts['transport'] or ''}"}
+        if parts["scheme"].startswith("stun") and not (parts["user"] or parts["transport"]):
+            return server
+        if parts["scheme"].startswith("turn") and parts["user"]:
+            login = {"username": unquote(parts["user"]), "credential": unquote(parts["password"])}
+            return server | login
+    raise SetupError(
+        "an ICE server is stun:HOST[:PORT] or turn[s]:USER:PASSWORD@HOST[:PORT][?transport=tcp], "
+        "in which any other @ or %, and a : in the user, is percent-encoded"
+    )
 
 
 def _check_amount(name: str, value: object, limit: int, unit: str = "") -> None:

@@ -1,7 +1,6 @@
 """Who is let in: a seat's token, the site's hook, other origins, and the limits on a client."""
 
 import json
-import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -27,7 +26,7 @@ from sternhalma.server._http.problems import (
 )
 from sternhalma.server._model.referee import token_hash
 from sternhalma.server._model.refusals import RefusalError
-from sternhalma.server._service.clients import Shares, client, client_of
+from sternhalma.server._service.clients import RateLimiter, Shares, client, client_of
 from sternhalma.server._service.lobby import Lobby
 from sternhalma.server._service.tasks import call_hook, log
 from sternhalma.server._settings import Access, Action, Settings, as_name
@@ -48,8 +47,6 @@ _ACTION_WORDS: dict[Action, str] = {
     "play": "play in this game",
     "read": "see this game",
 }
-
-_BURST_SECONDS = 10
 
 
 async def _authorize(hook: Callable[[Access], object], access: Access) -> str | None:
@@ -175,31 +172,13 @@ def _is_our_own(origin: str, headers: Headers) -> bool:
     return origin.partition("://")[2] in (headers.get("host"), headers.get("x-forwarded-host"))
 
 
-class _RateLimiter:
-    """A leaky bucket for each client, kept as the time at which it will be empty."""
-
-    def __init__(self, per_second: int) -> None:
-        self._per_second = per_second
-        self._empty_at: dict[str, float] = {}
-        self._next_sweep = 0.0
-
-    def admit(self, address: str, now: float) -> None:
-        if now >= self._next_sweep:
-            self._empty_at = {key: at for key, at in self._empty_at.items() if at > now}
-            self._next_sweep = now + _BURST_SECONDS
-        empty_at = max(self._empty_at.get(address, now), now) + 1 / self._per_second
-        if (wait := round(empty_at - now - _BURST_SECONDS, 6)) > 0:
-            detail = f"this address is over its limit of {self._per_second} requests a second"
-            raise RefusalError("rate_limit", detail, retry_after=math.ceil(wait))
-        self._empty_at[address] = empty_at
-
-
 class Guard:
     """ASGI middleware. Starlette has a body limit too, but it answers in plain text."""
 
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app, self._settings = app, settings
-        self._limiter = _RateLimiter(settings.rate_limit) if settings.rate_limit else None
+        words = f"this address is over its limit of {settings.rate_limit} requests a second"
+        self._limiter = RateLimiter(settings.rate_limit, words) if settings.rate_limit else None
         self._sockets = Shares("sockets", settings.max_sockets, settings)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -1,7 +1,7 @@
 """The JSON that clients send, as checked models."""
 
 import json
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -227,6 +227,19 @@ class Greeting(BaseModel):
     """What a client sends on its socket to be shown as online."""
 
     token: StrictStr
+
+
+class CallRequest(BaseModel):
+    """What a client sends on its socket to hear of the video chat, or to take part in it."""
+
+    call: Literal["watch", "join"]
+
+
+class SignalRequest(BaseModel):
+    """Text for one peer of the video chat, or for all."""
+
+    signal: Any
+    to: Any = None
 
 
 class AnalysisRequest(_Request):

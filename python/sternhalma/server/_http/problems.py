@@ -27,7 +27,8 @@ Chinese Checkers: the rules, an engine, and durable games for people and compute
 Holes go by name, from `a1` to `q1`. Every refusal is a `Problem`, and changes nothing.
 
 `/v1/games/{id}/events` is a WebSocket. It sends the whole game and then each change, as JSON
-messages of the schema `Event`. A player who sends `{"token": "..."}` on it is shown as online.
+messages of the schema `Event`. A player who sends `{"token": "..."}` on it is shown as online,
+and may then send `{"call": "watch"}` or `{"call": "join"}` for the events of video chat.
 """
 
 # What each status means, and its reasons. One that is listed twice has the later status, and the
@@ -77,7 +78,7 @@ class HttpRefusalError(RefusalError):
         self.source = source
 
 
-def _problem(refusal: RefusalError) -> Problem:
+def problem_json(refusal: RefusalError) -> Problem:
     status = _STATUSES.get(refusal.reason, 422)
     if isinstance(refusal, HttpRefusalError):
         status = refusal.source.status_code
@@ -92,7 +93,7 @@ def _problem(refusal: RefusalError) -> Problem:
 
 
 def problem_response(refusal: RefusalError) -> Response:
-    problem = _problem(refusal)
+    problem = problem_json(refusal)
     headers = {"WWW-Authenticate": "Bearer"} if problem["status"] == 401 else {}
     if refusal.retry_after is not None:
         headers["Retry-After"] = str(refusal.retry_after)
@@ -103,7 +104,7 @@ def problem_response(refusal: RefusalError) -> Response:
 
 async def refuse(socket: WebSocket, refusal: RefusalError) -> None:
     """Accept first: a browser tells its page nothing about a refused handshake."""
-    problem = _problem(refusal)
+    problem = problem_json(refusal)
     with suppress(WebSocketDisconnect):
         if socket.application_state == WebSocketState.CONNECTING:
             await socket.accept()

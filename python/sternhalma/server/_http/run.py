@@ -23,6 +23,7 @@ from fastapi import FastAPI
 from sternhalma._errors import SetupError
 from sternhalma._native import brief, whole_number
 from sternhalma.server._http.app import build_app
+from sternhalma.server._service.calls import MAX_SIGNAL_BYTES
 from sternhalma.server._service.metrics import SHARED_FOLDER
 from sternhalma.server._service.tasks import log
 from sternhalma.server._settings import Settings, is_url
@@ -133,7 +134,7 @@ def _server(app: FastAPI, root_path: str, workers: int) -> uvicorn.Server:
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         # On Windows, this picks an event loop that can share its socket.
         workers=workers,
-        ws_max_size=1024,
+        ws_max_size=2 * MAX_SIGNAL_BYTES,
         ws_per_message_deflate=False,
     )
     return uvicorn.Server(config)

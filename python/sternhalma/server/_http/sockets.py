@@ -1,23 +1,30 @@
 """The WebSocket of a game. Each has its own queue, so a slow one holds up only itself."""
 
 import asyncio
+import json
 from contextlib import suppress
 
 from fastapi import WebSocket, WebSocketDisconnect
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from sternhalma.server._http.access import check_access
-from sternhalma.server._http.bodies import Greeting
+from sternhalma.server._http.bodies import CallRequest, Greeting, SignalRequest
+from sternhalma.server._http.problems import problem_json
 from sternhalma.server._model.referee import token_hash
 from sternhalma.server._model.refusals import RefusalError, no_such_game
 from sternhalma.server._model.seats import has_held_a_seat
+from sternhalma.server._model.shapes import DroppedEvent
+from sternhalma.server._service.calls import Caller
 from sternhalma.server._service.lobby import Lobby
 from sternhalma.server._service.room import Room
 
 _BACKLOG = 256
 _TRY_AGAIN_LATER = 1013
 _CLOSE_SECONDS = 5
-_GREETING_SECONDS = 0.2
+_PAUSE_SECONDS = 0.2
+_REQUEST: TypeAdapter[Greeting | CallRequest | SignalRequest] = TypeAdapter(
+    Greeting | CallRequest | SignalRequest
+)
 
 
 async def follow(socket: WebSocket, lobby: Lobby, game_id: str) -> None:
@@ -38,6 +45,7 @@ class _Relay:
         self._socket, self._room, self._lobby = socket, room, lobby
         self._backlog: asyncio.Queue[str | None] = asyncio.Queue(_BACKLOG)
         self._digest: str | None = None
+        self._caller: Caller | None = None
 
     async def run(self) -> None:
         await self._room.subscribe(self._listen)
@@ -53,6 +61,8 @@ class _Relay:
             sending.cancel()
             receiving.cancel()
             self._appear_as(None)
+            if self._caller:
+                self._lobby.calls.leave(self._caller)
         if has_ended:
             raise sending.result()
         if fell_behind:
@@ -61,6 +71,16 @@ class _Relay:
                 await asyncio.wait_for(closing, _CLOSE_SECONDS)
 
     def _listen(self, message: str | None) -> None:
+        self._put(message)
+        if self._caller:
+            self._caller.update(self._digest)
+
+    def _offer(self, message: str) -> None:
+        """Signals take only a part of the backlog, so that they cannot cost a player the socket."""
+        if self._backlog.qsize() < _BACKLOG // 2:
+            self._put(message)
+
+    def _put(self, message: str | None) -> None:
         if self._backlog.full():
             self._sending.cancel()
         else:
@@ -84,12 +104,32 @@ class _Relay:
     async def _receive(self) -> None:
         while (message := await self._socket.receive())["type"] != "websocket.disconnect":
             try:
-                digest = token_hash(Greeting.model_validate_json(message.get("text") or "").token)
+                request = _REQUEST.validate_json(message.get("text") or "")
             except ValidationError:
                 continue
-            await self._greet(digest)
-            # A greeting costs a query, and no rate limit counts messages.
-            await asyncio.sleep(_GREETING_SECONDS)
+            if isinstance(request, Greeting):
+                await self._greet(token_hash(request.token))
+            elif isinstance(request, CallRequest):
+                await self._enter_call(request)
+            elif await self._signal(request):
+                continue
+            # No rate limit counts these messages, and a greeting costs a query.
+            await asyncio.sleep(_PAUSE_SECONDS)
+
+    async def _enter_call(self, request: CallRequest) -> None:
+        self._caller = self._caller or Caller(self._room, self._put, self._offer)
+        await self._lobby.calls.enter(self._caller, request.call, self._digest)
+
+    async def _signal(self, request: SignalRequest) -> bool:
+        """Whether it was passed on. A socket without a seat in the call is not even told why."""
+        if not (self._caller and self._caller.peer):
+            return False
+        try:
+            await self._lobby.calls.send(self._caller, request.to, request.signal)
+        except RefusalError as refusal:
+            self._offer(json.dumps(DroppedEvent(event="dropped", problem=problem_json(refusal))))
+            return False
+        return True
 
     async def _greet(self, digest: str) -> None:
         # The seat may have been claimed a moment ago, on another worker.
@@ -97,6 +137,8 @@ class _Relay:
             await asyncio.shield(self._lobby.tasks.spawn(self._room.refresh()))
         if has_held_a_seat(self._room.saved.seating, digest):
             self._appear_as(digest)
+            if self._caller:
+                await self._lobby.calls.enter(self._caller, self._caller.mode, digest)
 
     def _appear_as(self, digest: str | None) -> None:
         if digest != self._digest:

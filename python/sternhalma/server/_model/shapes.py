@@ -133,6 +133,30 @@ class StateEvent(TypedDict):
     state: State
 
 
+class CallEvent(TypedDict):
+    """Who can take part in the video chat. Only a seated socket that has sent `call` gets it."""
+
+    event: Literal["call"]
+    you: Annotated[str | None, "The socket's own peer, or null once it has lost its seat."]
+    peers: Annotated[dict[Color, str], "Each person's name in the call, which a rematch keeps."]
+    ice_servers: Annotated[list[dict[str, str]], "For `RTCPeerConnection`, after a join."]
+
+
+class SignalEvent(TypedDict):
+    """What another seat has sent for the video chat."""
+
+    event: Literal["signal"]
+    sender: Annotated[str, "One of the `peers`."]
+    signal: str
+
+
+class DroppedEvent(TypedDict):
+    """Why the socket's own signal was not passed on. The socket stays open."""
+
+    event: Literal["dropped"]
+    problem: Problem
+
+
 class ProblemEvent(TypedDict):
     """A refusal. The socket then closes with the code 4000 + `status`."""
 
@@ -140,7 +164,7 @@ class ProblemEvent(TypedDict):
     problem: Problem
 
 
-Event = GameEvent | MoveEvent | StateEvent | ProblemEvent
+Event = GameEvent | MoveEvent | StateEvent | CallEvent | SignalEvent | DroppedEvent | ProblemEvent
 
 
 def _rounded(seconds: float | None) -> float | None:

@@ -11,6 +11,8 @@ from hashlib import blake2b
 from sternhalma.server._model.refusals import RefusalError
 from sternhalma.server._settings import Settings
 
+_BURST_SECONDS = 10
+
 client: ContextVar[str | None] = ContextVar("client", default=None)
 """Whom the current request is counted against. The guard sets it."""
 
@@ -39,6 +41,24 @@ def share_of(limit: int, settings: Settings) -> int:
 def over_its_share(held: str, retry_after: int) -> RefusalError:
     detail = f"this address is at its limit of {held}"
     return RefusalError("address_limit", detail, retry_after=retry_after)
+
+
+class RateLimiter:
+    """A leaky bucket for each client, kept as the time at which it will be empty."""
+
+    def __init__(self, per_second: int, refusal: str) -> None:
+        self._per_second, self._refusal = per_second, refusal
+        self._empty_at: dict[str, float] = {}
+        self._next_sweep = 0.0
+
+    def admit(self, who: str, now: float, cost: int = 1) -> None:
+        if now >= self._next_sweep:
+            self._empty_at = {key: at for key, at in self._empty_at.items() if at > now}
+            self._next_sweep = now + _BURST_SECONDS
+        empty_at = max(self._empty_at.get(who, now), now) + cost / self._per_second
+        if (wait := round(empty_at - now - _BURST_SECONDS, 6)) > 0:
+            raise RefusalError("rate_limit", self._refusal, retry_after=math.ceil(wait))
+        self._empty_at[who] = empty_at
 
 
 class Shares:

@@ -5,11 +5,13 @@ from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 from weakref import WeakValueDictionary
 
 from sternhalma.server._model.refusals import RefusalError, no_such_game
 from sternhalma.server._model.saved import SavedGame
 from sternhalma.server._model.timeline import Snapshot
+from sternhalma.server._service.calls import Calls
 from sternhalma.server._service.heartbeat import BEAT_SECONDS, Presence, Uptime
 from sternhalma.server._service.metrics import Metrics
 from sternhalma.server._service.pools import Pools
@@ -36,6 +38,7 @@ class Lobby:
         self.uptime = Uptime(self.store, on_enrolled=self.presence.mark_all_unstored)
         self.pools = Pools(settings, metrics)
         self.services = Services(settings, self.store, self.uptime, self.pools, metrics, self.tasks)
+        self.calls = Calls(self.services)
         # A game has one Room for as long as any request, socket or computer refers to it.
         self._rooms: WeakValueDictionary[str, Room] = WeakValueDictionary()
         self._recent: OrderedDict[str, Room] = OrderedDict()
@@ -128,11 +131,12 @@ class Upkeep:
             self._every(_EXPIRE_SECONDS, partial(self._expire, days))
         loop = asyncio.get_running_loop()
 
-        def on_changes(game_ids: list[str] | None) -> None:
+        def on_loop(callback: Callable[[Any], None], news: object) -> None:
             if not loop.is_closed():
-                loop.call_soon_threadsafe(lobby.notice, game_ids)
+                loop.call_soon_threadsafe(callback, news)
 
-        self._store.database.listen(on_changes)
+        listeners = partial(on_loop, lobby.notice), partial(on_loop, lobby.calls.receive)
+        self._store.database.listen(*listeners)
 
     def _every(self, seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
         async def repeat() -> None:

@@ -35,6 +35,12 @@ class Database(ABC):
     is_pooled = False
     """Whether `listen` has found a connection pooler in the way, which passes no notices."""
 
+    needs_signals = False
+    """Whether anybody here is in a call. Behind a pooler, `listen` hears signals only then."""
+
+    hears_signals = True
+    """Whether a signal that another worker sent now would arrive."""
+
     def __init__(self, address: Address) -> None:
         self.name = without_password(address)
         self._cleanup = ExitStack()
@@ -73,8 +79,12 @@ class Database(ABC):
         """Tell other workers that these games have changed, if the transaction commits."""
 
     @abstractmethod
-    def listen(self, on_changes: OnChanges) -> None:
-        """Receive what others announce, on a thread, until the database is closed."""
+    def signal(self, db: Connection, text: str) -> None:
+        """Pass ASCII text of any length to the other workers, without storing it."""
+
+    @abstractmethod
+    def listen(self, on_changes: OnChanges, on_signal: Callable[[str], None]) -> None:
+        """Receive what others announce or signal, on a thread, until the database is closed."""
 
     def close(self) -> None:
         self._cleanup.close()

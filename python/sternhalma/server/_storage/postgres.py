@@ -1,25 +1,24 @@
 """A PostgreSQL database. The tables are in a schema of their own, apart from the site's.
 
 A pooler may hand a connection to the site between any two transactions. So nothing here outlasts
-a transaction: no setting, lock or prepared statement, and no LISTEN behind a pooler.
+a transaction: no setting, lock or prepared statement. `notices` says how it still listens.
 """
 
-import secrets
-import threading
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from pydantic_core import to_json
-from sqlalchemy import Connection, Table, create_engine, text
+from sqlalchemy import Connection, Table, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from sternhalma._errors import SetupError
 from sternhalma.server._storage import migrations
 from sternhalma.server._storage.database import Database, OnChanges, Rows
+from sternhalma.server._storage.notices import Notices
 
 # The URL may override these. They notice a server that has vanished without a word. There is no
 # `application_name`, because PgBouncer would leave it on the connection.
@@ -47,9 +46,6 @@ _HAS_VERSION = (
 )
 _HAS_SCHEMA = "SELECT 1 FROM pg_namespace WHERE nspname = 'sternhalma'"
 _MIGRATION_LOCK = int.from_bytes(b"Halm")
-_NOTIFY = text("SELECT pg_notify('sternhalma', :payload)")
-_IDS_A_NOTICE = 200  # A payload holds 8,000 bytes.
-_POLL_SECONDS = 0.25
 
 
 class Postgres(Database):
@@ -73,7 +69,7 @@ class Postgres(Database):
         self._connect = partial(
             psycopg.connect, **parameters, autocommit=True, prepare_threshold=None
         )
-        self._sender = secrets.token_hex(8)
+        self._notices = Notices(self, self._connect)
         self._engine = create_engine(
             "postgresql+psycopg://",
             creator=lambda: self._connect(),  # SQLAlchemy cannot inspect a partial.
@@ -104,7 +100,8 @@ class Postgres(Database):
     def transaction(self, *, writes: bool) -> Iterator[Connection]:
         with self._engine.connect() as db:
             try:
-                db.exec_driver_sql(_BEGIN_WRITING if writes else _BEGIN_READING)
+                with self._notices.making_way():
+                    db.exec_driver_sql(_BEGIN_WRITING if writes else _BEGIN_READING)
                 yield db
                 db.commit()
             except DBAPIError:
@@ -132,40 +129,13 @@ class Postgres(Database):
         return float(db.exec_driver_sql(query).scalar_one())
 
     def announce(self, db: Connection, game_ids: Collection[str]) -> None:
-        ids = list(game_ids)
-        for first in range(0, len(ids), _IDS_A_NOTICE):
-            words = [self._sender, *ids[first : first + _IDS_A_NOTICE]]
-            db.execute(_NOTIFY, {"payload": " ".join(words)})
+        self._notices.announce(db, game_ids)
 
-    def listen(self, on_changes: OnChanges) -> None:
-        closed = threading.Event()
+    def signal(self, db: Connection, text: str) -> None:
+        self._notices.signal(db, text)
 
-        def receive() -> None:
-            with self._connect() as connection:
-                # A pooler has a process id of its own making. It does not tell its mode.
-                backend = connection.execute("SELECT pg_backend_pid()").fetchone()
-                self.is_pooled = backend != (connection.info.backend_pid,)
-                if self.is_pooled:
-                    return
-                connection.execute("LISTEN sternhalma")
-                on_changes(None)
-                while not closed.is_set():
-                    for notice in connection.notifies(timeout=_POLL_SECONDS):
-                        sender, *game_ids = notice.payload.split(" ")
-                        if sender != self._sender:
-                            on_changes(game_ids)
-
-        def keep_receiving() -> None:
-            while not (closed.is_set() or self.is_pooled):
-                # The heartbeat logs an outage.
-                with suppress(psycopg.Error):
-                    receive()
-                closed.wait(_POLL_SECONDS)
-
-        thread = threading.Thread(target=keep_receiving, name="sternhalma listener", daemon=True)
-        thread.start()
-        self._cleanup.callback(thread.join)
-        self._cleanup.callback(closed.set)
+    def listen(self, on_changes: OnChanges, on_signal: Callable[[str], None]) -> None:
+        self._cleanup.callback(self._notices.listen(on_changes, on_signal))
 
 
 def _given(table: Table) -> str:

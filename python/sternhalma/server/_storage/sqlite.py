@@ -103,7 +103,10 @@ class Sqlite(Database):
     def announce(self, db: Connection, game_ids: Collection[str]) -> None:
         """There is no other worker to tell."""
 
-    def listen(self, on_changes: OnChanges) -> None:
+    def signal(self, db: Connection, text: str) -> None:
+        """There is no other worker to tell."""
+
+    def listen(self, on_changes: OnChanges, on_signal: Callable[[str], None]) -> None:
         """There is no other worker to listen to."""
 
     def _connect(self) -> sqlite3.Connection:
