@@ -50,14 +50,14 @@ export class LocalRoom extends Room {
     return create({ ...this.#saved, computers: rotated });
   }
 
-  async record() {
+  record() {
     const day = new Date(this.#saved.created).toJSON()?.slice(0, 10);
     const tags = day ? { Date: day.replaceAll("-", ".") } : {};
     for (const [color, { level, departure }] of Object.entries(this.game.seats)) {
       const person = departure ? "Anonymous, then " : "";
       if (level) tags[capital(color)] = `${person}Sternhalma level ${level}`;
     }
-    return new Blob([await askRules("record", this.#saved, tags)]);
+    return askRules("record", this.#saved, tags);
   }
 
   /** Takes the game from storage, where another tab may have changed it. */

@@ -2,7 +2,8 @@
 // `{version, created, start, moves, computers, resigned}`, with a time in milliseconds, a FEN,
 // move texts and levels by colour. Version 2 is a scored game, and adds `max_plies` and `at_limit`.
 
-import { randomHex, recall, rememberProgress } from "../page/storage.js";
+import { randomHex } from "../client/store.js";
+import { recall, rememberProgress } from "../page/storage.js";
 import { LEVELS } from "../page/words.js";
 import { askRules } from "./rpc.js";
 

@@ -1,10 +1,10 @@
 // The entry point of the server's page.
 
-import { api } from "./online/api.js";
-import { createRoom, loadRoom } from "./online/joining.js";
-import { OnlineRoom } from "./online/room.js";
+import { Api } from "./client/http.js";
+import { createRoom, loadRoom, OnlineRoom } from "./online/room.js";
 import { start } from "./page/screens.js";
 
+const api = new Api();
 const geometries = new Map();
 
 async function geometry(rules) {
@@ -15,8 +15,8 @@ async function geometry(rules) {
 await start({
   hasServer: true,
   geometry,
-  position: api.position,
-  game: api.game,
+  position: (body) => api.request("POST", "position", { body }),
+  game: (id) => api.game(id),
   createRoom,
   loadRoom,
   openRoom: (id, listeners) => new OnlineRoom(id, listeners),

@@ -44,7 +44,7 @@ export async function copyLink(field) {
 }
 
 export function downloadRecord(id, record) {
-  const href = URL.createObjectURL(record);
+  const href = URL.createObjectURL(new Blob([record]));
   html("a", { href, download: `sternhalma-${id.slice(0, 8)}.ccn` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -19,7 +19,7 @@ const worst = (plies) =>
     .sort((a, b) => b.loss - a.loss)
     .slice(0, WORST);
 
-function verdict({ team, path, best, loss, lead }) {
+function verdict({ team, path, best_path: best, loss, lead }) {
   const standing = `${sideName(team)} is ${inMoves(lead)} ${lead < 0 ? "behind" : "ahead"}.`;
   if (loss < GOOD_BELOW) return `${moveText(path)} is ${loss ? "good" : "best"}. ${standing}`;
   return `${moveText(path)} loses ${inMoves(loss)}; ${moveText(best)} was better. ${standing}`;
@@ -73,13 +73,13 @@ export class Review {
   mistakes;
   #plies;
 
-  /** `verdicts` has `{best, loss, lead}` for each ply of the game, where `best` is a path. */
+  /** `verdicts` has `{best_path, loss, lead}` for each ply of the game. */
   constructor(game, verdicts, mine) {
     const colors = Object.keys(game.seats);
     const sides = sidesOf(game);
     const teamOf = (color) => sides.find((team) => team.includes(color));
     this.#plies = verdicts
-      .map((each, index) => ({ ...game.history[index], ...each, number: index + 1 }))
+      .map((each, index) => ({ ...each, number: index + 1 }))
       .map((ply) => ({ ...ply, team: teamOf(ply.color) }))
       .filter(({ number }) => !isAutoPass(game, number - 1));
     const own = (color) => this.#plies.filter((ply) => ply.color === color);
@@ -102,6 +102,6 @@ export class Review {
     cursor.value = shown;
     cursor.setAttribute("aria-valuetext", shown ? `Move ${shown}` : "The start");
     setText("verdict", ply ? verdict(ply) : "Step through the game, or pick a point on the graph.");
-    return ply?.loss >= GOOD_BELOW ? ply.best : null;
+    return ply?.loss >= GOOD_BELOW ? ply.best_path : null;
   }
 }

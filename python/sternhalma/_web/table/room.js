@@ -27,7 +27,7 @@ export const sidesOf = ({ teams, pieces }) => teams ?? Object.keys(pieces).map((
 /**
  * A backend's room adds `play`, `undo`, `hint`, `record`, `resign`, `rematch` and `canRematch`.
  * One with a server adds `review`, `claim`, `free`, `seatComputer`, `handOver`,
- * `replaceToken`, `followRematch` and the clocks.
+ * `replaceToken` and the clocks.
  */
 export class Room {
   /** The API's game, with its history; `null` until it has arrived. */

@@ -89,7 +89,7 @@ export class Table {
     const isNew = game.rematch && !this.#rematch;
     this.#rematch = game.rematch;
     const isBusy = this.#cursor !== null || this.#review || this.#awaitingReview;
-    if (isNew && canRematch && !isBusy) this.#enter(() => this.#room.followRematch());
+    if (isNew && canRematch && !isBusy) this.#enter(() => this.#room.rematch({ ask: false }));
   }
 
   /** Goes to the game whose id `request` gives. */

@@ -1,0 +1,380 @@
+// One game on a server, and the seats that are held in it here.
+
+/** @import { Color, Geometry, HoleName, MoveLike } from "../sternhalma.js" */
+/** @import { PlyReview, RoomEvents, RoomGame, RoomOptions, RoomSetup } from "./types.js" */
+
+import { Follower } from "./follower.js";
+import { Api, gamePath, isRefusal, ServerError } from "./http.js";
+import { Seats } from "./seats.js";
+import { browserStore, Store } from "./store.js";
+
+const MOVE_RETRIES_MS = [300, 1000, 2500];
+const REVIEW_TIMEOUT_MS = 120_000;
+
+/** @type {new () => RoomEvents} */
+const Events = EventTarget;
+
+/**
+ * A game that stays up to date until `close`.
+ * @example
+ * const room = await Room.create({ computers: { blue: 1 } }, { server: "http://127.0.0.1:8000" });
+ * room.addEventListener("turn", () => room.play(room.game.legal_moves[0]));
+ * await room.join();
+ */
+export class Room extends Events {
+  #api;
+  #seats;
+  /** @type {Follower} */
+  #follower;
+  #closing = new AbortController();
+  /** The token and the seats as of the last `change`. */
+  #knownSeats = "";
+  /** The version for which `turn` was last dispatched. */
+  #announced = -1;
+
+  /**
+   * Creates a game. No seat is taken yet.
+   * @type {(setup?: RoomSetup, options?: RoomOptions) => Promise<Room>}
+   */
+  static async create(setup = {}, options = {}) {
+    const api = new Api(options);
+    const game = await api.request("POST", "games", { body: setup });
+    return new Room(api, game, options).#start(options);
+  }
+
+  /**
+   * Follows a game, with the seats of the stored or given token.
+   * @type {(id: string, options?: RoomOptions) => Promise<Room>}
+   */
+  static async open(id, options = {}) {
+    const api = new Api(options);
+    return new Room(api, await api.game(id), options).#start(options);
+  }
+
+  /**
+   * @private
+   * @param {Api} api
+   * @param {RoomGame} game
+   * @param {RoomOptions} options
+   */
+  constructor(api, game, { storage }) {
+    super();
+    const isBrowsers = storage === undefined && globalThis.document;
+    /** Whoever knows it may watch, or take a free seat. */
+    this.id = game.id;
+    this.#api = api;
+    this.#seats = new Seats(api, isBrowsers ? browserStore : new Store(() => storage), game.id);
+    this.#follower = new Follower(api, game, {
+      signal: this.#closing.signal,
+      isWaiting: () => !this.myTurn && !this.game.termination,
+      onChange: (before) => this.#gameChanged(before),
+      onOpen: (wasLost) => this.#opened(wasLost),
+      onMessage: (detail) => this.dispatchEvent(new CustomEvent("message", { detail })),
+    });
+  }
+
+  /** @param {RoomOptions} options */
+  async #start({ token, WebSocket }) {
+    if (token) this.#seats.keep({ token });
+    await this.#confirmSeats();
+    this.#announced = -1;
+    this.#follower.start(WebSocket);
+    const { signal } = this.#closing;
+    // Another tab may take or lose a seat.
+    /** @param {StorageEvent} event */
+    const onStorage = ({ key }) => key === this.#seats.key && this.#seatsChanged();
+    globalThis.addEventListener?.("storage", onStorage, { signal });
+    return this;
+  }
+
+  /** The game as it stands. Each change makes a new object. */
+  get game() {
+    return this.#follower.game;
+  }
+
+  /** The colours that are played here. */
+  get mine() {
+    return this.#seats.holding.colors;
+  }
+
+  /** The colours that computers now play in place of this player. */
+  get former() {
+    return this.#seats.holding.former;
+  }
+
+  /** The secret of the seats that are held here, or have been. */
+  get token() {
+    return this.#seats.token;
+  }
+
+  get myTurn() {
+    const { termination, turn, places, finished = places } = this.game;
+    return !termination && this.mine.includes(turn) && !finished.includes(turn);
+  }
+
+  /** It is `false` while the room tries to connect again. */
+  get connected() {
+    return this.#follower.connected;
+  }
+
+  /** Why the server no longer sends the game: `not_authorized`, or `no_such_game`. */
+  get refusal() {
+    return this.#follower.refusal;
+  }
+
+  /**
+   * The seconds on a colour's clock right now, or `null` if it has none.
+   * @param {Color} color
+   */
+  timeLeft(color) {
+    const { seats, turn, clock_running: isRunning } = this.game;
+    const left = seats[color]?.time_left ?? null;
+    if (left === null || !isRunning || color !== turn) return left;
+    return Math.max(0, left - this.#follower.age);
+  }
+
+  /** The seconds until the mover's seat may be given to a computer, or `null` if it may not. */
+  get patienceLeft() {
+    const { patience_left: left, turn, seats } = this.game;
+    if (left === null || seats[turn]?.kind !== "human") return null;
+    return Math.max(0, left - this.#follower.age);
+  }
+
+  /**
+   * Takes a seat and gives its colour. Without `color`, that is a seat which is held here already,
+   * or else the first free one, or else `null`.
+   * @type {(seat?: {color?: Color, name?: string}) => Promise<Color | null>}
+   */
+  async join({ color, name } = {}) {
+    if (color) return this.#claim(color, name);
+    if (this.mine.length) return this.mine[0];
+    for (const free of /** @type {Color[]} */ (Object.keys(this.game.seats))) {
+      if (this.game.termination || this.game.seats[free]?.kind !== "free") continue;
+      try {
+        return await this.#claim(free, name);
+      } catch (error) {
+        if (!isRefusal(error, "seat_taken")) throw error;
+      }
+    }
+    return null;
+  }
+
+  /** @type {(color: Color, name?: string) => Promise<Color>} */
+  async #claim(color, name) {
+    const wasMine = this.mine.includes(color);
+    try {
+      await this.#seats.claim(color, name);
+    } catch (error) {
+      // It may be only the answer that was lost.
+      await this.#confirmSeats();
+      if (wasMine || !this.mine.includes(color)) throw error;
+    }
+    if (this.game.seats[color]?.kind !== "human") await this.#follower.refresh();
+    this.#seatsChanged();
+    return color;
+  }
+
+  /**
+   * Plays a move. It is sent again if no answer comes, and the server plays it only once.
+   * @param {MoveLike} move
+   */
+  async play(move) {
+    const body = { move: Object(move).path ?? move, version: this.game.version };
+    for (const delay of MOVE_RETRIES_MS) {
+      try {
+        return await this.#submit("moves", body);
+      } catch (error) {
+        if (!isRefusal(error, "no_answer", "storage_failed")) throw error;
+        await new Promise((resolve) => setTimeout(resolve, delay));
+      }
+    }
+    return this.#submit("moves", body);
+  }
+
+  /** Takes back the last move made here, and all after it. */
+  undo() {
+    return this.#submit("undo", { version: this.game.version });
+  }
+
+  /** Calls off a game in which some person has not yet moved. */
+  abort() {
+    return this.#changeSeats(this.#request("POST", "abort"));
+  }
+
+  /** @param {Color} color */
+  resign(color = this.#ownColor) {
+    return this.#changeSeats(this.#request("POST", `seats/${color}/resign`));
+  }
+
+  /**
+   * Gives up a seat, for anyone to take.
+   * @param {Color} color
+   */
+  free(color = this.#ownColor) {
+    return this.#changeSeats(this.#request("DELETE", `seats/${color}`));
+  }
+
+  /**
+   * Gives a computer one's own seat, a free one, or one whose player has outlasted `patience`.
+   * @type {(color: Color, level?: number | string) => Promise<void>}
+   */
+  seatComputer(color, level) {
+    return this.#changeSeats(this.#request("POST", `seats/${color}/computer`, { level }));
+  }
+
+  /**
+   * A code with which another device can `redeem` these seats, once and within five minutes.
+   * @returns {Promise<string>}
+   */
+  async handOver() {
+    return (await this.#request("POST", "handover")).code;
+  }
+
+  /** @param {string} code */
+  redeem(code) {
+    return this.#changeSeats(this.#seats.redeem(code));
+  }
+
+  /** Takes these seats from every other device. */
+  replaceToken() {
+    return this.#changeSeats(this.#seats.replaceToken());
+  }
+
+  /**
+   * Asks for the next game and gives its id. The token holds its seats there too.
+   * With `ask: false`, it only follows to the game that another has asked for, and starts no clock.
+   * @type {(options?: {ask?: boolean}) => Promise<string>}
+   */
+  async rematch({ ask = true } = {}) {
+    const id = (!ask && this.game.rematch) || (await this.#request("POST", "rematch")).id;
+    await this.#seats.carryTo(id);
+    return id;
+  }
+
+  /**
+   * The board of this game, for the board element.
+   * @returns {Promise<Geometry>}
+   */
+  geometry() {
+    return this.#api.board(this.game.rules.join());
+  }
+
+  /**
+   * The path of the engine's move, after a search of `time` seconds.
+   * @type {(time?: number) => Promise<HoleName[]>}
+   */
+  async hint(time) {
+    const body = { fen: this.game.fen, time };
+    return (await this.#api.request("POST", "analysis", { body })).path;
+  }
+
+  /**
+   * The engine's opinion of each ply of a game that is over.
+   * @returns {Promise<PlyReview[]>}
+   */
+  async review() {
+    const path = `${gamePath(this.id)}/review`;
+    return (await this.#api.request("GET", path, { timeout: REVIEW_TIMEOUT_MS })).plies;
+  }
+
+  /**
+   * The game as `.ccn` text.
+   * @returns {Promise<string>}
+   */
+  record() {
+    return this.#api.request("GET", `${gamePath(this.id)}/record`);
+  }
+
+  /**
+   * Sends JSON on the socket if that is open, and returns whether it was.
+   * @param {object} message
+   */
+  send(message) {
+    return this.#follower.socket?.send(message) ?? false;
+  }
+
+  /** Stops following the game. Its seats stay taken. */
+  close() {
+    this.#closing.abort();
+  }
+
+  get #ownColor() {
+    return this.myTurn ? this.game.turn : (this.mine[0] ?? this.game.turn);
+  }
+
+  /** @type {(method: string, route: string, body?: object) => Promise<any>} */
+  #request(method, route, body) {
+    return this.#api.request(method, `${gamePath(this.id)}/${route}`, { body, token: this.token });
+  }
+
+  /** @type {(route: string, body: object) => Promise<void>} */
+  async #submit(route, body) {
+    try {
+      const { version } = await this.#request("POST", route, body);
+      if (version > this.game.version) await this.#follower.refresh();
+    } catch (error) {
+      const status = error instanceof ServerError && error.status;
+      if (status === 409) await this.#follower.refresh();
+      if (status === 401 || status === 403) await this.#confirmSeats();
+      throw error;
+    }
+  }
+
+  /** @param {Promise<unknown>} request */
+  async #changeSeats(request) {
+    try {
+      await request;
+    } finally {
+      await Promise.all([this.#follower.refresh(), this.#confirmSeats()]);
+    }
+  }
+
+  async #confirmSeats() {
+    await this.#seats.confirm();
+    this.#seatsChanged();
+  }
+
+  /** @param {boolean} wasLost */
+  #opened(wasLost) {
+    this.#greet();
+    // The seats may have changed hands, and back to people, while the socket was down.
+    if (wasLost) this.#confirmSeats();
+    this.dispatchEvent(new Event("open"));
+  }
+
+  /** Shows the others that these seats are online. */
+  #greet() {
+    if (this.mine.length) this.send({ token: this.token });
+  }
+
+  #seatsChanged() {
+    const seats = JSON.stringify([this.token, this.#seats.holding]);
+    if (seats === this.#knownSeats) return;
+    this.#knownSeats = seats;
+    this.#greet();
+    this.#notify();
+  }
+
+  /** @param {RoomGame} before */
+  #gameChanged(before) {
+    const { seats } = this.game;
+    /** @param {Color} color */
+    const isGone = (color) =>
+      seats[color]?.kind !== "human" || (before.seats[color]?.online && !seats[color].online);
+    // The server may have taken a seat. Another device may have left one, taken one back, or
+    // replaced the token, which shows as the seat going offline.
+    const isBack = this.former.some((color) => seats[color]?.kind !== "computer");
+    if (before !== this.game && (isBack || this.mine.some(isGone))) this.#confirmSeats();
+    this.#notify();
+    if (this.refusal?.reason === "no_such_game") this.close();
+  }
+
+  #notify() {
+    const { signal } = this.#closing;
+    if (!signal.aborted) this.dispatchEvent(new Event("change"));
+    if (!this.myTurn) this.#announced = -1;
+    if (signal.aborted || !this.myTurn || this.#announced === this.game.version) return;
+    this.#announced = this.game.version;
+    this.dispatchEvent(new Event("turn"));
+  }
+}
