@@ -82,7 +82,8 @@ PUBLIC = {
     "sternhalma.server": [
         "copy_database create_app delete_game list_games load_game serve",
         "Access: action color game_id metadata request",
-        "StoredGame: changed created departures game id metadata names version",
+        "StoredGame: aborted changed created departures game id metadata names users version",
+        "User: id name",
         """Settings: cors_origins db max_body_bytes max_plies max_rooms max_search_time max_sockets
             max_work_time rate_limit search_threads agents authorize expire_days metrics
             on_finish address_share""",

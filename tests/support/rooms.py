@@ -172,5 +172,5 @@ class Room:
         return state
 
     def _post(self, route, body, token):
-        headers = bearer(token or self.token)
+        headers = bearer(token or self.token) if token or self.token else {}
         return self.server.http.post(f"{self.path}/{route}", json=body, headers=headers)

@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 Address = str | os.PathLike[str]
 Action = Literal["create", "claim", "connect", "read", "play", "analyze"]
 
+UserId = str | int
+
 MAX_NAME_LENGTH = 40
+_MAX_ID_LENGTH = 255
 
 # One slash is enough, because that is what `pathlib` leaves of a URL's two. The last two forms are
 # lists of keywords. None of these must become the name of a file, however it is misspelt.
@@ -111,6 +114,28 @@ class Access:
     """The game's. For a creation, it is what the client sent."""
 
 
+@dataclass(frozen=True)
+class User:
+    """A login, as an answer of `Settings.authorize`. Its seats are its own on any device.
+
+    >>> User("u-17", "Ada")
+    User(id='u-17', name='Ada')
+    """
+
+    id: UserId
+    """Text of up to 255 printable characters, or an integer. No client ever sees it."""
+    name: str | None = None
+    """What other players see. Without one, the player may choose."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.id, bool) or not isinstance(self.id, UserId):
+            raise SetupError(f"a user's id is text or an integer, not {type(self.id).__name__}")
+        if not (0 < len(text := str(self.id)) <= _MAX_ID_LENGTH and all(map(_is_printable, text))):
+            raise SetupError(f"a user's id has from 1 to {_MAX_ID_LENGTH} printable characters")
+        if not isinstance(self.name, str | None):
+            raise SetupError(f"a user's name is text or None, not {type(self.name).__name__}")
+
+
 @dataclass(frozen=True, kw_only=True)
 class StoredGame:
     """A room's game at one version."""
@@ -129,8 +154,14 @@ class StoredGame:
     metadata: Any
     created: datetime
     changed: datetime
+    users: dict[Color, UserId] = field(default_factory=dict)
+    """The `User.id` of each seat's last person, as in `names`, if they had a login."""
     aborted: bool = False
     """Whether it was called off, or its last person left. Its `game` is then unfinished."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # An older pickle has no users.
+        vars(self).update({"users": {}} | state)
 
 
 def _is_printable(character: str) -> bool:
@@ -225,7 +256,8 @@ class Settings:
     """Decides on all that reads or changes a game or uses the engine. It may be `async`.
 
     `True` allows it, a name allows it and names the player, and `False` or `None` refuses it.
-    A name is cut to 40 printable characters, and an empty one refuses too.
+    A name is cut to 40 printable characters, and an empty one refuses too. A `User` allows it, and
+    owns the seats that it claims.
     """
 
     on_finish: Callable[[StoredGame], object] | None = None

@@ -26,10 +26,11 @@ from sternhalma.server._http.problems import (
 )
 from sternhalma.server._model.referee import token_hash
 from sternhalma.server._model.refusals import RefusalError
+from sternhalma.server._model.seats import NO_TOKEN, acting_as
 from sternhalma.server._service.clients import RateLimiter, Shares, client, client_of
 from sternhalma.server._service.lobby import Lobby
 from sternhalma.server._service.tasks import call_hook, log
-from sternhalma.server._settings import Access, Action, Settings, as_name
+from sternhalma.server._settings import Access, Action, Settings, User, UserId, as_name
 
 # By the route's name. Any other route is `read` if it is a GET, and `play` if not.
 _ACTIONS: dict[str, tuple[Action, ...]] = {
@@ -49,12 +50,13 @@ _ACTION_WORDS: dict[Action, str] = {
 }
 
 
-async def _authorize(hook: Callable[[Access], object], access: Access) -> str | None:
-    """The name that the site gives the player, if any. Whatever is not a clear yes is refused."""
+async def _authorize(hook: Callable[[Access], object], access: Access) -> object:
+    """The hook's answer. Whatever is not a clear yes is refused."""
     try:
         verdict = await call_hook(hook, access)
-        if not isinstance(verdict, bool | str | None):
-            raise TypeError(f"authorize must return a bool, a name or None, not {brief(verdict)}")
+        if not isinstance(verdict, bool | str | User | None):
+            kind = type(verdict).__name__
+            raise TypeError(f"authorize must return a bool, a name, a User or None, not {kind}")
     except HTTPException as error:
         raise HttpRefusalError("not_authorized", str(error.detail), error) from None
     except Exception:
@@ -63,7 +65,7 @@ async def _authorize(hook: Callable[[Access], object], access: Access) -> str | 
     if not verdict:
         detail = f"this site does not let you {_ACTION_WORDS[access.action]}"
         raise RefusalError("not_authorized", detail)
-    return None if verdict is True else as_name(verdict)
+    return verdict
 
 
 def _actions_of(request: HTTPConnection) -> tuple[Action, ...]:
@@ -93,16 +95,23 @@ async def _subject(request: HTTPConnection, lobby: Callable[[], Lobby]) -> dict[
 
 
 async def check_access(request: HTTPConnection, lobby: Callable[[], Lobby]) -> None:
-    """Ask the hook about a request, and keep the name that it gives for `given_name`."""
+    """Ask the hook about a request, and keep its answer for `given_name` and `given_user`."""
     if request.scope["route"].path not in PUBLIC_PATHS and (hook := lobby().settings.authorize):
         subject = await _subject(request, lobby)
         for action in _actions_of(request):
             access = Access(action=action, request=request, **subject)
-            request.scope["sternhalma.name"] = await _authorize(hook, access)
+            request.scope["sternhalma.verdict"] = await _authorize(hook, access)
 
 
 def given_name(request: Request) -> str | None:
-    return request.scope.get("sternhalma.name")
+    verdict = request.scope.get("sternhalma.verdict")
+    name = verdict.name if isinstance(verdict, User) else verdict
+    return as_name(name) if isinstance(name, str) else None
+
+
+def given_user(request: HTTPConnection) -> UserId | None:
+    verdict = request.scope.get("sternhalma.verdict")
+    return verdict.id if isinstance(verdict, User) else None
 
 
 def guard_routes(app: FastAPI, settings: Settings, lobby: Callable[[], Lobby]) -> None:
@@ -110,20 +119,29 @@ def guard_routes(app: FastAPI, settings: Settings, lobby: Callable[[], Lobby]) -
 
     async def guard(request: HTTPConnection) -> None:
         await check_access(request, lobby)
+        request.scope["sternhalma.lobby"] = lobby
 
     if settings.authorize:
         app.router.dependencies.append(Depends(guard))
 
 
-def bearer_token(request: Request) -> str:
+def bearer_token(request: Request) -> str | None:
     scheme, token = get_authorization_scheme_param(request.headers.get("authorization"))
-    if scheme.lower() != "bearer" or not token:
-        raise RefusalError("missing_token", "send the header Authorization: Bearer TOKEN")
-    return token
+    return token if scheme.lower() == "bearer" and token else None
 
 
 async def token_digest(request: Request) -> str:
-    return token_hash(bearer_token(request))
+    """The hash of the caller's token, which a login need not send."""
+    token, user = bearer_token(request), given_user(request)
+    if user is not None:
+        lobby: Lobby = request.scope["sternhalma.lobby"]()
+        # Not every login that a browser sends unasked is a cookie.
+        if token or not _is_strange(request.headers, lobby.settings.cors_origins):
+            room = await lobby.current(request.path_params["id"])
+            return acting_as(room.saved.seating, token_hash(token) if token else NO_TOKEN, user)
+    if not token:
+        raise RefusalError("missing_token", "send the header Authorization: Bearer TOKEN")
+    return token_hash(token)
 
 
 Digest = Annotated[str, Depends(token_digest)]
@@ -157,12 +175,16 @@ def _check_origin(scope: Scope, origins: Sequence[str]) -> None:
     if scope.get("method") in ("GET", "HEAD"):
         return
     headers = Headers(scope=scope)
-    origin = headers.get("origin")
-    if origin is None or origin in origins or _is_our_own(origin, headers):
-        return
-    if "*" not in origins or "cookie" in headers:
-        detail = f"a page of {brief(origin, 60)} may use a login only if cors_origins names it"
+    if _is_strange(headers, origins) and ("*" not in origins or "cookie" in headers):
+        origin = brief(headers["origin"], 60)
+        detail = f"a page of {origin} may use a login only if cors_origins names it"
         raise RefusalError("not_authorized", detail)
+
+
+def _is_strange(headers: Headers, origins: Sequence[str]) -> bool:
+    """Whether a page sent the request that is neither ours nor named."""
+    origin = headers.get("origin")
+    return not (origin is None or origin in origins or _is_our_own(origin, headers))
 
 
 def _is_our_own(origin: str, headers: Headers) -> bool:

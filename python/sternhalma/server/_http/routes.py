@@ -17,7 +17,13 @@ from sternhalma._values import Color, Rules
 from sternhalma._views import AnalysisJson, BoardJson, ViewJson, board_json
 from sternhalma.records import dumps
 from sternhalma.server._http import bodies
-from sternhalma.server._http.access import Digest, bearer_token, given_name, token_digest
+from sternhalma.server._http.access import (
+    Digest,
+    bearer_token,
+    given_name,
+    given_user,
+    token_digest,
+)
 from sternhalma.server._http.problems import described
 from sternhalma.server._http.sockets import follow
 from sternhalma.server._model import seats, shapes
@@ -71,8 +77,9 @@ def _json(content: object, status: int = 200, headers: dict[str, str] | None = N
     return Response(to_json(content), status, headers, "application/json")
 
 
-def _claim_response(room: Room, token: str) -> Response:
-    claim: shapes.Claim = {"token": token, **shapes.holding_json(room.saved, token_hash(token))}
+def _claim_response(room: Room, token: str, request: Request) -> Response:
+    digest = seats.acting_as(room.saved.seating, token_hash(token), given_user(request))
+    claim: shapes.Claim = {"token": token, **shapes.holding_json(room.saved, digest)}
     return _json(claim, headers=_NO_STORE)
 
 
@@ -183,7 +190,8 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
 
         With a token in the header, it adds the seat to that token, renames it, or takes it back
         from a computer that got it through `patience`. A free seat that 32 people have played is
-        refused, and so is a new holder or name after the end of the game.
+        refused, and so is a new holder or name after the end of the game. A login that claims
+        without a token gets a new one for all its seats.
         """
         # A site's own login may use this header too, with another scheme.
         header = request.headers.get("authorization")
@@ -194,11 +202,15 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
         if own and not is_new:
             detail = "token: send a new one in the body, or one that holds a seat in the header"
             raise RefusalError("invalid_request", detail)
-        token = (own or new_secret()) if is_new else bearer_token(request)
+        token = own or bearer_token(request) or new_secret()
+        digest = token_hash(token) if is_new else await token_digest(request)
         room = await lobby().find(game_id)
         name = given_name(request) or (body.name if body else None)
-        await room.apply(Change.claim, token_hash(token), color, name, is_new=is_new)
-        return _claim_response(room, token)
+        if (user := given_user(request)) is None:
+            await room.apply(Change.claim, digest, color, name, is_new=is_new)
+        else:
+            await room.apply(Change.claim_as, user, digest, color, name, is_new=is_new)
+        return _claim_response(room, token, request)
 
     @app.delete(_SEAT, **described(shapes.State, 404, 503, token="required"))
     async def free_seat(game_id: GameId, color: Color, digest: Digest) -> Response:
@@ -234,14 +246,14 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
 
     @app.get(f"{_GAME}/seats", **described(shapes.Holding, 404, 503, token="required"))
     async def get_own_seats(game_id: GameId, digest: Digest) -> Response:
-        """The seats that the token holds."""
+        """The seats that the token, or the login, holds."""
         room = await lobby().current(game_id)
         seats.check_is_seated(room.saved.seating, digest)
         return _json(shapes.holding_json(room.saved, digest))
 
     @app.post(f"{_GAME}/token", **described(shapes.Claim, 404, 503, token="required"))
     async def replace_token(
-        game_id: GameId, digest: Digest, body: bodies.TokenRequest | None = None
+        game_id: GameId, digest: Digest, request: Request, body: bodies.TokenRequest | None = None
     ) -> Response:
         """Get a new token for one's seats. The old one and its code are then void.
 
@@ -249,32 +261,34 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
         """
         token = (body and body.token) or new_secret()
         room = await lobby().find(game_id)
-        await actions.replace_token(lobby(), room, digest, token_hash(token))
-        return _claim_response(room, token)
+        await actions.replace_token(lobby(), room, digest, token_hash(token), given_user(request))
+        return _claim_response(room, token, request)
 
     @app.post(f"{_GAME}/handover", **described(shapes.Handover, 404, 503, token="required"))
-    async def hand_over(game_id: GameId, request: Request) -> Response:
+    async def hand_over(game_id: GameId, digest: Digest, request: Request) -> Response:
         """Get a code that brings the token to another device. It works once, for five minutes."""
-        token = bearer_token(request)
-        code = await (await lobby().find(game_id)).apply(Change.hand_over, token)
+        token = bearer_token(request) or new_secret()
+        code = await (await lobby().find(game_id)).apply(Change.hand_over, digest, token)
         handover = shapes.Handover(code=code, expires_in=HANDOVER_SECONDS)
         return _json(handover, headers=_NO_STORE)
 
     @app.post(f"{_GAME}/redeem", **described(shapes.Claim, 404, 503))
-    async def redeem(game_id: GameId, body: bodies.RedeemRequest) -> Response:
+    async def redeem(game_id: GameId, body: bodies.RedeemRequest, request: Request) -> Response:
         """Exchange a handover's code for its token."""
         room = await lobby().find(game_id)
-        return _claim_response(room, await room.apply(Change.redeem, body.code))
+        token = await room.apply(Change.redeem, body.code, given_user(request))
+        return _claim_response(room, token, request)
 
     @app.post(f"{_GAME}/rematch", **described(shapes.Game, 404, 409, 503, token="required"))
-    async def rematch(game_id: GameId, digest: Digest) -> Response:
+    async def rematch(game_id: GameId, digest: Digest, request: Request) -> Response:
         """After the end, one new game for all who ask. The seats rotate, and the tokens stay.
 
         A person whose seat went to a computer has it back, while a freed seat stays free. Anyone
         who has held a seat may ask; of the tokens that freed one, the last 64 are remembered.
         """
-        room = await actions.rematch(lobby(), await lobby().current(game_id), digest)
-        return _json(room.game_json())
+        room = await lobby().current(game_id)
+        rematch = await actions.rematch(lobby(), room, digest, given_user(request))
+        return _json(rematch.game_json())
 
     @app.get(f"{_GAME}/review", **described(shapes.Review, 404, 409, 503))
     async def review(game_id: GameId) -> Response:

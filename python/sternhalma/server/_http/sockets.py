@@ -7,12 +7,12 @@ from contextlib import suppress
 from fastapi import WebSocket, WebSocketDisconnect
 from pydantic import TypeAdapter, ValidationError
 
-from sternhalma.server._http.access import check_access
+from sternhalma.server._http.access import check_access, given_user
 from sternhalma.server._http.bodies import CallRequest, Greeting, SignalRequest
 from sternhalma.server._http.problems import problem_json
 from sternhalma.server._model.referee import token_hash
 from sternhalma.server._model.refusals import RefusalError, no_such_game
-from sternhalma.server._model.seats import has_held_a_seat
+from sternhalma.server._model.seats import acting_as, has_held_a_seat, token_of
 from sternhalma.server._model.shapes import DroppedEvent
 from sternhalma.server._service.calls import Caller
 from sternhalma.server._service.lobby import Lobby
@@ -98,6 +98,9 @@ class _Relay:
                 except RefusalError as refusal:
                     return refusal
             allowed -= 1
+            # A login needs no greeting, and stays online when another device replaces its token.
+            if own := token_of(self._room.saved.seating, given_user(self._socket)):
+                self._appear_as(own)
             await self._socket.send_text(message)
         return no_such_game()
 
@@ -135,6 +138,7 @@ class _Relay:
         # The seat may have been claimed a moment ago, on another worker.
         with suppress(RefusalError):
             await asyncio.shield(self._lobby.tasks.spawn(self._room.refresh()))
+        digest = acting_as(self._room.saved.seating, digest, given_user(self._socket))
         if has_held_a_seat(self._room.saved.seating, digest):
             self._appear_as(digest)
             if self._caller:

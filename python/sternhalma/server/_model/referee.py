@@ -15,6 +15,7 @@ from sternhalma.server._model import seats
 from sternhalma.server._model.refusals import RefusalError
 from sternhalma.server._model.saved import Awaits, Handover, SavedGame, Seat, Seating
 from sternhalma.server._model.timeline import Snapshot
+from sternhalma.server._settings import UserId
 
 HANDOVER_SECONDS = 300
 # Anyone can claim a seat and free it again, any number of times.
@@ -145,6 +146,22 @@ class Change:
                 self._charge()
         self._step(color, seats.Claim(digest, name))
 
+    def claim_as(
+        self, user: UserId, digest: str, color: Color, name: str | None, *, is_new: bool
+    ) -> None:
+        """A claim by a login. A new token takes over from the one that the login had."""
+        if self.seating.users.get(digest, user) != user:
+            raise RefusalError("wrong_token", "this token belongs to another login")
+        if is_new and (old := seats.token_of(self.seating, user)):
+            self.replace_token(old, digest, user)
+        digest = seats.acting_as(self.seating, digest, user)
+        # A finished game keeps its names and logins, whatever the site says by now.
+        is_over = self.snapshot.is_over
+        self.claim(digest, color, None if is_over else name, is_new=is_new)
+        if not is_over:
+            seating = seats.with_users(self.seating, {**self.seating.users, digest: user})
+            self._set(users=seating.users)
+
     def accept_invitation(self, digest: str) -> None:
         """Claim each seat to which a rematch has invited the token."""
         for color, seat in self.seating.seats.items():
@@ -204,11 +221,15 @@ class Change:
         return seats.rotated(self.seating, digest)
 
     def add_rematch(self, saved: SavedGame, snapshot: Snapshot) -> None:
-        self.rematch = saved, snapshot
+        seating = seats.with_users(saved.seating, self.seating.users)
+        self.rematch = saved._replace(seating=seating), snapshot
         self._set(rematch=saved.id)
 
-    def replace_token(self, old: str, new: str) -> None:
+    def replace_token(self, old: str, new: str, user: UserId | None = None) -> None:
         """Put one hash in place of another, and revoke the old one's code."""
+        if seats.token_of(self.seating, user) == new:
+            return
+        old = seats.acting_as(self.seating, old, user)
         is_taken = seats.has_held_a_seat(self.seating, new)
         if is_taken and not seats.has_held_a_seat(self.seating, old):
             # The request was sent again, because its answer was lost.
@@ -222,22 +243,25 @@ class Change:
                 color: seats.rekeyed(seat, old, new) for color, seat in self.seating.seats.items()
             },
             former_tokens=tuple(new if one == old else one for one in self.seating.former_tokens),
+            users={new if one == old else one: owner for one, owner in self.seating.users.items()},
         )
 
-    def hand_over(self, token: str) -> str:
+    def hand_over(self, digest: str, token: str) -> str:
         """A new code for the token, which revokes its last one."""
-        seats.check_is_seated(self.seating, digest := token_hash(token))
+        seats.check_is_seated(self.seating, digest)
         code, expires = new_secret(), int(self._unix_time) + HANDOVER_SECONDS
         handover = Handover(token_hash(code), _masked(token.encode(), code).hex(), expires)
         self._set(handovers={**(self.seating.handovers or {}), digest: handover})
         return code
 
-    def redeem(self, code: str) -> str:
+    def redeem(self, code: str, user: UserId | None) -> str:
         """Use up a code, and return its token."""
         self._drop_dead_codes()
         for digest, handover in (self.seating.handovers or {}).items():
             if handover.code == token_hash(code):
                 seats.check_is_seated(self.seating, digest)
+                if user is not None and self.seating.users.get(digest, user) != user:
+                    raise RefusalError("not_authorized", "this seat belongs to another login")
                 self._drop_code(digest)
                 return _masked(bytes.fromhex(handover.sealed), code).decode()
         raise RefusalError("wrong_code", "this code is used up, has expired, or is not this game's")

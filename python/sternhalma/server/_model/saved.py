@@ -1,10 +1,11 @@
 """A game as it is stored, apart from its plies. These values never change."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from sternhalma._values import AtLimit, Color, Concession
+from sternhalma.server._settings import UserId
 
 Awaits = Literal["person", "computer"] | None
 Departure = Literal["resignation", "forfeit", "patience", "withdrawal"]
@@ -79,6 +80,8 @@ class Seating:
     rematch: str | None = None
     handovers: Mapping[str, Handover] | None = None
     """By the token's SHA-256."""
+    users: Mapping[str, UserId] = field(default_factory=dict)
+    """The login that owns a token, by the token's SHA-256. A login has one token in a room."""
 
     @property
     def ends_game(self) -> bool:

@@ -18,10 +18,13 @@ from typing import Literal
 from sternhalma._values import Color, Concession
 from sternhalma.server._model.refusals import RefusalError
 from sternhalma.server._model.saved import Departure, Player, Seat, Seating
+from sternhalma.server._settings import UserId
 
 STAND_IN_LEVEL = 3
 # A seat can change hands after every ply, and the record names each of its players.
 MAX_PLAYERS = 32
+NO_TOKEN = ""
+"""A hash that holds no seat."""
 
 State = Literal["free", "invited", "held", "replaced", "computer", "finished"]
 
@@ -159,9 +162,9 @@ def lineup(seat: Seat) -> tuple[Player, ...]:
     return players
 
 
-def last_name(seat: Seat) -> str | None:
-    """The name of the last person on the record."""
-    return next((one.name for one in reversed(lineup(seat)) if one.token), None)
+def last_person(seat: Seat) -> Player:
+    """The last one on the record. If there is none, it has neither a name nor a token."""
+    return next((one for one in reversed(lineup(seat)) if one.token), Player(0))
 
 
 def departure(seat: Seat) -> Departure | None:
@@ -209,6 +212,25 @@ def is_deserted(seating: Seating) -> bool:
 def are_ready(seating: Seating) -> bool:
     """Whether everybody is there."""
     return not any(state_of(seat) in ("free", "invited") for seat in seating.seats.values())
+
+
+def token_of(seating: Seating, user: UserId | None) -> str | None:
+    """The hash of a login's token."""
+    return next((digest for digest, owner in seating.users.items() if owner == user), None)
+
+
+def acting_as(seating: Seating, digest: str, user: UserId | None) -> str:
+    """The hash under which a caller acts: a login's own, whatever it sends, and never another's."""
+    if user is None:
+        return digest
+    return token_of(seating, user) or (NO_TOKEN if digest in seating.users else digest)
+
+
+def with_users(seating: Seating, users: Mapping[str, UserId]) -> Seating:
+    """With those of the logins whose tokens the room still knows."""
+    known = {one.token for seat in seating.seats.values() for one in (seat, *seat.players)}
+    known.update(seating.former_tokens)
+    return replace(seating, users={key: user for key, user in users.items() if key in known})
 
 
 def _is_held_by(seat: Seat, digest: str) -> bool:

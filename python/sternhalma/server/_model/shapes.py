@@ -26,6 +26,7 @@ class Seat(TypedDict):
     time_left: Annotated[float | None, "Seconds. A computer has no clock."]
     departure: Annotated[Departure | None, "How a person lost this seat."]
     invited: Annotated[bool, "Whether its person has yet to ask for this rematch or move in it."]
+    login: NotRequired[Annotated[bool, "Only if a login owns it, and has it on any device."]]
 
 
 class State(GameViewJson):
@@ -173,8 +174,8 @@ def _rounded(seconds: float | None) -> float | None:
 
 def _seat_json(saved: SavedGame, color: Color, mover: Color | None, uptime: float) -> Seat:
     seat = saved.seating.seats[color]
-    name = seat.name if saved.awaits else seats.last_name(seat)
-    return {
+    name = seat.name if saved.awaits else seats.last_person(seat).name
+    shown: Seat = {
         "kind": "computer" if seat.level else "human" if seat.token else "free",
         "level": seat.level,
         "name": seat.agent if seat.level else name,
@@ -183,6 +184,9 @@ def _seat_json(saved: SavedGame, color: Color, mover: Color | None, uptime: floa
         "departure": seat.departure,
         "invited": seat.is_invited,
     }
+    if seat.token in saved.seating.users:
+        shown["login"] = True
+    return shown
 
 
 def seats_differ(before: SavedGame, after: SavedGame) -> bool:

@@ -15,7 +15,7 @@ from sternhalma._views import GameViewJson, ViewJson, finished, game_view_json, 
 from sternhalma.records import loads
 from sternhalma.server._model.refusals import RefusalError, library_refusal
 from sternhalma.server._model.saved import SavedGame, SavedPly, Seating
-from sternhalma.server._model.seats import departure, for_people, last_name, lineup
+from sternhalma.server._model.seats import departure, for_people, last_person, lineup
 from sternhalma.server._settings import StoredGame
 
 
@@ -222,11 +222,13 @@ def tagged(saved: SavedGame, game: Game) -> Game:
 def stored_game(saved: SavedGame, plies: Sequence[SavedPly]) -> StoredGame:
     game, seats = _replay(saved, plies, lambda: None), saved.seating.seats
     _concede(game, saved.seating)
+    people, users = {color: last_person(seat) for color, seat in seats.items()}, saved.seating.users
     return StoredGame(
         id=saved.id,
         version=saved.version,
         game=tagged(saved, game),
-        names={color: name for color, seat in seats.items() if (name := last_name(seat))},
+        names={color: one.name for color, one in people.items() if one.name},
+        users={color: users[one.token] for color, one in people.items() if one.token in users},
         departures={color: how for color, seat in seats.items() if (how := departure(seat))},
         aborted=saved.seating.is_aborted,
         metadata=json.loads(saved.metadata),

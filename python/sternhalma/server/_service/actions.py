@@ -14,10 +14,12 @@ from sternhalma._values import Color, MoveLike
 from sternhalma.server._model.referee import Change
 from sternhalma.server._model.refusals import RefusalError
 from sternhalma.server._model.saved import SavedGame, Seat, Seating, Terms
+from sternhalma.server._model.seats import acting_as
 from sternhalma.server._model.shapes import Review
 from sternhalma.server._model.timeline import Snapshot
 from sternhalma.server._service.lobby import Lobby
 from sternhalma.server._service.room import Room, Services
+from sternhalma.server._settings import UserId
 
 
 async def new_game(
@@ -86,19 +88,19 @@ async def undo(room: Room, digest: str, version: int) -> None:
     await room.change(decide)
 
 
-async def replace_token(lobby: Lobby, room: Room, old: str, new: str) -> None:
+async def replace_token(lobby: Lobby, room: Room, old: str, new: str, user: UserId | None) -> None:
     """In this game, and in each rematch that has taken the token along."""
-    await room.apply(Change.replace_token, old, new)
+    await room.apply(Change.replace_token, old, new, user)
     try:
         while rematch_id := room.saved.seating.rematch:
             room = await lobby.find(rematch_id)
-            await room.apply(Change.replace_token, old, new)
+            await room.apply(Change.replace_token, old, new, user)
     except RefusalError as refusal:
         if refusal.reason not in ("wrong_token", "invalid_request", "no_such_game"):
             raise
 
 
-async def rematch(lobby: Lobby, room: Room, digest: str) -> Room:
+async def rematch(lobby: Lobby, room: Room, digest: str, user: UserId | None) -> Room:
     """The one new game for all who ask, with the caller's invitation to it accepted."""
 
     async def decide(change: Change) -> None:
@@ -109,7 +111,7 @@ async def rematch(lobby: Lobby, room: Room, digest: str) -> Room:
 
     await room.change(decide)
     new_room = await lobby.current(room.saved.seating.rematch or "")
-    await new_room.apply(Change.accept_invitation, digest)
+    await new_room.apply(Change.accept_invitation, acting_as(new_room.saved.seating, digest, user))
     return new_room
 
 
