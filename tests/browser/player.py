@@ -17,6 +17,7 @@ class Player:
     def __init__(self, page, url):
         self.page = page
         self.url = url
+        self.also_visits = ["blob:"]
         self.faults = []
         self.headline = page.locator("#headline")
         self.moves = page.locator("#moves button")
@@ -31,7 +32,7 @@ class Player:
             self.faults.append(message.text)
 
     def _check_request(self, request):
-        if not request.url.startswith((self.url, "blob:")):
+        if not request.url.startswith((self.url, *self.also_visits)):
             self.faults.append(f"request outside the app: {request.url}")
 
     def set_up(self, mode, *, players=None, level=None, fen=None, board=None, camp=None):

@@ -59,7 +59,8 @@ def test_the_keyboard_alone_starts_a_game_and_reaches_every_move(player):
     press_until("Tab", "start")
     keys.press("Enter")
     player.settle(0)
-    press_until("Tab", "c1")
+    assert focused() == "headline"
+    assert tour("Tab", 1) == {"c1"}
     origins = {sh.board.name(move.origin) for move in after().legal_moves()}
     assert tour("ArrowRight", len(origins)) == origins
 

@@ -29,7 +29,7 @@ def test_two_browsers_play_in_one_room_while_a_third_watches(visitor):
         player.expect_position(after("c2-e8", "o3-m9", "c1-e7"))
         player.settle(3)
         expect(player.button("Undo")).to_be_hidden()
-    expect(guest.page).to_have_title("Your move · Sternhalma")
+    expect(guest.page).to_have_title("● Your move · Sternhalma")
     expect(watcher.page.locator("#advice")).to_have_text("You are watching.")
     assert watcher.holes(".movable") == set()
 

@@ -15,6 +15,14 @@ TSC = ["--strict", "--target", "es2022", "--module", "nodenext"]
 MISUSES = """
 import { Engine, Game, Position } from "sternhalma";
 import "sternhalma/sternhalma-board.js";
+import { Room } from "sternhalma/sternhalma-client.js";
+const room = await Room.create({ computers: { blue: 1 } }, { WebSocket, storage: localStorage });
+document.createElement("sternhalma-board").view = room.game;
+room.addEventListener("message", ({ detail }) => room.send(detail));
+// @ts-expect-error
+room.join({ color: "pink" });
+// @ts-expect-error
+room.game.seats.red?.nmae;
 const game = new Game();
 document.createElement("sternhalma-board").view = game.view();
 // @ts-expect-error

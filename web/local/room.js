@@ -3,9 +3,9 @@
 import { sleep } from "../page/dom.js";
 import { watch } from "../page/storage.js";
 import { capital } from "../page/words.js";
-import { HINT_SECONDS, Room, STAND_IN_LEVEL } from "../table/room.js";
+import { HINT_SECONDS, Room } from "../table/room.js";
 import { askEngine, askRules } from "./rpc.js";
-import { create, load, pathText, save } from "./saved.js";
+import { create, load, pathText, save, viewOf } from "./saved.js";
 
 // A level has limits of its own. This only keeps a slow device from making people wait.
 const MAX_SECONDS = 5;
@@ -73,7 +73,7 @@ export class LocalRoom extends Room {
   /** Checks a change in the worker, and saves it unless the game has changed meanwhile. */
   async #change(fields, move) {
     const before = this.#saved;
-    const view = await askRules("view", { ...before, ...fields }, move);
+    const view = await viewOf({ ...before, ...fields }, move);
     if (this.listeners.signal.aborted) return;
     if (this.#saved !== before) {
       // An undo or a resignation still stands after a computer's move, but a move does not.
@@ -88,18 +88,10 @@ export class LocalRoom extends Room {
   }
 
   #adopt(saved, view) {
-    const colors = Object.keys(view.pieces);
-    const seat = (color) => {
-      const departure = saved.resigned.includes(color) ? "resignation" : null;
-      const standIn = departure && color !== view.conceded_by ? STAND_IN_LEVEL : null;
-      const level = saved.computers[color] ?? standIn;
-      return [color, { kind: level ? "computer" : "human", level, departure }];
-    };
-    const seats = Object.fromEntries(colors.map(seat));
     this.#saved = saved;
     this.#version += 1;
-    this.game = { ...view, seats, version: this.#version, hints: true };
-    this.mine = colors.filter((color) => !seats[color].level);
+    this.game = { ...view, version: this.#version, hints: true };
+    this.mine = this.colors.filter((color) => !view.seats[color].level);
     this.listeners.onChange();
     if (!this.#thinking) this.#playComputers();
   }

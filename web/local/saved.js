@@ -3,8 +3,10 @@
 // move texts and levels by colour. Version 2 is a scored game, and adds `max_plies` and `at_limit`.
 
 import { randomHex } from "../client/store.js";
-import { recall, rememberProgress } from "../page/storage.js";
+import { rememberProgress } from "../page/recent.js";
+import { recall } from "../page/storage.js";
 import { LEVELS } from "../page/words.js";
+import { STAND_IN_LEVEL } from "../table/room.js";
 import { askRules } from "./rpc.js";
 
 const VERSION = 2;
@@ -16,6 +18,24 @@ const isLevel = (level) => Number.isInteger(level) && level in LEVELS;
 const unusable = (reason) => new Error(reason, { cause: "refusal" });
 
 const damaged = (cause) => unusable(`This saved game is damaged: ${cause}.`);
+
+/** The game after any further `move`, with its seats, as the server would give it. */
+export async function viewOf(saved, move) {
+  const view = await askRules("view", saved, move);
+  const { computers, resigned } = saved;
+  const people = Object.keys(view.pieces).filter((color) => !computers[color]);
+  // Computers that are left alone must not win for a colour that resigned.
+  const isAborted =
+    !view.termination && resigned.length > 0 && people.every((color) => resigned.includes(color));
+  const last = isAborted ? resigned.at(-1) : view.conceded_by;
+  const seat = (color) => {
+    const departure = resigned.includes(color) ? "resignation" : null;
+    const level = computers[color] ?? (departure && color !== last ? STAND_IN_LEVEL : null);
+    return [color, { kind: level ? "computer" : "human", level, departure }];
+  };
+  const seats = Object.fromEntries(Object.keys(view.pieces).map(seat));
+  return { ...view, seats, termination: isAborted ? "aborted" : view.termination };
+}
 
 /** The stored game and its view. One that cannot be used is refused, and left as it is. */
 export async function load(id) {
@@ -31,7 +51,7 @@ export async function load(id) {
     throw damaged("a part of it is missing or of the wrong kind");
   }
   try {
-    return { saved, view: await askRules("view", saved) };
+    return { saved, view: await viewOf(saved) };
   } catch (error) {
     throw error.cause === "refusal" ? damaged(error.message) : error;
   }
@@ -53,6 +73,6 @@ export async function create({ start, computers, max_plies, at_limit }, paths = 
   const format = at_limit === "score" ? { version: 2, max_plies, at_limit } : { version: 1 };
   const game = { ...format, created: Date.now(), start, moves, computers, resigned: [] };
   const id = randomHex(6);
-  save(id, game, await askRules("view", game));
+  save(id, game, await viewOf(game));
   return id;
 }

@@ -106,7 +106,8 @@ function neighbour(key, from, choices) {
 
 /** Arrows follow the screen, whichever way the board faces. */
 export function listenToKeyboard(drawing, picker) {
-  const on = (type, listener) => drawing.root.addEventListener(type, listener);
+  // Chromium makes a Tab stop of an SVG element that listens for the focus.
+  const on = (type, listener) => drawing.root.getRootNode().addEventListener(type, listener);
   const locate = (hole) => ({ hole, ...drawing.onScreen(hole) });
 
   on("keydown", (event) => {

@@ -47,7 +47,8 @@ export interface Seat {
 }
 
 /** A game as `GET /v1/games/{id}` gives it. */
-export interface RoomGame extends GameView {
+export interface RoomGame extends Omit<GameView, "termination"> {
+  termination: GameView["termination"] | "aborted";
   id: string;
   version: number;
   seats: Partial<Record<Color, Seat>>;

@@ -1,7 +1,8 @@
 // A game on the server as the game screen wants it. The client does the work.
 
 import { sleep } from "../page/dom.js";
-import { recall, remember, rememberProgress } from "../page/storage.js";
+import { rememberProgress } from "../page/recent.js";
+import { recall, remember } from "../page/storage.js";
 import { Room as Client } from "../sternhalma-client.js";
 import { HINT_SECONDS, Room } from "../table/room.js";
 
@@ -75,7 +76,7 @@ export class OnlineRoom extends Room {
   #update() {
     const { game, mine, former, connected, refusal } = this.client;
     Object.assign(this, { game, mine, former });
-    if (mine.length || former.length) rememberProgress(this.id, game);
+    if (this.client.token) rememberProgress(this.id, game);
     this.#report(connected, refusal);
   }
 
@@ -100,6 +101,7 @@ export class OnlineRoom extends Room {
   claim = (color, name) => this.client.join({ color, name });
   play = (move) => this.client.play(move);
   undo = () => this.client.undo();
+  abort = () => this.client.abort();
   resign = (color) => this.client.resign(color);
   free = (color) => this.client.free(color);
   seatComputer = (color, level) => this.client.seatComputer(color, level);

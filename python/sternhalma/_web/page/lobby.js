@@ -1,11 +1,11 @@
 // The first screen: set up a game, or go back to one.
 
 import { byId, chip, html, listenUntil, setEnabled, setText, teamLine } from "./dom.js";
+import { showRecentGames } from "./recent.js";
 import { gameHash } from "./sharing.js";
-import { prefer, preferences, recentGames } from "./storage.js";
+import { prefer, preferences } from "./storage.js";
 import { BOARDS, CAMPS, CLOCKS, capital, count, HOUSE_RULES, LEVELS } from "./words.js";
 
-const RECENT_GAMES = 4;
 const MAX_RECORD_BYTES = 1_000_000;
 const RULE_FIELDS = ["rule", "shape", "camp", "play_on", "teams"];
 
@@ -115,13 +115,6 @@ function showChoices() {
 function ruleOption([value, [name, effect]]) {
   const box = html("input", { type: "checkbox", name: "rule", value });
   return html("label", { class: "check" }, box, html("span", {}, name, html("small", {}, effect)));
-}
-
-function recentGame({ id, color, players, plies, termination, seen }) {
-  const summary = `${count(players, "player")}, ${termination ? "over" : count(plies, "move")}`;
-  const when = new Date(seen).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const parts = [chip(color), html("span", {}, summary, html("small", {}, when))];
-  return html("li", {}, html("a", { href: gameHash(id) }, ...parts));
 }
 
 /** With `from`, an `{id, plies}`, the new game plays on from that point of another. */
@@ -252,9 +245,7 @@ export function openLobby(backend, board, from, signal) {
   delete form.elements.scored.dataset.chosen;
   byId("continuing").hidden = !from;
   for (const part of form.querySelectorAll(".fresh")) part.hidden = Boolean(from);
-  const games = recentGames().slice(0, RECENT_GAMES);
-  byId("recent-games").replaceChildren(...games.map(recentGame));
-  byId("recent").hidden = !games.length;
+  showRecentGames(backend);
   showChoices();
   faceUser();
   preview();

@@ -2,6 +2,7 @@
 
 import { sprites } from "../board/sprites.js";
 import { palette } from "../board/style.js";
+import { allowSound } from "../table/sound.js";
 import { Table } from "../table/table.js";
 import { byId, setText, sleep, toast } from "./dom.js";
 import { openLobby } from "./lobby.js";
@@ -37,6 +38,7 @@ function openGame(backend, { game: id, code, seat }, signal) {
     document.body.dataset.screen = "game";
     table = new Table(board, room, signal);
     onChange();
+    table.focus();
   }
 
   function onChange() {
@@ -97,11 +99,21 @@ export async function start(backend) {
   board.geometry = await awaitGeometry(backend, "");
   byId("open-help").addEventListener("click", () => byId("help").showModal());
   board.coordinates = preferences().coordinates;
+  byId("sound").checked = preferences().sound;
+  byId("sound").addEventListener("change", ({ target }) => {
+    prefer({ sound: target.checked });
+    allowSound();
+  });
+  for (const type of ["click", "keyup"]) document.addEventListener(type, allowSound);
   byId("coordinates").checked = board.coordinates;
   byId("coordinates").addEventListener("change", ({ target }) => {
     prefer({ coordinates: target.checked });
     board.coordinates = target.checked;
   });
-  window.addEventListener("hashchange", () => route(backend));
+  window.addEventListener("hashchange", () => {
+    route(backend);
+    // The link that was followed has gone with its screen.
+    byId("lobby-title").focus({ preventScroll: true });
+  });
   route(backend);
 }

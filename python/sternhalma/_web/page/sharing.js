@@ -17,13 +17,6 @@ export function readAddress() {
   return address;
 }
 
-export function showInvitation(id, visible) {
-  const link = new URL(gameHash(id), location.href).href;
-  if (byId("link").value !== link) byId("link").value = link;
-  byId("loopback").hidden = !/^(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)$/.test(location.hostname);
-  byId("invite").hidden = !visible;
-}
-
 /** Shows the link that moves seats to another device. Without a code, hides it. */
 export function showSeatLink(id, code) {
   const hash = `#${new URLSearchParams({ game: id, code })}`;

@@ -10,16 +10,14 @@ export const recall = (id) => store.read(PREFIX + id);
 
 export const remember = (id, fields) => store.write(PREFIX + id, fields);
 
-/** Remembers what the lobby lists of a game, and any other `fields`. */
-export function rememberProgress(id, { pieces, plies, termination }, fields) {
-  const players = Object.keys(pieces).length;
-  return remember(id, { ...fields, seen: Date.now(), players, plies, termination });
-}
-
-/** `{name, coordinates}`, as the user has chosen them. */
+/** `{name, coordinates, sound}`, as the user has chosen them. */
 export function preferences() {
-  const { name, coordinates } = store.read(PREFERENCES);
-  return { name: typeof name === "string" ? name : "", coordinates: coordinates === true };
+  const { name, coordinates, sound } = store.read(PREFERENCES);
+  return {
+    name: typeof name === "string" ? name : "",
+    coordinates: coordinates === true,
+    sound: sound !== false,
+  };
 }
 
 export const prefer = (fields) => store.write(PREFERENCES, fields);
@@ -32,18 +30,11 @@ function storedKeys() {
   }
 }
 
-const isListed = ({ seen, players, plies, color }) =>
-  [seen, players, plies].every(Number.isFinite) && typeof color === "string";
-
-/** The games to offer in the lobby, the last played first. */
-export function recentGames() {
+/** What is remembered of each game, with its `id`. */
+export function rememberedGames() {
   const keys = [...new Set([...storedKeys(), ...store.unsaved.keys()])];
   const ids = keys.filter((key) => key.startsWith(PREFIX)).map((key) => key.slice(PREFIX.length));
-  const games = ids.map((id) => {
-    const game = recall(id);
-    return { ...game, id, color: game.colors?.[0] ?? game.former?.[0] };
-  });
-  return games.filter(isListed).sort((a, b) => b.seen - a.seen);
+  return ids.map((id) => ({ ...recall(id), id }));
 }
 
 /** Calls `listener` when another tab changes what is remembered of the game. */

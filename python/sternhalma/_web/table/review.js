@@ -88,7 +88,8 @@ export class Review {
     const isOneSide = new Set(mine.map(teamOf)).size === 1;
     const listed = worst(isOneSide ? mine.flatMap(own) : this.#plies);
     const title = isOneSide ? "Your worst moves" : "The worst moves";
-    setText("mistakes-title", listed.length ? title : "No move lost as much as a whole move.");
+    const praise = `${isOneSide ? "None of your moves" : "No move"} lost as much as a whole move.`;
+    setText("mistakes-title", listed.length ? title : praise);
     byId("mistakes").replaceChildren(...listed.map(mistakeButton));
     const firsts = sides.map(([first]) => first);
     byId("graph").replaceChildren(...drawGraph(firsts, this.#plies, marked));

@@ -26,7 +26,7 @@ export const sidesOf = ({ teams, pieces }) => teams ?? Object.keys(pieces).map((
 
 /**
  * A backend's room adds `play`, `undo`, `hint`, `record`, `resign`, `rematch` and `canRematch`.
- * One with a server adds `review`, `claim`, `free`, `seatComputer`, `handOver`,
+ * One with a server adds `abort`, `review`, `claim`, `free`, `seatComputer`, `handOver`,
  * `replaceToken` and the clocks.
  */
 export class Room {

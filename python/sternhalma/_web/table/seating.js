@@ -1,4 +1,4 @@
-// The controls that take a seat, resign it, free it, or give it to a computer or another device.
+// The controls that take a seat, give it up or move it, and the one that calls a game off.
 
 import { byId, listenUntil, setText } from "../page/dom.js";
 import { copyLink, showSeatLink } from "../page/sharing.js";
@@ -19,8 +19,11 @@ function resignationEffect(room, color) {
   const team = room.team(color);
   const [rivals, ...others] = sidesOf(room.game).filter((side) => !side.includes(color));
   const stays = (each) => room.game.seats[each].kind === "human" && !room.mine.includes(each);
+  const leaving = ownSeats(room, color);
+  const isLast = (each) => room.game.seats[each].kind !== "human" || leaving.includes(each);
+  if (others.length && room.colors.every(isLast)) return "The game ends, and nobody wins.";
   if (others.length || team.some(stays)) {
-    const seats = ownSeats(room, color).length > 1 ? "seats" : "seat";
+    const seats = leaving.length > 1 ? "seats" : "seat";
     return `A computer takes your ${seats}, and the others play on.`;
   }
   return `${colorsText(rivals)} ${rivals.length > 1 ? "win" : "wins"} the game.`;
@@ -57,6 +60,8 @@ export class Seating {
     press("replace", () => send(() => room.seatComputer(room.game.turn, STAND_IN_LEVEL)));
     press("resign", () => this.#askToResign(room.myTurn ? room.game.turn : room.mine[0]));
     confirm("confirm-resign", (color) => this.#resign(color));
+    press("abort", () => byId("aborting").showModal());
+    confirm("confirm-abort", () => room.abort());
     confirm("free-seat", (color) => room.free(color));
     confirm("seat-computer", (color) => room.seatComputer(color, level()));
     press("move-seat", () => this.#inDialog(() => this.#showLink()));
@@ -139,12 +144,14 @@ export class Seating {
     const [first, partner] = this.#seatsToJoin;
     if (first) setText("join", partner ? "Join as a team" : `Join as ${capital(first)}`);
     byId("join-team-option").hidden = byId("join").hidden || !this.#freeTeam;
-    const { termination, seats } = this.#room.game;
+    const { termination, seats, can_abort: canAbort } = this.#room.game;
+    byId("abort").hidden = !canAbort || !this.#room.mine.length;
+    if (!canAbort) byId("aborting").close();
     if (termination || seats[this.#color]?.kind === "computer") this.#close();
   }
 
   #close() {
     this.#color = null;
-    for (const id of ["resigning", "seat"]) byId(id).close();
+    for (const id of ["resigning", "aborting", "seat"]) byId(id).close();
   }
 }

@@ -54,6 +54,12 @@ function outcome(room) {
     const verb = termination === "forfeit" && !game.clock ? "forfeited" : CONCESSIONS[termination];
     return { color: team[0], headline: headline ?? "Game over", advice: `${subject} ${verb}.` };
   }
+  if (termination === "aborted") {
+    const seats = Object.values(game.seats);
+    const isDeserted = seats.every(({ kind, departure }) => kind !== "human" || departure);
+    const advice = isDeserted ? "The last player has left, so nobody wins." : "Nobody wins.";
+    return { color: null, headline: "Game called off", advice };
+  }
   if (!winner) {
     const failure = places.length ? "Not everyone finished" : "Nobody won";
     const advice = `${failure} within the limit of ${count(history.length, "move")}.`;
@@ -70,15 +76,21 @@ function outcome(room) {
   return { color: team[0], headline, advice };
 }
 
+const ownHeadline = (room) =>
+  isMe(room, room.game.turn) ? "Your move" : `${capital(room.game.turn)} to move`;
+
 function ownTurn(room, { picked, hint, pending, thinking }) {
   const { turn, legal_moves: moves } = room.game;
-  const headline = isMe(room, turn) ? "Your move" : `${capital(turn)} to move`;
-  const own = { color: turn, headline, yours: true };
+  const own = { color: turn, headline: ownHeadline(room), yours: true };
   if (pending) return { ...own, advice: room.hasServer ? "Sending…" : "" };
   if (!moves[0].path.length) return { ...own, advice: "No marble can move.", action: "pass" };
   if (thinking) return { ...own, advice: "Looking for a good move…" };
   if (hint) return { ...own, advice: `Try ${hint[0]} to ${hint.at(-1)}.` };
-  return { ...own, advice: picked ? "Pick where it should go." : "Pick a marble." };
+  if (picked) return { ...own, advice: "Pick where it should go." };
+  return {
+    ...own,
+    advice: room.freeSeats.length ? "You may move while you wait." : "Pick a marble.",
+  };
 }
 
 function otherTurn(room, color) {
@@ -143,7 +155,8 @@ export function showStatus(room, view) {
   for (const id of ["pass", "join", "resume", "replace", "take-back", "rematch"])
     byId(id).hidden = id !== action;
   byId("naming").hidden = action !== "join";
-  document.title = `${headline} · Sternhalma`;
+  // Marbles may stand still in a hidden tab, so the mark does not wait for them.
+  document.title = `${room.myTurn ? `● ${ownHeadline(room)}` : headline} · Sternhalma`;
   return color;
 }
 

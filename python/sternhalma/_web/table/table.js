@@ -3,14 +3,16 @@
 
 import { piecesBefore } from "../board/views.js";
 import { byId, listenUntil, setEnabled, toast } from "../page/dom.js";
-import { copyLink, downloadRecord, gameHash, playOnHash, showInvitation } from "../page/sharing.js";
+import { copyLink, downloadRecord, gameHash, playOnHash } from "../page/sharing.js";
 import { recall, remember } from "../page/storage.js";
 import { capital } from "../page/words.js";
 import { showClocks } from "./clocks.js";
+import { showInvitation } from "./invitation.js";
 import { MoveList } from "./moves.js";
 import { Review } from "./review.js";
 import { Seating } from "./seating.js";
 import { showSeats } from "./seats.js";
+import { chime, hasTurnCome } from "./sound.js";
 import { showStanding } from "./standing.js";
 import { showResult, showStatus } from "./status.js";
 
@@ -38,7 +40,8 @@ export class Table {
   #sharing = false;
   #resultSeen = false;
   #overdue = false;
-  #rematch;
+  /** The game as of the last update. */
+  #before;
 
   constructor(board, room, signal) {
     this.#board = board;
@@ -49,7 +52,7 @@ export class Table {
     Object.assign(board, { view: null, unhurried, rotation: 0 });
     this.#moves = new MoveList(room.colors, (plies) => this.#goTo(plies));
     this.#seating = new Seating(room, (request) => this.#send(request), signal);
-    this.#rematch = room.game.rematch;
+    this.#before = room.game;
     board.addEventListener("move", ({ detail }) => this.#play(detail.path), { signal });
     for (const type of ["pick", "step"])
       board.addEventListener(type, () => this.#draw(), { signal });
@@ -70,7 +73,9 @@ export class Table {
     const { game } = this.#room;
     const { history, termination } = game;
     if (!termination) this.#closeReview();
+    if (hasTurnCome(this.#room, this.#before)) chime();
     this.#followRematch();
+    this.#before = game;
     if (this.#cursor >= history.length) this.#cursor = null;
     const plies = this.#cursor ?? history.length;
     const pieces = piecesBefore(game.pieces, history.slice(plies));
@@ -86,8 +91,7 @@ export class Table {
   /** Opens a new rematch, unless the user is looking through this game. */
   #followRematch() {
     const { game, canRematch } = this.#room;
-    const isNew = game.rematch && !this.#rematch;
-    this.#rematch = game.rematch;
+    const isNew = game.rematch && !this.#before.rematch;
     const isBusy = this.#cursor !== null || this.#review || this.#awaitingReview;
     if (isNew && canRematch && !isBusy) this.#enter(() => this.#room.rematch({ ask: false }));
   }
@@ -113,6 +117,7 @@ export class Table {
     if (this.#signal.aborted) return;
     const [room, board] = [this.#room, this.#board];
     const { game } = room;
+    const focused = document.activeElement;
     board.disabled = !this.#canMove;
     const { shown, moving, picked, suggestion: hint } = board;
     const reviewing = this.#cursor !== null;
@@ -123,8 +128,7 @@ export class Table {
     this.#overdue = room.isOverdue;
     showClocks(room);
     this.#seating.update();
-    const inviting = room.mine.length > 0 && room.freeSeats.length > 0 && !game.termination;
-    showInvitation(room.id, inviting || this.#sharing);
+    showInvitation(room, this.#sharing);
     byId("review").hidden = !this.#review;
     board.marked = this.#review?.show(this.#shownPlies) ?? null;
     this.#drawControls();
@@ -132,6 +136,15 @@ export class Table {
     this.#drawResult();
     this.#orient();
     board.setAttribute("aria-busy", moving || this.#sending);
+    // A button that has done its job goes away, which would drop the keyboard's place.
+    const isGone = !focused.isConnected || focused.closest("[hidden]");
+    if (isGone && [focused, document.body].includes(document.activeElement)) this.focus();
+  }
+
+  /** Puts the focus on the first thing to do or to read. */
+  focus() {
+    const first = ["again", "dismiss", "copy", "headline"].map(byId);
+    first.find((part) => part.getClientRects().length)?.focus({ preventScroll: true });
   }
 
   #drawControls() {
@@ -274,9 +287,9 @@ export class Table {
       this.#board.rotation += 1;
     });
     press("share", () => {
-      this.#sharing = !this.#sharing;
+      this.#sharing = byId("copy").getClientRects().length === 0;
       this.#draw();
-      if (!byId("invite").hidden) byId("copy").focus();
+      byId("copy").focus();
     });
     press("dismiss", () => {
       byId("result").hidden = true;
