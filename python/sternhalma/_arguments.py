@@ -2,10 +2,9 @@
 
 import operator
 import secrets
-from typing import get_args
 
 from sternhalma._errors import SetupError
-from sternhalma._native import MAX_PLIES, SEATINGS, Position, brief, whole_number
+from sternhalma._native import MAX_PLIES, SEATINGS, History, Position, brief, whole_number
 from sternhalma._values import AtLimit, Progress, Rules
 
 MAX_GAMES = 2**63 - 1
@@ -40,12 +39,8 @@ def ply_limit(max_plies: int | None) -> int | None:
 
 
 def checked_at_limit(at_limit: AtLimit, max_plies: int | None) -> AtLimit:
-    """A checked `at_limit=`, for this `max_plies=`."""
-    if not isinstance(at_limit, str) or at_limit not in get_args(AtLimit):
-        raise SetupError(f"at_limit is 'truncate' or 'score', not {brief(at_limit)}")
-    if at_limit == "score" and max_plies is None:
-        raise SetupError("scoring at the limit needs a ply limit")
-    return at_limit
+    """An `at_limit=` that a game with this checked `max_plies=` accepts."""
+    return History(STANDARD_STARTS[0], max_plies, at_limit).at_limit()
 
 
 def check_pickle_version(kind: str, version: int, newest: int) -> None:

@@ -174,7 +174,7 @@ class Game:
         from sternhalma._drawing.animation import animate
 
         history = self._plies.copy()
-        tags, status, places = copy(self.tags), _status(history), history.places()
+        tags, status, places = copy(self.tags), history.status(), history.places()
         return animate(self.start, history.plies(), tags, status, places, seconds, size)
 
     def copy(self) -> Self:
@@ -201,11 +201,11 @@ class Game:
         from sternhalma._drawing.diagram import diagram
 
         history = self._plies.copy()
-        return diagram(history.position(), _status(history), history.places())
+        return diagram(history.position(), history.status(), history.places())
 
     def __repr__(self) -> str:
         history = self._plies.copy()
-        return f"<Game at ply {len(history)}: {_status(history)}>"
+        return f"<Game at ply {len(history)}: {history.status()}>"
 
     def __getstate__(self) -> dict[str, Any]:
         game = Game.copy(self)
@@ -239,16 +239,7 @@ class Game:
 
 def game_status(game: Game) -> str:
     """How a game stands, in words, such as `red to move` or `blue has won by forfeit`."""
-    return _status(game._plies.copy())
-
-
-def _status(history: History) -> str:
-    from sternhalma._drawing.diagram import victory
-
-    if (winner := history.winner()) is None:
-        return history.status()
-    # The core names one colour, and its partners have won with it.
-    return history.status().replace(f"{winner} has won", victory(history.start(), winner))
+    return game._plies.status()
 
 
 def nearest(game: Game) -> Color:

@@ -68,6 +68,7 @@ def test_signals_are_left_to_the_caller(tmp_path, jobs):
         ({"grace": "1"}, "^grace must"),
         ({"max_plies": 4}, "^`max_plies` 4 leaves"),
         ({"openings": ["c2-e8"]}, "game 1 is 'c2-e8', not a Game"),
+        ({"openings": [sh.Game(2), sh.Game(3)]}, "game 2 has 3 players, but game 1 has 2$"),
         ({"openings": [], "start": sh.Position.start()}, "cannot go with `start`"),
     ],
 )

@@ -32,8 +32,19 @@ def test_a_staller_passes_no_sprt(at_limit, verdict):
     report = sh.match.run([sore_loser, "greedy"], 200, **settings)
     assert report.sprt.verdict == verdict
     if at_limit == "truncate":
-        assert report.standings[0].elo.low > 0
+        staller, rival = report.standings
+        assert staller.score.low > 0.5
+        assert staller.elo.low < staller.elo.value == 0 < staller.elo.high
+        assert staller.elo.low == pytest.approx(-rival.elo.high)
         assert "could not reverse" in str(report)
+
+
+def test_truncated_games_give_a_staller_no_lead_in_a_round_robin():
+    entrants = [sore_loser, "greedy", "greedy"]
+    report = sh.match.run(entrants, 180, max_plies=200, at_limit="truncate", seed=1)
+    staller = report.standings[0]
+    assert staller.score.low > 0.5
+    assert staller.elo.low < staller.elo.value == 0 < staller.elo.high
 
 
 @pytest.mark.parametrize("name", ["games.ccn", "games.jsonl"])

@@ -2,19 +2,13 @@
 
 from sternhalma import board
 from sternhalma._drawing.layout import indents, ranking
-from sternhalma._native import Position
+from sternhalma._native import History, Position
 from sternhalma._values import Color
-
-
-def victory(position: Position, winner: Color) -> str:
-    """Such as `red has won`, or for a team `red and blue have won`."""
-    *others, last = position.team(winner)
-    return f"{', '.join(others)} and {last} have won" if others else f"{last} has won"
 
 
 def status(position: Position) -> str:
     """Who has won, or who is to move."""
-    return victory(position, position.winner) if position.winner else f"{position.turn} to move"
+    return History(position, None, "truncate").status()
 
 
 def places_text(position: Position, places: tuple[Color, ...] = ()) -> str:

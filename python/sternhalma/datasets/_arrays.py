@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sternhalma._arguments import checked_at_limit
+from sternhalma._arguments import checked_at_limit, ply_limit
 from sternhalma._batch import Batch, Indices, observed_batch
 from sternhalma._errors import SetupError, SternhalmaError
 from sternhalma._native import HOLES, PASS, Position, brief, replay, whole_number
@@ -126,7 +126,7 @@ def _rows(shard: Path) -> Iterator[_Row]:
         is_at_scored_limit = at_limit == "score" and values["plies"] == max_plies
         if at_limit or termination == "adjudication":
             with naming_game(shard, values["game"]):
-                checked_at_limit(at_limit or "truncate", max_plies)
+                checked_at_limit(at_limit or "truncate", ply_limit(max_plies))
                 if termination == "adjudication" and not is_at_scored_limit:
                     raise DatasetError("it ends by adjudication, but not at a limit that is scored")
         yield _Row(**values, is_at_scored_limit=is_at_scored_limit)

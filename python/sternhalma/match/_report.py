@@ -4,7 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from itertools import starmap
+from typing import Any, NamedTuple
 
 from sternhalma._text import counted
 from sternhalma.match import _rating
@@ -19,8 +20,9 @@ class Standing:
     """One entrant's results. An estimate is `None` if there is no game to take it from.
 
     `score` is its share of the games that were not truncated, and `score_of_all` of all games.
-    `fair_share` is its share of the seats. `elo` is the lead over the other seats that follows from
-    `score`, or in a round robin over the mean. `seconds` is for all its `moves`; those that a
+    `fair_share` is its share of the seats. `elo` is the lead over the other seats, or in a round
+    robin over the mean. Truncated games could have gone either way: its interval covers both, and
+    its value is the possible one nearest to 0. `seconds` is for all its `moves`; those that a
     resumed record gives no time count as average ones, or as 0 if no move has a time.
     """
 
@@ -104,7 +106,8 @@ class Report:
             seat = "seat" if fair_share == 1 / self.players else "team"
             yield f"A {seat}'s fair share is {fair_share:.1%}."
         if self.truncated:
-            yield "Score and Elo leave out the truncated games. Of all games:"
+            yield "Elo counts only what the truncated games could not reverse."
+            yield "The score leaves them out. Of all games:"
             for each in self.standings:
                 yield f"  {each.name} scored {_percent(each.score_of_all)}"
         if replayed := self.replayed_openings:
@@ -152,6 +155,21 @@ class _Results:
     points: list[dict[int, float]] = field(default_factory=list)
     decided: list[int] = field(default_factory=list)
     hashes: set[int] = field(default_factory=set)
+
+
+class _Guess(NamedTuple):
+    """That an entrant would have won, or lost, each of its truncated games."""
+
+    entrant: int
+    is_won: bool
+
+    def worth(self, entrant: int, table: Table) -> float | None:
+        """The points that such a game at `table` gives to `entrant`."""
+        if self.entrant not in table:
+            return None
+        if entrant == self.entrant:
+            return float(self.is_won)
+        return (1 - self.is_won) / (len(set(table)) - 1)
 
 
 class Tally:
@@ -221,7 +239,8 @@ class Tally:
         """The figures of the rounds that were added."""
         entrants, tables = range(len(self._names)), self._results.values()
         is_round_robin = len(tables) > 1
-        ratings = self._ratings() if is_round_robin else {}
+        truncated = self.games - sum(sum(each.decided) for each in tables)
+        ratings = self._ratings(None) if is_round_robin and not truncated else None
         return Report(
             seed=seed,
             interrupted=interrupted,
@@ -229,16 +248,16 @@ class Tally:
             games=self.games,
             openings=max(len(each.points) for each in tables),
             replayed_openings=max(len(each.points) - len(each.hashes) for each in tables),
-            truncated=self.games - sum(sum(each.decided) for each in tables),
+            truncated=truncated,
             scored=self._scored,
             plies=self._plies,
-            standings=tuple(self._standing(each, ratings.get(each)) for each in entrants),
+            standings=tuple(self._standing(each, ratings) for each in entrants),
             forfeits=tuple(self._forfeits),
             sprt=self._test.result() if self._test else None,
             cross_table=tuple(map(self._cross_row, entrants)) if is_round_robin else None,
         )
 
-    def _standing(self, entrant: int, rating: Estimate | None) -> Standing:
+    def _standing(self, entrant: int, ratings: Sequence[Estimate] | None) -> Standing:
         tables = [table for table in self._results if entrant in table]
         fair_share = tables[0].count(entrant) / self._seats
         score = share(*self._sample(entrant, tables))
@@ -249,8 +268,8 @@ class Tally:
             forfeits=sum(forfeit.entrant == entrant for forfeit in self._forfeits),
             fair_share=fair_share,
             score=score,
-            score_of_all=share(*self._sample(entrant, tables, of_all=True)),
-            elo=(rating or _rating.elo(score, fair_share)) if score else None,
+            score_of_all=share(*self._sample(entrant, tables, _Guess(entrant, is_won=False))),
+            elo=score and (ratings[entrant] if ratings else self._elo(entrant, tables, fair_share)),
             moves=self._moves[entrant],
             seconds=self._seconds[entrant] * scale_to_all_moves,
             longest_move_seconds=self._longest[entrant],
@@ -265,25 +284,41 @@ class Tally:
             for rival in range(len(self._names))
         )
 
-    def _ratings(self) -> dict[int, Estimate]:
-        totals = [
-            TableResult(
-                table,
-                [sum(points[entrant] for points in results.points) for entrant in table],
-                min(_rating.effective_games(*self._sample(each, [table])) for each in table),
+    def _elo(self, entrant: int, tables: Sequence[Table], fair_share: float) -> Estimate:
+        """Leaving the truncated games out would flatter an entrant that stalls its lost ones."""
+
+        def supposing(guess: _Guess) -> Estimate:
+            if len(self._results) > 1:
+                return self._ratings(guess)[entrant]
+            score = share(*self._sample(entrant, tables, guess))
+            assert score is not None
+            return _rating.elo(score, fair_share)
+
+        worst, best = (supposing(_Guess(entrant, is_won)) for is_won in (False, True))
+        return Estimate(min(max(0.0, worst.value), best.value), worst.low, best.high)
+
+    def _ratings(self, guess: _Guess | None) -> list[Estimate]:
+        totals = []
+        for table in self._results:
+            samples = [self._sample(each, [table], guess) for each in table]
+            points = [sum(won for won, _ in rounds) for rounds, _ in samples]
+            totals.append(
+                TableResult(table, points, min(starmap(_rating.effective_games, samples)))
             )
-            for table, results in self._results.items()
-        ]
-        return dict(enumerate(_rating.ratings(totals, len(self._names))))
+        return _rating.ratings(totals, len(self._names))
 
     def _sample(
-        self, entrant: int, tables: Sequence[Table], of_all: bool = False
+        self, entrant: int, tables: Sequence[Table], guess: _Guess | None = None
     ) -> tuple[list[tuple[float, int]], float]:
-        """The `(points, games)` of each round at these tables, and the fraction that differ."""
-        results = [self._results[table] for table in tables]
-        rounds = [
-            (points[entrant], self._seats if of_all else decided)
-            for each in results
-            for points, decided in zip(each.points, each.decided, strict=True)
-        ]
-        return rounds, sum(len(each.hashes) for each in results) / max(1, len(rounds))
+        """The `(points, games)` of each round at these tables, and the fraction that differ.
+
+        A truncated game counts only if the `guess` is about one of its entrants.
+        """
+        rounds, distinct = [], 0
+        for table in tables:
+            results, worth = self._results[table], guess.worth(entrant, table) if guess else None
+            distinct += len(results.hashes)
+            for points, decided in zip(results.points, results.decided, strict=True):
+                games = decided if worth is None else self._seats
+                rounds.append((points[entrant] + (worth or 0) * (games - decided), games))
+        return rounds, distinct / max(1, len(rounds))

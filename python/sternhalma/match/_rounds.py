@@ -71,10 +71,13 @@ def opening_book(
         if not isinstance(game, Game):
             raise SetupError(f"{name}, game {number} is {brief(game)}, not a Game or a Position")
         try:
-            players = len(start_position(players, rules, game.start).colors)
+            start_position(players, rules, game.start)
         except SetupError as error:
             raise SetupError(f"{name}, game {number}: {error}") from None
-        if openings and len(seats_of(game.start)) != len(seats_of(openings[0].start)):
+        first = openings[0].start if openings else game.start
+        if (count := len(game.start.colors)) != (wanted := len(first.colors)):
+            raise SetupError(f"{name}, game {number} has {count} players, but game 1 has {wanted}")
+        if len(seats_of(game.start)) != len(seats_of(first)):
             raise SetupError(f"{name}, game {number} has other teams than game 1")
         opening = replayed(game, plies)
         if opening.places:

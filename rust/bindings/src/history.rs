@@ -123,10 +123,7 @@ impl History {
     }
 
     fn status(&self) -> String {
-        match self.game.outcome() {
-            Some(outcome) => outcome.to_string(),
-            None => format!("{} to move", self.game.position().turn()),
-        }
+        self.game.to_string()
     }
 
     fn legal_moves<'py>(this: This<'_, 'py>) -> PyResult<Bound<'py, PyList>> {

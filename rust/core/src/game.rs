@@ -66,7 +66,7 @@ impl AtLimit {
 /// let outcome = game.outcome().expect("the game is over");
 /// assert_eq!(outcome.winner(), Some(Color::Blue));
 /// assert_eq!(outcome.termination(), "forfeit");
-/// assert_eq!(outcome.to_string(), "blue has won by forfeit");
+/// assert_eq!(game.to_string(), "blue has won by forfeit");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -127,18 +127,6 @@ impl Outcome {
     fn refuse(self, refused: fmt::Arguments) -> IllegalMove {
         let message = format!("{refused}: the game is over ({})", self.termination());
         IllegalMove { reason: Reason::GameOver, segment: None, message }
-    }
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let termination = self.termination();
-        match (self, self.winner()) {
-            (Outcome::Truncated, _) => f.write_str(termination),
-            (Outcome::Finished { winner }, _) => write!(f, "{winner} has won"),
-            (_, Some(winner)) => write!(f, "{winner} has won by {termination}"),
-            (_, None) => write!(f, "ended by {termination}"),
-        }
     }
 }
 
@@ -345,5 +333,26 @@ impl Game {
             *by = None;
         }
         Ok(())
+    }
+}
+
+/// How the game stands, such as `red to move` or `red and blue have won by forfeit`.
+impl fmt::Display for Game {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(outcome) = self.outcome() else {
+            return write!(f, "{} to move", self.position.turn());
+        };
+        let termination = outcome.termination();
+        let team = outcome.winner().into_iter().flat_map(|winner| self.position.team(winner));
+        match Vec::from_iter(team.map(Color::name)).split_last() {
+            None if outcome == Outcome::Truncated => return f.write_str(termination),
+            None => f.write_str("ended"),
+            Some((winner, [])) => write!(f, "{winner} has won"),
+            Some((last, others)) => write!(f, "{} and {last} have won", others.join(", ")),
+        }?;
+        match outcome {
+            Outcome::Finished { .. } => Ok(()),
+            _ => write!(f, " by {termination}"),
+        }
     }
 }
