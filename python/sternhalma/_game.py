@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from copy import copy
 from typing import Any, Self, get_args
 
 from sternhalma._arguments import check_pickle_version, ply_limit, start_position
 from sternhalma._errors import SetupError
-from sternhalma._native import History, Move, Ply, Position, brief
+from sternhalma._native import History, Move, Ply, Position, agent_moves, brief
 from sternhalma._pickling import pickled_in
 from sternhalma._values import AtLimit, Color, Concession, MoveLike, Rules, Termination
 
@@ -275,3 +276,15 @@ def replayed(
 def play_all(game: Game, moves: list[str], comments: dict[int, str]) -> None:
     """Play `moves` up to the first that is illegal. `comments` go by the index of a move."""
     game._plies.play_all(moves, comments)
+
+
+def play_agents(
+    game: Game, agents: list[str], seeds: bytes, poll: Callable[[], object]
+) -> list[list[float]]:
+    """Have each colour's built-in agent move, until the game or the `seeds`, of 8 bytes each, end.
+
+    Returns the seconds of each colour's moves. A long search ends if `poll` raises.
+    """
+    moves, seconds = agent_moves(game._plies, agents, seeds, poll)
+    game._plies.play_all(moves, {})
+    return seconds

@@ -1,6 +1,7 @@
 """Work on other threads, in other processes and on a Dask cluster."""
 
 import itertools
+import os
 import pkgutil
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, wait
@@ -11,8 +12,14 @@ from sternhalma._errors import SetupError, needs_extra
 from sternhalma._native import VERSION, brief
 
 POLL_SECONDS = 0.1
+MAX_THREADS = 1024
 
 _T = TypeVar("_T")
+
+
+def core_count() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def result_of(future: Future[_T]) -> _T:

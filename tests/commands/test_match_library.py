@@ -32,6 +32,18 @@ def test_the_report_is_the_commands(tmp_path):
     assert pickle.loads(pickle.dumps(report)) == report
 
 
+@pytest.mark.parametrize("setup", [{}, {"players": 4, "rules": "pairs"}])
+def test_games_depend_on_neither_the_threads_nor_the_other_tables(tmp_path, setup):
+    def first_table(third, threads):
+        entrants, out = ["search:depth=1,noise=0.2", "search:depth=3", third], tmp_path / "a.jsonl"
+        sh.match.run(entrants, 6, **setup, seed=1, threads=threads, out=out, force=True)
+        return [game.history for game in sh.records.read(out)][:2]
+
+    # Beside a callable, Python asks for each move. Otherwise whole games are played natively.
+    by_turns = first_table(lambda batch: batch.sample("greedy"), 1)
+    assert by_turns == first_table("greedy", 1) == first_table("greedy", 3)
+
+
 def test_an_infinite_elo_is_none_only_in_json():
     report = sh.match.run(["greedy", "random"], 2, rules="anti_block", seed=1)
     assert report.standings[0].elo.value == float("inf")
@@ -65,6 +77,7 @@ def test_signals_are_left_to_the_caller(tmp_path, jobs):
         ({"entrants": ["greedy", 3]}, "^entrants must be a list"),
         ({"options": "hash=1"}, "^options must be a list"),
         ({"games": 0}, "^games must"),
+        ({"threads": 0}, "^threads must"),
         ({"grace": "1"}, "^grace must"),
         ({"max_plies": 4}, "^`max_plies` 4 leaves"),
         ({"openings": ["c2-e8"]}, "game 1 is 'c2-e8', not a Game"),

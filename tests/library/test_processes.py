@@ -39,12 +39,14 @@ def run(code, **environment):
         "sh.simulate(1000, players=6, agents='greedy:noise=0.99', max_plies=None)",
         "sh.solve('anti_block,camp3,diamond49')",
         "sh.Batch(100).sample('search:time=100')",
+        "sh.match.run(['search:depth=60'] * 2, threads=1)",
+        "sh.match.run(['search:depth=60'] * 2, threads=2)",
     ],
 )
 def test_ctrl_c_stops_a_long_call(endless):
     # The signal comes from a Python thread, so it is sent only if the call releases the GIL.
     code = f"""
-        sh.Batch, sh.simulate, sh.solve
+        sh.Batch, sh.match, sh.simulate, sh.solve
         signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
             threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()

@@ -68,7 +68,10 @@ def match(
     ] = None,
     alpha: Annotated[float | None, _option("The risk of wrongly taking ELO1 (0.05).", "P")] = None,
     beta: Annotated[float | None, _option("The risk of wrongly taking ELO0 (0.05).", "P")] = None,
-    jobs: Annotated[int, _option("Games in play at once (1).", "N")] = 1,
+    jobs: Annotated[
+        int | None, _option("Games in play at once (1; every core for fixed searches).", "N")
+    ] = None,
+    threads: Annotated[int | None, _option("The same as --jobs.", "N")] = None,
     out: Annotated[Path | None, _option("Save the games, as .ccn or .jsonl.", "FILE")] = None,
     force: Force = False,
     resume: Annotated[

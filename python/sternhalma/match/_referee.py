@@ -3,7 +3,6 @@
 import random
 import re
 import threading
-import time
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack
@@ -11,8 +10,8 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
 from sternhalma._errors import IllegalMoveError, SetupError
-from sternhalma._game import Game
-from sternhalma._native import Move, Position, agent_move, decode_action
+from sternhalma._game import Game, play_agents
+from sternhalma._native import Move, Position, decode_action
 from sternhalma._text import plain_name
 from sternhalma._values import AtLimit
 from sternhalma.match._entrants import Entrant
@@ -22,6 +21,8 @@ from sternhalma.ugi._process import EngineError
 from sternhalma.ugi._protocol import Go
 
 _WAVE_GAMES = 256
+_MOVES_AT_ONCE = 128
+_SEED_BYTES = 8
 _MOVE_COMMENT = re.compile(r"(?:\S+ )?([0-9]{1,9}\.[0-9]+)s")
 
 
@@ -109,7 +110,11 @@ class Referee:
             yield from self._ask_again(stored, len(round.opening.history))
         else:
             played = self.new_game(round, rotation)
-            yield from self._play_out(played)
+            seeds = random.Random(f"game {self.seed} {played.number}")
+            if self.is_timed or self.has_callables:
+                yield from self._play_by_turns(played, seeds)
+            else:
+                self._play_natively(played, seeds)
             round.finished[rotation] = played
 
     def _ask_again(self, stored: MatchGame, opening_plies: int) -> Play:
@@ -120,21 +125,34 @@ class Referee:
             if self.entrants[entrant].policy is not None and not position.is_auto_pass:
                 yield Question(entrant, position, plies)
 
-    def _play_out(self, played: MatchGame) -> Play:
+    def _poll(self) -> None:
+        if self.cancelled.is_set():
+            raise CancelledError
+
+    def _play_natively(self, played: MatchGame, seeds: random.Random) -> None:
+        """The game that `_play_by_turns` would give, without Python between the moves."""
+        entrants = played.entrants.values()
+        agents = [self.entrants[each].text for each in entrants]
+        while not played.game.is_over:
+            self._poll()
+            drawn = seeds.randbytes(_SEED_BYTES * _MOVES_AT_ONCE)
+            seconds = play_agents(played.game, agents, drawn, self._poll)
+            for entrant, spent in zip(entrants, seconds, strict=True):
+                played.move_seconds[entrant] += spent
+
+    def _play_by_turns(self, played: MatchGame, seeds: random.Random) -> Play:
         game, entrants, limits = played.game, played.entrants, self.limits
         colors = game.start.colors
-        seeds = random.Random(f"game {self.seed} {played.number}")
         try:
             for entrant in sorted(self.engines.keys() & played.seats):
                 color = next(each for each in colors if entrants[each] == entrant)
                 self.engines[entrant].new_game()
             while not game.is_over:
-                if self.cancelled.is_set():
-                    raise CancelledError
+                self._poll()
                 if game.is_auto_pass:
                     game.play(Move.PASS)
                     continue
-                color, seed = game.turn, seeds.getrandbits(64)
+                color, seed = game.turn, seeds.randbytes(_SEED_BYTES)
                 entrant, player = entrants[color], colors.index(color) + 1
                 if self.entrants[entrant].policy is None:
                     seconds, score = self._move(game, entrant, player, limits, seed)
@@ -142,7 +160,7 @@ class Referee:
                     question = Question(entrant, game.position, len(game.history))
                     (action, seconds), score = (yield question), ""
                     _play_action(game, action)
-                played.move_seconds.append((entrant, seconds))
+                played.move_seconds[entrant].append(seconds)
                 if self.is_timed:
                     game.annotate(f"{score} {seconds:.4f}s".lstrip())
                 limits = _charged(limits, player, seconds)
@@ -152,18 +170,15 @@ class Referee:
             played.forfeit = Forfeit(played.number, entrants[color], error.kind, error.detail)
 
     def _move(
-        self, game: Game, entrant: int, player: int, limits: Go, seed: int
+        self, game: Game, entrant: int, player: int, limits: Go, seed: bytes
     ) -> tuple[float, str]:
         """Get a move and play it. Returns the seconds that it took, and an engine's score."""
         if engine := self.engines.get(entrant):
             budget = limits.times.get(player, limits.movetime)
             allowance = self.timeout if budget is None else budget / 1e3 + self.grace
             return engine.play(game, limits, allowance)
-        started = time.perf_counter()
-        move = agent_move(game.position, self.entrants[entrant].text, seed)
-        seconds = time.perf_counter() - started
-        game.play(move)
-        return seconds, ""
+        agents = [self.entrants[entrant].text] * len(game.start.colors)
+        return play_agents(game, agents, seed, self._poll)[player - 1][0], ""
 
 
 def seconds_in(comment: str) -> float | None:

@@ -221,12 +221,12 @@ class Tally:
         """Add a game to the totals. Returns the entrant of each seat that shares its point."""
         self._plies += len(played.game.history)
         self._scored += played.game.termination == "adjudication"
-        for entrant, seconds in played.move_seconds:
-            self._moves[entrant] += 1
-            if seconds is not None:
-                self._timed_moves[entrant] += 1
-                self._seconds[entrant] += seconds
-                self._longest[entrant] = max(self._longest[entrant], seconds)
+        for entrant, moves in played.move_seconds.items():
+            timed = [seconds for seconds in moves if seconds is not None]
+            self._moves[entrant] += len(moves)
+            self._timed_moves[entrant] += len(timed)
+            self._seconds[entrant] += sum(timed)
+            self._longest[entrant] = max([self._longest[entrant], *timed])
         sharers = [] if played.winner is None else [played.winner]
         self._wins.update(sharers)
         if forfeit := played.forfeit:

@@ -144,7 +144,7 @@ def _recalled(game: Game, expected: MatchGame) -> MatchGame:
     played = replace(expected, game=game)
     for position, ply in zip(game.positions[plies:], game.history[plies:], strict=False):
         if not position.is_auto_pass:
-            played.move_seconds.append((entrants[ply.color], seconds_in(ply.comment or "")))
+            played.move_seconds[entrants[ply.color]].append(seconds_in(ply.comment or ""))
     if game.termination == "forfeit":
         color, _, detail = game.tags.get("Forfeit", "").partition(" ")
         if color not in entrants or not (kind := game.tags.get("ForfeitKind")):

@@ -7,6 +7,7 @@ import itertools
 import math
 import os
 import random
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -157,8 +158,8 @@ class MatchGame:
     number: int
     game: Game
     seats: Table
-    move_seconds: list[tuple[int, float | None]] = field(default_factory=list)
-    """Each move's entrant and time. A stored game may lack the times."""
+    move_seconds: dict[int, list[float | None]] = field(default_factory=lambda: defaultdict(list))
+    """By entrant, the time of each move. A stored game may lack the times."""
     forfeit: Forfeit | None = None
 
     @cached_property

@@ -13,10 +13,11 @@ from sternhalma._arguments import check_progress, checked_at_limit
 from sternhalma._errors import SetupError
 from sternhalma._files import claimed, local_path
 from sternhalma._game import Game
+from sternhalma._jobs import MAX_THREADS, core_count
 from sternhalma._native import MAX_PLIES, Position, whole_number
 from sternhalma._values import AtLimit, Progress, Rules
 from sternhalma.match import _resuming
-from sternhalma.match._entrants import read_entrants
+from sternhalma.match._entrants import Entrant, read_entrants
 from sternhalma.match._rating import SequentialTest
 from sternhalma.match._record import StoredMatch, conditions_of, save
 from sternhalma.match._referee import Referee
@@ -27,6 +28,7 @@ from sternhalma.records._checks import check_recordable
 from sternhalma.ugi._protocol import checked_limits, checked_seconds
 
 _SPRT_GAMES = 100_000
+_MAX_JOBS = 256
 
 
 def run(
@@ -51,7 +53,8 @@ def run(
     sprt: tuple[float, float] | None = None,
     alpha: float | None = None,
     beta: float | None = None,
-    jobs: int = 1,
+    jobs: int | None = None,
+    threads: int | None = None,
     out: str | os.PathLike[str] | None = None,
     force: bool = False,
     resume: bool = False,
@@ -66,6 +69,10 @@ def run(
     `"score"`, and a resumed match keeps its own. The arguments are the options of
     `sternhalma match`, with `start` for `--fen`, and in `options` the texts of `--option`, such as
     `"2:level=3"`.
+
+    `jobs` games are played at once, each on a thread, so `threads` is another name for it; of the
+    two, the lower counts. The default is 1, or every core for built-in agents that search to a
+    fixed limit. The games do not depend on it.
 
     `openings` may also be games or positions. `log` gets each line of the UGI traffic, and
     `progress` the games done and planned, after each opening.
@@ -114,7 +121,7 @@ def run(
         planned = opening_count * len(tables) * seats
         limits = checked_limits(players, time=time, depth=depth, nodes=nodes, clock=clock)
         grace, timeout = checked_seconds("grace", grace, 0), checked_seconds("timeout", timeout)
-        jobs = min(whole_number("jobs", jobs, 1, 256), opening_count * len(tables))
+        jobs = min(_games_at_once(entered, jobs, threads), opening_count * len(tables))
 
         referee = Referee(
             entered, seats, jobs, limits, grace, timeout, max_plies, at_limit, seed, log
@@ -153,6 +160,17 @@ def run(
         else:
             deque(saved, maxlen=0)
         return tally.report(seed, interrupted=tally.games < planned and not tally.has_verdict)
+
+
+def _games_at_once(entrants: Sequence[Entrant], jobs: int | None, threads: int | None) -> int:
+    given = [] if jobs is None else [whole_number("jobs", jobs, 1, _MAX_JOBS)]
+    given += [] if threads is None else [whole_number("threads", threads, 1, MAX_THREADS)]
+    if given:
+        return min(*given, _MAX_JOBS)
+    # A clock needs a core to itself. Without a search, the time goes to Python, which has one.
+    is_native = not any(each.is_timed or each.policy is not None for each in entrants)
+    searches = any(each.text.lower().startswith("search") for each in entrants)
+    return min(core_count(), _MAX_JOBS) if is_native and searches else 1
 
 
 def _noted(rounds: Iterator[Round], unsaved: deque[Round]) -> Iterator[Round]:

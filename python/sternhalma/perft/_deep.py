@@ -15,7 +15,7 @@ from pathlib import Path
 from sternhalma._arguments import check_progress
 from sternhalma._errors import SetupError, SternhalmaError
 from sternhalma._files import claimed, is_special, local_path, replacing
-from sternhalma._jobs import Pool, check_executor, connected
+from sternhalma._jobs import MAX_THREADS, Pool, check_executor, connected, core_count
 from sternhalma._native import (
     MAX_HASH_MB,
     MAX_PERFT_DEPTH,
@@ -31,7 +31,6 @@ from sternhalma._values import Progress
 _PARTS = 256
 _MAX_PARTS = 10_000
 _MAX_PENDING = 64
-_MAX_THREADS = 1024
 
 _FORMAT = "sternhalma-perft"
 # The version also stands for the order of a split's positions, which decides what a part is.
@@ -72,8 +71,8 @@ def count(
     split = None if split is None else whole_number("split", split, 0, depth)
     parts = None if parts is None else whole_number("parts", parts, 1, _MAX_PARTS)
     hash_mb = whole_number("hash_mb", hash_mb, 1, MAX_HASH_MB)
-    threads = (os.cpu_count() or 1) if threads is None else threads
-    threads = whole_number("threads", threads, 1, _MAX_THREADS)
+    threads = core_count() if threads is None else threads
+    threads = whole_number("threads", threads, 1, MAX_THREADS)
     check_executor(executor, scheduler)
     check_progress(progress)
 

@@ -19,7 +19,7 @@ use crate::watch::detached_if_slow;
 /// A game's state, its plies, and those that can be redone.
 #[pyclass(module = "sternhalma._native")]
 pub struct History {
-    game: Game,
+    pub game: Game,
     /// The plies that were played, followed by those that were undone.
     plies: Vec<Py<PyPly>>,
     /// The start and the position after each ply, made only when they are first needed.

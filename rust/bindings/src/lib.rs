@@ -1,5 +1,6 @@
 //! `sternhalma._native`: converts Python values, calls the Rust crates, and converts back.
 
+mod agents;
 mod arrays;
 mod batch;
 mod board;
@@ -29,6 +30,8 @@ mod _native {
     use sternhalma_sim::{encoding, tree_search};
 
     #[pymodule_export]
+    use crate::agents::{agent_move, agent_moves};
+    #[pymodule_export]
     use crate::batch::NativeBatch;
     #[pymodule_export]
     use crate::board::{
@@ -52,8 +55,8 @@ mod _native {
     use crate::settings::whole_number;
     #[pymodule_export]
     use crate::simulation::{
-        action_count, agent_move, decode_action, encode_move, encode_moves, mirror_values,
-        observe_position, play_games, position_mask, replay, rewards, seat_agents,
+        action_count, decode_action, encode_move, encode_moves, mirror_values, observe_position,
+        play_games, position_mask, replay, rewards, seat_agents,
     };
     #[pymodule_export]
     use crate::solver::NativeSolver;

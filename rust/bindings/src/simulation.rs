@@ -76,19 +76,6 @@ pub fn play_games<'py>(
     ))
 }
 
-/// The move that `agent` chooses in a position that is not won.
-#[pyfunction]
-pub fn agent_move(
-    position: &Bound<'_, PyPosition>,
-    agent: PyAgent,
-    seed: u64,
-) -> PyResult<Interned> {
-    let (py, position) = (position.py(), &position.get().0);
-    let agent = agent.0;
-    agent.check(position.rules(), position.colors().count()).map_err(Raise::raise)?;
-    watched_if(py, agent.is_slow(), |progress| Interned(agent.choose(position, seed, progress)))
-}
-
 /// The reward of each seat, given the seats that took a place, in their order.
 #[pyfunction]
 pub fn rewards(start: &PyPosition, ranking: Vec<usize>) -> Vec<f64> {

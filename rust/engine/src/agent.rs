@@ -1,9 +1,10 @@
 //! Agents: ways to choose a move, named by text.
 
+use std::cell::RefCell;
 use std::fmt;
 use std::str::FromStr;
 
-use sternhalma_core::{Move, MoveSet, Position, Progress, Rules, SetupError, excerpt};
+use sternhalma_core::{Color, Move, MoveSet, Position, Progress, Rules, SetupError, excerpt};
 
 use crate::Random;
 use crate::greedy::Greedy;
@@ -33,10 +34,23 @@ pub enum Agent {
 const SPELLINGS: &str = "random, greedy, greedy:noise=0.1, search:level=3, search:depth=4, \
                          search:nodes=2000, search:time=0.1, search:depth=2,noise=0.1";
 
+thread_local! {
+    /// The players that [`Agent::choose`] made last, enough for one game. Making a search's table
+    /// takes far longer than a shallow search.
+    static RECENT_PLAYERS: RefCell<Vec<(Agent, Rules, Player)>> = const { RefCell::new(Vec::new()) };
+}
+
 impl Agent {
     /// Whether one move can take long enough for a person to notice.
     pub fn is_slow(&self) -> bool {
         !matches!(self, Agent::Random | Agent::Greedy { .. })
+    }
+
+    /// Whether a move takes about a millisecond at most, unless the rules make moves slow to find.
+    pub fn is_brief(&self) -> bool {
+        let Agent::Search { setting, .. } = self else { return true };
+        let Limits { depth, nodes, .. } = setting.limits();
+        depth.is_some_and(|depth| depth <= 2) || nodes.is_some_and(|nodes| nodes <= 5_000)
     }
 
     /// This search with `network`. No text gives an agent one, and its own text leaves it out.
@@ -58,7 +72,16 @@ impl Agent {
     /// A move in a position that is not won. Equal arguments give equal moves, timed searches aside.
     pub fn choose(&self, position: &Position, seed: u64, progress: &Progress) -> Move {
         let (position, random) = (position.normalized(), &mut Random::new(seed, 0, 0));
-        Player::new(self, position.rules()).choose(&position, &position.moves(), random, progress)
+        let rules = position.rules();
+        RECENT_PLAYERS.with_borrow_mut(|recent| {
+            let found = recent.iter().position(|each| (&each.0, each.1) == (self, rules));
+            let index = found.unwrap_or_else(|| {
+                recent.truncate(Color::ALL.len() - 1);
+                recent.insert(0, (self.clone(), rules, Player::new(self, rules)));
+                0
+            });
+            recent[index].2.choose(&position, &position.moves(), random, progress)
+        })
     }
 }
 

@@ -16,6 +16,7 @@ from sternhalma._agents import Policy
 from sternhalma._batch import ask
 from sternhalma._drawing.diagram import status
 from sternhalma._game import Game
+from sternhalma._jobs import core_count
 from sternhalma._native import Move, Position, decode_action
 from sternhalma._search.engine import Engine
 from sternhalma._values import Poll
@@ -161,16 +162,11 @@ class _Deadline:
         return self._stop.is_set() or time.monotonic() > self._end
 
 
-def _spare_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, (cores or 1) - 1)
-
-
 class Pools:
     """One pool for searches and one for the rules, so that no move waits for a search."""
 
     def __init__(self, settings: Settings, metrics: Metrics) -> None:
-        threads = settings.search_threads or _spare_cores()
+        threads = settings.search_threads or max(1, core_count() - 1)
         self._settings, self._metrics = settings, metrics
         self._agents = {
             name: SiteAgent(name, policy, settings.max_search_time)

@@ -43,7 +43,7 @@ impl SearchSetting {
         Ok(SearchSetting(Effort::Time(Limits::seconds(seconds)?)))
     }
 
-    pub(super) fn limits(self) -> Limits {
+    pub(crate) fn limits(self) -> Limits {
         let varied = Limits { noise: Limits::VARIETY, ..Limits::default() };
         match self.0 {
             Effort::Level(level) => Limits::level(level).expect("the constructor checked it"),
