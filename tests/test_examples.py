@@ -29,10 +29,15 @@ def test_the_batched_policy_holds_its_own_against_greedy(run):
     assert wins >= 16
 
 
-def test_the_model_of_a_dataset_beats_guessing(run):
-    printed = run("dataset_to_arrays.py", "--games=300")
-    assert re.search(r"mask +bool +\(\d+, 1211\)", printed)
-    assert float(re.search(r"([\d.]+)%", printed)[1]) > 60
+def test_the_trained_network_beats_the_distances_that_it_began_with(run, tmp_path):
+    mine, plain = tmp_path / "mine.npz", tmp_path / "plain.npz"
+    printed = run(
+        "train_network.py", "--rounds=4", "--round-games=100", "--games=2", f"--out={mine}"
+    )
+    assert "SPRT" in printed
+    sh.Network.from_distances().save(plain)
+    report = sh.match.run([f"search:depth=1,network={file}" for file in (mine, plain)], 60, seed=1)
+    assert report.standings[0].wins >= 40
 
 
 def test_the_imitator_learns_the_moves_that_it_is_taught():

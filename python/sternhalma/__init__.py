@@ -30,6 +30,7 @@ __all__ = [
     "Game",
     "IllegalMoveError",
     "Move",
+    "Network",
     "NotationError",
     "Ply",
     "PlyReview",
@@ -64,6 +65,7 @@ _LAZY_MODULES = {"board", "encoding", "match", "perft", "records", "reference", 
 _LAZY_NAMES: dict[str, str] = {
     "Batch": "_batch",
     "Step": "_batch",
+    "Network": "_network",
     "Engine": "_search.engine",
     "SearchResult": "_search.engine",
     "PlyReview": "_search.engine",
@@ -75,8 +77,9 @@ _LAZY_NAMES: dict[str, str] = {
     "TreeAgent": "_search.tree_search",
     "TreeResult": "_search.tree_search",
     "TreeSearch": "_search.tree_search",
-    # Only pickles use these two.
+    # Only pickles use these three.
     "MissingExtraError": "_errors",
+    "NetworkAgent": "_agents",
     "Svg": "_drawing.svg",
 }
 
@@ -87,6 +90,7 @@ if TYPE_CHECKING:
     from sternhalma import server as server
     from sternhalma import widget as widget
     from sternhalma._batch import Batch, Step
+    from sternhalma._network import Network
     from sternhalma._playouts.simulation import SimulationResult, simulate
     from sternhalma._playouts.summary import summarize
     from sternhalma._search.engine import Engine, PlyReview, SearchResult

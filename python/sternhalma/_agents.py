@@ -1,24 +1,29 @@
 """Agents: text that names a native one, or a callable from a `Batch` to its actions.
 
 Only `load_agent` reads `py:MODULE:NAME`, which runs code. Everything else refuses that text, so
-text from a file or a request is safe to pass on.
+text from a file or a request cannot run any. The file of `network=FILE` is read from any argument,
+so other text goes through `checked_agent`, which refuses that too.
 """
 
 import functools
 import importlib
+import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set, Sized
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from sternhalma._errors import IllegalMoveError, SetupError, call_user_code
 from sternhalma._native import Move, Position, brief, decode_action, seat_agents
+from sternhalma._pickling import pickled_in
 from sternhalma._text import plain_name
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
+
+    from sternhalma._network import Network
 
 # It is called with a `Batch`, whose module imports this one.
 Policy: TypeAlias = Callable[[Any], "ArrayLike"]
@@ -26,6 +31,30 @@ Agent: TypeAlias = str | Policy
 Agents: TypeAlias = Agent | Sequence[Agent]
 
 _PREFIX = "py:"
+_NETWORK = re.compile(r"(\s*search\s*:(?:[^,]*,)*?)\s*network\s*=(.*)", re.IGNORECASE | re.DOTALL)
+# A path may hold commas, so only numbers at the very end of the text are further options.
+_LAST_OPTIONS = re.compile(r"(?:,\s*[a-z]+\s*=[-+.0-9e\s]*){0,3}\Z", re.IGNORECASE)
+
+
+@pickled_in("sternhalma")
+class NetworkAgent(str):
+    """The text of a `search` agent, with the network that its file held when it was given.
+
+    It goes wherever text does. A pickle has the weights, so no file is read a second time.
+    """
+
+    def __new__(cls, search: str, file: str, network: "Network") -> Self:
+        return super().__new__(cls, f"{search},network={file}")
+
+    def __init__(self, search: str, file: str, network: "Network") -> None:
+        from sternhalma._network import digest, native_network
+
+        self._arguments = search, file, network
+        self.native = search, native_network(network)  # Rust reads this in place of the text.
+        self.digest = digest(network)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._arguments
 
 
 @dataclass(frozen=True)
@@ -44,10 +73,15 @@ def names_code(text: str) -> bool:
     return text.strip().lower().startswith(_PREFIX)
 
 
+def names_file(text: str) -> bool:
+    """Whether text is a search with `network=FILE` that has not been read."""
+    return not isinstance(text, NetworkAgent) and bool(_NETWORK.match(text))
+
+
 def agent_name(agent: Agent) -> str:
     """An agent for messages and records: its text, or `py:MODULE:NAME` for a callable."""
     if isinstance(agent, str):
-        return agent
+        return str(agent)
     if isinstance(agent, _Imported):
         return agent.text
     if isinstance(agent, functools.partial) and not hasattr(agent, "__name__"):
@@ -57,7 +91,7 @@ def agent_name(agent: Agent) -> str:
 
 
 def agent_list(agents: Agents) -> list[Agent]:
-    """`agents=` as a list: one agent for all seats, or one for each."""
+    """`agents=` as a list: one agent for all seats, or one for each. Their networks are read."""
     if isinstance(agents, Set | Mapping):
         # A set's order, and so the seating, would change from one run to the next.
         raise SetupError(f"give the agents as a list in turn order, not {brief(agents)}")
@@ -67,12 +101,16 @@ def agent_list(agents: Agents) -> list[Agent]:
 
 
 def _usable(agent: object) -> Agent:
+    if isinstance(agent, NetworkAgent):
+        return agent
     if isinstance(agent, str):
         if names_code(agent):
             raise SetupError(
                 f"{brief(agent)} would run code, so it is taken only as an argument on the command "
                 "line; in Python, give the callable itself"
             )
+        if parts := _NETWORK.match(agent):
+            return _with_network(*parts.groups())
         return agent.encode(errors="replace").decode()
     if not callable(agent):
         raise SetupError(
@@ -81,12 +119,25 @@ def _usable(agent: object) -> Agent:
     return agent
 
 
+def _with_network(before: str, rest: str) -> NetworkAgent:
+    from sternhalma._network import Network  # Only a network needs NumPy.
+
+    file = _LAST_OPTIONS.sub("", rest)
+    search, file = checked_agent(before + rest[len(file) + 1 :]), file.strip()
+    if not file or not file.isprintable():
+        raise SetupError(f"network= takes the name of a file, not {brief(file)}")
+    return NetworkAgent(search, file, Network.load(file))
+
+
 def seated_agents(start: Position, agents: Agents) -> list[Agent]:
-    """The agent of each seat, with text in its canonical form."""
+    """The agent of each seat, with text in its canonical form. A network must fit the game."""
     listed = agent_list(agents)
     texts = seat_agents(start, native_texts(listed))
     listed *= len(texts) // len(listed)
-    return [agent if callable(agent) else text for agent, text in zip(listed, texts, strict=True)]
+    pairs = zip(listed, texts, strict=True)
+    return [
+        each if callable(each) or isinstance(each, NetworkAgent) else text for each, text in pairs
+    ]
 
 
 def native_texts(agents: Iterable[Agent]) -> list[str]:
@@ -95,7 +146,11 @@ def native_texts(agents: Iterable[Agent]) -> list[str]:
 
 
 def checked_agent(text: str) -> str:
-    """A native agent's text in its canonical form."""
+    """A native agent's text in its canonical form. It opens no file, so anyone may write it."""
+    if isinstance(text, NetworkAgent):
+        return text
+    if isinstance(text, str) and names_file(text):
+        raise SetupError(f"{brief(text)} names a file, so it is taken only as an argument")
     if not isinstance(agent := _usable(text), str):
         raise SetupError(f"an agent is text such as 'random' or 'greedy', not {brief(agent)}")
     return seat_agents(Position.start(), [agent])[0]
@@ -104,10 +159,11 @@ def checked_agent(text: str) -> str:
 def load_agent(agent: Agent) -> Agent:
     """One checked agent, where `py:MODULE:NAME` is imported, from the current folder first.
 
-    That runs code, so `agent` must be the caller's own argument.
+    That runs code, and `network=FILE` reads a file, so `agent` must be the caller's own argument.
     """
     if not isinstance(agent, str) or not names_code(agent):
-        return seated_agents(Position.start(), [agent])[0]
+        agent = _usable(agent)
+        return checked_agent(agent) if isinstance(agent, str) else agent
     module, _, name = (part.strip() for part in agent.strip()[len(_PREFIX) :].partition(":"))
     if module.endswith(".py") or not all(map(str.isidentifier, f"{module}.{name}".split("."))):
         raise SetupError(

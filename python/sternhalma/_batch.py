@@ -32,6 +32,7 @@ from sternhalma._arrays import (
 )
 from sternhalma._errors import SetupError
 from sternhalma._native import NativeBatch, Position, brief, whole_number
+from sternhalma._network import Network, native_network
 from sternhalma._pickling import pickled_in
 from sternhalma._values import AtLimit, Color, Rules
 
@@ -231,9 +232,9 @@ class Batch:
         return offsets, actions, derived(self, children, autoreset=False)
 
     def search(
-        self, *, depth: int | None = None, nodes: int | None = None
+        self, *, depth: int | None = None, nodes: int | None = None, network: Network | None = None
     ) -> tuple[Indices, NDArray[np.int32]]:
-        """`(actions, scores)` of a new `Engine` in each game.
+        """`(actions, scores)` of a new `Engine` in each game, with `network` if one is given.
 
         A finished game gets the pass. Its score is a million if the mover's side has won, minus a
         million if another has, and 0 if it was truncated. So with two players, the negated
@@ -241,7 +242,14 @@ class Batch:
         """
         if depth is None and nodes is None:
             raise SetupError("search needs a depth or a number of nodes")
-        return self._games.search(depth, nodes, None)
+        return self._games.search(depth, nodes, native_network(network))
+
+    def evaluate(self, network: Network | None = None) -> NDArray[np.int32]:
+        """The mover's lead in each game by the network alone, in hundredths of a move.
+
+        The default is `Network.default` for this game. A finished game scores as in `search`.
+        """
+        return self._games.evaluate(native_network(network))
 
     def sample(self, agent: Agents = "random", mask: ArrayLike | None = None) -> NDArray[np.int64]:
         """The action that an agent chooses in each game. Give one for all seats, or one each.

@@ -73,7 +73,7 @@ def test_no_instance_of_a_public_class_names_a_private_module():
         *(sh.SternhalmaError(), sh.SetupError(), sh.NotationError(), sh.RecordError("", 1, 1, 1)),
         *(game, sh.Batch(1), sh.simulate(1, max_plies=2), sh.TreeAgent(lead)),
         *(sh.Engine(1), sh.Engine(1).search(game, depth=1), *sh.Engine(1).review(game, depth=1)),
-        *(sh.solve("camp1,diamond25"), sh.envs.ChineseCheckersAECEnv()),
+        *(sh.solve("camp1,diamond25"), sh.envs.ChineseCheckersAECEnv(), sh.Network.default()),
     ]
     assert [each for each in instances if private_modules(each)] == []
     # These hold a request, a process, a notebook's connection and a tree in Rust.

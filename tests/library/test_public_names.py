@@ -16,8 +16,8 @@ PUBLIC = {
     "sternhalma": [
         "board encoding kernel match perft ugi records reference simulate solve summarize",
         "IllegalMoveError NotationError RecordError SetupError SternhalmaError",
-        """Batch: action_mask afterstates colors distances from_observations from_positions keys
-            legal_actions legal_moves observe position reset sample search step take turn
+        """Batch: action_mask afterstates colors distances evaluate from_observations from_positions
+            keys legal_actions legal_moves observe position reset sample search step take turn
             winners""",
         "Color: BLUE GREEN ORANGE PURPLE RED YELLOW",
         "Engine: analyze clear review search",
@@ -25,6 +25,7 @@ PUBLIC = {
             legal_moves max_plies places play position positions redo start svg tags termination
             truncated turn undo winner at_limit""",
         "Move: PASS destination origin parse",
+        "Network: arrays default from_distances load players rules save",
         "Ply: color comment move path",
         "PlyReview: best lead loss ply",
         f"Position: {POSITION} svg",

@@ -5,7 +5,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sternhalma._agents import Agent, agent_name, checked_agent, load_agent, names_code
+from sternhalma._agents import (
+    Agent,
+    agent_name,
+    checked_agent,
+    load_agent,
+    names_code,
+    names_file,
+    seated_agents,
+)
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
 from sternhalma._native import DEFAULT_LEVEL, MAX_LEVEL, Position, brief
@@ -28,8 +36,8 @@ class Seat:
 
 
 def read_seat(text: str) -> Seat:
-    """`human`, `human:NAME`, a level or an agent. `py:MODULE:NAME` is left as text."""
-    if names_code(text):
+    """`human`, `human:NAME`, a level or an agent. One that names code or a file is left as text."""
+    if names_code(text) or names_file(text):
         return Seat(text)
     kind, _, name = text.strip().partition(":")
     if kind.lower() == "human":
@@ -81,14 +89,18 @@ def take_seats(game: Game, texts: Sequence[str], level: int | None) -> dict[Colo
         saved = game.tags.get(seat_tag)
         if texts:
             text = named[color]
-            seat = Seat(load_agent(text)) if names_code(text) else read_seat(text)
+            if names_code(text) or names_file(text):
+                seat = Seat(seated_agents(game.start, load_agent(text))[0])
+            else:
+                seat = read_seat(text)
         else:
             seat = read_seat(saved) if saved else computer if index else Seat()
             if seat.agent and level is not None:
                 seat = computer
-            elif saved and names_code(saved):
+            elif saved and (names_code(saved) or names_file(saved)):
+                act = "run code" if names_code(saved) else "open a file"
                 raise SetupError(
-                    f"the record gives {color} to {brief(saved)}, and a record may not run code; "
+                    f"the record gives {color} to {brief(saved)}, and a record may not {act}; "
                     "name the seats, or give --level"
                 )
         with suppress(SetupError):  # A seat that was named replaces even an unreadable one.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from time import perf_counter
-from typing import Protocol, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from sternhalma._agents import Agent, judged_move, unjudged_actions
 from sternhalma._arguments import check_progress
@@ -16,6 +16,9 @@ from sternhalma._game import Game
 from sternhalma._native import Move, NativeEngine, Ply, Position, agent_move, brief
 from sternhalma._pickling import pickled_in
 from sternhalma._values import MoveLike, Progress
+
+if TYPE_CHECKING:
+    from sternhalma._network import Network
 
 _REVIEW_NODES = 200_000
 
@@ -72,6 +75,8 @@ class PlyReview:
 class Engine:
     """A computer player, with a hash table of `hash_mb` MiB. `threads=None` means every core.
 
+    With a `network`, it judges positions by that, and refuses games that the network is not for.
+
     An engine remembers its work from one search to the next, and runs one search at a time:
     a second raises `SetupError`. A copy, a pickle or a forked process gets the settings without
     the memory.
@@ -81,10 +86,19 @@ class Engine:
     3
     """
 
-    def __init__(self, hash_mb: int = 16, threads: int | None = 1) -> None:
-        self._settings = (hash_mb, threads)
-        self._native = NativeEngine(hash_mb, threads, None)
-        self._process = os.getpid()
+    def __init__(
+        self, hash_mb: int = 16, threads: int | None = 1, network: "Network | None" = None
+    ) -> None:
+        self._settings, self._network = (hash_mb, threads), network
+        self._start()
+
+    def _start(self) -> None:
+        weights = None
+        if self._network is not None:
+            from sternhalma._network import native_network  # Only a network needs NumPy.
+
+            weights = native_network(self._network)
+        self._native, self._process = NativeEngine(*self._settings, weights), os.getpid()
 
     def search(
         self,
@@ -222,14 +236,15 @@ class Engine:
     def _own_native(self) -> NativeEngine:
         # A fork can catch the engine locked by a thread that the child does not have.
         if self._process != os.getpid():
-            self._native, self._process = NativeEngine(*self._settings, None), os.getpid()
+            self._start()
         return self._native
 
-    def __reduce__(self) -> tuple[type[Self], tuple[int, int | None]]:
-        return type(self), self._settings
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
+        return type(self), self._settings + ((self._network,) if self._network else ())
 
     def __repr__(self) -> str:
-        return "Engine(hash_mb={}, threads={})".format(*self._settings)
+        network = f", network={self._network}" if self._network else ""
+        return "Engine(hash_mb={}, threads={}{})".format(*self._settings, network)
 
 
 def choose_move(agent: Agent, subject: Position | Game, seed: int) -> Move:

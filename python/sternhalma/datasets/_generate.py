@@ -10,7 +10,16 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sternhalma._agents import Agent, Agents, agent_list, has_changed, names_code
+from sternhalma._agents import (
+    Agent,
+    Agents,
+    NetworkAgent,
+    agent_list,
+    has_changed,
+    names_code,
+    names_file,
+    seated_agents,
+)
 from sternhalma._arguments import MAX_GAMES, check_progress
 from sternhalma._errors import SetupError
 from sternhalma._files import local_path, replacing
@@ -88,11 +97,14 @@ def generate(
             0, players, listed, seed, rules=rules, start=start, threads=threads, **settings
         )
         absent = _shards.missing(path, found) if found else None
+        seated = seated_agents(checked.start, listed)
+        networks = [each.digest for each in seated if isinstance(each, NetworkAgent)]
         simulation = {
             # Games depend on the release, which matters only while some are still to be played.
             "release": begun.get("release") if absent == [] else VERSION,
             "fen": checked.start.fen(),
             "agents": list(checked.agents),
+            **({"networks": networks} if networks else {}),
             "seed": checked.seed,
             "max_plies": checked.max_plies,
             **({"at_limit": "score"} if checked.at_limit == "score" else {}),
@@ -134,13 +146,14 @@ def summarize(folder: PathLike) -> dict[str, Any]:
 
 
 def _settings(simulation: dict[str, Any], no_games: range) -> SimulationResult:
-    """A manifest's settings, checked. The name of a callable stays a name."""
+    """A manifest's settings, checked. The name of a callable or of a network stays a name."""
     names = simulation.get("agents")
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise DatasetError(f"the agents of {_folder.MANIFEST} are damaged: {brief(names)}")
-    checked = _simulated(simulation, ["random" if names_code(n) else n for n in names], no_games)
+    kept = {name for name in names if names_code(name) or names_file(name)}
+    checked = _simulated(simulation, ["random" if n in kept else n for n in names], no_games)
     pairs = zip(itertools.cycle(names), checked.agents)
-    agents = (plain_name(name) if names_code(name) else text for name, text in pairs)
+    agents = (plain_name(name) if name in kept else text for name, text in pairs)
     return dataclasses.replace(checked, agents=tuple(agents))
 
 
@@ -161,6 +174,13 @@ class _Run:
             raise DatasetError(f"{self.folder} lost its {_folder.MANIFEST} during the run")
         if found.simulation is None:
             raise DatasetError(f"{self.folder} already holds a dataset; choose another folder")
+        there, here = found.simulation, self.simulation
+        if there.get("agents") == here["agents"] and there.get("networks") != here.get("networks"):
+            changed = " or ".join(dict.fromkeys(filter(names_file, here["agents"]))) or "an agent"
+            raise DatasetError(
+                f"{changed} has changed: its network has other weights than when {self.folder} "
+                "was begun; give that network, or choose another folder"
+            )
         if found != self.manifest:
             why = other_settings(found.settings(), self.manifest.settings())
             raise DatasetError(f"{self.folder} {why}, or choose another folder")

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from sternhalma import board
-from sternhalma._agents import Agents, agent_list, checked_agent
+from sternhalma._agents import Agents, agent_list, checked_agent, seated_agents
 from sternhalma._errors import SetupError
 from sternhalma._native import Position, action_count, brief, whole_number
 from sternhalma._values import Rules
@@ -59,6 +59,8 @@ class Learner:
             raise SetupError(
                 f"give one agent for all opponents or one for each of the {last}, not {len(agents)}"
             )
+        for agent in agents:
+            seated_agents(start, agent)  # A network for another game is refused before any step.
         if isinstance(seat, str) and seat != "random":
             raise SetupError(f"seat is a number from 0 to {last} or 'random', not {brief(seat)}")
         self.players, self.shaping = players, float(shaping)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from sternhalma._agents import checked_agent
 from sternhalma._arguments import check_pickle_version
 
 _VERSION = 3
@@ -34,6 +35,9 @@ def restored(env: object, state: dict[str, Any]) -> dict[str, Any]:
         state = _upgraded_vector(state)
     else:
         check_pickle_version("environment", state["version"], _VERSION)
+    for opponent in state["learner"]["opponents"] if "learner" in state else ():
+        if isinstance(opponent, str):
+            checked_agent(opponent)  # A pickle holds a network's weights, and may not name a file.
     vars(env).update(state["attributes"])
     return state
 

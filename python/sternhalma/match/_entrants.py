@@ -5,7 +5,15 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from sternhalma._agents import Agent, Policy, agent_name, checked_agent, load_agent, names_code
+from sternhalma._agents import (
+    Agent,
+    Policy,
+    agent_name,
+    checked_agent,
+    load_agent,
+    names_code,
+    names_file,
+)
 from sternhalma._errors import SetupError
 from sternhalma._native import brief
 from sternhalma.ugi._process import command_words
@@ -30,7 +38,9 @@ class Entrant(NamedTuple):
     @property
     def is_timed(self) -> bool:
         """Whether its time for a move is worth recording, as a seed does not fix its moves."""
-        return bool(self.command) or (self.policy is None and "time=" in checked_agent(self.text))
+        return bool(self.command) or (
+            self.policy is None and checked_agent(self.text).startswith("search:time=")
+        )
 
 
 def read_entrants(given: Sequence[Agent], options: Sequence[str], has_limit: bool) -> list[Entrant]:
@@ -62,7 +72,8 @@ def _is_list(given: object, accepts: Callable[[object], bool]) -> bool:
 
 
 def _entrant(given: Agent) -> Entrant:
-    agent = load_agent(given) if isinstance(given, str) and names_code(given) else given
+    is_named = isinstance(given, str) and (names_code(given) or names_file(given))
+    agent = load_agent(given) if is_named else given
     if isinstance(agent, str):
         return Entrant(agent, _command(agent), {})
     return Entrant(agent_name(agent), (), {}, agent)

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from sternhalma._agents import Policy, has_changed, unjudged_actions
+from sternhalma._agents import NetworkAgent, Policy, has_changed, unjudged_actions
 from sternhalma._errors import RecordError, SetupError, is_from_user_code
 from sternhalma._game import Game, replayed
 from sternhalma._native import Move, Position, brief
@@ -195,7 +195,7 @@ def _check_engine(played: MatchGame, opening_plies: int, entrant: int, referee: 
 
 
 def fingerprints(referee: Referee, start: Position, stored: StoredMatch | None) -> str:
-    """A word for each entrant: a hash of a callable's answers, or of an engine's program.
+    """A word for each entrant: a hash of a callable's answers, a network or an engine's program.
 
     If the match has `stored` them, an entrant that has changed since is refused.
     """
@@ -207,6 +207,8 @@ def fingerprints(referee: Referee, start: Position, stored: StoredMatch | None) 
         for was, entrant in zip(kept.split(), referee.entrants, strict=True):
             again = partial(_fingerprint, entrant, referee, stored.first.start)
             if has_changed(was, again, repeats=16):
+                if isinstance(entrant.text, NetworkAgent):
+                    raise _changed(entrant.text, "its network has other weights")
                 how = "it plays other moves" if entrant.policy else "its program is another file"
                 raise _changed(entrant.text if entrant.policy else _program(entrant).name, how)
     return kept
@@ -221,6 +223,8 @@ def _fingerprint(entrant: Entrant, referee: Referee, start: Position) -> str:
         # Beside an engine, a callable is promised no more than `jobs` games in a call.
         size = 1 if referee.engines else _POSITIONS
         return _answers(entrant.policy, _test_positions(start), size)
+    if isinstance(entrant.text, NetworkAgent):
+        return entrant.text.digest
     if not entrant.is_external:
         return _NO_FINGERPRINT
     try:

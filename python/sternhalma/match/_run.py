@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 
-from sternhalma._agents import Agent
+from sternhalma._agents import Agent, NetworkAgent, seated_agents
 from sternhalma._arguments import check_progress, checked_at_limit
 from sternhalma._errors import SetupError
 from sternhalma._files import claimed, local_path
@@ -110,6 +110,9 @@ def run(
             raise SetupError(
                 f"`max_plies` {max_plies} leaves no move after an opening of {book.plies}"
             )
+        networks = [each.text for each in entered if isinstance(each.text, NetworkAgent)]
+        for agent in networks:
+            seated_agents(book.start, agent)  # It refuses a network for another game.
         tables = seat_tables(len(entered), book.start)
         players, seats = len(book.start.colors), len(tables[0])
         test = _sequential_test(sprt, alpha, beta, len(entered), seats)
@@ -131,7 +134,7 @@ def run(
             # Format 1 gave no tags to native agents at one table, whose games show the conditions.
             needs_tags = bool(referee.is_timed or referee.has_callables or test or len(tables) > 1)
             _resuming.check_conditions(stored, conditions, needs_tags)
-        if out and (referee.has_callables or any(each.is_external for each in entered)):
+        if out and (referee.has_callables or networks or any(each.is_external for each in entered)):
             conditions["fingerprints"] = _resuming.fingerprints(referee, book.start, stored)
         referee.start(cleanup)
 
