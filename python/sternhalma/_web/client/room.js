@@ -78,8 +78,9 @@ export class Room extends Events {
     if (token) this.#seats.keep({ token });
     await this.#confirmSeats();
     this.#announced = -1;
-    this.#follower.start(WebSocket);
     const { signal } = this.#closing;
+    // A room that is closed at once then opens no socket.
+    setTimeout(() => signal.aborted || this.#follower.start(WebSocket));
     // Another tab may take or lose a seat.
     /** @param {StorageEvent} event */
     const onStorage = ({ key }) => key === this.#seats.key && this.#seatsChanged();
