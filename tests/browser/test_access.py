@@ -105,6 +105,9 @@ def test_the_start_button_and_the_whole_board_fit_every_screen(player):
         player.page.set_viewport_size({"width": width, "height": height})
         player.page.evaluate("scrollTo(0, 0)")
         expect(player.button("Start game")).to_be_in_viewport(ratio=1)
+        assert player.page.locator("#setup").evaluate(
+            "form => form.scrollWidth <= form.offsetWidth"
+        )
 
     player.start()
     for width, height in (1440, 900), (768, 1024), (844, 390), (390, 844), (320, 568):

@@ -61,13 +61,13 @@ class Firefox:
     def value(self, script):
         return self._evaluate(script).get("value")
 
-    def click(self, selector):
-        """Waits for an element of the page or of the board, and clicks it with the mouse."""
-        find = f"""[document, board.shadowRoot].map(root => root?.querySelector({selector!r}))
-            .find(found => found?.checkVisibility())"""
-        wait_for(lambda: "sharedId" in self._evaluate(find))
-        self._evaluate(f"{find}.scrollIntoView({{ block: 'center' }})")
-        origin = {"type": "element", "element": {"sharedId": self._evaluate(find)["sharedId"]}}
+    def wait_for(self, script):
+        loop = f"while (!({script})) await new Promise(requestAnimationFrame);"
+        return self._evaluate(f"(async () => {{ {loop} return {script}; }})()")
+
+    def click(self, script):
+        """Waits for the element that a script gives, and clicks it with the mouse."""
+        origin = {"type": "element", "element": {"sharedId": self.wait_for(script)["sharedId"]}}
         steps = [{"type": "pointerMove", "x": 0, "y": 0, "origin": origin}]
         steps += [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
         mouse = {"type": "pointer", "id": "mouse", "actions": steps}
@@ -90,6 +90,7 @@ def firefox(tmp_path):
         (tmp_path / "user.js").write_text("".join(lines))
         command = [program, "--headless", "--profile", tmp_path, "--remote-debugging-port", "0"]
         home = {"HOME": str(tmp_path), "MOZ_CRASHREPORTER_DISABLE": "1"}
+        home |= {"MOZ_HEADLESS_WIDTH": "900", "MOZ_HEADLESS_HEIGHT": "760"}
         with subprocess.Popen(command, stdout=output, stderr=output, env=os.environ | home) as run:
             try:
                 wait_for(lambda: re.search(r"ws://\S+\n", log.read_text()))
@@ -101,34 +102,26 @@ def firefox(tmp_path):
 
 
 def test_a_whole_game_is_played_against_the_computer(firefox, tmp_path):
-    def awaits_red():
-        return (
-            firefox.value("/Your move|win/.test(headline.textContent) && board.ariaBusy") == "false"
-        )
-
     with Server(tmp_path / "games.db") as server:
         firefox.visit(server.url)
-        wait_for(lambda: firefox.value("setup.checkVisibility() && Boolean(board.view)"))
+        firefox.wait_for("board.view")
         firefox.value("setup.elements.shape.value = 'star37'")
-        for control in "[name=level][value='1']", "[name=scored]", "#start":
-            firefox.click(control)
-        wait_for(awaits_red)
-        path = f"/v1/games/{firefox.value('location.hash').removeprefix('#game=')}"
-        engine = sh.Engine()
-        while not (game := server.http.get(path).json())["termination"]:
-            origin, end = str(engine.search(sh.Position.from_fen(game["fen"]), depth=3).move).split(
-                "-"
-            )
-            firefox.click(f".movable[data-hole={origin}]")
-            firefox.click(f".destination[data-hole={end}]")
-            wait_for(lambda: firefox.value("board.shown.length") > game["plies"] and awaits_red())
+        for control in "elements.level[0]", "elements.scored", "elements.start":
+            firefox.click(f"setup.{control}")
+        game, engine = {"plies": -1}, sh.Engine()
+        while True:
+            has_moved = f"board.view?.plies > {game['plies']}"
+            firefox.wait_for(f"{has_moved} && (!board.disabled || !result.hidden)")
+            game = server.http.get(f"/v1/games/{firefox.value('board.view.id')}").json()
+            if game["termination"]:
+                break
+            move = engine.search(sh.Position.from_fen(game["fen"]), depth=3).move
+            for state, hole in zip(("movable", "destination"), str(move).split("-"), strict=True):
+                firefox.click(f"board.shadowRoot.querySelector('.{state}[data-hole={hole}]')")
+
         assert game["termination"] == "finished"
-        wait_for(lambda: firefox.value("result.checkVisibility()"))
-        title = firefox.value("document.getElementById('result-title').textContent")
-        assert title == {"red": "You win!", "blue": "Blue wins"}[game["winner"]]
-        marbles = "[...board.shadowRoot.querySelectorAll('.piece')].map(p => p.dataset.at).join()"
-        assert set(firefox.value(marbles).split(",")) == {
-            *game["pieces"]["red"],
-            *game["pieces"]["blue"],
-        }
+        title = {"red": "You win!", "blue": "Blue wins"}[game["winner"]]
+        assert firefox.value("result.innerText").startswith(title)
+        for color, holes in game["pieces"].items():
+            assert {firefox.value(f"board.colorAt('{hole}')") for hole in holes} == {color}
         assert firefox.errors == []

@@ -47,6 +47,19 @@ def test_a_review_marks_the_blunder_and_shows_a_better_move(visitor):
     expect(page.locator("#moves .mistake")).to_have_count(0)
 
 
+def test_a_rivals_mistake_is_not_denied(player):
+    player.amend_creation(moves=MOVES[:3])
+    player.set_up("Online")
+    player.page.get_by_text("Seats", exact=True).click()
+    player.page.get_by_label("Red", exact=True).select_option("online")
+    player.page.get_by_label("Blue", exact=True).select_option("here")
+    player.start()
+    player.resign()
+    player.press("Review the game")
+    expect(player.page.locator("#moves .mistake")).to_have_text(["e8–d4"])
+    expect(player.page.locator("#mistakes-title")).to_contain_text("None of your moves lost")
+
+
 def test_a_loaded_game_goes_on_or_branches_against_the_computer(player):
     player.page.goto(player.url)
     player.load(record(resigned=False).decode().encode("utf-16"))

@@ -117,11 +117,22 @@ def test_places_resignation_and_playing_on(player):
     player.settle(1)
 
 
+def test_the_game_ends_when_its_last_person_resigns(player):
+    player.start("Computer", players=3, level=1)
+    player.press("Resign")
+    expect(player.page.get_by_role("dialog")).to_contain_text("The game ends, and nobody wins.")
+    player.page.get_by_role("dialog").get_by_role("button", name="Resign").click()
+    result = player.page.get_by_role("region", name="Game called off")
+    expect(result).to_contain_text("The last player has left")
+    record = player.record()
+    assert (record.history, record.termination) == (sh.Game().history, None)
+
+
 def test_a_stored_game_of_version_1_goes_on_in_two_tabs(player):
     player.page.goto(player.url)
     store(player, json.dumps(ENTRY))
     player.page.goto(f"{player.url}index.html")
-    player.page.get_by_role("link", name="2 players, 4 moves").click()
+    player.page.get_by_role("link", name="Against the computer, 4 moves").click()
     player.expect_position(after(*ENTRY["game"]["moves"]))
     expect(player.seat("blue")).to_contain_text("Computer, level 2")
     other = player.page.context.new_page()

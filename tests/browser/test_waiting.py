@@ -25,7 +25,7 @@ def test_the_invitation_comes_first_and_the_game_can_be_called_off(visitor):
     assert room.bounding_box()["y"] < host.headline.bounding_box()["y"]
     expect(host.button("Copy")).to_be_focused()
     guest.join(host, "Green", "<i>Ben")
-    expect(host.page.locator("#guests li")).to_have_text(["You", "<i>Ben", "Free"])
+    expect(host.page.locator("#guests li")).to_have_text(["You", "<i>Ben"])
     expect(guest.page.locator("#top :focus")).to_be_visible()
 
     guest.press("Call off")

@@ -30,6 +30,8 @@ function resultText(game, colors) {
   if (!winner) return termination === "aborted" ? "called off" : "nobody won";
   const team = teamOf(game, winner);
   if (held.length && held.every((color) => team.includes(color))) return "you won";
+  const hasTwoSides = Object.keys(seats).length === 2 * team.length;
+  if (held.length && hasTwoSides && !held.some((color) => team.includes(color))) return "you lost";
   return `${(team.length === 1 && seats[winner].name) || sideName(team)} won`;
 }
 

@@ -8,9 +8,9 @@ const LOOPBACK = /^(localhost|127\.[\d.]+|\[::1\]|0\.0\.0\.0)$/;
 
 function guest({ game, mine }, color) {
   const { kind, name } = game.seats[color];
-  const person = mine.includes(color) ? (name ? `${name} (you)` : "You") : (name ?? capital(color));
-  const words = { human: person, computer: "Computer", free: "Free" }[kind];
-  return html("li", { class: kind, title: capital(color) }, chip(color), html("bdi", {}, words));
+  const other = kind === "computer" ? "Computer" : (name ?? capital(color));
+  const words = html("bdi", {}, mine.includes(color) ? "You" : other);
+  return html("li", { title: capital(color) }, chip(color), words);
 }
 
 /** Without `isSharing`, only players get the link, and only while a seat is free. */
@@ -24,5 +24,6 @@ export function showInvitation(room, isSharing) {
   const more = free < room.colors.length ? "more player" : "player";
   setText("invite-title", free ? `Waiting for ${count(free, more)}` : "Share this game");
   setText("link-label", `Send this link to ${free ? "invite others" : "let others watch"}`);
-  byId("guests").replaceChildren(...(free ? room.colors.map((color) => guest(room, color)) : []));
+  const taken = free ? room.colors.filter((color) => !room.freeSeats.includes(color)) : [];
+  byId("guests").replaceChildren(...taken.map((color) => guest(room, color)));
 }

@@ -145,7 +145,8 @@ export class Seating {
     if (first) setText("join", partner ? "Join as a team" : `Join as ${capital(first)}`);
     byId("join-team-option").hidden = byId("join").hidden || !this.#freeTeam;
     const { termination, seats, can_abort: canAbort } = this.#room.game;
-    byId("abort").hidden = !canAbort || !this.#room.mine.length;
+    // Someone who plays alone keeps nobody waiting, and has Undo in this button's place.
+    byId("abort").hidden = !canAbort || !this.#room.mine.length || this.#room.holdsEveryHumanSeat;
     if (!canAbort) byId("aborting").close();
     if (termination || seats[this.#color]?.kind === "computer") this.#close();
   }
