@@ -17,13 +17,14 @@ PATIENCE_MS = 60_000
 
 # Not for the session: Playwright keeps an event loop running, which other tests would trip over.
 @pytest.fixture(scope="module")
-def chromium():
+def chromium(request):
+    flags = ["--disable-gpu", *getattr(request.module, "CHROMIUM_FLAGS", ())]
     executable = next(filter(None, map(shutil.which, BROWSERS)), None)
     if executable is None:
         leave_out("the browser board needs Chromium on PATH (apt-get install chromium)")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=executable, args=["--disable-gpu"])
+        browser = playwright.chromium.launch(executable_path=executable, args=flags)
         yield browser
         browser.close()
 

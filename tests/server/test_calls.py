@@ -10,7 +10,7 @@ import pytest
 from websockets import ConnectionClosed
 
 import sternhalma as sh
-from sternhalma.server import Settings, create_app
+from sternhalma.server import Settings, User, create_app
 from support import cli
 from support.postgres import PgBouncer
 from support.rooms import Room, ok, receive
@@ -98,7 +98,7 @@ def test_a_call_ends_with_the_seat(server, enter, how):
     red, green, purple = (enter(room, token) for token in room.tokens().values())
     room.token = red.token
     ok(room.replace_token() if how == "replace_token" else getattr(room, how)("red"))
-    assert red.next() == {"event": "call", "you": None, "peers": {}, "ice_servers": []}
+    assert red.next() == {"event": "call", "you": None, "peers": {}, "ice_servers": None}
     assert red.peer not in green.next()["peers"].values()
     red.send(signal="still here")
     green.send(signal="to red", to=red.peer)
@@ -110,6 +110,15 @@ def test_a_call_ends_with_the_seat(server, enter, how):
     # Anything for red has been sent by now, and so comes before the answer to a new seat.
     red.send(token=green.token)
     assert red.next()["you"] == green.peer
+
+
+@sqlite_only
+def test_a_logins_call_ends_when_another_device_takes_over(embed, enter):
+    room = Room(embed(authorize=lambda access: User(7)), "red")
+    first = enter(room, room.token)
+    ok(room.claim("red"))
+    assert first.next()["you"] is None
+    assert first.next()["you"] not in (None, first.peer)
 
 
 @sqlite_only
@@ -171,7 +180,7 @@ def test_the_sockets_of_a_seat_share_its_rate(server, enter):
 def test_ice_servers_go_only_to_a_seat_that_joins(embed, enter):
     room = Room(embed(ice_servers=["stun:[::1]", TURN]), "red")
     spectator = enter(room, "a guess", seated=False)
-    assert enter(room, room.token, "watch").call["ice_servers"] == []
+    assert enter(room, room.token, "watch").call["ice_servers"] is None
     assert enter(room, room.token).call["ice_servers"] == [
         {"urls": "stun:[::1]"},
         {"urls": "turn:127.0.0.1:3478?transport=tcp", "username": "ada", "credential": "p@ss"},

@@ -2,6 +2,7 @@
 
 import { Api } from "./client/http.js";
 import { createRoom, loadRoom, OnlineRoom } from "./online/room.js";
+import { VideoChat } from "./online/video/panel.js";
 import { start } from "./page/screens.js";
 
 const api = new Api();
@@ -12,6 +13,20 @@ async function geometry(rules) {
   return geometries.get(rules);
 }
 
+const chat = new VideoChat();
+
+function openRoom(id, listeners) {
+  chat.visit(listeners.signal);
+  const room = new OnlineRoom(id, {
+    ...listeners,
+    onChange() {
+      listeners.onChange();
+      if (!listeners.signal.aborted) chat.update(room.client);
+    },
+  });
+  return room;
+}
+
 await start({
   hasServer: true,
   geometry,
@@ -19,5 +34,5 @@ await start({
   game: (id) => api.game(id),
   createRoom,
   loadRoom,
-  openRoom: (id, listeners) => new OnlineRoom(id, listeners),
+  openRoom,
 });

@@ -66,7 +66,8 @@ function claimButton(color, words) {
 function patch(row, model) {
   row.setAttribute("aria-current", model.getAttribute("aria-current"));
   const wanted = [...model.children];
-  for (const part of [...row.children]) {
+  // A tile is the video chat's own, and stays last.
+  for (const part of row.querySelectorAll(":scope > :not(.tile)")) {
     const index = wanted.findIndex((other) => other.isEqualNode(part));
     if (index < 0) part.remove();
     else wanted[index] = part;

@@ -60,9 +60,10 @@ class _Relay:
             self._room.listeners.remove(self._listen)
             sending.cancel()
             receiving.cancel()
-            self._appear_as(None)
             if self._caller:
                 self._lobby.calls.leave(self._caller)
+            self._caller = None
+            self._appear_as(None)
         if has_ended:
             raise sending.result()
         if fell_behind:
@@ -141,8 +142,6 @@ class _Relay:
         digest = acting_as(self._room.saved.seating, digest, given_user(self._socket))
         if has_held_a_seat(self._room.saved.seating, digest):
             self._appear_as(digest)
-            if self._caller:
-                await self._lobby.calls.enter(self._caller, self._caller.mode, digest)
 
     def _appear_as(self, digest: str | None) -> None:
         if digest != self._digest:
@@ -150,4 +149,6 @@ class _Relay:
                 if one:
                     self._lobby.presence.count(self._room.id, one, change)
             self._digest = digest
+            if self._caller:
+                self._caller.update(digest)
             self._lobby.tasks.spawn(self._lobby.presence.store())

@@ -140,7 +140,7 @@ class CallEvent(TypedDict):
     event: Literal["call"]
     you: Annotated[str | None, "The socket's own peer, or null once it has lost its seat."]
     peers: Annotated[dict[Color, str], "Each person's name in the call, which a rematch keeps."]
-    ice_servers: Annotated[list[dict[str, str]], "For `RTCPeerConnection`, after a join."]
+    ice_servers: Annotated[list[dict[str, str]] | None, "For WebRTC; null without a join."]
 
 
 class SignalEvent(TypedDict):

@@ -66,12 +66,12 @@ class Caller:
         """Say who is seated, if that has changed."""
         was_seated, self.peer = self.peer, _seated_peer(self.room, digest)
         has_joined = self.peer and self.mode == "join"
-        servers = self.room.services.settings.ice_servers if has_joined else ()
+        servers = self.room.services.settings.ice_servers
         event = shapes.CallEvent(
             event="call",
             you=self.peer,
             peers=_peers(self.room) if self.peer else {},
-            ice_servers=[parse_ice_server(server) for server in servers],
+            ice_servers=[parse_ice_server(server) for server in servers] if has_joined else None,
         )
         if (self.peer or was_seated) and (repeat or event != self._told):
             self._told = event
@@ -120,6 +120,7 @@ class Calls:
             detail = f"the signal is over the limit of {MAX_SIGNAL_BYTES} bytes"
             raise RefusalError("body_limit", detail)
         self._limiter.admit(caller.room.id + caller.peer, time.monotonic(), 1 + size // 1000)
+        self._count(caller, has_joined=True)
         signal = _Signal(caller.room.id, caller.peer, to, text)
         self._queue(signal, caller)
         if self._store.database.is_shared:
