@@ -29,9 +29,9 @@ def chromium(request):
         browser.close()
 
 
-@pytest.fixture(scope="module")
-def server(chromium, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("board") / "games.db") as running:
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("board") / "games.db", "--cors-origin", "*") as running:
         yield running
 
 

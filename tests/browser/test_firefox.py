@@ -11,7 +11,7 @@ import pytest
 from websockets.sync.client import connect
 
 import sternhalma as sh
-from support.server import Server, wait_for
+from support.server import wait_for
 from support.web import leave_out
 
 # Under remote control, Firefox itself turns off updates, telemetry and most other traffic.
@@ -101,27 +101,26 @@ def firefox(tmp_path):
                 run.kill()
 
 
-def test_a_whole_game_is_played_against_the_computer(firefox, tmp_path):
-    with Server(tmp_path / "games.db") as server:
-        firefox.visit(server.url)
-        firefox.wait_for("board.view")
-        firefox.value("setup.elements.shape.value = 'star37'")
-        for control in "elements.level[0]", "elements.scored", "elements.start":
-            firefox.click(f"setup.{control}")
-        game, engine = {"plies": -1}, sh.Engine()
-        while True:
-            has_moved = f"board.view?.plies > {game['plies']}"
-            firefox.wait_for(f"{has_moved} && (!board.disabled || !result.hidden)")
-            game = server.http.get(f"/v1/games/{firefox.value('board.view.id')}").json()
-            if game["termination"]:
-                break
-            move = engine.search(sh.Position.from_fen(game["fen"]), depth=3).move
-            for state, hole in zip(("movable", "destination"), str(move).split("-"), strict=True):
-                firefox.click(f"board.shadowRoot.querySelector('.{state}[data-hole={hole}]')")
+def test_a_whole_game_is_played_against_the_computer(firefox, server):
+    firefox.visit(server.url)
+    firefox.wait_for("board.view")
+    firefox.value("setup.elements.shape.value = 'star37'")
+    for control in "elements.level[0]", "elements.scored", "elements.start":
+        firefox.click(f"setup.{control}")
+    game, engine = {"plies": -1}, sh.Engine()
+    while True:
+        has_moved = f"board.view?.plies > {game['plies']}"
+        firefox.wait_for(f"{has_moved} && (!board.disabled || !result.hidden)")
+        game = server.http.get(f"/v1/games/{firefox.value('board.view.id')}").json()
+        if game["termination"]:
+            break
+        move = engine.search(sh.Position.from_fen(game["fen"]), depth=3).move
+        for state, hole in zip(("movable", "destination"), str(move).split("-"), strict=True):
+            firefox.click(f"board.shadowRoot.querySelector('.{state}[data-hole={hole}]')")
 
-        assert game["termination"] == "finished"
-        title = {"red": "You win!", "blue": "Blue wins"}[game["winner"]]
-        assert firefox.value("result.innerText").startswith(title)
-        for color, holes in game["pieces"].items():
-            assert {firefox.value(f"board.colorAt('{hole}')") for hole in holes} == {color}
-        assert firefox.errors == []
+    assert game["termination"] == "finished"
+    title = {"red": "You win!", "blue": "Blue wins"}[game["winner"]]
+    assert firefox.value("result.innerText").startswith(title)
+    for color, holes in game["pieces"].items():
+        assert {firefox.value(f"board.colorAt('{hole}')") for hole in holes} == {color}
+    assert firefox.errors == []

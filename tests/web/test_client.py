@@ -117,6 +117,7 @@ def test_lost_requests_and_answers_cost_no_seat_and_repeat_no_move(server):
         const first = await Room.create({}, { server, storage, fetch: flaky });
         await first.join();
         await first.play(["c2", "e8"]);
+        print((await refusal(Room.open(first.id, { server, storage, token: "x" }))).reason);
         const room = await Room.open(first.id, { server, storage });
         print([faults.size, room.mine, room.game.version]);
         print(await refusal(room.play("c1-e7")));
@@ -126,6 +127,7 @@ def test_lost_requests_and_answers_cost_no_seat_and_repeat_no_move(server):
     """
     error = {"name": "ServerError", "segment": None}
     assert printed(server, body) == [
+        "wrong_token",
         [0, ["red"], 1],
         error | {"status": 403, "reason": "not_your_turn"},
         ["aborted", error | {"status": 404, "reason": "no_such_game"}],

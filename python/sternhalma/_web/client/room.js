@@ -75,7 +75,7 @@ export class Room extends Events {
 
   /** @param {RoomOptions} options */
   async #start({ token, WebSocket }) {
-    if (token) this.#seats.keep({ token });
+    if (token) await this.#seats.adopt(token);
     await this.#confirmSeats();
     this.#announced = -1;
     const { signal } = this.#closing;

@@ -60,6 +60,14 @@ export class Seats {
     this.#write({ token, colors, former, claimToken: null });
   }
 
+  /**
+   * Keeps a token once the server has accepted it, so that a wrong one costs no seat.
+   * @param {string} token
+   */
+  async adopt(token) {
+    this.keep({ token, ...(await this.#api.request("GET", `${this.#path}/seats`, { token })) });
+  }
+
   /** @type {(token: string | null) => Promise<Holding>} */
   async #ask(token) {
     try {
