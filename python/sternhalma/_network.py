@@ -24,6 +24,7 @@ _Integers: TypeAlias = dict[str, NDArray[np.int16]]
 
 _VERSION = 1
 _MAX_UNITS = 128
+_INPUTS = 256
 _MAX_BYTES = 2**20
 # What 1.0 is among the engine's integers, and the largest of those that it can take.
 _SCALES = {"weights": 256, "biases": 256, "outputs": 50, "direct": 100, "offset": 100}
@@ -72,7 +73,7 @@ class Network:
         _check_shapes(arrays, self._players)
         self._integers = {name: _rounded(name, array) for name, array in arrays.items()}
         _check_sums(self._integers, self._rules.camp, self._players)
-        flat = np.zeros_like(NativeNetwork(self._rules, self._players, None).weights())
+        flat = np.zeros((_INPUTS + 2) * _MAX_UNITS + _INPUTS, np.int16)
         for name, part in _parts(flat, self._players, len(arrays["biases"])).items():
             part[...] = self._integers[name]
         self._native = NativeNetwork(self._rules, self._players, flat)
@@ -173,8 +174,12 @@ def _parts(flat: NDArray[np.int16], players: int, units: int) -> _Integers:
     """A view of each array in the engine's list. There a plane has 128 inputs, of which the one
     after the first plane's holes is always on, and the output for the mover comes last."""
     planes = min(players, 2)
-    rows, heads, direct = np.split(flat, [256 * _MAX_UNITS, 258 * _MAX_UNITS])
-    rows, heads, direct = rows.reshape(2, 128, -1), heads.reshape(2, -1), direct.reshape(2, -1)
+    rows, heads, direct = np.split(flat, [_INPUTS * _MAX_UNITS, (_INPUTS + 2) * _MAX_UNITS])
+    rows, heads, direct = (
+        rows.reshape(2, -1, _MAX_UNITS),
+        heads.reshape(2, -1),
+        direct.reshape(2, -1),
+    )
     return {
         "weights": rows[:planes, :HOLES, :units],
         "biases": rows[0, HOLES, :units],

@@ -1,6 +1,8 @@
 """`search:nodes=N` and `network=FILE` wherever agents go, and where a file may not be named."""
 
+import io
 import pickle
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -113,6 +115,15 @@ def test_commands_take_a_network_for_three():
     save(1, players=3)
     report = cli.run("simulate", 1, "--players", 3, "--agent", AGENT, "--json").json()
     assert [seat["agent"] for seat in report["seats"]] == [AGENT] * 3
+
+
+def test_ugi_plays_by_the_network_until_the_game_is_another():
+    asked = io.BytesIO(b"go depth 1\nsetoption name players value 3\nuginewgame\ngo depth 1\n")
+    sh.ugi.serve(asked, answers := io.BytesIO(), agent=AGENT)
+    first, refusal, last = answers.getvalue().decode().splitlines()
+    assert sh.Position.start().is_legal(first.removeprefix("bestmove "))
+    assert re.search(OTHER_GAME, refusal)
+    assert last == "bestmove 0000"
 
 
 def test_a_match_is_resumed_only_with_the_same_weights():

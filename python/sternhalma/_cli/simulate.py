@@ -41,8 +41,9 @@ def simulate(
             "--agent",
             "--agents",
             metavar="AGENT",
-            help="Such as random, greedy (the default), search:level=3, or py:MODULE:NAME for a "
-            "callable of your own. Give it once for all seats, or once for each.",
+            help="Such as random, greedy (the default), search:level=3, "
+            "search:nodes=2000,network=FILE, or py:MODULE:NAME for a callable of your own. "
+            "Give it once for all seats, or once for each.",
         ),
     ] = None,
     seed: Annotated[

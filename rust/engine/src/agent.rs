@@ -32,7 +32,8 @@ pub enum Agent {
 }
 
 const SPELLINGS: &str = "random, greedy, greedy:noise=0.1, search:level=3, search:depth=4, \
-                         search:nodes=2000, search:time=0.1, search:depth=2,noise=0.1";
+                         search:nodes=2000, search:time=0.1, search:depth=2,noise=0.1, \
+                         search:level=4,network=FILE";
 
 thread_local! {
     /// The players that [`Agent::choose`] made last, enough for one game. Making a search's table

@@ -68,9 +68,10 @@ impl UserNetwork {
         if (rules, players) == (self.0.rules, self.0.players) {
             return Ok(());
         }
-        let game = |rules, players| match players {
-            1 => format!("1 player under the rules '{rules}'"),
-            _ => format!("{players} players under the rules '{rules}'"),
+        let game = |rules: Rules, players| {
+            let plural = if players == 1 { "" } else { "s" };
+            let name = if rules == Rules::STANDARD { "standard".into() } else { rules.to_string() };
+            format!("{players} player{plural} ({name} rules)")
         };
         let (own, asked) = (game(self.0.rules, self.0.players), game(rules, players));
         Err(SetupError(format!("the network is for {own}, and this game has {asked}")))
