@@ -12,8 +12,11 @@ export type HoleName = string;
 /** Words such as `"pairs,star73"`, in one text or in a list. */
 export type Rules = string | readonly string[];
 
+/** A hole's name, or its number from 0 to 120 in reading order. */
+export type HoleLike = HoleName | number;
+
 /** Text such as `"c2-e8"` or `"pass"`, the holes of a path, or anything that has such a path. */
-export type MoveLike = string | readonly HoleName[] | { readonly path: readonly HoleName[] };
+export type MoveLike = string | readonly HoleLike[] | { readonly path: readonly HoleLike[] };
 
 export type Concession = "resignation" | "forfeit";
 export type Termination = "finished" | "truncated" | "adjudication" | Concession;
@@ -137,7 +140,7 @@ export class Position {
   /** The position after a move. An illegal one throws an `IllegalMoveError`. */
   play(move: MoveLike): Position;
   /** Every legal chain of jumps from a hole, one at a time. */
-  jumpChains(origin: HoleName): Generator<HoleName[], void, void>;
+  jumpChains(origin: HoleLike): Generator<HoleName[], void, void>;
   /** The number of sequences of `depth` moves. */
   perft(depth: number): number;
   view(): View;
@@ -164,9 +167,12 @@ export class Game {
   constructor(settings?: GameSettings);
   /**
    * Restores a game, with its limit and its ending, from its view or from the HTTP API's game.
-   * Plays every move again, and refuses a view that they contradict.
+   * Plays every move again, and refuses a view that they contradict. An aborted room gives an
+   * unfinished game.
    */
-  static fromView(view: GameView): Game;
+  static fromView(
+    view: Omit<GameView, "termination"> & { termination: Termination | "aborted" | null },
+  ): Game;
   readonly start: Position;
   readonly position: Position;
   /** The start, and the position after each ply. */

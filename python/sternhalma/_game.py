@@ -11,7 +11,8 @@ from sternhalma._arguments import check_pickle_version, ply_limit, start_positio
 from sternhalma._errors import SetupError
 from sternhalma._native import History, Move, Ply, Position, agent_moves, brief
 from sternhalma._pickling import pickled_in
-from sternhalma._values import AtLimit, Color, Concession, MoveLike, Rules, Termination
+from sternhalma._values import AtLimit, Color, Concession, MoveLike, Poll, Rules, Termination
+from sternhalma._views import StandingJson, game_view, standing_json
 
 # An older release would open a scored game as a truncated one, so only those have version 3.
 _PICKLE_VERSIONS = {"truncate": 2, "score": 3}
@@ -138,7 +139,7 @@ class Game:
         return self._plies.legal_moves()
 
     def play(self, move: MoveLike, comment: str | None = None) -> Ply:
-        """Play a `Move`, text or a sequence of holes. Two holes get the canonical path.
+        """Play a `Move`, text, holes or a view's move. Two holes get the canonical path.
 
         A longer path is kept as given. A `Ply` keeps its comment, unless another is given.
         """
@@ -161,6 +162,10 @@ class Game:
     def concede(self, color: str, termination: Concession = "resignation") -> None:
         """End the game. Of two players or teams the other wins; of more, nobody does."""
         self._plies.concede(termination, Color(color), None)
+
+    def view(self) -> dict[str, Any]:
+        """The game as plain data, which `Game.fromView` restores in JavaScript."""
+        return game_view(self._plies.copy())
 
     def svg(self, *, size: int | None = None) -> str:
         """The board as SVG, `size` pixels wide, with the last ply's path drawn on it."""
@@ -241,6 +246,11 @@ class Game:
 def game_status(game: Game) -> str:
     """How a game stands, in words, such as `red to move` or `blue has won by forfeit`."""
     return game._plies.status()
+
+
+def standing(game: Game, poll: Poll) -> StandingJson:
+    """The part of the view that does not grow with the game."""
+    return standing_json(game._plies, poll)
 
 
 def nearest(game: Game) -> Color:

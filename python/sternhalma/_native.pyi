@@ -315,6 +315,7 @@ class Position:
         *,
         progress: Progress | None = None,
     ) -> dict[Move, int]: ...
+    def view(self) -> dict[str, Any]: ...
     def svg(
         self,
         move: MoveLike | None = None,

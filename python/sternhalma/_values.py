@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from functools import total_ordering
-from typing import Literal, Self, SupportsIndex, TypeAlias, get_args
+from typing import Any, Literal, Self, SupportsIndex, TypeAlias, get_args
 
 from sternhalma._errors import SetupError
 from sternhalma._native import Move, Ply, Position, brief, read_layout, read_rules
 from sternhalma._pickling import pickled_in
 
 HoleLike: TypeAlias = SupportsIndex | str
-MoveLike: TypeAlias = Move | Ply | str | Iterable[HoleLike]
+MoveLike: TypeAlias = Move | Ply | str | Iterable[HoleLike] | dict[str, Any]
 Progress: TypeAlias = Callable[[int, int], object]
 Poll: TypeAlias = Callable[[], object]
 """Called often during long work, which it may stop by raising."""

@@ -4,14 +4,14 @@ The OpenAPI document has them without the suffix `Json`, and takes its descripti
 docstrings and annotations.
 """
 
+import json
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Annotated, NotRequired, TypedDict, cast
+from typing import TYPE_CHECKING, Annotated, Any, NotRequired, TypedDict, cast
 
 from sternhalma import board
-from sternhalma._game import Game, nearest
-from sternhalma._native import Move, Ply, Position
-from sternhalma._values import Color, Poll, Rules, teams_of
+from sternhalma._native import History, Move, Ply, Position
+from sternhalma._values import AtLimit, Color, Poll, Rules, Termination, teams_of
 
 if TYPE_CHECKING:
     from sternhalma._search import engine
@@ -48,11 +48,27 @@ class ViewJson(PositionJson):
     legal_moves: list[MoveJson]
 
 
-class GameViewJson(ViewJson):
+class StandingJson(ViewJson):
     """A game's position with the game's result, and how it would be scored."""
 
+    conceded_by: Annotated[Color | None, "Whose concession ended the game."]
+    plies: Annotated[int, "The length of the history."]
+    at_limit: Annotated[AtLimit, "Whether a game at its limit has no winner, or is scored."]
     distances: NotRequired[Annotated[dict[Color, int], "Under scoring, the steps still to go."]]
     nearest: NotRequired[Annotated[Color, "Under scoring, who would win if it were scored now."]]
+
+
+class HistoryJson(TypedDict):
+    start: Annotated[str, "The FEN before the first ply."]
+    rules: list[str]
+    history: list[PlyJson]
+
+
+class GameViewJson(StandingJson, HistoryJson):
+    """A whole game. A room has its own types for these two fields."""
+
+    termination: Termination | None
+    max_plies: int | None
 
 
 class AnalysisJson(MoveJson):
@@ -160,14 +176,40 @@ def view_json(position: Position, poll: Poll, *, ended: bool = False) -> ViewJso
     return {**position_json(position), "legal_moves": moves}
 
 
-def game_view_json(game: Game, poll: Poll) -> GameViewJson:
-    position = game.position
-    view = cast(GameViewJson, view_json(position, poll, ended=game.is_over))
-    view["winner"], view["places"] = game.winner, list(game.places)
-    if game.at_limit == "score":
+def standing_json(game: History, poll: Poll) -> StandingJson:
+    position = game.position()
+    view = cast(StandingJson, view_json(position, poll, ended=game.is_over()))
+    view["winner"], view["places"] = game.winner(), list(game.places())
+    view["conceded_by"], view["plies"] = game.conceded_by(), len(game)
+    view["at_limit"] = game.at_limit()
+    if view["at_limit"] == "score":
         view["distances"] = {color: position.distance(color) for color in position.colors}
-        view["nearest"] = nearest(game)
+        view["nearest"] = game.nearest()
     return view
+
+
+def history_json(start: Position, plies: Iterable[Ply]) -> HistoryJson:
+    rules = str(start.rules).replace(",", " ").split()
+    return {"start": start.fen(), "rules": rules, "history": list(map(ply_json, plies))}
+
+
+def _plain(view: ViewJson) -> dict[str, Any]:
+    """A copy that a user may change, with text for its colours."""
+    return cast(dict[str, Any], json.loads(json.dumps(view)))
+
+
+def position_view(position: Position) -> dict[str, Any]:
+    return _plain(view_json(position, lambda: None))
+
+
+def game_view(game: History) -> dict[str, Any]:
+    view: GameViewJson = {
+        **standing_json(game, lambda: None),
+        "termination": game.termination(),
+        "max_plies": game.max_plies(),
+        **history_json(game.start(), game.plies()),
+    }
+    return _plain(view)
 
 
 def analysis_json(position: Position, result: "engine.SearchResult") -> AnalysisJson:

@@ -237,3 +237,14 @@ def test_a_comment_stays_in_its_own_game():
         "",
         "",
     ]
+
+
+def test_a_view_is_plain_data_of_ones_own():
+    game = sh.Game()
+    move = game.view()["legal_moves"][0]
+    assert game.position.play(move) == game.position.play(move["move"])
+    game.play(move)
+    move["path"].clear()
+    assert game.view()["history"][0]["path"] == game.start.view()["legal_moves"][0]["path"] != []
+    assert game.position.view().items() < game.view().items()
+    assert type(game.view()["turn"]) is str

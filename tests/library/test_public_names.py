@@ -23,12 +23,12 @@ PUBLIC = {
         "Engine: analyze clear review search",
         """Game: animate annotate comment concede conceded_by copy history is_auto_pass is_over
             legal_moves max_plies places play position positions redo start svg tags termination
-            truncated turn undo winner at_limit""",
+            truncated turn undo view winner at_limit""",
         "Move: PASS destination origin parse",
         "Network: arrays default from_distances load players rules save",
         "Ply: color comment move path",
         "PlyReview: best lead loss ply",
-        f"Position: {POSITION} svg",
+        f"Position: {POSITION} svg view",
         """Rules: anti_block board camp finish_chains long_jumps no_foreign_stops parse play_on
             target_lock teams""",
         "Solution: best_moves load longest losses positions rules save undecided win_in wins",

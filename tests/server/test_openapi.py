@@ -1,5 +1,8 @@
 """The OpenAPI document, held against the server that it describes."""
 
+import re
+from pathlib import Path
+
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, seed, settings
@@ -8,7 +11,10 @@ from jsonschema_rs import validator_for
 from schemathesis import GenerationMode, checks
 
 import sternhalma as sh
+import sternhalma.server
 from support.rooms import Room, bearer, ok, receive
+from support.server import sqlite_only
+from support.web import ROOT
 
 ROUTES = [
     ("GET", "/v1/board"),
@@ -58,6 +64,29 @@ def test_the_document_is_complete(document):
     assert {(method.upper(), path) for path in paths for method in paths[path]} == set(ROUTES)
     assert all(route["description"] for path in paths.values() for route in path.values())
     assert "HTTPValidationError" not in document["components"]["schemas"]
+
+
+@sqlite_only
+def test_the_reasons_are_those_of_the_server_and_of_the_rules(document):
+    sources = "".join(
+        file.read_text(encoding="utf-8") for file in Path(sh.server.__file__).parent.rglob("*.py")
+    )
+    raised = re.findall(r'RefusalError\(\s*"(\w+)"', sources)
+    typings = (ROOT / "web" / "sternhalma.d.ts").read_text(encoding="utf-8")
+    illegal = re.findall(r'"(\w+)"', re.search(r"type Reason =[^;]+", typings)[0])
+    listed = document["components"]["schemas"]["Problem"]["properties"]["reason"]["enum"]
+    assert listed == sorted({*raised, *illegal, "invalid_notation", "invalid_setup"})
+
+
+@sqlite_only
+def test_an_event_is_told_by_its_discriminator(document):
+    schemas = document["components"]["schemas"]
+    discriminator = schemas["Event"]["discriminator"]
+    assert discriminator["propertyName"] == "event"
+    assert discriminator["mapping"].keys() >= {"game", "move", "undo", "seat", "rematch", "problem"}
+    assert {*discriminator["mapping"].values()} == {
+        one["$ref"] for one in schemas["Event"]["oneOf"]
+    }
 
 
 @pytest.mark.parametrize(("method", "path"), ROUTES)

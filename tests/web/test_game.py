@@ -1,5 +1,7 @@
 """`Game` in Node, beside Python's."""
 
+import json
+
 import pytest
 
 import sternhalma as sh
@@ -85,7 +87,7 @@ def test_views_and_records_are_pythons():
     found = node(body, views=[view(game) for game in originals], tags=TAGS)
     for game, (its_view, fens, record) in zip(originals, found, strict=True):
         game.tags = TAGS
-        assert its_view == view(game)
+        assert its_view == view(game) == game.view()
         assert fens == [position.fen() for position in game.positions]
         assert record == sh.records.dumps(game)
         assert sh.records.loads(record) == [game]
@@ -106,6 +108,32 @@ def test_a_game_from_the_server_is_restored(api):
     assert [(game.history, game.termination, game.conceded_by) for game in restored] == [
         (game.history, game.termination, game.conceded_by) for game in originals
     ]
+
+
+def test_an_aborted_room_gives_an_unfinished_game(api):
+    url = api.post("/v1/games", json={"moves": ["c2-e8"]}).headers["location"]
+    token = api.post(f"{url}/seats/red").json()["token"]
+    api.post(f"{url}/abort", headers={"Authorization": f"Bearer {token}"}).raise_for_status()
+    found = node("return Game.fromView(view)", view=api.get(url).json())
+    assert (found["termination"], found["plies"], len(found["legal_moves"])) == (None, 1, 14)
+
+
+def test_every_field_of_a_view_must_agree_with_its_history():
+    true = scored(4, "pairs", 3).view()
+    first = true["history"][0]
+    lies = {
+        **{"fen": true["start"], "turn": "red", "winner": None, "places": [], "teams": []},
+        **{"pieces": true["pieces"] | {"green": []}, "finished": ["red"], "plies": 2, "rules": []},
+        **{"legal_moves": [first], "conceded_by": "red", "nearest": "green", "distances": {}},
+        **{"termination": "aborted", "max_plies": 4, "at_limit": "truncate"},
+    }
+    assert lies.keys() == true.keys() - {"start", "history"}
+    views = [true | {key: lie} for key, lie in lies.items()]
+    for lie in {"color": "blue"}, {"move": "pass"}:
+        views.append(true | {"history": [first | lie, *true["history"][1:]]})
+    reordered = json.loads(json.dumps(true, sort_keys=True))
+    body = "return views.map((view) => refusal(() => Game.fromView(view))?.message.slice(0, 10))"
+    assert node(body, views=[reordered, *views]) == [None] + ["the view's"] * len(views)
 
 
 def test_an_old_view_that_does_not_say_who_conceded():
@@ -189,7 +217,7 @@ REFUSALS = {
     "game.position.perft(-1)": "SetupError: depth cannot be negative",
     "game.position.pieces('pink')": "SetupError: a colour is one of red,",
     "game.play(7)": "NotationError: a move is text",
-    "game.play([4, 17])": "NotationError: a hole must be text, not 4",
+    "game.play([4.5, 17])": "NotationError: a hole must be text, not 4.5",
     "game.play('c3-e9')": "IllegalMoveError: c3-e9 is illegal",
     "game.concede('green')": "SetupError: green is not in this game",
     "game.concede('red', 'truncated')": "SetupError: termination is",

@@ -96,6 +96,7 @@ def test_views_are_pythons_and_the_servers(api):
     fens = [position.fen() for position in positions]
     found = node("return fens.map((fen) => Position.fromFen(fen).view())", fens=fens)
     assert found == [view_json(position) for position in positions]
+    assert found == [position.view() for position in positions]
     for view in found[::20]:
         assert view == api.post("/v1/position", json={"fen": view["fen"]}).json()
     assert [tuple(view["pieces"]) for view in found] == [each.colors for each in positions]

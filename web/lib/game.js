@@ -8,6 +8,9 @@ import { brief, inRange, moveFromPath, options, rulesText, text } from "./values
 
 const MAX_PLIES = 2 ** 31 - 1;
 const CONCESSIONS = ["resignation", "forfeit"];
+// A view that lacks one of the first is refused. Only some games have the others.
+const REQUIRED = { plies: null, fen: null, termination: null, winner: null };
+const OPTIONAL = { teams: null, finished: null, distances: null, nearest: null };
 
 export class Game {
   #start;
@@ -36,21 +39,22 @@ export class Game {
     }
     const start = Position.fromFen(view.start);
     const game = new Game({ start, maxPlies: view.max_plies, atLimit: view.at_limit });
-    for (const each of view.history) game.play(each);
+    for (const [index, given] of view.history.entries()) {
+      const { color, move } = game.play(given);
+      checkAgrees(`history[${index}].`, given, { color, move });
+    }
     if (CONCESSIONS.includes(view.termination) && !game.isOver) {
       // An old view may not say who conceded.
       const color = view.conceded_by == null ? null : text("a colour", view.conceded_by);
       const winner = typeof view.winner === "string" ? text("a colour", view.winner) : null;
       game.#state = game.#judge(view.termination, color, winner);
     }
-    const found = game.view();
-    for (const key of ["plies", "fen", "termination", "winner"]) {
-      if (view[key] !== found[key]) {
-        throw new SetupError(
-          `the view's ${key} is ${brief(view[key])}, but its history gives ${found[key]}`,
-        );
-      }
-    }
+    // Only a room can be aborted. Its game is an unfinished one.
+    const isAborted = view.termination === "aborted";
+    const ending = isAborted ? { termination: null, legal_moves: undefined } : {};
+    const { start: _start, history: _history, ...found } = game.view();
+    const given = { ...REQUIRED, ...view, ...ending, conceded_by: view.conceded_by ?? undefined };
+    checkAgrees("", given, { ...REQUIRED, ...OPTIONAL, ...found });
     return game;
   }
 
@@ -181,6 +185,28 @@ export function refuseIfOver(game, refused) {
   if (game.isOver) {
     throw new IllegalMoveError(`${refused}: the game is over (${game.termination})`, "game_over");
   }
+}
+
+/** Refuses a field that is given, and differs from what the history makes of it. */
+function checkAgrees(place, given, found) {
+  for (const [key, value] of Object.entries(found)) {
+    if (given[key] === undefined || isSame(given[key], value)) continue;
+    const name = `the view's ${place}${key}`;
+    throw new SetupError(
+      value instanceof Object
+        ? `${name} disagrees with its history`
+        : `${name} is ${brief(given[key])}, but its history gives ${value}`,
+    );
+  }
+}
+
+/** Whether two JSON values are equal, in whatever order a store has put their keys. */
+function isSame(given, found) {
+  if (!(found instanceof Object) || typeof given !== "object" || !given) return given === found;
+  const keys = Object.keys(found);
+  const hasSameKind = Array.isArray(given) === Array.isArray(found);
+  const hasSameSize = hasSameKind && Object.keys(given).length === keys.length;
+  return hasSameSize && keys.every((key) => isSame(given[key], found[key]));
 }
 
 function ply({ color, path }) {

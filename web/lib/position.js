@@ -2,7 +2,7 @@
 
 import { IllegalMoveError, NotationError, SetupError } from "./errors.js";
 import { rust } from "./module.js";
-import { moveFromPath, moveText, rulesText, text, wholeNumber } from "./values.js";
+import { holeText, moveFromPath, moveText, rulesText, text, wholeNumber } from "./values.js";
 
 const CHECKED = Symbol();
 
@@ -79,7 +79,7 @@ export class Position {
   }
 
   *jumpChains(origin) {
-    const chains = new (rust().Chains)(this.#fen, text("a hole", origin, NotationError));
+    const chains = new (rust().Chains)(this.#fen, holeText(origin));
     try {
       for (let chain = chains.nextChain(); chain; chain = chains.nextChain()) yield chain;
     } finally {

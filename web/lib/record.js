@@ -6,7 +6,7 @@ import { brief, moveText, text } from "./values.js";
 
 const WIDTH = 79;
 const RESERVED = ["format", "players", "rules", "fen", "maxplies", "result", "termination"];
-const TAG_NAME = /^[\p{L}\p{N}_-]+$/u;
+const TAG_NAME = /^[^\p{White_Space}\p{Surrogate}\0- [\]{}"“”„\\]+$/u;
 const ESCAPES = { "\\": "\\\\", "\n": "\\n", "\r": "\\r", '"': '\\"' };
 // What the reader takes.
 const MAX_PLIES = 250_000;
@@ -65,7 +65,9 @@ function checkedTags(tags, isFormat2) {
   for (const [name, value] of entries) {
     const tag = `the tag ${brief(name)}`;
     if (!TAG_NAME.test(text(tag, name))) {
-      throw new SetupError(`${brief(name)} is not a tag name: use letters, digits, _ and -`);
+      throw new SetupError(
+        `${brief(name)} is not a tag name: use one word, without quotes or brackets`,
+      );
     }
     const isOfFormat2 = name === "ConcededBy" || name.toLowerCase() === "atlimit";
     if (RESERVED.includes(name.toLowerCase()) || (isFormat2 && isOfFormat2)) {

@@ -82,6 +82,12 @@ export function moveText(move) {
     throw new NotationError(`a move is text, a list of holes or has a path, not ${brief(move)}`);
   }
   if (path.length > MAX_HOLES) throw new NotationError(`a move names at most ${MAX_HOLES} holes`);
-  const holes = Array.from(path, (hole) => text("a hole", hole, NotationError));
-  return holes.length ? holes.join("-") : "pass";
+  return path.length ? Array.from(path, holeText).join("-") : "pass";
+}
+
+/** A hole's name or number as text. Joined to others, it must not read as a move of its own. */
+export function holeText(hole) {
+  const name = Number.isInteger(hole) ? String(hole) : text("a hole", hole, NotationError);
+  if (/^\p{White_Space}*[a-q]?\d+\p{White_Space}*$/iu.test(name)) return name;
+  throw new NotationError(`${brief(hole)} is not a hole, such as "e5" or a number from 0 to 120`);
 }

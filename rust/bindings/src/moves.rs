@@ -4,7 +4,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyFrozenSet, PyList, PySet, PyString, PyTuple, PyType};
+use pyo3::types::{PyDict, PyFrozenSet, PyList, PySet, PyString, PyTuple, PyType};
 use sternhalma_core::{Color, HOLES, Hole, MAX_MOVES_ANY_CAMP, Move, MoveSet, Route};
 
 use crate::convert::{PyColor, PyHole, from_python, hole_items, hole_tuple, read_holes};
@@ -263,7 +263,7 @@ fn shared_ply(color: Color, chosen: Move) -> Option<&'static OnceLock<Py<PyPly>>
     by_offset.get((to_r - r + 2) as usize)?.get((to_q - q + 2) as usize)
 }
 
-/// A `Move`, a `Ply`, text, or a sequence of holes.
+/// A `Move`, a `Ply`, text, a sequence of holes, or a dict with such a `path`, as in a view.
 #[derive(Clone)]
 pub enum MoveLike {
     /// The pass, or two holes. These have fast paths, and need no allocation.
@@ -300,10 +300,13 @@ fn read_route(value: &Bound<'_, PyAny>) -> PyResult<Route> {
     if let Ok(ply) = value.cast::<PyPly>() {
         return Ok(ply.get().path.clone());
     }
-    let is_unordered = value.is_instance_of::<PySet>() || value.is_instance_of::<PyFrozenSet>();
-    let Some(items) = hole_items(value).filter(|_| !is_unordered) else {
+    let entry = value.cast::<PyDict>().map_or(Ok(None), |dict| dict.get_item("path"))?;
+    let path = entry.as_ref().unwrap_or(value);
+    let is_unordered = path.is_instance_of::<PySet>() || path.is_instance_of::<PyFrozenSet>();
+    let Some(items) = hole_items(path).filter(|_| !is_unordered) else {
         return Err(NotationError::new_err(format!(
-            "{} is not a move: give a Move, text such as c2-e8, or a sequence of holes",
+            "{} is not a move: give a Move, text such as c2-e8, a sequence of holes, or a dict \
+             with those as its path",
             brief(value)
         )));
     };

@@ -242,6 +242,11 @@ impl PyPosition {
         counts.into_iter().map(|(first, count)| (Interned(first), count)).into_py_dict(py)
     }
 
+    /// The pieces and the legal moves as plain data, as in JavaScript and over HTTP.
+    fn view<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        this.py().import("sternhalma._views")?.call_method1("position_view", (this,))
+    }
+
     /// The board as SVG, with the path of a legal `move` on it and a ring on each of `marks`.
     #[pyo3(signature = (r#move = None, *, marks = None, size = None))]
     fn svg<'py>(

@@ -11,6 +11,9 @@ import { browserStore, Store } from "./store.js";
 const MOVE_RETRIES_MS = [300, 1000, 2500];
 const REVIEW_TIMEOUT_MS = 120_000;
 
+/** @param {RoomGame} game */
+const loginSeats = (game) => Object.values(game.seats).filter(({ login }) => login).length;
+
 /** @type {new () => RoomEvents} */
 const Events = EventTarget;
 
@@ -331,7 +334,7 @@ export class Room extends Events {
   }
 
   async #confirmSeats() {
-    await this.#seats.confirm();
+    await this.#seats.confirm(loginSeats(this.game) > 0);
     this.#seatsChanged();
   }
 
@@ -365,7 +368,8 @@ export class Room extends Events {
     // The server may have taken a seat. Another device may have left one, taken one back, or
     // replaced the token, which shows as the seat going offline.
     const isBack = this.former.some((color) => seats[color]?.kind !== "computer");
-    if (before !== this.game && (isBack || this.mine.some(isGone))) this.#confirmSeats();
+    const mayBeOurs = isBack || loginSeats(this.game) > loginSeats(before);
+    if (before !== this.game && (mayBeOurs || this.mine.some(isGone))) this.#confirmSeats();
     this.#notify();
     if (this.refusal?.reason === "no_such_game") this.close();
   }

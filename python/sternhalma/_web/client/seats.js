@@ -79,15 +79,20 @@ export class Seats {
     }
   }
 
-  /** Asks the server which seats the token holds. A failed request drops none. */
-  async confirm() {
+  /**
+   * Asks the server which seats the token holds. A failed request drops none.
+   * @param {boolean} hasLogins A login has its seats with any token, so a new device makes one up.
+   */
+  async confirm(hasLogins) {
     try {
       await this.#resolvePending();
       this.#requests += 1;
       const [number, token] = [this.#requests, this.token];
-      const holding = await this.#ask(token);
+      const asked = token ?? (hasLogins ? randomHex(32) : null);
+      const holding = await this.#ask(asked);
+      if (number !== this.#requests || token !== this.token) return;
       // A token that has held a seat is kept, since it can still ask for a rematch.
-      if (token && number === this.#requests && token === this.token) this.#write(holding);
+      if (token || isSeated(holding)) this.#write({ token: asked, ...holding });
     } catch (error) {
       if (!(error instanceof ServerError)) throw error;
     }

@@ -44,6 +44,8 @@ export interface Seat {
   time_left: number | null;
   departure: "resignation" | "forfeit" | "withdrawal" | "patience" | null;
   invited: boolean;
+  /** Only if a login owns the seat, and so has it on any device. */
+  login?: boolean;
 }
 
 /** A game as `GET /v1/games/{id}` gives it. */

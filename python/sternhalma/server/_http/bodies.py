@@ -49,14 +49,29 @@ def _without_point(value: object) -> object:
 _WHOLE = BeforeValidator(_without_point)
 _Integer = Annotated[StrictInt, _WHOLE]
 
+_Holes = list[StrictStr | _Integer]
+
+
+class MovePath(BaseModel):
+    """A move as a view lists it. Only its path counts."""
+
+    path: _Holes
+
+
+def _path(move: object) -> object:
+    return move.path if isinstance(move, MovePath) else move
+
+
 MoveInput = Annotated[
-    StrictStr | list[StrictStr | _Integer],
-    _expecting('text such as "c2-e8", or a list of holes'),
+    StrictStr | _Holes,
+    GetPydanticSchema(lambda _, handler: handler(StrictStr | _Holes | MovePath)),
+    _expecting('text such as "c2-e8", a list of holes, or an object with such a path'),
     Field(
-        description="Text or a list of holes. Two holes mean any legal route; more are the exact "
-        "path. A pass is `pass` or the empty list.",
+        description="Text, a list of holes, or an object with such a `path`. Two holes mean any "
+        "legal route; more are the exact path. A pass is `pass` or the empty list.",
         examples=["c2-e8"],
     ),
+    AfterValidator(_path),
 ]
 RULES_WORDS = (
     "As a list or joined by commas: any of anti_block, finish_chains, long_jumps, "

@@ -40,6 +40,7 @@ _REFUSALS = {
         "wrong_token wrong_code not_your_turn undo_not_allowed not_authorized",
     ),
     404: ("It does not exist", "no_such_game no_such_seat not_found"),
+    405: ("The path does not take this method", "wrong_method"),
     409: (
         "Not as the game stands",
         "stale_version seat_taken nothing_to_undo game_not_over game_under_way",
@@ -55,6 +56,10 @@ _REFUSALS = {
     503: ("Try again later", "busy room_limit socket_limit storage_failed"),
 }
 _STATUSES = {reason: status for status, (_, some) in _REFUSALS.items() for reason in some.split()}
+_ILLEGAL_MOVES = (
+    "pass_not_forced no_piece not_your_piece off_board revisit occupied step_in_chain not_a_jump "
+    "unreachable no_support obstructed target_lock no_foreign_stops finish_chains"
+)
 # Python's phrases for these differ between its versions.
 _TITLES = responses | {413: "Content Too Large", 422: "Unprocessable Content"}
 _MEDIA_TYPE = "application/problem+json"
@@ -200,8 +205,11 @@ class DocumentedApp(FastAPI):
         document = super().openapi()
         components = document["components"]
         if "Event" not in components["schemas"]:
-            event = TypeAdapter(_for_pydantic(Event)).json_schema(ref_template=_SCHEMAS + "{model}")
+            tagged: Any = Annotated[_for_pydantic(Event), Field(discriminator="event")]
+            event = TypeAdapter(tagged).json_schema(ref_template=_SCHEMAS + "{model}")
             schemas = event.pop("$defs") | {"Event": event} | components["schemas"]
+            reasons = sorted([*_STATUSES, *_ILLEGAL_MOVES.split()])
+            schemas["Problem"]["properties"]["reason"]["enum"] = reasons
             # The rest of its docstring is an example in Python.
             schemas["Color"]["description"] = schemas["Color"]["description"].splitlines()[0]
             components["schemas"] = dict(sorted(schemas.items()))

@@ -228,8 +228,8 @@ def acting_as(seating: Seating, digest: str, user: UserId | None) -> str:
 
 def with_users(seating: Seating, users: Mapping[str, UserId]) -> Seating:
     """With those of the logins whose tokens the room still knows."""
-    known = {one.token for seat in seating.seats.values() for one in (seat, *seat.players)}
-    known.update(seating.former_tokens)
+    known = {*seating.former_tokens, *(seat.token for seat in seating.seats.values())}
+    known |= {one.token for seat in seating.seats.values() for one in seat.players}
     return replace(seating, users={key: user for key, user in users.items() if key in known})
 
 

@@ -7,8 +7,8 @@ import json
 from operator import attrgetter
 from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
-from sternhalma._values import AtLimit, Color, Termination
-from sternhalma._views import GameViewJson, PlyJson, PlyReviewJson, ply_json
+from sternhalma._values import Color, Termination
+from sternhalma._views import HistoryJson, PlyJson, PlyReviewJson, StandingJson, history_json
 from sternhalma.server._model import seats
 from sternhalma.server._model.saved import Departure, SavedGame
 from sternhalma.server._model.timeline import Snapshot
@@ -29,16 +29,13 @@ class Seat(TypedDict):
     login: NotRequired[Annotated[bool, "Only if a login owns it, and has it on any device."]]
 
 
-class State(GameViewJson):
+class State(StandingJson):
     """A game as it stands, without its history."""
 
     version: Annotated[int, "Grows from 0 by one with each ply or undo."]
-    plies: Annotated[int, "The length of the history."]
     max_plies: Annotated[int, "The length at which the game ends."]
-    at_limit: Annotated[AtLimit, "Whether it then has no winner, or is scored."]
     termination: Termination | Literal["aborted"] | None
     can_abort: Annotated[bool, "Whether a player may still call the game off."]
-    conceded_by: Annotated[Color | None, "Whose concession ended the game."]
     seats: dict[Color, Seat]
     clock_running: Annotated[bool, "Whether the mover's time is running out."]
     patience_left: Annotated[float | None, "Seconds until the mover's seat may go to a computer."]
@@ -52,17 +49,14 @@ class Clock(TypedDict):
     increment: float
 
 
-class Game(State):
+class Game(State, HistoryJson):
     """A whole game."""
 
     id: Annotated[str, "Whoever knows it may watch, or claim a free seat."]
-    start: Annotated[str, "The FEN before the first ply."]
-    rules: list[str]
     clock: Clock | None
     patience: float | None
     hints: bool
     metadata: Any
-    history: list[PlyJson]
 
 
 class Review(TypedDict):
@@ -212,12 +206,9 @@ def state_json(saved: SavedGame, snapshot: Snapshot, uptime: float) -> State:
     return {
         **snapshot.view,
         "version": snapshot.version,
-        "plies": len(snapshot.answered),
         "max_plies": saved.max_plies,
-        "at_limit": saved.terms.at_limit,
         "termination": "aborted" if snapshot.is_aborted else snapshot.game.termination,
         "can_abort": snapshot.can_abort(saved.seating),
-        "conceded_by": snapshot.game.conceded_by,
         "seats": {color: _seat_json(saved, color, mover, uptime) for color in saved.seating.seats},
         "clock_running": saved.deadline is not None,
         "patience_left": _rounded(saved.patience_left(uptime)),
@@ -230,11 +221,9 @@ def game_json(saved: SavedGame, snapshot: Snapshot, uptime: float) -> Game:
     return {
         "id": saved.id,
         **state_json(saved, snapshot, uptime),
-        "start": saved.start,
-        "rules": str(game.start.rules).replace(",", " ").split(),
         "clock": {"initial": clock[0], "increment": clock[1]} if clock else None,
         "patience": saved.terms.patience,
         "hints": saved.terms.hints,
         "metadata": json.loads(saved.metadata),
-        "history": [ply_json(ply) for ply in game.history],
+        **history_json(game.start, game.history),
     }

@@ -8,10 +8,10 @@ from itertools import groupby
 from typing import NamedTuple, Self
 
 from sternhalma._errors import RecordError, SternhalmaError
-from sternhalma._game import Game, concede_as_recorded
+from sternhalma._game import Game, concede_as_recorded, standing
 from sternhalma._native import Move, Ply, Position
 from sternhalma._values import AtLimit, Color, MoveLike, Poll
-from sternhalma._views import GameViewJson, ViewJson, finished, game_view_json, path_text, view_json
+from sternhalma._views import StandingJson, ViewJson, finished, path_text, view_json
 from sternhalma.records import loads
 from sternhalma.server._model.refusals import RefusalError, library_refusal
 from sternhalma.server._model.saved import SavedGame, SavedPly, Seating
@@ -37,7 +37,7 @@ class Snapshot(NamedTuple):
     """A game at one version. Nothing in it is ever changed, so other threads may read it."""
 
     game: Game
-    view: GameViewJson
+    view: StandingJson
     version: int
     answered: tuple[int, ...]
     """For each ply, the version that it answered."""
@@ -59,7 +59,7 @@ class Snapshot(NamedTuple):
         poll: Poll,
         ply: Ply | None = None,
     ) -> Self:
-        return cls(game, game_view_json(game, poll), version, answered, ply)
+        return cls(game, standing(game, poll), version, answered, ply)
 
     @classmethod
     def opening(
@@ -117,7 +117,7 @@ class Snapshot(NamedTuple):
             return self._replace(view={**self.view, "legal_moves": []}, is_aborted=True)
         game = self.game.copy()
         _concede(game, saved.seating)
-        return self._replace(game=game, view=game_view_json(game, lambda: None))
+        return self._replace(game=game, view=standing(game, lambda: None))
 
     def can_abort(self, seating: Seating) -> bool:
         """Whether a person's seat, or a free one, has yet to make its first move in this room.
@@ -223,12 +223,13 @@ def stored_game(saved: SavedGame, plies: Sequence[SavedPly]) -> StoredGame:
     game, seats = _replay(saved, plies, lambda: None), saved.seating.seats
     _concede(game, saved.seating)
     people, users = {color: last_person(seat) for color, seat in seats.items()}, saved.seating.users
+    tokens = {color: one.token for color, one in people.items() if one.token}
     return StoredGame(
         id=saved.id,
         version=saved.version,
         game=tagged(saved, game),
         names={color: one.name for color, one in people.items() if one.name},
-        users={color: users[one.token] for color, one in people.items() if one.token in users},
+        users={color: users[key] for color, key in tokens.items() if key in users},
         departures={color: how for color, seat in seats.items() if (how := departure(seat))},
         aborted=saved.seating.is_aborted,
         metadata=json.loads(saved.metadata),
