@@ -19,7 +19,7 @@ def test_a_login_finds_its_seat_on_another_device_and_keeps_it_on_both(visitor):
     with Embedded(create_app(settings)) as site:
         laptop, phone, bob = device("ada"), device("ada"), device("bob")
         laptop.start("Online", fen=RED_WINS_NEXT.fen())
-        bob.join(laptop, "blue")
+        bob.join(laptop, "Blue")
         phone.page.goto(laptop.page.url)
         expect(phone.seat("red")).to_contain_text("You")
         phone.play("m5-n1")

@@ -77,7 +77,7 @@ def test_a_mounted_app_says_when_its_database_fails_to_open(tmp_path, caplog):
     assert f"{tmp_path} cannot be used as the database" in caplog.text
 
 
-def test_idle_rooms_leave_memory_and_come_back(monkeypatch, embed):
+def test_idle_rooms_leave_memory_and_come_back(embed):
     def in_memory():
         gc.collect()
         kind = "sternhalma.server._service.room"
@@ -85,14 +85,14 @@ def test_idle_rooms_leave_memory_and_come_back(monkeypatch, embed):
             getattr(one, "id", None) for one in gc.get_objects() if type(one).__module__ == kind
         }
 
-    monkeypatch.setattr("sternhalma.server._service.lobby._IDLE_ROOMS_KEPT", 1)
-    server = embed()
+    server = embed(max_rooms=3)
     idle, watched = Room(server, "red"), Room(server, "red")
     ok(idle.move("c2-e8", 0))
     game = idle.get()
     with watched.socket() as events:
         receive(events)
-        Room(server)
+        for _ in range(3):
+            Room(server, moves=["c2-e8"], max_plies=1)
         assert in_memory() & {game["id"], watched.created["id"]} == {watched.created["id"]}
         assert race(idle.get, idle.get) == [game, game]
         ok(watched.move("c2-e8", 0))

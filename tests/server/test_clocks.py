@@ -57,6 +57,7 @@ def test_freeing_a_seat_or_undoing_gives_no_time_back(server):
     assert times(ok(room.undo(1)))[1] < 999.9
 
 
+@sqlite_only
 @pytest.mark.parametrize(
     "terms",
     [

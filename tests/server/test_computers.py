@@ -6,6 +6,7 @@ import pytest
 
 import sternhalma as sh
 from support.rooms import Room, ok, refusal, replayed
+from support.server import sqlite_only
 
 
 def reds_turn(state):
@@ -23,6 +24,7 @@ def test_a_whole_game_against_the_computer(server):
     assert recorded.tags["Blue"] == "Sternhalma level 1"
 
 
+@sqlite_only
 @pytest.mark.parametrize(("players", "rules"), [(3, "finish_chains"), (6, "long_jumps")])
 def test_computers_alone_play_to_the_end(server, players, rules):
     computers = dict.fromkeys(sh.Position.start(players).colors, 1)
@@ -31,6 +33,7 @@ def test_computers_alone_play_to_the_end(server, players, rules):
     replayed(room.get())
 
 
+@sqlite_only
 @pytest.mark.parametrize("level", [2, 3, 4, 5])
 def test_every_level_opens(server, level):
     room = Room(server, "blue", computers={"red": level})

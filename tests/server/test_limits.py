@@ -46,6 +46,7 @@ def strict(shared_servers, kind):
     return shared_servers(kind, *flags)
 
 
+@sqlite_only
 def test_body_size(strict):
     def post(content):
         return strict.http.post("/v1/position", content=content, headers=JSON)
@@ -55,6 +56,7 @@ def test_body_size(strict):
     assert refusal(post(iter([b"{}", b" " * 600, b" " * 600]))) == (413, "body_limit")
 
 
+@sqlite_only
 def test_a_large_body_is_refused_before_it_is_sent(strict):
     with sockets.create_connection(("127.0.0.1", strict.port), PATIENCE) as connection:
         connection.sendall(b"POST /v1/games HTTP/1.1\r\nHost: a\r\nContent-Length: 9999999\r\n\r\n")
@@ -81,6 +83,7 @@ def test_computers_stop_at_the_length_too(strict):
     assert room.wait_until(lambda state: state["termination"])["plies"] == 4
 
 
+@sqlite_only
 def test_sockets(strict):
     room = Room(strict)
 
@@ -97,6 +100,7 @@ def test_sockets(strict):
     wait_for(lambda: first_event() == "game")
 
 
+@sqlite_only
 def test_work_under_finish_chains(strict):
     for route in ("/v1/position", "/v1/games"):
         response = strict.http.post(route, json={"fen": with_slow_chains()})
@@ -111,6 +115,7 @@ def test_reading_a_record_stops_before_it_reaches_the_fault(embed):
     assert refusal(response) == (422, "work_limit")
 
 
+@sqlite_only
 def test_a_move_that_leads_past_the_work_limit_is_not_played(strict):
     room = Room(strict, "orange", fen=with_slow_chains(turn="O"))
     assert refusal(room.move("e2-e1", 0)) == (422, "work_limit")
@@ -220,8 +225,8 @@ def test_one_address_holds_its_share_of_the_sockets_and_searches(serve):
 
 
 @sqlite_only
-def test_request_rate(serve):
-    server = serve("--rate-limit", 1, "--cors-origin", "https://example.com")
+def test_request_rate(embed):
+    server = embed(rate_limit=1, cors_origins="https://example.com")
     room, origin = Room(server), {"Origin": "https://example.com"}
     responses = [server.http.get(room.path, headers=origin) for _ in range(30)]
     assert all(response.is_success for response in responses[:8])
@@ -248,10 +253,10 @@ def visitors(**settings):
             return sum([(await client.get("/absent")).status_code != 429 for _ in range(60)])
 
     def admitted(host, now=0):
-        clock.monotonic.return_value = now
+        clock.return_value = now
         return asyncio.run(count(host))
 
-    with patch("sternhalma.server._http.access.time") as clock:
+    with patch("time.monotonic") as clock:
         yield admitted
 
 

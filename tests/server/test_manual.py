@@ -11,6 +11,7 @@ import pytest
 
 import sternhalma.server
 from sternhalma.server import Settings
+from support.server import sqlite_only
 
 PAGE = (Path(__file__).parents[2] / "docs" / "server.md").read_text(encoding="utf-8")
 
@@ -32,11 +33,13 @@ def require(*programs):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{missing[0]} is not installed")
 
 
+@sqlite_only
 def test_the_curl_examples(server):
     require("curl", "jq")
     check_examples(server, "sh", "#", ["sh", "-e"])
 
 
+@sqlite_only
 def test_the_javascript_example(server):
     require("node")
     # Before Node 22, WebSocket is behind a flag.

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pytest
 import schemathesis
+from fastapi.testclient import TestClient
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 from jsonschema_rs import validator_for
 from schemathesis import GenerationMode, checks
 
 import sternhalma as sh
-import sternhalma.server
+from sternhalma.server import Settings, create_app
 from support.rooms import Room, bearer, ok, receive
 from support.server import sqlite_only
 from support.web import ROOT
@@ -38,6 +39,13 @@ ROUTES = [
     ("GET", "/v1/games/{id}/record"),
     ("GET", "/healthz"),
 ]
+# Only these bring a client's own text or numbers to the database.
+STORE_INPUT = [
+    ("POST", "/v1/games"),
+    ("GET", "/v1/games/{id}"),
+    ("POST", "/v1/games/{id}/moves"),
+    ("POST", "/v1/games/{id}/seats/{color}"),
+]
 CHECKS = [
     checks.not_a_server_error,
     checks.status_code_conformance,
@@ -47,26 +55,30 @@ CHECKS = [
 ]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def server(shared_servers, kind):
     """Short searches and games, since the fuzzer starts many."""
     return shared_servers(kind, "--max-search-time", 0.02, "--max-plies", 6)
 
 
 @pytest.fixture(scope="module")
-def document(server):
-    return ok(server.http.get("/openapi.json"))
+def document():
+    return ok(TestClient(create_app(Settings(db=":memory:"))).get("/openapi.json"))
 
 
-def test_the_document_is_complete(document):
-    schemathesis.openapi.from_dict(document).validate()
+@pytest.fixture(scope="module")
+def schema(document):
+    return schemathesis.openapi.from_dict(document)
+
+
+def test_the_document_is_complete(document, schema):
+    schema.validate()
     paths = document["paths"]
     assert {(method.upper(), path) for path in paths for method in paths[path]} == set(ROUTES)
     assert all(route["description"] for path in paths.values() for route in path.values())
     assert "HTTPValidationError" not in document["components"]["schemas"]
 
 
-@sqlite_only
 def test_the_reasons_are_those_of_the_server_and_of_the_rules(document):
     sources = "".join(
         file.read_text(encoding="utf-8") for file in Path(sh.server.__file__).parent.rglob("*.py")
@@ -78,7 +90,6 @@ def test_the_reasons_are_those_of_the_server_and_of_the_rules(document):
     assert listed == sorted({*raised, *illegal, "invalid_notation", "invalid_setup"})
 
 
-@sqlite_only
 def test_an_event_is_told_by_its_discriminator(document):
     schemas = document["components"]["schemas"]
     discriminator = schemas["Event"]["discriminator"]
@@ -89,9 +100,12 @@ def test_an_event_is_told_by_its_discriminator(document):
     }
 
 
-@pytest.mark.parametrize(("method", "path"), ROUTES)
-def test_generated_requests_get_documented_answers(server, kind, document, method, path):
-    operation = schemathesis.openapi.from_dict(document)[path][method]
+@pytest.mark.parametrize(
+    ("kind", "method", "path"),
+    [*(("sqlite", *route) for route in ROUTES), *(("postgres", *route) for route in STORE_INPUT)],
+)
+def test_generated_requests_get_documented_answers(server, kind, schema, method, path):
+    operation = schema[path][method]
     room = Room(server, "red", "blue")
     cases = operation.as_strategy()
     if method == "POST":
@@ -116,6 +130,7 @@ def test_generated_requests_get_documented_answers(server, kind, document, metho
     check()
 
 
+@sqlite_only
 def test_real_answers_and_events_match_their_schemas(server, document):
     def conforms(name, value):
         validator_for({"$ref": f"#/components/schemas/{name}", **document}).validate(value)

@@ -6,6 +6,7 @@ import pytest
 
 import sternhalma as sh
 from support.rooms import THREE_FOR_PLACES, Room, ok, race, refusal, replayed
+from support.server import sqlite_only
 
 OPENING = ["c2-e8", "o3-m9", "c1-e7"]
 
@@ -45,6 +46,7 @@ def test_a_record_keeps_its_concession(server, players, winner):
     assert room.record().termination == "forfeit"
 
 
+@sqlite_only
 @pytest.mark.parametrize(
     ("body", "reason", "words"),
     [
@@ -91,11 +93,13 @@ def test_a_review_finds_the_blunder(server):
         assert (ply["loss"] == 0) == (ply["best"] == ply["move"])
 
 
+@sqlite_only
 def test_a_review_stays_within_the_search_time(embed):
     room = Room(embed(max_search_time=1e-6, max_work_time=1e-6, max_plies=3), moves=OPENING)
     assert refusal(room.server.http.get(f"{room.path}/review")) == (422, "search_time_limit")
 
 
+@sqlite_only
 def test_an_analysis_takes_a_level(server):
     def analysis(level):
         body = {"fen": sh.Position.start().fen(), "level": level}

@@ -100,14 +100,12 @@ def test_of_several_hosts_the_one_that_takes_writes_is_used(fragile, postgres):
 
 
 @postgres_only
-def test_a_database_that_does_not_answer_is_a_503(embed, db, monkeypatch):
+def test_a_database_that_does_not_answer_is_a_503(embed, db):
     room = Room(embed(), "red")
     with psycopg.connect(db) as holder:
         holder.execute("LOCK sternhalma.games")
-        monkeypatch.setattr("sternhalma.server._service.store._ANSWER_SECONDS", 0.2)
         answers = race(*[partial(room.move, "c2-e8", 0)] * 4)
         assert [refusal(answer) for answer in answers] == [(503, "storage_failed")] * 4
-        monkeypatch.undo()
     wait_for(lambda: room.move("c2-e8", 0).is_success)
     assert room.get()["plies"] == 1
 

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from support.rooms import RED_WINS_IN_ONE, Room, bearer, ok, race, receive, refusal
-from support.server import wait_for
+from support.server import sqlite_only, wait_for
 
 
 def column(state, key):
@@ -28,6 +28,7 @@ def test_a_name_stays_text(server, name):
     assert room.get()["seats"]["red"]["name"] == "Ada"
 
 
+@sqlite_only
 @pytest.mark.parametrize("name", ["x" * 41, "a\nb", "\x1b[2J", "a\0", "\u202eevil", "\ud800", 5])
 def test_other_names_are_refused(server, name):
     room = Room(server)

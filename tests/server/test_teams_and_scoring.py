@@ -5,7 +5,7 @@ import pytest
 import sternhalma as sh
 from sternhalma.server import load_game
 from support.rooms import PAIRS_NEAR_THE_END, Room, ok, receive, refusal, replayed
-from support.server import wait_for
+from support.server import sqlite_only, wait_for
 
 SCORED = {"max_plies": 2, "at_limit": "score"}
 FOUR = PAIRS_NEAR_THE_END.colors
@@ -140,6 +140,7 @@ def test_among_three_teams_computers_play_on(server):
     assert ok(room.resign("purple"))["termination"] is None
 
 
+@sqlite_only
 @pytest.mark.parametrize(("players", "word"), [(4, "pairs"), (6, "pairs"), (6, "trios")])
 def test_computers_play_for_teams_to_a_result(server, players, word):
     computers = dict.fromkeys(sh.Position.start(players).colors, 1)

@@ -32,11 +32,14 @@ def test_a_code_outlasts_a_restart_but_neither_secret_is_stored(embed, db):
 
 
 @sqlite_only
-def test_a_code_expires(embed, monkeypatch):
+def test_a_code_expires(embed, db):
     room = Room(embed(), "red")
-    assert ok(room.hand_over())["expires_in"] == 300
-    monkeypatch.setattr("sternhalma.server._model.referee.HANDOVER_SECONDS", 0)
-    assert refusal(room.redeem(ok(room.hand_over())["code"])) == (403, "wrong_code")
+    handover = ok(room.hand_over())
+    [(expires,)] = sql(db, "SELECT value FROM games, json_tree(seating) WHERE key = 'expires'")
+    assert handover["expires_in"] == 300
+    earlier = f"replace(seating, ':{expires}', ':{expires - 300}')"
+    sql(db, f"UPDATE games SET seating = {earlier}, revision_id = 0")
+    assert refusal(room.redeem(handover["code"])) == (403, "wrong_code")
 
 
 @pytest.mark.parametrize("how", ["hand_over", "replace_token", "free"])

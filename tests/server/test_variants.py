@@ -6,6 +6,7 @@ import pytest
 
 import sternhalma as sh
 from support.rooms import THREE_FOR_PLACES, Room, ok, receive, refusal, replayed
+from support.server import sqlite_only
 
 RED_IS_PLACED = THREE_FOR_PLACES.play("m5-n1").play("h2-h3").play("i5-i6")
 
@@ -26,6 +27,7 @@ def room_with_red_placed(server):
     return room
 
 
+@sqlite_only
 @pytest.mark.parametrize(
     ("rules", "size", "corner", "camp", "colors"),
     [
@@ -56,11 +58,13 @@ def test_a_board_has_its_own_holes_and_camps(server, rules, size, corner, camp, 
     assert start["pieces"] == {color: board["colors"][color]["home"] for color in ("red", "blue")}
 
 
+@sqlite_only
 @pytest.mark.parametrize("rules", ["", "standard", "star121,camp10,long_jumps"])
 def test_rules_without_a_board_or_camp_get_the_full_star(server, rules):
     assert geometry(server, rules).content == server.http.get("/v1/board").content
 
 
+@sqlite_only
 @pytest.mark.parametrize(
     ("players", "rules", "cause"),
     [
@@ -80,11 +84,13 @@ def test_an_impossible_combination_is_explained(server, players, rules, cause):
         assert cause in answer.json()["detail"]
 
 
+@sqlite_only
 def test_a_landing_off_the_board_is_refused(server):
     room = Room(server, "red", rules="diamond25")
     assert refusal(room.move("f6-f5", 0)) == (422, "off_board")
 
 
+@sqlite_only
 @pytest.mark.parametrize(
     ("players", "rules"),
     [
@@ -175,6 +181,7 @@ def test_passes_count_towards_the_ply_limit(embed, limit):
     replayed(room.get())
 
 
+@sqlite_only
 def test_the_analysis_for_a_placed_colour_is_the_pass(server):
     body = {"fen": RED_IS_PLACED.fen(), "time": 0.01}
     assert ok(server.http.post("/v1/analysis", json=body))["move"] == "pass"

@@ -27,6 +27,8 @@ class Postgres(Daemon):
         flags = "-D data -U games --pwfile password -A password -E UTF8 --no-locale --no-sync"
         self.run(self._programs / "initdb", *flags.split())
         flags = ["-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        # The tests crash PostgreSQL but never the system, whose cache then keeps every write.
+        flags += ["-c", "fsync=off"]
         return [self._programs / "postgres", *flags]
 
     def is_ready(self):

@@ -1,5 +1,6 @@
 """A real server process on a free loopback port."""
 
+import asyncio
 import os
 import re
 import signal
@@ -65,6 +66,13 @@ def _client(url):
     return httpx.Client(base_url=url, timeout=60, trust_env=False, verify=False)
 
 
+class _PromptServer(uvicorn.Server):
+    async def main_loop(self):
+        """Uvicorn's own notices only ten times a second that it should exit."""
+        while not await self.on_tick(0):
+            await asyncio.sleep(0.01)
+
+
 class Embedded:
     """`with Embedded(app) as server` serves an app on a thread, where its hooks can be watched."""
 
@@ -74,7 +82,7 @@ class Embedded:
         self.port = self._listener.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self.ws_url, self.http = self.url.replace("http", "ws"), _client(self.url)
-        self._server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False))
+        self._server = _PromptServer(uvicorn.Config(app, log_config=None, access_log=False))
         self._thread = threading.Thread(
             target=self._server.run, args=[[self._listener]], daemon=True
         )

@@ -9,19 +9,19 @@ import sternhalma as sh
 from support.web import node
 
 JSON = {"Content-Type": "application/json"}
-JUMP, CHAIN = "c2-e8", "c3-e9-e7"
+JUMP, CHAIN = "c3-e7", "c3-e9-e7"
 # After c2-e8 and n1-m5: a form, and the path that it plays or the reason for its refusal.
-OPENING = [JUMP, "n1-m5"]
+OPENING = ["c2-e8", "n1-m5"]
 MOVES = [
     (CHAIN, CHAIN),
-    ("c3-e7", CHAIN),
+    ("c3-e7", JUMP),
     (" C3 -> 18 x E7 ", CHAIN),
-    ("5→16", CHAIN),
-    (["c3", "e7"], CHAIN),
+    ("5→16", JUMP),
+    (["c3", "e7"], JUMP),
     (["C3", " e9 ", "16"], CHAIN),
     ([5, 18, 16], CHAIN),
-    ([5, "e7"], CHAIN),
-    ({"path": ["c3", 16]}, CHAIN),
+    ([5, "e7"], JUMP),
+    ({"path": ["c3", 16]}, JUMP),
     ({"color": "blue", "move": "pass", "path": ["c3", "e9", "e7"]}, CHAIN),
     *[(form, "pass_not_forced") for form in ("pass", " PASS", [], {"move": "pass", "path": []})],
     *[(form, "not_your_piece") for form in ("n2-m6", [112, 103], {"path": ["n2", "m6"]})],

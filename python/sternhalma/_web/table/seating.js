@@ -111,7 +111,10 @@ export class Seating {
     setText("seat-title", who(room.game, color));
     setText("seat-effect", explanation(room, color));
     const isMine = room.mine.includes(color);
-    for (const id of ["free-seat", "move-seat", "replace-token"]) byId(id).hidden = !isMine;
+    byId("free-seat").hidden = !isMine;
+    // A login has its seat on every device, until the site signs it out there.
+    const goesByToken = isMine && !room.game.seats[color].login;
+    for (const id of ["move-seat", "replace-token"]) byId(id).hidden = !goesByToken;
     // Without hints this would be a resignation, which has its own button and asks first.
     byId("seat-to-computer").hidden = isMine && !room.game.hints;
     // The link is a secret, so it is on the screen only when asked for.

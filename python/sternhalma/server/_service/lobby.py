@@ -102,7 +102,7 @@ class Lobby:
         if room.id not in self._recent:
             self._rooms[room.id] = self._recent[room.id] = room
         self._recent.move_to_end(room.id)
-        if len(self._recent) > _IDLE_ROOMS_KEPT:
+        if len(self._recent) > min(_IDLE_ROOMS_KEPT, self.settings.max_rooms):
             self._recent.popitem(last=False)
         return room
 
