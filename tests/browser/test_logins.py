@@ -24,9 +24,8 @@ def test_a_login_finds_its_seat_on_another_device_and_keeps_it_on_both(visitor):
         expect(phone.seat("red")).to_contain_text("You")
         phone.play("m5-n1")
         expect(laptop.page.get_by_role("region", name="You win!")).to_be_visible()
-        phone.press("Rematch")
+        phone.press("Play again")
         expect(phone.seat("blue")).to_contain_text("You")
-        laptop.page.goto(phone.page.url)
         expect(laptop.seat("blue")).to_contain_text("You")
         for player in laptop, phone, bob:
             player.page.goto("about:blank")

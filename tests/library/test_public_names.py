@@ -87,7 +87,7 @@ PUBLIC = {
         "User: id name",
         """Settings: cors_origins db max_body_bytes max_plies max_rooms max_search_time max_sockets
             max_work_time rate_limit search_threads agents authorize expire_days metrics
-            on_finish address_share""",
+            on_finish address_share ice_servers""",
     ],
 }
 
