@@ -29,6 +29,15 @@ impl Position {
 
     /// The full path of a legal route: itself if it is exact, and otherwise the canonical one.
     pub fn resolve(&self, route: Route) -> Result<Route, IllegalMove> {
+        // To find a chain is to check it, which saves a flood.
+        if let [origin, destination] = *route.holes()
+            && self.is_plain()
+            && self.piece_on(origin).is_some()
+            && !self.taken().contains(destination)
+            && let Some(path) = self.canonical_path(origin, destination)
+        {
+            return Ok(path);
+        }
         self.check(&route)?;
         Ok(match *route.holes() {
             [origin, destination] => self.canonical_path(origin, destination).unwrap_or(route),
