@@ -253,6 +253,11 @@ def standing(game: Game, poll: Poll) -> StandingJson:
     return standing_json(game._plies, poll)
 
 
+def plies_to_scoring(subject: Position | Game) -> int | None:
+    """The plies that are left before a game is scored, or `None` if it never is."""
+    return subject._plies.plies_to_scoring() if isinstance(subject, Game) else None
+
+
 def nearest(game: Game) -> Color:
     """The colour that would win if the game were scored now."""
     return game._plies.nearest()

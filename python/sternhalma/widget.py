@@ -184,7 +184,9 @@ class Board(anywidget.AnyWidget):
     def _play_computer(self) -> None:
         position, move = self._game.position, Move.PASS
         if not position.is_auto_pass:
-            move = choose_move(self._agents[position.turn], position, self._random.getrandbits(64))
+            move = choose_move(
+                self._agents[position.turn], self._game, self._random.getrandbits(64)
+            )
         self._game.play(move)
         self._show_latest()
 

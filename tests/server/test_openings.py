@@ -107,3 +107,15 @@ def test_an_analysis_takes_a_level(server):
 
     assert ok(analysis(1))["nodes"] < ok(analysis(4))["nodes"]
     assert refusal(analysis(6)) == (422, "invalid_request")
+
+
+def test_an_analysis_knows_a_scored_limit(server):
+    position = played("c2-e8", "o3-m9").position
+    least = min(position.play(move).distance("red") for move in position.legal_moves())
+
+    def analysis(plies_left):
+        body = {"fen": position.fen(), "level": 4, "plies_left": plies_left}
+        return server.http.post("/v1/analysis", json=body)
+
+    assert position.play(ok(analysis(2))["move"]).distance("red") == least
+    assert refusal(analysis(0)) == (422, "invalid_request")

@@ -9,6 +9,7 @@ import { brief, inRange, moveFromPath, options, wholeNumber } from "./values.js"
 const MAX_HASH_MB = 256;
 const MAX_TABLES = 6;
 const MAX_SECONDS = 365 * 86_400;
+const MAX_U32 = 2 ** 32 - 1;
 const LIMITS = ["level", "depth", "nodes", "time", "seed", "moves"];
 
 /**
@@ -30,8 +31,9 @@ export class Engine {
     const position = positionToSearch(subject);
     const { level, depth, nodes, time, seed, moves } = options("search", limits, LIMITS);
     const isScored = subject instanceof Game && subject.atLimit === "score";
-    const pliesLeft = isScored ? subject.maxPlies - subject.history.length : Infinity;
-    const only = moves ?? (pliesLeft <= position.colors.length ? lastMoves(position) : undefined);
+    const pliesLeft = isScored
+      ? Math.min(subject.maxPlies - subject.history.length, MAX_U32)
+      : null;
     const freshSeed = level === undefined ? undefined : Math.floor(Math.random() * 2 ** 53);
     const checked = [
       optional("level", level, wholeNumber),
@@ -39,13 +41,13 @@ export class Engine {
       optional("nodes", nodes, u64),
       optional("time", time, microseconds),
       optional("seed", seed ?? freshSeed, u64),
-      only === undefined ? [] : legalMoves(position, only),
+      moves === undefined ? [] : legalMoves(position, moves),
     ];
-    const found = this.#searcher().search(position.fen(), ...checked);
+    const found = this.#searcher().search(position.fen(), pliesLeft, ...checked);
     const analysis = {
       ...moveFromPath(found.path),
       score: found.score,
-      win_in: Math.abs(found.win_in) <= pliesLeft ? found.win_in : null,
+      win_in: found.win_in ?? null,
       depth: found.depth,
       nodes: Number(found.nodes),
       pv: found.pv,
@@ -97,18 +99,6 @@ function legalMoves(position, moves) {
   const legal = new Set();
   for (const move of moves) legal.add(moveFromPath(advance(position, move).path).move);
   return [...legal];
-}
-
-/** For the mover's last turn before scoring, the moves that win or else leave it nearest. */
-function lastMoves(position) {
-  const moves = position.legalMoves();
-  const steps = moves.map((move) => {
-    const after = position.play(move);
-    if (!after.winner) return after.distance(position.turn);
-    return position.team(position.turn).includes(after.winner) ? -1 : Infinity;
-  });
-  const fewest = Math.min(...steps);
-  return moves.filter((_, index) => steps[index] === fewest);
 }
 
 function positionToSearch(subject) {

@@ -1,6 +1,5 @@
 """The computer player."""
 
-import math
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from sternhalma._agents import Agent, judged_move, unjudged_actions
 from sternhalma._arguments import check_progress
 from sternhalma._drawing.diagram import status
 from sternhalma._errors import IllegalMoveError, SetupError
-from sternhalma._game import Game
+from sternhalma._game import Game, plies_to_scoring, replayed
 from sternhalma._native import Move, NativeEngine, Ply, Position, agent_move, brief
 from sternhalma._pickling import pickled_in
 from sternhalma._values import MoveLike, Progress
@@ -127,10 +126,8 @@ class Engine:
         every 3 ms. A finished game raises `IllegalMoveError` with the reason `game_over`.
 
         In a game that is scored at its limit, a colour's last move is one that leaves it nearest,
-        unless `moves` says otherwise, and `win_in` never reaches past the limit.
+        and `win_in` never reaches past the limit.
         """
-        if moves is None:
-            moves = _last_moves(position_or_game)
         if level is not None and seed is None:
             seed = int.from_bytes(os.urandom(8))
         report = (lambda lines: on_depth(lines[0])) if callable(on_depth) else on_depth
@@ -176,22 +173,21 @@ class Engine:
                 f"stop needs is_set(), like a threading.Event, and {brief(stop)} lacks it"
             )
         only = [] if moves is None else _legal(position, moves)
-        plies_left = _plies_to_scoring(position_or_game)
-
-        def in_time(win_in: int | None) -> int | None:
-            return win_in if win_in and abs(win_in) <= plies_left else None
+        plies_left = plies_to_scoring(position_or_game)
 
         def results(found: list[_Fields]) -> list[SearchResult]:
             elapsed = perf_counter() - started
             return [
-                SearchResult(move, score, depth, nodes, tuple(pv), in_time(win_in), elapsed)
+                SearchResult(move, score, depth, nodes, tuple(pv), win_in, elapsed)
                 for move, score, depth, nodes, pv, win_in in found
             ]
 
         is_stopped = None if stop is None else stop.is_set
         report = (lambda found: on_depth(results(found))) if callable(on_depth) else on_depth
         return results(
-            self._own_native().search(position, *limits, only, lines, is_stopped, report)
+            self._own_native().search(
+                position, plies_left, *limits, only, lines, is_stopped, report
+            )
         )
 
     def review(
@@ -218,10 +214,11 @@ class Engine:
         if depth is None and nodes is None and time is None:
             nodes = _REVIEW_NODES
         game, search = game.copy(), partial(self.search, stop=stop)
-        history = game.history
+        history, before = game.history, replayed(game, 0, game.max_plies, game.at_limit)
         reviews: list[PlyReview] = []
-        for position, ply in zip(game.positions, history, strict=False):
-            review = _review_ply(search, position, ply, (depth, nodes, time))
+        for ply in history:
+            review = _review_ply(search, before, ply, (depth, nodes, time))
+            before.play(ply)
             if stop is not None and stop.is_set():
                 break
             reviews.append(review)
@@ -248,14 +245,15 @@ class Engine:
 
 
 def choose_move(agent: Agent, subject: Position | Game, seed: int) -> Move:
-    """Any agent's legal move where nobody has won. A callable also sees a game's scored limit."""
+    """Any agent's legal move where nobody has won. It sees a game's scored limit."""
     position = subject.position if isinstance(subject, Game) else subject
+    left = plies_to_scoring(subject)
     if isinstance(agent, str):
-        return agent_move(position, agent, seed)
+        return agent_move(position, left, agent, seed)
     from sternhalma._batch import Batch  # Only a callable needs NumPy.
 
-    if (left := _plies_to_scoring(subject)) < math.inf:
-        batch = Batch.from_positions([position], seed, max_plies=int(left), at_limit="score")
+    if left is not None:
+        batch = Batch.from_positions([position], seed, max_plies=left, at_limit="score")
     else:
         batch = Batch.from_positions([position], seed, max_plies=None)
     return judged_move(agent, position, unjudged_actions(agent, batch).item())
@@ -269,33 +267,6 @@ def _legal(position: Position, moves: Iterable[MoveLike]) -> list[Move]:
     if not legal:
         raise SetupError("moves is empty, which leaves nothing to search")
     return legal
-
-
-def _plies_to_scoring(subject: Position | Game) -> float:
-    """The plies until a game that goes on is scored, or infinity if it never is."""
-    if isinstance(subject, Game) and subject.at_limit == "score" and subject.max_plies:
-        return subject.max_plies - len(subject.history)
-    return math.inf
-
-
-def _last_moves(subject: Position | Game) -> list[Move] | None:
-    """On the mover's last turn before scoring, the moves that win or else leave it nearest.
-
-    The search counts moves and not steps, so it would still prepare for a turn that never comes.
-    """
-    position = position_to_search(subject)
-    if _plies_to_scoring(subject) > len(position.colors):
-        return None
-
-    def steps_left(move: Move) -> float:
-        after = position.play(move)
-        if after.winner:
-            return -1 if after.winner in position.team(position.turn) else math.inf
-        return after.distance(position.turn)
-
-    steps = {move: steps_left(move) for move in position.legal_moves()}
-    fewest = min(steps.values())
-    return [move for move in steps if steps[move] == fewest]
 
 
 def position_to_search(subject: Position | Game) -> Position:
@@ -317,22 +288,22 @@ def position_to_search(subject: Position | Game) -> Position:
 
 def _review_ply(
     search: Callable[..., SearchResult],
-    position: Position,
+    game: Game,
     ply: Ply,
     limits: tuple[int | None, int | None, float | None],
 ) -> PlyReview:
-    """Compare two searches of `position` to one depth: of every move, and of `ply` alone.
+    """Compare two searches of `game` to one depth: of every move, and of `ply` alone.
 
     A search after `ply` would not be comparable: it has another mover and another horizon.
     """
     # A result can hold part of an unfinished iteration, which has no depth to compare at.
     finished: list[SearchResult] = []
-    search(position, *limits, on_depth=finished.append)
+    search(game, *limits, on_depth=finished.append)
     best = finished[-1]
     if best.move == ply.move:
         return PlyReview(ply, best.move, 0, best.score)
     # If the best move ends the game soon, its depth is cheap, and out of reach for any other.
-    played = search(position, best.depth, 10 * max(best.nodes, _REVIEW_NODES), moves=[ply.move])
+    played = search(game, best.depth, 10 * max(best.nodes, _REVIEW_NODES), moves=[ply.move])
     if played.score >= best.score:
         return PlyReview(ply, ply.move, 0, played.score)
     return PlyReview(ply, best.move, best.score - played.score, played.score)

@@ -135,7 +135,7 @@ class Episode(_Episodes):
             batch = Batch.from_positions([position], seed, max_plies=left, at_limit="score")
             self.play(ask(agent, batch, np.arange(1)).item())
         else:
-            game.play(choose_move(agent, position, seed))
+            game.play(choose_move(agent, game, seed))
 
     def auto_pass(self) -> bool:
         """Pass for a mover that has finished. Returns whether the game took the pass."""

@@ -17,12 +17,13 @@ use crate::watch::{TICK, detached, supervised};
 #[pyfunction]
 pub fn agent_move(
     position: &Bound<'_, PyPosition>,
+    plies_left: Option<usize>,
     agent: PyAgent,
     seed: u64,
 ) -> PyResult<Interned> {
     let (py, position, agent) = (position.py(), &position.get().0, agent.0);
     check(&agent, position)?;
-    let choose = |progress: &Progress| Interned(agent.choose(position, seed, progress));
+    let choose = |progress: &Progress| Interned(agent.choose(position, plies_left, seed, progress));
     if !agent.is_slow() {
         return Ok(choose(&Progress::default()));
     }
@@ -53,8 +54,8 @@ pub fn agent_moves(
                 && let Some(&seed) = seeds.next()
             {
                 let seat = start.colors().take_while(|&color| color != position.turn()).count();
-                let started = Instant::now();
-                chosen = agents[seat].choose(position, u64::from_le_bytes(seed), progress);
+                let (left, started) = (game.plies_to_scoring(), Instant::now());
+                chosen = agents[seat].choose(position, left, u64::from_le_bytes(seed), progress);
                 seconds[seat].push(started.elapsed().as_secs_f64());
             }
             game.advance(chosen);

@@ -50,6 +50,7 @@ impl NativeEngine {
         &self,
         py: Python<'_>,
         position: &PyPosition,
+        plies_left: Option<usize>,
         depth: Option<Depth>,
         nodes: Option<Nodes>,
         time: Option<Seconds>,
@@ -61,6 +62,7 @@ impl NativeEngine {
         on_depth: Option<OnDepth>,
     ) -> PyResult<Vec<Fields>> {
         let (mut limits, called) = (limits(depth, nodes, time, level, seed)?, Instant::now());
+        limits.plies_left = plies_left;
         limits.only = only.iter().map(|chosen| chosen.0).collect();
         let (engine, progress) = (&mut *self.lock()?, &Progress::default());
         let on_message = |py: Python<'_>, analysis: Option<Vec<Analysis>>| {

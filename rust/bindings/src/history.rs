@@ -89,6 +89,10 @@ impl History {
         self.game.at_limit().name()
     }
 
+    fn plies_to_scoring(&self) -> Option<usize> {
+        self.game.plies_to_scoring()
+    }
+
     fn turn(this: This) -> PyColor {
         PyColor(this.borrow().game.position().turn())
     }

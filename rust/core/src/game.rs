@@ -216,6 +216,12 @@ impl Game {
         self.at_limit
     }
 
+    /// The plies that are left before the game is scored, or `None` if it never is.
+    pub fn plies_to_scoring(&self) -> Option<usize> {
+        let limit = self.max_plies.filter(|_| self.at_limit == AtLimit::Score)?;
+        Some(limit.saturating_sub(self.plies))
+    }
+
     /// How the game ended, or `None` while it goes on. A win on the last allowed ply is a win.
     #[inline]
     pub fn outcome(&self) -> Option<Outcome> {

@@ -71,7 +71,14 @@ impl Agent {
     }
 
     /// A move in a position that is not won. Equal arguments give equal moves, timed searches aside.
-    pub fn choose(&self, position: &Position, seed: u64, progress: &Progress) -> Move {
+    /// `plies_left` is as in [`Limits`].
+    pub fn choose(
+        &self,
+        position: &Position,
+        plies_left: Option<usize>,
+        seed: u64,
+        progress: &Progress,
+    ) -> Move {
         let (position, random) = (position.normalized(), &mut Random::new(seed, 0, 0));
         let rules = position.rules();
         RECENT_PLAYERS.with_borrow_mut(|recent| {
@@ -81,7 +88,7 @@ impl Agent {
                 recent.insert(0, (self.clone(), rules, Player::new(self, rules)));
                 0
             });
-            recent[index].2.choose(&position, &position.moves(), random, progress)
+            recent[index].2.choose(&position, &position.moves(), plies_left, random, progress)
         })
     }
 }
@@ -180,12 +187,13 @@ impl Player {
         })
     }
 
-    /// One of `moves`, the moves of `position`, which is not won.
+    /// One of `moves`, the moves of `position`, which is not won. `plies_left` is as in [`Limits`].
     #[inline(always)]
     pub fn choose(
         &mut self,
         position: &Position,
         moves: &MoveSet,
+        plies_left: Option<usize>,
         random: &mut Random,
         progress: &Progress,
     ) -> Move {
@@ -195,7 +203,7 @@ impl Player {
             Chooser::Search { noise, .. } if *noise > 0.0 && random.chance(*noise) => {
                 moves.sample(|| random.bits())
             }
-            Chooser::Search { player, .. } => player.choose(position, random, progress),
+            Chooser::Search { player, .. } => player.choose(position, plies_left, random, progress),
         }
     }
 }

@@ -30,7 +30,7 @@ fn a_stopped_player_still_moves_legally() {
     progress.stop();
     for position in starts() {
         let moves = position.moves();
-        let chosen = player.choose(&position, &moves, &mut Random::new(1, 0, 0), &progress);
+        let chosen = player.choose(&position, &moves, None, &mut Random::new(1, 0, 0), &progress);
         assert!(moves.contains(chosen));
     }
 }

@@ -41,6 +41,7 @@ impl Searcher {
     pub fn search(
         &mut self,
         fen: &str,
+        plies_left: Option<usize>,
         level: Option<u32>,
         depth: Option<u32>,
         nodes: Option<u64>,
@@ -52,6 +53,7 @@ impl Searcher {
         let limits = level.map(Limits::level).transpose()?.unwrap_or_default();
         let mut limits = seed.into_iter().fold(limits.capped(depth, nodes), Limits::seeded);
         limits.time = microseconds.map(Duration::from_micros);
+        limits.plies_left = plies_left;
         for route in only {
             limits.only.push(route.parse::<Route>()?.to_move());
         }

@@ -268,7 +268,9 @@ export class Room extends Events {
    * @type {(time?: number) => Promise<HoleName[]>}
    */
   async hint(time) {
-    const body = { fen: this.game.fen, time };
+    const { fen, history, max_plies: limit, at_limit: atLimit } = this.game;
+    const left = limit && atLimit === "score" ? limit - history.length : undefined;
+    const body = { fen, time, plies_left: left };
     return (await this.#api.request("POST", "analysis", { body })).path;
   }
 

@@ -20,7 +20,7 @@ from pydantic_core import core_schema
 from sternhalma._arguments import start_position
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
-from sternhalma._native import MAX_LEVEL, Position
+from sternhalma._native import MAX_LEVEL, MAX_PLIES, Position
 from sternhalma._values import AtLimit, Color
 from sternhalma.server._model.saved import Terms
 from sternhalma.server._model.seats import STAND_IN_LEVEL
@@ -265,6 +265,9 @@ class AnalysisRequest(_Request):
         None, description="Seconds: 1 by default, or the server's limit if less.", examples=[0.01]
     )
     level: _Level | None = Field(None, description="Play as this level would; `time` only caps it.")
+    plies_left: Annotated[int, Field(strict=True, ge=1, le=MAX_PLIES)] | None = Field(
+        None, description="In a game that is scored at its limit, the plies until then."
+    )
 
 
 class UndoRequest(_Request):

@@ -109,7 +109,7 @@ def add_routes_outside_games(app: FastAPI, lobby: Callable[[], Lobby], *, metric
     @app.post("/v1/analysis", **described(AnalysisJson, 503))
     async def analyze(body: bodies.AnalysisRequest) -> Response:
         """The engine's best move in a position."""
-        return _json(await lobby().pools.analyze(body.fen, body.time, body.level))
+        return _json(await lobby().pools.analyze(body.fen, body.time, body.level, body.plies_left))
 
     @app.get("/healthz", **described(shapes.Health, 503))
     async def get_health() -> Response:

@@ -19,7 +19,7 @@ from sternhalma._game import Game
 from sternhalma._jobs import core_count
 from sternhalma._native import Move, Position, decode_action
 from sternhalma._search.engine import Engine
-from sternhalma._values import Poll
+from sternhalma._values import AtLimit, Poll
 from sternhalma._views import (
     AnalysisJson,
     PlyReviewJson,
@@ -198,16 +198,18 @@ class Pools:
         return await run(lambda stop: job(_new_poll(stop, seconds)))
 
     async def analyze(
-        self, fen: str, asked_seconds: float | None, level: int | None
+        self, fen: str, asked_seconds: float | None, level: int | None, plies_left: int | None
     ) -> AnalysisJson:
         limit = self._settings.max_search_time
         if (seconds := asked_seconds or min(1.0, limit)) > limit:
             raise RefusalError("search_time_limit", f"time is over the limit of {limit:g} s")
         if (position := Position.from_fen(fen)).winner:
             raise RefusalError("game_over", f"the game is over: {status(position)}")
+        at_limit: AtLimit = "score" if plies_left else "truncate"
+        game = Game(start=position, max_plies=plies_left, at_limit=at_limit)
 
         def search(stop: threading.Event) -> AnalysisJson:
-            result = self._engine().search(position, time=seconds, level=level, stop=stop)
+            result = self._engine().search(game, time=seconds, level=level, stop=stop)
             return analysis_json(position, result)
 
         return await self._searches.run_or_refuse(search)

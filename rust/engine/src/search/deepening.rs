@@ -39,6 +39,7 @@ pub struct Deepening<'a> {
     pub root: Position,
     pub last_depth: u32,
     pub pause_at: Option<u32>,
+    pub plies_left: Option<usize>,
     counter: NodeCounter<'a>,
     prover: Prover<'a>,
     proof: Option<Proof>,
@@ -56,7 +57,8 @@ impl<'a> Deepening<'a> {
     ) -> Deepening<'a> {
         let prover = Prover::new(&root, allowed);
         let proof = prover.immediate().filter(|_| root.places().next().is_none());
-        Deepening { root, last_depth, pause_at: None, counter, proof, prover, on_depth }
+        let (pause_at, plies_left) = (None, None);
+        Deepening { root, last_depth, pause_at, plies_left, counter, proof, prover, on_depth }
     }
 
     /// The nodes of all threads so far.
@@ -126,10 +128,11 @@ impl<'a> Deepening<'a> {
                 (score, win_in) = (score.min(-TEMPO), Some(-plies));
             }
         }
+        let left = self.plies_left.unwrap_or(usize::MAX);
         Analysis {
             best: pv[0],
             score,
-            win_in,
+            win_in: win_in.filter(|plies| plies.unsigned_abs() as usize <= left),
             depth,
             nodes: self.counter.nodes(),
             pv,

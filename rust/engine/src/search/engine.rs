@@ -15,7 +15,7 @@ use super::limits::{Limits, out_of_range};
 use super::networks::Networks;
 use super::race::{EXACT_DEPTH, Race, with_turn};
 use super::race_line::race_line;
-use super::root_moves::{self, Phase, RootMove, has_finished, prefer};
+use super::root_moves::{self, Phase, RootMove, final_distance, has_finished, prefer};
 use super::transposition::TranspositionTable;
 use super::user_network::UserNetwork;
 
@@ -121,7 +121,10 @@ impl Engine {
         if HAS_USER_NETWORKS && let Some(network) = &self.user_network {
             network.check(root.rules(), root.colors().count())?;
         }
-        let allowed = allowed_moves(&root, limits)?;
+        let mut allowed = allowed_moves(&root, limits)?;
+        let distance = |&chosen: &Move| final_distance(&root, chosen, limits.plies_left);
+        let least = allowed.iter().map(distance).min();
+        allowed.retain(|chosen| Some(distance(chosen)) == least);
         if self.rules != root.rules() {
             self.adopt(root.rules(), Networks::fitted(root.rules()));
         } else if limits.is_level {
@@ -147,7 +150,7 @@ impl Engine {
         let last_depth = limits.depth.unwrap_or(Limits::MAX_DEPTH);
         let mut deepening =
             Deepening::new(root, &allowed, last_depth, budget.counter(), &mut on_depth);
-        deepening.pause_at = limits.pause_at;
+        (deepening.pause_at, deepening.plies_left) = (limits.pause_at, limits.plies_left);
         let mut analysis = dispatch!(Kernel::active(), |simd| {
             match phase {
                 Phase::Duel => self.duel(simd, &mut deepening, &candidates, budget),

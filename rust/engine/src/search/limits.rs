@@ -20,6 +20,9 @@ pub struct Limits {
     pub seed: u64,
     /// The moves to choose among, as for a rival on a smaller board. Empty means all of them.
     pub only: Vec<Move>,
+    /// The plies that are left of a game that is then scored. A colour's last move is one that wins
+    /// or leaves it nearest, and no win is claimed past the end.
+    pub plies_left: Option<usize>,
     /// Whether to forget earlier searches first, so that a level is no stronger for its memory.
     pub(crate) is_level: bool,
     /// The iteration after which one line of several waits for the others, whether won or not.

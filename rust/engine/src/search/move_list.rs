@@ -87,7 +87,7 @@ mod tests {
                     break;
                 }
                 let agent = Agent::Greedy { noise: 0.1 };
-                position.advance(agent.choose(&position, random.bits(), &Default::default()));
+                position.advance(agent.choose(&position, None, random.bits(), &Default::default()));
             }
         }
     }

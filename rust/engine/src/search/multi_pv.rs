@@ -10,11 +10,12 @@ use sternhalma_core::{Move, Position, Progress, SetupError};
 
 use super::budget::Budget;
 use super::engine::allowed_moves;
+use super::root_moves::final_distance;
 use super::{Analysis, Engine, Limits};
 
 impl Engine {
     /// The best `lines` moves, or all if there are fewer. Proven wins come first, the quickest
-    /// first, and then the highest scores.
+    /// first, and then the highest scores. On a last turn before scoring, the nearest come first.
     ///
     /// The limits are for all lines together. `on_depth` gets the lines of each depth that all of
     /// them reached, and the last of those are returned. A single line is [`Engine::search`].
@@ -55,8 +56,10 @@ impl Engine {
             let at_depth =
                 |line: &Analysis| Analysis { depth, nodes: rounds.nodes, ..line.clone() };
             ranked = found.iter().map(at_depth).collect();
-            ranked
-                .sort_by_key(|line| (plies_to_win(line).unwrap_or(i32::MAX), Reverse(line.score)));
+            ranked.sort_by_key(|line| {
+                let distance = final_distance(position, line.best, limits.plies_left);
+                (distance, plies_to_win(line).unwrap_or(i32::MAX), Reverse(line.score))
+            });
             on_depth(&ranked);
             // Alone on the board, a way home is no proof that there is no shorter one.
             let is_won = |line| plies_to_win(line).is_some() && position.colors().count() > 1;

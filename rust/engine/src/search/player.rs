@@ -1,4 +1,4 @@
-//! The search as an agent, whose move depends only on the position and the random stream.
+//! The search as an agent, whose move depends on no earlier one.
 
 use sternhalma_core::{Move, Position, Progress};
 
@@ -21,11 +21,12 @@ impl SearchPlayer {
     pub fn choose(
         &mut self,
         position: &Position,
+        plies_left: Option<usize>,
         random: &mut Random,
         progress: &Progress,
     ) -> Move {
         self.engine.clear();
-        self.limits.seed = random.bits();
+        (self.limits.seed, self.limits.plies_left) = (random.bits(), plies_left);
         let analysis = self.engine.search(position, &self.limits, progress, |_| ());
         analysis.map_or(Move::Pass, |analysis| analysis.best)
     }

@@ -150,6 +150,22 @@ pub fn drop_retreats(position: &Position, moves: &mut Vec<Move>, networks: &Netw
     });
 }
 
+/// On the mover's last turn before scoring, how far `chosen` leaves it from its target, with a win
+/// below and a loss above any distance. On an earlier turn, all moves are alike.
+///
+/// The search counts moves and not steps, so it would still prepare for a turn that never comes.
+pub fn final_distance(position: &Position, chosen: Move, plies_left: Option<usize>) -> i32 {
+    if plies_left.is_none_or(|plies| plies > position.colors().count()) {
+        return 0;
+    }
+    let (mover, after) = (position.turn(), position.play_unchecked(chosen));
+    match after.winner() {
+        Some(winner) if position.rules().same_team(winner, mover) => -1,
+        Some(_) => i32::MAX,
+        None => after.distance(mover) as i32,
+    }
+}
+
 /// Narrows `moves` to the wanted ones, unless there is none.
 pub fn prefer(moves: &mut Vec<Move>, is_wanted: impl Fn(Move) -> bool) {
     if moves.iter().any(|&chosen| is_wanted(chosen)) {

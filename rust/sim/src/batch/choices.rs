@@ -1,6 +1,6 @@
 //! Choosing a move in each game of a batch.
 
-use sternhalma_core::{Kernel, Move, Position, Progress, SetupError, dispatch};
+use sternhalma_core::{AtLimit, Kernel, Move, Position, Progress, SetupError, dispatch};
 use sternhalma_engine::{Agent, Engine, Limits, Random, Seed, UserNetwork};
 
 use super::draws::Draws;
@@ -63,7 +63,8 @@ impl Batch {
                         draws.add(slot, stream(game), action);
                     } else {
                         let random = &mut Random::from(&stream(game));
-                        let chosen = players[seat].choose(position, moves, random, progress);
+                        let left = self.plies_to_scoring(slot);
+                        let chosen = players[seat].choose(position, moves, left, random, progress);
                         *action = encoding::encode(position, chosen) as i64;
                     }
                 }
@@ -86,6 +87,11 @@ impl Batch {
             encoding::store(slot.legal_move(action).unwrap_or(Move::Pass))
         };
         self.slots.iter().zip(actions).map(stored)
+    }
+
+    fn plies_to_scoring(&self, slot: &Slot) -> Option<usize> {
+        (self.at_limit == AtLimit::Score)
+            .then(|| self.max_plies.saturating_sub(slot.plies) as usize)
     }
 
     /// The reverse of [`Batch::stored_moves`].
@@ -157,13 +163,15 @@ impl Batch {
         let workers = Workers::fresh(self.threads.min(self.size()));
         let outcomes = workers.map(jobs, |(slots, (actions, scores))| {
             let mut engine = Engine::new(limits.hash_mb(), 1)?.with_network(network.cloned());
+            let mut limits = limits.clone();
             for (slot, (action, score)) in slots.iter().zip(actions.iter_mut().zip(scores)) {
                 let position = &slot.position;
                 if let Some(last) = self.final_score(slot) {
                     *score = last;
                 } else if !progress.is_stopped() {
                     engine.clear();
-                    let found = engine.search(position, limits, progress, |_| ())?;
+                    limits.plies_left = self.plies_to_scoring(slot);
+                    let found = engine.search(position, &limits, progress, |_| ())?;
                     (*action, *score) =
                         (encoding::encode(position, found.best) as i64, found.score);
                 }

@@ -186,14 +186,15 @@ impl<'a> Job<'a> {
         legal.resize(games.len(), MoveSet::NONE);
         let positions = games.iter().map(|game| &game.position);
         self.generator.get_or_insert_default().renew(simd, positions.zip(&mut *legal));
-        let seats = Seats::of(&self.start);
-        for ((Unfinished { position, random, .. }, legal), chosen) in
+        let (seats, max_plies) = (Seats::of(&self.start), self.simulation.max_plies);
+        for ((Unfinished { position, plies, random, .. }, legal), chosen) in
             games.iter_mut().zip(legal).zip(chosen)
         {
             let seat = seats.seat(position.turn());
+            let left = self.simulation.is_scored().then(|| (max_plies - *plies) as usize);
             *chosen = match self.agents[seat] {
                 Agent::Random => legal.nth(|count| random.below(count)),
-                _ => self.players[seat].choose(position, legal, random, self.progress),
+                _ => self.players[seat].choose(position, legal, left, random, self.progress),
             };
         }
     }
