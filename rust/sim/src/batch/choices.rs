@@ -41,7 +41,9 @@ impl Batch {
     ) -> Result<(), SetupError> {
         let agents = self.seats.assign(agents)?;
         let (workers, per_job) = if agents.iter().any(|agent| agent.is_slow()) {
-            (Workers::fresh(self.threads.min(self.size())), 1)
+            // A job's hash tables cost more than a shallow search, but the threads need balancing.
+            let per_job = (self.size() / (8 * self.threads)).clamp(1, 64);
+            (Workers::fresh(self.threads.min(self.size())), per_job)
         } else {
             (self.workers(), GAMES_PER_JOB)
         };
