@@ -160,7 +160,9 @@ def test_a_network_for_another_game_is_refused(rules, players):
         lambda: engine.search(batch.position(0), depth=1),
         lambda: engine.analyze(batch.position(0), depth=1),
     ):
-        with pytest.raises(sh.SetupError, match=f"is for 2 players .standard rules.* has {players} player"):
+        with pytest.raises(
+            sh.SetupError, match=f"is for 2 players .standard rules.* has {players} player"
+        ):
             use()
     assert engine.search(sh.Position.start(), depth=1).depth == 1
 
