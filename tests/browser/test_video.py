@@ -1,6 +1,7 @@
 """Video chat between real browsers, with Chromium's fake devices."""
 
 import json
+import logging
 import re
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from playwright.sync_api import expect
 from browser.player import Player
 from sternhalma.server import Settings, create_app
 from support.rooms import Room, ok
-from support.server import Embedded, Server, wait_for
+from support.server import Embedded, wait_for
 
 CHROMIUM_FLAGS = [
     "--use-fake-device-for-media-stream=fps=4",
@@ -24,16 +25,17 @@ CHROMIUM_FLAGS = [
 TURN = {"urls": "turn:127.0.0.1:9", "username": "ada", "credential": "secret"}
 NEXT_FRAME = "video => new Promise(done => video.requestVideoFrameCallback(() => done(true)))"
 STATES = "watched.connections.map(one => one.connectionState)"
-HEARD = """async () => {
-    const reports = await Promise.all(watched.connections.map(one => one.getStats()));
-    const isSound = one => one.type == "inbound-rtp" && one.kind == "audio" && one.packetsReceived;
-    return reports.filter(report => [...report.values()].some(isSound)).length;
-}"""
+IS_HEARING = """async () => [...(await watched.connections[0]?.getStats() ?? []).values()].some(
+    one => one.type == "inbound-rtp" && one.totalAudioEnergy > 0)"""
+
+
+def serving(**settings):
+    return Embedded(create_app(Settings(db=":memory:", **settings)))
 
 
 @pytest.fixture(scope="module")
 def server():
-    with Embedded(create_app(Settings(db=":memory:"))) as running:
+    with serving() as running:
         yield running
 
 
@@ -109,7 +111,6 @@ def test_three_players_see_each_other_and_a_spectator_gets_nothing(server, guest
     for player in ada, bea, cy:
         sees(player, "Red", "Green", "Purple")
         assert watched(player, "connections.map(one => one.iceServers)") == [[], []]
-        assert player.page.evaluate(HEARD) == 2
     ada.play("c2-e8")
     spectator.settle(1)
     assert {message["event"] for message in watched(spectator, "received")} <= {
@@ -145,14 +146,17 @@ def test_three_players_see_each_other_and_a_spectator_gets_nothing(server, guest
     assert ada.page.evaluate(STATES).count("connected") == 1
 
 
-def test_a_call_outlasts_a_reconnection_and_a_rematch(guest, tmp_path):
-    flags = "--ice-server", "turn:ada:secret@127.0.0.1:9"
-    with Server(tmp_path / "games.db", *flags) as server:
+def test_a_call_outlasts_a_reconnection_and_a_rematch(guest, caplog):
+    caplog.set_level(logging.DEBUG, "sternhalma")
+    with serving(ice_servers=["turn:ada:secret@127.0.0.1:9"]) as server:
         room = Room(server)
         ada, bea = guest(room, "Red", "Ada"), guest(room, "Blue", "Bea")
         expect(ada.seat("Blue")).to_contain_text("Online")
+        for player in ada, bea:
+            watched(player, "hasSound = true")
         turn_on(ada, bea)
-        sees(ada, "Blue")
+        for player in ada, bea:
+            wait_for(partial(player.page.evaluate, IS_HEARING))
         watched(ada, "sockets[0].close()")
         wait_for(partial(watched, ada, "sockets[1]?.readyState == WebSocket.OPEN"))
         sees(ada, "Blue")
@@ -171,7 +175,7 @@ def test_a_call_outlasts_a_reconnection_and_a_rematch(guest, tmp_path):
         expect(tile(bea, "Blue")).to_be_hidden()
         assert is_dark(ada)
         token = next(message["token"] for message in watched(bea, "sent") if "token" in message)
-        assert [word for word in ("secret", "candidate", token) if word in server.log()] == []
+        assert [word for word in ("secret", "candidate", token) if word in caplog.text] == []
         assert token not in "".join(watched(bea, "sockets.map(one => one.url)"))
 
 
@@ -235,6 +239,7 @@ def test_each_failure_gets_a_sentence_and_the_game_goes_on(server, guest):
 
     ada.page.reload()
     watched(ada, "refusals.video = 'NotReadableError'")
+    watched(ada, "hasSound = true")
     for player in ada, bea:
         watched(player, "isReachable = false")
     turn_on(ada, bea)
@@ -250,8 +255,10 @@ def test_each_failure_gets_a_sentence_and_the_game_goes_on(server, guest):
     # It keeps trying, even if an offer is lost.
     for player in ada, bea:
         player.page.evaluate("Object.assign(watched, {isReachable: true, losesOffers: 1})")
-    for seconds in 16, 4, 4:
-        for player in ada, bea:
-            player.page.clock.fast_forward(1000 * seconds)
+    for player in ada, bea:
+        player.page.clock.fast_forward(16_000)
+    wait_for(lambda: min(watched(player, "losesOffers") for player in (ada, bea)) < 1)
+    for player in ada, bea:
+        player.page.clock.fast_forward(4_000)
     sees(ada, "Blue")
     expect(tile(bea, "Red")).to_have_accessible_name("Video of Ada, camera off")

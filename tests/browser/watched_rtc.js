@@ -2,7 +2,7 @@
 
 const watched = { connections: [], tracks: [], sockets: [], sent: [], received: [] };
 // The test may change these.
-Object.assign(watched, { refusals: {}, isReachable: true, losesOffers: 0 });
+Object.assign(watched, { refusals: {}, isReachable: true, losesOffers: 0, hasSound: false });
 window.watched = watched;
 
 const getUserMedia = navigator.mediaDevices?.getUserMedia.bind(navigator.mediaDevices);
@@ -11,12 +11,17 @@ MediaDevices.prototype.getUserMedia = async ({ audio, video }) => {
   if (refusal) throw new DOMException("No.", refusal);
   const plain = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
   const stream = await getUserMedia({
-    audio: audio && plain,
+    audio: audio && watched.hasSound && plain,
     video: video && { width: 64, height: 48, frameRate: 4 },
   });
+  if (audio && !watched.hasSound) stream.addTrack(new window.MediaStreamTrackGenerator("audio"));
   watched.tracks.push(...stream.getTracks());
   return stream;
 };
+
+// Sound takes most of the processor's time, so it is made and played only on request.
+window.Audio = new Proxy(Audio, { construct: (Real) => (watched.hasSound ? new Real() : {}) });
+window.AudioContext = undefined;
 
 window.RTCPeerConnection = class extends RTCPeerConnection {
   constructor(configuration) {
