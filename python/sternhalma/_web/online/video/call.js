@@ -190,10 +190,9 @@ export class Call {
     if (!this.#isWanted(peer) || link?.isConnected) return;
     member.hasFailed = now - member.waitingSince > CONNECT_MS;
     if (!link || peer < this.you) return;
-    // Each try gets as long as all before it, so that a slow device comes through in the end.
-    const earlier = Math.min(link.began - member.waitingSince, 4 * CONNECT_MS);
     const waited = now - Math.max(link.began, member.waitingSince);
-    if (link.isBroken || waited > Math.max(CONNECT_MS, earlier)) {
+    // A slow device gets more time than it takes to tell the player.
+    if (link.isBroken || waited > 2 * CONNECT_MS) {
       this.#unlink(member);
     } else if (waited > HERE_EVERY_MS / 2) {
       link.repeatOffer();
