@@ -3,6 +3,7 @@
 import json
 import logging
 import pickle
+import socket as sockets
 from contextlib import ExitStack
 
 import psycopg
@@ -45,10 +46,10 @@ class Caller:
 @pytest.fixture
 def enter():
     """`enter(room, token)` is a caller who has been answered, unless `seated` is false."""
-    with ExitStack() as sockets:
+    with ExitStack() as opened:
 
-        def enter(room, token, mode="join", *, seated=True):
-            caller = Caller(sockets.enter_context(room.socket()), token, mode)
+        def enter(room, token, mode="join", *, seated=True, **options):
+            caller = Caller(opened.enter_context(room.socket(**options)), token, mode)
             if seated:
                 caller.call = caller.next()
                 caller.peer = caller.call["you"]
@@ -174,6 +175,23 @@ def test_the_sockets_of_a_seat_share_its_rate(server, enter):
     assert second.next()["problem"]["reason"] == "rate_limit"
     ok(room.move("c2-e8", 0))
     assert "move" in kinds_until_a_move(second.socket)
+
+
+@sqlite_only
+def test_signals_cannot_cost_a_slow_player_the_game(server, enter):
+    room = Room(server, players=4)
+    token, *others = room.tokens().values()
+    narrow = sockets.socket()
+    narrow.setsockopt(sockets.SOL_SOCKET, sockets.SO_RCVBUF, 32_768)
+    narrow.connect(("127.0.0.1", server.port))
+    slow, witness = enter(room, token, sock=narrow, max_queue=1), enter(room, token, "watch")
+    for caller in [enter(room, other) for other in others]:
+        for _ in range(290):
+            caller.send(signal="x" * 999, to=slow.peer)
+        caller.send(signal="done")
+        assert witness.next() == caller.signal("done")
+    ok(room.move("c2-e8", 0, token))
+    assert {"signal", "move"} <= kinds_until_a_move(slow.socket)
 
 
 @sqlite_only
