@@ -70,6 +70,7 @@ def test_no_instance_of_a_public_class_names_a_private_module():
         *newer.values(),
         *(report.sprt, *report.forfeits, *report.standings, report.standings[0].score),
         newer["check"].difference,
+        sh.server.User(17, "Ada"),
         *(sh.SternhalmaError(), sh.SetupError(), sh.NotationError(), sh.RecordError("", 1, 1, 1)),
         *(game, sh.Batch(1), sh.simulate(1, max_plies=2), sh.TreeAgent(lead)),
         *(sh.Engine(1), sh.Engine(1).search(game, depth=1), *sh.Engine(1).review(game, depth=1)),
