@@ -96,10 +96,78 @@ def test_batch(compare, players):
     compare(f"batch step, {players} players", run, openspiel(players, arrays=True), "steps", 11)
 
 
+def middle_games(size, players=2):
+    batch = sh.Batch(size, players, seed=1, threads=1)
+    for _ in range(15 * players):
+        batch.step(batch.sample("greedy:noise=0.1"))
+    return batch
+
+
+def repeated(work, batch, times=20):
+    """Work that makes something for each game of `batch`, several times over."""
+
+    def run():
+        for _ in range(times):
+            work()
+        return times * len(batch)
+
+    return run
+
+
+@pytest.mark.parametrize("players", [2, 6])
+def test_from_observations(compare, players):
+    batch = middle_games(4096, players)
+    observations, turns, colors = batch.observe(), batch.turn, batch.colors
+    sixths = [list(sh.Color).index(color) for color in colors]
+    unseen = np.array([[sh.board.rotate(hole, by) for hole in range(121)] for by in sixths])
+
+    def position(planes, seat):
+        order = colors[seat:] + colors[:seat]
+        armies = (unseen[seat, np.flatnonzero(plane)].tolist() for plane in planes)
+        return sh.Position.from_pieces(dict(zip(order, armies, strict=True)), order[0])
+
+    def by_pieces():
+        return sh.Batch.from_positions(map(position, observations, turns.tolist()), threads=1)
+
+    def direct():
+        return sh.Batch.from_observations(observations, turns, threads=1)
+
+    assert np.array_equal(by_pieces().keys(), direct().keys())
+    label, baseline = f"from_observations, {players} players", repeated(by_pieces, batch, 1)
+    compare(label, repeated(direct, batch), {"from_pieces": baseline}, "games", 11)
+
+
+@pytest.mark.parametrize("name", ["legal_actions()", "legal_moves()", "legal_moves(width=128)"])
+def test_lists(compare, name):
+    batch = middle_games(4096)
+    work = {
+        "legal_actions()": batch.legal_actions,
+        "legal_moves()": batch.legal_moves,
+        "legal_moves(width=128)": lambda: batch.legal_moves(width=128),
+    }[name]
+    dense = {"action_mask": repeated(batch.action_mask, batch)}
+    compare(name, repeated(work, batch), dense, "games", 11)
+
+
+@pytest.mark.parametrize("agent", ["random", "greedy"])
+@pytest.mark.parametrize("size", [8, 1000])
+def test_batch_playouts(compare, size, agent):
+    """Both sides play 16,000 games after four random plies, so their lengths are alike."""
+    batch = sh.Batch(size, seed=1, opening_plies=4, threads=1)
+
+    def simulate():
+        starts = map(batch.position, range(2))
+        settings = {"agents": agent, "seed": 1, "max_plies": GAME_LENGTH - 4, "threads": 1}
+        return sum(len(sh.simulate(8000, start=start, **settings)) for start in starts)
+
+    label = f"batch.playouts, {agent}, from {size} positions"
+    compare(
+        label, lambda: batch.playouts(16_000 // size, agent).size, {"simulate": simulate}, "games"
+    )
+
+
 def test_mirror(compare):
-    batch = sh.Batch(4096, seed=1)
-    for _ in range(30):
-        batch.step(batch.sample("greedy"))
+    batch = middle_games(4096)
     observations, policies = batch.observe(), batch.action_mask().astype(np.float32)
 
     def mirror():

@@ -39,6 +39,8 @@ def run(code, **environment):
         "sh.simulate(1000, players=6, agents='greedy:noise=0.99', max_plies=None)",
         "sh.solve('anti_block,camp3,diamond49')",
         "sh.Batch(100).sample('search:time=100')",
+        "sh.Batch(100, max_plies=None).playouts(100, 'random')",
+        "sh.Batch(100, 6, max_plies=None, opening_plies=10**9)",
         "sh.match.run(['search:depth=60'] * 2, threads=1)",
         "sh.match.run(['search:depth=60'] * 2, threads=2)",
     ],

@@ -16,9 +16,9 @@ PUBLIC = {
     "sternhalma": [
         "board encoding kernel match perft ugi records reference simulate solve summarize",
         "IllegalMoveError NotationError RecordError SetupError SternhalmaError",
-        """Batch: action_mask afterstates colors distances evaluate from_observations from_positions
-            keys legal_actions legal_moves observe position reset sample search step take turn
-            winners""",
+        """Batch: action_mask afterstates colors distances from_observations from_positions keys
+            legal_actions legal_moves observe position reset sample search step take turn
+            evaluate finished playouts plies rules winners""",
         "Color: BLUE GREEN ORANGE PURPLE RED YELLOW",
         "Engine: analyze clear review search",
         """Game: animate annotate comment concede conceded_by copy history is_auto_pass is_over
@@ -28,7 +28,7 @@ PUBLIC = {
         "Network: arrays default from_distances load players rules save",
         "Ply: color comment move path",
         "PlyReview: best lead loss ply",
-        f"Position: {POSITION} svg view",
+        f"Position: {POSITION} mirror svg view",
         """Rules: anti_block board camp finish_chains long_jumps no_foreign_stops parse play_on
             target_lock teams""",
         "Solution: best_moves load longest losses positions rules save undecided win_in wins",

@@ -56,6 +56,24 @@ def test_the_grid_keeps_neighbors_within_a_window():
         assert np.abs(cells[list(sh.board.neighbors(hole))] - cells[hole]).max() == 1
 
 
+def test_a_position_mirrors_its_pieces_and_keeps_the_rest():
+    won = sh.simulate(1, seed=1, rules="play_on", keep_moves=True).game(0).position
+    for position in [
+        *DUELS,
+        *VARIANT_DUELS,
+        won,
+        sh.Position.from_pieces({"blue": ["e1"]}, "blue"),
+    ]:
+        twin = position.mirror()
+        assert twin.fen().split()[0] == reflected(position).fen().split()[0]
+        assert twin.fen().split()[1:] == position.fen().split()[1:]
+        assert (twin.winner, twin.mirror()) == (position.winner, position)
+        assert twin.legal_moves() == sh.Position.from_fen(twin.fen()).legal_moves()
+        assert twin.count_moves() == position.count_moves()
+    with pytest.raises(sh.SetupError, match="for red and blue, not for green"):
+        sh.Position.start(3).mirror()
+
+
 def test_the_mirror_reflects_observations_and_actions_together():
     for position in filter(sh.Position.count_moves, DUELS + VARIANT_DUELS):
         moves, twin = moves_by_action(position), reflected(position)

@@ -270,3 +270,31 @@ def test_before_any_simulation_puct_plays_by_the_priors(temperature):
     _, actions = search.select().legal_actions()
     search.backup(50.0 * (actions == actions[-1]), [0])
     assert search.result().actions.tolist() == [actions[-1]]
+
+
+@each_selection
+@pytest.mark.parametrize("is_flat", [False, True])
+def test_padding_fills_every_round_and_changes_no_result(selection, is_flat):
+    def searched(pad):
+        def answer(leaves):
+            sizes.append(len(leaves))
+            logits, values = evaluate(leaves)
+            return logits[leaves.action_mask()] if is_flat else logits, values
+
+        sizes, batch = [], sh.Batch.from_positions(roots())
+        found = sh.TreeSearch(batch, selection, 1, pad=pad).run(answer, 11, leaves=2)
+        return set(sizes), [each.tolist() for each in (found.actions, found.policy, found.values)]
+
+    (padded, result), (sizes, expected) = searched(True), searched(False)
+    assert (padded, result) == ({6}, expected)
+    assert len(sizes) > 1
+
+
+def test_a_round_without_leaves_is_padded_too():
+    won = sh.simulate(1, seed=1, keep_moves=True).game(0).position
+    search = sh.TreeSearch(sh.Batch(2, start=won), pad=True)
+    leaves = search.select(3)
+    with pytest.raises(sh.SetupError, match=r"shape \(6, 2\)"):
+        search.backup(None, [])
+    search.backup(np.zeros(len(leaves.legal_actions()[1])), np.zeros(6))
+    assert search.result().actions.tolist() == [encoding.PASS] * 2

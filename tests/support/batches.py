@@ -8,6 +8,18 @@ from sternhalma import reference
 from support import views
 
 
+def positions(batch):
+    return [batch.position(game) for game in range(len(batch))]
+
+
+def middle_games(size, players=2, rules="", **settings):
+    """Different games that are six rounds old."""
+    batch = sh.Batch(size, players, 1, rules=rules, **settings)
+    for _ in range(6 * players):
+        batch.step(batch.sample("greedy:noise=0.3"))
+    return batch
+
+
 def rewards(position):
     """What a reference position pays if it is won, or else if it is scored."""
     players, places = len(position.colors), position.scored_places()
@@ -43,6 +55,7 @@ def follow_the_reference(start, agent, max_plies, steps, at_limit="truncate"):
             finals += [views.observation(after)] if any(flags) else []
             games[index] = (first, 0) if any(flags) else (after, plies + 1)
             assert batch.position(index).fen() == games[index][0].fen()
+            assert batch.plies[index] == games[index][1]
             if any(flags):
                 at_the_limit = "adjudication" if is_won else "truncated"
                 endings.add("finished" if after.winner else at_the_limit)

@@ -9,12 +9,10 @@ from numpy.typing import NDArray
 
 from sternhalma._agents import Agent
 from sternhalma._arguments import check_progress
-from sternhalma._batch import Batch, ask, native_games
+from sternhalma._batch import GAMES_AT_A_TIME, Batch, ask, native_games
 from sternhalma._errors import SetupError
 from sternhalma._native import Position, play_games
 from sternhalma._values import AtLimit, Progress
-
-_GAMES_AT_A_TIME = 4096
 
 
 @dataclass(frozen=True)
@@ -40,8 +38,8 @@ class SteppedRun:
         except (MemoryError, ValueError):
             raise SetupError("there is not enough memory for the results of these games") from None
         moves = bytearray()
-        for first in range(0, total, _GAMES_AT_A_TIME):
-            part = slice(first, first + _GAMES_AT_A_TIME)
+        for first in range(0, total, GAMES_AT_A_TIME):
+            part = slice(first, first + GAMES_AT_A_TIME)
             results = winners[part], plies[part], places[part], scored[part]
             for ended in self._fill(numbers[part], *results, moves):
                 if progress:

@@ -11,7 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 from sternhalma._arguments import checked_seed
 from sternhalma._batch import Batch, Indices, Step, leaves_of, native_games
 from sternhalma._errors import SetupError
-from sternhalma._native import MAX_LEAVES, MAX_SIMULATIONS, NativeTreeSearch, brief, whole_number
+from sternhalma._native import (
+    MAX_LEAVES,
+    MAX_SIMULATIONS,
+    NativeTreeSearch,
+    action_count,
+    brief,
+    whole_number,
+)
 from sternhalma._pickling import pickled_in
 
 Evaluator: TypeAlias = Callable[[Batch], tuple[ArrayLike | None, ArrayLike]]
@@ -70,6 +77,9 @@ class TreeSearch:
     a search that does not name its own. Without a `seed`, the search draws one from the batch.
     A scored ply limit ends a game in the tree too, while a truncating one is ignored.
 
+    With `pad`, every round has `leaves` positions for each game, so that a jitted network compiles
+    once. Copies fill the batch, and the answers for those are ignored.
+
     >>> search = sh.TreeSearch(sh.Batch(2), seed=1)
     >>> result = search.run(lambda leaves: (None, [0] * len(leaves)), simulations=8)
     >>> int(result.visits.sum())
@@ -83,6 +93,7 @@ class TreeSearch:
         seed: int | None = None,
         *,
         simulations: int = _SIMULATIONS,
+        pad: bool = False,
         **settings: float,
     ) -> None:
         if not isinstance(batch, Batch):
@@ -94,7 +105,9 @@ class TreeSearch:
         self._trees: NativeTreeSearch = getattr(NativeTreeSearch, selection)(
             games, self._seed, **checked
         )
-        self._width, self._sides = games.action_count(), games.sides()
+        like = games.like()
+        self._width, self._pad = action_count(like.rules), bool(pad)
+        self._sides = len({like.team(color) for color in like.colors})
 
     @property
     def batch(self) -> Batch:
@@ -122,7 +135,8 @@ class TreeSearch:
         leaves = _checked_leaves(leaves)
         self._trees.begin(count, is_elastic)
         while not self._trees.is_done():
-            if waiting := self._select(leaves, is_capped=True):
+            waiting = self._select(leaves, is_capped=True)
+            if self._trees.waiting():
                 answer = evaluate(waiting)
                 if not isinstance(answer, tuple | list) or len(answer) != 2:
                     raise SetupError(f"evaluate must return (logits, values), not {brief(answer)}")
@@ -133,7 +147,8 @@ class TreeSearch:
         """Begin up to `leaves` simulations in each tree, and return the positions to evaluate.
 
         While some roots are new, those are returned instead. A simulation that ends its game needs
-        no evaluation, so the batch may be empty. Until `backup` succeeds, the same ones come again.
+        no evaluation, so without `pad` the batch may be empty.
+        Until `backup` succeeds, the same ones come again.
         """
         leaves = _checked_leaves(leaves)
         if not self._trees.is_searching():
@@ -151,7 +166,7 @@ class TreeSearch:
         keep one move. If values exceed 1, a tree raises the worth of a win above the largest that
         it has seen, and scales PUCT's bonus with it.
         """
-        count, players = self._trees.waiting(), len(self.batch.colors)
+        count, players = self._trees.rows(), len(self.batch.colors)
         rows = _numbers("values", values, np.float64)
         if rows.shape == (count,) and self._sides <= 2:
             # Two teams always take turns.
@@ -191,7 +206,8 @@ class TreeSearch:
         return step
 
     def _select(self, leaves: int, is_capped: bool) -> Batch:
-        return leaves_of(self.batch, self._trees.select(leaves, is_capped), self._seed)
+        least = leaves * len(self.batch) if self._pad else 0
+        return leaves_of(self.batch, self._trees.select(leaves, is_capped, least), self._seed)
 
     def __reduce__(self) -> NoReturn:
         # A shallow copy would share its trees with this search.

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from sternhalma._agents import Agents
 from sternhalma._arguments import checked_seed, start_position
-from sternhalma._arrays import checked_actions
+from sternhalma._batch.checks import checked_actions
 from sternhalma._errors import SetupError
 from sternhalma._native import Position, brief, whole_number
 from sternhalma._values import AtLimit, Rules

@@ -34,6 +34,12 @@ mod _native {
     #[pymodule_export]
     use crate::batch::NativeBatch;
     #[pymodule_export]
+    use crate::batch::lists::{listed_moves, padded_moves};
+    #[pymodule_export]
+    use crate::batch::state::{
+        batch_from_observations, batch_from_positions, restore_batch, save_batch,
+    };
+    #[pymodule_export]
     use crate::board::{
         distance, hole_table, holes, home, number, read_layout, read_rules, rotate, target,
     };

@@ -145,6 +145,11 @@ impl PyPosition {
         Ok(self.0.distance(self.seated(color)?))
     }
 
+    /// The position reflected left to right. No colour but red and blue may be in it.
+    fn mirror(&self) -> PyResult<PyPosition> {
+        self.0.mirror().map(PyPosition).map_err(Raise::raise)
+    }
+
     /// The colour of the piece on `hole`, or `None`.
     fn color_at(&self, hole: PyHole) -> Option<PyColor> {
         self.0.color_at(hole.0).map(PyColor)

@@ -87,11 +87,21 @@ impl NativeTreeSearch {
         Ok(self.lock()?.waiting())
     }
 
-    fn select(&self, py: Python<'_>, per_tree: u32, is_capped: bool) -> PyResult<NativeBatch> {
+    fn rows(&self) -> PyResult<usize> {
+        Ok(self.lock()?.rows())
+    }
+
+    fn select(
+        &self,
+        py: Python<'_>,
+        per_tree: u32,
+        is_capped: bool,
+        least: usize,
+    ) -> PyResult<NativeBatch> {
         let search = &mut *self.lock()?;
         let is_long = search.may_be_slow() || search.size() * per_tree as usize >= MANY_LEAVES;
         let leaves =
-            detached(py, is_long, |progress| search.select(per_tree, is_capped, progress))?;
+            detached(py, is_long, |progress| search.select(per_tree, is_capped, least, progress))?;
         Ok(leaves.map_err(Raise::raise)?.into())
     }
 

@@ -4,10 +4,10 @@
 //! where `piece` ranks the mover's pieces by hole number in that view. So, unless a function says
 //! otherwise, its position has to be [normalized](Position::normalized).
 
-use std::sync::LazyLock;
-
 use sternhalma_core::{Color, HOLES, Hole, MAX_PIECES, Move, MoveSet, Position, Simd};
-use sternhalma_core::{IllegalMove, Kernel, Route, Rules, SetupError, dispatch};
+use sternhalma_core::{
+    HoleSet, IllegalMove, Kernel, MAX_MOVES_ANY_CAMP, Route, Rules, SetupError, dispatch,
+};
 use thiserror::Error;
 
 /// The action of the pass.
@@ -33,15 +33,18 @@ pub(crate) fn split(action: usize) -> (usize, usize) {
     (index / HOLES, index % HOLES)
 }
 
+/// [`split`] in narrow numbers, of which a register takes many.
+#[inline(always)]
+pub(crate) fn split_short(action: u16) -> (usize, usize) {
+    let index = action - u16::from(action > PASS as u16);
+    (usize::from(index / HOLES as u16), usize::from(index % HOLES as u16))
+}
+
 /// Both bytes of a stored pass.
 pub const STORED_PASS: u8 = u8::MAX;
 
 /// A move in two bytes: the numbers of its holes.
 pub type StoredMove = [u8; 2];
-
-/// By colour, the hole that has each number in its view.
-static UNSEEN: LazyLock<[[Hole; HOLES]; 6]> =
-    LazyLock::new(|| Color::ALL.map(|color| Hole::ALL.map(|hole| hole.rotated(color as usize))));
 
 /// Fills one plane of 121 for each colour. Plane k holds the colour that moves k turns from now.
 pub fn observe(position: &Position, planes: &mut [u8]) {
@@ -64,32 +67,29 @@ pub(crate) fn observe_with<S: Simd>(simd: S, position: &Position, planes: &mut [
 
 /// The reverse of [`observe`], for a position with the colours and rules of `like`.
 #[inline(always)]
-pub(crate) fn position_of(
+pub(crate) fn position_of<S: Simd>(
+    simd: S,
     like: &Position,
     planes: &[[u8; HOLES]],
     turn: Color,
     places: &[Color],
 ) -> Result<Position, SetupError> {
-    let (mut armies, mut color) = ([0; 6], turn);
+    let (mut armies, mut color) = ([HoleSet::EMPTY; 6], turn);
     for (index, plane) in planes.iter().enumerate() {
         let refusal = |why| SetupError(format!("plane {index} {why}"));
-        armies[color as usize] = match packed(plane) {
+        let mut numbers = match packed(plane) {
             None => return Err(refusal("has a value other than 0 and 1")),
             Some(0) => return Err(refusal("has no piece")),
             Some(numbers) => numbers,
         };
-        color = like.after(color);
+        let mut army = HoleSet::EMPTY;
+        while numbers != 0 {
+            let hole = Hole::numbered_by(turn, numbers.trailing_zeros() as usize);
+            (army, numbers) = (army | HoleSet::only(hole), numbers & (numbers - 1));
+        }
+        (armies[color as usize], color) = (army, like.after(color));
     }
-    let holes = &UNSEEN[turn as usize];
-    let pieces = like.colors().flat_map(|color| {
-        let mut numbers = armies[color as usize];
-        (0..numbers.count_ones()).map(move |_| {
-            let number = numbers.trailing_zeros() as usize;
-            numbers &= numbers - 1;
-            (color, holes[number])
-        })
-    });
-    Position::with_places(pieces, turn, like.rules(), places)
+    like.with_armies(simd, &armies, turn, places)
 }
 
 /// A plane as bits, or `None` if it holds anything but 0 and 1.
@@ -140,19 +140,47 @@ fn mask_rows<S: Simd>(
     unused.fill([false; HOLES]);
 }
 
-/// Appends the actions of `moves`, the moves of `mover`, in rising order.
-#[inline(always)]
-pub(crate) fn list<S: Simd>(simd: S, mover: Color, moves: &MoveSet, actions: &mut Vec<i64>) {
-    for piece in 0..moves.origins().len() {
-        let mut numbers = simd.numbers(moves.destinations(piece), mover);
-        actions.extend((0..numbers.count_ones()).map(|_| {
-            let number = numbers.trailing_zeros() as usize;
-            numbers &= numbers - 1;
-            (first_action(piece) + number) as i64
-        }));
+/// Lists actions without a branch for each, which the processor could not predict.
+pub(crate) struct Lister([u16; Lister::ROOM + 8]);
+
+/// By byte, the places of the bits that are set.
+static SET_BITS: [[u16; 8]; 256] = {
+    let (mut table, mut index) = ([[0; 8]; 256], 0usize);
+    while index < 256 * 8 {
+        let (byte, bit) = (index / 8, index % 8);
+        table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u16;
+        index += 1;
     }
-    if moves.is_forced_pass() {
-        actions.push(PASS as i64);
+    table
+};
+
+impl Lister {
+    /// A power of two, so that a remainder can replace the check of an index.
+    const ROOM: usize = MAX_MOVES_ANY_CAMP.next_power_of_two();
+
+    pub fn new() -> Lister {
+        Lister([0; _])
+    }
+
+    /// The actions of `moves`, the moves of `mover`, in rising order.
+    #[inline(always)]
+    pub fn list<S: Simd>(&mut self, simd: S, mover: Color, moves: &MoveSet) -> &[u16] {
+        let mut count = 0;
+        for piece in 0..moves.origins().len() {
+            let numbers = simd.numbers(moves.destinations(piece), mover);
+            let mut first = [first_action(piece) as u16; 8];
+            for byte in numbers.to_le_bytes() {
+                // All eight are written, and the next byte overwrites those that were too many.
+                let (bits, mut actions) = (SET_BITS[usize::from(byte)], first);
+                for index in 0..8 {
+                    actions[index] += bits[index];
+                    first[index] += 8;
+                }
+                self.0[count % Lister::ROOM..][..8].copy_from_slice(&actions);
+                count += byte.count_ones() as usize;
+            }
+        }
+        if count == 0 && moves.is_forced_pass() { &[PASS as u16] } else { &self.0[..count] }
     }
 }
 
@@ -172,7 +200,7 @@ pub(crate) fn decode(position: &Position, action: i64) -> Option<Move> {
         return Some(Move::Pass);
     }
     let (piece, destination) = split(action);
-    Some(Move::Piece(*position.pieces(mover).get(piece)?, UNSEEN[mover as usize][destination]))
+    Some(Move::Piece(*position.pieces(mover).get(piece)?, Hole::numbered_by(mover, destination)))
 }
 
 /// Why an action is no legal move.

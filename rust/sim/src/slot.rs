@@ -9,6 +9,7 @@ use crate::encoding;
 pub(crate) struct Slot {
     /// Always normalized.
     pub position: Position,
+    /// These mean nothing once the game is over.
     pub moves: MoveSet,
     pub plies: u32,
     /// Whether the game is won or at its limit.
@@ -28,6 +29,19 @@ impl Slot {
     pub fn with_moves(position: Position, moves: MoveSet) -> Slot {
         let is_over = Game::new(position, None).is_over();
         Slot { position, moves, plies: 0, is_over, is_reported: false }
+    }
+
+    /// The same game in a batch with this ply limit.
+    pub fn under_limit(&self, max_plies: u32) -> Slot {
+        let is_over = is_over(&self.position, self.plies, max_plies);
+        let moves = if self.is_over && !is_over { self.position.moves() } else { self.moves };
+        Slot { moves, is_over, is_reported: self.is_reported && is_over, ..*self }
+    }
+
+    /// The number of legal actions. A game that is over has the pass.
+    #[inline(always)]
+    pub fn move_count(&self) -> usize {
+        if self.is_over { 1 } else { self.moves.count() }
     }
 
     /// The slot as a game, which knows its result. It is `at_limit` that ends one that is not won.
@@ -62,6 +76,12 @@ impl Slot {
     pub fn play<S: Simd>(&mut self, simd: S, chosen: Move, max_plies: u32) {
         self.position.advance_normalized(simd, chosen);
         self.plies += 1;
-        self.is_over = self.position.winner().is_some() || self.plies >= max_plies;
+        self.is_over = is_over(&self.position, self.plies, max_plies);
     }
+}
+
+/// Whether a game that has reached `position` in so many `plies` has ended.
+#[inline(always)]
+pub(crate) fn is_over(position: &Position, plies: u32, max_plies: u32) -> bool {
+    Game::resume(*position, plies as usize, Some(max_plies as usize)).is_over()
 }

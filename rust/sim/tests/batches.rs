@@ -128,7 +128,7 @@ fn a_tree_search_finds_a_win_that_its_evaluator_knows_nothing_of() {
     let mut search = TreeSearch::new(&batch, Selection::Puct(puct), 1).unwrap();
     search.begin(&batch, 50, false).unwrap();
     while !search.is_done() {
-        let leaves = search.select(1, true, &progress).unwrap();
+        let leaves = search.select(1, true, 0, &progress).unwrap();
         search.backup(Logits::Uniform, &vec![0.0; 2 * leaves.size()], &progress).unwrap();
     }
     let actions = search.decide().unwrap().actions;

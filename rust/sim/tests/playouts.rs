@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use sternhalma_core::{AtLimit, Kernel, Position, Progress};
-use sternhalma_sim::{Games, Simulation};
+use sternhalma_sim::{Batch, Games, Simulation};
 
 /// More than the lanes of the portable kernel, which so has to refill them.
 const GAMES: u64 = 200;
@@ -130,4 +130,34 @@ fn the_widest_block_is_refilled_and_shared_among_threads() {
     let many = Simulation { games: 0..1500, ..simulation(start(2, "star37"), "greedy", 40, 1) };
     let alone = check(&many);
     assert!(Simulation { threads: 3, ..many }.run(&Progress::default()).unwrap() == alone);
+}
+
+#[test]
+fn the_playouts_of_a_batch_are_the_games_that_start_there() {
+    const COUNT: u64 = 30;
+    let progress = Progress::default();
+    for (start, agents, at_limit) in [
+        (start(2, "star73"), "greedy:noise=0.2", AtLimit::Truncate),
+        (start(2, "star37,anti_block"), "random", AtLimit::Score),
+        (start(3, "star37,play_on"), "greedy random greedy", AtLimit::Score),
+        (start(4, "star37,pairs"), "greedy:noise=0.2", AtLimit::Score),
+    ] {
+        let whole = Simulation { at_limit, ..simulation(start, agents, 60, 0) };
+        // Game i stops after 2.5 i plies, so turns, places and the plies left all differ.
+        let mut batch = Batch::new(24, &[start], &progress).unwrap();
+        (batch.max_plies, batch.at_limit) = (whole.max_plies, at_limit);
+        for ply in 0..whole.max_plies as usize {
+            let (mut actions, mut moves) = ([-1; 24], [None; 24]);
+            let greedy = ["greedy:noise=0.1".parse().unwrap()];
+            batch.sample(&greedy, |game| 2 * ply < 5 * game, &mut actions, &progress).unwrap();
+            batch.check(&actions, |action| action == -1, &mut moves).unwrap();
+            batch.step(&moves, &progress).unwrap();
+        }
+        let found = batch.playouts(COUNT as usize, &whole.agents, whole.seed, &progress).unwrap();
+        let expected = (0..).zip(batch.games()).flat_map(|(game, (start, plies, _))| {
+            let rest = Simulation { start, max_plies: whole.max_plies - plies, ..whole.clone() };
+            run(&rest, game * COUNT..(game + 1) * COUNT, Kernel::active()).winners
+        });
+        assert_eq!(found, Vec::from_iter(expected));
+    }
 }

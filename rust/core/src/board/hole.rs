@@ -137,6 +137,13 @@ impl Hole {
         VIEWS[color as usize][self.code()] as usize
     }
 
+    /// The reverse of [`Hole::number_seen_by`].
+    #[doc(hidden)]
+    #[inline(always)]
+    pub const fn numbered_by(color: Color, number: usize) -> Hole {
+        BY_VIEW[color as usize][number]
+    }
+
     #[inline(always)]
     pub(crate) const fn from_code(code: u8) -> Hole {
         // Bit 0 of class 0 is off the board, so no hole takes the second arm.
@@ -243,6 +250,15 @@ static VIEWS: [[u8; 256]; 6] = {
         color += 1;
     }
     views
+};
+
+static BY_VIEW: [[Hole; HOLES]; 6] = {
+    let (mut holes, mut index) = ([Hole::ALL; 6], 0);
+    while index < 6 * HOLES {
+        holes[index / HOLES][index % HOLES] = Hole::ALL[index % HOLES].rotated(index / HOLES);
+        index += 1;
+    }
+    holes
 };
 
 impl Ord for Hole {

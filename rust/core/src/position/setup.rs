@@ -1,7 +1,7 @@
 //! Setting up and validating a position.
 
 use super::{PieceList, Position};
-use crate::{Color, Hole, HoleSet, Rules, SetupError};
+use crate::{Color, Hole, HoleSet, Rules, SetupError, Simd};
 
 impl Position {
     /// The start of a game for 2, 3, 4 or 6 players.
@@ -63,6 +63,77 @@ impl Position {
         }
         position.award_places();
         Ok(position.normalized())
+    }
+
+    /// [`Position::with_places`] with the rules of this position, and an army for each of its
+    /// colours. It is quick for those that are valid and have no places.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn with_armies<S: Simd>(
+        &self,
+        simd: S,
+        armies: &[HoleSet; 6],
+        turn: Color,
+        places: &[Color],
+    ) -> Result<Position, SetupError> {
+        let (rules, mut is_plain) =
+            (self.rules, places.is_empty() && self.seated & turn.bit() != 0);
+        let taken = HoleSet::BOARD - rules.holes();
+        let mut position =
+            Position { taken, turn, places: [None; 6], winner: None, irregular: 0, ..*self };
+        let mut may_be_special = rules.has(Rules::ANTI_BLOCK) || !rules.moves_are_standard();
+        for color in self.colors() {
+            let (army, index) = (armies[color as usize], color as usize);
+            is_plain &=
+                (1..=rules.camp()).contains(&army.len()) && (army & position.taken).is_empty();
+            let (pieces, mut numbers) =
+                (&mut position.piece_lists[index], simd.numbers(army, color));
+            *pieces = PieceList::EMPTY;
+            for piece in pieces.iter_mut().take(army.len()) {
+                *piece = Hole::numbered_by(color, numbers.trailing_zeros() as usize);
+                numbers &= numbers - 1;
+            }
+            let outstanding = (army - rules.target(color)).len();
+            (position.sizes[index], position.outstanding[index]) =
+                (army.len() as u8, outstanding as u8);
+            position.taken = position.taken | army;
+            may_be_special |= outstanding == 0;
+        }
+        if !is_plain {
+            let pieces =
+                |color: Color| armies[color as usize].iter().map(move |hole| (color, hole));
+            return Position::with_places(self.colors().flat_map(pieces), turn, rules, places);
+        }
+        if may_be_special {
+            position.award_places();
+        }
+        Ok(position)
+    }
+
+    /// The position reflected left to right, which is the same game for red and blue.
+    ///
+    /// ```
+    /// use sternhalma_core::{Position, Rules};
+    ///
+    /// let start = Position::start(2, Rules::STANDARD)?;
+    /// assert_eq!(start.play(&"d1-e5".parse()?)?.mirror()?, start.play(&"d4-e9".parse()?)?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If another colour plays, whose home would change sides.
+    pub fn mirror(&self) -> Result<Position, SetupError> {
+        if let Some(color) = self.colors().find(|color| !matches!(color, Color::Red | Color::Blue))
+        {
+            let why = "whose home would change sides";
+            return Err(SetupError(format!(
+                "the mirror is for red and blue, not for {color}, {why}"
+            )));
+        }
+        let armies = Color::ALL
+            .map(|color| self.pieces(color).iter().map(|hole| hole.reflected()).collect());
+        Ok(self.rearranged(&armies, self.turn, self.places).normalized())
     }
 
     /// A later position of the same game, with each colour's pieces on the holes of its army.

@@ -3,16 +3,28 @@
 use sternhalma_core::{Generator, Kernel, Progress, SetupError, dispatch, interruptible};
 use sternhalma_engine::Random;
 
-use super::{Batch, GAMES};
+use super::{Batch, GAMES, Starts};
 use crate::memory::{collected, with_room};
 use crate::slot::Slot;
 
 impl Batch {
     /// A batch of these games, each with its start and its plies. Every index must be in range.
     pub fn take(&mut self, games: &[usize]) -> Result<Batch, SetupError> {
-        let taken = |slots: &[Slot]| collected(games.iter().map(|&game| slots[game]), GAMES);
-        let starts = if self.starts.len() > 1 { taken(&self.starts)? } else { Vec::new() };
-        Ok(self.with_games(taken(&self.slots)?, starts))
+        let slots = collected(games.iter().map(|&game| self.slots[game]), GAMES)?;
+        let (starts, draws) = (self.starts.of(games.iter().copied())?, self.split());
+        Ok(Batch { starts, ..self.holding(slots, draws) })
+    }
+
+    /// The games that the last step ended and restarted, as they ended, without autoreset.
+    pub fn finished(&self) -> Result<Batch, SetupError> {
+        let slots = collected(self.finished.iter().copied(), GAMES)?;
+        // Reading them changes nothing, so it is no split. No game has this stream.
+        let draws = Random::new(self.seed, 1 << 63, self.restarts).bits();
+        let starts = match self.starts {
+            Starts::Book(_) => self.starts.of(0..0)?,
+            _ => Starts::Unmoved,
+        };
+        Ok(Batch { starts, autoreset: false, ..self.holding(slots, draws) })
     }
 
     /// A game for each of the [`Batch::legal_actions`] that are given, after that action. They do
@@ -28,6 +40,7 @@ impl Batch {
             parents.resize(end as usize, game);
         }
         let mut children = self.take(&parents)?;
+        children.keep_starts()?;
         children.autoreset = false;
         interruptible(&|| progress.is_stopped(), || {
             dispatch!(Kernel::active(), |simd| {
@@ -56,17 +69,17 @@ impl Batch {
     /// A batch without games that has these settings, but whose streams follow from `seed` alone.
     pub(crate) fn emptied(&self, seed: u64) -> Batch {
         // A batch with the same seed counts its samples up from 0, and never gets here.
-        let (starts, draws) = (vec![self.starts[0]], 1 << 63);
-        Batch { slots: Vec::new(), starts, seed, draws, splits: 0, ..*self }
+        Batch { seed, ..self.holding(Vec::new(), 1 << 63) }
     }
 
-    /// A batch with these settings and new random streams. Without `starts`, its games share this
-    /// batch's first start.
-    pub(crate) fn with_games(&mut self, slots: Vec<Slot>, mut starts: Vec<Slot>) -> Batch {
-        if starts.is_empty() {
-            starts.push(self.starts[0]);
-        }
+    /// A batch with these settings and new random streams, whose games are their own starts.
+    pub(crate) fn with_games(&mut self, slots: Vec<Slot>) -> Batch {
         let draws = self.split();
-        Batch { slots, starts, draws, splits: 0, ..*self }
+        self.holding(slots, draws)
+    }
+
+    fn holding(&self, slots: Vec<Slot>, draws: u64) -> Batch {
+        let (starts, finished) = (Starts::Unmoved, Vec::new());
+        Batch { slots, starts, finished, draws, splits: 0, restarts: draws, ..*self }
     }
 }

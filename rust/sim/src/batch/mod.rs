@@ -3,7 +3,10 @@
 mod choices;
 mod derived;
 mod draws;
+mod lists;
 mod observed;
+mod playouts;
+mod starts;
 mod views;
 
 use std::fmt;
@@ -13,11 +16,14 @@ use sternhalma_core::{
     interruptible,
 };
 
+use sternhalma_engine::reserve;
+
 use crate::Seats;
 use crate::encoding::{self, ActionError};
 use crate::memory::{collected, repeated, with_room};
-use crate::slot::Slot;
+use crate::slot::{self, Slot};
 use crate::workers::Workers;
+use starts::{Starts, check_alike};
 
 /// Fewer games than this are not worth handing to another thread.
 const GAMES_PER_JOB: usize = 512;
@@ -40,6 +46,11 @@ impl fmt::Display for BatchError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let BatchError { game, action, cause } = self;
         match cause {
+            ActionError::NoSuchMove(-1) => write!(
+                f,
+                "game {game}: action -1 names no move; sample gives it to the games outside its \
+                 mask, so fill in their actions before the step"
+            ),
             ActionError::NoSuchMove(_) => write!(f, "game {game}: {cause}"),
             ActionError::Illegal(_) => write!(f, "game {game}: action {action}: {cause}"),
         }
@@ -64,8 +75,11 @@ type SavedGame = (Position, u32, bool);
 /// Games of one seating and one set of rules. Every slice argument has a row for each game.
 pub struct Batch {
     pub(crate) slots: Vec<Slot>,
-    /// One start for all games, or one for each.
-    starts: Vec<Slot>,
+    starts: Starts,
+    /// The games that the last step ended and restarted.
+    finished: Vec<Slot>,
+    /// Some position with the colours and the rules of every game.
+    like: Position,
     seats: Seats,
     /// The ply limit.
     pub max_plies: u32,
@@ -79,37 +93,29 @@ pub struct Batch {
     pub draws: u64,
     /// The number of batches and searches that have been given random streams of their own.
     pub splits: u64,
+    /// The number of steps and resets so far, which names the random streams of new games.
+    pub restarts: u64,
     /// The most threads to use.
     pub threads: usize,
 }
 
 impl Batch {
-    /// `size` games from one start, or from one each, on one thread, without limit or autoreset.
-    ///
-    /// The batch means nothing if `progress` was stopped.
-    pub fn new(size: usize, starts: &[Position], progress: &Progress) -> Result<Batch, SetupError> {
-        let Some(first) = starts.first().filter(|_| [1, size].contains(&starts.len())) else {
-            return Err(SetupError(
-                "a batch needs one start for all games, or one for each".into(),
-            ));
-        };
-        check_alike(first, starts.iter())?;
-        let mut slots = with_room(size, GAMES)?;
-        let wanted = starts.iter().enumerate();
-        let wanted = wanted.take_while(|&(index, _)| index == 0 || !progress.is_stopped());
-        let mut starts = with_room(starts.len(), GAMES)?;
-        interruptible(&|| progress.is_stopped(), || {
-            starts.extend(wanted.map(|(_, start)| Slot::new(start)))
-        });
-        slots.extend(starts.iter().cycle().take(size).take_while(|_| !progress.is_stopped()));
-        Ok(Batch::of(slots, starts))
-    }
-
-    fn of(slots: Vec<Slot>, starts: Vec<Slot>) -> Batch {
-        let seats = Seats::of(&starts[0].position);
-        let (max_plies, at_limit) = (u32::MAX, AtLimit::Truncate);
-        let (autoreset, seed, draws, splits, threads) = (false, 0, 0, 0, 1);
-        Batch { slots, starts, seats, max_plies, at_limit, autoreset, seed, draws, splits, threads }
+    fn of(like: Position, slots: Vec<Slot>, starts: Starts) -> Batch {
+        Batch {
+            slots,
+            starts,
+            finished: Vec::new(),
+            like,
+            seats: Seats::of(&like),
+            max_plies: u32::MAX,
+            at_limit: AtLimit::Truncate,
+            autoreset: false,
+            seed: 0,
+            draws: 0,
+            splits: 0,
+            restarts: 0,
+            threads: 1,
+        }
     }
 
     /// The number of games.
@@ -122,9 +128,9 @@ impl Batch {
         self.seats
     }
 
-    /// The start of all games, or of each.
-    pub fn starts(&self) -> impl ExactSizeIterator<Item = &Position> {
-        self.starts.iter().map(|slot| &slot.position)
+    /// Some position with the colours and the rules of every game, even if there is no game.
+    pub fn like(&self) -> &Position {
+        &self.like
     }
 
     /// The state of each game.
@@ -134,7 +140,7 @@ impl Batch {
 
     /// The rules of every game.
     pub fn rules(&self) -> Rules {
-        self.starts[0].position.rules()
+        self.like.rules()
     }
 
     /// The position of one game.
@@ -142,29 +148,32 @@ impl Batch {
         self.slots.get(game).map(|slot| slot.position)
     }
 
-    /// Puts the games in the states that [`Batch::games`] gave. The batch means nothing if
-    /// `progress` was stopped.
-    pub fn restore(&mut self, games: &[SavedGame], progress: &Progress) -> Result<(), SetupError> {
-        check_alike(&self.starts[0].position, games.iter().map(|(position, ..)| position))?;
-        if games.len() != self.size() {
+    /// Puts the games, and those that are [`Batch::finished`], in the states that [`Batch::games`]
+    /// gave. The batch means nothing if `progress` was stopped.
+    pub fn restore(
+        &mut self,
+        games: &[SavedGame],
+        finished: &[SavedGame],
+        progress: &Progress,
+    ) -> Result<(), SetupError> {
+        check_alike(&self.like, games.iter().chain(finished).map(|(position, ..)| position))?;
+        if games.len() != self.size() || finished.len() > self.size() {
             return Err(SetupError(format!("{} games cannot fill this batch", games.len())));
         }
-        let pairs = self.slots.iter_mut().zip(games).take_while(|_| !progress.is_stopped());
+        self.keep_starts()?;
+        self.finished = collected(self.slots[..finished.len()].iter().copied(), GAMES)?;
+        let pairs =
+            self.slots.iter_mut().chain(&mut self.finished).zip(games.iter().chain(finished));
         interruptible(&|| progress.is_stopped(), || {
-            for (slot, &(ref position, plies, is_reported)) in pairs {
-                let is_over = position.winner().is_some() || plies >= self.max_plies;
+            for (slot, &(ref position, plies, is_reported)) in
+                pairs.take_while(|_| !progress.is_stopped())
+            {
+                let is_over = slot::is_over(position, plies, self.max_plies);
                 let listed = if slot.position == *position { *slot } else { Slot::new(position) };
                 *slot = Slot { plies, is_over, is_reported, ..listed };
             }
         });
         Ok(())
-    }
-
-    /// Returns the games for which `chosen` holds to their starts.
-    pub fn reset(&mut self, chosen: impl Fn(usize) -> bool) {
-        for (game, slot) in self.slots.iter_mut().enumerate().filter(|(game, _)| chosen(*game)) {
-            *slot = self.starts[game % self.starts.len()];
-        }
     }
 
     /// Writes the move of each action, or gives the first refusal. Games for which `rests` holds
@@ -190,7 +199,8 @@ impl Batch {
     /// A copy, which plays on as this batch would.
     pub fn try_clone(&self) -> Result<Batch, SetupError> {
         let copy = |slots: &[Slot]| collected(slots.iter().copied(), GAMES);
-        Ok(Batch { slots: copy(&self.slots)?, starts: copy(&self.starts)?, ..*self })
+        let (slots, finished) = (copy(&self.slots)?, copy(&self.finished)?);
+        Ok(Batch { slots, starts: self.starts.of(0..self.size())?, finished, ..*self })
     }
 
     /// Plays the moves that [`Batch::check`] gave. After an error no game has moved. The batch
@@ -201,6 +211,12 @@ impl Batch {
         progress: &Progress,
     ) -> Result<Outcomes, SetupError> {
         let mut outcomes = self.blank_outcomes()?;
+        self.keep_starts()?;
+        if self.autoreset {
+            // This touches no page, and the list keeps its room for the next step.
+            let missing = self.size() - self.finished.len();
+            reserve(&mut self.finished, missing, GAMES)?;
+        }
         let (workers, max_plies) = (self.workers(), self.max_plies);
         let jobs = self.slots.chunks_mut(GAMES_PER_JOB).zip(moves.chunks(GAMES_PER_JOB));
         let play = |slots: &mut [Slot], moves: &[Option<Move>]| {
@@ -223,7 +239,7 @@ impl Batch {
         workers.map(jobs, |(slots, moves)| {
             interruptible(&|| progress.is_stopped(), || play(slots, moves))
         });
-        self.settle(&mut outcomes);
+        interruptible(&|| progress.is_stopped(), || self.settle(&mut outcomes, progress));
         Ok(outcomes)
     }
 
@@ -240,10 +256,15 @@ impl Batch {
     }
 
     /// Reports the games that are over, and restarts them under autoreset.
-    fn settle(&mut self, out: &mut Outcomes) {
+    fn settle(&mut self, out: &mut Outcomes, progress: &Progress) {
         let players = self.seats.count();
-        for (game, slot) in self.slots.iter_mut().enumerate().filter(|(_, slot)| slot.is_over) {
-            let is_won = slot.position.winner().is_some() || self.at_limit == AtLimit::Score;
+        self.finished.clear();
+        for game in 0..self.size() {
+            let slot = &mut self.slots[game];
+            if !slot.is_over {
+                continue;
+            }
+            let is_won = slot.winner(self.at_limit).is_some();
             (out.terminated[game], out.truncated[game]) = (is_won, !is_won);
             if is_won && !slot.is_reported {
                 let rewards = self.seats.rewards(slot.game(self.at_limit).places());
@@ -258,29 +279,18 @@ impl Batch {
                 let filled = out.final_observations.len();
                 out.final_observations.resize(filled + players * HOLES, 0);
                 encoding::observe(&slot.position, &mut out.final_observations[filled..]);
-                *slot = self.starts[game % self.starts.len()];
-                // A start that is already won is still the game that has just been paid for.
-                slot.is_reported = slot.is_over;
+                self.finished.push(*slot);
+                self.restart(game, progress);
+                // A fixed start that is already won is still the game that has just been paid for.
+                self.slots[game].is_reported =
+                    self.slots[game].is_over && self.opening_plies().is_none();
             }
         }
+        self.restarts = self.restarts.wrapping_add(1);
         out.final_observations.shrink_to_fit();
     }
 
     fn workers(&self) -> Workers {
         Workers::shared(if self.size() > GAMES_PER_JOB { self.threads } else { 1 })
-    }
-}
-
-fn check_alike<'a>(
-    first: &Position,
-    mut positions: impl Iterator<Item = &'a Position>,
-) -> Result<(), SetupError> {
-    let seats = Seats::of(first);
-    match positions.position(|position| Seats::of(position) != seats) {
-        Some(index) => Err(SetupError(format!(
-            "position {index} differs from the first in its colours or its rules; \
-             a batch has one seating and one set of rules"
-        ))),
-        None => Ok(()),
     }
 }

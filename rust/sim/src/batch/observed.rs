@@ -3,10 +3,13 @@
 use sternhalma_core::{Color, Generator, HOLES, Kernel, MoveSet, Position, Progress, SetupError};
 use sternhalma_core::{dispatch, interruptible};
 
-use super::{Batch, GAMES, GAMES_PER_JOB};
+use super::{Batch, GAMES, Starts};
 use crate::encoding;
-use crate::memory::{collected, with_room};
+use crate::memory::with_room;
 use crate::slot::Slot;
+
+/// The positions of so many games are still in the first-level cache when their moves are made.
+const PART: usize = 64;
 
 impl Batch {
     /// The reverse of [`Batch::observe`] and [`Batch::turns`], for games with the colours and rules
@@ -22,30 +25,22 @@ impl Batch {
     ) -> Result<Batch, SetupError> {
         let colors = Vec::from_iter(like.colors());
         let (planes, players) = (observations.as_chunks::<HOLES>().0, colors.len());
-        let mut placed: Vec<Color> = Vec::new();
-        let mut position = |game: usize| {
-            let turn = usize::try_from(turns[game]).ok().and_then(|seat| colors.get(seat));
-            let turn = turn.ok_or_else(|| {
-                SetupError(format!(
-                    "turn is {}, but the seats are 0 to {}",
-                    turns[game],
-                    players - 1
-                ))
-            })?;
-            let seats = places.iter().skip(game * players).take(players);
-            placed.clear();
-            placed.extend(seats.map_while(|&seat| colors.get(usize::try_from(seat).ok()?)));
-            encoding::position_of(like, &planes[game * players..][..players], *turn, &placed)
-        };
         let mut slots: Vec<Slot> = with_room(turns.len(), GAMES)?;
         let mut generator = Box::<Generator>::default();
         interruptible(&|| progress.is_stopped(), || {
             dispatch!(Kernel::active(), |simd| {
-                // In parts, so that the positions are still in the cache for their moves.
                 while slots.len() < turns.len() && !progress.is_stopped() {
                     let first = slots.len();
-                    for game in first..turns.len().min(first + GAMES_PER_JOB) {
-                        let position = position(game)
+                    for game in first..turns.len().min(first + PART) {
+                        let own = game * players..(game + 1) * players;
+                        let places = places.get(own.clone()).unwrap_or_default();
+                        let position = seated(&colors, turns[game], places)
+                            .and_then(
+                                #[inline(always)]
+                                |(turn, places)| {
+                                    encoding::position_of(simd, like, &planes[own], turn, &places)
+                                },
+                            )
                             .map_err(|why| SetupError(format!("observation {game}: {why}")))?;
                         slots.push(Slot::with_moves(position, MoveSet::NONE));
                     }
@@ -55,10 +50,18 @@ impl Batch {
                 Ok(())
             })
         })?;
-        let mut starts = collected(slots.iter().copied(), GAMES)?;
-        if starts.is_empty() {
-            starts.push(Slot::new(like));
-        }
-        Ok(Batch::of(slots, starts))
+        Ok(Batch::of(*like, slots, Starts::Unmoved))
     }
+}
+
+/// The colours of a turn and of the places, which are given as seats.
+#[inline(always)]
+fn seated(colors: &[Color], turn: i64, places: &[i8]) -> Result<(Color, Vec<Color>), SetupError> {
+    let color = |seat: i64| colors.get(usize::try_from(seat).ok()?).copied();
+    let last = colors.len() - 1;
+    let refusal = || SetupError(format!("turn is {turn}, but the seats are 0 to {last}"));
+    Ok((
+        color(turn).ok_or_else(refusal)?,
+        places.iter().map_while(|&seat| color(seat.into())).collect(),
+    ))
 }

@@ -1,20 +1,23 @@
 //! The games of a batch as arrays.
 
-use sternhalma_core::{AtLimit, Progress, SetupError, dispatch};
-use sternhalma_core::{HOLES, Kernel, MAX_MOVES_ANY_CAMP, MAX_PIECES_ANY_CAMP};
-use sternhalma_engine::{position_key, reserve};
+use sternhalma_core::{HOLES, Kernel, Outcome};
+use sternhalma_core::{Progress, SetupError, dispatch};
+use sternhalma_engine::position_key;
 
 use super::{Batch, GAMES, GAMES_PER_JOB};
 use crate::encoding::{self, PASS};
 use crate::memory::with_room;
 use crate::slot::Slot;
 
-const LISTS: &str = "the legal actions";
-
 impl Batch {
     /// The seat to move in each game.
     pub fn turns(&self) -> impl ExactSizeIterator<Item = i8> {
         self.slots.iter().map(|slot| self.seats.seat(slot.position.turn()) as i8)
+    }
+
+    /// The plies that each game has played.
+    pub fn plies(&self) -> impl ExactSizeIterator<Item = i32> {
+        self.slots.iter().map(|slot| slot.plies as i32)
     }
 
     /// The winner's seat in each game, or -1.
@@ -25,8 +28,10 @@ impl Batch {
 
     /// Whether each game was scored at the limit.
     pub fn scored(&self) -> impl ExactSizeIterator<Item = bool> {
-        let is_at_limit = |slot: &Slot| slot.is_over && slot.position.winner().is_none();
-        self.slots.iter().map(move |slot| self.at_limit == AtLimit::Score && is_at_limit(slot))
+        let outcome = |slot: &Slot| slot.game(self.at_limit).outcome();
+        self.slots
+            .iter()
+            .map(move |slot| matches!(outcome(slot), Some(Outcome::Adjudicated { .. })))
     }
 
     /// Whether each game goes on with a pass of a colour that has finished.
@@ -103,56 +108,5 @@ impl Batch {
                 }
             })
         });
-    }
-
-    /// The same set as [`Batch::action_mask`]: game i has `actions[offsets[i]..offsets[i + 1]]`.
-    /// If `progress` was stopped, the lists have only the first games.
-    pub fn legal_actions(&self, progress: &Progress) -> Result<(Vec<i64>, Vec<i64>), SetupError> {
-        let (mut offsets, mut actions) = (with_room(self.size() + 1, LISTS)?, Vec::new());
-        offsets.push(0);
-        dispatch!(Kernel::active(), |simd| {
-            for slot in self.slots.iter().take_while(|_| !progress.is_stopped()) {
-                reserve(&mut actions, MAX_MOVES_ANY_CAMP, LISTS)?;
-                if slot.is_over {
-                    actions.push(PASS as i64);
-                } else {
-                    encoding::list(simd, slot.position.turn(), &slot.moves, &mut actions);
-                }
-                offsets.push(actions.len() as i64);
-            }
-            Ok(())
-        })?;
-        Ok((offsets, actions))
-    }
-
-    /// The origin and the destination, in the mover's view, of each of [`Batch::legal_actions`].
-    /// Both are [`HOLES`] for the pass.
-    pub fn holes_of(
-        &self,
-        offsets: &[i64],
-        actions: &[i64],
-        progress: &Progress,
-    ) -> Result<(Vec<i64>, Vec<i64>), SetupError> {
-        let (mut origins, mut destinations) =
-            (with_room(actions.len(), LISTS)?, with_room(actions.len(), LISTS)?);
-        let slots = self.slots.iter().take_while(|_| !progress.is_stopped());
-        for (slot, bounds) in slots.zip(offsets.windows(2)) {
-            let (mover, mut numbers) = (slot.position.turn(), [0; MAX_PIECES_ANY_CAMP]);
-            for (number, piece) in numbers.iter_mut().zip(slot.position.pieces(mover)) {
-                *number = piece.number_seen_by(mover) as i64;
-            }
-            match &actions[bounds[0] as usize..bounds[1] as usize] {
-                [action] if *action == PASS as i64 => {
-                    origins.push(HOLES as i64);
-                    destinations.push(HOLES as i64);
-                }
-                actions => {
-                    let parts = actions.iter().map(|&action| encoding::split(action as usize));
-                    origins.extend(parts.clone().map(|(piece, _)| numbers[piece]));
-                    destinations.extend(parts.map(|(_, destination)| destination as i64));
-                }
-            }
-        }
-        Ok((origins, destinations))
     }
 }

@@ -12,9 +12,9 @@ use sternhalma_core::{
 use sternhalma_engine::{Agent, Player, Random, reserve};
 
 use super::results::Results;
-use super::{Games, KEPT_MOVES, Simulation, lanes};
+use super::{Games, KEPT_MOVES, Roots, Simulation, lanes};
 use crate::encoding::{self, StoredMove};
-use crate::{Seats, seats};
+use crate::{Seats, seats, slot};
 
 /// A game that has begun.
 pub(super) struct Unfinished {
@@ -43,6 +43,7 @@ pub(super) struct Job<'a> {
     pub agents: &'a [Agent],
     pub progress: &'a Progress,
     pub results: Results,
+    pub roots: Option<Roots<'a>>,
     start: Position,
     first_number: u64,
     /// The indices of the games that have not begun.
@@ -59,6 +60,7 @@ impl<'a> Job<'a> {
     pub fn new(
         simulation: &'a Simulation,
         agents: &'a [Agent],
+        roots: Option<Roots<'a>>,
         numbers: Range<u64>,
         progress: &'a Progress,
     ) -> Result<Self, SetupError> {
@@ -68,6 +70,7 @@ impl<'a> Job<'a> {
             agents,
             progress,
             results: Results::new(simulation, count)?,
+            roots,
             start: simulation.start.normalized(),
             first_number: numbers.start,
             waiting: 0..count,
@@ -110,19 +113,19 @@ impl<'a> Job<'a> {
         while self.opened.is_empty() && !self.waiting.is_empty() && !self.progress.is_stopped() {
             let mut games = std::mem::take(&mut self.opened);
             games.extend(self.waiting.by_ref().take(SAMPLED_TOGETHER).map(|index| {
-                let mut random =
-                    Random::new(self.simulation.seed, self.first_number + index as u64, 0);
+                let number = self.first_number + index as u64;
+                let (position, plies, number) = match self.roots {
+                    None => (self.start, 0, number),
+                    Some(Roots { roots, count }) => {
+                        let root = &roots[(number / count) as usize];
+                        (root.position, root.plies, root.first_game + number % count)
+                    }
+                };
+                let mut random = Random::new(self.simulation.seed, number, 0);
                 let [low, high] = [random.bits(), random.bits()];
                 let stream =
                     Stream([low as u32, (low >> 32) as u32, high as u32, (high >> 32) as u32 | 1]);
-                Unfinished {
-                    index,
-                    position: self.start,
-                    plies: 0,
-                    stream,
-                    random,
-                    moves: Vec::new(),
-                }
+                Unfinished { index, position, plies, stream, random, moves: Vec::new() }
             }));
             let plies = if self.is_all_random() { 0 } else { self.simulation.opening_plies };
             self.flood(&mut games, plies, true)?;
@@ -139,8 +142,7 @@ impl<'a> Job<'a> {
         is_sampled: bool,
     ) -> Result<(), SetupError> {
         let Simulation { max_plies, keep_moves, kernel, .. } = *self.simulation;
-        let is_over =
-            |game: &mut Unfinished| game.position.winner().is_some() || game.plies == max_plies;
+        let is_over = |game: &mut Unfinished| slot::is_over(&game.position, game.plies, max_plies);
         let (mut legal, mut chosen) = (Vec::new(), [Move::Pass; SAMPLED_TOGETHER]);
         dispatch!(kernel, |simd| {
             for ply in 0..=plies {

@@ -106,7 +106,7 @@ impl Lanes {
             self.games[lane] = Some(Game { index: game.index, first_row: self.log.len() });
             self.streams.set(lane, game.stream);
             self.randoms[lane] = game.random;
-            if game.plies > 0 {
+            if game.plies > 0 || job.roots.is_some() {
                 self.block.skip_to(lane, &game.position, game.plies);
                 self.moves[lane].extend(game.moves);
             }

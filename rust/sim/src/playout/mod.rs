@@ -56,6 +56,22 @@ pub struct Games {
     pub moves: Vec<StoredMove>,
 }
 
+/// A position from which games go on, with the colour to move, the army sizes, the finished colours
+/// and the places of the run's start. It is normalized, and its game is not over.
+pub(crate) struct Root {
+    pub position: Position,
+    pub plies: u32,
+    /// The number that names the random stream of its first game.
+    pub first_game: u64,
+}
+
+/// Starts that replace the one of a run. Each has `count` of its games, one root after another.
+#[derive(Clone, Copy)]
+pub(crate) struct Roots<'a> {
+    pub roots: &'a [Root],
+    pub count: u64,
+}
+
 /// The most games of one job. Lanes stand idle at the end of a job, so it fills them many times.
 const MAX_JOB: usize = 32 * MAX_LANES;
 
@@ -65,6 +81,14 @@ const RESULTS: &str = "the results of these games";
 impl Simulation {
     /// Plays the games. The result means nothing if `progress` was stopped.
     pub fn run(&self, progress: &Progress) -> Result<Games, SetupError> {
+        self.run_from(None, progress)
+    }
+
+    pub(crate) fn run_from(
+        &self,
+        roots: Option<Roots>,
+        progress: &Progress,
+    ) -> Result<Games, SetupError> {
         let agents = Seats::of(&self.start).assign(&self.agents)?;
         let total = usize::try_from(self.games.end - self.games.start).unwrap_or(usize::MAX);
         let mut all = Games::default();
@@ -84,7 +108,7 @@ impl Simulation {
         for wave in parts(self.games.clone(), per_wave) {
             let per_job = ((wave.end - wave.start) as usize).div_ceil(jobs);
             let play = |numbers| {
-                let job = Job::new(self, &agents, numbers, progress)?;
+                let job = Job::new(self, &agents, roots, numbers, progress)?;
                 interruptible(&|| progress.is_stopped(), || job.run())
             };
             for games in workers.map(parts(wave, per_job), play) {

@@ -4,7 +4,7 @@ use sternhalma_core::{SetupError, Simd};
 
 use super::node::Untried;
 use super::tree::Leaf;
-use crate::encoding;
+use crate::encoding::{self, Lister};
 
 /// The logits of some leaves.
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ pub enum Logits<'a> {
 /// Reads the logits of one leaf after another.
 pub(super) struct Priors<'a> {
     logits: Logits<'a>,
-    actions: Vec<i64>,
+    lister: Lister,
     weights: Vec<f32>,
 }
 
@@ -37,7 +37,7 @@ impl<'a> Logits<'a> {
 
 impl<'a> Priors<'a> {
     pub fn new(logits: Logits<'a>) -> Priors<'a> {
-        Priors { logits, actions: Vec::new(), weights: Vec::new() }
+        Priors { logits, lister: Lister::new(), weights: Vec::new() }
     }
 
     /// The moves of the next leaf with the softmax of their logits, which must be usable.
@@ -45,21 +45,20 @@ impl<'a> Priors<'a> {
     #[inline(always)]
     pub fn next<S: Simd>(&mut self, simd: S, leaf: &Leaf) -> Result<Vec<Untried>, SetupError> {
         let (lots, leaf) = (leaf.lots, &leaf.slot);
-        let Priors { logits, actions, weights } = self;
-        actions.clear();
+        let Priors { logits, lister, weights } = self;
         weights.clear();
-        encoding::list(simd, leaf.position.turn(), &leaf.moves, actions);
+        let actions = lister.list(simd, leaf.position.turn(), &leaf.moves);
         match logits.split_off(actions.len(), encoding::action_count(leaf.position.rules())) {
             Logits::Uniform => {
                 let prior = 1.0 / actions.len() as f32;
                 return Ok(actions
                     .iter()
-                    .map(|&action| Untried::new(action as u16, prior, lots))
+                    .map(|&action| Untried::new(action, prior, lots))
                     .collect());
             }
             Logits::Flat(own) => weights.extend(own),
             Logits::Dense(row) => {
-                weights.extend(actions.iter().map(|&action| row[action as usize]))
+                weights.extend(actions.iter().map(|&action| row[usize::from(action)]))
             }
         }
         let highest = weights.iter().copied().fold(f32::NEG_INFINITY, f32::max);
@@ -71,8 +70,7 @@ impl<'a> Priors<'a> {
                 leaf.position
             )));
         }
-        let untried =
-            |(&action, weight): (&i64, &f32)| Untried::new(action as u16, weight / total, lots);
+        let untried = |(&action, weight): (&u16, &f32)| Untried::new(action, weight / total, lots);
         let mut moves = Vec::from_iter(actions.iter().zip(weights.iter()).map(untried));
         moves.retain(|each| each.prior() > 0.0);
         Ok(moves)

@@ -75,6 +75,8 @@ pub struct TreeSearch {
     planned: u32,
     /// Whether that search can still be added to.
     is_open: bool,
+    /// The games that pad the leaves that wait, and the number of their legal actions.
+    padding: (usize, usize),
 }
 
 impl TreeSearch {
@@ -86,7 +88,16 @@ impl TreeSearch {
         let trees = batch.slots.iter().map(|&root| Tree::new(root, batch.seats(), scored_at));
         let (trees, mut template) = (collected(trees, SEARCH)?, batch.emptied(seed));
         (template.max_plies, template.autoreset) = (scored_at.unwrap_or(crate::MAX_PLIES), false);
-        Ok(TreeSearch { selection, seed, trees, template, searches: 0, planned: 0, is_open: false })
+        Ok(TreeSearch {
+            selection,
+            seed,
+            trees,
+            template,
+            searches: 0,
+            planned: 0,
+            is_open: false,
+            padding: (0, 0),
+        })
     }
 
     /// The number of trees.
@@ -119,6 +130,7 @@ impl TreeSearch {
             tree.begin(root, simulations, is_elastic, Random::new(self.seed, game, !self.searches));
         }
         (self.searches, self.planned, self.is_open) = (self.searches + 1, simulations, true);
+        self.padding = (0, 0);
         Ok(())
     }
 
@@ -135,25 +147,32 @@ impl TreeSearch {
 
     /// The leaves that wait for [`TreeSearch::backup`]. Unless some do already, each tree first
     /// begins up to `per_tree` simulations, and with `is_capped` no more than were planned. As long
-    /// as any root is new, the leaves are those roots instead.
+    /// as any root is new, the leaves are those roots instead. Copies pad them to `least` games,
+    /// and [`TreeSearch::backup`] ignores the answers for those.
     ///
     /// After an error, or if `progress` was stopped, the search has ended and no leaf waits.
     pub fn select(
         &mut self,
         per_tree: u32,
         is_capped: bool,
+        least: usize,
         progress: &Progress,
     ) -> Result<Batch, SetupError> {
         let leaves = self.descend(per_tree, is_capped, progress).and_then(|()| {
-            claim(2 * self.waiting() * size_of::<Slot>())?;
-            let mut slots = with_room(self.waiting(), SEARCH)?;
+            let size = self.waiting().max(least);
+            claim(size * size_of::<Slot>())?;
+            let mut slots = with_room(size, SEARCH)?;
             slots.extend(self.trees.iter().flat_map(|tree| &tree.leaves).map(|leaf| leaf.slot));
-            let starts = collected(slots.iter().copied(), SEARCH)?;
-            Ok(self.template.with_games(slots, starts))
+            let (real, first_root) = (slots.len(), self.trees.first().map(|tree| tree.root));
+            if let Some(filler) = slots.last().copied().or(first_root) {
+                slots.resize(size, filler);
+                self.padding = (size - real, (size - real) * filler.move_count());
+            }
+            Ok(self.template.with_games(slots))
         });
         if leaves.is_err() || progress.is_stopped() {
             self.trees.iter_mut().for_each(Tree::cancel);
-            self.is_open = false;
+            (self.is_open, self.padding) = (false, (0, 0));
         }
         leaves
     }
@@ -189,6 +208,11 @@ impl TreeSearch {
     /// The number of leaves that wait.
     pub fn waiting(&self) -> usize {
         self.trees.iter().map(|tree| tree.leaves.len()).sum()
+    }
+
+    /// The number of answers that [`TreeSearch::backup`] takes: the leaves and their padding.
+    pub fn rows(&self) -> usize {
+        self.waiting() + self.padding.0
     }
 
     /// Gives the leaves that wait their priors, and their values by leaf from the mover on. If
@@ -233,25 +257,29 @@ impl TreeSearch {
             let mut answers = priors.into_iter().zip(values.chunks(players));
             trees.iter_mut().for_each(|tree| tree.expand(&mut answers));
         });
+        self.padding = (0, 0);
         Ok(())
     }
 
     fn check_sizes(&self, logits: Logits, values: &[f64], width: usize) -> Result<(), SetupError> {
         let leaves = self.trees.iter().flat_map(|tree| &tree.leaves);
+        let (rows, players) = (self.rows(), self.template.seats().count());
         let (name, expected, found) = match logits {
-            _ if values.len() != self.waiting() * self.template.seats().count() => {
-                ("values", self.waiting() * self.template.seats().count(), values.len())
-            }
+            _ if values.len() != rows * players => ("values", rows * players, values.len()),
             Logits::Uniform => ("logits", 0, 0),
             Logits::Flat(flat) => {
-                ("flat logits", leaves.map(|leaf| leaf.slot.moves.count()).sum(), flat.len())
+                let legal: usize = leaves.map(|leaf| leaf.slot.moves.count()).sum();
+                ("flat logits", legal + self.padding.1, flat.len())
             }
-            Logits::Dense(rows) => ("dense logits", self.waiting() * width, rows.len()),
+            Logits::Dense(dense) => ("dense logits", rows * width, dense.len()),
         };
         if expected != found {
             return Err(SetupError(format!("these leaves need {expected} {name}, not {found}")));
         }
-        match values.iter().find(|value| value.is_nan() || value.abs() > MAX_VALUE) {
+        match values[..self.waiting() * players]
+            .iter()
+            .find(|value| value.is_nan() || value.abs() > MAX_VALUE)
+        {
             Some(value) => Err(SetupError(format!("values must be finite, not {value:?}"))),
             None => Ok(()),
         }
@@ -266,7 +294,7 @@ impl TreeSearch {
         claim(size * (size_of::<Slot>() + SIMULATION_BYTES))?;
         let roots = collected(self.trees.iter().map(|tree| tree.root), SEARCH)?;
         let (offsets, legal) =
-            self.template.with_games(roots, Vec::new()).legal_actions(&Progress::default())?;
+            self.template.with_games(roots).legal_actions(&Progress::default())?;
         let mut all = Decisions {
             actions: repeated(PASS as i64, size, SEARCH)?,
             values: with_room(size * players, SEARCH)?,

@@ -20,7 +20,8 @@ pub trait SlicedGames {
     /// Puts the start in `lanes`, which are idle.
     fn start(&mut self, lanes: &[usize]);
 
-    /// Takes a lane from the start to a later position that is neither won nor at the limit.
+    /// Takes a lane from the start to a position that is neither won nor at the limit. It has
+    /// armies of the same sizes, and the colours that have finished at the start still have.
     fn skip_to(&mut self, lane: usize, position: &Position, plies: u32);
 
     /// Makes a lane idle.

@@ -15,29 +15,37 @@ from sternhalma._agents import (
     seated_agents,
     unjudged_actions,
 )
-from sternhalma._arguments import (
-    check_pickle_version,
-    checked_at_limit,
-    chosen_seed,
-    game_index,
-    ply_limit,
-    start_position,
-)
-from sternhalma._arrays import (
+from sternhalma._arguments import check_pickle_version
+from sternhalma._batch.checks import (
     checked_actions,
+    checked_book,
     checked_flags,
     checked_indices,
     checked_planes,
+    checked_positions,
+    checked_settings,
     checked_turns,
 )
+from sternhalma._batch.views import BatchViews, Indices
 from sternhalma._errors import SetupError
-from sternhalma._native import NativeBatch, Position, brief, whole_number
+from sternhalma._native import (
+    MAX_PLIES,
+    NativeBatch,
+    Position,
+    batch_from_observations,
+    batch_from_positions,
+    restore_batch,
+    save_batch,
+    whole_number,
+)
 from sternhalma._network import Network, native_network
 from sternhalma._pickling import pickled_in
 from sternhalma._values import AtLimit, Color, Rules
 
-Indices: TypeAlias = NDArray[np.int64]
+__all__ = ["GAMES_AT_A_TIME", "Batch", "Indices", "Step"]
 
+# The most games that a callable is asked about at once, when it plays whole games.
+GAMES_AT_A_TIME = 4096
 _PICKLE_VERSION = 1
 _MAX_SIZE = 2**31 - 1
 _NO_PLACES = np.empty(0, np.int8)
@@ -62,13 +70,16 @@ class Step(NamedTuple):
 
 
 @pickled_in("sternhalma")
-class Batch:
+class Batch(BatchViews):
     """`size` games in Rust. Observations and actions are those of `sternhalma.encoding`.
 
     With `autoreset` a finished game restarts in the same step. Without it, a finished game pays
     its reward once, keeps its flag, offers only the pass and ignores its action. So does a game
     that starts won, even with `autoreset`. A finished colour keeps its turns, and can only pass.
     With `at_limit="score"`, a game that reaches `max_plies` is won by the nearest colour or team.
+
+    `start` may be a book of positions, from which each new game draws one. It then plays
+    `opening_plies` random moves, but stops short of one that would end it.
 
     A call from a second thread raises `SetupError` while another is running. A call that runs out
     of memory raises `SetupError` or `MemoryError`, and no game moves.
@@ -85,15 +96,20 @@ class Batch:
         seed: int | None = None,
         *,
         rules: Rules | str | None = None,
-        start: Position | None = None,
+        start: "Starts | None" = None,
+        opening_plies: int = 0,
         max_plies: int | None = 1000,
         at_limit: AtLimit = "truncate",
         threads: int | None = None,
         autoreset: bool = True,
     ) -> None:
-        starts = [start_position(players, rules, start)]
+        if isinstance(start, Batch):
+            start = [start.position(game) for game in range(len(start))]
+        book = checked_book(players, rules, start)
         size = whole_number("size", size, 1, _MAX_SIZE)
-        self._build(starts, size, _settings(seed, max_plies, at_limit, threads, autoreset))
+        settings = checked_settings(seed, max_plies, at_limit, threads, autoreset)
+        most = (settings["max_plies"] or MAX_PLIES) - 1
+        self._build(book, size, settings, whole_number("opening_plies", opening_plies, 0, most))
 
     @classmethod
     def from_positions(
@@ -106,12 +122,9 @@ class Batch:
         threads: int | None = None,
     ) -> Self:
         """One game for each position, without autoreset. All share one seating and their rules."""
-        starts = list(positions) if isinstance(positions, Iterable) else []
-        if not starts or not all(isinstance(start, Position) for start in starts):
-            raise SetupError(f"positions must be one or more Positions, not {brief(positions)}")
-        batch = object.__new__(cls)
-        batch._build(starts, len(starts), _settings(seed, max_plies, at_limit, threads))
-        return batch
+        starts = checked_positions("positions", positions)
+        settings = checked_settings(seed, max_plies, at_limit, threads)
+        return object.__new__(cls)._build(starts, len(starts), settings)
 
     @classmethod
     def from_observations(
@@ -132,7 +145,7 @@ class Batch:
         """
         planes = checked_planes(observations)
         like = Position.start(planes.shape[1], rules)
-        settings = _settings(seed, max_plies, at_limit, threads)
+        settings = checked_settings(seed, max_plies, at_limit, threads)
         return object.__new__(cls)._observed(like, planes, turn, _NO_PLACES, settings)
 
     def _observed(
@@ -144,11 +157,19 @@ class Batch:
         settings: dict[str, Any],
     ) -> Self:
         turns = checked_turns(turn, len(planes))
-        games = NativeBatch.from_observations(like, planes.ravel(), turns, places.ravel(), settings)
+        games = batch_from_observations(like, planes.ravel(), turns, places.ravel(), settings)
         return self._hold(games, like.colors, settings)
 
-    def _build(self, starts: list[Position], size: int, settings: dict[str, Any]) -> None:
-        self._hold(NativeBatch(size, starts, settings), starts[0].colors, settings)
+    def _build(
+        self,
+        starts: list[Position],
+        size: int,
+        settings: dict[str, Any],
+        opening: int | None = None,
+    ) -> Self:
+        """With the plies of an `opening`, `starts` is a book. Without, each game has its own."""
+        games = batch_from_positions(size, starts, opening, settings)
+        return self._hold(games, starts[0].colors, settings)
 
     def _hold(
         self, games: NativeBatch, colors: tuple[Color, ...], settings: dict[str, Any]
@@ -157,71 +178,18 @@ class Batch:
         self._settings: dict[str, Any] = settings | {"size": self._size}
         return self
 
-    def __len__(self) -> int:
-        return self._size
-
     @property
-    def colors(self) -> tuple[Color, ...]:
-        """The colour of each seat."""
-        return self._colors
-
-    @property
-    def turn(self) -> NDArray[np.int8]:
-        """The seat to move in each game."""
-        return self._games.turn()
-
-    @property
-    def winners(self) -> NDArray[np.int8]:
-        """The winner's seat in each game, or -1 if there is none. Its partners win with it."""
-        return self._games.winners()
-
-    def position(self, index: int) -> Position:
-        """The position of one game."""
-        return self._games.position(game_index(index, self._size))
-
-    def observe(self, out: NDArray[np.uint8] | None = None) -> NDArray[np.uint8]:
-        """Each game in its mover's view, with shape `(size, players, 121)`.
-
-        An `out` buffer must have the exact shape and type, and be C-contiguous and writable.
-        """
-        return self._games.observe(out)
-
-    def action_mask(self, out: NDArray[np.bool] | None = None) -> NDArray[np.bool]:
-        """The legal actions of each game, with shape `(size, encoding.action_count(rules))`."""
-        return self._games.action_mask(out)
-
-    def legal_actions(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """`(offsets, actions)`: game `i` may play `actions[offsets[i]:offsets[i + 1]]`.
-
-        The actions rise. `encoding.legal_actions` has them in the order of a position's moves.
-        """
-        return self._games.legal_actions()
-
-    def legal_moves(self) -> tuple[Indices, Indices, Indices, Indices]:
-        """`(offsets, actions, origins, destinations)`: `legal_actions()`, with each action's holes.
-
-        The holes are in the mover's view, as in an observation, and both are 121 for the pass.
-        """
-        offsets, actions, origins, destinations = self._games.legal_moves()
-        return offsets, actions, origins, destinations
-
-    def keys(self) -> NDArray[np.uint64]:
-        """A hash of each position, with its turn, rules and places, for finding repeats."""
-        return self._games.keys()
-
-    def distances(self) -> NDArray[np.int32]:
-        """`(size, players)`: the steps that each colour still needs on an empty board.
-
-        The columns are in the order of an observation's planes, so the mover's comes first.
-        """
-        return self._games.distances()
+    def finished(self) -> "Batch":
+        """The games that the last step ended and restarted, as they ended, in index order."""
+        return derived(self, self._games.finished(), autoreset=False)
 
     def take(self, indices: ArrayLike) -> "Batch":
         """A new batch of these games, in this order. An index may be repeated, or negative.
 
         Each game has a random stream of its own, and gets another one at each call.
         """
-        return derived(self, self._games.take(checked_indices(indices, self._size)))
+        games = checked_indices(indices, self._size)
+        return derived(self, self._games.take(games, self._settings["autoreset"]))
 
     def afterstates(self) -> tuple[Indices, Indices, "Batch"]:
         """`(offsets, actions, children)`: `legal_actions()`, and the game after each of them.
@@ -274,6 +242,18 @@ class Batch:
             actions[games] = chosen
         return actions
 
+    def playouts(self, count: int, agents: Agents = "greedy") -> NDArray[np.int8]:
+        """`(size, count)`: the winner's seat in each playout from each game, or -1 for none.
+
+        The playouts go on from each game's plies to this batch's limit, and no game moves. Each
+        call draws from new random streams. `agents` are as in `simulate`.
+        """
+        count = whole_number("count", count, 0, _MAX_SIZE)
+        seated = seated_agents(self._games.like(), agents)
+        if any(map(callable, seated)):
+            return _stepped_playouts(self, count, seated).reshape(self._size, count)
+        return self._games.playouts(count, native_texts(seated)).reshape(self._size, count)
+
     def step(self, actions: ArrayLike) -> Step:
         """Play one action in each game.
 
@@ -283,27 +263,39 @@ class Batch:
         given = np.require(checked_actions(actions, self._size), np.int64, ("C", "A"))
         return Step(*self._games.step(given, may_rest=False))
 
-    def reset(self, mask: ArrayLike | None = None) -> None:
-        """Return every game to its start, or those where the boolean `mask` is true."""
-        self._games.reset(checked_flags(mask, self._size))
+    def reset(self, mask: ArrayLike | None = None, *, start: "Starts | None" = None) -> None:
+        """Begin every game again, or those where the boolean `mask` is true.
+
+        With `start`, its games take their places, and keep their plies. It has one for each game
+        that is reset, in order, or one for each game of this batch, or just one. When they end,
+        they are followed by this batch's own starts.
+        """
+        if start is not None and not isinstance(start, Batch):
+            start = Batch.from_positions(checked_book(None, None, start))
+        self._games.reset(checked_flags(mask, self._size), None if start is None else start._games)
 
     def __repr__(self) -> str:
         return f"<Batch of {self._size} games: {', '.join(self._colors)}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        state: dict[str, Any] = dict(
-            zip(("starts", "games", "draws", "splits"), self._games.save(), strict=True)
-        )
-        state["settings"] = self._settings
+        state = save_batch(self._games)
+        # Among the settings, a book makes a release that has none refuse the pickle.
+        book = {} if (plies := state.pop("opening_plies")) is None else {"opening_plies": plies}
+        state["settings"] = self._settings | book
         # Users' own attributes, such as those of a subclass, travel as they are.
         attributes = {key: value for key, value in vars(self).items() if key not in _OWN_STATE}
         return {"version": _PICKLE_VERSION, **state, "attributes": attributes}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_pickle_version("Batch", state["version"], _PICKLE_VERSION)
-        self._build(state["starts"], state["settings"]["size"], state["settings"])
-        self._games.restore(state["games"], state["draws"], state.get("splits", 0))
+        settings = dict(state["settings"])
+        opening = settings.pop("opening_plies", None)
+        self._build(state["starts"], settings["size"], settings, opening)
+        restore_batch(self._games, state)
         vars(self).update(state.get("attributes", {}))
+
+
+Starts: TypeAlias = Position | Iterable[Position] | Batch
 
 
 def native_games(batch: Batch) -> NativeBatch:
@@ -315,7 +307,7 @@ def scored_batch(games: list[tuple[Position, int]], seed: int, max_plies: int) -
     """Games that are scored at `max_plies`, each from its position and the plies played so far."""
     positions = [position for position, _ in games]
     batch = Batch.from_positions(positions, seed, max_plies=max_plies, at_limit="score")
-    batch._games.restore([(position, plies, False) for position, plies in games], 0, 0)
+    restore_batch(batch._games, {"games": [(position, plies, False) for position, plies in games]})
     return batch
 
 
@@ -329,7 +321,7 @@ def observed_batch(
 ) -> Batch:
     """`Batch.from_observations` with the seating and rules of `like`, and with known places."""
     planes = checked_planes(observations)
-    return object.__new__(Batch)._observed(like, planes, turn, places, _settings(**given))
+    return object.__new__(Batch)._observed(like, planes, turn, places, checked_settings(**given))
 
 
 def leaves_of(root: Batch, games: NativeBatch, seed: int | None) -> Batch:
@@ -346,19 +338,16 @@ def ask(policy: Policy, batch: Batch, games: NDArray[np.intp]) -> Indices:
     return actions
 
 
-def _settings(
-    seed: int | None,
-    max_plies: int | None,
-    at_limit: AtLimit,
-    threads: int | None,
-    autoreset: bool = False,
-) -> dict[str, Any]:
-    """Checked settings, as Rust and pickles take them."""
-    max_plies = ply_limit(max_plies)
-    return {
-        "seed": chosen_seed(seed),
-        "max_plies": max_plies,
-        "threads": threads,
-        "autoreset": bool(autoreset),
-        **({"at_limit": at_limit} if checked_at_limit(at_limit, max_plies) == "score" else {}),
-    }
+def _stepped_playouts(batch: Batch, count: int, agents: Agents) -> NDArray[np.int8]:
+    """The winners of playouts in which a callable has a seat, game after game."""
+    winners = np.empty(len(batch) * count, np.int8)
+    for first in range(0, len(winners), GAMES_AT_A_TIME):
+        numbers = np.arange(first, min(first + GAMES_AT_A_TIME, len(winners)))
+        taken = batch._games.take((numbers // count).view(np.uintp), autoreset=False)
+        games = derived(batch, taken, autoreset=False)
+        while len(games):
+            is_open = games._games.open()
+            winners[numbers[~is_open]] = games.winners[~is_open]
+            games, numbers = games.take(np.flatnonzero(is_open)), numbers[is_open]
+            games.step(games.sample(agents))
+    return winners

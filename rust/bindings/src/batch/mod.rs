@@ -1,23 +1,24 @@
 //! The games behind `sternhalma.Batch`. The Python class checks and shapes the arrays.
 
+pub mod lists;
+pub mod state;
+
 use std::sync::{Mutex, MutexGuard};
 
 use numpy::{Element, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use pyo3::types::PyList;
-use sternhalma_core::{self as core, AtLimit, HOLES, Progress};
+use sternhalma_core::{self as core, HOLES, Progress};
 use sternhalma_engine::{Agent, Seed};
+use sternhalma_sim::Batch;
 use sternhalma_sim::encoding::action_count;
-use sternhalma_sim::memory::{collected, is_free, repeated, with_room};
-use sternhalma_sim::{Batch, MAX_PLIES};
+use sternhalma_sim::memory::{collected, repeated};
 
 use crate::arrays::{Array, Shaped, filled, rows};
-use crate::convert::from_python;
 use crate::engine::limits;
 use crate::errors::{Raise, SetupError};
 use crate::network::{NativeNetwork, PyAgent};
 use crate::position::PyPosition;
-use crate::settings::{Depth, Nodes, PyAtLimit, Threads};
+use crate::settings::{Depth, Nodes};
 use crate::watch::{detached, watched, watched_if};
 
 /// Smaller batches keep the GIL, which can take longer to get back than their work takes.
@@ -31,34 +32,6 @@ const ARRAYS: &str = "the arrays of this batch";
 pub struct NativeBatch(Mutex<Batch>);
 
 type Step<'py> = (Shaped<'py, f32>, Array<'py, bool>, Array<'py, bool>, Shaped<'py, u8>);
-
-/// The dictionary of a batch's settings.
-struct Settings {
-    seed: u64,
-    max_plies: u32,
-    at_limit: AtLimit,
-    threads: usize,
-    autoreset: bool,
-}
-
-from_python!(Settings, |given| {
-    let at_limit: Option<PyAtLimit> = given.call_method1("get", ("at_limit",))?.extract()?;
-    Ok(Settings {
-        seed: given.get_item("seed")?.extract()?,
-        max_plies: given.get_item("max_plies")?.extract::<Option<_>>()?.unwrap_or(MAX_PLIES),
-        at_limit: at_limit.map(|at_limit| at_limit.0).unwrap_or_default(),
-        threads: Threads::or_every_core(given.get_item("threads")?.extract()?),
-        autoreset: given.get_item("autoreset")?.extract()?,
-    })
-});
-
-impl Settings {
-    fn applied(self, mut batch: Batch) -> Batch {
-        (batch.max_plies, batch.at_limit) = (self.max_plies, self.at_limit);
-        (batch.seed, batch.threads, batch.autoreset) = (self.seed, self.threads, self.autoreset);
-        batch
-    }
-}
 
 impl From<Batch> for NativeBatch {
     fn from(batch: Batch) -> NativeBatch {
@@ -80,6 +53,28 @@ fn run_batch<T: Send>(
     work: impl FnOnce(&Progress) -> T + Send,
 ) -> PyResult<T> {
     if size >= LARGE { detached(py, size > HUGE, work) } else { Ok(work(&Progress::default())) }
+}
+
+/// Whether the random openings of `size` new games take long enough to watch for Ctrl-C.
+fn has_long_openings(size: usize, plies: Option<u32>) -> bool {
+    size.saturating_mul(plies.unwrap_or(0) as usize) > 50 * HUGE
+}
+
+/// Runs `work`, which changes nothing if it fails. Nor may Ctrl-C, so long work is done on a copy.
+fn changed<T: Send>(
+    py: Python<'_>,
+    batch: &mut Batch,
+    work: impl FnOnce(&mut Batch, &Progress) -> Result<T, core::SetupError> + Send,
+) -> PyResult<T> {
+    if batch.rules().may_be_slow() || has_long_openings(batch.size(), batch.opening_plies()) {
+        let mut next = batch.try_clone().map_err(Raise::raise)?;
+        watched(py, None, |progress| work(&mut next, progress))?.inspect(|_| *batch = next)
+    } else if batch.size() >= LARGE {
+        py.detach(|| work(batch, &Progress::default()))
+    } else {
+        work(batch, &Progress::default())
+    }
+    .map_err(Raise::raise)
 }
 
 /// An array with an item for each game.
@@ -117,40 +112,6 @@ fn selection<'a>(
 
 #[pymethods]
 impl NativeBatch {
-    #[new]
-    fn new(size: usize, positions: &Bound<'_, PyList>, settings: Settings) -> PyResult<Self> {
-        let mut starts = with_room(positions.len(), ARRAYS).map_err(Raise::raise)?;
-        for start in positions {
-            starts.push(start.cast::<PyPosition>()?.get().0);
-        }
-        let is_long = size > HUGE || starts.iter().any(|start| start.rules().may_be_slow());
-        let batch =
-            watched_if(positions.py(), is_long, |progress| Batch::new(size, &starts, progress))?;
-        Ok(settings.applied(batch.map_err(Raise::raise)?).into())
-    }
-
-    /// The arrays are flat, and have a row for each game. `places` may be empty.
-    #[staticmethod]
-    fn from_observations(
-        like: &Bound<'_, PyPosition>,
-        observations: PyReadonlyArray1<u8>,
-        turns: PyReadonlyArray1<i64>,
-        places: PyReadonlyArray1<i8>,
-        settings: Settings,
-    ) -> PyResult<Self> {
-        let (py, like) = (like.py(), &like.get().0);
-        let (observations, turns, places) =
-            (observations.as_slice()?, turns.as_slice()?, places.as_slice()?);
-        let build =
-            |progress: &_| Batch::from_observations(like, observations, turns, places, progress);
-        let batch = if like.rules().may_be_slow() {
-            watched(py, None, build)
-        } else {
-            run_batch(py, turns.len(), build)
-        };
-        Ok(settings.applied(batch?.map_err(Raise::raise)?).into())
-    }
-
     fn observe<'py>(
         &self,
         py: Python<'py>,
@@ -174,26 +135,11 @@ impl NativeBatch {
         })
     }
 
-    fn legal_actions<'py>(&self, py: Python<'py>) -> PyResult<(Array<'py, i64>, Array<'py, i64>)> {
-        let batch = &*self.lock()?;
-        let lists = run_batch(py, batch.size(), |progress| batch.legal_actions(progress))?;
-        let (offsets, actions) = lists.map_err(Raise::raise)?;
-        Ok((PyArray1::from_vec(py, offsets), PyArray1::from_vec(py, actions)))
-    }
-
-    fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<[Array<'py, i64>; 4]> {
-        let batch = &*self.lock()?;
-        let lists = run_batch(py, batch.size(), |progress| {
-            let (offsets, actions) = batch.legal_actions(progress)?;
-            let (origins, destinations) = batch.holes_of(&offsets, &actions, progress)?;
-            Ok([offsets, actions, origins, destinations])
-        })?;
-        Ok(lists.map_err(core::SetupError::raise)?.map(|list| PyArray1::from_vec(py, list)))
-    }
-
     /// Every index must be in range.
-    fn take(&self, games: PyReadonlyArray1<usize>) -> PyResult<NativeBatch> {
-        Ok(self.lock()?.take(games.as_slice()?).map_err(Raise::raise)?.into())
+    fn take(&self, games: PyReadonlyArray1<usize>, autoreset: bool) -> PyResult<NativeBatch> {
+        let mut taken = self.lock()?.take(games.as_slice()?).map_err(Raise::raise)?;
+        taken.autoreset = autoreset;
+        Ok(taken.into())
     }
 
     fn afterstates<'py>(
@@ -267,13 +213,9 @@ impl NativeBatch {
         rows(py, distances.map_err(Raise::raise)?, &[batch.seats().count()])
     }
 
-    fn action_count(&self) -> PyResult<usize> {
-        Ok(action_count(self.lock()?.rules()))
-    }
-
-    /// The number of teams, or without teams of colours.
-    fn sides(&self) -> PyResult<usize> {
-        Ok(self.lock()?.starts().next().map_or(0, |start| start.teams().count()))
+    /// Some position with the colours and the rules of every game.
+    fn like(&self) -> PyResult<PyPosition> {
+        Ok(PyPosition(*self.lock()?.like()))
     }
 
     fn __len__(&self) -> PyResult<usize> {
@@ -338,17 +280,7 @@ impl NativeBatch {
         let mut moves = repeated(None, batch.size(), ARRAYS).map_err(Raise::raise)?;
         let rests = |action| may_rest && action == -1;
         batch.check(actions.as_slice()?, rests, &mut moves).map_err(Raise::raise)?;
-        let outcomes = if batch.rules().may_be_slow() {
-            // Ctrl-C must leave the batch as it was, so the step works on a copy.
-            let mut next = batch.try_clone().map_err(Raise::raise)?;
-            let outcomes = watched(py, None, |progress| next.step(&moves, progress))?;
-            outcomes.inspect(|_| *batch = next)
-        } else if batch.size() >= LARGE {
-            py.detach(|| batch.step(&moves, &Progress::default()))
-        } else {
-            batch.step(&moves, &Progress::default())
-        }
-        .map_err(Raise::raise)?;
+        let outcomes = changed(py, batch, |batch, progress| batch.step(&moves, progress))?;
         let players = batch.seats().count();
         Ok((
             rows(py, outcomes.rewards, &[players])?,
@@ -358,9 +290,51 @@ impl NativeBatch {
         ))
     }
 
-    fn reset(&self, chosen: Option<PyReadonlyArray1<u8>>) -> PyResult<()> {
-        self.lock()?.reset(selection(&chosen)?);
-        Ok(())
+    /// The games that are `chosen` begin again, or become those of `start`.
+    fn reset(
+        &self,
+        py: Python<'_>,
+        chosen: Option<PyReadonlyArray1<u8>>,
+        start: Option<&NativeBatch>,
+    ) -> PyResult<()> {
+        let (batch, chosen) = (&mut *self.lock()?, selection(&chosen)?);
+        match start {
+            None => changed(py, batch, |batch, progress| {
+                batch.reset(chosen, progress);
+                Ok(())
+            }),
+            Some(start) if std::ptr::eq(start, self) => Ok(()),
+            Some(start) => {
+                let start = &*start.lock()?;
+                changed(py, batch, |batch, progress| batch.replace(chosen, start, progress))
+            }
+        }
+    }
+
+    fn finished(&self) -> PyResult<NativeBatch> {
+        Ok(self.lock()?.finished().map_err(Raise::raise)?.into())
+    }
+
+    /// The winners, game after game.
+    fn playouts<'py>(
+        &self,
+        py: Python<'py>,
+        count: usize,
+        agents: Vec<PyAgent>,
+    ) -> PyResult<Array<'py, i8>> {
+        let (batch, agents) = (&mut *self.lock()?, PyAgent::all(agents));
+        let (splits, seed) = (batch.splits, batch.split());
+        let plies = batch.size().saturating_mul(count).saturating_mul(batch.max_plies as usize);
+        let is_slow = batch.rules().may_be_slow() || agents.iter().any(|agent| agent.is_slow());
+        let play = |progress: &_| batch.playouts(count, &agents, seed, progress);
+        let winners = detached(py, is_slow || plies > HUGE, play)
+            .and_then(|winners| winners.map_err(Raise::raise))
+            .inspect_err(|_| batch.splits = splits)?;
+        Ok(PyArray1::from_vec(py, winners))
+    }
+
+    fn plies<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i32>> {
+        per_game(py, self.lock()?.plies())
     }
 
     fn turn<'py>(&self, py: Python<'py>) -> PyResult<Array<'py, i8>> {
@@ -374,41 +348,5 @@ impl NativeBatch {
     /// A seed that no other call gives, and that follows from the batch's own.
     fn split(&self) -> PyResult<u64> {
         Ok(self.lock()?.split())
-    }
-
-    /// The starts; each game's position, plies and whether its end was reported; and the numbers
-    /// of samples and of splits so far.
-    fn save<'py>(
-        &self,
-        py: Python<'py>,
-    ) -> PyResult<(Bound<'py, PyList>, Bound<'py, PyList>, u64, u64)> {
-        let (batch, starts, games) = (self.lock()?, PyList::empty(py), PyList::empty(py));
-        // PyO3 panics where it cannot make a tuple, so first check that all objects fit.
-        let objects = 2 * batch.size() + batch.starts().len();
-        if !is_free(objects * size_of::<PyPosition>()) {
-            return Err(SetupError::new_err("there is not enough memory for a copy of this batch"));
-        }
-        for &start in batch.starts() {
-            starts.append(PyPosition(start))?;
-        }
-        for (position, plies, is_reported) in batch.games() {
-            py.check_signals()?;
-            games.append((PyPosition(position), plies, is_reported))?;
-        }
-        Ok((starts, games, batch.draws, batch.splits))
-    }
-
-    /// After an error, the batch must be dropped.
-    fn restore(&self, saved: &Bound<'_, PyList>, draws: u64, splits: u64) -> PyResult<()> {
-        let mut games = with_room(saved.len(), ARRAYS).map_err(Raise::raise)?;
-        for game in saved {
-            let (position, plies, is_reported): (Bound<'_, PyPosition>, _, _) = game.extract()?;
-            games.push((position.get().0, plies, is_reported));
-        }
-        let batch = &mut *self.lock()?;
-        (batch.draws, batch.splits) = (draws, splits);
-        let is_long = games.len() > HUGE || batch.rules().may_be_slow();
-        watched_if(saved.py(), is_long, |progress| batch.restore(&games, progress))?
-            .map_err(Raise::raise)
     }
 }

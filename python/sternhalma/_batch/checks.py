@@ -1,13 +1,58 @@
-"""Checks of the arrays that a batch is given."""
+"""Checks of what a batch is given."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sternhalma._arguments import game_index
+from sternhalma._arguments import (
+    checked_at_limit,
+    chosen_seed,
+    game_index,
+    ply_limit,
+    start_position,
+)
 from sternhalma._errors import SetupError
-from sternhalma._native import HOLES
+from sternhalma._native import HOLES, Position, brief
+from sternhalma._values import AtLimit, Rules
+
+
+def checked_settings(
+    seed: int | None,
+    max_plies: int | None,
+    at_limit: AtLimit,
+    threads: int | None,
+    autoreset: bool = False,
+) -> dict[str, Any]:
+    """The settings as Rust and pickles take them. Rust checks `threads`."""
+    max_plies = ply_limit(max_plies)
+    return {
+        "seed": chosen_seed(seed),
+        "max_plies": max_plies,
+        "threads": threads,
+        "autoreset": bool(autoreset),
+        **({"at_limit": at_limit} if checked_at_limit(at_limit, max_plies) == "score" else {}),
+    }
+
+
+def checked_book(
+    players: int | None, rules: Rules | str | None, start: Position | Iterable[Position] | None
+) -> list[Position]:
+    """The one start or the many that `players=`, `rules=` and `start=` agree on."""
+    if isinstance(start, str) or not isinstance(start, Iterable):
+        return [start_position(players, rules, start)]
+    book = checked_positions("start", start)
+    start_position(players, rules, book[0])
+    return book
+
+
+def checked_positions(name: str, given: Iterable[Position]) -> list[Position]:
+    """A list of one or more positions."""
+    positions = list(given) if isinstance(given, Iterable) else []
+    if not positions or not all(isinstance(each, Position) for each in positions):
+        raise SetupError(f"{name} must be one or more Positions, not {brief(given)}")
+    return positions
 
 
 def checked_actions(actions: ArrayLike, size: int) -> NDArray[np.integer]:
