@@ -28,12 +28,12 @@ def test_padded_moves_are_the_lists_in_rows(batch):
     offsets, *lists = batch.legal_moves()
     counts = np.diff(offsets)
     assert np.array_equal(lists[0], np.nonzero(batch.action_mask())[1])
-    for width in counts.max(), 200:
+    for width in counts.max(), 1024:
         mask, *rows = batch.legal_moves(width=width)
         assert mask.dtype == bool
         assert np.array_equal(mask, np.arange(width) < counts[:, np.newaxis])
         for row, listed, padding in zip(rows, lists, (sh.encoding.PASS, 121, 121), strict=True):
-            assert (row.dtype, row.flags.c_contiguous) == (np.int64, True)
+            assert (row.dtype, row.flags.c_contiguous) == (np.int32, True)
             assert np.array_equal(row[mask], listed)
             assert (row[~mask] == padding).all()
     actions, origins, destinations = (row[-1, mask[-1]] for row in rows)
@@ -48,7 +48,7 @@ def test_a_width_that_is_too_small_names_the_one_that_is_needed():
     counts = batch.action_mask().sum(axis=1)
     with pytest.raises(sh.SetupError, match=f"width={counts.max()} .* game {counts.argmax()}$"):
         batch.legal_moves(width=counts.min())
-    for width in 0, -1, 1.5, True, 10**12:
+    for width in 0, -1, 1.5, True, 1025:
         with pytest.raises(sh.SetupError, match="width must be a whole number"):
             batch.legal_moves(width=width)
     assert [each.shape for each in batch.take([]).legal_moves(width=8)] == [(0, 8)] * 4

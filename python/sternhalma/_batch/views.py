@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sternhalma._arguments import game_index
-from sternhalma._native import NativeBatch, Position, listed_moves, padded_moves, whole_number
+from sternhalma._native import NativeBatch, Position, listed_moves, padded_moves
 from sternhalma._values import Color, Rules
 
 Indices: TypeAlias = NDArray[np.int64]
-
-_MAX_WIDTH = 4096
+Padded: TypeAlias = NDArray[np.int32]
 
 
 class BatchViews:
@@ -76,21 +75,21 @@ class BatchViews:
     def legal_moves(self, width: None = None) -> tuple[Indices, Indices, Indices, Indices]: ...
 
     @overload
-    def legal_moves(self, width: int) -> tuple[NDArray[np.bool], Indices, Indices, Indices]: ...
+    def legal_moves(self, width: int) -> tuple[NDArray[np.bool], Padded, Padded, Padded]: ...
 
     def legal_moves(self, width: int | None = None) -> tuple[NDArray[Any], ...]:
         """`(offsets, actions, origins, destinations)`: `legal_actions()`, with each action's holes.
 
         The holes are in the mover's view, as in an observation, and both are 121 for the pass.
 
-        With a `width` it is `(mask, actions, origins, destinations)`, each `(size, width)`. A
-        game's moves come first in its row, and the pass fills the rest, where `mask` is false.
-        If a game has more moves than that, the `SetupError` names the width that is needed.
+        With a `width` it is `(mask, actions, origins, destinations)`, each `(size, width)`, and
+        the last three are `int32`. A game's moves come first in its row, and the pass fills the
+        rest, where `mask` is false. If a game has more, a `SetupError` names the width it needs.
         """
         if width is None:
             offsets, lists = listed_moves(self._games, with_holes=True)
             return offsets, *lists
-        mask, lists = padded_moves(self._games, whole_number("width", width, 1, _MAX_WIDTH))
+        mask, lists = padded_moves(self._games, width)
         return mask, *lists
 
     def keys(self) -> NDArray[np.uint64]:

@@ -5,9 +5,7 @@
 //! otherwise, its position has to be [normalized](Position::normalized).
 
 use sternhalma_core::{Color, HOLES, Hole, MAX_PIECES, Move, MoveSet, Position, Simd};
-use sternhalma_core::{
-    HoleSet, IllegalMove, Kernel, MAX_MOVES_ANY_CAMP, Route, Rules, SetupError, dispatch,
-};
+use sternhalma_core::{HoleSet, IllegalMove, Kernel, Route, Rules, SetupError, dispatch};
 use thiserror::Error;
 
 /// The action of the pass.
@@ -31,13 +29,6 @@ pub(crate) fn first_action(piece: usize) -> usize {
 pub(crate) fn split(action: usize) -> (usize, usize) {
     let index = action - usize::from(action > PASS);
     (index / HOLES, index % HOLES)
-}
-
-/// [`split`] in narrow numbers, of which a register takes many.
-#[inline(always)]
-pub(crate) fn split_short(action: u16) -> (usize, usize) {
-    let index = action - u16::from(action > PASS as u16);
-    (usize::from(index / HOLES as u16), usize::from(index % HOLES as u16))
 }
 
 /// Both bytes of a stored pass.
@@ -138,50 +129,6 @@ fn mask_rows<S: Simd>(
         moves.flag_destinations(simd, piece, mover, row);
     }
     unused.fill([false; HOLES]);
-}
-
-/// Lists actions without a branch for each, which the processor could not predict.
-pub(crate) struct Lister([u16; Lister::ROOM + 8]);
-
-/// By byte, the places of the bits that are set.
-static SET_BITS: [[u16; 8]; 256] = {
-    let (mut table, mut index) = ([[0; 8]; 256], 0usize);
-    while index < 256 * 8 {
-        let (byte, bit) = (index / 8, index % 8);
-        table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u16;
-        index += 1;
-    }
-    table
-};
-
-impl Lister {
-    /// A power of two, so that a remainder can replace the check of an index.
-    const ROOM: usize = MAX_MOVES_ANY_CAMP.next_power_of_two();
-
-    pub fn new() -> Lister {
-        Lister([0; _])
-    }
-
-    /// The actions of `moves`, the moves of `mover`, in rising order.
-    #[inline(always)]
-    pub fn list<S: Simd>(&mut self, simd: S, mover: Color, moves: &MoveSet) -> &[u16] {
-        let mut count = 0;
-        for piece in 0..moves.origins().len() {
-            let numbers = simd.numbers(moves.destinations(piece), mover);
-            let mut first = [first_action(piece) as u16; 8];
-            for byte in numbers.to_le_bytes() {
-                // All eight are written, and the next byte overwrites those that were too many.
-                let (bits, mut actions) = (SET_BITS[usize::from(byte)], first);
-                for index in 0..8 {
-                    actions[index] += bits[index];
-                    first[index] += 8;
-                }
-                self.0[count % Lister::ROOM..][..8].copy_from_slice(&actions);
-                count += byte.count_ones() as usize;
-            }
-        }
-        if count == 0 && moves.is_forced_pass() { &[PASS as u16] } else { &self.0[..count] }
-    }
 }
 
 /// The action of a move of one of the mover's pieces.

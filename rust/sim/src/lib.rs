@@ -2,6 +2,7 @@
 
 mod batch;
 pub mod encoding;
+mod lister;
 pub mod memory;
 mod mirror;
 mod playout;
@@ -12,6 +13,7 @@ pub mod tree_search;
 mod workers;
 
 pub use batch::{Batch, BatchError, Outcomes};
+pub use lister::MAX_WIDTH;
 pub use mirror::mirror_values;
 pub use playout::{Games, Simulation};
 pub use replay::{Ending, Rows, replay};

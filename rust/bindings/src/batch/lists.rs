@@ -5,10 +5,12 @@
 
 use numpy::PyArray1;
 use pyo3::prelude::*;
+use sternhalma_sim::MAX_WIDTH;
 
 use super::{NativeBatch, run_batch};
 use crate::arrays::{Array, Shaped, filled};
 use crate::errors::{Raise, SetupError};
+use crate::settings::whole_number;
 
 /// The offsets, and the actions as one row. `with_holes` adds the origins and the destinations.
 #[pyfunction]
@@ -35,8 +37,9 @@ pub fn listed_moves<'py>(
 pub fn padded_moves<'py>(
     py: Python<'py>,
     batch: &NativeBatch,
-    width: usize,
-) -> PyResult<(Shaped<'py, bool>, Shaped<'py, i64>)> {
+    width: &Bound<'_, PyAny>,
+) -> PyResult<(Shaped<'py, bool>, Shaped<'py, i32>)> {
+    let width = whole_number("width", width, 1, MAX_WIDTH as u64)? as usize;
     let batch = &*batch.lock()?;
     let (size, offsets) = (batch.size(), batch.move_offsets().map_err(Raise::raise)?);
     let counts = || offsets.windows(2).map(|bounds| (bounds[1] - bounds[0]) as usize);
@@ -54,8 +57,10 @@ pub fn padded_moves<'py>(
         })
     })?;
     let mask = filled(py, None, &[size, width], |mask| {
-        mask.fill(false);
-        mask.chunks_exact_mut(width).zip(counts()).for_each(|(row, count)| row[..count].fill(true));
+        let places = Vec::from_iter(0..width as i16);
+        for (row, count) in mask.chunks_exact_mut(width).zip(counts()) {
+            row.iter_mut().zip(&places).for_each(|(flag, &place)| *flag = place < count as i16);
+        }
         Ok(())
     })?;
     Ok((mask, lists))

@@ -12,9 +12,10 @@ use super::words::bit_operators;
 use super::{Avx2, Bits, Flag, Plane, Simd, Words};
 use crate::{Color, HOLES, Hole, HoleSet};
 
-/// Proof that the processor has all of [`Avx2`], and AVX-512 F, BW, VL, VBMI and VPOPCNTDQ.
+/// Proof that the processor has all of [`Avx2`], and AVX-512 F, BW, VL, VBMI, VBMI2 and
+/// VPOPCNTDQ.
 ///
-/// The last two leave out the first processors with AVX-512, which slow their clocks for it.
+/// The last three leave out the first processors with AVX-512, which slow their clocks for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Avx512(Avx2);
 
@@ -28,6 +29,7 @@ impl Avx512 {
             && is_x86_feature_detected!("avx512bw")
             && is_x86_feature_detected!("avx512vl")
             && is_x86_feature_detected!("avx512vbmi")
+            && is_x86_feature_detected!("avx512vbmi2")
             && is_x86_feature_detected!("avx512vpopcntdq")
             && is_x86_feature_detected!("fma")
             && is_x86_feature_detected!("f16c");
@@ -67,7 +69,9 @@ impl Simd for Avx512 {
     #[inline(always)]
     fn enter<R>(self, work: impl FnOnce() -> R) -> R {
         #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-        #[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vpopcntdq")]
+        #[target_feature(
+            enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2,avx512vpopcntdq"
+        )]
         fn with_features<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
@@ -139,16 +143,34 @@ impl Simd for Avx512 {
     #[inline(always)]
     fn numbers(self, holes: HoleSet, viewer: Color) -> u128 {
         let mut numbers = 0;
-        for (&first, picks) in SPREAD_STARTS.iter().zip(&SPREADS[viewer as usize]) {
-            let bits = self.pick(holes, picks);
-            numbers |= u128::from(proven!(_mm512_test_epi8_mask(bits, bits))) << first;
+        for run in [0, 2] {
+            let bits = self.pick(holes, &SPREADS[viewer as usize][run]);
+            numbers |= u128::from(proven!(_mm512_test_epi8_mask(bits, bits))) << SPREAD_STARTS[run];
         }
         numbers
     }
 
     #[inline(always)]
+    fn list_bits(self, bits: u128, places: &mut [u8; 136]) -> usize {
+        let mut count = 0;
+        for half in 0..2 {
+            let (bits, mut all) = ((bits >> (64 * half)) as u64, [0; 8]);
+            for (word, index) in all.iter_mut().zip(8 * half..) {
+                *word = 0x0706_0504_0302_0100 + 0x0808_0808_0808_0808 * index;
+            }
+            // The form that zeroes the rest waits for its register's old value on AMD processors.
+            let listed = proven!(_mm512_mask_compress_epi8(vector(all), bits, vector(all)));
+            // SAFETY: both types are 64 bytes in which every pattern is valid.
+            let listed: [u8; 64] = unsafe { transmute(listed) };
+            *places[count..].first_chunk_mut().expect("there is room") = listed;
+            count += bits.count_ones() as usize;
+        }
+        count
+    }
+
+    #[inline(always)]
     fn spread<F: Flag>(self, holes: HoleSet, viewer: Color, flags: &mut [F; HOLES]) -> bool {
-        for (&first, picks) in SPREAD_STARTS.iter().zip(&SPREADS[viewer as usize]) {
+        for (&first, picks) in SPREAD_STARTS[..2].iter().zip(&SPREADS[viewer as usize]) {
             let ones = proven!(_mm512_min_epu8(self.pick(holes, picks), _mm512_set1_epi8(1)));
             // SAFETY: after the minimum with 1, every byte is a valid `Flag`.
             let part: [F; 64] = unsafe { transmute_copy(&ones) };
@@ -158,18 +180,20 @@ impl Simd for Avx512 {
     }
 }
 
-/// Two runs of 64 flags that cover the board.
-const SPREAD_STARTS: [usize; 2] = [0, HOLES - 64];
+/// Two runs of 64 flags that cover the board, and one that follows the first and goes past it.
+const SPREAD_STARTS: [usize; 3] = [0, HOLES - 64, 64];
 
 /// By viewer and run, where each flag is in a set: its byte, and its bit there.
-static SPREADS: [[[[u8; 64]; 2]; 2]; 6] = {
-    let mut spreads = [[[[0; 64]; 2]; 2]; 6];
+static SPREADS: [[[[u8; 64]; 2]; 3]; 6] = {
+    let mut spreads = [[[[0; 64]; 2]; 3]; 6];
     let mut index = 0;
-    while index < 6 * 2 * 64 {
-        let (viewer, run, flag) = (index / 128, index / 64 % 2, index % 64);
-        let code = Hole::ALL[SPREAD_STARTS[run] + flag].rotated(viewer).code();
-        spreads[viewer][run][0][flag] = (code / 8) as u8;
-        spreads[viewer][run][1][flag] = 1 << (code % 8);
+    while index < 6 * 3 * 64 {
+        let (viewer, run, flag) = (index / 192, index / 64 % 3, index % 64);
+        if SPREAD_STARTS[run] + flag < HOLES {
+            let code = Hole::ALL[SPREAD_STARTS[run] + flag].rotated(viewer).code();
+            spreads[viewer][run][0][flag] = (code / 8) as u8;
+            spreads[viewer][run][1][flag] = 1 << (code % 8);
+        }
         index += 1;
     }
     spreads

@@ -212,6 +212,20 @@ pub trait Simd: Copy + Send + Sync + 'static {
         holes.iter().fold(0, |numbers, hole| numbers | 1 << hole.number_seen_by(viewer))
     }
 
+    /// Writes the place of each bit that is set, rising, and returns how many there are. The rest of
+    /// `places` then means nothing.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn list_bits(self, bits: u128, places: &mut [u8; 136]) -> usize {
+        let (bytes, mut count) = (bits.to_le_bytes(), 0);
+        for (index, &byte) in bytes.iter().enumerate() {
+            let eight = SET_BITS[usize::from(byte)] + 0x0808_0808_0808_0808 * index as u64;
+            *places[count..].first_chunk_mut().expect("there is room") = eight.to_le_bytes();
+            count += byte.count_ones() as usize;
+        }
+        count
+    }
+
     /// Writes a flag for each hole, by its number in the view of `viewer`. Returns false, and
     /// writes nothing, if the instruction set has no quick way.
     #[doc(hidden)]
@@ -220,3 +234,13 @@ pub trait Simd: Copy + Send + Sync + 'static {
         false
     }
 }
+
+/// By byte, the place of each bit that is set, as the bytes of a word.
+static SET_BITS: [u64; 256] = {
+    let (mut table, mut byte) = ([0; 256], 1usize);
+    while byte < 256 {
+        table[byte] = table[byte & (byte - 1)] << 8 | byte.trailing_zeros() as u64;
+        byte += 1;
+    }
+    table
+};

@@ -31,10 +31,10 @@ impl Batch {
             dispatch!(Kernel::active(), |simd| {
                 while slots.len() < turns.len() && !progress.is_stopped() {
                     let first = slots.len();
-                    for game in first..turns.len().min(first + PART) {
+                    for (game, &turn) in (first..).zip(&turns[first..]).take(PART) {
                         let own = game * players..(game + 1) * players;
                         let places = places.get(own.clone()).unwrap_or_default();
-                        let position = seated(&colors, turns[game], places)
+                        let position = seated(&colors, turn, places)
                             .and_then(
                                 #[inline(always)]
                                 |(turn, places)| {

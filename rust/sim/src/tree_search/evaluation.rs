@@ -4,7 +4,8 @@ use sternhalma_core::{SetupError, Simd};
 
 use super::node::Untried;
 use super::tree::Leaf;
-use crate::encoding::{self, Lister};
+use crate::encoding;
+use crate::lister::Lister;
 
 /// The logits of some leaves.
 #[derive(Clone, Copy)]
@@ -21,6 +22,7 @@ pub enum Logits<'a> {
 pub(super) struct Priors<'a> {
     logits: Logits<'a>,
     lister: Lister,
+    actions: Vec<u16>,
     weights: Vec<f32>,
 }
 
@@ -37,7 +39,7 @@ impl<'a> Logits<'a> {
 
 impl<'a> Priors<'a> {
     pub fn new(logits: Logits<'a>) -> Priors<'a> {
-        Priors { logits, lister: Lister::new(), weights: Vec::new() }
+        Priors { logits, lister: Lister::new(), actions: Vec::new(), weights: Vec::new() }
     }
 
     /// The moves of the next leaf with the softmax of their logits, which must be usable.
@@ -45,9 +47,11 @@ impl<'a> Priors<'a> {
     #[inline(always)]
     pub fn next<S: Simd>(&mut self, simd: S, leaf: &Leaf) -> Result<Vec<Untried>, SetupError> {
         let (lots, leaf) = (leaf.lots, &leaf.slot);
-        let Priors { logits, lister, weights } = self;
+        let Priors { logits, lister, actions, weights } = self;
+        actions.clear();
         weights.clear();
-        let actions = lister.list(simd, leaf.position.turn(), &leaf.moves);
+        lister.list(simd, std::slice::from_ref(leaf), false, |_| 1);
+        actions.extend(lister.actions());
         match logits.split_off(actions.len(), encoding::action_count(leaf.position.rules())) {
             Logits::Uniform => {
                 let prior = 1.0 / actions.len() as f32;
