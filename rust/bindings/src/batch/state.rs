@@ -63,7 +63,9 @@ pub fn batch_from_positions(
             return Ok(settings.applied(Batch::new(size, &starts, progress)?));
         };
         let mut batch = settings.applied(Batch::from_book(size, &starts, plies, progress)?);
-        batch.reset(|_| true, progress);
+        if batch.opening_plies().is_some() {
+            batch.reset(|_| true, progress);
+        }
         Ok(batch)
     };
     Ok(watched_if(positions.py(), is_long, build)?.map_err(CoreError::raise)?.into())
