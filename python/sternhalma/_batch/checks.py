@@ -89,11 +89,11 @@ def checked_planes(observations: ArrayLike) -> NDArray[np.uint8]:
     """Observations as bytes. Any value but 0 and 1 stays above 1, and Rust names its row."""
     wanted = f"numbers of shape (games, players, {HOLES})"
     planes = _array("observations", observations, wanted)
-    if planes.ndim != 3 or planes.shape[2] != HOLES or planes.dtype.kind not in "biuf":
+    if planes.shape[2:] != (HOLES,) or not np.can_cast(planes.dtype, float, "same_kind"):
         raise SetupError(
             f"observations must be {wanted}, not {planes.dtype} of shape {planes.shape}"
         )
-    if planes.itemsize == 1:
+    if planes.dtype in (np.uint8, np.bool):
         return planes.view(np.uint8)
     is_set = planes != 0
     flags: NDArray[np.uint8] = is_set.view(np.uint8) + (is_set & (planes != 1))

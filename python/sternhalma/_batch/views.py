@@ -89,8 +89,8 @@ class BatchViews:
         if width is None:
             offsets, lists = listed_moves(self._games, with_holes=True)
             return offsets, *lists
-        mask, lists = padded_moves(self._games, width)
-        return mask, *lists
+        mask, rows = padded_moves(self._games, width)
+        return mask, *rows
 
     def keys(self) -> NDArray[np.uint64]:
         """A hash of each position, with its turn, rules and places, for finding repeats."""

@@ -225,5 +225,5 @@ def _rebatched(pieces: Iterable[Examples], batch_size: int) -> Iterator[Examples
 
 
 def _joined(parts: list[Examples]) -> Examples:
-    rows = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _ARRAYS}
+    rows: Any = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _ARRAYS}
     return dataclasses.replace(parts[0], **rows)
