@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sternhalma._arguments import game_index
+from sternhalma._errors import SetupError
 from sternhalma._native import NativeBatch, Position, listed_moves, padded_moves
 from sternhalma._values import Color, Rules
 
@@ -68,7 +69,7 @@ class BatchViews:
 
         The actions rise. `encoding.legal_actions` has them in the order of a position's moves.
         """
-        offsets, [actions] = listed_moves(self._games, with_holes=False)
+        offsets, [actions] = self._listed(with_holes=False)
         return offsets, actions
 
     @overload
@@ -87,10 +88,16 @@ class BatchViews:
         rest, where `mask` is false. If a game has more, a `SetupError` names the width it needs.
         """
         if width is None:
-            offsets, lists = listed_moves(self._games, with_holes=True)
+            offsets, lists = self._listed(with_holes=True)
             return offsets, *lists
         mask, rows = padded_moves(self._games, width)
         return mask, *rows
+
+    def _listed(self, with_holes: bool) -> tuple[Indices, Indices]:
+        try:
+            return listed_moves(self._games, with_holes)
+        except MemoryError as error:
+            raise SetupError(f"there is not enough memory for the legal actions: {error}") from None
 
     def keys(self) -> NDArray[np.uint64]:
         """A hash of each position, with its turn, rules and places, for finding repeats."""
