@@ -30,6 +30,8 @@ const PRIZE: i32 = 2 * MOVE;
 const MAX_PLY: usize = 128;
 /// Up to this depth, a killer move that looks good enough stands in for a missing hash move.
 const KILLER_DEPTH: i32 = 3;
+/// Up to this depth, moves within a row are left out: they take longer to pay.
+const FORWARD_DEPTH: i32 = 3;
 /// From this depth on, a node that the table does not know gets one ply less.
 const UNKNOWN_NODE_DEPTH: i32 = 4;
 
@@ -111,7 +113,8 @@ impl<'a> Duel<'a> {
                     continue;
                 }
                 let window = ((alpha - bonus).max(-INFINITE), INFINITE);
-                let reduction = (rank > 0).then(|| (late_move_reduction(depth, rank) - 1).max(0));
+                let reduction =
+                    (rank > 0).then(|| (late_move_reduction(depth, rank, 0) - 1).max(0));
                 let score =
                     self.pvs_child(simd, &child, lead, depth, 0, window, reduction, counter);
                 claims.inspect(|claims| claims.release(child.key));
@@ -256,7 +259,11 @@ impl<'a> Duel<'a> {
             if best_score < beta && !counter.is_spent() {
                 let (mut list, mut picker) =
                     (MoveList::new(), MovePicker::new(move_count_limit(depth)));
-                let list = list.fill_forward::<0>(&moves, node.mover_view);
+                let list = if depth <= FORWARD_DEPTH {
+                    list.fill_forward::<1>(&moves, node.mover_view)
+                } else {
+                    list.fill_forward::<0>(&moves, node.mover_view)
+                };
                 for (index, &chosen) in list.iter().enumerate() {
                     let lead = node.evaluate_after(simd, self.network, chosen);
                     picker.rate(index, lead, self.history.bonus(ply, chosen));
@@ -291,7 +298,8 @@ impl<'a> Duel<'a> {
                     }
                     self.prefetch_child(simd, node, chosen, depth);
                     let (child, window) = (node.child(self.network, chosen), (alpha, beta));
-                    let reduction = is_later.then(|| late_move_reduction(depth, rank));
+                    let reduction =
+                        is_later.then(|| late_move_reduction(depth, rank, alpha - lead));
                     let score =
                         self.pvs_child(simd, &child, lead, depth, ply, window, reduction, counter);
                     claims.inspect(|claims| claims.release(child.key));
@@ -379,12 +387,19 @@ fn futility_margin(depth: i32) -> i32 {
 /// Late move pruning: how many moves of a node are searched at all.
 #[inline(always)]
 fn move_count_limit(depth: i32) -> usize {
-    (2 + 2 * depth) as usize
+    (3 + 5 * depth / 2) as usize
 }
 
-/// How many plies less the move of this rank gets at first.
+/// How many plies less a move gets at first, by its rank and by how far it looks short of alpha.
 #[inline(always)]
-fn late_move_reduction(depth: i32, rank: usize) -> i32 {
-    let plies = (depth.ilog2() * (rank as u32 + 1).ilog2()).div_ceil(3) as i32;
-    plies.min(depth - 2)
+fn late_move_reduction(depth: i32, rank: usize, shortfall: i32) -> i32 {
+    /// Binary logarithms, in sixteenths.
+    const LOG: [u8; 32] = [
+        0, 0, 16, 25, 32, 37, 41, 45, 48, 51, 53, 55, 57, 59, 61, 63, 64, 65, 67, 68, 69, 70, 71,
+        72, 73, 74, 75, 76, 77, 78, 79, 79,
+    ];
+    let log = |number: usize| i32::from(LOG[number.min(LOG.len() - 1)]);
+    let lateness = log(depth as usize) * log(rank + 1) / 64;
+    let sixteenths = 9 + lateness + shortfall.clamp(-60, MOVE) * 3 / 4;
+    (sixteenths / 16).clamp(0, depth - 2)
 }

@@ -5,16 +5,23 @@
 //! activation is a clipped square, whose cross terms carry what single holes cannot: a piece left
 //! behind the rest, the rungs of a ladder, and which holes of the target are filled first.
 //! All arithmetic is on integers, so every processor gives the same result.
+//!
+//! The shipped networks have their units in pairs, of which one sees the board's mirror image. So
+//! they judge a position and its image alike, and their files hold only one unit of each pair.
 
 use std::sync::Arc;
 
 use sternhalma_core::kernel::Portable;
-use sternhalma_core::{Color, HOLES, Move, Position, Simd};
+use sternhalma_core::{Color, HOLES, Hole, Move, Position, Simd};
 
 use super::view::View;
 
 /// The width of the hidden layer.
 pub const HIDDEN: usize = 128;
+/// The pairs of units in a shipped network.
+pub const PAIRS: usize = HIDDEN / 2;
+/// The number of weights in a file: the rows, the direct weights and the heads, of [`PAIRS`] units.
+pub const FILE_WEIGHTS: usize = INPUTS * PAIRS + INPUTS + 2 * PAIRS;
 /// Where the inputs of other colours' pieces start. A colour's own start at 0.
 pub const OTHERS: u8 = 128;
 /// The input that is always on.
@@ -25,6 +32,12 @@ pub const INPUTS: usize = 256;
 pub const FULL: i16 = 256;
 /// The shift that turns the output sum into hundredths of a move.
 pub const OUTPUT_SHIFT: u32 = 15;
+
+/// The input that stands for the mirror image of what `input` stands for.
+pub fn mirrored(input: u8) -> u8 {
+    let hole = Hole::new((input & !OTHERS).into());
+    hole.map_or(input, |hole| hole.reflected().number() as u8 | input & OTHERS)
+}
 
 /// Which of a network's two outputs to read.
 #[derive(Clone, Copy)]
@@ -86,15 +99,21 @@ impl Network {
         Arc::new(network)
     }
 
-    /// Reads little-endian 16-bit weights, in the order of the fields.
-    pub fn from_bytes(bytes: &[u8]) -> Arc<Network> {
-        assert_eq!(bytes.len(), size_of::<Network>(), "the weights are for another shape");
-        let mut weights = bytes.as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair));
-        let mut next = move || weights.next().unwrap_or(0);
-        let rows = std::array::from_fn(|_| Row(std::array::from_fn(|_| next())));
-        let direct = std::array::from_fn(|_| next());
-        let heads = std::array::from_fn(|_| Row(std::array::from_fn(|_| next())));
-        Arc::new(Network { rows, direct, heads })
+    /// The network that the weights of a file stand for. Of a hole and its mirror image, the one
+    /// with the lower number has the direct weight of both.
+    pub fn symmetric(weights: &[i16]) -> Arc<Network> {
+        assert_eq!(weights.len(), FILE_WEIGHTS, "the weights are for another shape");
+        let (rows, rest) = weights.split_at(INPUTS * PAIRS);
+        let (direct, heads) = rest.split_at(INPUTS);
+        let image = |input: usize| usize::from(mirrored(input as u8));
+        let joined = |halves: &[i16], both: [usize; 2]| {
+            Row(std::array::from_fn(|unit| halves[both[unit / PAIRS] * PAIRS + unit % PAIRS]))
+        };
+        Arc::new(Network {
+            rows: std::array::from_fn(|input| joined(rows, [input, image(input)])),
+            direct: std::array::from_fn(|input| direct[input.min(image(input))]),
+            heads: [0, 1].map(|head| joined(heads, [head; 2])),
+        })
     }
 
     /// The sums for the pieces of `color` as if they were alone on the board.

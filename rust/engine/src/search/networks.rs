@@ -73,7 +73,7 @@ macro_rules! embedded {
 fn unpacked(parts: &[u8]) -> Arc<Network> {
     let weights = parts.split_inclusive(|part| part.cast_signed().abs() < i8::MAX);
     let sum = |parts: &[u8]| parts.iter().map(|part| i16::from(part.cast_signed())).sum::<i16>();
-    Network::from_bytes(&Vec::from_iter(weights.flat_map(|parts| sum(parts).to_le_bytes())))
+    Network::symmetric(&Vec::from_iter(weights.map(sum)))
 }
 
 impl Networks {
@@ -121,11 +121,13 @@ mod tests {
 
     #[test]
     fn an_embedded_network_has_the_weights_of_its_file() {
-        let network = &Networks::embedded(Family::Standard).duel;
-        let rows = network.rows.iter().flat_map(|row| row.0);
-        let all = rows.chain(network.direct).chain(network.heads.iter().flat_map(|row| row.0));
-        let file = include_bytes!("../../weights/standard/duel.bin");
-        assert!(all.flat_map(i16::to_le_bytes).eq(*file));
+        let file = include_bytes!("../../weights/standard/duel.bin").as_chunks().0;
+        let read =
+            Network::symmetric(&Vec::from_iter(file.iter().copied().map(i16::from_le_bytes)));
+        let all = |network: &Network| {
+            (network.rows.map(|row| row.0), network.direct, network.heads.map(|row| row.0))
+        };
+        assert!(all(&Networks::embedded(Family::Standard).duel) == all(&read));
     }
 
     #[test]

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use sternhalma_core::SetupError;
 
 use crate::search::SearchSetting;
-use crate::search::network::Network;
+use crate::search::network::{FILE_WEIGHTS, Network};
 pub use crate::search::networks::Family;
 use crate::search::networks::Networks;
 use crate::{Engine, Random};
@@ -54,12 +54,12 @@ impl Tuner {
     ) -> Result<Tuner, SetupError> {
         let mut random = Random::new(seed, 0, 0);
         let trainer = match weights {
-            Some(bytes) => Trainer::resume(&*read_network(bytes)?),
+            Some(bytes) => Trainer::resume(&read_weights(bytes)?),
             None => Trainer::fresh(family, kind, &mut random),
         };
         let (engine, mut networks) = (Engine::new(1, 1)?, Networks::embedded(family).clone());
         if let Some(solo) = solo {
-            networks.solo = read_network(solo)?;
+            networks.solo = Network::symmetric(&read_weights(solo)?);
         }
         Ok(Tuner { family, kind, networks, engine, trainer, memory: Vec::new(), stored: 0, random })
     }
@@ -77,7 +77,7 @@ impl Tuner {
             Kind::Duel => (&mut networks.duel, self_play::duel),
             Kind::Crowd => (&mut networks.crowd, self_play::crowd),
         };
-        *slot = Network::from_bytes(&self.trainer.to_bytes());
+        *slot = Network::symmetric(&self.trainer.weights());
         let mut samples = Vec::new();
         while samples.len() < positions {
             let rules = self_play::draw_rules(self.family, self.kind, &mut self.random);
@@ -95,11 +95,8 @@ impl Tuner {
         // Early games are played badly, so only the later half of them is remembered.
         let recent = (self.stored / 2).max(samples.len()).min(self.memory.len());
         for _ in 0..Tuner::REUSE * samples.len() / Trainer::BATCH {
-            let mut draw = || {
-                let sample =
-                    self.memory[(self.stored - 1 - self.random.below(recent)) % Tuner::MEMORY];
-                (sample, self.random.below(2) == 0)
-            };
+            let mut draw =
+                || self.memory[(self.stored - 1 - self.random.below(recent)) % Tuner::MEMORY];
             let batch: Vec<_> = (0..Trainer::BATCH).map(|_| draw()).collect();
             self.trainer.learn(&batch, rate);
         }
@@ -108,14 +105,15 @@ impl Tuner {
 
     /// The contents of a weights file.
     pub fn weights(&self) -> Vec<u8> {
-        self.trainer.to_bytes()
+        self.trainer.weights().into_iter().flat_map(i16::to_le_bytes).collect()
     }
 }
 
-fn read_network(bytes: &[u8]) -> Result<Arc<Network>, SetupError> {
-    let (expected, found) = (size_of::<Network>(), bytes.len());
+/// A file has little-endian 16-bit weights.
+fn read_weights(bytes: &[u8]) -> Result<Vec<i16>, SetupError> {
+    let (expected, found) = (2 * FILE_WEIGHTS, bytes.len());
     if found != expected {
         return Err(SetupError(format!("a weights file has {expected} bytes, not {found}")));
     }
-    Ok(Network::from_bytes(bytes))
+    Ok(bytes.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect())
 }

@@ -17,6 +17,8 @@ pub type Game = fn(&mut Engine, Rules, u32, &mut Random, &mut Vec<Sample>);
 
 /// The weight of what happened later against a position's own estimate, as in TD(λ).
 const LAMBDA: f32 = 0.65;
+/// A lead that can still be lost.
+const CLOSE: f32 = 3.5 * MOVE as f32;
 /// Where a game that does not end is cut off.
 const MAX_ROUNDS: usize = 70;
 
@@ -36,7 +38,7 @@ pub fn draw_rules(family: Family, kind: Kind, random: &mut Random) -> Rules {
 
 /// A small game from the start soon repeats itself.
 fn percent_scattered(rules: Rules) -> usize {
-    if rules.camp() <= 3 { 50 } else { 8 }
+    if rules.camp() <= 3 { 50 } else { 3 }
 }
 
 /// Each position on a way home costs the rest of that way. Side branches start at random moves.
@@ -81,7 +83,7 @@ pub fn duel(
     let rival = if random.below(25) == 0 { Color::ALL[1 + random.below(5)] } else { Color::Blue };
     let rival = if Position::start(6, rules).is_ok() { rival } else { Color::Blue };
     let mut position = start(&[Color::Red, rival], rules, percent_scattered(rules), random);
-    let sloppiness = [4, 4, 4, 4, 8, 8, 12, 30];
+    let sloppiness = [2, 2, 2, 4, 4, 4, 8, 20];
     let percent_random = [sloppiness[random.below(8)], sloppiness[random.below(8)]];
     let opening = 2 + random.below(6);
 
@@ -114,7 +116,10 @@ pub fn duel(
     for (position, score, is_on_course) in game.into_iter().rev() {
         let outcome = later.filter(|_| is_on_course).map_or(score as f32, |lead| -lead);
         let answer = LAMBDA * outcome + (1.0 - LAMBDA) * score as f32;
-        samples.push(Sample { position, question: Question::Lead, answer });
+        // The units are few, and a close game is where they count.
+        if answer.abs() < CLOSE || random.below(4) == 0 {
+            samples.push(Sample { position, question: Question::Lead, answer });
+        }
         later = Some(answer);
     }
 }

@@ -1,11 +1,12 @@
 //! A network in floating point, fitted by Adam.
 
-use sternhalma_core::{Board, Color, HOLES, Hole, Kernel, Position, Rules, dispatch};
+use sternhalma_core::{Board, Color, Kernel, Position, Rules, dispatch};
 
 use super::Kind;
 use crate::Random;
 use crate::search::MOVE;
-use crate::search::network::{BIAS, FULL, HIDDEN, Head, INPUTS, Network, OTHERS, OUTPUT_SHIFT};
+use crate::search::network::{BIAS, FULL, Head, INPUTS, OTHERS, OUTPUT_SHIFT};
+use crate::search::network::{FILE_WEIGHTS as WEIGHTS, PAIRS, mirrored};
 use crate::search::networks::{Family, rule_inputs};
 use crate::search::view::View;
 
@@ -25,17 +26,16 @@ pub enum Question {
     Lead,
 }
 
-/// The hidden units that other games than the standard one use. A unit that starts as zeros stays
+/// The pairs of units that other games than the standard one use. One that starts as zeros stays
 /// so, and takes next to no room in a compressed package.
-const VARIANT_UNITS: usize = 32;
+const VARIANT_PAIRS: usize = 32;
 
 /// The floats in the widest vector.
 const LANES: usize = 16;
 
 /// The weights lie in one list, in the order of a weights file.
-const DIRECT: usize = INPUTS * HIDDEN;
+const DIRECT: usize = INPUTS * PAIRS;
 const HEADS: usize = DIRECT + INPUTS;
-const WEIGHTS: usize = HEADS + 2 * HIDDEN;
 
 /// What 1.0 becomes in a weights file, and the largest magnitude that cannot overflow there.
 fn scale_and_limit(index: usize) -> (f32, f32) {
@@ -57,14 +57,15 @@ pub struct Trainer {
     momentum: Vec<f32>,
     variance: Vec<f32>,
     steps: i32,
-    /// The number of each hole's mirror image.
-    mirror: [u8; HOLES],
+    /// By input, its mirror image.
+    images: [u8; INPUTS],
 }
 
 /// One colour's part in an answer.
 struct Term {
     inputs: Vec<u8>,
-    levels: [f32; HIDDEN],
+    /// Of the units that see the board, and of those that see its mirror image.
+    levels: [[f32; PAIRS]; 2],
     head: usize,
     sign: f32,
 }
@@ -75,21 +76,21 @@ impl Trainer {
     /// A network that knows only that a piece costs more the further it is from the target.
     pub fn fresh(family: Family, kind: Kind, random: &mut Random) -> Trainer {
         let (board, units) = match family {
-            Family::Standard => (Board::Star121, HIDDEN),
-            Family::Corner4 => (Board::Star121, VARIANT_UNITS),
-            Family::Corner3 => (Board::Star73, VARIANT_UNITS),
-            Family::Corner2 => (Board::Star37, VARIANT_UNITS),
+            Family::Standard => (Board::Star121, PAIRS),
+            Family::Corner4 => (Board::Star121, VARIANT_PAIRS),
+            Family::Corner3 => (Board::Star73, VARIANT_PAIRS),
+            Family::Corner2 => (Board::Star37, VARIANT_PAIRS),
         };
         let mut uniform = |size: f32| size * (random.below(2001) as f32 / 1000.0 - 1.0);
         let mut weights = vec![0.0; WEIGHTS];
-        weights[usize::from(BIAS) * HIDDEN..][..units].fill(0.35);
-        for head in weights[HEADS..].chunks_mut(HIDDEN) {
+        weights[usize::from(BIAS) * PAIRS..][..units].fill(0.35);
+        for head in weights[HEADS..].chunks_mut(PAIRS) {
             head[..units].fill_with(|| uniform(0.1));
         }
         for hole in Rules::on(board, None).expect("a corner is a camp").holes().iter() {
             let other = (kind != Kind::Solo).then_some(hole.number() + usize::from(OTHERS));
             for input in [hole.number()].into_iter().chain(other) {
-                weights[input * HIDDEN..][..units].fill_with(|| uniform(0.08));
+                weights[input * PAIRS..][..units].fill_with(|| uniform(0.08));
             }
             let distance = hole.distance(board.target_tip(Color::Red)) as f32;
             weights[DIRECT + hole.number()] = 0.25 * (distance - 2.0);
@@ -97,15 +98,12 @@ impl Trainer {
         Trainer::with(weights)
     }
 
-    pub fn resume(network: &Network) -> Trainer {
-        let rows = network.rows.iter().flat_map(|row| row.0);
-        let all = rows.chain(network.direct).chain(network.heads.iter().flat_map(|row| row.0));
-        let unscaled = |(index, weight)| f32::from(weight) / scale_and_limit(index).0;
-        Trainer::with(all.enumerate().map(unscaled).collect())
+    pub fn resume(weights: &[i16]) -> Trainer {
+        let unscaled = |(index, &weight)| f32::from(weight) / scale_and_limit(index).0;
+        Trainer::with(weights.iter().enumerate().map(unscaled).collect())
     }
 
     fn with(weights: Vec<f32>) -> Trainer {
-        let mirror = Hole::ALL.map(|hole| hole.reflected().number() as u8);
         Trainer {
             weights,
             limits: (0..WEIGHTS).map(|index| scale_and_limit(index).1).collect(),
@@ -113,30 +111,31 @@ impl Trainer {
             momentum: vec![0.0; WEIGHTS],
             variance: vec![0.0; WEIGHTS],
             steps: 0,
-            mirror,
+            images: std::array::from_fn(|input| mirrored(input as u8)),
         }
     }
 
-    pub fn to_bytes(&self) -> Vec<u8> {
+    /// The weights as a file has them.
+    pub fn weights(&self) -> Vec<i16> {
         let scaled = |(index, weight): (usize, &f32)| weight * scale_and_limit(index).0;
         let weights = self.weights.iter().enumerate().map(scaled);
-        weights.flat_map(|weight| (weight.round() as i16).to_le_bytes()).collect()
+        weights.map(|weight| weight.round() as i16).collect()
     }
 
     /// The root mean square error, in moves.
     pub fn error(&self, samples: &[Sample]) -> f32 {
         let some = samples.iter().step_by(7);
-        let squares = some.clone().map(|sample| self.miss(sample, false, &mut Vec::new()).powi(2));
+        let squares = some.clone().map(|sample| self.miss(sample, &mut Vec::new()).powi(2));
         (squares.sum::<f32>() / some.len() as f32).sqrt()
     }
 
-    /// One step on a batch of samples, each mirrored or not.
-    pub fn learn(&mut self, batch: &[(Sample, bool)], rate: f32) {
+    /// One step on a batch of samples.
+    pub fn learn(&mut self, batch: &[Sample], rate: f32) {
         dispatch!(Kernel::active(), |_simd| {
             let mut terms = Vec::new();
-            for (sample, is_mirrored) in batch {
+            for sample in batch {
                 // The Huber loss: a wild result pulls no harder than one that is two moves off.
-                let slope = self.miss(sample, *is_mirrored, &mut terms).clamp(-2.0, 2.0);
+                let slope = self.miss(sample, &mut terms).clamp(-2.0, 2.0);
                 for term in terms.drain(..) {
                     self.add_gradient(&term, slope * term.sign);
                 }
@@ -147,7 +146,7 @@ impl Trainer {
 
     /// How far the network is above the answer, in moves.
     #[inline(always)]
-    fn miss(&self, sample: &Sample, is_mirrored: bool, terms: &mut Vec<Term>) -> f32 {
+    fn miss(&self, sample: &Sample, terms: &mut Vec<Term>) -> f32 {
         let position = &sample.position;
         let parts = match sample.question {
             Question::Cost(color) => &[(color, Head::Waiting, 1.0)][..],
@@ -158,25 +157,28 @@ impl Trainer {
         };
         let mut miss = -sample.answer / MOVE as f32;
         for &(color, head, sign) in parts {
-            let inputs = self.inputs(position, color, is_mirrored);
-            let (mut sums, mut cost) = ([0.0f32; HIDDEN], 0.0);
+            let inputs = inputs(position, color);
+            let (mut levels, mut cost) = ([[0.0f32; PAIRS]; 2], 0.0);
             for &input in &inputs {
-                let row = &self.weights[usize::from(input) * HIDDEN..][..HIDDEN];
-                for unit in 0..HIDDEN {
-                    sums[unit] += row[unit];
+                let [seen, image] = self.both_views(input);
+                let (row, twin) = (&self.weights[seen * PAIRS..], &self.weights[image * PAIRS..]);
+                let (row, twin) = (&row[..PAIRS], &twin[..PAIRS]);
+                for unit in 0..PAIRS {
+                    levels[0][unit] += row[unit];
+                    levels[1][unit] += twin[unit];
                 }
-                cost += self.weights[DIRECT + usize::from(input)];
+                cost += self.weights[DIRECT + seen.min(image)];
             }
-            let head = HEADS + head as usize * HIDDEN;
+            let head = HEADS + head as usize * PAIRS;
             // A floating-point sum vectorises only if it is written lane by lane.
-            let weights = &self.weights[head..][..HIDDEN];
-            let (mut levels, mut lanes) = ([0.0; HIDDEN], [0.0; LANES]);
-            for unit in 0..HIDDEN {
-                levels[unit] = sums[unit].clamp(0.0, 1.0);
+            let weights = &self.weights[head..][..PAIRS];
+            let mut lanes = [0.0; LANES];
+            for level in levels.as_flattened_mut() {
+                *level = level.clamp(0.0, 1.0);
             }
-            for first in (0..HIDDEN).step_by(LANES) {
+            for first in (0..PAIRS).step_by(LANES) {
                 for (lane, unit) in lanes.iter_mut().zip(first..) {
-                    *lane += levels[unit] * levels[unit] * weights[unit];
+                    *lane += (levels[0][unit].powi(2) + levels[1][unit].powi(2)) * weights[unit];
                 }
             }
             miss += sign * (cost + lanes.iter().sum::<f32>());
@@ -185,36 +187,32 @@ impl Trainer {
         miss
     }
 
-    fn inputs(&self, position: &Position, color: Color, is_mirrored: bool) -> Vec<u8> {
-        let (view, mut inputs) = (View::of(color), Vec::with_capacity(64));
-        inputs.push(BIAS);
-        inputs.extend(rule_inputs(position.rules()));
-        for owner in Color::ALL {
-            inputs.extend(position.pieces(owner).iter().map(|&hole| {
-                let number = view.number[hole];
-                let number = if is_mirrored { self.mirror[usize::from(number)] } else { number };
-                if owner == color { number } else { number | OTHERS }
-            }));
-        }
-        inputs
+    #[inline(always)]
+    fn both_views(&self, input: u8) -> [usize; 2] {
+        [input.into(), self.images[usize::from(input)].into()]
     }
 
     #[inline(always)]
     fn add_gradient(&mut self, term: &Term, slope: f32) {
-        let weights = &self.weights[term.head..][..HIDDEN];
-        let head = &mut self.gradient[term.head..][..HIDDEN];
-        let mut slopes = [0.0; HIDDEN];
-        for unit in 0..HIDDEN {
-            let level = term.levels[unit];
-            head[unit] += slope * level * level;
-            slopes[unit] = if level < 1.0 { 2.0 * slope * level * weights[unit] } else { 0.0 };
+        let weights = &self.weights[term.head..][..PAIRS];
+        let head = &mut self.gradient[term.head..][..PAIRS];
+        let mut slopes = [[0.0; PAIRS]; 2];
+        for (slopes, levels) in slopes.iter_mut().zip(&term.levels) {
+            for unit in 0..PAIRS {
+                let level = levels[unit];
+                head[unit] += slope * level * level;
+                slopes[unit] = if level < 1.0 { 2.0 * slope * level * weights[unit] } else { 0.0 };
+            }
         }
         for &input in &term.inputs {
-            let row = &mut self.gradient[usize::from(input) * HIDDEN..][..HIDDEN];
-            for unit in 0..HIDDEN {
-                row[unit] += slopes[unit];
+            let views = self.both_views(input);
+            for (slopes, seen) in slopes.iter().zip(views) {
+                let row = &mut self.gradient[seen * PAIRS..][..PAIRS];
+                for unit in 0..PAIRS {
+                    row[unit] += slopes[unit];
+                }
             }
-            self.gradient[DIRECT + usize::from(input)] += slope;
+            self.gradient[DIRECT + views[0].min(views[1])] += slope;
         }
     }
 
@@ -233,4 +231,15 @@ impl Trainer {
             *gradient = 0.0;
         }
     }
+}
+
+fn inputs(position: &Position, color: Color) -> Vec<u8> {
+    let (view, mut inputs) = (View::of(color), Vec::with_capacity(64));
+    inputs.push(BIAS);
+    inputs.extend(rule_inputs(position.rules()));
+    for owner in Color::ALL {
+        let first = if owner == color { 0 } else { OTHERS };
+        inputs.extend(position.pieces(owner).iter().map(|&hole| view.number[hole] | first));
+    }
+    inputs
 }
