@@ -78,6 +78,7 @@ def test_signals_are_left_to_the_caller(tmp_path, jobs):
         ({"options": "hash=1"}, "^options must be a list"),
         ({"games": 0}, "^games must"),
         ({"threads": 0}, "^threads must"),
+        ({"threads": 1, "jobs": 1}, "give only one"),
         ({"grace": "1"}, "^grace must"),
         ({"max_plies": 4}, "^`max_plies` 4 leaves"),
         ({"openings": ["c2-e8"]}, "game 1 is 'c2-e8', not a Game"),

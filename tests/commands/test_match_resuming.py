@@ -195,12 +195,36 @@ def test_each_format_is_resumed_and_a_newer_one_is_not(tmp_path, sample):
         sh.match.run(entrants, 6, **settings, out=out, resume=True)
 
 
+@pytest.mark.parametrize(
+    ("ours", "name", "settings"),
+    [
+        ("search", "Sternhalma 0.1.1", {"depth": 2}),
+        ("search", "Sternhalma 0.1.1", {"time": 0.01}),
+        ("search:time=0.01", "search:time=0.01", {}),
+        ("search:depth=2", "search:depth=2", {}),
+    ],
+)
+def test_another_release_is_reported_but_not_continued(tmp_path, ours, name, settings):
+    text = (vectors.DATA / "formats" / "match-1.ccn").read_text()
+    text = text.replace("Sternhalma 0.1.1", name).replace("search greedy", f"{ours} greedy")
+    unwanted = "Depth" if settings else "Depth|Grace|Timeout"
+    tags = "".join(f'[Match{key.title()} "{value}"]\n' for key, value in settings.items())
+    text = re.sub(rf"\[Match({unwanted}) .*\n", tags, text)
+    (out := tmp_path / "a.ccn").write_text(text)
+    settings = settings | {"rules": "diamond25", "sprt": (0, 10), "out": out, "resume": True}
+    report = sh.match.run([ours, "greedy"], 2, **settings)
+    assert [(each.name, each.wins) for each in report.standings] == [(name, 2), ("greedy", 0)]
+    with pytest.raises(sh.SetupError, match="search of another release"):
+        sh.match.run([ours, "greedy"], 4, **settings)
+    assert out.read_text() == text
+
+
 def test_an_older_engine_of_the_same_name_is_noticed(tmp_path):
-    out = Path(shutil.copy(vectors.DATA / "formats" / "match-1.ccn", tmp_path))
-    out.write_text(re.sub(r'"Sternhalma \S+"', f'"Sternhalma {sh.__version__}"', out.read_text()))
-    settings = {"rules": "diamond25", "depth": 2, "sprt": (0, 10), "out": out, "resume": True}
+    out, entrants = tmp_path / "a.ccn", ["search", "greedy"]
+    sh.match.run(entrants, 2, seed=1, max_plies=30, depth=1, out=out)
+    out.write_text(out.read_text().replace('MatchDepth "1"', 'MatchDepth "3"'))
     with pytest.raises(sh.SetupError, match=r"has changed: it plays other moves in game 1\.1"):
-        sh.match.run(["search", "greedy"], 4, **settings)
+        sh.match.run(entrants, 4, max_plies=30, depth=3, out=out, resume=True)
 
 
 @pytest.mark.parametrize("rival", ["greedy", "search:time=0.001", "search"])

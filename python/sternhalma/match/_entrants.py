@@ -36,6 +36,11 @@ class Entrant(NamedTuple):
         return self.text.lower().startswith("ugi:")
 
     @property
+    def is_search(self) -> bool:
+        """Whether it is Sternhalma's own search, as an agent or as an engine."""
+        return self.text.strip().lower().startswith("search")
+
+    @property
     def is_timed(self) -> bool:
         """Whether its time for a move is worth recording, as a seed does not fix its moves."""
         return bool(self.command) or (

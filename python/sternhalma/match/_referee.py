@@ -61,7 +61,7 @@ class Referee:
     at_limit: AtLimit
     seed: int
     log: Callable[[str], object] | None
-    names: Sequence[str] = ()
+    names: list[str] = field(default_factory=list)
     cancelled: threading.Event = field(default_factory=threading.Event)
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ import hashlib
 import random
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -24,6 +24,7 @@ from sternhalma.match._rounds import Forfeit, MatchGame, Round
 from sternhalma.ugi._process import EngineError
 
 _ROUND_TAG = re.compile(r"([1-9][0-9]{0,7})\.([1-9][0-9]{0,7})")
+_OWN_NAME = re.compile(r"Sternhalma [0-9][0-9a-z.]{0,20}(?: #[0-9]{1,9})?")
 _SEED = re.compile(r"[0-9]{1,19}")
 # No match has this many rounds in play at once.
 _MAX_UNFINISHED = 2000
@@ -75,13 +76,15 @@ def check_conditions(stored: StoredMatch, given: Mapping[str, str], needs_tags: 
 
 
 def catch_up(
-    stored: StoredMatch, rounds: Iterator[Round], referee: Referee, tally: Tally
+    stored: StoredMatch, rounds: Iterator[Round], referee: Referee, tally: Tally, planned: int
 ) -> list[Round]:
     """Give each round its stored games, and count the rounds up to the first unfinished one.
 
     Returns the rounds that were taken, from the start of the wave in which play goes on.
+    Only if it does go on must the entrants play as they did, so any release reports a whole match.
     """
-    taken, last = [next(rounds)], -1
+    taken, last, names = [next(rounds)], -1, [*referee.names]
+    replays: list[Callable[[], None]] = []
     # Only a search to a fixed limit can be repeated.
     unchecked = set(referee.engines if referee.limits.depth or referee.limits.nodes else ())
     with _refusing(stored.path), closing(stored.games()) as games:
@@ -95,19 +98,41 @@ def catch_up(
             taken += islice(rounds, index - taken[-1].index)
             if (round := taken[-1]).index != index:
                 raise SetupError(f"it has more games than `games`, such as {game.tags['Round']}")
+            if referee.engines:
+                _recall_names(game, referee.new_game(round, rotation), referee)
             played = _recalled(game, referee.new_game(round, rotation))
             round.finished[rotation], last = played, number
             if number == 0 and not (referee.is_timed or referee.has_callables):
-                _check_agents(game, round, referee)
+                replays.append(partial(_check_agents, game, round, referee))
             if not played.forfeit:
                 for entrant in sorted(unchecked.intersection(played.seats)):
-                    _check_engine(played, len(round.opening.history), entrant, referee)
+                    plies = len(round.opening.history)
+                    replays.append(partial(_check_engine, played, plies, entrant, referee))
                     unchecked.remove(entrant)
             if round.is_finished and index == tally.rounds and not tally.has_verdict:
                 tally.add(round)
                 if len(taken) > referee.wave:
                     del taken[: referee.wave]
+        if tally.games < planned and not tally.has_verdict:
+            _check_release(stored, referee, names)
+            for replay in replays:
+                replay()
     return taken
+
+
+def _recall_names(game: Game, expected: MatchGame, referee: Referee) -> None:
+    """Our own engine is named after its release, and is reported as the one that played."""
+    for color, index in expected.entrants.items():
+        entrant, name = referee.entrants[index], game.tags.get(color.title(), "")
+        if entrant.is_search and entrant.command and _OWN_NAME.fullmatch(name):
+            referee.names[index] = name
+
+
+def _check_release(stored: StoredMatch, referee: Referee, names: list[str]) -> None:
+    """Each release has its own search, and a replay cannot always tell them apart."""
+    is_older = stored.conditions.get("format") == "1" or names != referee.names
+    if is_older and any(each.is_search for each in referee.entrants):
+        raise SetupError("it was begun with the search of another release; finish it with that one")
 
 
 def _game_index(game: Game, games_per_opening: int) -> int:

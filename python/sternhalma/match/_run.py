@@ -70,9 +70,9 @@ def run(
     `sternhalma match`, with `start` for `--fen`, and in `options` the texts of `--option`, such as
     `"2:level=3"`.
 
-    `jobs` games are played at once, each on a thread, so `threads` is another name for it; of the
-    two, the lower counts. The default is 1, or every core for built-in agents that search to a
-    fixed limit. The games do not depend on it.
+    `jobs` games are played at once, each on a thread, so `threads` is another name for it. The
+    default is 1, or every core for built-in agents that search to a fixed limit. The games do not
+    depend on it.
 
     `openings` may also be games or positions. `log` gets each line of the UGI traffic, and
     `progress` the games done and planned, after each opening.
@@ -140,7 +140,7 @@ def run(
 
         tally = Tally(referee.names, players, tables, test)
         rounds = rounds_of(book.openings, tables, opening_count)
-        begun = _resuming.catch_up(stored, rounds, referee, tally) if stored else []
+        begun = _resuming.catch_up(stored, rounds, referee, tally, planned) if stored else []
         unsaved = deque(round for round in begun if round.index >= tally.rounds)
         results = play_rounds(referee, chain(begun, _noted(rounds, unsaved)), cleanup)
         if handle_signals:
@@ -166,13 +166,15 @@ def run(
 
 
 def _games_at_once(entrants: Sequence[Entrant], jobs: int | None, threads: int | None) -> int:
-    given = [] if jobs is None else [whole_number("jobs", jobs, 1, _MAX_JOBS)]
-    given += [] if threads is None else [whole_number("threads", threads, 1, MAX_THREADS)]
-    if given:
-        return min(*given, _MAX_JOBS)
+    if jobs is not None and threads is not None:
+        raise SetupError("`threads` is another name for `jobs`; give only one")
+    if jobs is not None:
+        return whole_number("jobs", jobs, 1, _MAX_JOBS)
+    if threads is not None:
+        return min(whole_number("threads", threads, 1, MAX_THREADS), _MAX_JOBS)
     # A clock needs a core to itself. Without a search, the time goes to Python, which has one.
     is_native = not any(each.is_timed or each.policy is not None for each in entrants)
-    searches = any(each.text.lower().startswith("search") for each in entrants)
+    searches = any(each.is_search for each in entrants)
     return min(core_count(), _MAX_JOBS) if is_native and searches else 1
 
 
