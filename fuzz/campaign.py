@@ -2,10 +2,23 @@
 
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+import unicodedata
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 import atheris
+
+
+def check_message(error: Exception) -> None:
+    """It is one printable line, though Rust may know characters that are newer than this Python."""
+    assert all(c.isprintable() or unicodedata.category(c) == "Cn" for c in str(error)), error
+
+
+def target(names: Collection[str]) -> str:
+    """Take the name of one of a file's targets off the command line."""
+    if len(sys.argv) < 2 or sys.argv[1] not in names:
+        sys.exit(f"name a target first: {', '.join(names)}")
+    return sys.argv.pop(1)
 
 
 def run(

@@ -2,9 +2,7 @@
 
 import io
 import json
-import sys
 import tempfile
-import unicodedata
 from pathlib import Path
 
 import atheris
@@ -25,17 +23,12 @@ CHECKPOINT_WORDS = ["null", "true", "1.0", "1e999", "NaN", "[]", "{}", "\\ud800"
 ANSWER_WORDS = ["Nodes searched: ", "c2-e8: ", "pass: 1\n", "info ", "bestmove", "→", "\x1b", ","]
 
 
-def check_message(error: Exception) -> None:
-    """It is one printable line, though Rust may know characters that are newer than this Python."""
-    assert all(c.isprintable() or unicodedata.category(c) == "Cn" for c in str(error)), error
-
-
 def check_suite(data: bytes) -> None:
     """Any bytes are refused in one line, or give entries that survive a rewrite."""
     try:
         entries = _suite.parse(data)
     except sh.NotationError as error:
-        check_message(error)
+        campaign.check_message(error)
         return
     for name, position, counts in entries:
         assert name.isprintable(), name
@@ -51,7 +44,7 @@ def check_checkpoint(data: bytes) -> None:
         try:
             total = sh.perft.count(START, 2, checkpoint=path, threads=1, hash_mb=1)
         except sh.SetupError as error:
-            check_message(error)
+            campaign.check_message(error)
             assert path.read_bytes() == data
             return
         assert sum(json.loads(path.read_bytes())["counts"]) == total
@@ -63,7 +56,7 @@ def check_answer(data: bytes) -> None:
     try:
         counts, listings = _compare.read_answer(lines, timeout=1)
     except sh.ugi.EngineError as error:
-        check_message(error)
+        campaign.check_message(error)
         return
     assert counts.keys() == listings.keys()
     assert all(sh.Move.parse(str(move)) == move for move in counts)
@@ -97,7 +90,5 @@ TARGETS = {
 }
 
 if __name__ == "__main__":
-    if sys.argv[1:2] not in [[name] for name in TARGETS]:
-        sys.exit(f"name a target first: {', '.join(TARGETS)}")
-    check, seeds, words = TARGETS[name := sys.argv.pop(1)]
+    check, seeds, words = TARGETS[name := campaign.target(TARGETS)]
     campaign.run(name, check, seeds(), words, longest=500)

@@ -262,7 +262,10 @@ def _parsed(content: bytes) -> Network:
     def scalar(name: str) -> Any:
         if name not in arrays or arrays[name].shape:
             raise SetupError(f"it needs an array {name} that holds one value")
-        return arrays.pop(name).item()
+        try:
+            return arrays.pop(name).item()
+        except (SystemError, ValueError):  # NumPy does not check that its text is Unicode.
+            raise SetupError(f"its array {name} is damaged") from None
 
     if (version := whole_number("version", scalar("version"), 1, 2**31)) > _VERSION:
         raise SetupError(f"it has format {version}, and this release reads up to {_VERSION}")

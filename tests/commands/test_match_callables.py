@@ -26,6 +26,17 @@ class Policy:
         return batch.sample("greedy")
 
 
+@pytest.mark.parametrize("at_limit", ["truncate", "score"])
+def test_a_callable_sees_the_plies_of_its_games(at_limit):
+    def policy(batch):
+        seen.extend(batch.plies.tolist())
+        return batch.sample()
+
+    seen = []
+    sh.match.run([policy, "random"], 2, seed=1, max_plies=8, at_limit=at_limit)
+    assert sorted(seen) == [4, 5, 6, 7]
+
+
 def test_a_callable_is_asked_about_all_its_games_at_once(tmp_path):
     stored = []
     for jobs in 1, 2:

@@ -239,6 +239,7 @@ class Bomb:
         ({"version": None}, "needs an array version"),
         ({"players": [2, 2]}, "needs an array players"),
         ({"rules": "chess"}, "chess"),
+        ({"rules": np.array(0xFFFF00, np.uint32).view("U1")}, "array rules is damaged"),
         ({"rules": 3}, "rules are text"),
         ({"direct": None}, "has no array direct"),
         ({"second_layer": 0}, "has an array 'second_layer'"),

@@ -12,6 +12,19 @@ from sternhalma.envs import ChineseCheckersEnv, ChineseCheckersVectorEnv
 from support import policies
 
 
+@pytest.mark.parametrize("at_limit", ["truncate", "score"])
+def test_a_callable_sees_the_plies_of_its_game(at_limit):
+    def opponent(batch):
+        seen.extend(batch.plies.tolist())
+        return batch.sample()
+
+    seen, env = [], ChineseCheckersEnv(opponents=opponent, seat=0, max_plies=6, at_limit=at_limit)
+    env.reset(seed=1)
+    for _ in range(3):
+        env.step(env.action_masks().argmax())
+    assert seen == [1, 3, 5]
+
+
 def test_one_game_against_a_callable():
     env = gymnasium.make(
         "sternhalma/ChineseCheckers-v0", players=3, opponents=["greedy", policies.forward]

@@ -303,10 +303,12 @@ def native_games(batch: Batch) -> NativeBatch:
     return batch._games
 
 
-def scored_batch(games: list[tuple[Position, int]], seed: int, max_plies: int) -> Batch:
-    """Games that are scored at `max_plies`, each from its position and the plies played so far."""
-    positions = [position for position, _ in games]
-    batch = Batch.from_positions(positions, seed, max_plies=max_plies, at_limit="score")
+def agents_batch(
+    games: list[tuple[Position, int]], seed: int | None, max_plies: int | None, at_limit: AtLimit
+) -> Batch:
+    """What a callable is shown: each position with its plies, and the limit if that is scored."""
+    positions, limit = [each for each, _ in games], max_plies if at_limit == "score" else None
+    batch = Batch.from_positions(positions, seed, max_plies=limit, at_limit=at_limit)
     restore_batch(batch._games, {"games": [(position, plies, False) for position, plies in games]})
     return batch
 

@@ -244,18 +244,14 @@ class Engine:
         return "Engine(hash_mb={}, threads={}{})".format(*self._settings, network)
 
 
-def choose_move(agent: Agent, subject: Position | Game, seed: int) -> Move:
-    """Any agent's legal move where nobody has won. It sees a game's scored limit."""
-    position = subject.position if isinstance(subject, Game) else subject
-    left = plies_to_scoring(subject)
+def choose_move(agent: Agent, game: Game, seed: int) -> Move:
+    """Any agent's legal move in a game that goes on. It sees a scored limit."""
+    position = game.position
     if isinstance(agent, str):
-        return agent_move(position, left, agent, seed)
-    from sternhalma._batch import Batch  # Only a callable needs NumPy.
+        return agent_move(position, plies_to_scoring(game), agent, seed)
+    from sternhalma._batch import agents_batch  # Only a callable needs NumPy.
 
-    if left is not None:
-        batch = Batch.from_positions([position], seed, max_plies=left, at_limit="score")
-    else:
-        batch = Batch.from_positions([position], seed, max_plies=None)
+    batch = agents_batch([(position, len(game.history))], seed, game.max_plies, game.at_limit)
     return judged_move(agent, position, unjudged_actions(agent, batch).item())
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sternhalma import board, encoding
 from sternhalma._agents import Agent
 from sternhalma._arguments import checked_at_limit, ply_limit
-from sternhalma._batch import Batch, Step, ask, native_games
+from sternhalma._batch import Batch, Step, native_games
 from sternhalma._errors import IllegalMoveError, SetupError
 from sternhalma._game import Game
 from sternhalma._native import (
@@ -126,16 +126,8 @@ class Episode(_Episodes):
 
     def play_agent(self, agent: Agent, seat: int, random: np.random.Generator) -> None:
         """Play the agent's move, if it is the turn of `seat`."""
-        if seat != self.mover or (game := self.game).is_over:
-            return
-        position, seed = game.position, random.bit_generator.random_raw()
-        if callable(agent) and self._at_limit == "score" and self._max_plies:
-            # A callable that looks ahead has to know when the game is scored.
-            left = self._max_plies - len(game.history)
-            batch = Batch.from_positions([position], seed, max_plies=left, at_limit="score")
-            self.play(ask(agent, batch, np.arange(1)).item())
-        else:
-            game.play(choose_move(agent, game, seed))
+        if seat == self.mover and not (game := self.game).is_over:
+            game.play(choose_move(agent, game, random.bit_generator.random_raw()))
 
     def auto_pass(self) -> bool:
         """Pass for a mover that has finished. Returns whether the game took the pass."""

@@ -96,7 +96,7 @@ def _steps(
     referee: Referee, plays: list[Play], seeds: random.Random, mapper: _Mapper
 ) -> Iterator[None]:
     """Pauses each time that every game has ended or waits for a callable."""
-    from sternhalma._batch import Batch, scored_batch
+    from sternhalma._batch import agents_batch
 
     answers: dict[Play, Answer | None] = dict.fromkeys(plays)
     while answers:
@@ -107,13 +107,9 @@ def _steps(
         for index, entrant in enumerate(referee.entrants):
             asked = {play: each for play, each in waiting.items() if each.entrant == index}
             if entrant.policy is not None and asked:
+                games = [(each.position, each.plies) for each in asked.values()]
                 seed = seeds.getrandbits(63)
-                if referee.at_limit == "score":
-                    games = [(each.position, each.plies) for each in asked.values()]
-                    batch = scored_batch(games, seed, referee.max_plies)
-                else:
-                    positions = [each.position for each in asked.values()]
-                    batch = Batch.from_positions(positions, seed, max_plies=None)
+                batch = agents_batch(games, seed, referee.max_plies, referee.at_limit)
                 started = time.perf_counter()
                 actions = unjudged_actions(entrant.policy, batch).tolist()
                 seconds = (time.perf_counter() - started) / len(asked)
