@@ -15,8 +15,6 @@ WASM := wasm32-unknown-unknown
 WASM_PATH := $(if $(WASM_TOOLS),PATH="$(abspath $(WASM_TOOLS)):$$PATH")
 WASM_CARGO := $(WASM_PATH) CARGO_PROFILE_DEV_DEBUG=0 cargo
 WASM_STD := $(wildcard $(shell $(WASM_PATH) rustc --print target-libdir --target $(WASM)))
-CLIENT_TYPINGS := tsc --strict --checkJs --module nodenext --skipLibCheck --declaration --emitDeclarationOnly \
-	target/web/sternhalma-client.js
 # Where AVX-512 is the default, AVX2 needs runs of its own.
 HAS_AVX512 = $(filter avx512,$(shell $(FULL)/python -c 'import sternhalma; print(sternhalma.kernel())'))
 NOT_WEB := --exclude sternhalma-wasm --exclude sternhalma-bindgen
@@ -47,7 +45,6 @@ web:
 	printf 'export default "%s";\n' "$$(base64 < target/web/sternhalma_bg.wasm | tr -d '\n')" \
 		> target/web/bundled-wasm.js
 	cp -R $(addprefix $(PAGES)/,sternhalma-* icon.svg board client page styles table) target/web
-	$(if $(shell command -v tsc),$(CLIENT_TYPINGS),@echo 'Without tsc, sternhalma-client.js gets no typings.')
 	sed 's|static/app|local/app|; s|static/||' $(PAGES)/index.html > target/web/index.html
 
 # Without the WebAssembly target, pytest lists the tests that it skips for want of `make web`.

@@ -123,6 +123,16 @@ def test_a_logins_call_ends_when_another_device_takes_over(embed, enter):
 
 
 @sqlite_only
+def test_a_token_that_is_replaced_in_a_rematch_leaves_the_old_games_call(server, enter):
+    room = Room(server, "red")
+    red, blue = enter(room, room.token), enter(room, ok(room.claim("blue"))["token"])
+    ok(room.abort())
+    ok(room.at(ok(room.rematch())["id"]).replace_token())
+    assert red.peer not in blue.next()["peers"].values()
+    assert [red.next()["you"], red.next()["you"]] == [red.peer, None]
+
+
+@sqlite_only
 def test_a_peer_outlasts_the_end_and_a_rematch_but_not_a_change_of_hands(server, enter):
     room = Room(server)
     red, blue = (enter(room, token) for token in room.tokens().values())

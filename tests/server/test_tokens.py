@@ -95,3 +95,14 @@ def test_a_token_is_replaced_in_the_rematch_too(server):
     new = ok(room.replace_token())["token"]
     assert refusal(rematch.move("m5-n1", 0)) == (403, "wrong_token")
     ok(rematch.move("m5-n1", 0, new))
+
+
+def test_a_token_is_replaced_in_the_games_before_a_rematch(server):
+    rooms = [Room(server, "red", "blue")]
+    for _ in range(2):
+        ok(rooms[-1].abort())
+        rooms.append(rooms[-1].at(ok(rooms[-1].rematch())["id"]))
+    new = ok(rooms[-1].replace_token())["token"]
+    for room in rooms[:-1]:
+        assert refusal(room.rematch()) == (403, "wrong_token")
+        ok(room.rematch(new))

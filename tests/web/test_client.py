@@ -132,3 +132,42 @@ def test_lost_requests_and_answers_cost_no_seat_and_repeat_no_move(server):
         error | {"status": 403, "reason": "not_your_turn"},
         ["aborted", error | {"status": 404, "reason": "no_such_game"}],
     ]
+
+
+def test_a_bot_outlasts_a_rate_limit_and_an_outage(server):
+    body = """
+        const wait = setTimeout;
+        globalThis.setTimeout = (f, ms, ...rest) => wait(f, rest.length ? ms : ms / 20, ...rest);
+        const limit = () => Response.json({ reason: "rate_limit" }, { status: 429 });
+        const faults = [limit, ...Array(4).fill(() => Promise.reject(new TypeError("lost")))];
+        const flaky = (url, request) =>
+          ((url.pathname.endsWith("moves") && faults.shift()) || fetch)(url, request);
+        const room = await Room.create({}, { server, fetch: flaky, WebSocket: null });
+        room.addEventListener("turn", () => room.play("c2-e8").catch((e) => print(e.reason)));
+        await room.join();
+        await until(room, () => room.game.plies);
+        print(faults.length);
+        room.close();
+    """
+    assert printed(server, body) == ["no_answer", 0]
+
+
+def test_a_new_token_is_kept_for_every_game_of_the_evening(server):
+    body = """
+        const kept = new Map();
+        const storage = { getItem: (key) => kept.get(key), setItem: kept.set.bind(kept) };
+        const rooms = [await Room.create({ computers: { blue: 1 } }, { server, storage })];
+        await rooms[0].join();
+        for (const index of [0, 1]) {
+          await rooms[index].abort();
+          rooms.push(await Room.open(await rooms[index].rematch(), { server, storage }));
+        }
+        const old = rooms[1].token;
+        await rooms[1].replaceToken();
+        for (const room of rooms) {
+          const again = await Room.open(room.id, { server, storage });
+          print([again.mine, again.token === old]);
+          for (const each of [room, again]) each.close();
+        }
+    """
+    assert printed(server, body) == [[[color], False] for color in ("red", "blue", "red")]

@@ -36,6 +36,12 @@ new Position();
 // @ts-expect-error
 new Engine().search(game, { level: "3" });
 """
+CLIENT_AGREES = """
+import { Room as Source } from "./client/room.js";
+import type { Room } from "./sternhalma-client.js";
+const room: Room = await Source.open("");
+const undeclared: Record<Exclude<keyof Source, keyof Room>, never> = {};
+"""
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +75,12 @@ def test_the_source_agrees_with_its_typings(tmp_path, check):
     shutil.copy(Path(__file__).with_name("typings.ts"), folder)
     options = ["--noEmit", "--allowJs", "--skipLibCheck", "--module", "nodenext"]
     run("tsc", check, *options, "typings.ts", cwd=folder)
+
+
+def test_the_client_agrees_with_its_typings(tmp_path):
+    folder = shutil.copytree(built_site(), tmp_path / "package")
+    (folder / "check.ts").write_text(CLIENT_AGREES)
+    run("tsc", *TSC, "--noEmit", "--checkJs", "--skipLibCheck", "check.ts", cwd=folder)
 
 
 def test_it_takes_at_most_315_kb_gzipped():

@@ -1,7 +1,7 @@
 // Keeps a copy of a game up to date: by its socket, and by asking whenever that fails.
 
 /** @import { Api } from "./http.js" */
-/** @import { RoomGame, RoomOptions } from "./types.js" */
+/** @import { RoomGame, RoomOptions } from "../sternhalma-client.js" */
 
 import { gamePath, isRefusal, ServerError } from "./http.js";
 import { connect } from "./socket.js";

@@ -1,10 +1,9 @@
 // Requests to the HTTP API.
 
-/** @import { RoomOptions } from "./types.js" */
+/** @import { RoomOptions } from "../sternhalma-client.js" */
 
 const TIMEOUT_MS = 20_000;
 
-/** A refusal by the server or, with `status` 0 and the `reason` `no_answer`, no answer. */
 export class ServerError extends Error {
   name = "ServerError";
 
@@ -12,9 +11,7 @@ export class ServerError extends Error {
   constructor({ status, reason, detail, segment = null }) {
     super(reason === "not_authorized" ? `Login needed: ${detail}` : detail);
     this.status = status;
-    /** The cause as a fixed word, such as `not_your_turn`. */
     this.reason = reason;
-    /** The faulty hop of an illegal move, from 0. */
     this.segment = segment;
   }
 }

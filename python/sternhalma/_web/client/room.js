@@ -1,7 +1,7 @@
 // One game on a server, and the seats that are held in it here.
 
 /** @import { Color, Geometry, HoleName, MoveLike } from "../sternhalma.js" */
-/** @import { PlyReview, RoomEvents, RoomGame, RoomOptions, RoomSetup } from "./types.js" */
+/** @import { PlyReview, RoomEvents, RoomGame, RoomOptions, RoomSetup } from "../sternhalma-client.js" */
 
 import { Follower } from "./follower.js";
 import { Api, gamePath, isRefusal, ServerError } from "./http.js";
@@ -17,13 +17,6 @@ const loginSeats = (game) => Object.values(game.seats).filter(({ login }) => log
 /** @type {new () => RoomEvents} */
 const Events = EventTarget;
 
-/**
- * A game that stays up to date until `close`.
- * @example
- * const room = await Room.create({ computers: { blue: 1 } }, { server: "http://127.0.0.1:8000" });
- * room.addEventListener("turn", () => room.play(room.game.legal_moves[0]));
- * await room.join();
- */
 export class Room extends Events {
   #api;
   #seats;
@@ -35,20 +28,14 @@ export class Room extends Events {
   /** The version for which `turn` was last dispatched. */
   #announced = -1;
 
-  /**
-   * Creates a game. No seat is taken yet.
-   * @type {(setup?: RoomSetup, options?: RoomOptions) => Promise<Room>}
-   */
+  /** @type {(setup?: RoomSetup, options?: RoomOptions) => Promise<Room>} */
   static async create(setup = {}, options = {}) {
     const api = new Api(options);
     const game = await api.request("POST", "games", { body: setup });
     return new Room(api, game, options).#start(options);
   }
 
-  /**
-   * Follows a game, with the seats of the stored or given token.
-   * @type {(id: string, options?: RoomOptions) => Promise<Room>}
-   */
+  /** @type {(id: string, options?: RoomOptions) => Promise<Room>} */
   static async open(id, options = {}) {
     const api = new Api(options);
     return new Room(api, await api.game(id), options).#start(options);
@@ -63,7 +50,6 @@ export class Room extends Events {
   constructor(api, game, { storage }) {
     super();
     const isBrowsers = storage === undefined && globalThis.document;
-    /** Whoever knows it may watch, or take a free seat. */
     this.id = game.id;
     this.#api = api;
     this.#seats = new Seats(api, isBrowsers ? browserStore : new Store(() => storage), game.id);
@@ -91,22 +77,18 @@ export class Room extends Events {
     return this;
   }
 
-  /** The game as it stands. Each change makes a new object. */
   get game() {
     return this.#follower.game;
   }
 
-  /** The colours that are played here. */
   get mine() {
     return this.#seats.holding.colors;
   }
 
-  /** The colours that computers now play in place of this player. */
   get former() {
     return this.#seats.holding.former;
   }
 
-  /** The secret of the seats that are held here, or have been. */
   get token() {
     return this.#seats.token;
   }
@@ -116,20 +98,15 @@ export class Room extends Events {
     return !termination && this.mine.includes(turn) && !finished.includes(turn);
   }
 
-  /** It is `false` while the room tries to connect again. */
   get connected() {
     return this.#follower.connected;
   }
 
-  /** Why the server no longer sends the game: `not_authorized`, or `no_such_game`. */
   get refusal() {
     return this.#follower.refusal;
   }
 
-  /**
-   * The seconds on a colour's clock right now, or `null` if it has none.
-   * @param {Color} color
-   */
+  /** @param {Color} color */
   timeLeft(color) {
     const { seats, turn, clock_running: isRunning } = this.game;
     const left = seats[color]?.time_left ?? null;
@@ -137,18 +114,13 @@ export class Room extends Events {
     return Math.max(0, left - this.#follower.age);
   }
 
-  /** The seconds until the mover's seat may be given to a computer, or `null` if it may not. */
   get patienceLeft() {
     const { patience_left: left, turn, seats } = this.game;
     if (left === null || seats[turn]?.kind !== "human") return null;
     return Math.max(0, left - this.#follower.age);
   }
 
-  /**
-   * Takes a seat and gives its colour. Without `color`, that is a seat which is held here already,
-   * or else the first free one, or else `null`.
-   * @type {(seat?: {color?: Color, name?: string}) => Promise<Color | null>}
-   */
+  /** @type {(seat?: {color?: Color, name?: string}) => Promise<Color | null>} */
   async join({ color, name } = {}) {
     if (color) return this.#claim(color, name);
     if (this.mine.length) return this.mine[0];
@@ -178,29 +150,28 @@ export class Room extends Events {
     return color;
   }
 
-  /**
-   * Plays a move. It is sent again if no answer comes, and the server plays it only once.
-   * @param {MoveLike} move
-   */
+  /** @param {MoveLike} move */
   async play(move) {
     const body = { move: Object(move).path ?? move, version: this.game.version };
-    for (const delay of MOVE_RETRIES_MS) {
+    for (let tries = 0; ; tries++) {
       try {
         return await this.#submit("moves", body);
       } catch (error) {
-        if (!isRefusal(error, "no_answer", "storage_failed")) throw error;
-        await new Promise((resolve) => setTimeout(resolve, delay));
+        if (!isRefusal(error, "no_answer", "storage_failed", "rate_limit")) throw error;
+        if (tries === MOVE_RETRIES_MS.length) {
+          // A bot would otherwise wait for ever after an outage.
+          if (body.version === this.#announced) this.#announced = -1;
+          throw error;
+        }
+        await new Promise((resolve) => setTimeout(resolve, MOVE_RETRIES_MS[tries]));
       }
     }
-    return this.#submit("moves", body);
   }
 
-  /** Takes back the last move made here, and all after it. */
   undo() {
     return this.#submit("undo", { version: this.game.version });
   }
 
-  /** Calls off a game in which some person has not yet moved. */
   abort() {
     return this.#changeSeats(this.#request("POST", "abort"));
   }
@@ -210,26 +181,17 @@ export class Room extends Events {
     return this.#changeSeats(this.#request("POST", `seats/${color}/resign`));
   }
 
-  /**
-   * Gives up a seat, for anyone to take.
-   * @param {Color} color
-   */
+  /** @param {Color} color */
   free(color = this.#ownColor) {
     return this.#changeSeats(this.#request("DELETE", `seats/${color}`));
   }
 
-  /**
-   * Gives a computer one's own seat, a free one, or one whose player has outlasted `patience`.
-   * @type {(color: Color, level?: number | string) => Promise<void>}
-   */
+  /** @type {(color: Color, level?: number | string) => Promise<void>} */
   seatComputer(color, level) {
     return this.#changeSeats(this.#request("POST", `seats/${color}/computer`, { level }));
   }
 
-  /**
-   * A code with which another device can `redeem` these seats, once and within five minutes.
-   * @returns {Promise<string>}
-   */
+  /** @returns {Promise<string>} */
   async handOver() {
     return (await this.#request("POST", "handover")).code;
   }
@@ -239,34 +201,23 @@ export class Room extends Events {
     return this.#changeSeats(this.#seats.redeem(code));
   }
 
-  /** Takes these seats from every other device. */
   replaceToken() {
     return this.#changeSeats(this.#seats.replaceToken());
   }
 
-  /**
-   * Asks for the next game and gives its id. The token holds its seats there too.
-   * With `ask: false`, it only follows to the game that another has asked for, and starts no clock.
-   * @type {(options?: {ask?: boolean}) => Promise<string>}
-   */
+  /** @type {(options?: {ask?: boolean}) => Promise<string>} */
   async rematch({ ask = true } = {}) {
     const id = (!ask && this.game.rematch) || (await this.#request("POST", "rematch")).id;
     await this.#seats.carryTo(id);
     return id;
   }
 
-  /**
-   * The board of this game, for the board element.
-   * @returns {Promise<Geometry>}
-   */
+  /** @returns {Promise<Geometry>} */
   geometry() {
     return this.#api.board(this.game.rules.join());
   }
 
-  /**
-   * The path of the engine's move, after a search of `time` seconds.
-   * @type {(time?: number) => Promise<HoleName[]>}
-   */
+  /** @type {(time?: number) => Promise<HoleName[]>} */
   async hint(time) {
     const { fen, history, max_plies: limit, at_limit: atLimit } = this.game;
     const left = limit && atLimit === "score" ? limit - history.length : undefined;
@@ -274,32 +225,22 @@ export class Room extends Events {
     return (await this.#api.request("POST", "analysis", { body })).path;
   }
 
-  /**
-   * The engine's opinion of each ply of a game that is over.
-   * @returns {Promise<PlyReview[]>}
-   */
+  /** @returns {Promise<PlyReview[]>} */
   async review() {
     const path = `${gamePath(this.id)}/review`;
     return (await this.#api.request("GET", path, { timeout: REVIEW_TIMEOUT_MS })).plies;
   }
 
-  /**
-   * The game as `.ccn` text.
-   * @returns {Promise<string>}
-   */
+  /** @returns {Promise<string>} */
   record() {
     return this.#api.request("GET", `${gamePath(this.id)}/record`);
   }
 
-  /**
-   * Sends JSON on the socket if that is open, and returns whether it was.
-   * @param {object} message
-   */
+  /** @param {object} message */
   send(message) {
     return this.#follower.socket?.send(message) ?? false;
   }
 
-  /** Stops following the game. Its seats stay taken. */
   close() {
     this.#closing.abort();
   }

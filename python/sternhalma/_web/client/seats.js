@@ -15,6 +15,7 @@ const isSeated = ({ colors, former }) => colors.length + former.length > 0;
 export class Seats {
   #api;
   #store;
+  #id;
   #path;
   /** Counts the changes and the questions to the server, so that only the latest answer is used. */
   #requests = 0;
@@ -27,6 +28,7 @@ export class Seats {
   constructor(api, store, id) {
     this.#api = api;
     this.#store = store;
+    this.#id = id;
     this.#path = gamePath(id);
     this.key = gameKey(api.root, id);
   }
@@ -124,10 +126,23 @@ export class Seats {
     try {
       await this.#api.request("POST", `${this.#path}/token`, { body: { token: nextToken }, token });
       this.#write({ token: nextToken, nextToken: null });
+      for (const link of ["rematch", "rematchOf"]) this.#passOn(link, token, nextToken);
     } catch (error) {
       if (!isRefusal(error, "wrong_token")) throw error;
       this.#write({ nextToken: null });
     }
+  }
+
+  /**
+   * The server replaces a token in all the games that rematches link.
+   * @type {(link: string, old: string, token: string) => void}
+   */
+  #passOn(link, old, token) {
+    const id = this.#entry[link];
+    const other = typeof id === "string" && new Seats(this.#api, this.#store, id);
+    if (!other || other.token !== old) return;
+    other.#write({ token });
+    other.#passOn(link, old, token);
   }
 
   /** @type {(color: Color, name?: string) => Promise<void>} */
@@ -164,7 +179,9 @@ export class Seats {
   async carryTo(id) {
     const [next, token] = [new Seats(this.#api, this.#store, id), this.token];
     const holding = await next.#ask(token);
-    if (token && isSeated(holding) && !(await next.#seatedToken()))
-      next.keep({ token, ...holding });
+    if (!token || !isSeated(holding) || (await next.#seatedToken())) return;
+    next.keep({ token, ...holding });
+    next.#write({ rematchOf: this.#id });
+    this.#write({ rematch: id });
   }
 }

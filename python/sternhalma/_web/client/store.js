@@ -1,6 +1,6 @@
 // JSON objects in a storage. Where that is missing or refused, they last as long as the store.
 
-/** @import { RoomOptions } from "./types.js" */
+/** @import { RoomOptions } from "../sternhalma-client.js" */
 
 export class Store {
   #storage;

@@ -257,7 +257,7 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
     ) -> Response:
         """Get a new token for one's seats. The old one and its code are then void.
 
-        This holds in the game's rematches too.
+        This holds in the game's rematches too, and in the games of which it is one.
         """
         token = (body and body.token) or new_secret()
         room = await lobby().find(game_id)

@@ -222,7 +222,7 @@ class Change:
 
     def add_rematch(self, saved: SavedGame, snapshot: Snapshot) -> None:
         seating = seats.with_users(saved.seating, self.seating.users)
-        self.rematch = saved._replace(seating=seating), snapshot
+        self.rematch = saved._replace(seating=replace(seating, rematch_of=self.saved.id)), snapshot
         self._set(rematch=saved.id)
 
     def replace_token(self, old: str, new: str, user: UserId | None = None) -> None:

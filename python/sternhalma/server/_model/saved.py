@@ -78,6 +78,7 @@ class Seating:
     """
     is_aborted: bool = False
     rematch: str | None = None
+    rematch_of: str | None = None
     handovers: Mapping[str, Handover] | None = None
     """By the token's SHA-256."""
     users: Mapping[str, UserId] = field(default_factory=dict)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 
 from sternhalma._errors import SetupError
 from sternhalma._game import Game
@@ -89,15 +90,20 @@ async def undo(room: Room, digest: str, version: int) -> None:
 
 
 async def replace_token(lobby: Lobby, room: Room, old: str, new: str, user: UserId | None) -> None:
-    """In this game, and in each rematch that has taken the token along."""
+    """In this game, and in those before and after it that share the token.
+
+    A call goes on through a rematch, so a token that stayed valid in one game would stay in it.
+    """
     await room.apply(Change.replace_token, old, new, user)
-    try:
-        while rematch_id := room.saved.seating.rematch:
-            room = await lobby.find(rematch_id)
-            await room.apply(Change.replace_token, old, new, user)
-    except RefusalError as refusal:
-        if refusal.reason not in ("wrong_token", "invalid_request", "no_such_game"):
-            raise
+    for neighbor in attrgetter("rematch"), attrgetter("rematch_of"):
+        other = room
+        try:
+            while game_id := neighbor(other.saved.seating):
+                other = await lobby.find(game_id)
+                await other.apply(Change.replace_token, old, new, user)
+        except RefusalError as refusal:
+            if refusal.reason not in ("wrong_token", "invalid_request", "no_such_game"):
+                raise
 
 
 async def rematch(lobby: Lobby, room: Room, digest: str, user: UserId | None) -> Room:
