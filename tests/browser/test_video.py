@@ -183,12 +183,15 @@ def test_a_player_is_asked_about_whoever_sits_down_later(server, guest):
     room = Room(server)
     ada = guest(room, "Red", "Ada")
     turn_on(ada)
+    ada.page.set_viewport_size({"width": 390, "height": 600})
+    ada.page.evaluate("scrollTo(0, 0)")
     bea = guest(room, "Blue", "Bea")
     turn_on(bea)
     expect(
         ada.page.get_by_text("Bea, new at Blue, would like to see and hear you.")
-    ).to_be_visible()
+    ).to_be_in_viewport()
     ada.press("Not now")
+    ada.page.set_viewport_size(bea.page.viewport_size)
     expect(tile(bea, "Red")).to_contain_text("Asking")
     assert ada.page.evaluate(STATES) == bea.page.evaluate(STATES) == []
     ada.press("Connect")

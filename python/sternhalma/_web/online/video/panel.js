@@ -155,7 +155,7 @@ export class VideoChat {
     this.#drawTiles();
     this.#drawQuestions();
     if (hadFocus && (focused.hidden || !focused.isConnected)) {
-      this.#buttons.find((one) => !one.hidden)?.focus();
+      this.#buttons.find((one) => !one.hidden)?.focus({ preventScroll: true });
     }
   }
 
@@ -196,12 +196,12 @@ export class VideoChat {
     keep(this.#questions, newcomers, (peer) => {
       const connect = button("Connect", () => this.#call.accept(peer), "", { class: "primary" });
       const decline = button("Not now", () => {
-        connect.className = "";
-        connect.focus();
+        connect.className = question.className = "";
+        connect.focus({ preventScroll: true });
         decline.remove();
         this.#draw();
       });
-      const question = html("div", {}, html("p"), connect, decline);
+      const question = html("div", { class: "open" }, html("p"), connect, decline);
       return this.#asking.appendChild(question);
     });
     for (const [peer, { children }] of this.#questions) {
