@@ -168,6 +168,18 @@ def test_an_agent_plays_by_name_or_for_a_level(embed):
 
 
 @sqlite_only
+def test_an_agent_sees_the_plies_and_a_scored_limit(embed):
+    def policy(batch):
+        seen.append((batch.plies[0], (batch.afterstates()[2].winners >= 0).all()))
+        return first_action(batch)
+
+    seen, computers = [], {"red": "net", "blue": "net"}
+    room = Room(embed(agents={"net": policy}), computers=computers, max_plies=2, at_limit="score")
+    room.wait_until(lambda state: state["termination"])
+    assert seen == [(0, False), (1, True)]
+
+
+@sqlite_only
 def test_waiting_games_reach_an_agent_together(embed):
     sizes, gate = [], threading.Event()
 

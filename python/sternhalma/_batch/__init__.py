@@ -304,11 +304,17 @@ def native_games(batch: Batch) -> NativeBatch:
 
 
 def agents_batch(
-    games: list[tuple[Position, int]], seed: int | None, max_plies: int | None, at_limit: AtLimit
+    games: list[tuple[Position, int]],
+    seed: int | None,
+    max_plies: int | None,
+    at_limit: AtLimit,
+    threads: int | None = None,
 ) -> Batch:
     """What a callable is shown: each position with its plies, and the limit if that is scored."""
     positions, limit = [each for each, _ in games], max_plies if at_limit == "score" else None
-    batch = Batch.from_positions(positions, seed, max_plies=limit, at_limit=at_limit)
+    batch = Batch.from_positions(
+        positions, seed, max_plies=limit, at_limit=at_limit, threads=threads
+    )
     restore_batch(batch._games, {"games": [(position, plies, False) for position, plies in games]})
     return batch
 

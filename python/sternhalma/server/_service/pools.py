@@ -10,10 +10,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
+
+import numpy as np
 
 from sternhalma._agents import Policy
-from sternhalma._batch import ask
+from sternhalma._batch import agents_batch, ask
 from sternhalma._drawing.diagram import status
 from sternhalma._game import Game
 from sternhalma._jobs import core_count
@@ -48,36 +50,42 @@ _REVIEW_NODES = 50_000
 _REVIEW_SHARE = 1 / 2
 
 
+class _Turn(NamedTuple):
+    position: Position
+    plies: int
+    scored_at: int | None
+
+
 class SiteAgent:
     """A site's own computer player, none of whose failures may stop a game or the server.
 
-    It gets one call at a time, with all the waiting games that share a seating and rules.
+    It gets one call at a time, with all the waiting games of one seating, rules and scored limit.
     """
 
     def __init__(self, name: int | str, policy: Policy, seconds: float) -> None:
         self._name, self._policy, self._seconds = name, policy, seconds
         self._thread: threading.Thread | None = None
         self.choose = Batcher(self._choose_all)
-        """The move in a position, or `None` if the agent failed to give one."""
+        """The move of a turn, or `None` if the agent failed to give one."""
 
-    async def _choose_all(self, positions: Sequence[Position]) -> list[Move | None]:
+    async def _choose_all(self, turns: Sequence[_Turn]) -> list[Move | None]:
         kinds = defaultdict(list)
-        for position in positions:
-            kinds[position.colors, position.rules].append(position)
-        moves: dict[Position, list[Move]] = defaultdict(list)
+        for turn in turns:
+            kinds[turn.position.colors, turn.position.rules, turn.scored_at].append(turn)
+        moves: dict[_Turn, list[Move]] = defaultdict(list)
         for alike in kinds.values():
-            for position, move in zip(alike, await self._choose_in_time(alike), strict=False):
-                moves[position].append(move)
-        return [moves[position].pop() if moves[position] else None for position in positions]
+            for turn, move in zip(alike, await self._choose_in_time(alike), strict=False):
+                moves[turn].append(move)
+        return [moves[turn].pop() if moves[turn] else None for turn in turns]
 
-    async def _choose_in_time(self, positions: list[Position]) -> list[Move]:
+    async def _choose_in_time(self, turns: list[_Turn]) -> list[Move]:
         if self._thread and self._thread.is_alive():
             # It is still in a call that took too long.
             return []
         outcome: Future[list[Move]] = Future()
         outcome.set_running_or_notify_cancel()
         # A pool's thread would keep the process from ending for as long as a call hangs.
-        self._thread = threading.Thread(target=self._call, args=(positions, outcome), daemon=True)
+        self._thread = threading.Thread(target=self._call, args=(turns, outcome), daemon=True)
         self._thread.start()
         try:
             moves = await asyncio.wait_for(asyncio.wrap_future(outcome), self._seconds)
@@ -87,16 +95,13 @@ class SiteAgent:
         self._thread = None
         return moves
 
-    def _call(self, positions: list[Position], outcome: Future[list[Move]]) -> None:
+    def _call(self, turns: list[_Turn], outcome: Future[list[Move]]) -> None:
         moves = []
         try:
-            import numpy as np
-
-            from sternhalma._batch import Batch
-
-            batch = Batch.from_positions(positions, max_plies=None, threads=1)
-            actions = ask(self._policy, batch, np.arange(len(positions)))
-            moves = list(map(decode_action, positions, actions.tolist()))
+            games, limit = [(each.position, each.plies) for each in turns], turns[0].scored_at
+            batch = agents_batch(games, None, limit, "score" if limit else "truncate", threads=1)
+            actions = ask(self._policy, batch, np.arange(len(turns)))
+            moves = list(map(decode_action, (each.position for each in turns), actions.tolist()))
         except BaseException:
             log.exception("the agent %r failed, so the engine moves", self._name)
         outcome.set_result(moves)
@@ -243,7 +248,9 @@ class Pools:
         """
         agent = self._agents.get(seat.agent or seat.level or 0)
         asked = (seat.agent or f"Site agent for level {seat.level}",) if agent or seat.agent else ()
-        if agent and (move := await agent.choose(game.position)) is not None:
+        scored_at = game.max_plies if game.at_limit == "score" else None
+        turn = _Turn(game.position, len(game.history), scored_at)
+        if agent and (move := await agent.choose(turn)) is not None:
             return await self.run_rules(game.position, partial(play, move), limited=False), asked
         if asked:
             self._metrics.agent_failures.inc()
