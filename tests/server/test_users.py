@@ -65,8 +65,9 @@ def test_a_login_has_its_seats_on_any_device_and_worker_and_in_the_rematch(embed
 
     seen.append(game := ok(bob.rematch()))
     assert ok(held(phone.at(game["id"]))) == {"colors": ["blue"]}
-    # The token changes in this game alone, and the rematch still knows the login.
-    ok(phone.claim("red"))
+    new = ok(phone.claim("red"))["token"]
+    assert refusal(held(room.at(game["id"]), token)) == (403, "wrong_token")
+    assert ok(held(room.at(game["id"]), new)) == {"colors": ["blue"]}
     assert not ok(laptop.rematch(token))["seats"]["blue"]["invited"]
     seen.append(ok(bob.at(game["id"]).move("m5-n1", 0)))
     assert load_game(db, game["id"]).users == {"red": 0, "blue": ADA}

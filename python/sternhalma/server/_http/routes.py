@@ -210,6 +210,9 @@ def add_game_routes(app: FastAPI, lobby: Callable[[], Lobby]) -> None:
             await room.apply(Change.claim, digest, color, name, is_new=is_new)
         else:
             await room.apply(Change.claim_as, user, digest, color, name, is_new=is_new)
+            if is_new:
+                # The login's old token goes from the games that a rematch links, too.
+                await actions.replace_token(lobby(), room, seats.NO_TOKEN, digest, user)
         return _claim_response(room, token, request)
 
     @app.delete(_SEAT, **described(shapes.State, 404, 503, token="required"))
