@@ -69,6 +69,15 @@ def test_evaluate_follows_the_formula(rules, players):
     assert batch.evaluate().tolist() == batch.evaluate(network).tolist()
 
 
+@pytest.mark.parametrize("rules", [None, "anti_block", "camp15", "diamond49", "star37"])
+@pytest.mark.parametrize("players", [1, 2])
+def test_a_position_and_its_mirror_image_are_judged_alike(rules, players):
+    batch = midgames(rules, players, plies=5)
+    images = [batch.position(index).mirror() for index in range(len(batch))]
+    assert images != [batch.position(index) for index in range(len(batch))]
+    assert sh.Batch.from_positions(images).evaluate().tolist() == batch.evaluate().tolist()
+
+
 @pytest.mark.parametrize("units", [0, 1, 37, 128])
 def test_any_width_is_rounded_to_the_stated_steps(units):
     given = arrays_for(2, units)
