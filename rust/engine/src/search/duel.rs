@@ -20,7 +20,10 @@ use super::duel_node::Node;
 use super::move_list::MoveList;
 use super::move_order::{History, MovePicker, Pick};
 use super::network::Network;
-use super::root_moves::RootMove;
+use super::networks::Networks;
+use super::pruning::{FORWARD_DEPTH, KILLER_DEPTH, UNKNOWN_NODE_DEPTH};
+use super::pruning::{futility_margin, late_move_reduction, move_count_limit};
+use super::root_moves::{RootMove, advances};
 use super::transposition::{Bound, Entry, TranspositionTable};
 use super::{INFINITE, MOVE, TEMPO, stable_sort};
 
@@ -28,16 +31,11 @@ use super::{INFINITE, MOVE, TEMPO, stable_sort};
 const PRIZE: i32 = 2 * MOVE;
 /// More than any ply, and a power of two, so that a remainder spares the bounds check.
 const MAX_PLY: usize = 128;
-/// Up to this depth, a killer move that looks good enough stands in for a missing hash move.
-const KILLER_DEPTH: i32 = 3;
-/// Up to this depth, moves within a row are left out: they take longer to pay.
-const FORWARD_DEPTH: i32 = 3;
-/// From this depth on, a node that the table does not know gets one ply less.
-const UNKNOWN_NODE_DEPTH: i32 = 4;
 
 /// One thread's search of one position.
 pub struct Duel<'a> {
     network: &'a Network,
+    solo: &'a Network,
     table: &'a TranspositionTable,
     /// A thread that is alone has none.
     claims: Option<&'a Claims>,
@@ -57,10 +55,11 @@ impl<'a> Duel<'a> {
         simd: S,
         position: &Position,
         candidates: &[RootMove],
-        network: &'a Network,
+        networks: &'a Networks,
         table: &'a TranspositionTable,
         claims: Option<&'a Claims>,
     ) -> Duel<'a> {
+        let network = &*networks.duel;
         let root = Node::new(position, network);
         let mut rated = Vec::with_capacity(candidates.len());
         for &candidate in candidates {
@@ -70,6 +69,7 @@ impl<'a> Duel<'a> {
         let (killers, leaf_moves) = ([Move::Pass; MAX_PLY], MoveList::new());
         Duel {
             network,
+            solo: &networks.solo,
             table,
             claims,
             root,
@@ -262,7 +262,12 @@ impl<'a> Duel<'a> {
                 let list = if depth <= FORWARD_DEPTH {
                     list.fill_forward::<1>(&moves, node.mover_view)
                 } else {
-                    list.fill_forward::<0>(&moves, node.mover_view)
+                    // A plan must not count on a move that the root would refuse.
+                    list.fill_wanted(
+                        &moves,
+                        node.mover_view,
+                        advances(simd, &node.position, self.solo),
+                    )
                 };
                 for (index, &chosen) in list.iter().enumerate() {
                     let lead = node.evaluate_after(simd, self.network, chosen);
@@ -376,30 +381,4 @@ fn cutoff(stored: Option<Entry>, depth: i32, beta: i32) -> Option<i32> {
         Bound::Upper => score < beta,
     };
     (is_decisive && i32::from(entry.depth) >= depth).then_some(score)
-}
-
-/// How far a search of `depth` plies can be expected to differ from the network.
-#[inline(always)]
-fn futility_margin(depth: i32) -> i32 {
-    5 + 10 * depth
-}
-
-/// Late move pruning: how many moves of a node are searched at all.
-#[inline(always)]
-fn move_count_limit(depth: i32) -> usize {
-    (3 + 5 * depth / 2) as usize
-}
-
-/// How many plies less a move gets at first, by its rank and by how far it looks short of alpha.
-#[inline(always)]
-fn late_move_reduction(depth: i32, rank: usize, shortfall: i32) -> i32 {
-    /// Binary logarithms, in sixteenths.
-    const LOG: [u8; 32] = [
-        0, 0, 16, 25, 32, 37, 41, 45, 48, 51, 53, 55, 57, 59, 61, 63, 64, 65, 67, 68, 69, 70, 71,
-        72, 73, 74, 75, 76, 77, 78, 79, 79,
-    ];
-    let log = |number: usize| i32::from(LOG[number.min(LOG.len() - 1)]);
-    let lateness = log(depth as usize) * log(rank + 1) / 64;
-    let sixteenths = 9 + lateness + shortfall.clamp(-60, MOVE) * 3 / 4;
-    (sixteenths / 16).clamp(0, depth - 2)
 }

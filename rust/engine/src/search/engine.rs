@@ -174,11 +174,11 @@ impl Engine {
         const SHARED_DEPTH: u32 = 5;
 
         let (root, last_depth) = (deepening.root, deepening.last_depth);
-        let (network, claims) = (&self.networks.duel, (self.threads > 1).then(Claims::new));
+        let claims = (self.threads > 1).then(Claims::new);
         let start = || {
             compiled!(
                 simd,
-                Duel::new(simd, &root, candidates, network, &self.table, claims.as_ref())
+                Duel::new(simd, &root, candidates, &self.networks, &self.table, claims.as_ref())
             )
         };
         let help = || {

@@ -22,6 +22,7 @@ pub(crate) mod network;
 pub(crate) mod networks;
 mod player;
 mod proof;
+mod pruning;
 mod race;
 mod race_line;
 pub(crate) mod root_moves;

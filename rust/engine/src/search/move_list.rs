@@ -57,6 +57,24 @@ impl MoveList {
         }
         if len > 0 { &self.moves[..len] } else { self.fill(moves, view, MoveList::ANY_GAIN) }
     }
+
+    /// Lists the wanted moves among those that lose no row, or all of those if none is wanted.
+    #[inline(always)]
+    pub fn fill_wanted(
+        &mut self,
+        moves: &MoveSet,
+        view: &View,
+        is_wanted: impl Fn(Move) -> bool,
+    ) -> &[Move] {
+        let (len, mut kept) = (self.fill_forward::<0>(moves, view).len(), 0);
+        for index in 0..len {
+            if is_wanted(self.moves[index]) {
+                self.moves[kept] = self.moves[index];
+                kept += 1;
+            }
+        }
+        &self.moves[..if kept > 0 { kept } else { len }]
+    }
 }
 
 #[cfg(test)]

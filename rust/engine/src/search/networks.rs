@@ -131,6 +131,24 @@ mod tests {
     }
 
     #[test]
+    fn a_colour_among_many_costs_as_much_in_the_mirror() {
+        let mut position = Position::start(6, Rules::STANDARD).unwrap();
+        let (crowd, mut random) =
+            (Networks::fitted(Rules::STANDARD).crowd, crate::Random::new(1, 0, 0));
+        let cost = |position: &Position| {
+            crowd.cost(&crowd.accumulate(position, Color::Red), Head::Waiting)
+        };
+        for _ in 0..300 {
+            position.advance(position.moves().sample(|| random.bits()));
+            let pieces = position.colors().flat_map(|color| {
+                position.pieces(color).iter().map(move |hole| (color, hole.reflected()))
+            });
+            let image = Position::from_pieces(pieces, Color::Red, Rules::STANDARD).unwrap();
+            assert_eq!(cost(&image), cost(&position));
+        }
+    }
+
+    #[test]
     fn anti_block_does_not_change_what_a_lone_army_needs() {
         let start = Position::start(2, Rules::STANDARD).unwrap();
         let cost = |rules| Networks::fitted(rules).solo_cost(&start, Color::Red);

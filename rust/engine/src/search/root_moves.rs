@@ -5,10 +5,11 @@
 //! own way home, one that holds a rival up steps out, and one that is held up leaves a way out.
 //! Partners get in each other's way too, and make way alike.
 
-use sternhalma_core::{Color, Hole, HoleSet, Move, Position, Rules};
+use sternhalma_core::kernel::Portable;
+use sternhalma_core::{Color, Hole, HoleSet, Move, Position, Rules, Simd};
 
 use super::MOVE;
-use super::network::{Change, Head};
+use super::network::{Change, Head, Network};
 use super::networks::Networks;
 use super::view::{View, scramble};
 
@@ -138,16 +139,23 @@ pub fn drop_spoiling_moves(position: &Position, moves: &mut Vec<Move>) {
     }
 }
 
-/// Narrows `moves` to those that gain a row, or stay in theirs and shorten the way home, as far as
-/// there are any. An army that moves so never stands the same twice, however well blocking pays.
+/// Narrows `moves` to those that [advance](advances), as far as there are any.
 pub fn drop_retreats(position: &Position, moves: &mut Vec<Move>, networks: &Networks) {
-    let (view, solo) = (View::of(position.turn()), &networks.solo);
-    let sums = solo.accumulate_alone(position, position.turn());
-    let cost = solo.cost(&sums, Head::Waiting);
-    prefer(moves, |chosen| match view.gain(chosen) {
-        0 => solo.cost_after(&sums, Change::own(view, chosen), Head::Waiting) < cost,
+    prefer(moves, advances(Portable, position, &networks.solo));
+}
+
+/// The test of whether a move gains a row, or stays in its own and shortens the way home. An army
+/// that moves so never stands the same twice, however well blocking pays.
+#[inline(always)]
+pub fn advances<S: Simd>(simd: S, position: &Position, solo: &Network) -> impl Fn(Move) -> bool {
+    let (view, sums) =
+        (View::of(position.turn()), solo.accumulate_alone(position, position.turn()));
+    let cost = solo.cost_after_with(simd, &sums, Change::own(view, Move::Pass), Head::Waiting);
+    #[inline(always)]
+    move |chosen| match view.gain(chosen) {
+        0 => solo.cost_after_with(simd, &sums, Change::own(view, chosen), Head::Waiting) < cost,
         gain => gain > 0,
-    });
+    }
 }
 
 /// On the mover's last turn before scoring, how far `chosen` leaves it from its target, with a win
