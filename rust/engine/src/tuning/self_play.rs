@@ -16,7 +16,8 @@ use crate::{Analysis, Engine, Limits, Random};
 pub type Game = fn(&mut Engine, Rules, u32, &mut Random, &mut Vec<Sample>);
 
 /// The weight of what happened later against a position's own estimate, as in TD(λ).
-const LAMBDA: f32 = 0.65;
+const DUEL_LAMBDA: f32 = 0.8;
+const CROWD_LAMBDA: f32 = 0.65;
 /// A lead that can still be lost.
 const CLOSE: f32 = 3.5 * MOVE as f32;
 /// Where a game that does not end is cut off.
@@ -115,7 +116,7 @@ pub fn duel(
     let mut later: Option<f32> = None;
     for (position, score, is_on_course) in game.into_iter().rev() {
         let outcome = later.filter(|_| is_on_course).map_or(score as f32, |lead| -lead);
-        let answer = LAMBDA * outcome + (1.0 - LAMBDA) * score as f32;
+        let answer = DUEL_LAMBDA * outcome + (1.0 - DUEL_LAMBDA) * score as f32;
         // The units are few, and a close game is where they count.
         if answer.abs() < CLOSE || random.below(4) == 0 {
             samples.push(Sample { position, question: Question::Lead, answer });
@@ -155,7 +156,7 @@ pub fn crowd(
         let mut cost = networks.crowd.cost(&sums, Head::Waiting) as f32;
         if let Some(answer) = later[mover as usize] {
             samples.push(Sample { position, question: Question::Cost(mover), answer });
-            cost = LAMBDA * answer + (1.0 - LAMBDA) * cost;
+            cost = CROWD_LAMBDA * answer + (1.0 - CROWD_LAMBDA) * cost;
         }
         later[mover as usize] = (!is_random).then_some(cost + MOVE as f32);
     }
