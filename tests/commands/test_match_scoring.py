@@ -74,7 +74,7 @@ def test_the_engine_gives_the_result_at_the_limit():
 
 
 def test_the_engine_plays_its_last_move_for_the_score():
-    position = sh.Position.start().play("c2-e8").play("o3-m9")
+    position = sh.Position.start().play("d1-e5").play("n1-m5")
     least = min(position.play(move).distance("red") for move in position.legal_moves())
 
     def steps_after(*settings):
@@ -82,7 +82,7 @@ def test_the_engine_plays_its_last_move_for_the_score():
         return position.play(said[-1].split()[1]).distance("red")
 
     assert steps_after(*SCORE_AT_2) == least < steps_after()
-    past_the_limit = talk(*SCORE_AT_2, "position startpos moves c2-e8 o3-m9", "go depth 1")
+    past_the_limit = talk(*SCORE_AT_2, "position startpos moves d1-e5 n1-m5", "go depth 1")
     assert position.is_legal(past_the_limit[-1].split()[1])
 
 

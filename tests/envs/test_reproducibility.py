@@ -26,9 +26,9 @@ def vector(mode, **settings):
 
 SEEDED = {
     "single": (ChineseCheckersEnv, "953361a940ac9c77"),
-    "single, mixed": (lambda: ChineseCheckersEnv(**MIXED), "267f701602473b33"),
+    "single, mixed": (lambda: ChineseCheckersEnv(**MIXED), "119b16cc93c0cf88"),
     "single, short": (lambda: ChineseCheckersEnv(**SHORT, **SHAPED), "f773b7d59ffdb4ad"),
-    "vector, mixed": (vector("NextStep", **MIXED), "0b4b0312bad35520"),
+    "vector, mixed": (vector("NextStep", **MIXED), "23355165a0e5dc99"),
     "next step": (vector("NextStep", **SHORT, **SHAPED), "f05bc13b5c51d62e"),
     "same step": (vector("SameStep", **SHORT, **SHAPED), "18a6d1559dbfccd2"),
     "disabled": (vector("Disabled", **SHORT, **SHAPED), "b7004cd51057d788"),
