@@ -5,14 +5,16 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from copy import copy
-from typing import Any, Self, get_args
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 from sternhalma._arguments import check_pickle_version, ply_limit, start_position
 from sternhalma._errors import SetupError
 from sternhalma._native import History, Move, Ply, Position, agent_moves, brief
 from sternhalma._pickling import pickled_in
 from sternhalma._values import AtLimit, Color, Concession, MoveLike, Poll, Rules, Termination
-from sternhalma._views import StandingJson, game_view, standing_json
+
+if TYPE_CHECKING:
+    from sternhalma._views import StandingJson
 
 # An older release would open a scored game as a truncated one, so only those have version 3.
 _PICKLE_VERSIONS = {"truncate": 2, "score": 3}
@@ -165,6 +167,8 @@ class Game:
 
     def view(self) -> dict[str, Any]:
         """The game as plain data, which `Game.fromView` restores in JavaScript."""
+        from sternhalma._views import game_view
+
         return game_view(self._plies.copy())
 
     def svg(self, *, size: int | None = None) -> str:
@@ -250,6 +254,8 @@ def game_status(game: Game) -> str:
 
 def standing(game: Game, poll: Poll) -> StandingJson:
     """The part of the view that does not grow with the game."""
+    from sternhalma._views import standing_json
+
     return standing_json(game._plies, poll)
 
 

@@ -4,7 +4,6 @@ The OpenAPI document has them without the suffix `Json`, and takes its descripti
 docstrings and annotations.
 """
 
-import json
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Annotated, Any, NotRequired, TypedDict, cast
@@ -195,6 +194,8 @@ def history_json(start: Position, plies: Iterable[Ply]) -> HistoryJson:
 
 def _plain(view: ViewJson) -> dict[str, Any]:
     """A copy that a user may change, with text for its colours."""
+    import json  # `--help` loads this module, and has to start quickly.
+
     return cast(dict[str, Any], json.loads(json.dumps(view)))
 
 

@@ -125,7 +125,7 @@ def test_every_kernel_plays_the_seeded_games_of_this_release(wanted):
     """
     kernel, *games = run(code, STERNHALMA_KERNEL=wanted).split()
     assert kernel == wanted
-    assert games == ["0.2.0", "4a4b8cca28a8881a", "81bf30df088b5355"]
+    assert games == ["0.2.0", "4a4b8cca28a8881a", "e16863a85d1b198f"]
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def with_slow_chains(turn="R"):
     return f"{rows} {turn} finish_chains,long_jumps"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def strict(shared_servers, kind):
     limits = {
         "--max-body-bytes": 1000,

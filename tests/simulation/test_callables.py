@@ -181,7 +181,7 @@ def test_noise_is_the_share_of_random_moves():
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"agents": "search:depth=2,level=1"}, "one of level, depth and time"),
+        ({"agents": "search:depth=2,level=1"}, "one of level, depth, nodes and time"),
         ({"agents": "greedy:noise=0.1,noise=0.1"}, "one noise"),
         ({"agents": "search:depth=2,noise=2"}, "probability"),
         ({"agents": "greedy:depth=2"}, "write one like"),

@@ -63,7 +63,9 @@ def sql(db, statement):
 
 
 def _client(url):
-    return httpx.Client(base_url=url, timeout=60, trust_env=False, verify=False)
+    # The server closes an idle connection after five seconds, and a request must not race that.
+    limits = httpx.Limits(keepalive_expiry=2)
+    return httpx.Client(base_url=url, timeout=60, limits=limits, trust_env=False, verify=False)
 
 
 class _PromptServer(uvicorn.Server):
