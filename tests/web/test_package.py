@@ -83,10 +83,10 @@ def test_the_client_agrees_with_its_typings(tmp_path):
     run("tsc", *TSC, "--noEmit", "--checkJs", "--skipLibCheck", "check.ts", cwd=folder)
 
 
-def test_it_takes_at_most_315_kb_gzipped():
+def test_it_takes_at_most_300_kb_gzipped():
     site = built_site()
     files = [site / "sternhalma_bg.wasm", site / "sternhalma.js", *site.glob("lib/*.js")]
-    assert sum(len(gzip.compress(file.read_bytes(), 6)) for file in files) <= 315_000
+    assert sum(len(gzip.compress(file.read_bytes(), 6)) for file in files) <= 300_000
 
 
 def test_it_says_when_it_is_not_loaded_and_loads_from_bytes_after_a_failure(project):

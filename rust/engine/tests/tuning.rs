@@ -6,16 +6,6 @@ use sternhalma_engine::tuning::{Family, Kind, Tuner};
 const DUEL: &[u8] = include_bytes!("../weights/standard/duel.bin");
 
 #[test]
-fn a_fresh_network_learns() {
-    let standard = [Kind::Solo, Kind::Duel, Kind::Crowd].map(|kind| (Family::Standard, kind));
-    for (family, kind) in standard.into_iter().chain([(Family::Corner2, Kind::Duel)]) {
-        let mut tuner = Tuner::new(family, kind, None, None, 1).unwrap();
-        let errors = [(); 4].map(|()| tuner.round(3_000, 2, 0.002).unwrap());
-        assert!(errors[3] < errors[0], "{kind:?}: {errors:?}");
-    }
-}
-
-#[test]
 fn a_bad_depth_or_rate_is_refused_and_leaves_the_weights_as_they_were_read() {
     let mut tuner = Tuner::new(Family::Standard, Kind::Duel, Some(DUEL), None, 1).unwrap();
     for (depth, rate, cause) in [(0, 0.1, "depth"), (1, f32::NAN, "rate"), (1, -0.1, "rate")] {

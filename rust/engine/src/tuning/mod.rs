@@ -117,3 +117,33 @@ fn read_weights(bytes: &[u8]) -> Result<Vec<i16>, SetupError> {
     }
     Ok(bytes.as_chunks().0.iter().copied().map(i16::from_le_bytes).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The error on its own games says little, since those change with the network.
+    #[test]
+    fn a_fresh_network_learns_to_predict_the_games_of_the_shipped_one() {
+        let games: [(Family, Kind, self_play::Game); 4] = [
+            (Family::Standard, Kind::Solo, self_play::solo),
+            (Family::Standard, Kind::Duel, self_play::duel),
+            (Family::Standard, Kind::Crowd, self_play::crowd),
+            (Family::Corner2, Kind::Duel, self_play::duel),
+        ];
+        for (family, kind, play) in games {
+            let mut tuner = Tuner::new(family, kind, None, None, 1).unwrap();
+            let (mut engine, mut samples) = (Engine::new(1, 1).unwrap(), Vec::new());
+            while samples.len() < 3_000 {
+                let rules = self_play::draw_rules(family, kind, &mut tuner.random);
+                play(&mut engine, rules, 2, &mut tuner.random, &mut samples);
+            }
+            let before = tuner.trainer.error(&samples);
+            for _ in 0..4 {
+                tuner.round(3_000, 2, 0.002).unwrap();
+            }
+            let after = tuner.trainer.error(&samples);
+            assert!(after < before, "{family:?} {kind:?}: from {before} to {after}");
+        }
+    }
+}
