@@ -134,16 +134,21 @@ mod tests {
         for (family, kind, play) in games {
             let mut tuner = Tuner::new(family, kind, None, None, 1).unwrap();
             let (mut engine, mut samples) = (Engine::new(1, 1).unwrap(), Vec::new());
-            while samples.len() < 3_000 {
+            while samples.len() < 6_000 {
                 let rules = self_play::draw_rules(family, kind, &mut tuner.random);
                 play(&mut engine, rules, 2, &mut tuner.random, &mut samples);
             }
-            let before = tuner.trainer.error(&samples);
-            for _ in 0..4 {
-                tuner.round(3_000, 2, 0.002).unwrap();
+            let (seen, unseen) = samples.split_at(5_000);
+            let before = tuner.trainer.error(unseen);
+            for _ in 0..100 {
+                let batch = [(); 128].map(|()| seen[tuner.random.below(seen.len())]);
+                tuner.trainer.learn(&batch, 0.002);
             }
-            let after = tuner.trainer.error(&samples);
+            let after = tuner.trainer.error(unseen);
             assert!(after < before, "{family:?} {kind:?}: from {before} to {after}");
+            let weights = tuner.weights();
+            tuner.round(500, 2, 0.002).unwrap();
+            assert!(tuner.weights() != weights);
         }
     }
 }
