@@ -39,7 +39,8 @@ class Firefox:
         self.errors = []
         self._call("session.new", capabilities={})
         self._call("session.subscribe", events=["log.entryAdded"])
-        self._tab = self._call("browsingContext.getTree")["contexts"][0]["context"]
+        # The first tab may still be starting. A new one is handed over only once it is ready.
+        self._tab = self._call("browsingContext.create", type="tab")["context"]
 
     def _call(self, method, **params):
         self._connection.send(json.dumps({"id": 1, "method": method, "params": params}))
