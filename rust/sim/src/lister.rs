@@ -13,6 +13,9 @@ pub(crate) const LISTED_TOGETHER: usize = 4;
 /// A power of two, so that a remainder can replace the check of an index.
 const ROOM: usize = LISTED_TOGETHER * MAX_WIDTH;
 
+/// Columns are copied in whole runs, since a loop over the rest would end unpredictably.
+const RUN: usize = 32;
+
 /// A byte for each move. A write is longer than it need be, and the next one covers the excess.
 type Column = [u8; ROOM + 136];
 
@@ -21,6 +24,7 @@ pub(crate) struct Lister {
     pieces: Column,
     origins: Column,
     destinations: Column,
+    actions: [u16; ROOM],
     count: usize,
     /// By game and piece, a bit for the number of each destination.
     numbers: [[u128; MAX_PIECES_ANY_CAMP]; LISTED_TOGETHER],
@@ -32,6 +36,7 @@ impl Lister {
             pieces: [0; _],
             origins: [0; _],
             destinations: [0; _],
+            actions: [0; _],
             count: 0,
             numbers: [[0; _]; _],
         }
@@ -49,18 +54,19 @@ impl Lister {
     ) {
         // Two passes, so that no store has to wait for its address.
         for (Slot { position, moves, .. }, numbers) in slots.iter().zip(&mut self.numbers) {
+            let mover = position.turn();
             for (piece, numbers) in numbers[..moves.origins().len()].iter_mut().enumerate() {
-                *numbers = simd.numbers(moves.destinations(piece), position.turn());
+                *numbers = simd.numbers(moves.destinations(piece), mover);
             }
         }
         let mut count = 0;
         for (index, (slot, numbers)) in slots.iter().zip(&self.numbers).enumerate() {
             let origins = if slot.is_over { &[] } else { slot.moves.origins() };
+            let mover = slot.position.turn();
             for (piece, (origin, &numbers)) in origins.iter().zip(numbers).enumerate() {
                 *cells(&mut self.pieces, count) = [piece as u8; 64];
                 if with_origins {
-                    let number = origin.number_seen_by(slot.position.turn());
-                    *cells(&mut self.origins, count) = [number as u8; 64];
+                    *cells(&mut self.origins, count) = [origin.number_seen_by(mover) as u8; 64];
                 }
                 count += simd.list_bits(numbers, cells(&mut self.destinations, count));
             }
@@ -75,21 +81,54 @@ impl Lister {
             count = end;
         }
         self.count = count;
+        // The actions are worked out in narrow numbers, of which a register takes many.
+        let moves = runs(&self.pieces, count).zip(runs(&self.destinations, count));
+        for (actions, (pieces, destinations)) in
+            self.actions.as_chunks_mut().0.iter_mut().zip(moves)
+        {
+            *actions = std::array::from_fn::<_, RUN, _>(|index| {
+                let piece = pieces[index];
+                let first = u16::from(piece) * HOLES as u16 + u16::from(piece >= MAX_PIECES as u8);
+                first + u16::from(destinations[index])
+            });
+        }
     }
 
-    /// The actions, worked out in narrow numbers, of which a register takes many.
     #[inline(always)]
-    pub fn actions(&self) -> impl ExactSizeIterator<Item = u16> {
-        self.pieces[..self.count].iter().zip(&self.destinations).map(|(&piece, &destination)| {
-            let first = u16::from(piece) * HOLES as u16 + u16::from(piece >= MAX_PIECES as u8);
-            first + u16::from(destination)
-        })
+    pub fn actions(&self) -> &[u16] {
+        &self.actions[..self.count]
     }
 
-    /// The origins, if they were asked for, and the destinations. Both are [`HOLES`] for the pass.
+    /// Copies the actions to the start of `cells`, and may write over some cells after them.
     #[inline(always)]
-    pub fn holes(&self) -> [&[u8]; 2] {
-        [&self.origins[..self.count], &self.destinations[..self.count]]
+    pub fn write_actions<T: From<u16>>(&self, cells: &mut [T]) {
+        widen(&self.actions, self.count, cells);
+    }
+
+    /// The same for the origins, if they were asked for, and the destinations. Both are [`HOLES`]
+    /// for the pass.
+    #[inline(always)]
+    pub fn write_holes<T: From<u16>>(&self, origins: &mut [T], destinations: &mut [T]) {
+        widen(&self.origins, self.count, origins);
+        widen(&self.destinations, self.count, destinations);
+    }
+}
+
+/// The runs that cover the first `count` numbers.
+#[inline(always)]
+fn runs<N>(column: &[N], count: usize) -> impl Iterator<Item = &[N; RUN]> {
+    column.as_chunks().0[..count.div_ceil(RUN)].iter()
+}
+
+#[inline(always)]
+fn widen<N: Copy + Into<u16>, T: From<u16>>(column: &[N], count: usize, cells: &mut [T]) {
+    let wide = |number: N| T::from(number.into());
+    if let Some(cells) = cells.get_mut(..count.next_multiple_of(RUN)) {
+        for (cells, &run) in cells.as_chunks_mut().0.iter_mut().zip(runs(column, count)) {
+            *cells = run.map(wide);
+        }
+    } else {
+        cells.iter_mut().zip(&column[..count]).for_each(|(cell, &number)| *cell = wide(number));
     }
 }
 

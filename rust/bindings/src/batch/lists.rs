@@ -57,9 +57,9 @@ pub fn padded_moves<'py>(
         })
     })?;
     let mask = filled(py, None, &[size, width], |mask| {
-        let places = Vec::from_iter(0..width as i16);
+        let flags = Vec::from_iter((0..2 * width).map(|place| place < width));
         for (row, count) in mask.chunks_exact_mut(width).zip(counts()) {
-            row.iter_mut().zip(&places).for_each(|(flag, &place)| *flag = place < count as i16);
+            row.copy_from_slice(&flags[width - count..][..width]);
         }
         Ok(())
     })?;

@@ -61,15 +61,10 @@ impl Batch {
             dispatch!(Kernel::active(), |simd| for slots in slots.chunks(LISTED_TOGETHER) {
                 let first = offset(game);
                 lister.list(simd, slots, holes.is_some(), |index| offset(game + index + 1) - first);
-                for (cell, action) in actions[first - base..].iter_mut().zip(lister.actions()) {
-                    *cell = action.into();
-                }
-                if let Some(holes) = &mut holes {
-                    for (cells, numbers) in holes.iter_mut().zip(lister.holes()) {
-                        for (cell, &number) in cells[first - base..].iter_mut().zip(numbers) {
-                            *cell = u16::from(number).into();
-                        }
-                    }
+                let done = first - base;
+                lister.write_actions(&mut actions[done..]);
+                if let Some([origins, destinations]) = &mut holes {
+                    lister.write_holes(&mut origins[done..], &mut destinations[done..]);
                 }
                 game += slots.len();
             })

@@ -22,7 +22,6 @@ pub enum Logits<'a> {
 pub(super) struct Priors<'a> {
     logits: Logits<'a>,
     lister: Lister,
-    actions: Vec<u16>,
     weights: Vec<f32>,
 }
 
@@ -39,7 +38,7 @@ impl<'a> Logits<'a> {
 
 impl<'a> Priors<'a> {
     pub fn new(logits: Logits<'a>) -> Priors<'a> {
-        Priors { logits, lister: Lister::new(), actions: Vec::new(), weights: Vec::new() }
+        Priors { logits, lister: Lister::new(), weights: Vec::new() }
     }
 
     /// The moves of the next leaf with the softmax of their logits, which must be usable.
@@ -47,11 +46,10 @@ impl<'a> Priors<'a> {
     #[inline(always)]
     pub fn next<S: Simd>(&mut self, simd: S, leaf: &Leaf) -> Result<Vec<Untried>, SetupError> {
         let (lots, leaf) = (leaf.lots, &leaf.slot);
-        let Priors { logits, lister, actions, weights } = self;
-        actions.clear();
+        let Priors { logits, lister, weights } = self;
         weights.clear();
         lister.list(simd, std::slice::from_ref(leaf), false, |_| 1);
-        actions.extend(lister.actions());
+        let actions = lister.actions();
         match logits.split_off(actions.len(), encoding::action_count(leaf.position.rules())) {
             Logits::Uniform => {
                 let prior = 1.0 / actions.len() as f32;
