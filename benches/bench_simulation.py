@@ -81,9 +81,7 @@ def test_two_threads(compare, players):
     compare(label, playouts(players, "random", 2), {"one thread": one}, "plies", rounds=11)
 
 
-@pytest.mark.parametrize("players", [2, 6])
-def test_batch(compare, players):
-    batch = sh.Batch(1024, players, seed=1, threads=1)
+def steps(batch):
     observations, masks = batch.observe(), batch.action_mask()
 
     def run():
@@ -93,7 +91,19 @@ def test_batch(compare, players):
             batch.step(batch.sample("random"))
         return GAME_LENGTH * len(batch)
 
+    return run
+
+
+@pytest.mark.parametrize("players", [2, 6])
+def test_batch(compare, players):
+    run = steps(sh.Batch(1024, players, seed=1, threads=1))
     compare(f"batch step, {players} players", run, openspiel(players, arrays=True), "steps", 11)
+
+
+@pytest.mark.parametrize("size", [1024, 4096])
+def test_batch_on_two_threads(compare, size):
+    one, two = (steps(sh.Batch(size, seed=1, threads=threads)) for threads in (1, 2))
+    compare(f"batch step, {size} games, two threads", two, {"one thread": one}, "steps", 11)
 
 
 def middle_games(size, players=2):

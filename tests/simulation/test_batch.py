@@ -110,7 +110,7 @@ def advance(batch, steps, agent="greedy:noise=0.2"):
 
 
 def test_threads_change_nothing():
-    one, three = (sh.Batch(1500, seed=1, threads=threads, max_plies=130) for threads in (1, 3))
+    one, three = (sh.Batch(1601, seed=1, threads=threads, max_plies=130) for threads in (1, 3))
     assert advance(one, 140) == advance(three, 140)
     assert np.array_equal(one.observe(), three.observe())
 

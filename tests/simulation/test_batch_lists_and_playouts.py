@@ -17,7 +17,7 @@ WON = RED_WINS_NEXT.play("m5-n1")
 @pytest.mark.parametrize(
     "batch",
     [
-        middle_games(1100, threads=2),
+        middle_games(1601, threads=2),
         middle_games(5, 3, "camp15,long_jumps"),
         middle_games(5, 6, "trios,star37"),
         sh.Batch.from_positions([RED_MUST_PASS, WON, RED_WINS_NEXT]),

@@ -291,6 +291,8 @@ impl Batch {
     }
 
     fn workers(&self) -> Workers {
-        Workers::shared(if self.size() > GAMES_PER_JOB { self.threads } else { 1 })
+        // A call on fewer games is over before a second thread has woken.
+        let least = GAMES_PER_JOB * if self.rules().may_be_slow() { 1 } else { 3 };
+        Workers::shared(if self.size() > least { self.threads } else { 1 })
     }
 }
