@@ -128,7 +128,7 @@ def test_one_illegal_action_raises_and_no_game_moves_or_restarts():
 
 def test_the_thread_count_does_not_matter():
     def last_observations(threads):
-        envs = ChineseCheckersVectorEnv(1100, opponents="random", seat=1, threads=threads)
+        envs = ChineseCheckersVectorEnv(1601, opponents="random", seat=1, threads=threads)
         envs.reset(seed=1)
         return envs.step(envs.action_masks().argmax(axis=1))[0]
 

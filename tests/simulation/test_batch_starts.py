@@ -148,7 +148,7 @@ def test_new_games_depend_on_neither_the_size_nor_the_threads_and_survive_a_pick
         start = sh.Batch.from_positions(BOOK)
         return sh.Batch(size, seed=1, start=start, opening_plies=3, max_plies=5, threads=threads)
 
-    small, large = booked(5, 1), booked(1100, 2)
+    small, large = booked(5, 1), booked(1601, 2)
     play(small, 3), play(large, 3), large.take([0]), large.finished
     clones = [pickle.loads(pickle.dumps(small)), copy.deepcopy(small)]
     expected = play(small, 4)
