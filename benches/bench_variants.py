@@ -2,13 +2,14 @@
 
 import functools
 import json
-import random
 import time
+from itertools import islice
 
 import pytest
 
 import sternhalma as sh
 from support import vectors
+from support.won_positions import won_placements
 
 VARIANTS = ["star73", "star37", "diamond81", "diamond49", "diamond25", "camp15"]
 TEAMS = [(4, "pairs"), (6, "pairs"), (6, "trios")]
@@ -122,18 +123,9 @@ def test_strength_from_won_openings(figure, tmp_path, board):
 
 
 def test_the_engine_keeps_wins(figure):
-    solution, chance, engine = solved("anti_block,star37"), random.Random(1), sh.Engine()
+    solution, engine = solved("anti_block,star37"), sh.Engine()
     kept = {"all": [], "with a losing move": []}
-    while len(kept["all"]) < 2000:
-        holes = chance.sample(sh.board.holes(solution.rules), 6)
-        root = sh.Position.from_pieces({"red": holes[:3], "blue": holes[3:]}, rules=solution.rules)
-        if (solution.win_in(root) or 0) <= 0:
-            continue
-        children = {move: root.play(move) for move in root.legal_moves()}
-        wins = {
-            move: child.winner == "red" or (solution.win_in(child) or 0) < 0
-            for move, child in children.items()
-        }
+    for root, wins in islice(won_placements(solution), 2000):
         engine.clear()
         kept["all"].append(wins[engine.search(root, nodes=100_000).move])
         if not all(wins.values()):
